@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.25)
+project(Spillway VERSION 0.1.0 LANGUAGES C CXX)
+
+option(SPILLWAY_REQUIRE_HIGHLIGHTING "Fail if KSyntaxHighlighting is missing" OFF)
+option(BUILD_TESTING "Build the tests" ON)
+
+include(cmake/Settings.cmake)
+include(cmake/Dependencies.cmake)
+
+# The programs find their samples and a CUDA toolkit relative to themselves, in a package and here alike.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/spillway)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/samples ${PROJECT_BINARY_DIR}/share/spillway/samples SYMBOLIC)
+file(CREATE_LINK ${SPILLWAY_TOOLKIT_ROOT} ${PROJECT_BINARY_DIR}/toolkit SYMBOLIC)
+
+add_subdirectory(engine)
+

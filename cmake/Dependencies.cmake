@@ -1,0 +1,45 @@
+find_package(Threads REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(muparser REQUIRED)
+find_package(reproc++ REQUIRED)
+find_package(Qt6 6.8 REQUIRED COMPONENTS Widgets Charts Svg)
+
+# Where GNU libiconv is installed, its header hides the C library's.
+find_library(GNU_ICONV iconv)
+if(GNU_ICONV)
+    set(Iconv_IS_BUILT_IN OFF)
+endif()
+find_package(Iconv REQUIRED)
+
+# Only the toolkit's headers are used at build time: NVRTC and the driver are loaded by the worker.
+find_package(CUDAToolkit 12.4 REQUIRED)
+add_library(cuda_headers INTERFACE)
+target_include_directories(cuda_headers SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
+string(REGEX REPLACE "(/targets/[^/]+)?/bin$" "" SPILLWAY_TOOLKIT_ROOT ${CUDAToolkit_BIN_DIR})
+
+# A system's KSyntaxHighlighting may be built for another Qt than ours, so finding it is not enough.
+find_package(KF6SyntaxHighlighting QUIET)
+if(KF6SyntaxHighlighting_FOUND)
+    # It was linked against a newer glibc than our sysroot, so its own needs can be checked only by running it.
+    target_link_options(KF6::SyntaxHighlighting INTERFACE -Wl,--allow-shlib-undefined -Wl,--disable-new-dtags)
+    include(CheckCXXSourceRuns)
+    set(CMAKE_REQUIRED_LIBRARIES KF6::SyntaxHighlighting)
+    check_cxx_source_runs([[
+        #include <KSyntaxHighlighting/Theme>
+        int main() { return KSyntaxHighlighting::Theme().isValid(); }
+    ]] SPILLWAY_HIGHLIGHTING)
+    unset(CMAKE_REQUIRED_LIBRARIES)
+endif()
+if(NOT KF6SyntaxHighlighting_FOUND OR NOT SPILLWAY_HIGHLIGHTING)
+    unset(SPILLWAY_HIGHLIGHTING CACHE)
+    set(severity WARNING)
+    if(SPILLWAY_REQUIRE_HIGHLIGHTING)
+        set(severity FATAL_ERROR)
+    endif()
+    message(${severity}
+        "No KSyntaxHighlighting for Qt ${Qt6_VERSION} was found, so the editor will have no colours. Install your "
+        "distribution's KF6 syntax-highlighting development package, or name a Debian mirror to take it from: "
+        "SPILLWAY_DEBIAN_MIRROR=URL ./dev build")
+endif()

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "engine/base/result.hpp"
+
+namespace spillway {
+
+namespace fs = std::filesystem;
+
+/// The bytes of a regular file of at most `max_bytes`.
+[[nodiscard]] Result<std::string> read_file(const fs::path& path, std::uintmax_t max_bytes = 1U << 30U);
+
+/// Replaces the file in one step, so that a failure leaves the old one whole. Keeps its permissions and links.
+[[nodiscard]] Result<> write_file(const fs::path& path, std::string_view bytes);
+
+/// These two answer false where the standard ones would throw.
+[[nodiscard]] bool is_file(const fs::path& path);
+[[nodiscard]] bool is_folder(const fs::path& path);
+
+/// The folder of the running program.
+[[nodiscard]] fs::path program_folder();
+[[nodiscard]] std::optional<fs::path> find_on_path(std::string_view program);
+/// An environment variable, unless it is unset or empty.
+[[nodiscard]] std::optional<std::string> environment_variable(const char* name);
+
+/// A private folder that goes, with its contents, when this does.
+class TempFolder {
+public:
+    [[nodiscard]] static Result<TempFolder> create();
+    TempFolder(TempFolder&& other) noexcept;
+    TempFolder& operator=(TempFolder&&) = delete;
+    ~TempFolder();
+
+    [[nodiscard]] const fs::path& path() const { return path_; }
+
+private:
+    explicit TempFolder(fs::path path) : path_(std::move(path)) {}
+    fs::path path_;
+};
+
+}  // namespace spillway

@@ -1,0 +1,131 @@
+#include "engine/base/process.hpp"
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <map>
+#include <mutex>
+
+#include <reproc++/reproc.hpp>
+#include <sys/resource.h>
+
+#include "engine/base/text.hpp"
+
+namespace spillway {
+namespace {
+
+constexpr std::size_t max_output_bytes = 1U << 30U;
+
+void prepare_to_have_children() {
+    std::signal(SIGPIPE, SIG_IGN);  // writing to a dead child is an error to report
+    // reproc closes every possible descriptor in a child, and containers allow a billion.
+    rlimit files{};
+    if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
+    files.rlim_cur = std::min<rlim_t>(files.rlim_cur, 4096);
+    setrlimit(RLIMIT_NOFILE, &files);
+}
+
+std::unexpected<Error> cancelled() {
+    return fail(ErrorKind::cancelled, "Cancelled.");
+}
+
+}  // namespace
+
+Process::Process() : child_(std::make_unique<reproc::process>()) {}
+
+Process::Process(Process&& other) noexcept : child_(std::move(other.child_)), id_(std::exchange(other.id_, 0)) {}
+
+Process::~Process() {
+    if (id_ == 0) return;
+    kill();
+    child_->wait(reproc::infinite);
+}
+
+Result<Process> Process::start(const Command& command) {
+    static std::once_flag once;
+    std::call_once(once, prepare_to_have_children);
+
+    reproc::options options;
+    std::map<std::string, std::string> variables;
+    if (!command.folder.empty()) {
+        options.working_directory = command.folder.c_str();
+        variables["TMPDIR"] = command.folder;
+    }
+    for (char** entry = environ; *entry != nullptr; ++entry) variables.emplace(before(*entry, "="), after(*entry, "="));
+    options.env.behavior = reproc::env::empty;
+    options.env.extra = variables;
+    if (command.error_log.empty())
+        options.redirect.err.type = reproc::redirect::stdout_;
+    else
+        options.redirect.err.path = command.error_log.c_str();
+
+    Process process;
+    if (const auto error = process.child_->start(command.arguments, options))
+        return fail(ErrorKind::missing, fmt("Cannot start {}: {}.", command.arguments.front(), error.message()));
+    process.id_ = process.child_->pid().first;
+    return process;
+}
+
+void Process::kill() const {
+    if (id_ == 0) return;
+    ::kill(-id_, SIGKILL);
+    ::kill(id_, SIGKILL);
+}
+
+Result<> Process::write(std::string_view bytes, const std::stop_token& stop) {
+    const std::stop_callback on_stop(stop, [this] { kill(); });
+    while (!bytes.empty()) {
+        const auto [written, error] = child_->write(reinterpret_cast<const std::uint8_t*>(bytes.data()),
+                                                    std::min<std::size_t>(bytes.size(), 1U << 20U));
+        if (stop.stop_requested()) return cancelled();
+        if (error == std::errc::interrupted) continue;
+        if (error) return fail(ErrorKind::failed, error.message());
+        bytes.remove_prefix(written);
+    }
+    return {};
+}
+
+Result<bool> Process::read(std::string& output, Clock::time_point deadline, const std::stop_token& stop) {
+    const std::stop_callback on_stop(stop, [this] { kill(); });
+    while (true) {
+        if (stop.stop_requested()) return cancelled();
+        if (Clock::now() >= deadline) return fail(ErrorKind::timed_out, "It ran out of time.");
+        // A killed child that is stuck in the GPU driver can keep its pipe open, so look at `stop` often.
+        const auto [events, poll_error] = child_->poll(reproc::event::out, reproc::milliseconds(20));
+        if (poll_error == std::errc::broken_pipe) return false;
+        if ((events & reproc::event::out) == 0) continue;
+
+        std::array<std::uint8_t, 1U << 16U> chunk;
+        const auto [size, error] = child_->read(reproc::stream::out, chunk.data(), chunk.size());
+        if (stop.stop_requested()) return cancelled();
+        if (error == std::errc::interrupted) continue;
+        if (error) return false;
+        output.append(reinterpret_cast<const char*>(chunk.data()), size);
+        return true;
+    }
+}
+
+int Process::exit_status() {
+    if (child_->wait(reproc::milliseconds(2000)).second) kill();
+    id_ = 0;
+    return child_->wait(reproc::infinite).first;
+}
+
+Result<Finished> run(const Command& command, Seconds limit, const std::stop_token& stop) {
+    SPILLWAY_LET(process, Process::start(command));
+    const auto deadline = deadline_in(limit);
+    const std::string program = fs::path(command.arguments.front()).filename();
+    Finished finished;
+    while (finished.output.size() <= max_output_bytes) {
+        const auto more = process.read(finished.output, deadline, stop);
+        if (!more && more.error().kind == ErrorKind::timed_out)
+            return fail(ErrorKind::timed_out, fmt("{} was stopped at its limit of {} s.", program, limit.count()));
+        SPILLWAY_TRY(more);
+        if (*more) continue;
+        finished.status = process.exit_status();
+        return finished;
+    }
+    return fail(ErrorKind::failed, fmt("{} wrote more than the limit of {}.", program, format_bytes(max_output_bytes)));
+}
+
+}  // namespace spillway

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "engine/base/files.hpp"
+#include "engine/base/result.hpp"
+
+namespace reproc {
+class process;
+}
+
+namespace spillway {
+
+using Clock = std::chrono::steady_clock;
+using Seconds = std::chrono::duration<double>;
+
+[[nodiscard]] inline Clock::time_point deadline_in(Seconds span) {
+    return Clock::now() + std::chrono::duration_cast<Clock::duration>(span);
+}
+
+/// A program and its arguments. No shell reads them.
+struct Command {
+    std::vector<std::string> arguments;
+    fs::path folder;     // where it runs and keeps its temporary files; empty for ours
+    fs::path error_log;  // where its standard error goes; empty to join its output
+};
+
+/// A running child. It is killed, with its process group if it leads one, when this goes.
+class Process {
+public:
+    [[nodiscard]] static Result<Process> start(const Command& command);
+    Process(Process&&) noexcept;
+    Process& operator=(Process&&) = delete;
+    ~Process();
+
+    /// A stop request kills the child, which ends either call at once.
+    [[nodiscard]] Result<> write(std::string_view bytes, const std::stop_token& stop);
+    /// Appends what the child has written. False at the end of its output.
+    [[nodiscard]] Result<bool> read(std::string& output, Clock::time_point deadline, const std::stop_token& stop);
+
+    /// Waits for a child whose output has ended. A signal gives 128 plus its number.
+    [[nodiscard]] int exit_status();
+    [[nodiscard]] int id() const { return id_; }
+
+private:
+    Process();
+    void kill() const;
+
+    std::unique_ptr<reproc::process> child_;
+    int id_ = 0;  // 0 once it has been reaped
+};
+
+struct Finished {
+    int status = 0;
+    std::string output;
+};
+
+[[nodiscard]] Result<Finished> run(const Command& command, Seconds limit, const std::stop_token& stop = {});
+
+}  // namespace spillway

@@ -1,0 +1,38 @@
+name: spillway
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # Compiler and build tools
+  - gxx_linux-64=14
+  - sysroot_linux-64=2.28
+  - cmake
+  - ninja
+  - ccache
+  - mold
+  - patchelf
+  - clang-tools=20
+  - shellcheck
+  # The window
+  - qt6-main=6.8
+  - qt6-charts=6.8
+  - libgl-devel
+  - font-ttf-dejavu-sans-mono
+  - font-ttf-source-code-pro
+  # CUDA
+  - cuda-version=13.0
+  - cuda-nvrtc-dev
+  - cuda-cudart-dev
+  - cuda-cccl
+  - cuda-nvcc
+  - cuda-nvdisasm
+  # Libraries
+  - cli11
+  - nlohmann_json
+  - tomlplusplus
+  - libiconv
+  - muparser
+  - reproc-cpp
+  - gtest
+  - gmock
+  - rapidcheck
