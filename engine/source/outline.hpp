@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/base/files.hpp"
+
+namespace spillway {
+
+/// A CUDA file as it stands in the editor, saved or not.
+struct Source {
+    fs::path path;  // absolute; its folder is searched for headers
+    std::string text;
+    bool operator==(const Source&) const = default;
+};
+
+/// A `__global__` function's definition, read from the text without compiling it.
+struct KernelText {
+    std::string name;                 // with its namespaces
+    std::string template_parameters;  // "class T, int N"; empty unless it is a template
+    std::string body;
+    int line = 0;
+};
+
+/// A `#define`, `const` or `constexpr` name and the text of its value.
+struct Constant {
+    std::string name;
+    std::string expression;
+};
+
+struct Outline {
+    std::vector<KernelText> kernels;
+    std::vector<Constant> constants;  // leaves out names that are given different values in different places
+};
+
+[[nodiscard]] Outline outline_of(std::string_view text);
+
+struct Header {
+    fs::path path;
+    int line = 0;  // of the `#include` in the source that leads to it
+};
+
+/// The headers that the source includes from its own folder or `include_folders`, directly or not.
+[[nodiscard]] std::vector<Header> local_headers(const Source& source, const std::vector<fs::path>& include_folders);
+
+/// The outline of the source together with its local headers.
+[[nodiscard]] Outline outline_of(const Source& source, const std::vector<fs::path>& include_folders);
+
+}  // namespace spillway
