@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+
+#include "engine/compile/options.hpp"
+#include "engine/compile/toolchain.hpp"
+#include "engine/source/outline.hpp"
+
+/// The two compilers behind one shape. They run in the worker only.
+namespace spillway {
+
+struct CompileJob {
+    Toolchain toolchain;
+    Source source;
+    CompileOptions options;  // names a compiler
+};
+
+enum class Product {
+    cubin,      // and PTX, with line information and ptxas's report
+    debug_ptx,  // for the types in it
+};
+
+struct CompilerOutput {
+    bool succeeded = false;
+    std::string version;
+    std::string log;
+    std::string ptx;  // may be there after a failure in ptxas
+    std::string cubin;
+    std::string instance_symbol;
+};
+
+/// What the compiler is told the source is called: plain ASCII, in a folder that does not exist. The real path
+/// would reach PTX, which must be ASCII, and the shell commands that nvcc runs.
+[[nodiscard]] std::string unit_path(const Source& source);
+
+[[nodiscard]] Result<CompilerOutput> run_nvrtc(const CompileJob& job, Product product);
+[[nodiscard]] Result<CompilerOutput> run_nvcc(const CompileJob& job, Product product);
+
+/// Fills in NVRTC's version and architectures.
+[[nodiscard]] Result<> probe_nvrtc(const Toolchain& toolchain, ToolVersions& versions);
+
+}  // namespace spillway

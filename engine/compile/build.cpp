@@ -1,0 +1,113 @@
+#include "engine/compile/build.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "engine/base/text.hpp"
+#include "engine/source/kernel_name.hpp"
+
+namespace spillway {
+namespace {
+
+std::string without_blanks(std::string_view text) {
+    return replace_all(text, " ", "");
+}
+
+std::string list_names(const Build& build, const std::vector<const Kernel*>& kernels) {
+    constexpr std::size_t shown = 12;
+    std::vector<std::string> names;
+    for (const Kernel* kernel : kernels)
+        if (names.size() < shown) names.push_back(unique_name(build, *kernel));
+    if (kernels.size() > shown) names.push_back(fmt("and {} more", kernels.size() - shown));
+    return join(names, "; ");
+}
+
+std::vector<const Kernel*> kernels_where(const Build& build, const std::function<bool(const Kernel&)>& matches) {
+    std::vector<const Kernel*> found;
+    for (const Kernel& kernel : build.kernels)
+        if (matches(kernel)) found.push_back(&kernel);
+    return found;
+}
+
+std::vector<const Kernel*> candidates(const Build& build, std::string_view wanted) {
+    const std::string key = without_blanks(wanted);
+    const bool is_instance = key == without_blanks(build.options.instance);
+    auto found = kernels_where(build, [&](const Kernel& kernel) {
+        return key.empty() || kernel.symbol == key || without_blanks(kernel.signature) == key ||
+               without_blanks(kernel.name) == key || (is_instance && kernel.symbol == build.instance_symbol);
+    });
+    if (!found.empty()) return found;
+    return kernels_where(build, [&](const Kernel& kernel) {
+        return ("::" + without_template_arguments(kernel.name)).ends_with("::" + key);
+    });
+}
+
+}  // namespace
+
+std::string to_string(const Diagnostic& diagnostic) {
+    std::string place = diagnostic.file;
+    if (diagnostic.line) place += fmt(":{}", *diagnostic.line);
+    return fmt("{}{}{}: {}", place, place.empty() ? "" : ": ", severity_names[diagnostic.severity], diagnostic.message);
+}
+
+bool Resources::spills() const {
+    return frame.spills() || std::ranges::any_of(callees, [](const Callee& callee) { return callee.frame.spills(); });
+}
+
+std::string compiler_label(Compiler compiler, std::string_view version) {
+    return fmt("{} {}", compiler == Compiler::nvcc ? "nvcc" : "NVRTC", version);
+}
+
+std::string first_error(const Build& build) {
+    const auto error = std::ranges::find(build.diagnostics, Severity::error, &Diagnostic::severity);
+    if (error == build.diagnostics.end()) return "The compile failed.";
+    Diagnostic brief = *error;
+    brief.file = fs::path(brief.file).filename();
+    return to_string(brief);
+}
+
+Result<const Kernel*> find_kernel(const Build& build, std::string_view wanted) {
+    if (build.kernels.empty())
+        return bad_input(
+            "The file has no kernel. Write a __global__ function, or give a template kernel its arguments.");
+    const auto found = candidates(build, wanted);
+    if (found.size() == 1) return found.front();
+    if (found.empty())
+        return bad_input(
+            fmt("There is no kernel '{}'. The file has: {}.", wanted, list_names(build, candidates(build, ""))));
+    return bad_input(fmt("{} Choose one with --kernel: {}.",
+                         wanted.empty() ? "The file has several kernels." : fmt("Several kernels match '{}'.", wanted),
+                         list_names(build, found)));
+}
+
+std::string unique_name(const Build& build, const Kernel& kernel) {
+    return std::ranges::count(build.kernels, kernel.name, &Kernel::name) > 1 ? kernel.signature : kernel.name;
+}
+
+std::vector<KernelText> uninstantiated_templates(const Outline& outline, const Build& build) {
+    std::vector<KernelText> templates;
+    for (const KernelText& text : outline.kernels) {
+        const auto is_instance = [&](const Kernel& kernel) { return kernel.name.starts_with(text.name + "<"); };
+        if (!text.template_parameters.empty() && std::ranges::none_of(build.kernels, is_instance))
+            templates.push_back(text);
+    }
+    return templates;
+}
+
+std::vector<std::string> cap_notes(const Build& build, const Kernel& kernel) {
+    const Cap cap = build.options.cap;
+    if (!cap) return {};
+    if (*cap > max_registers) return {fmt("Ignored: a thread has at most {} registers.", max_registers)};
+    std::vector<std::string> notes;
+    for (const Diagnostic& diagnostic : build.diagnostics)
+        if (const auto floor = leading_integer(after(diagnostic.message, "to lower bound of")); floor && notes.empty())
+            notes.push_back(fmt("Raised to {}, the lowest cap on {}.", *floor, build.options.arch.name()));
+    const EntryPoint& entry = kernel.entry;
+    if (entry.max_registers) notes.push_back(fmt("Overrides __maxnreg__({}).", *entry.max_registers));
+    if (entry.max_threads)
+        notes.push_back(fmt("Overrides the register limit of __launch_bounds__({}{}).", *entry.max_threads,
+                            entry.min_blocks ? fmt(", {}", *entry.min_blocks) : ""));
+    return notes;
+}
+
+}  // namespace spillway

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "engine/compile/backend.hpp"
+#include "engine/compile/build.hpp"
+#include "engine/source/signature.hpp"
+
+/// These load NVRTC into the calling process, so only the worker calls them. Others ask a `CompilePool`.
+namespace spillway {
+
+/// A source that does not compile gives a build that says why. An error means that no compile took place.
+[[nodiscard]] Result<Build> compile(const CompileJob& job);
+
+[[nodiscard]] Result<Interface> describe_interface(const CompileJob& job);
+
+[[nodiscard]] ToolVersions probe_tools(const Toolchain& toolchain);
+
+}  // namespace spillway

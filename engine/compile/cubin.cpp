@@ -1,0 +1,92 @@
+#include "engine/compile/cubin.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include <elf.h>
+
+#include "engine/base/text.hpp"
+
+namespace spillway {
+namespace {
+
+std::string_view slice(std::string_view bytes, std::size_t offset, std::size_t size) {
+    return offset > bytes.size() ? std::string_view() : bytes.substr(offset, size);
+}
+
+/// All zeros if it does not fit.
+template <class T>
+T read_at(std::string_view bytes, std::size_t offset) {
+    T value{};
+    if (const auto part = slice(bytes, offset, sizeof value); part.size() == sizeof value)
+        std::memcpy(&value, part.data(), sizeof value);
+    return value;
+}
+
+std::string_view string_at(std::string_view table, std::size_t offset) {
+    return before(slice(table, offset, table.size()), std::string_view("", 1));
+}
+
+struct Section {
+    std::string_view name;
+    std::string_view bytes;
+    Elf64_Shdr header;
+};
+
+std::vector<Section> sections_of(std::string_view cubin) {
+    const auto file = read_at<Elf64_Ehdr>(cubin, 0);
+    std::vector<Section> sections;
+    for (std::size_t i = 0; i < file.e_shnum; ++i) {
+        const auto header = read_at<Elf64_Shdr>(cubin, file.e_shoff + (i * sizeof(Elf64_Shdr)));
+        sections.push_back(
+            {{}, header.sh_type == SHT_NOBITS ? "" : slice(cubin, header.sh_offset, header.sh_size), header});
+    }
+    if (file.e_shstrndx >= sections.size()) return {};
+    for (Section& section : sections) section.name = string_at(sections[file.e_shstrndx].bytes, section.header.sh_name);
+    return sections;
+}
+
+/// Bank 3 holds the file's __constant__ variables, and bank 2 a kernel's literals.
+bool is_constant_data(const Section& section, std::string_view symbol) {
+    return section.name == ".nv.constant3" || section.name == fmt(".nv.constant2.{}", symbol);
+}
+
+}  // namespace
+
+int constant_bytes(std::string_view cubin, std::string_view symbol) {
+    std::size_t bytes = 0;
+    for (const Section& section : sections_of(cubin))
+        if (is_constant_data(section, symbol)) bytes += section.header.sh_size;
+    return static_cast<int>(bytes);
+}
+
+std::optional<std::size_t> symbol_index(std::string_view cubin, std::string_view symbol) {
+    const auto sections = sections_of(cubin);
+    const auto table = std::ranges::find(sections, ".symtab", &Section::name);
+    if (table == sections.end() || table->header.sh_link >= sections.size()) return std::nullopt;
+    for (std::size_t i = 0; i < table->bytes.size() / sizeof(Elf64_Sym); ++i) {
+        const auto entry = read_at<Elf64_Sym>(table->bytes, i * sizeof(Elf64_Sym));
+        if (string_at(sections[table->header.sh_link].bytes, entry.st_name) == symbol) return i;
+    }
+    return std::nullopt;
+}
+
+bool is_relocatable(std::string_view cubin) {
+    return read_at<Elf64_Ehdr>(cubin, 0).e_type == ET_REL;
+}
+
+std::string code_identity(std::string_view cubin, const Kernel& kernel) {
+    const Resources& used = kernel.resources;
+    std::string identity = fmt("{} {} {} {}", used.registers, used.frame.stack_bytes, used.shared_bytes,
+                               kernel.entry.max_threads.value_or(0));
+    for (const Section& section : sections_of(cubin)) {
+        // Relocatable code keeps each callee in a section of its own.
+        const bool is_code =
+            section.name == ".text." + kernel.symbol || (is_relocatable(cubin) && section.name.starts_with(".text."));
+        if (is_code || is_constant_data(section, kernel.symbol) || section.name == ".nv.global.init")
+            identity += fmt("\n{}:{}", section.bytes.size(), section.bytes);
+    }
+    return identity;
+}
+
+}  // namespace spillway

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "engine/compile/build.hpp"
+
+/// Facts read from a cubin, which is an ELF file.
+namespace spillway {
+
+/// From sm_90 on, ptxas no longer reports constant memory, so it is taken from the sizes of the banks.
+[[nodiscard]] int constant_bytes(std::string_view cubin, std::string_view symbol);
+
+[[nodiscard]] std::optional<std::size_t> symbol_index(std::string_view cubin, std::string_view symbol);
+
+/// Whether it has to be linked before it can be loaded.
+[[nodiscard]] bool is_relocatable(std::string_view cubin);
+
+/// The kernel's instructions, data and resources. Builds with equal ones run alike, although their cubins differ
+/// in the options that they record.
+[[nodiscard]] std::string code_identity(std::string_view cubin, const Kernel& kernel);
+
+}  // namespace spillway

@@ -1,0 +1,153 @@
+#include "engine/compile/diagnostics.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "engine/base/text.hpp"
+#include "engine/compile/ptx_module.hpp"
+#include "engine/source/repairs.hpp"
+#include "engine/source/tokens.hpp"
+
+namespace spillway {
+namespace {
+
+/// Reads "error", "catastrophic error", "warning #177-D" and the like.
+std::optional<Severity> read_severity(std::string_view text) {
+    const std::string word = lower_case(trim(before(text, "#")));
+    if (word == "error" || word == "fatal" || word == "fatal error" || word == "catastrophic error" ||
+        word == "internal error")
+        return Severity::error;
+    if (word == "warning") return Severity::warning;
+    if (word == "note" || word == "remark") return Severity::note;
+    return std::nullopt;
+}
+
+/// "FILE(LINE): SEVERITY: MESSAGE" from the CUDA front end, or "FILE:LINE:COLUMN: SEVERITY: MESSAGE" from GCC.
+std::optional<Diagnostic> read_located(std::string_view line) {
+    for (auto colon = line.find(": "); colon != std::string_view::npos; colon = line.find(": ", colon + 1)) {
+        const auto rest = line.substr(colon + 2);
+        const auto severity = read_severity(before(rest, ": "));
+        if (!severity || !rest.contains(": ")) continue;
+        Diagnostic diagnostic{.severity = *severity, .message = std::string(trim(after(rest, ": ")))};
+        auto place = line.substr(0, colon);
+        if (const auto open = place.rfind('('); place.ends_with(')') && open != std::string_view::npos) {
+            diagnostic.line = leading_integer(place.substr(open + 1));
+            place = place.substr(0, open);
+        }
+        while (const auto number =
+                   place.contains(':') ? to_integer(place.substr(place.rfind(':') + 1)) : std::nullopt) {
+            diagnostic.line = number;
+            place = place.substr(0, place.rfind(':'));
+        }
+        if (diagnostic.line) diagnostic.file = place;
+        return diagnostic;
+    }
+    return std::nullopt;
+}
+
+/// "ptxas error   : MESSAGE", "ptxas FILE, line 25; error   : MESSAGE" or "nvcc fatal   : MESSAGE".
+/// The line is one of the PTX.
+std::optional<Diagnostic> read_tool_message(std::string_view line) {
+    const auto head = trim(before(line, " : "));
+    const std::string message(trim(after(line, " : ")));
+    const auto word = head.substr(head.rfind(' ') + 1);
+    auto severity = read_severity(word);
+    // Of the chatter that -v adds, only the numbered notes are advice.
+    if (word == "info" && (message.starts_with("(C") || message.contains("Performance"))) severity = Severity::note;
+    if (!severity || message.empty()) return std::nullopt;
+    return Diagnostic{.severity = *severity, .line = leading_integer(after(head, ", line ")), .message = message};
+}
+
+/// The front end quotes the line, indented by two, over a caret. nvcc quotes it preprocessed, and a long one is
+/// cut, so the caret counts only under a faithful quote.
+std::optional<int> caret_column(std::string_view quote, std::string_view caret, std::string_view source_line) {
+    if (trim(caret) != "^" || !quote.starts_with("  ") || caret.find('^') < 2) return std::nullopt;
+    quote.remove_prefix(2);
+    if (trim(quote).empty() || trim(quote) != trim(source_line)) return std::nullopt;
+    const auto indent = [](std::string_view text) { return static_cast<int>(text.find_first_not_of(" \t")); };
+    return std::max(1, static_cast<int>(caret.find('^')) - 1 - indent(quote) + indent(source_line));
+}
+
+std::vector<std::string> undefined_names(const std::vector<Diagnostic>& diagnostics) {
+    std::vector<std::string> names;
+    for (const Diagnostic& diagnostic : diagnostics) {
+        if (!diagnostic.message.starts_with("identifier \"") || !diagnostic.message.contains("\" is undefined"))
+            continue;
+        const std::string name(before(after(diagnostic.message, "\""), "\""));
+        if (!std::ranges::contains(names, name)) names.push_back(name);
+    }
+    return names;
+}
+
+std::string why_no_kernel(const Build& build, const Source& source) {
+    if (tokenize(source.text).empty()) return "The file is empty. Type or paste a __global__ function.";
+    const auto templates = uninstantiated_templates(outline_of(source, build.options.include_folders), build);
+    if (templates.empty()) return "The file has no kernel. A kernel is a function marked __global__.";
+    return fmt(
+        "The file has only template kernels that nothing instantiates. Choose one and give its arguments: {}<{}>.",
+        templates.front().name, templates.front().template_parameters);
+}
+
+}  // namespace
+
+std::vector<Diagnostic> parse_diagnostics(std::string_view log, const Source& source, std::string_view unit_path,
+                                          std::string_view ptx) {
+    const auto lines = split(log, '\n');
+    const auto source_lines = split(source.text, '\n');
+    std::vector<Diagnostic> diagnostics;
+    for (std::size_t i = 0; i < lines.size() && diagnostics.size() < max_diagnostics; ++i) {
+        const auto line = lines[i];
+        if (line.starts_with(' ')) {
+            const auto text = trim(line);
+            if (!diagnostics.empty() && (text.starts_with("detected during") || text.starts_with("instantiation of")))
+                diagnostics.back().message += "\n" + replace_all(text, unit_path, source.path.filename().string());
+            continue;
+        }
+        const bool from_tool = (line.starts_with("ptxas") || line.starts_with("nvcc ")) && line.contains(" : ");
+        auto diagnostic = from_tool ? read_tool_message(line) : read_located(line);
+        if (!diagnostic) continue;
+        if (from_tool && diagnostic->line) diagnostic->line = source_line_of(ptx, *diagnostic->line, unit_path);
+        if (diagnostic->file == unit_path || (from_tool && diagnostic->line)) {
+            diagnostic->file = source.path;
+            const auto index = static_cast<std::size_t>(diagnostic->line.value_or(0)) - 1;
+            if (i + 2 < lines.size() && index < source_lines.size())
+                diagnostic->column = caret_column(lines[i + 1], lines[i + 2], source_lines[index]);
+        }
+        // Spillway is what launches kernels here, so an unreferenced static one is no oversight.
+        if (diagnostic->message.starts_with("function ") && diagnostic->message.ends_with("never referenced")) continue;
+        if (!std::ranges::contains(diagnostics, *diagnostic)) diagnostics.push_back(std::move(*diagnostic));
+    }
+    return diagnostics;
+}
+
+void add_hints(Build& build, const Source& source) {
+    if (build.succeeded) {
+        if (build.kernels.empty())
+            build.diagnostics.push_back({Severity::note, source.path, {}, {}, why_no_kernel(build, source)});
+        return;
+    }
+    std::vector<Diagnostic> damage;
+    for (const Repair& repair : find_repairs(source.text)) {
+        const Diagnostic hint{Severity::error, source.path, repair.line, {}, repair.problem};
+        if (damage.size() < max_diagnostics && !std::ranges::contains(damage, hint)) damage.push_back(hint);
+    }
+    if (const auto names = undefined_names(build.diagnostics); damage.empty() && !names.empty())
+        build.diagnostics.push_back({Severity::note,
+                                     source.path,
+                                     {},
+                                     {},
+                                     fmt("Not defined in this file: {}. Paste the definitions, include their header, "
+                                         "or give them as defines.",
+                                         join(names, ", "))});
+    build.diagnostics.insert(build.diagnostics.begin(), damage.begin(), damage.end());
+}
+
+bool needs_nvcc(const Build& nvrtc_build) {
+    return std::ranges::any_of(nvrtc_build.diagnostics, [](const Diagnostic& diagnostic) {
+        const std::string& text = diagnostic.message;
+        return diagnostic.severity == Severity::error &&
+               (text.contains("open source file") || text.contains("JIT mode") || text.contains("NVRTC"));
+    });
+}
+
+}  // namespace spillway

@@ -1,0 +1,168 @@
+#include "engine/compile/ptx_module.hpp"
+
+#include <algorithm>
+
+#include "engine/base/text.hpp"
+
+namespace spillway {
+namespace {
+
+std::array<int, 3> read_extents(std::string_view operands) {
+    std::array<int, 3> extents{1, 1, 1};
+    const auto parts = split(operands, ',');
+    for (std::size_t i = 0; i < std::min(parts.size(), extents.size()); ++i)
+        extents[i] = std::clamp(leading_integer(parts[i]).value_or(1), 1, 1024);
+    return extents;
+}
+
+/// ".param .u32 name" is 4; ".param .align 8 .b8 name[16]" is 16.
+std::size_t parameter_bytes(std::string_view line) {
+    std::size_t bits = 0;
+    for (const auto word : split(line, ' '))
+        if (bits == 0 && word.size() > 2 && word[0] == '.') bits = to_integer<std::size_t>(word.substr(2)).value_or(0);
+    return bits / 8 * static_cast<std::size_t>(leading_integer(after(line, "[")).value_or(1));
+}
+
+void read_head_line(std::string_view line, EntryPoint& entry) {
+    const auto operands = after(line, " ");
+    if (line.starts_with(".param")) entry.parameter_bytes.push_back(parameter_bytes(line));
+    if (line.starts_with(".minnctapersm")) entry.min_blocks = leading_integer(operands);
+    if (line.starts_with(".maxnreg")) entry.max_registers = leading_integer(operands);
+    if (line.starts_with(".reqntid")) entry.required_block = read_extents(operands);
+    if (line.starts_with(".reqnctapercluster")) entry.required_cluster = read_extents(operands);
+    if (line.starts_with(".maxntid")) {
+        const auto [x, y, z] = read_extents(operands);
+        entry.max_threads = x * y * z;
+    }
+}
+
+std::string_view leading_symbol(std::string_view text) {
+    text = trim(text);
+    if (text.starts_with('(')) text = trim(after(text, ")"));  // the return value
+    if (text.starts_with(',')) text = trim(text.substr(1));
+    return text.substr(0, text.find_first_of("(,; \t["));
+}
+
+class ModuleReader {
+public:
+    void read(std::string_view raw, int number) {
+        const auto line = trim(before(raw, "//"));
+        if (state_ == State::body) return read_body(raw, line, number);
+        if (line.starts_with(".file")) {
+            const auto quoted = after(raw, "\"");
+            module.files[leading_integer(line.substr(5)).value_or(0)] = quoted.substr(0, quoted.rfind('"'));
+        } else if (line.starts_with(".extern .shared")) {
+            const auto declarator = before(line, "[");
+            dynamic_arrays_.emplace_back(declarator.substr(declarator.rfind(' ') + 1));
+        } else if (line.starts_with('.') && (line.contains(".entry ") || line.contains(".func "))) {
+            function_ = {.is_kernel = line.contains(".entry "), .first_line = number};
+            symbol_ = leading_symbol(after(line, function_.is_kernel ? ".entry " : ".func "));
+            state_ = line.ends_with(';') ? State::outside : State::head;
+        } else if (state_ == State::head) {
+            read_head_line(line, function_.entry);
+            if (line == ";" || line == ");") state_ = State::outside;  // only a declaration
+            if (line == "{") state_ = State::body;
+        }
+    }
+
+    PtxModule module;
+
+private:
+    void read_body(std::string_view raw, std::string_view line, int number) {
+        // Inline assembly can put a brace in the first column, so braces are counted.
+        depth_ += std::ranges::count(line, '{') - std::ranges::count(line, '}');
+        if (depth_ < 0 && raw.starts_with('}')) {
+            function_.last_line = number;
+            module.functions[symbol_] = std::move(function_);
+            state_ = State::outside;
+            depth_ = 0;
+            return;
+        }
+        const auto instruction = line.starts_with('@') ? trim(after(line, " ")) : line;
+        const bool is_call =
+            instruction.starts_with("call ") || instruction.starts_with("call.uni") || instruction == "call";
+        if (is_call || awaits_callee_) {  // the callee's name may be on the next line
+            const auto callee = leading_symbol(is_call ? after(instruction, " ") : line);
+            if (!callee.empty()) function_.calls.emplace(callee);
+            awaits_callee_ = callee.empty();
+        }
+        note_uses(line, function_.entry);
+    }
+
+    void note_uses(std::string_view line, EntryPoint& entry) const {
+        constexpr std::array threads{"%tid.x", "%tid.y", "%tid.z"};
+        constexpr std::array blocks{"%ctaid.x", "%ctaid.y", "%ctaid.z"};
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            entry.thread_axes[axis] |= line.contains(threads[axis]);
+            entry.block_axes[axis] |= line.contains(blocks[axis]);
+        }
+        entry.grid_sync |= line.contains("%envreg1") || line.contains("%envreg2");  // the grid barrier's address
+        for (const auto& name : dynamic_arrays_)
+            for (const char* end : {";", "]", "+", ","})
+                entry.dynamic_shared |= line.contains(" " + name + end) || line.contains("[" + name + end);
+    }
+
+    enum class State { outside, head, body };
+    State state_ = State::outside;
+    PtxFunction function_;
+    std::string symbol_;
+    std::ptrdiff_t depth_ = 0;
+    bool awaits_callee_ = false;
+    std::vector<std::string> dynamic_arrays_;
+};
+
+}  // namespace
+
+std::vector<std::string> PtxModule::callees(const std::string& symbol) const {
+    std::vector<std::string> reached;
+    const auto visit = [&](const std::string& caller) {
+        const auto function = functions.find(caller);
+        if (function == functions.end()) return;
+        for (const auto& callee : function->second.calls)
+            if (functions.contains(callee) && !std::ranges::contains(reached, callee)) reached.push_back(callee);
+    };
+    visit(symbol);
+    for (std::size_t i = 0; i < reached.size(); ++i) visit(reached[i]);  // NOLINT(modernize-loop-convert): it grows
+    return reached;
+}
+
+bool PtxModule::recurses(const std::string& symbol) const {
+    return std::ranges::any_of(
+        callees(symbol), [&](const std::string& callee) { return std::ranges::contains(callees(callee), callee); });
+}
+
+EntryPoint PtxModule::entry_point(const std::string& symbol) const {
+    EntryPoint entry = functions.at(symbol).entry;
+    for (const auto& callee : callees(symbol)) {
+        const EntryPoint& used = functions.at(callee).entry;
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            entry.thread_axes[axis] |= used.thread_axes[axis];
+            entry.block_axes[axis] |= used.block_axes[axis];
+        }
+        entry.dynamic_shared |= used.dynamic_shared;
+        entry.grid_sync |= used.grid_sync;
+    }
+    return entry;
+}
+
+PtxModule parse_ptx_module(std::string_view ptx) {
+    ModuleReader reader;
+    int number = 0;
+    for (const auto line : split(ptx, '\n')) reader.read(line, ++number);
+    return std::move(reader.module);
+}
+
+std::optional<int> source_line_of(std::string_view ptx, int ptx_line, std::string_view unit_path) {
+    auto files = parse_ptx_module(ptx).files;
+    std::optional<int> found;
+    int number = 0;
+    for (const auto raw : split(ptx, '\n')) {
+        if (++number > ptx_line) break;
+        if (!trim(raw).starts_with(".loc\t")) continue;
+        const auto operands = trim(after(raw, ".loc"));
+        if (files[leading_integer(operands).value_or(0)] == unit_path) found = leading_integer(after(operands, " "));
+    }
+    return found;
+}
+
+}  // namespace spillway

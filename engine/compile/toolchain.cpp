@@ -1,0 +1,83 @@
+#include "engine/compile/toolchain.hpp"
+
+#include <algorithm>
+
+#include "engine/base/text.hpp"
+
+namespace spillway {
+namespace {
+
+fs::path file_or_nothing(const fs::path& path) {
+    return is_file(path) ? path : fs::path();
+}
+
+/// Takes libnvrtc.so.13 and not libnvrtc.so, which only development packages have.
+fs::path find_nvrtc(const fs::path& root) {
+    for (const char* folder : {"targets/x86_64-linux/lib", "lib64", "lib", "lib/x86_64-linux-gnu"})
+        for (int major = 20; major >= 11; --major)
+            if (const fs::path library = root / folder / fmt("libnvrtc.so.{}", major); is_file(library)) return library;
+    return {};
+}
+
+Toolchain toolchain_at(const fs::path& place) {
+    std::error_code error;
+    const fs::path root = fs::canonical(place, error);
+    if (error) return {};
+    Toolchain toolchain{.root = root,
+                        .nvrtc = find_nvrtc(root),
+                        .nvcc = file_or_nothing(root / "bin/nvcc"),
+                        .host_compiler = file_or_nothing(root / "bin/x86_64-conda-linux-gnu-g++"),
+                        .nvdisasm = file_or_nothing(root / "bin/nvdisasm")};
+    for (const char* folder : {"targets/x86_64-linux/include", "include"}) {
+        if (!is_file(root / folder / "cuda_fp16.h")) continue;
+        toolchain.include_folders.push_back(root / folder);
+        if (is_folder(root / folder / "cccl")) toolchain.include_folders.push_back(root / folder / "cccl");
+        break;
+    }
+    return toolchain;
+}
+
+bool has_compiler(const Toolchain& toolchain) {
+    return !toolchain.nvrtc.empty() || !toolchain.nvcc.empty();
+}
+
+std::vector<fs::path> usual_places() {
+    std::vector<fs::path> places{program_folder().parent_path() / "toolkit"};
+    for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"})
+        if (const auto value = environment_variable(variable)) places.emplace_back(*value);
+    std::error_code error;
+    if (const auto nvcc = find_on_path("nvcc"))
+        places.push_back(fs::canonical(*nvcc, error).parent_path().parent_path());
+    places.insert(places.end(), {"/usr/local/cuda", "/opt/cuda", "/usr"});
+    return places;
+}
+
+}  // namespace
+
+Result<Toolchain> find_toolchain(const fs::path& chosen) {
+    const fs::path named = chosen.empty() ? fs::path(environment_variable("SPILLWAY_TOOLKIT").value_or("")) : chosen;
+    std::vector<Toolchain> found;
+    if (!named.empty()) found.push_back(toolchain_at(named));
+    if (!named.empty() && !has_compiler(found.front()))
+        return fail(ErrorKind::missing, fmt("{} has neither NVRTC nor nvcc. Name the folder that holds a CUDA "
+                                            "toolkit's bin and lib folders.",
+                                            named.string()));
+    for (const auto& place : usual_places()) found.push_back(toolchain_at(place));
+    const auto first = std::ranges::find_if(found, has_compiler);
+    if (first == found.end())
+        return fail(ErrorKind::missing,
+                    "No CUDA compiler was found. Install a CUDA toolkit (12.4 or later), and if it is not in "
+                    "/usr/local/cuda, name its folder with --toolkit or SPILLWAY_TOOLKIT.");
+    Toolchain toolchain = *first;
+    for (const auto& other : found)
+        if (toolchain.nvdisasm.empty()) toolchain.nvdisasm = other.nvdisasm;
+    if (toolchain.nvdisasm.empty()) toolchain.nvdisasm = find_on_path("nvdisasm").value_or("");
+    return toolchain;
+}
+
+std::string version_in_banner(std::string_view banner) {
+    const auto rest = after(after(banner, "Cuda compilation tools, release "), ", V");
+    return std::string(rest.substr(0, rest.find_first_not_of("0123456789.")));
+}
+
+}  // namespace spillway

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/base/files.hpp"
+#include "engine/base/result.hpp"
+
+namespace spillway {
+
+/// Where the parts of a CUDA toolkit are. An empty path is a part that was not found.
+struct Toolchain {
+    fs::path root;
+    fs::path nvrtc;
+    fs::path nvcc;
+    fs::path host_compiler;  // that came with the toolkit; otherwise nvcc finds the system's
+    fs::path nvdisasm;       // may be another toolkit's
+    std::vector<fs::path> include_folders;
+};
+
+/// The toolkit at `chosen` or SPILLWAY_TOOLKIT, or else the first of the usual places that has a compiler.
+[[nodiscard]] Result<Toolchain> find_toolchain(const fs::path& chosen = {});
+
+/// What the toolkit's programs say of themselves.
+struct ToolVersions {
+    std::string nvrtc;  // empty if it is missing or does not load
+    std::string nvcc;
+    std::string nvdisasm;
+    std::string nvrtc_problem;
+    std::vector<int> capabilities;  // that the compiler can target
+};
+
+/// Finds "13.0.88" in the banner of a tool or of its PTX.
+[[nodiscard]] std::string version_in_banner(std::string_view banner);
+
+}  // namespace spillway
