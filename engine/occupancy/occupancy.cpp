@@ -1,0 +1,88 @@
+#include "engine/occupancy/occupancy.hpp"
+
+#include <algorithm>
+
+#include <cuda_occupancy.h>
+
+#include "engine/base/text.hpp"
+
+namespace spillway {
+namespace {
+
+constexpr int warp_size = 32;
+
+/// What cuda_occupancy.h needs to be told; it knows the allocation rules and block limits itself.
+struct Multiprocessor {
+    int capability;
+    int threads;
+    std::size_t shared_kib;
+};
+
+constexpr auto multiprocessors = std::to_array<Multiprocessor>({
+    {50, 2048, 64},   {52, 2048, 96},   {60, 2048, 64},   {61, 2048, 96},   {70, 2048, 96},
+    {72, 2048, 96},   {75, 1024, 64},   {80, 2048, 164},  {86, 1536, 100},  {87, 1536, 164},
+    {88, 1536, 100},  {89, 1536, 100},  {90, 2048, 228},  {100, 2048, 228}, {101, 1536, 228},
+    {103, 2048, 228}, {110, 1536, 228}, {120, 1536, 100}, {121, 1536, 100},
+});
+
+cudaOccDeviceProp properties_of(const Multiprocessor& sm) {
+    cudaOccDeviceProp properties;
+    properties.computeMajor = sm.capability / 10;
+    properties.computeMinor = sm.capability % 10;
+    properties.maxThreadsPerBlock = 1024;
+    properties.maxThreadsPerMultiprocessor = sm.threads;
+    properties.regsPerBlock = 65536;
+    properties.regsPerMultiprocessor = 65536;
+    properties.warpSize = warp_size;
+    properties.numSms = 1;
+    properties.sharedMemPerBlock = std::size_t{48} * 1024;
+    properties.sharedMemPerMultiprocessor = sm.shared_kib * 1024;
+    properties.reservedSharedMemPerBlock = sm.capability >= 80 ? 1024 : 0;
+    properties.sharedMemPerBlockOptin = properties.sharedMemPerMultiprocessor - properties.reservedSharedMemPerBlock;
+    return properties;
+}
+
+}  // namespace
+
+std::optional<Occupancy> occupancy_of(int capability, const BlockDemand& demand) {
+    const auto* sm = std::ranges::find(multiprocessors, capability, &Multiprocessor::capability);
+    if (sm == multiprocessors.end() || demand.shared_bytes < 0) return std::nullopt;
+    const cudaOccDeviceProp properties = properties_of(*sm);
+    // The calculator's own sums overflow on absurd demands.
+    if (demand.threads > properties.maxThreadsPerBlock) return Occupancy{.limiters = {Limiter::warps}};
+    if (std::cmp_greater(demand.shared_bytes, properties.sharedMemPerMultiprocessor))
+        return Occupancy{.limiters = {Limiter::shared}};
+
+    cudaOccFuncAttributes attributes;
+    attributes.maxThreadsPerBlock = properties.maxThreadsPerBlock;
+    attributes.numRegs = demand.registers;
+    attributes.numBlockBarriers = demand.barriers;
+    attributes.shmemLimitConfig = FUNC_SHMEM_LIMIT_OPTIN;
+    attributes.maxDynamicSharedSizeBytes = demand.shared_bytes;
+    const cudaOccDeviceState state;
+    cudaOccResult result{};
+    if (cudaOccMaxActiveBlocksPerMultiprocessor(&result, &properties, &attributes, &state, demand.threads,
+                                                demand.shared_bytes) != CUDA_OCC_SUCCESS)
+        return std::nullopt;
+
+    Occupancy occupancy{.blocks_per_sm = result.activeBlocksPerMultiprocessor};
+    occupancy.warps_per_sm = occupancy.blocks_per_sm * ((demand.threads + warp_size - 1) / warp_size);
+    occupancy.fraction = static_cast<double>(occupancy.warps_per_sm * warp_size) / sm->threads;
+    for (const auto& [bit, limiter] : {std::pair{OCC_LIMIT_REGISTERS, Limiter::registers},
+                                       {OCC_LIMIT_SHARED_MEMORY, Limiter::shared},
+                                       {OCC_LIMIT_WARPS, Limiter::warps},
+                                       {OCC_LIMIT_BLOCKS, Limiter::blocks}})
+        if ((result.limitingFactors & bit) != 0) occupancy.limiters.push_back(limiter);
+    if (occupancy.limiters.empty()) occupancy.limiters.push_back(Limiter::barriers);
+    return occupancy;
+}
+
+std::string describe(const std::vector<Limiter>& limiters) {
+    std::vector<std::string> words;
+    words.reserve(limiters.size());
+    for (const Limiter limiter : limiters)
+        words.push_back(limiter == Limiter::shared ? "shared memory" : limiter_names[limiter]);
+    return join(words, " and ");
+}
+
+}  // namespace spillway
