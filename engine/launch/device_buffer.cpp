@@ -1,0 +1,94 @@
+#include "engine/launch/device_buffer.hpp"
+
+#include "engine/base/text.hpp"
+#include "engine/launch/fill.hpp"
+
+namespace spillway {
+namespace {
+
+constexpr std::size_t guard_bytes = std::size_t{64} * 1024;  // a multiple of any alignment
+constexpr unsigned char guard_pattern = 0xA5;
+
+Result<> copy(CUdeviceptr to, CUdeviceptr from, std::uint64_t bytes) {
+    return check(driver().cuMemcpyDtoD(to, from, bytes), "Copying a buffer");
+}
+
+Result<> upload(const DeviceMemory& to, const std::string& bytes) {
+    return check(driver().cuMemcpyHtoD(to.address(), bytes.data(), bytes.size()), "Filling a buffer");
+}
+
+}  // namespace
+
+Result<DeviceBuffer> DeviceBuffer::create(Buffer spec, std::uint64_t seed) {
+    DeviceBuffer buffer;
+    const std::uint64_t bytes = spec.bytes();
+    if (spec.symbol.empty()) {
+        SPILLWAY_LET(guarded, DeviceMemory::allocate(bytes + (2 * guard_bytes), spec.name));
+        SPILLWAY_TRY(check(driver().cuMemsetD8(guarded.address(), guard_pattern, bytes + (2 * guard_bytes)),
+                           "Filling a buffer"));
+        buffer.address_ = guarded.address() + guard_bytes;
+        buffer.guarded_ = std::move(guarded);
+    }
+    SPILLWAY_LET(input, DeviceMemory::allocate(bytes, "a copy of " + spec.name));
+    SPILLWAY_TRY(spec.fill.kind == FillKind::zeros
+                     ? check(driver().cuMemsetD8(input.address(), 0, bytes), "Filling a buffer")
+                     : upload(input, fill_bytes(spec, seed)));
+    buffer.input_ = std::move(input);
+    if (!spec.expected.empty()) {
+        SPILLWAY_LET(wanted, DeviceMemory::allocate(bytes, "the expected " + spec.name));
+        SPILLWAY_TRY(upload(wanted, spec.expected));
+        buffer.wanted_ = std::move(wanted);
+        buffer.has_expected_file_ = true;
+    }
+    spec.fill.bytes = std::string();
+    spec.expected = std::string();
+    buffer.spec_ = std::move(spec);
+    return buffer;
+}
+
+Result<> DeviceBuffer::attach(const Module& module) {
+    if (spec_.symbol.empty()) return {};
+    address_ = module.variable(spec_.symbol, spec_.bytes()).value_or(0);
+    if (address_ != 0 && spec_.fill.kind == FillKind::initial) return copy(input(), address_, spec_.bytes());
+    return {};
+}
+
+Result<> DeviceBuffer::restore() const {
+    return address_ == 0 ? Result<>() : copy(address_, input(), spec_.bytes());
+}
+
+Result<> DeviceBuffer::keep_as_input() {
+    spec_.fill.kind = FillKind::file;  // no longer whatever a module starts with
+    return copy(input(), address_, spec_.bytes());
+}
+
+Result<> DeviceBuffer::keep_as_wanted() {
+    SPILLWAY_LET(wanted, DeviceMemory::allocate(spec_.bytes(), "the baseline's " + spec_.name));
+    wanted_ = std::move(wanted);
+    return copy(wanted_.address(), address_, spec_.bytes());
+}
+
+Result<> DeviceBuffer::check_guards() const {
+    if (!guarded_) return {};
+    SPILLWAY_LET(front, read(guarded_.address(), 0, guard_bytes));
+    SPILLWAY_LET(back, read(address_, spec_.bytes(), guard_bytes));
+    const auto report = [&](std::size_t reach, std::string_view where) {
+        return fail(ErrorKind::failed,
+                    fmt("The kernel wrote up to {} {} of '{}', which has {}. Mend the index, or raise its count.",
+                        format_bytes(reach), where, spec_.name, count_of(spec_.count, "element", "elements")));
+    };
+    const auto pattern = static_cast<char>(guard_pattern);
+    if (const auto last = back.find_last_not_of(pattern); last != std::string::npos)
+        return report(last + 1, "past the end");
+    if (const auto first = front.find_first_not_of(pattern); first != std::string::npos)
+        return report(guard_bytes - first, "before the start");
+    return {};
+}
+
+Result<std::string> DeviceBuffer::read(CUdeviceptr copy, std::uint64_t offset, std::uint64_t bytes) const {
+    std::string contents(bytes, '\0');
+    SPILLWAY_TRY(check(driver().cuMemcpyDtoH(contents.data(), copy + offset, bytes), "Reading " + spec_.name));
+    return contents;
+}
+
+}  // namespace spillway

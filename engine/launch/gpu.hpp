@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "engine/base/result.hpp"
+#include "engine/launch/spec.hpp"
+
+namespace spillway {
+
+struct Gpu {
+    int index = 0;
+    std::string name;
+    int capability = 0;
+    int multiprocessors = 0;
+    std::uint64_t memory_bytes = 0;
+    int l2_bytes = 0;
+    int max_shared_bytes = 0;  // a block, after opting in
+    int driver_cuda = 0;       // the newest CUDA that the driver runs: 13000 for 13.0
+};
+
+/// "13.0" for 13000.
+[[nodiscard]] std::string cuda_version_text(int version);
+
+/// Whether code compiled for `capability` runs on the GPU.
+[[nodiscard]] bool runs_on(const Gpu& gpu, int capability, std::string_view suffix);
+
+/// Refuses a toolkit whose code the driver is too old to load.
+[[nodiscard]] Result<> check_driver(const Gpu& gpu, std::string_view compiler_version);
+
+/// What the driver says of a loaded kernel.
+struct KernelLimits {
+    int max_threads = 0;
+    int registers = 0;
+    int static_shared_bytes = 0;
+};
+
+/// Names the limit that an impossible launch breaks, where the driver would say only "invalid argument".
+[[nodiscard]] Result<> check_shape(const Shape& shape, const KernelLimits& kernel, const Gpu& gpu);
+
+}  // namespace spillway

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <set>
+
+#include "engine/launch/device_buffer.hpp"
+#include "engine/launch/instruments.hpp"
+
+namespace spillway {
+
+/// Holds launches to the output of the first sound one, or to expected files.
+class OutputCheck {
+public:
+    using Buffers = std::vector<DeviceBuffer*>;
+
+    [[nodiscard]] bool has_baseline() const { return has_baseline_; }
+
+    /// How the present contents differ from what is wanted; empty if they do not.
+    [[nodiscard]] Result<std::string> find_mismatch(const Instruments& instruments, const Buffers& buffers,
+                                                    std::optional<double> tolerance) const;
+
+    /// Takes the present contents of `written` as the baseline, and runs it `again` to see whether it agrees with
+    /// itself. Gives remarks on whatever makes it a poor baseline.
+    [[nodiscard]] Result<std::vector<std::string>> adopt(const Instruments& instruments, const Buffers& written,
+                                                         std::optional<double> tolerance,
+                                                         const std::function<Result<>()>& again);
+
+private:
+    bool has_baseline_ = false;
+    std::set<std::string> unstable_;  // buffers in which the baseline disagrees with itself
+};
+
+}  // namespace spillway

@@ -1,0 +1,194 @@
+#include "engine/launch/session.hpp"
+
+#include <cstring>
+
+#include "engine/base/process.hpp"
+#include "engine/base/text.hpp"
+#include "engine/launch/printed.hpp"
+
+namespace spillway {
+namespace {
+
+/// Five samples however long they take, then more until a tenth of a second has gone.
+bool wants_more(const Timing& timing, std::size_t taken, Seconds spent) {
+    if (timing.samples) return std::cmp_less(taken, *timing.samples);
+    return taken < 5 || (taken < 101 && spent < Seconds(0.1));
+}
+
+Result<KernelLimits> limits_of(CUfunction function) {
+    KernelLimits limits;
+    for (const auto& [value, attribute] : {std::pair{&limits.max_threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK},
+                                           {&limits.registers, CU_FUNC_ATTRIBUTE_NUM_REGS},
+                                           {&limits.static_shared_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES}})
+        SPILLWAY_TRY(check(driver().cuFuncGetAttribute(value, attribute, function), "Asking about the kernel"));
+    return limits;
+}
+
+/// Lets the kernel have its shape, and gives the blocks that a multiprocessor then holds.
+Result<int> admit(CUfunction function, const Shape& shape, const Gpu& gpu) {
+    SPILLWAY_LET(limits, limits_of(function));
+    SPILLWAY_TRY(check_shape(shape, limits, gpu));
+    SPILLWAY_TRY(check(
+        driver().cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shape.shared_bytes),
+        "Asking for shared memory", ErrorKind::bad_input));
+    if (shape.cluster) {
+        constexpr int portable_cluster = 8;
+        if (shape.cluster->volume() > 16)
+            return bad_input(
+                fmt("The cluster has {:.0f} blocks; the limit is 16, or 8 on some GPUs.", shape.cluster->volume()));
+        if (shape.cluster->volume() > portable_cluster)
+            driver().cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
+    }
+    int blocks = 0;
+    SPILLWAY_TRY(check(driver().cuOccupancyMaxActiveBlocksPerMultiprocessor(
+                           &blocks, function, static_cast<int>(shape.block.volume()), shape.shared_bytes),
+                       "Asking the driver's occupancy", ErrorKind::bad_input));
+    if (shape.cooperative && shape.grid.volume() > blocks * gpu.multiprocessors)
+        return bad_input(
+            fmt("A cooperative launch must fit on the GPU at once: the grid has {:.0f} blocks, and the limit "
+                "for this build is {} ({} on each of {} multiprocessors).",
+                shape.grid.volume(), blocks * gpu.multiprocessors, blocks, gpu.multiprocessors));
+    return blocks;
+}
+
+}  // namespace
+
+Result<std::uint64_t> open_gpu(int device) {
+    SPILLWAY_TRY(list_gpus());
+    CUdevice handle = 0;
+    CUcontext context = nullptr;
+    std::size_t free = 0;
+    std::size_t total = 0;
+    CUresult status = driver().cuDeviceGet(&handle, device);
+    if (status == CUDA_SUCCESS) status = driver().cuDevicePrimaryCtxRetain(&context, handle);
+    if (status == CUDA_SUCCESS) status = driver().cuCtxSetCurrent(context);
+    if (status == CUDA_SUCCESS) status = driver().cuMemGetInfo(&free, &total);
+    SPILLWAY_TRY(
+        check(status, "Opening the GPU, which another program may be holding or filling,", ErrorKind::missing));
+    return free;
+}
+
+Result<Session> Session::prepare(Preparation preparation) {
+    SPILLWAY_TRY(open_gpu(preparation.device));
+    SPILLWAY_LET(gpus, list_gpus());
+    const Gpu& gpu = gpus.at(preparation.device);
+    SPILLWAY_LET(instruments, Instruments::create(gpu, preparation.support_cubin));
+    Session session(gpu, std::move(instruments));
+    for (Buffer& spec : preparation.workload.buffers) {
+        SPILLWAY_LET(buffer, DeviceBuffer::create(std::move(spec), preparation.workload.seed));
+        session.buffers_.push_back(std::move(buffer));
+    }
+    if (!preparation.setup) return session;
+
+    const auto set_up = [&]() -> Result<> {
+        SPILLWAY_LET(kernel, session.load(*preparation.setup));
+        SPILLWAY_TRY(session.launch_on_fresh_inputs(kernel, preparation.timeout_seconds));
+        SPILLWAY_LET(changed, session.written());
+        for (DeviceBuffer* buffer : changed) SPILLWAY_TRY(buffer->keep_as_input());
+        return {};
+    };
+    if (const auto done = set_up(); !done)
+        return fail(done.error().kind, "In the set-up kernel: " + done.error().message);
+    return session;
+}
+
+Result<> Session::Loaded::enqueue() {
+    std::vector<void*> pointers;
+    pointers.reserve(arguments.size());
+    for (std::string& argument : arguments) pointers.push_back(argument.data());
+    return spillway::enqueue(function, shape, std::move(pointers));
+}
+
+Result<Session::Loaded> Session::load(const Launch& launch) {
+    SPILLWAY_LET(module, Module::load(launch.cubin));
+    module_ = std::move(module);
+    for (DeviceBuffer& buffer : buffers_) SPILLWAY_TRY(buffer.attach(module_));
+    SPILLWAY_LET(function, module_.function(launch.symbol));
+    SPILLWAY_LET(blocks, admit(function, launch.call.shape, gpu_));
+    Loaded kernel{.function = function, .shape = launch.call.shape, .blocks_per_sm = blocks};
+    for (const Argument& argument : launch.call.arguments) {
+        std::string& bytes = kernel.arguments.emplace_back(argument.bytes);
+        for (const Address& slot : argument.addresses) {
+            const CUdeviceptr address = buffers_.at(slot.buffer).address();
+            bytes.replace(slot.offset, sizeof address, reinterpret_cast<const char*>(&address), sizeof address);
+        }
+    }
+    return kernel;
+}
+
+Result<> Session::launch_on_fresh_inputs(Loaded& kernel, double timeout_seconds) {
+    for (const DeviceBuffer& buffer : buffers_) SPILLWAY_TRY(buffer.restore());
+    SPILLWAY_TRY(kernel.enqueue());
+    SPILLWAY_TRY(wait_for_gpu(timeout_seconds));
+    for (const DeviceBuffer& buffer : buffers_) SPILLWAY_TRY(buffer.check_guards());
+    return {};
+}
+
+OutputCheck::Buffers Session::writable() {
+    OutputCheck::Buffers found;
+    for (DeviceBuffer& buffer : buffers_)
+        if (buffer.address() != 0 && !buffer.spec().is_constant) found.push_back(&buffer);
+    return found;
+}
+
+Result<OutputCheck::Buffers> Session::written() {
+    OutputCheck::Buffers found;
+    for (DeviceBuffer* buffer : writable()) {
+        SPILLWAY_LET(same, instruments_.identical(buffer->address(), buffer->input(), buffer->spec().bytes()));
+        if (!same) found.push_back(buffer);
+    }
+    return found;
+}
+
+Result<std::vector<double>> Session::sample(Loaded& kernel, const OutputCheck::Buffers& written, const Timing& timing) {
+    std::vector<double> samples;
+    const auto start = Clock::now();
+    while (wants_more(timing, samples.size(), Clock::now() - start)) {
+        for (const DeviceBuffer* buffer : written) SPILLWAY_TRY(buffer->restore());
+        SPILLWAY_LET(milliseconds, instruments_.time([&] { return kernel.enqueue(); }, timing));
+        samples.push_back(milliseconds);
+        take_printed();
+    }
+    return samples;
+}
+
+Result<> Session::measure(const Trial& trial, Outcome& outcome) {
+    SPILLWAY_LET(kernel, load(trial.launch));
+    outcome.blocks_per_sm = kernel.blocks_per_sm;
+
+    // The launch whose output is checked is also the warm-up.
+    const auto launch = [&] { return launch_on_fresh_inputs(kernel, trial.timing.timeout_seconds); };
+    take_printed();
+    const auto launched = launch();
+    outcome.printed = take_printed();
+    SPILLWAY_TRY(launched);
+    SPILLWAY_LET(changed, written());
+    SPILLWAY_LET(mismatch, check_.find_mismatch(instruments_, writable(), trial.tolerance));
+    if (!mismatch.empty()) {
+        outcome.status = Status::mismatch;
+        outcome.cause = mismatch;
+    } else if (!check_.has_baseline()) {
+        SPILLWAY_LET(remarks, check_.adopt(instruments_, changed, trial.tolerance, launch));
+        outcome.remarks = remarks;
+        outcome.is_baseline = true;
+    }
+    SPILLWAY_LET(samples, sample(kernel, changed, trial.timing));
+    outcome.samples_ms = samples;
+    return {};
+}
+
+Outcome Session::run(const Trial& trial) {
+    Outcome outcome;
+    if (const auto measured = measure(trial, outcome); !measured) {
+        outcome.status = status_of(measured.error());
+        outcome.cause = measured.error().message;
+    }
+    return outcome;
+}
+
+Result<std::string> Session::read(std::size_t buffer) const {
+    const DeviceBuffer& wanted = buffers_.at(buffer);
+    return wanted.read(wanted.address() != 0 ? wanted.address() : wanted.input(), 0, wanted.spec().bytes());
+}
+
+}  // namespace spillway

@@ -1,0 +1,158 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/base/names.hpp"
+#include "engine/base/result.hpp"
+#include "engine/source/signature.hpp"
+
+/// A launch with every expression evaluated: what the launch worker is told, and what it answers.
+namespace spillway {
+
+struct Dim3 {
+    std::uint32_t x = 1;
+    std::uint32_t y = 1;
+    std::uint32_t z = 1;
+
+    [[nodiscard]] double volume() const { return static_cast<double>(x) * y * z; }
+    bool operator==(const Dim3&) const = default;
+};
+
+struct Shape {
+    Dim3 grid;
+    Dim3 block;
+    std::optional<Dim3> cluster;
+    int shared_bytes = 0;  // dynamic
+    bool cooperative = false;
+    bool operator==(const Shape&) const = default;
+};
+
+enum class FillKind { zeros, constant, iota, uniform, normal, permutation, sorted, file, initial };
+inline constexpr auto fill_names = make_names<FillKind>({{FillKind::zeros, "zeros"},
+                                                         {FillKind::constant, "constant"},
+                                                         {FillKind::iota, "iota"},
+                                                         {FillKind::uniform, "uniform"},
+                                                         {FillKind::normal, "normal"},
+                                                         {FillKind::permutation, "permutation"},
+                                                         {FillKind::sorted, "sorted"},
+                                                         {FillKind::file, "file"}});
+
+struct Fill {
+    FillKind kind = FillKind::zeros;  // `initial` leaves a variable as the source initialises it
+    double value = 0;                 // the constant, or the mean
+    double deviation = 1;
+    std::optional<double> min;  // by default floats lie in [0, 1) and integers in [0, 255]
+    std::optional<double> max;
+    std::uint64_t run_length = 0;  // of each sorted run; 0 for all of it
+    std::string bytes;             // of a file
+    bool operator==(const Fill&) const = default;
+};
+
+/// Memory that a pointer parameter points at, or a variable of the module.
+struct Buffer {
+    std::string name;
+    std::string symbol;  // of a variable
+    bool is_constant = false;
+    std::size_t element_bytes = 1;
+    std::vector<Run> runs;  // of one element
+    std::uint64_t count = 0;
+    Fill fill;
+    bool checked = true;
+    std::string expected;  // what it must hold after a launch; empty to go by the baseline
+
+    [[nodiscard]] std::uint64_t bytes() const { return count * element_bytes; }
+    bool operator==(const Buffer&) const = default;
+};
+
+struct Workload {
+    std::vector<Buffer> buffers;
+    std::uint64_t seed = 1;
+    bool operator==(const Workload&) const = default;
+};
+
+/// Where in an argument the address of a buffer goes.
+struct Address {
+    std::size_t offset = 0;
+    std::size_t buffer = 0;
+    bool operator==(const Address&) const = default;
+};
+
+struct Argument {
+    std::string bytes;
+    std::vector<Address> addresses;
+    bool operator==(const Argument&) const = default;
+};
+
+struct Call {
+    std::string kernel;  // its signature
+    Shape shape;
+    std::vector<Argument> arguments;
+    bool operator==(const Call&) const = default;
+};
+
+/// A call of one build's kernel. The cubin is loaded as it is: from PTX, the driver would compile without the cap.
+struct Launch {
+    std::string cubin;
+    std::string symbol;
+    Call call;
+};
+
+enum class CacheMode { flushed, warm };
+inline constexpr auto cache_names = make_names<CacheMode>({{CacheMode::flushed, "flushed"}, {CacheMode::warm, "warm"}});
+
+struct Timing {
+    CacheMode cache = CacheMode::flushed;
+    std::optional<int> samples;   // none leaves it to the stop rule
+    double timeout_seconds = 10;  // for one launch
+    bool operator==(const Timing&) const = default;
+};
+
+/// Fills the GPU's memory for a series of launches, and forgets the last baseline.
+struct Preparation {
+    int device = 0;
+    std::string support_cubin;
+    Workload workload;
+    std::optional<Launch> setup;  // runs once, after the fills
+    double timeout_seconds = 10;
+};
+
+/// The first trial to succeed after a preparation is the baseline that later ones are compared with.
+struct Trial {
+    Launch launch;
+    Timing timing;
+    std::optional<double> tolerance;  // none for each type's own
+};
+
+enum class Status { ok, not_launched, compile_error, invalid_launch, fault, timeout, mismatch };
+inline constexpr auto status_names = make_names<Status>({{Status::ok, "ok"},
+                                                         {Status::not_launched, "not_launched"},
+                                                         {Status::compile_error, "compile_error"},
+                                                         {Status::invalid_launch, "invalid_launch"},
+                                                         {Status::fault, "fault"},
+                                                         {Status::timeout, "timeout"},
+                                                         {Status::mismatch, "mismatch"}});
+
+/// The status of a point whose launch ended in `error`.
+[[nodiscard]] inline Status status_of(const Error& error) {
+    switch (error.kind) {
+        case ErrorKind::bad_input: return Status::invalid_launch;
+        case ErrorKind::failed: return Status::fault;
+        case ErrorKind::timed_out: return Status::timeout;
+        default: return Status::not_launched;
+    }
+}
+
+struct Outcome {
+    Status status = Status::ok;
+    std::string cause;  // unless it is ok
+    std::vector<double> samples_ms;
+    std::optional<int> blocks_per_sm;  // by the driver's own occupancy calculation
+    bool is_baseline = false;
+    std::vector<std::string> remarks;  // on a baseline that is a poor one to compare with
+    std::string printed;               // by one launch
+};
+
+}  // namespace spillway

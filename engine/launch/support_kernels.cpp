@@ -1,0 +1,76 @@
+#include "engine/launch/support_kernels.hpp"
+
+namespace spillway {
+
+Source support_kernels() {
+    return {"/spillway-source/support.cu", R"cuda(
+typedef unsigned long long u64;
+struct Tally { u64 differing, first, nans; double magnitude; };
+
+__device__ u64 nanoseconds() {
+    u64 now;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+    return now;
+}
+
+// Keeps the stream busy until the host has queued the events and the launch. It gives up by itself, as it must
+// under a profiler that runs kernels one at a time.
+extern "C" __global__ void hold(const volatile int* released) {
+    const u64 start = nanoseconds();
+    while (!*released && nanoseconds() - start < 200000000) {}
+}
+
+// Evicts by reading, which unlike writing leaves no dirty lines for the timed kernel to write back.
+extern "C" __global__ void evict(uint4* zeros, u64 count) {
+    unsigned any = 0;
+    for (u64 i = blockIdx.x * (u64)blockDim.x + threadIdx.x; i < count; i += (u64)gridDim.x * blockDim.x) {
+        const uint4 v = zeros[i];
+        any |= v.x | v.y | v.z | v.w;
+    }
+    if (any) zeros[0].x = 0;
+}
+
+__device__ u64 bits_at(const char* p, int size) {
+    if (size == 1) return *(const unsigned char*)p;
+    if (size == 2) return *(const unsigned short*)p;
+    return size == 4 ? *(const unsigned*)p : *(const u64*)p;
+}
+
+enum { half_scalar = 9, bfloat16_scalar, float_scalar };
+
+__device__ double as_double(u64 bits, int scalar) {
+    if (scalar == half_scalar) {
+        float value;
+        asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"((unsigned short)bits));
+        return value;
+    }
+    if (scalar == bfloat16_scalar) return __uint_as_float((unsigned)bits << 16);
+    return scalar == float_scalar ? __uint_as_float((unsigned)bits) : __longlong_as_double(bits);
+}
+
+// Compares one run of numbers in every element.
+extern "C" __global__ void compare(const char* got, const char* want, u64 elements, u64 element_bytes, u64 offset,
+                                   u64 run, int size, int scalar, double tolerance, double typical, Tally* tally) {
+    Tally mine = {0, ~0ull, 0, 0};
+    for (u64 i = blockIdx.x * (u64)blockDim.x + threadIdx.x; i < elements * run; i += (u64)gridDim.x * blockDim.x) {
+        const u64 at = run * size == element_bytes ? i * size : i / run * element_bytes + offset + i % run * size;
+        const u64 got_bits = bits_at(got + at, size), want_bits = bits_at(want + at, size);
+        bool same = got_bits == want_bits;
+        if (scalar >= half_scalar) {
+            const double a = as_double(got_bits, scalar), b = as_double(want_bits, scalar);
+            const bool finite = b - b == 0;
+            mine.nans += a != a;
+            if (finite) mine.magnitude += fabs(b);
+            same = same || (a != a && b != b) || (finite && fabs(a - b) <= tolerance * (fabs(b) + typical));
+        }
+        if (!same && mine.differing++ == 0) mine.first = at;
+    }
+    if (mine.differing) atomicAdd(&tally->differing, mine.differing);
+    if (mine.differing) atomicMin(&tally->first, mine.first);
+    if (mine.nans) atomicAdd(&tally->nans, mine.nans);
+    if (mine.magnitude != 0) atomicAdd(&tally->magnitude, mine.magnitude);
+}
+)cuda"};
+}
+
+}  // namespace spillway
