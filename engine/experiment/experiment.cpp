@@ -1,0 +1,118 @@
+#include "engine/experiment/experiment.hpp"
+
+#include <algorithm>
+
+#include "engine/base/text.hpp"
+#include "engine/experiment/toml.hpp"
+#include "engine/source/text_file.hpp"
+
+namespace spillway {
+namespace {
+
+constexpr int max_depth = 16;
+
+std::vector<std::string> fixed_keys() {
+    std::vector<std::string> keys{"format", "kernel"};
+    const auto add = [&](std::string_view table, std::initializer_list<std::string_view> names) {
+        for (const auto name : names) keys.push_back(fmt("{}.{}", table, name));
+    };
+    add("launch", {"block", "grid", "shared", "cluster", "cooperative", "seed"});
+    add("work", {"flops", "bytes", "items"});
+    add("timing", {"cache", "samples", "timeout"});
+    add("check", {"tolerance"});
+    add("setup", {"kernel", "block", "grid", "shared"});
+    add("reference", {"kernel", "block", "grid", "shared"});
+    add("compile", {"compiler", "standard", "fast_math", "relocatable", "defines", "include", "flags"});
+    return keys;
+}
+
+bool add_items(const toml::node& node, std::vector<std::string>& items) {
+    if (const auto* array = node.as_array())
+        return std::ranges::all_of(*array, [&](const toml::node& item) { return add_items(item, items); });
+    if (const auto* text = node.as_string()) items.push_back(text->get());
+    if (const auto* integer = node.as_integer()) items.push_back(std::to_string(integer->get()));
+    if (const auto* real = node.as_floating_point()) items.push_back(fmt("{:#}", real->get()));
+    if (const auto* truth = node.as_boolean()) items.emplace_back(truth->get() ? "true" : "false");
+    return node.is_string() || node.is_number() || node.is_boolean();
+}
+
+Result<> flatten(const toml::table& table, const std::string& prefix, int depth, Experiment& experiment) {
+    for (const auto& [name, node] : table) {
+        const std::string key = prefix + std::string(name.str());
+        const auto line = static_cast<int>(node.source().begin.line);
+        if (node.is_table() && depth < max_depth) {
+            SPILLWAY_TRY(flatten(*node.as_table(), key + ".", depth + 1, experiment));
+            continue;
+        }
+        Setting& setting = experiment.settings[key] = {.line = line};
+        if (!add_items(node, setting.items))
+            return bad_input(fmt("{}:{}: '{}' must be a number, a string, true or false, or a list of those.",
+                                 experiment.path.filename().string(), line, key));
+    }
+    return {};
+}
+
+Result<> check_keys(const Experiment& experiment) {
+    const std::string file = experiment.path.filename();
+    if (const auto format = experiment.settings.find("format"); format != experiment.settings.end()) {
+        const std::string stated = join(format->second.items, ", ");
+        if (to_integer(stated) != experiment_format)
+            return bad_input(fmt("{} has format {}, and this Spillway reads format {}. Use a newer Spillway.", file,
+                                 stated, experiment_format));
+    }
+    auto known = fixed_keys();
+    for (const auto& [key, setting] : experiment.settings) {
+        const auto table = before(key, ".");
+        const bool is_named_by_user =
+            key.contains('.') && (table == "values" || table == "args" || table == "variables");
+        if (is_named_by_user || std::ranges::contains(known, key)) continue;
+        for (const char* open : {"values", "args", "variables"})
+            known.push_back(fmt("{}.{}", open, key.contains('.') ? after(key, ".") : key));
+        return bad_input(fmt("{}:{}: {}", file, setting.line, unknown_key_message(key, known)));
+    }
+    return {};
+}
+
+}  // namespace
+
+std::string Experiment::kernel() const {
+    const auto found = settings.find("kernel");
+    return found == settings.end() ? "" : join(found->second.items, ", ");
+}
+
+fs::path experiment_path(const fs::path& source) {
+    return fs::path(source).replace_extension(".spillway.toml");
+}
+
+Result<Experiment> parse_experiment(std::string text, const fs::path& path) {
+    Experiment experiment{.path = path, .text = std::move(text)};
+    for (const auto line : split(experiment.text, '\n'))  // the parser recurses once for each part of a dotted key
+        if (std::ranges::count(before(before(line, "="), "#"), '.') > 1000)
+            return bad_input(fmt("{} has a line with over 1,000 dots. Break it up.", path.filename().string()));
+    try {
+        SPILLWAY_TRY(flatten(toml::parse(experiment.text), "", 0, experiment));
+    } catch (const toml::parse_error& error) {
+        return bad_input(fmt("{}:{}: this is not valid TOML. {}.", path.filename().string(), error.source().begin.line,
+                             error.description()));
+    }
+    SPILLWAY_TRY(check_keys(experiment));
+    return experiment;
+}
+
+Result<Experiment> read_experiment(const fs::path& path) {
+    SPILLWAY_LET(file, read_text_file(path, 1U << 20U));
+    return parse_experiment(file.text, fs::absolute(path));
+}
+
+std::string unknown_key_message(std::string_view key, const std::vector<std::string>& known) {
+    // The right name in the wrong table is as likely a slip as a wrong letter.
+    const auto last_part = [](std::string_view text) { return text.substr(text.rfind('.') + 1); };
+    const auto misplaced = std::ranges::find(known, last_part(key), last_part);
+    auto suggestion = nearest(key, known);
+    if (!key.contains('.') && misplaced != known.end() && (!suggestion || !misplaced->starts_with("values.")))
+        suggestion = *misplaced;
+    return fmt("Unknown key '{}'. {}", key,
+               suggestion ? fmt("Did you mean '{}'?", *suggestion) : "docs/experiment-file.md lists the keys.");
+}
+
+}  // namespace spillway

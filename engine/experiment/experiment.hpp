@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "engine/base/files.hpp"
+#include "engine/base/result.hpp"
+
+namespace spillway {
+
+inline constexpr int experiment_format = 1;
+
+/// One value of the experiment file, still as text: what it means depends on the kernel.
+struct Setting {
+    std::vector<std::string> items;  // one, unless it is a list
+    int line = 0;                    // 0 if it is not from the file
+    bool guessed = false;
+};
+
+/// By dotted key: "launch.block", "args.A.count".
+using Settings = std::map<std::string, Setting, std::less<>>;
+
+/// NAME.spillway.toml, which says how to compile and launch NAME.cu. It may not exist.
+struct Experiment {
+    fs::path path;
+    std::string text;
+    Settings settings;
+
+    /// The kernel that the file names; empty if it names none.
+    [[nodiscard]] std::string kernel() const;
+};
+
+[[nodiscard]] fs::path experiment_path(const fs::path& source);
+
+/// Fails on bad TOML, on a newer format, and on a key that is unknown whatever the kernel.
+[[nodiscard]] Result<Experiment> parse_experiment(std::string text, const fs::path& path);
+[[nodiscard]] Result<Experiment> read_experiment(const fs::path& path);
+
+/// "Unknown key 'launch.blok'. Did you mean 'launch.block'?"
+[[nodiscard]] std::string unknown_key_message(std::string_view key, const std::vector<std::string>& known);
+
+}  // namespace spillway

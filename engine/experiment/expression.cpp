@@ -1,0 +1,141 @@
+#include "engine/experiment/expression.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+
+#include <muParser.h>
+
+#include "engine/base/text.hpp"
+#include "engine/source/tokens.hpp"
+
+namespace spillway {
+namespace {
+
+/// A literal as C writes it, with any suffix, in a form that muparser reads.
+std::string plain_number(std::string_view literal) {
+    std::string text = replace_all(replace_all(lower_case(literal), "'", ""), "_", "");
+    const bool is_hex = text.starts_with("0x");
+    text.erase(text.find_last_not_of(is_hex ? "ul" : "ulf") + 1);
+    if (const auto value = is_hex ? to_integer<std::uint64_t>(text.substr(2), 16) : std::nullopt)
+        return std::to_string(*value);
+    return text;
+}
+
+bool asks_for_fractions(const Token& token) {
+    if (token.kind == TokenKind::number) return plain_number(token.text).find_first_of(".e") != std::string::npos;
+    return token.text == "ceil" || token.text == "floor" || token.text == "round";
+}
+
+double divide_as_in_c(double a, double b) {
+    return a == std::trunc(a) && b == std::trunc(b) ? std::trunc(a / b) : a / b;
+}
+
+/// Operators that muparser lacks get one-character names that `translate` lets no user write.
+void add_functions(mu::Parser& parser) {
+    parser.DefineOprt("$", divide_as_in_c, mu::prMUL_DIV);
+    parser.DefineOprt("%", [](double a, double b) { return std::fmod(a, b); }, mu::prMUL_DIV);
+    parser.DefineOprt("#", [](double a, double b) { return a * std::exp2(b); }, mu::prCMP);
+    parser.DefineOprt("~", [](double a, double b) { return std::floor(a / std::exp2(b)); }, mu::prCMP);
+    parser.DefineFun("ceil", +[](double a) { return std::ceil(a); });
+    parser.DefineFun("floor", +[](double a) { return std::floor(a); });
+    parser.DefineFun("round", +[](double a) { return std::round(a); });
+    parser.DefineFun("ceil_div", +[](double a, double b) { return std::ceil(a / b); });
+    parser.DefineFun("pow", +[](double a, double b) { return std::pow(a, b); });
+}
+
+/// The expression in muparser's terms, with each name replaced by its value.
+Result<std::string> translate(std::string_view expression, const Lookup& lookup, Arithmetic arithmetic) {
+    const auto tokens = tokenize(expression);
+    const bool truncates = arithmetic == Arithmetic::as_in_c && std::ranges::none_of(tokens, asks_for_fractions);
+    std::string text;
+    for (std::size_t i = 0; i < tokens.size(); ++i) {
+        const std::string_view token = tokens[i].text;
+        const std::string_view next = i + 1 < tokens.size() ? tokens[i + 1].text : "";
+        if (token == "true" || token == "false") {
+            text += token == "true" ? " 1 " : " 0 ";
+        } else if (tokens[i].kind == TokenKind::word && next == "(") {
+            text += token;
+        } else if (tokens[i].kind == TokenKind::word) {
+            SPILLWAY_LET(value, lookup(std::string(token)));
+            text += fmt(" ({}) ", value);
+        } else if (tokens[i].kind == TokenKind::number) {
+            text += fmt(" {} ", plain_number(token));
+        } else if ((token == "<" || token == ">") && next == token) {
+            text += token == "<" ? " # " : " ~ ";
+            ++i;
+        } else if (tokens[i].kind == TokenKind::symbol && token != "=" &&
+                   token.find_first_of("$#~") == std::string::npos) {
+            text += token == "/" && truncates ? " $ " : token;
+        } else {
+            return bad_input(fmt("'{}' has no place in an expression.", token));
+        }
+    }
+    return text;
+}
+
+}  // namespace
+
+Result<double> evaluate(std::string_view expression, const Lookup& lookup, Arithmetic arithmetic) {
+    if (expression.contains("//") || expression.contains("/*"))
+        return bad_input(fmt("'{}' is not an expression. For division write one '/'.", expression));
+    if (const auto whole = to_integer<std::int64_t>(trim(expression))) return static_cast<double>(*whole);
+    SPILLWAY_LET(text, translate(expression, lookup, arithmetic));
+    try {
+        mu::Parser parser;
+        add_functions(parser);
+        parser.SetExpr(text);
+        const double value = parser.Eval();
+        if (parser.GetNumResults() != 1)
+            return bad_input(
+                fmt("'{}' is several values where one belongs. Write numbers without commas.", expression));
+        if (!std::isfinite(value))
+            return bad_input(fmt("'{}' has no finite value. Does it divide by zero?", expression));
+        return value;
+    } catch (const mu::ParserError&) {
+        return bad_input(
+            fmt("'{}' is not an expression. Check its operators, brackets and function names.", expression));
+    }
+}
+
+/// Works each name out once.
+struct Scope::Evaluation {
+    const std::map<std::string, std::string>& expressions;
+    Arithmetic arithmetic;
+    std::map<std::string, std::optional<double>> values;  // none while it is being worked out
+    int depth = 0;
+
+    Result<double> of(std::string_view expression) {
+        return spillway::evaluate(expression, [this](const std::string& name) { return value_of(name); }, arithmetic);
+    }
+
+    Result<double> value_of(const std::string& name) {
+        const auto expression = expressions.find(name);
+        if (expression == expressions.end()) {
+            const auto keys = std::views::keys(expressions);
+            const auto similar = name.size() > 2 ? nearest(name, {keys.begin(), keys.end()}) : std::nullopt;
+            return bad_input(fmt("'{}' is not defined. {}", name,
+                                 similar ? fmt("Did you mean '{}'?", *similar) : "Add it to [values]."));
+        }
+        const auto [known, is_new] = values.try_emplace(name);
+        if (known->second) return *known->second;
+        if (!is_new || depth > 64)
+            return bad_input(fmt("'{}' is defined in terms of itself. Give it a number in [values].", name));
+        ++depth;
+        const Arithmetic outer = std::exchange(arithmetic, Arithmetic::as_in_c);  // a name has one value everywhere
+        SPILLWAY_LET(value, of(expression->second));
+        arithmetic = outer;
+        --depth;
+        return *(known->second = value);
+    }
+};
+
+void Scope::define(const std::string& name, std::string expression) {
+    expressions_[name] = std::move(expression);
+}
+
+Result<double> Scope::evaluate(std::string_view expression, Arithmetic arithmetic) const {
+    return Evaluation{expressions_, arithmetic}.of(expression);
+}
+
+}  // namespace spillway

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "engine/base/result.hpp"
+
+namespace spillway {
+
+enum class Arithmetic {
+    as_in_c,  // `/` between whole numbers drops the remainder, unless there is a decimal point or a rounding function
+    real,
+};
+
+using Lookup = std::function<Result<double>(const std::string& name)>;
+
+/// Has + - * / % ^ << >>, comparisons, ?:, and functions such as min, max, ceil, floor, ceil_div, sqrt and log2.
+[[nodiscard]] Result<double> evaluate(std::string_view expression, const Lookup& lookup, Arithmetic arithmetic);
+
+/// Names that stand for expressions, which may use one another in any order.
+class Scope {
+public:
+    /// Replaces any earlier meaning.
+    void define(const std::string& name, std::string expression);
+    [[nodiscard]] bool has(const std::string& name) const { return expressions_.contains(name); }
+    [[nodiscard]] Result<double> evaluate(std::string_view expression,
+                                          Arithmetic arithmetic = Arithmetic::as_in_c) const;
+
+private:
+    struct Evaluation;
+    std::map<std::string, std::string> expressions_;
+};
+
+}  // namespace spillway

@@ -1,0 +1,212 @@
+#include "engine/experiment/plan.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "engine/base/text.hpp"
+#include "engine/experiment/arguments.hpp"
+#include "engine/experiment/guess.hpp"
+
+namespace spillway {
+namespace {
+
+constexpr std::int64_t max_int = std::numeric_limits<int>::max();
+
+/// The weakest names first: the source's constants, whole-number arguments, defines, then [values].
+Scope make_scope(const Settings& settings, const Subject& subject) {
+    Scope scope;
+    if (subject.multiprocessors) scope.define("multiprocessors", std::to_string(*subject.multiprocessors));
+    for (const Constant& constant : subject.outline.constants)
+        if (!constant.expression.contains('^')) scope.define(constant.name, constant.expression);
+    const auto define_table = [&](std::string_view prefix) {
+        for (const auto& [key, setting] : settings) {
+            const std::string name(after(key, prefix));
+            if (key.starts_with(prefix) && is_identifier(name) && setting.items.size() == 1 && setting.items[0] != name)
+                scope.define(name, setting.items[0]);
+        }
+    };
+    define_table("variables.");
+    define_table("args.");
+    for (const Define& define : subject.build.options.defines) scope.define(define.name, define.value);
+    define_table("values.");
+    return scope;
+}
+
+std::optional<Dim3> read_dim3(Form& form, const std::string& key, const std::string& about) {
+    form.list(key, about);
+    auto sizes = form.numbers(key, about, Scalar::i32);
+    if (sizes.empty()) return std::nullopt;
+    if (sizes.size() > 3 || std::ranges::min(sizes) < 1) {
+        form.reject(key, "This takes one to three sizes, each 1 or more. To round a division up, use ceil_div(a, b).");
+        return std::nullopt;
+    }
+    sizes.resize(3, 1);
+    const auto size = [&](int axis) { return static_cast<std::uint32_t>(sizes[axis]); };
+    return Dim3{size(0), size(1), size(2)};
+}
+
+/// Reads `table`'s block, and makes it the block that expressions see. What is missing is as in `shape`.
+std::optional<Shape> read_shape(Form& form, const std::string& table, Shape shape, bool with_grid) {
+    const auto block = read_dim3(form, table + ".block", "threads in x, y, z");
+    if (!block && form.has(table + ".block")) return std::nullopt;
+    shape.block = block.value_or(shape.block);
+    form.scope.define("block_x", std::to_string(shape.block.x));
+    form.scope.define("block_y", std::to_string(shape.block.y));
+    form.scope.define("block_z", std::to_string(shape.block.z));
+    if (with_grid) shape.grid = read_dim3(form, table + ".grid", "blocks in x, y, z").value_or(shape.grid);
+    const auto shared = form.whole(table + ".shared", "dynamic shared memory, bytes", 0, max_int);
+    if (!shared && form.has(table + ".shared")) return std::nullopt;
+    shape.shared_bytes = static_cast<int>(shared.value_or(shape.shared_bytes));
+    return shape;
+}
+
+/// The kernel's parameters, once they are seen to match the layout of the code that will run.
+const Signature* signature_of(Form& form, const std::string& key, const Subject& subject, const Kernel& kernel) {
+    const auto& signatures = subject.interface->kernels;
+    const auto found = std::ranges::find(signatures, kernel.signature, &Signature::kernel);
+    const auto bytes_of = [](const Member& parameter) { return parameter.type.bytes; };
+    if (found != signatures.end() && std::ranges::equal(found->parameters, kernel.entry.parameter_bytes, {}, bytes_of))
+        return &*found;
+    form.reject(key, fmt("The parameters of {}, as a debug compile describes them, do not match the compiled kernel's. "
+                         "Do they depend on __CUDACC_DEBUG__?",
+                         kernel.name));
+    return nullptr;
+}
+
+/// Reads [setup] or [reference]: another kernel of the file, whose parameters are taken from [args] too.
+std::optional<Call> read_helper(Form& form, const std::string& table, const std::string& about, const Subject& subject,
+                                LaunchPlan& plan) {
+    const std::string key = table + ".kernel";
+    const auto name = form.text(key, about);
+    if (!name) return std::nullopt;
+    const auto kernel = find_kernel(subject.build, *name);
+    if (!kernel) form.reject(key, kernel.error().message);
+    const Signature* signature = kernel ? signature_of(form, key, subject, **kernel) : nullptr;
+    if (signature == nullptr) return std::nullopt;
+    const Scope outer = form.scope;
+    const Shape& main = plan.call.shape;
+    const auto shape =
+        read_shape(form, table, {.grid = main.grid, .block = main.block, .shared_bytes = main.shared_bytes}, true);
+    form.scope = outer;
+    return Call{(*kernel)->signature, shape.value_or(Shape{}), bind_arguments(form, *signature, plan.workload)};
+}
+
+/// None of something is no rate at all: an integer kernel does not run at 0 GFLOP/s.
+std::optional<double> read_amount(Form& form, const std::string& key, const std::string& about) {
+    const auto amount = form.real(key, about);
+    if (amount && *amount < 0) form.reject(key, "This cannot be negative.");
+    return amount > 0 ? amount : std::nullopt;
+}
+
+LaunchPlan read_plan(Form& form, const Subject& subject, Shape shape) {
+    LaunchPlan plan;
+    shape.cluster = read_dim3(form, "launch.cluster", "blocks a cluster in x, y, z");
+    shape.cooperative = form.flag("launch.cooperative", "all blocks resident at once");
+    plan.call = {subject.kernel.signature, shape};
+    if (const Signature* signature = signature_of(form, "kernel", subject, subject.kernel))
+        plan.call.arguments = bind_arguments(form, *signature, plan.workload);
+    bind_variables(form, subject.interface->variables, plan.workload);
+    plan.work = {read_amount(form, "work.flops", "FLOP a launch, for GFLOP/s"),
+                 read_amount(form, "work.bytes", "bytes a launch, for GB/s"),
+                 read_amount(form, "work.items", "items a launch, for items/s")};
+    plan.timing.cache = form.choice("timing.cache", "L2 before each launch", cache_names).value_or(CacheMode::flushed);
+    if (const auto samples = form.whole("timing.samples", "launches timed for each point", 1, 10'000))
+        plan.timing.samples = static_cast<int>(*samples);
+    plan.timing.timeout_seconds =
+        form.real("timing.timeout", "seconds a launch; 10").value_or(plan.timing.timeout_seconds);
+    if (plan.timing.timeout_seconds <= 0 || plan.timing.timeout_seconds > 3600)
+        form.reject("timing.timeout", "This must be above 0 and at most 3,600 seconds.");
+    plan.workload.seed =
+        form.whole("launch.seed", "of the random fills; 1", 0, std::numeric_limits<std::int64_t>::max()).value_or(1);
+    plan.tolerance = form.real("check.tolerance", "relative, for floats");
+    if (plan.tolerance.value_or(0) < 0) form.reject("check.tolerance", "This cannot be negative.");
+    plan.setup = read_helper(form, "setup", "a kernel that fills the inputs", subject, plan);
+    plan.reference = read_helper(form, "reference", "a kernel that gives the right output", subject, plan);
+
+    for (const Signature& other : subject.interface->kernels) allow_arguments(form, other);
+    form.reject_unread("args.");
+    form.reject_unread("variables.");
+    return plan;
+}
+
+Planning plan_with(Settings settings, const Experiment& experiment, const Subject& subject) {
+    Form form(std::move(settings), experiment.path);
+    form.scope = make_scope(form.settings(), subject);
+    const bool whole = subject.interface != nullptr;
+    // Values come first in the form, but may use the block, so the block is read once on the side.
+    Form early = form;
+    if (read_shape(early, "launch", {}, false)) form.scope = early.scope;
+    for (const auto& [key, setting] : form.settings()) {
+        if (!whole || !key.starts_with("values.")) continue;
+        if (!is_identifier(after(key, "."))) form.reject(key, "A value's name is letters, digits and underscores.");
+        const auto value = form.scope.evaluate(after(key, "."));
+        if (value && *value == static_cast<double>(static_cast<std::int64_t>(std::clamp(*value, -1e18, 1e18))))
+            form.numbers(key, "a number or an expression", Scalar::i64);
+        else
+            form.real(key, "a number or an expression");
+    }
+    const auto shape = read_shape(form, "launch", {}, whole);
+    LaunchPlan plan = whole ? read_plan(form, subject, shape.value_or(Shape{})) : LaunchPlan{};
+    return {form.fields(), shape, form.status().transform([&] { return std::move(plan); })};
+}
+
+/// Each buffer may be there three times: in use, as it was before the launch, and as the baseline left it.
+bool fits(const Planning& planning, std::optional<std::uint64_t> free_bytes) {
+    if (!planning.plan || !free_bytes) return true;
+    std::uint64_t bytes = 0;
+    for (const Buffer& buffer : planning.plan->workload.buffers) bytes += buffer.bytes();
+    return bytes <= *free_bytes / 4;
+}
+
+}  // namespace
+
+Planning plan_launch(const Experiment& experiment, const Subject& subject) {
+    constexpr int max_halvings = 16;
+    for (int halvings = 0;; ++halvings) {
+        Settings settings = experiment.settings;
+        const bool guessed_sizes = add_guesses(settings, subject, make_scope(settings, subject), halvings);
+        Planning planning = plan_with(std::move(settings), experiment, subject);
+        if (!guessed_sizes || halvings == max_halvings || fits(planning, subject.free_memory_bytes)) return planning;
+    }
+}
+
+std::vector<std::string> guesses_in(const std::vector<Field>& fields) {
+    std::vector<std::string> guesses;
+    for (const Field& field : fields)
+        if (field.guessed) guesses.push_back(fmt("{} = {}", field.key, field.text));
+    return guesses;
+}
+
+std::optional<Occupancy> occupancy_of(const Arch& arch, const Resources& resources, const Shape& shape) {
+    const auto as_int = [](double value) { return static_cast<int>(std::min<double>(value, max_int)); };
+    return occupancy_of(arch.capability, {as_int(shape.block.volume()), resources.registers,
+                                          as_int(static_cast<double>(resources.shared_bytes) + shape.shared_bytes),
+                                          resources.barriers.value_or(1)});
+}
+
+CompileOptions read_compile_options(Form& form) {
+    CompileOptions options;
+    options.compiler =
+        form.choice("compile.compiler", "NVRTC, then nvcc if needed", compiler_names).value_or(Compiler::automatic);
+    for (const auto& text : form.list("compile.defines", "NAME=VALUE, ...")) {
+        if (const auto define = parse_define(text))
+            set_defines(options.defines, {*define});
+        else
+            form.reject("compile.defines", define.error().message);
+    }
+    for (const auto& folder : form.list("compile.include", "folders, relative to this file"))
+        options.include_folders.push_back(form.resolve(folder));
+    options.standard =
+        form.text("compile.standard", "the compiler's own", {"c++11", "c++14", "c++17", "c++20"}).value_or("");
+    options.fast_math = form.flag("compile.fast_math", "--use_fast_math");
+    options.relocatable = form.flag("compile.relocatable", "-rdc=true");
+    for (const auto& flag : form.list("compile.flags", "--fmad=false, ...")) {
+        if (const auto checked = check_flag(flag))
+            options.flags.push_back(flag);
+        else
+            form.reject("compile.flags", checked.error().message);
+    }
+    return options;
+}
+
+}  // namespace spillway

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "engine/compile/build.hpp"
+#include "engine/experiment/form.hpp"
+#include "engine/launch/spec.hpp"
+#include "engine/occupancy/occupancy.hpp"
+
+namespace spillway {
+
+/// What one launch does, as the experiment file declares it. Rates are these over the time.
+struct Work {
+    std::optional<double> flops;
+    std::optional<double> bytes;
+    std::optional<double> items;
+    bool operator==(const Work&) const = default;
+};
+
+struct LaunchPlan {
+    Workload workload;
+    Call call;
+    std::optional<Call> setup;
+    std::optional<Call> reference;
+    Timing timing;
+    std::optional<double> tolerance;
+    Work work;
+};
+
+/// The kernel to plan for.
+struct Subject {
+    const Build& build;
+    const Kernel& kernel;
+    const Outline& outline;
+    const Interface* interface = nullptr;  // without it only the block and its shared memory are planned
+    std::optional<std::uint64_t> free_memory_bytes;
+    std::optional<int> multiprocessors;
+};
+
+struct Planning {
+    std::vector<Field> fields;
+    std::optional<Shape> shape;  // its block and shared memory hold, whatever else is wrong
+    Result<LaunchPlan> plan;
+};
+
+/// Evaluates the experiment for one kernel, and guesses what it leaves out.
+[[nodiscard]] Planning plan_launch(const Experiment& experiment, const Subject& subject);
+
+/// "launch.block = 256", for each field that was guessed.
+[[nodiscard]] std::vector<std::string> guesses_in(const std::vector<Field>& fields);
+
+[[nodiscard]] std::optional<Occupancy> occupancy_of(const Arch& arch, const Resources& resources, const Shape& shape);
+
+/// Reads [compile].
+[[nodiscard]] CompileOptions read_compile_options(Form& form);
+
+}  // namespace spillway
