@@ -1,0 +1,72 @@
+#include "engine/worker/launcher.hpp"
+
+namespace spillway {
+namespace {
+
+/// For all that is not a kernel: starting the driver, filling and copying buffers.
+constexpr Seconds patience(120);
+
+/// The worker times each launch out itself. This limit is for a worker that is stuck in the driver.
+Seconds limit_for(const Timing& timing) {
+    return patience + Seconds(timing.timeout_seconds * (2 + timing.samples.value_or(5)));
+}
+
+Trial untimed(Trial trial) {
+    trial.timing.samples = 0;
+    return trial;
+}
+
+}  // namespace
+
+Result<std::vector<Gpu>> Launcher::gpus(const std::stop_token& stop) {
+    return worker_.call<std::vector<Gpu>>(ListGpus{}, patience, stop);
+}
+
+Result<std::uint64_t> Launcher::open(int device, const std::stop_token& stop) {
+    is_prepared_ = false;
+    return worker_.call<std::uint64_t>(OpenGpu{device}, patience, stop);
+}
+
+void Launcher::prepare(Preparation preparation, std::optional<Trial> reference) {
+    preparation_ = std::move(preparation);
+    baseline_ = std::move(reference).transform(untimed);
+    is_prepared_ = false;
+}
+
+Result<Outcome> Launcher::send(const Trial& trial, const std::stop_token& stop) {
+    return worker_.call<Outcome>(trial, limit_for(trial.timing), stop);
+}
+
+Result<Outcome> Launcher::prepare_and_launch(const Trial& trial, const std::stop_token& stop) {
+    std::vector<std::string> remarks;
+    if (!is_prepared_ || !worker_.is_running()) {
+        is_prepared_ = false;
+        SPILLWAY_TRY(worker_.call<Done>(preparation_, limit_for(trial.timing), stop));
+        if (baseline_) {
+            SPILLWAY_LET(replayed, send(*baseline_, stop));
+            if (replayed.status != Status::ok)
+                return Outcome{.status = replayed.status,
+                               .cause = "In the kernel that it is compared with: " + replayed.cause};
+            remarks = replayed.remarks;
+        }
+        is_prepared_ = true;
+    }
+    SPILLWAY_LET(outcome, send(trial, stop));
+    if (outcome.is_baseline) baseline_ = untimed(trial);
+    outcome.remarks.insert(outcome.remarks.end(), remarks.begin(), remarks.end());
+    return std::move(outcome);
+}
+
+Outcome Launcher::launch(const Trial& trial, const std::stop_token& stop) {
+    auto sent = prepare_and_launch(trial, stop);
+    Outcome outcome =
+        sent ? std::move(*sent) : Outcome{.status = status_of(sent.error()), .cause = sent.error().message};
+    if (outcome.status == Status::fault || outcome.status == Status::timeout) worker_.kill();
+    return outcome;
+}
+
+Result<std::string> Launcher::read(std::size_t buffer, const std::stop_token& stop) {
+    return worker_.call<std::string>(ReadBuffer{buffer}, patience, stop);
+}
+
+}  // namespace spillway

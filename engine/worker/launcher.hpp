@@ -1,0 +1,33 @@
+#pragma once
+
+#include "engine/worker/worker.hpp"
+
+namespace spillway {
+
+/// Launches through one worker. After a fault or a time-out it replaces the worker, and before the next launch
+/// makes the buffers and the baseline again. One thread at a time may use it.
+class Launcher {
+public:
+    explicit Launcher(std::vector<std::string> worker_command = local_worker_command())
+        : worker_(std::move(worker_command)) {}
+
+    [[nodiscard]] Result<std::vector<Gpu>> gpus(const std::stop_token& stop = {});
+    /// Gives the GPU's free memory.
+    [[nodiscard]] Result<std::uint64_t> open(int device, const std::stop_token& stop = {});
+
+    /// Starts a series of launches. If there is a reference, its output is the baseline.
+    void prepare(Preparation preparation, std::optional<Trial> reference = {});
+    [[nodiscard]] Outcome launch(const Trial& trial, const std::stop_token& stop = {});
+    [[nodiscard]] Result<std::string> read(std::size_t buffer, const std::stop_token& stop = {});
+
+private:
+    [[nodiscard]] Result<Outcome> prepare_and_launch(const Trial& trial, const std::stop_token& stop);
+    [[nodiscard]] Result<Outcome> send(const Trial& trial, const std::stop_token& stop);
+
+    Worker worker_;
+    Request preparation_;
+    std::optional<Trial> baseline_;
+    bool is_prepared_ = false;
+};
+
+}  // namespace spillway

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <variant>
+
+#include "engine/compile/backend.hpp"
+#include "engine/compile/build.hpp"
+#include "engine/launch/gpu.hpp"
+
+/// What a worker can be asked. Each request gets one reply: the type beside it, or an `Error`.
+namespace spillway {
+
+struct DescribeInterface {
+    CompileJob job;
+};
+struct ListGpus {};
+struct OpenGpu {
+    int device = 0;
+};
+struct ReadBuffer {
+    std::size_t buffer = 0;
+};
+struct Done {};
+
+using Request = std::variant<Toolchain,          // ToolVersions
+                             CompileJob,         // Build
+                             DescribeInterface,  // Interface
+                             ListGpus,           // std::vector<Gpu>
+                             OpenGpu,            // std::uint64_t, its free memory
+                             Preparation,        // Done
+                             Trial,              // Outcome
+                             ReadBuffer>;        // std::string
+
+using Reply =
+    std::variant<Error, ToolVersions, Build, Interface, std::vector<Gpu>, std::uint64_t, Done, Outcome, std::string>;
+
+/// Payloads are MessagePack.
+[[nodiscard]] std::string encode(const Request& request);
+[[nodiscard]] std::string encode(const Reply& reply);
+[[nodiscard]] Result<Request> decode_request(std::string_view payload);
+[[nodiscard]] Result<Reply> decode_reply(std::string_view payload);
+
+}  // namespace spillway

@@ -1,0 +1,124 @@
+#include "engine/worker/server.hpp"
+
+#include <array>
+#include <csignal>
+#include <cstdio>
+#include <thread>
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "engine/base/text.hpp"
+#include "engine/compile/compile.hpp"
+#include "engine/launch/printed.hpp"
+#include "engine/launch/session.hpp"
+#include "engine/worker/frame.hpp"
+#include "engine/worker/protocol.hpp"
+
+namespace spillway {
+namespace {
+
+template <class T>
+Reply reply_with(Result<T> result) {
+    if (!result) return result.error();
+    return std::move(*result);
+}
+
+/// A macro bomb must not take the machine down with it. A worker that compiles never launches.
+void limit_compiler_memory() {
+    constexpr rlim_t bytes = rlim_t{4} << 30U;
+    rlimit limit{};
+    getrlimit(RLIMIT_DATA, &limit);
+    limit.rlim_cur = std::min(limit.rlim_cur, bytes);
+    setrlimit(RLIMIT_DATA, &limit);
+}
+
+class Handler {
+public:
+    Reply operator()(const Toolchain& toolchain) const { return probe_tools(toolchain); }
+    Reply operator()(const CompileJob& job) const {
+        limit_compiler_memory();
+        return reply_with(compile(job));
+    }
+    Reply operator()(const DescribeInterface& request) const {
+        limit_compiler_memory();
+        return reply_with(describe_interface(request.job));
+    }
+    Reply operator()(ListGpus) const { return reply_with(list_gpus()); }
+    Reply operator()(OpenGpu request) {
+        session_.reset();
+        return reply_with(open_gpu(request.device));
+    }
+    Reply operator()(Preparation& preparation) {
+        session_.reset();
+        auto session = Session::prepare(std::move(preparation));
+        if (!session) return session.error();
+        session_.emplace(std::move(*session));
+        return Done{};
+    }
+    Reply operator()(const Trial& trial) { return session_ ? Reply(session_->run(trial)) : unprepared(); }
+    Reply operator()(ReadBuffer request) const {
+        return session_ ? reply_with(session_->read(request.buffer)) : unprepared();
+    }
+
+private:
+    static Reply unprepared() { return Error{ErrorKind::failed, "The launch worker has no buffers yet."}; }
+    std::optional<Session> session_;
+};
+
+Reply answer(Handler& handler, std::string_view payload) try {
+    auto request = decode_request(payload);
+    return request ? std::visit(handler, *request) : request.error();
+} catch (const std::bad_alloc&) {
+    return Error{ErrorKind::bad_input, "The worker ran out of memory. Make the source or the buffers smaller."};
+}
+
+/// Ends this process and its children once nobody is left to read its answers, even in the middle of a kernel.
+void end_with_the_reader(int output) {
+    std::thread([output] {
+        pollfd watched{.fd = output};
+        while (poll(&watched, 1, -1) <= 0) {
+        }
+        kill(-getpid(), SIGKILL);
+        _exit(1);
+    }).detach();
+}
+
+bool send(int output, std::string_view bytes) {
+    while (!bytes.empty()) {
+        const ssize_t written = write(output, bytes.data(), bytes.size());
+        if (written < 0 && errno != EINTR) return false;
+        bytes.remove_prefix(std::max<ssize_t>(written, 0));
+    }
+    return true;
+}
+
+}  // namespace
+
+int serve() {
+    setpgid(0, 0);  // so that one signal ends nvcc's children too
+    const int output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
+    capture_printed();
+    end_with_the_reader(output);
+    unsetenv("CUDA_LAUNCH_BLOCKING");  // it would put the host's launch gap between the events
+
+    Handler handler;
+    std::string received;
+    std::array<char, 1U << 16U> chunk;
+    while (true) {
+        const auto payload = take_frame(received);
+        if (payload && !*payload) {
+            const ssize_t size = read(STDIN_FILENO, chunk.data(), chunk.size());
+            if (size == 0 || (size < 0 && errno != EINTR)) _exit(0);  // without waiting for a kernel that still runs
+            received.append(chunk.data(), std::max<ssize_t>(size, 0));
+            continue;
+        }
+        auto frame = make_frame(encode(payload ? answer(handler, **payload) : Reply(payload.error())));
+        if (!frame) frame = make_frame(encode(Reply(frame.error())));
+        if (!send(output, *frame) || !payload) return 1;
+    }
+}
+
+}  // namespace spillway

@@ -1,0 +1,51 @@
+#include "engine/worker/worker.hpp"
+
+#include "engine/base/text.hpp"
+#include "engine/worker/frame.hpp"
+
+namespace spillway {
+
+std::vector<std::string> local_worker_command() {
+    return {program_folder() / "spillway-worker"};
+}
+
+Result<Reply> Worker::exchange(const Request& request, Seconds limit, const std::stop_token& stop) {
+    if (stop.stop_requested()) return fail(ErrorKind::cancelled, "Cancelled.");
+    SPILLWAY_LET(frame, make_frame(encode(request)));
+    if (!running_) {
+        SPILLWAY_LET(scratch, TempFolder::create());
+        auto process = Process::start({command_, scratch.path(), scratch.path() / "errors"});
+        if (!process)
+            return fail(ErrorKind::missing,
+                        process.error().message + " It belongs beside spillway; build or unpack both again.");
+        running_ = std::make_unique<Running>(std::move(scratch), std::move(*process));
+    }
+    auto reply = converse(frame, limit, stop);
+    if (!reply || stop.stop_requested()) kill();  // a stop that came with the reply may have killed it already
+    return reply;
+}
+
+Result<Reply> Worker::converse(const std::string& frame, Seconds limit, const std::stop_token& stop) {
+    const auto deadline = deadline_in(limit);
+    if (const auto sent = running_->process.write(frame, stop); !sent)
+        return sent.error().kind == ErrorKind::cancelled ? std::unexpected(sent.error()) : died();
+    std::string received;
+    while (true) {
+        SPILLWAY_LET(more, running_->process.read(received, deadline, stop));
+        if (!more) return died();
+        SPILLWAY_LET(payload, take_frame(received));
+        if (payload) return decode_reply(*payload);
+    }
+}
+
+std::unexpected<Error> Worker::died() {
+    constexpr std::size_t shown = 500;
+    const int status = running_->process.exit_status();
+    const std::string log = read_file(running_->scratch.path() / "errors").value_or("");
+    const auto last_words = trim(std::string_view(log).substr(log.size() - std::min(log.size(), shown)));
+    return fail(ErrorKind::failed, fmt("The worker ended unexpectedly ({}){}{}",
+                                       status > 128 ? fmt("signal {}", status - 128) : fmt("status {}", status),
+                                       last_words.empty() ? "." : ": ", last_words));
+}
+
+}  // namespace spillway

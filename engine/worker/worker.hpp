@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+
+#include "engine/base/process.hpp"
+#include "engine/worker/protocol.hpp"
+
+namespace spillway {
+
+/// The spillway-worker beside this program.
+[[nodiscard]] std::vector<std::string> local_worker_command();
+
+/// A worker process, started on first use. It is killed when a call is stopped, runs out of time or goes wrong on
+/// the wire, and the next call starts another. One thread at a time may use it.
+class Worker {
+public:
+    explicit Worker(std::vector<std::string> command) : command_(std::move(command)) {}
+
+    template <class Answer>
+    [[nodiscard]] Result<Answer> call(const Request& request, Seconds limit, const std::stop_token& stop) {
+        SPILLWAY_LET(reply, exchange(request, limit, stop));
+        if (auto* answer = std::get_if<Answer>(&reply)) return std::move(*answer);
+        if (auto* error = std::get_if<Error>(&reply)) return std::unexpected(*error);
+        return fail(ErrorKind::failed, "The worker answered another question than it was asked.");
+    }
+
+    [[nodiscard]] bool is_running() const { return running_ != nullptr; }
+    void kill() { running_.reset(); }
+
+private:
+    struct Running {
+        TempFolder scratch;  // outlives the process, so that what a killed one leaves behind is removed
+        Process process;
+    };
+
+    [[nodiscard]] Result<Reply> exchange(const Request& request, Seconds limit, const std::stop_token& stop);
+    [[nodiscard]] Result<Reply> converse(const std::string& frame, Seconds limit, const std::stop_token& stop);
+    [[nodiscard]] std::unexpected<Error> died();
+
+    std::vector<std::string> command_;
+    std::unique_ptr<Running> running_;
+};
+
+}  // namespace spillway
