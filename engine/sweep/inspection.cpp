@@ -1,0 +1,95 @@
+#include "engine/sweep/inspection.hpp"
+
+#include <mutex>
+#include <thread>
+
+#include "engine/listing/ptx.hpp"
+#include "engine/listing/sass.hpp"
+
+namespace spillway {
+namespace {
+
+bool can_reuse_build(const Inspection& known, const Job& job) {
+    if (!known.build || known.job.source != job.source) return false;
+    CompileOptions wanted = job.options;
+    wanted.instance = known.build->options.instance;
+    if (wanted.compiler == Compiler::automatic) wanted.compiler = known.build->compiler;
+    return wanted == known.build->options && (job.kernel == known.job.kernel || find_kernel(*known.build, job.kernel));
+}
+
+void describe_kernel(Inspection& now, const Outline& outline, const Inspection& known) {
+    const Build& build = *now.build;
+    now.kernel = find_kernel(build, now.job.kernel).value_or(&build.kernels.front());
+    const Planning planning = plan_launch(now.job.experiment, {build, *now.kernel, outline});
+    now.shape = planning.shape;
+    now.block_is_guessed = !now.job.experiment.settings.contains("launch.block");
+    if (now.shape) now.occupancy = occupancy_of(build.options.arch, now.kernel->resources, *now.shape);
+    const bool is_known = now.build == known.build && now.kernel == known.kernel;
+    now.ptx = is_known ? known.ptx
+                       : std::make_shared<const Listing>(list_ptx(build.ptx, now.kernel->symbol, build.unit_path));
+    if (is_known) now.sass = known.sass;
+    if (now.build == known.build) now.interface = known.interface;
+}
+
+Result<> plan_fields(CompilePool& pool, Inspection& now, const Outline& outline, const std::optional<Target>& target,
+                     const std::stop_token& stop) {
+    if (!now.interface) {
+        SPILLWAY_LET(interface, pool.describe(now.job.source, *now.build, stop));
+        now.interface = std::make_shared<const Interface>(std::move(interface));
+    }
+    const Planning planning =
+        plan_launch(now.job.experiment, subject_for(*now.build, *now.kernel, outline, *now.interface, target));
+    now.fields = planning.fields;
+    if (planning.shape) {  // it may use a value that only the parameters give
+        now.shape = planning.shape;
+        now.occupancy = occupancy_of(now.build->options.arch, now.kernel->resources, *now.shape);
+    }
+    return {};
+}
+
+}  // namespace
+
+Result<> inspect(CompilePool& pool, const Job& job, const Inspection& known, const std::optional<Target>& target,
+                 const std::stop_token& stop, const std::function<void(const Inspection&)>& publish) {
+    Inspection now{.job = job, .headers = local_headers(job.source, job.options.include_folders)};
+    if (can_reuse_build(known, job)) {
+        now.build = known.build;
+    } else {
+        SPILLWAY_LET(build, compile_job(pool, job, stop, [&](const Build& failed) {
+                         now.build = std::make_shared<const Build>(failed);
+                         publish(now);
+                     }));
+        now.build = std::make_shared<const Build>(std::move(build));
+    }
+    const Outline outline = outline_of(job.source, job.options.include_folders);
+    now.templates = uninstantiated_templates(outline, *now.build);
+    if (!now.build->kernels.empty()) describe_kernel(now, outline, known);
+    publish(now);
+    if (now.kernel == nullptr) return {};
+
+    std::mutex mutex;
+    Inspection planned = now;
+    const std::jthread planner([&] {
+        const auto status = plan_fields(pool, planned, outline, target, stop);
+        if (!status) planned.interface_problem = status.error().message;
+        const std::scoped_lock lock(mutex);
+        planned.sass = now.sass;
+        planned.sass_problem = now.sass_problem;
+        publish(now = planned);
+    });
+    std::unique_lock lock(mutex);
+    if (now.sass) return {};
+    const auto build = now.build;
+    const Kernel& kernel = *now.kernel;
+    lock.unlock();
+    auto sass = list_sass(pool.toolchain(), *build, kernel, stop);
+    lock.lock();
+    if (sass)
+        now.sass = std::make_shared<const Listing>(std::move(*sass));
+    else
+        now.sass_problem = sass.error().message;
+    publish(now);
+    return {};
+}
+
+}  // namespace spillway

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "engine/listing/listing.hpp"
+#include "engine/sweep/launching.hpp"
+
+namespace spillway {
+
+/// All that is known of one kernel of one build without launching it.
+struct Inspection {
+    Job job;
+    std::shared_ptr<const Build> build;
+    std::vector<Header> headers;
+    std::vector<KernelText> templates;  // that nothing instantiates
+    const Kernel* kernel = nullptr;     // in `build`; null if that failed or has none
+    std::optional<Shape> shape;
+    bool block_is_guessed = false;
+    std::optional<Occupancy> occupancy;
+    std::shared_ptr<const Listing> ptx;
+
+    // These come later:
+    std::shared_ptr<const Listing> sass;
+    std::string sass_problem;
+    std::shared_ptr<const Interface> interface;
+    std::optional<std::vector<Field>> fields;
+    std::string interface_problem;
+};
+
+/// Hands over what it knows as it learns it: first counts and PTX, then the launch's fields, then SASS. Whatever
+/// `known` has for the same source, options and kernel is not made again. If the job's kernel is not in the build,
+/// the first one is taken.
+[[nodiscard]] Result<> inspect(CompilePool& pool, const Job& job, const Inspection& known,
+                               const std::optional<Target>& target, const std::stop_token& stop,
+                               const std::function<void(const Inspection&)>& publish);
+
+}  // namespace spillway

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "engine/experiment/plan.hpp"
+#include "engine/worker/compile_pool.hpp"
+
+namespace spillway {
+
+/// A file, and all that the user has chosen for it.
+struct Job {
+    Source source;
+    Experiment experiment;
+    CompileOptions options;
+    std::string kernel;  // empty for the only one
+};
+
+/// Puts the experiment's [compile] and `kernel` under what was `chosen` for this run.
+[[nodiscard]] Result<Job> make_job(Source source, Experiment experiment, const CompileOptions& chosen,
+                                   const std::string& kernel);
+
+/// Compiles the job's file, instantiating its kernel if that is a template with arguments.
+[[nodiscard]] Result<Build> compile_job(CompilePool& pool, const Job& job, const std::stop_token& stop = {},
+                                        const std::function<void(const Build&)>& on_first_failure = {});
+
+}  // namespace spillway

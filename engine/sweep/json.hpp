@@ -1,0 +1,28 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "engine/compile/build.hpp"
+#include "engine/occupancy/occupancy.hpp"
+
+/// The pieces that Spillway's JSON outputs share. Their keys are a contract: add, never rename.
+namespace spillway {
+
+using Json = nlohmann::ordered_json;
+
+inline constexpr int json_format = 1;
+
+template <class T>
+[[nodiscard]] Json or_null(const std::optional<T>& value) {
+    return value ? Json(*value) : Json();
+}
+
+/// Unknown resources give the same keys, with null.
+void add_resources(Json& object, const std::optional<Resources>& resources);
+void add_occupancy(Json& object, const std::optional<Occupancy>& occupancy);
+[[nodiscard]] Json diagnostics_json(const std::vector<Diagnostic>& diagnostics);
+
+/// Indented, with a final newline. Bytes that are not UTF-8 become U+FFFD.
+[[nodiscard]] std::string json_text(const Json& json);
+
+}  // namespace spillway

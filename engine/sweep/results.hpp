@@ -1,0 +1,60 @@
+#pragma once
+
+#include <memory>
+
+#include "engine/experiment/plan.hpp"
+#include "engine/launch/gpu.hpp"
+#include "engine/sweep/statistics.hpp"
+
+namespace spillway {
+
+/// One cap of one variant.
+struct Point {
+    Cap cap;
+    std::vector<Define> variant;  // the defines that were varied
+    std::optional<int> block;     // threads
+    std::optional<Resources> resources;
+    std::optional<Occupancy> occupancy;
+    std::optional<int> driver_blocks_per_sm;
+    Status status = Status::not_launched;
+    bool is_pending = true;  // the sweep has not finished with it
+    std::string cause;       // of its status
+    std::vector<std::string> notes;
+    std::optional<std::size_t> same_as;  // the point that has the same code and was launched for both
+    Work work;
+    std::optional<Times> times;
+    std::shared_ptr<const Build> build;  // not in a results file
+};
+
+/// A sweep, with all that it takes to understand it or to run it again.
+struct Results {
+    std::string kernel;
+    Source source;
+    std::string experiment;  // the file's text
+    CompileOptions options;  // names the compiler that made every point
+    std::string compiler_version;
+    std::optional<Gpu> gpu;  // none if nothing was launched
+    Timing timing;
+    std::string created;  // UTC, ISO 8601
+    std::string why_not_launched;
+    bool cancelled = false;
+    std::vector<std::string> guesses;
+    std::vector<std::string> remarks;
+    std::vector<Diagnostic> diagnostics;
+    std::string printed;
+    std::vector<Point> points;
+};
+
+/// "cap 96", "no cap", "MODE=1, cap 96".
+[[nodiscard]] std::string label_of(const Point& point);
+
+/// The point's cause and notes, as one paragraph.
+[[nodiscard]] std::string comments_on(const Point& point);
+
+/// The options that build this point.
+[[nodiscard]] CompileOptions options_of(const Results& results, const Point& point);
+
+/// "NVIDIA H100 · NVRTC 13.0.88, sm_90 · L2 flushed, ...".
+[[nodiscard]] std::string provenance(const Results& results);
+
+}  // namespace spillway

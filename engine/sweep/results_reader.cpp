@@ -1,0 +1,150 @@
+#include <stdexcept>
+
+#include "engine/base/text.hpp"
+#include "engine/source/text_file.hpp"
+#include "engine/sweep/caps.hpp"
+#include "engine/sweep/json.hpp"
+#include "engine/sweep/results_file.hpp"
+
+namespace spillway {
+namespace {
+
+template <class T>
+std::optional<T> maybe(const Json& object, const char* key) {
+    const Json& value = object.at(key);
+    return value.is_null() ? std::nullopt : std::optional(value.get<T>());
+}
+
+template <class Enum, std::size_t Size>
+Enum named(const Json& word, const Names<Enum, Size>& names) {
+    if (const auto value = names.parse(word.get<std::string>())) return *value;
+    throw std::invalid_argument(fmt("{} is not one of {}", word.dump(), join(names.all(), ", ")));
+}
+
+std::vector<Define> read_defines(const Json& object) {
+    std::vector<Define> defines;
+    for (const auto& [name, value] : object.items()) defines.push_back({name, value});
+    return defines;
+}
+
+Frame read_frame(const Json& object) {
+    return {object.at("stack_bytes"), object.at("spill_store_bytes"), object.at("spill_load_bytes")};
+}
+
+std::optional<Resources> read_resources(const Json& object) {
+    if (object.at("registers").is_null()) return std::nullopt;
+    Resources resources{.registers = object.at("registers"),
+                        .frame = read_frame(object),
+                        .shared_bytes = object.at("shared_bytes"),
+                        .constant_bytes = object.at("constant_bytes"),
+                        .barriers = maybe<int>(object, "barriers"),
+                        .unbounded_stack = object.at("unbounded_stack")};
+    for (const Json& callee : object.at("callees"))
+        resources.callees.push_back({callee.at("name"), callee.at("symbol"), read_frame(callee)});
+    return resources;
+}
+
+std::optional<Occupancy> read_occupancy(const Json& object) {
+    if (object.at("occupancy").is_null()) return std::nullopt;
+    Occupancy occupancy{object.at("blocks_per_sm"), object.at("warps_per_sm"), object.at("occupancy")};
+    for (const Json& limiter : object.at("limiters")) occupancy.limiters.push_back(named(limiter, limiter_names));
+    return occupancy;
+}
+
+Point read_point(const Json& object, std::size_t point_count) {
+    const Json& work = object.at("work");
+    Point point{.cap = maybe<int>(object, "cap"),
+                .variant = read_defines(object.at("variant")),
+                .block = maybe<int>(object, "block"),
+                .resources = read_resources(object),
+                .occupancy = read_occupancy(object),
+                .driver_blocks_per_sm = maybe<int>(object, "driver_blocks_per_sm"),
+                .status = named(object.at("status"), status_names),
+                .is_pending = false,
+                .cause = maybe<std::string>(object, "cause").value_or(""),
+                .notes = object.at("notes"),
+                .same_as = maybe<std::size_t>(object, "same_as"),
+                .work = {maybe<double>(work, "flops"), maybe<double>(work, "bytes"), maybe<double>(work, "items")},
+                .times = summarize(maybe<std::vector<double>>(object, "samples_ms").value_or(std::vector<double>()))};
+    if (point.same_as >= point_count) throw std::invalid_argument("'same_as' names a point that is not there");
+    if (point.times && point.times->lower_quartile_ms <= 0) throw std::invalid_argument("a time is not above 0");
+    return point;
+}
+
+Result<CompileOptions> read_options(const Json& root) {
+    const Json& object = root.at("options");
+    SPILLWAY_LET(arch, parse_arch(root.at("arch").get<std::string>()));
+    CompileOptions options{.compiler = named(root.at("compiler"), compiler_names),
+                           .arch = arch,
+                           .defines = read_defines(object.at("defines")),
+                           .standard = object.at("standard"),
+                           .fast_math = object.at("fast_math"),
+                           .relocatable = object.at("relocatable"),
+                           .flags = object.at("flags"),
+                           .instance = object.at("instance")};
+    for (const Json& folder : object.at("include")) options.include_folders.emplace_back(folder.get<std::string>());
+    return options;
+}
+
+Gpu read_gpu(const Json& object) {
+    return {0,
+            object.at("name"),
+            object.at("capability"),
+            object.at("multiprocessors"),
+            object.at("memory_bytes"),
+            object.at("l2_bytes"),
+            object.at("max_shared_bytes"),
+            object.at("driver_cuda")};
+}
+
+Result<Results> read_root(const Json& root) {
+    if (root.at("format") != json_format)
+        return bad_input(fmt("It has format {}, and this Spillway reads format {}. Use a newer Spillway.",
+                             root.at("format").dump(), json_format));
+    const Json& points = root.at("points");
+    if (points.size() > max_points) return bad_input(fmt("It has more than the limit of {} points.", max_points));
+    SPILLWAY_LET(options, read_options(root));
+    const Json& timing = root.at("timing");
+    Results results{
+        .kernel = maybe<std::string>(root, "kernel").value_or(""),
+        .source = {root.at("source").at("path").get<std::string>(), root.at("source").at("text")},
+        .experiment = root.at("experiment"),
+        .options = options,
+        .compiler_version = root.at("compiler_version"),
+        .timing = {named(timing.at("cache"), cache_names), maybe<int>(timing, "samples"), timing.at("timeout_s")},
+        .created = root.at("created"),
+        .why_not_launched = maybe<std::string>(root, "why_not_launched").value_or(""),
+        .cancelled = root.at("cancelled"),
+        .guesses = root.at("guesses"),
+        .remarks = root.at("remarks"),
+        .printed = root.at("printed")};
+    if (!root.at("gpu").is_null()) results.gpu = read_gpu(root.at("gpu"));
+    for (const Json& entry : root.at("diagnostics"))
+        results.diagnostics.push_back({named(entry.at("severity"), severity_names),
+                                       maybe<std::string>(entry, "file").value_or(""), maybe<int>(entry, "line"),
+                                       maybe<int>(entry, "column"), entry.at("message")});
+    for (const Json& point : points) results.points.push_back(read_point(point, points.size()));
+    return results;
+}
+
+}  // namespace
+
+Result<Results> parse_results(std::string_view json) try {
+    return read_root(Json::parse(json, [](int depth, auto, auto&) {
+        if (depth > 32) throw std::invalid_argument("it nests deeper than the limit of 32");
+        return true;
+    }));
+} catch (const std::exception& error) {
+    const std::string_view what = error.what();
+    return bad_input(fmt("It is not a results file, or is damaged: {}. 'spillway sweep --out' writes one.",
+                         what.starts_with('[') ? after(what, "] ") : what));
+}
+
+Result<Results> read_results(const fs::path& path) {
+    SPILLWAY_LET(file, read_text_file(path, 64U << 20U));
+    auto results = parse_results(file.text);
+    if (!results) return bad_input(fmt("Cannot open {}. {}", path.string(), results.error().message));
+    return results;
+}
+
+}  // namespace spillway

@@ -1,0 +1,139 @@
+#include "engine/base/text.hpp"
+#include "engine/sweep/json.hpp"
+#include "engine/sweep/measures.hpp"
+#include "engine/sweep/results_file.hpp"
+
+namespace spillway {
+namespace {
+
+Json defines_json(const std::vector<Define>& defines) {
+    Json object = Json::object();
+    for (const Define& define : defines) object[define.name] = define.value;
+    return object;
+}
+
+Json point_json(const Point& point) {
+    Json object{{"cap", or_null(point.cap)}, {"variant", defines_json(point.variant)}, {"block", or_null(point.block)}};
+    add_resources(object, point.resources);
+    add_occupancy(object, point.occupancy);
+    const auto of_times = [&](auto member) { return point.times ? Json((*point.times).*member) : Json(); };
+    object.update({{"driver_blocks_per_sm", or_null(point.driver_blocks_per_sm)},
+                   {"status", status_names[point.status]},
+                   {"cause", point.cause.empty() ? Json() : Json(point.cause)},
+                   {"notes", point.notes},
+                   {"same_as", or_null(point.same_as)},
+                   {"time_ms", of_times(&Times::median_ms)},
+                   {"time_q1_ms", of_times(&Times::lower_quartile_ms)},
+                   {"time_q3_ms", of_times(&Times::upper_quartile_ms)},
+                   {"gflops", or_null(value_of(point, Measure::gflops))},
+                   {"gbps", or_null(value_of(point, Measure::gbps))},
+                   {"items_per_s",
+                    or_null(value_of(point, Measure::items).transform([](double millions) { return millions * 1e6; }))},
+                   {"work",
+                    {{"flops", or_null(point.work.flops)},
+                     {"bytes", or_null(point.work.bytes)},
+                     {"items", or_null(point.work.items)}}},
+                   {"samples_ms", of_times(&Times::samples_ms)}});
+    return object;
+}
+
+Json options_json(const CompileOptions& options) {
+    return {{"defines", defines_json(options.defines)},
+            {"include", std::vector<std::string>(options.include_folders.begin(), options.include_folders.end())},
+            {"standard", options.standard},
+            {"fast_math", options.fast_math},
+            {"relocatable", options.relocatable},
+            {"flags", options.flags},
+            {"instance", options.instance}};
+}
+
+Json gpu_json(const Gpu& gpu) {
+    return {{"name", gpu.name},
+            {"capability", gpu.capability},
+            {"multiprocessors", gpu.multiprocessors},
+            {"memory_bytes", gpu.memory_bytes},
+            {"l2_bytes", gpu.l2_bytes},
+            {"max_shared_bytes", gpu.max_shared_bytes},
+            {"driver_cuda", gpu.driver_cuda}};
+}
+
+/// Quotes text, and keeps a spreadsheet from taking it for a formula.
+std::string csv_cell(const Json& value) {
+    if (value.is_null()) return {};
+    if (!value.is_string()) return value.dump();
+    std::string text = value;
+    if (!text.empty() && std::string_view("=+-@\t\r").contains(text[0])) text.insert(0, "'");
+    return text.find_first_of(",;\"\r\n") == std::string::npos ? text : "\"" + replace_all(text, "\"", "\"\"") + "\"";
+}
+
+}  // namespace
+
+std::string to_json(const Results& results) {
+    Json points = Json::array();
+    for (const Point& point : results.points) points.push_back(point_json(point));
+    return json_text({{"format", json_format},
+                      {"kernel", results.kernel.empty() ? Json() : Json(results.kernel)},
+                      {"device", results.gpu ? Json(results.gpu->name) : Json()},
+                      {"compiler", compiler_names[results.options.compiler]},
+                      {"compiler_version", results.compiler_version},
+                      {"arch", results.options.arch.name()},
+                      {"created", results.created},
+                      {"summary", summary_of(results)},
+                      {"best", or_null(best_point(results))},
+                      {"cancelled", results.cancelled},
+                      {"why_not_launched", results.why_not_launched.empty() ? Json() : Json(results.why_not_launched)},
+                      {"guesses", results.guesses},
+                      {"remarks", results.remarks},
+                      {"diagnostics", diagnostics_json(results.diagnostics)},
+                      {"printed", results.printed},
+                      {"timing",
+                       {{"cache", cache_names[results.timing.cache]},
+                        {"samples", or_null(results.timing.samples)},
+                        {"timeout_s", results.timing.timeout_seconds}}},
+                      {"gpu", results.gpu ? gpu_json(*results.gpu) : Json()},
+                      {"options", options_json(results.options)},
+                      {"source", {{"path", results.source.path.string()}, {"text", results.source.text}}},
+                      {"experiment", results.experiment},
+                      {"points", points}});
+}
+
+std::string to_csv(const Results& results) {
+    const std::vector<std::string> columns{"kernel",
+                                           "variant",
+                                           "cap",
+                                           "block",
+                                           "registers",
+                                           "stack_bytes",
+                                           "spill_store_bytes",
+                                           "spill_load_bytes",
+                                           "shared_bytes",
+                                           "barriers",
+                                           "occupancy",
+                                           "status",
+                                           "time_ms",
+                                           "time_q1_ms",
+                                           "time_q3_ms",
+                                           "gflops",
+                                           "gbps",
+                                           "items_per_s",
+                                           "device",
+                                           "compiler",
+                                           "arch",
+                                           "cache",
+                                           "notes"};
+    std::string csv = join(columns, ",") + "\n";
+    for (const Point& point : results.points) {
+        Json row = point_json(point);
+        row.update({{"kernel", results.kernel},
+                    {"variant", to_string(point.variant)},
+                    {"device", results.gpu ? results.gpu->name : ""},
+                    {"compiler", compiler_label(results.options.compiler, results.compiler_version)},
+                    {"arch", results.options.arch.name()},
+                    {"cache", point.times ? cache_names[results.timing.cache] : ""},
+                    {"notes", comments_on(point)}});
+        for (const auto& column : columns) csv += csv_cell(row.at(column)) + (&column == &columns.back() ? "\n" : ",");
+    }
+    return csv;
+}
+
+}  // namespace spillway

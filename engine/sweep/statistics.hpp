@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+namespace spillway {
+
+/// The times of one point's launches. The spread is from the lower quartile to the upper.
+struct Times {
+    double median_ms = 0;
+    double lower_quartile_ms = 0;
+    double upper_quartile_ms = 0;
+    std::vector<double> samples_ms;  // in the order taken
+
+    [[nodiscard]] double relative_spread() const { return (upper_quartile_ms - lower_quartile_ms) / median_ms; }
+    bool operator==(const Times&) const = default;
+};
+
+/// None without samples. Quantiles interpolate between neighbours.
+[[nodiscard]] std::optional<Times> summarize(const std::vector<double>& samples_ms);
+
+}  // namespace spillway

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "engine/sweep/caps.hpp"
+#include "engine/sweep/job.hpp"
+#include "engine/sweep/results.hpp"
+#include "engine/worker/launcher.hpp"
+
+namespace spillway {
+
+struct SweepRequest {
+    Job job;
+    std::optional<std::vector<Cap>> caps;  // none for automatic ones
+    std::vector<Variation> variations;
+    Result<Gpu> gpu = fail(ErrorKind::missing, "Launches were turned off.");  // or why there are none
+    std::optional<double> timeout_seconds;                                    // these two beat the experiment's
+    std::optional<CacheMode> cache;
+};
+
+/// Called with the results so far, one call at a time, from any thread.
+using SweepObserver = std::function<void(const Results&)>;
+
+/// Compiles every point, as many at once as there are cores, and launches each as it becomes ready. Whatever goes
+/// wrong with one point marks that point. Stopping keeps the finished ones. An error means that there was no sweep.
+[[nodiscard]] Result<Results> run_sweep(CompilePool& pool, Launcher& launcher, const SweepRequest& request,
+                                        const std::stop_token& stop = {}, const SweepObserver& observer = {});
+
+}  // namespace spillway
