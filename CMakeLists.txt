@@ -13,4 +13,6 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/samples ${PROJECT_BINARY_DIR}/share/spill
 file(CREATE_LINK ${SPILLWAY_TOOLKIT_ROOT} ${PROJECT_BINARY_DIR}/toolkit SYMBOLIC)
 
 add_subdirectory(engine)
+add_subdirectory(gui)
+add_subdirectory(app)
 

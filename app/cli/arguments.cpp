@@ -1,0 +1,114 @@
+#include "app/cli/arguments.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "engine/sweep/measures.hpp"
+
+namespace spillway::cli {
+namespace {
+
+void add_common(CLI::App& command, Arguments& arguments) {
+    command.add_option("--toolkit", arguments.toolkit, "The CUDA toolkit's folder (or set SPILLWAY_TOOLKIT)")
+        ->type_name("FOLDER");
+    command.add_flag("--json", arguments.json, "Print the result as JSON");
+}
+
+void add_source(CLI::App& command, SourceArguments& source) {
+    command.add_option("FILE", source.file, "A CUDA source file")->required()->type_name("");
+    const auto option = [&](const char* name, auto& value, const char* type, const char* help) {
+        return command.add_option(name, value, help)->type_name(type)->allow_extra_args(false)->group("COMPILING");
+    };
+    option("--kernel", source.kernel, "NAME", "The kernel; a template with its arguments, such as 'scale<float, 4>'");
+    option("--arch", source.arch, "sm_NN", "The architecture; by default the GPU's, or sm_90 with none");
+    option("-D,--define", source.defines, "NAME[=VALUE]", "Define a macro");
+    option("-I,--include", source.include_folders, "FOLDER", "Search a folder for headers");
+    option("--compiler", source.compiler, "", "auto is NVRTC, then nvcc if that fails")
+        ->check(CLI::IsMember(compiler_names.all()));
+    option("--std", source.standard, "c++NN", "The language standard");
+    command.add_flag("--fast-math", source.fast_math, "Compile with --use_fast_math")->group("COMPILING");
+    command.add_flag("--rdc", source.relocatable, "Compile relocatable device code")->group("COMPILING");
+    option("--flag", source.flags, "FLAG", "Another compiler flag, as in --flag=--fmad=false");
+    option("--compile-commands", source.compile_commands, "FILE",
+           "Take the file's options from a compile_commands.json");
+    option("--experiment", source.experiment, "FILE",
+           "The experiment file; by default NAME.spillway.toml beside the source");
+    command.add_option("--gpu", source.gpu, "Which GPU, as 'spillway doctor' numbers them")->type_name("N");
+}
+
+void add_axes(CLI::App& command, ChartArguments& chart) {
+    command.add_option("--x", chart.x, "What the chart's x axis shows")
+        ->type_name("")
+        ->check(CLI::IsMember(measure_names.all()));
+    command.add_option("--y", chart.y, "What its y axis shows")
+        ->type_name("")
+        ->check(CLI::IsMember(measure_names.all()));
+}
+
+void add_inspect(CLI::App& command, InspectArguments& inspect) {
+    command.add_option("--cap", inspect.cap, "The most registers a thread may use")->type_name("N");
+    command.add_option("--block", inspect.block, "Threads a block, for the occupancy")
+        ->type_name("")
+        ->check(CLI::Range(1, 1024));
+    auto* ptx = command.add_flag("--ptx", inspect.ptx, "Print the PTX");
+    command.add_flag("--sass", inspect.sass, "Print the SASS")->excludes(ptx);
+}
+
+void add_sweep(CLI::App& command, SweepArguments& sweep, ChartArguments& chart) {
+    command.add_option("--caps", sweep.caps, "auto, a list (24,32,none) or a range with both ends (24:148:4)")
+        ->type_name("CAPS");
+    command.add_option("--vary", sweep.vary, "Try each value of a define")
+        ->type_name("NAME=a,b")
+        ->allow_extra_args(false);
+    auto* no_launch = command.add_flag("--no-launch", sweep.no_launch, "Only compile; needs no GPU");
+    command.add_option("--timeout", sweep.timeout, "Seconds that one launch may take; 10 by default")
+        ->type_name("")
+        ->check(CLI::Range(0.001, 3600.0));
+    command.add_option("--cache", sweep.cache, "L2 before each launch; flushed by default")
+        ->type_name("")
+        ->check(CLI::IsMember(cache_names.all()));
+    command.add_option("--out", sweep.out, "Write a results file")->type_name("RESULTS.json");
+    command.add_option("--csv", sweep.csv, "Write the table")->type_name("FILE");
+    command.add_option("--chart", chart.output, "Write the chart")->type_name("FILE.{png,svg,pdf}");
+    command
+        .add_option("--save-buffers", sweep.save_buffers,
+                    "Write each buffer, after the fastest point's launch, as NAME.npy")
+        ->type_name("FOLDER")
+        ->excludes(no_launch);
+    add_axes(command, chart);
+}
+
+}  // namespace
+
+Arguments parse_arguments(int argc, char** argv) {
+    Arguments arguments;
+    CLI::App app("Spillway shows what a CUDA kernel's registers cost. With no subcommand it opens the window.",
+                 "spillway");
+    app.set_version_flag("--version", "spillway " SPILLWAY_VERSION);
+    app.require_subcommand(0, 1);
+    app.add_option("FILE", arguments.source.file, "A CUDA source file or a results file to open")->type_name("");
+    app.add_option("--toolkit", arguments.toolkit, "The CUDA toolkit's folder (or set SPILLWAY_TOOLKIT)")
+        ->type_name("FOLDER");
+    const auto add = [&](Subcommand which, const char* name, const char* help) -> CLI::App& {
+        return *app.add_subcommand(name, help)->callback([&arguments, which] { arguments.subcommand = which; });
+    };
+    CLI::App& inspect =
+        add(Subcommand::inspect, "inspect", "Compile a file and print its kernels' counts, PTX or SASS");
+    CLI::App& sweep = add(Subcommand::sweep, "sweep", "Compile a kernel under several register caps and time each");
+    CLI::App& chart = add(Subcommand::chart, "chart", "Draw a results file");
+    CLI::App& doctor = add(Subcommand::doctor, "doctor", "Report the compilers, disassembler, driver and GPUs");
+    for (CLI::App* command : {&inspect, &sweep}) add_source(*command, arguments.source);
+    for (CLI::App* command : {&inspect, &sweep, &doctor}) add_common(*command, arguments);
+    add_inspect(inspect, arguments.inspect);
+    add_sweep(sweep, arguments.sweep, arguments.chart);
+    chart.add_option("RESULTS", arguments.source.file, "What 'sweep --out' wrote")->required()->type_name("");
+    chart.add_option("-o,--output", arguments.chart.output, "The picture")->required()->type_name("FILE.{png,svg,pdf}");
+    add_axes(chart, arguments.chart);
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+        arguments.exit_status = app.exit(error) == 0 ? 0 : 2;
+    }
+    return arguments;
+}
+
+}  // namespace spillway::cli

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <stop_token>
+
+#include "app/cli/arguments.hpp"
+#include "engine/base/result.hpp"
+
+/// Each prints its result and gives the exit status, or gives an error for `main` to print.
+namespace spillway::cli {
+
+inline constexpr int exit_done = 0;
+inline constexpr int exit_failed = 1;
+inline constexpr int exit_usage = 2;
+inline constexpr int exit_missing = 3;
+inline constexpr int exit_interrupted = 130;
+
+[[nodiscard]] Result<int> inspect(const Arguments& arguments, const std::stop_token& stop);
+[[nodiscard]] Result<int> sweep(const Arguments& arguments, const std::stop_token& stop);
+[[nodiscard]] Result<int> chart(const Arguments& arguments);
+[[nodiscard]] Result<int> doctor(const Arguments& arguments, const std::stop_token& stop);
+
+}  // namespace spillway::cli

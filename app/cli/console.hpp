@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/compile/build.hpp"
+
+namespace spillway::cli {
+
+/// A result, to standard output.
+void print(std::string_view text);
+/// A line of progress or a message, to standard error.
+void tell(std::string_view line);
+void tell(const std::vector<Diagnostic>& diagnostics);
+
+using Row = std::vector<std::string>;
+
+/// Pads the cells into columns. `alignment` has an 'l' or an 'r' for each.
+[[nodiscard]] std::string table(const std::vector<Row>& rows, std::string_view alignment);
+
+}  // namespace spillway::cli

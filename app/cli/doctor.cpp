@@ -1,0 +1,30 @@
+#include "engine/sweep/doctor.hpp"
+
+#include "app/cli/commands.hpp"
+#include "app/cli/console.hpp"
+#include "engine/sweep/json.hpp"
+#include "engine/worker/compile_pool.hpp"
+#include "engine/worker/launcher.hpp"
+
+namespace spillway::cli {
+
+Result<int> doctor(const Arguments& arguments, const std::stop_token& stop) {
+    Machine machine{.toolchain = find_toolchain(arguments.toolkit), .gpus = Launcher().gpus(stop)};
+    if (machine.toolchain) machine.versions = CompilePool(*machine.toolchain).versions(stop);
+    std::vector<Row> rows;
+    Json checks = Json::array();
+    int status = exit_done;
+    for (const auto& [part, health, found, remedy] : diagnose(machine)) {
+        rows.push_back({health_names[health], part, found});
+        if (!remedy.empty()) rows.push_back({"", "", remedy});
+        checks.push_back({{"part", part},
+                          {"status", health_names[health]},
+                          {"found", found},
+                          {"remedy", remedy.empty() ? Json() : Json(remedy)}});
+        if (health == Health::broken) status = exit_missing;
+    }
+    print(arguments.json ? json_text({{"format", json_format}, {"checks", checks}}) : table(rows, "lll"));
+    return status;
+}
+
+}  // namespace spillway::cli

@@ -1,0 +1,126 @@
+#include "app/cli/commands.hpp"
+#include "app/cli/console.hpp"
+#include "app/cli/loading.hpp"
+#include "engine/base/text.hpp"
+#include "engine/listing/ptx.hpp"
+#include "engine/listing/sass.hpp"
+#include "engine/sweep/json.hpp"
+
+namespace spillway::cli {
+namespace {
+
+struct Report {
+    const Kernel* kernel = nullptr;
+    std::optional<int> block;
+    std::optional<Occupancy> occupancy;
+    std::string listing;
+};
+
+Result<std::vector<Report>> make_reports(const CompilePool& pool, const Job& job, const Build& build,
+                                         const Outline& outline, const Arguments& arguments,
+                                         const std::stop_token& stop) {
+    std::vector<Report> reports;
+    if (arguments.source.kernel.empty() || !build.succeeded) {
+        for (const Kernel& kernel : build.kernels) reports.push_back({&kernel});
+    } else {
+        SPILLWAY_LET(kernel, find_kernel(build, job.kernel));
+        reports.push_back({kernel});
+    }
+    for (Report& report : reports) {
+        const Kernel& kernel = *report.kernel;
+        const Planning planning = plan_launch(job.experiment, {build, kernel, outline});
+        if (planning.shape) {
+            report.block = static_cast<int>(std::min(planning.shape->block.volume(), 2e9));
+            report.occupancy = occupancy_of(build.options.arch, kernel.resources, *planning.shape);
+        } else if (&report == &reports.front()) {
+            tell("The occupancy is unknown. " + planning.plan.error().message);
+        }
+        if (arguments.inspect.ptx) report.listing = to_text(list_ptx(build.ptx, kernel.symbol, build.unit_path));
+        if (arguments.inspect.sass) {
+            SPILLWAY_LET(sass, list_sass(pool.toolchain(), build, kernel, stop));
+            report.listing = to_text(sass);
+        }
+    }
+    return reports;
+}
+
+std::string as_json(const Build& build, const std::vector<Report>& reports, const std::vector<KernelText>& templates,
+                    const InspectArguments& arguments, bool block_is_guessed) {
+    Json root{{"format", json_format},
+              {"compiler", compiler_names[build.compiler]},
+              {"compiler_version", build.compiler_version},
+              {"arch", build.options.arch.name()},
+              {"cap", or_null(build.options.cap)},
+              {"diagnostics", diagnostics_json(build.diagnostics)},
+              {"kernels", Json::array()},
+              {"templates", Json::array()}};
+    for (const auto& [kernel, block, occupancy, listing] : reports) {
+        Json entry{{"name", kernel->name}, {"symbol", kernel->symbol}, {"signature", kernel->signature}};
+        add_resources(entry, kernel->resources);
+        entry.update(
+            {{"block", or_null(block)}, {"block_guessed", block_is_guessed}, {"notes", cap_notes(build, *kernel)}});
+        add_occupancy(entry, occupancy);
+        if (arguments.ptx || arguments.sass) entry[arguments.ptx ? "ptx" : "sass"] = listing;
+        root["kernels"].push_back(entry);
+    }
+    for (const KernelText& text : templates)
+        root["templates"].push_back({{"name", text.name}, {"parameters", text.template_parameters}});
+    return json_text(root);
+}
+
+std::string as_table(const Build& build, const std::vector<Report>& reports, bool block_is_guessed) {
+    const auto number = [](int value) { return std::to_string(value); };
+    std::vector<Row> rows{{"kernel", "registers", "stack B", "spill st B", "spill ld B", "shared B", "const B",
+                           "barriers", "block", "occupancy", "limited by"}};
+    std::string notes;
+    for (const auto& [kernel, block, occupancy, listing] : reports) {
+        const Resources& used = kernel->resources;
+        rows.push_back(
+            {unique_name(build, *kernel), number(used.registers),
+             used.unbounded_stack ? "unbounded" : number(used.frame.stack_bytes), number(used.frame.spill_store_bytes),
+             number(used.frame.spill_load_bytes), number(used.shared_bytes), number(used.constant_bytes),
+             used.barriers.transform(number).value_or("?"),
+             block.transform(number).value_or("?") + (block_is_guessed ? "*" : ""),
+             occupancy ? format_percent(occupancy->fraction) : "?", occupancy ? describe(occupancy->limiters) : ""});
+        for (const auto& [name, symbol, frame] : used.callees)
+            rows.push_back({"  calls " + name, "", number(frame.stack_bytes), number(frame.spill_store_bytes),
+                            number(frame.spill_load_bytes)});
+        for (const auto& note : cap_notes(build, *kernel)) notes += fmt("{}: {}\n", kernel->name, note);
+    }
+    if (block_is_guessed) notes += "* a guess; give the block with --block or in the experiment file\n";
+    return fmt("{}, {}, {}\n{}{}", compiler_label(build.compiler, build.compiler_version), build.options.arch.name(),
+               build.options.cap ? fmt("cap {}", *build.options.cap) : "no cap", table(rows, "lrrrrrrrrrl"), notes);
+}
+
+}  // namespace
+
+Result<int> inspect(const Arguments& arguments, const std::stop_token& stop) {
+    Launcher launcher;
+    const bool needs_gpu = arguments.source.arch.empty();
+    SPILLWAY_LET(job, load_job(arguments.source, needs_gpu ? chosen_gpu(launcher, arguments.source, stop) : Gpu{}));
+    job.options.cap = arguments.inspect.cap;
+    if (const auto block = arguments.inspect.block)
+        job.experiment.settings["launch.block"] = {{std::to_string(*block)}};
+    SPILLWAY_LET(toolchain, find_toolchain(arguments.toolkit));
+    CompilePool pool(toolchain);
+    SPILLWAY_LET(build, compile_job(pool, job, stop));
+    const Outline outline = outline_of(job.source, job.options.include_folders);
+    SPILLWAY_LET(reports, make_reports(pool, job, build, outline, arguments, stop));
+    const auto templates = build.succeeded ? uninstantiated_templates(outline, build) : std::vector<KernelText>();
+    const bool block_is_guessed = !job.experiment.settings.contains("launch.block");
+
+    if (arguments.json) {
+        print(as_json(build, reports, templates, arguments.inspect, block_is_guessed));
+    } else {
+        tell(build.diagnostics);
+        for (const Report& report : reports) print(report.listing);
+        if (!reports.empty() && !arguments.inspect.ptx && !arguments.inspect.sass)
+            print(as_table(build, reports, block_is_guessed));
+        for (const KernelText& text : templates)
+            tell(fmt("Not instantiated: {0}<{1}>. To compile it: --kernel '{0}<ARGUMENTS>'", text.name,
+                     text.template_parameters));
+    }
+    return build.succeeded ? exit_done : exit_failed;
+}
+
+}  // namespace spillway::cli

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "app/cli/arguments.hpp"
+#include "engine/sweep/job.hpp"
+#include "engine/worker/launcher.hpp"
+
+namespace spillway::cli {
+
+/// The GPU that --gpu names. A number that the machine lacks is bad input; a machine with none is `missing`.
+[[nodiscard]] Result<Gpu> chosen_gpu(Launcher& launcher, const SourceArguments& arguments, const std::stop_token& stop);
+
+/// Reads the source and its experiment file. With no --arch, the architecture is that of `gpu`.
+[[nodiscard]] Result<Job> load_job(const SourceArguments& arguments, const Result<Gpu>& gpu);
+
+}  // namespace spillway::cli

@@ -1,0 +1,145 @@
+#include "engine/sweep/sweep.hpp"
+
+#include <algorithm>
+
+#include <unistd.h>
+
+#include "app/cli/chart.hpp"
+#include "app/cli/commands.hpp"
+#include "app/cli/console.hpp"
+#include "app/cli/loading.hpp"
+#include "engine/base/text.hpp"
+#include "engine/sweep/measures.hpp"
+#include "engine/sweep/results_file.hpp"
+#include "engine/sweep/snapshot.hpp"
+#include "gui/charts/chart_export.hpp"
+
+namespace spillway::cli {
+namespace {
+
+/// Finds out before the sweep, not after it, that a result would have nowhere to go.
+Result<> check_outputs(const Arguments& arguments) {
+    if (!arguments.chart.output.empty()) SPILLWAY_TRY(gui::picture_format(arguments.chart.output));
+    for (const auto& path : {arguments.sweep.out, arguments.sweep.csv, arguments.chart.output}) {
+        if (path.empty()) continue;
+        std::error_code error;
+        if (fs::equivalent(path, arguments.source.file, error))
+            return bad_input(fmt("{} is the source. Write to another file.", path));
+        const fs::path folder = fs::absolute(path).parent_path();
+        if (!is_folder(folder) || is_folder(path) ||
+            access(fs::exists(path, error) ? path.c_str() : folder.c_str(), W_OK) != 0)
+            return bad_input(fmt("Cannot write {}. Name a file in a folder that exists and is writable.", path));
+    }
+    return {};
+}
+
+Result<SweepRequest> make_request(Launcher& launcher, const Arguments& arguments, const std::stop_token& stop) {
+    const SweepArguments& sweep = arguments.sweep;
+    SPILLWAY_LET(caps, parse_caps(sweep.caps));
+    SweepRequest request{.caps = caps, .timeout_seconds = sweep.timeout, .cache = cache_names.parse(sweep.cache)};
+    for (const auto& text : sweep.vary) {
+        SPILLWAY_LET(variation, parse_variation(text));
+        request.variations.push_back(variation);
+    }
+    const bool needs_gpu = !sweep.no_launch || arguments.source.arch.empty();
+    const Result<Gpu> gpu = needs_gpu ? chosen_gpu(launcher, arguments.source, stop) : Gpu{};
+    SPILLWAY_LET(job, load_job(arguments.source, gpu));
+    request.job = std::move(job);
+    if (!sweep.no_launch) request.gpu = gpu;
+    return request;
+}
+
+/// Tells of each point once, as it finishes.
+SweepObserver progress_lines() {
+    return [told = std::vector<bool>()](const Results& results) mutable {
+        told.resize(results.points.size());
+        for (std::size_t i = 0; i < told.size(); ++i) {
+            const Point& point = results.points[i];
+            if (point.is_pending || told[i] || results.cancelled || (!results.gpu && point.resources)) continue;
+            told[i] = true;
+            tell(fmt("[{}/{}] {}: {}", std::ranges::count(told, true), told.size(), label_of(point),
+                     point.status == Status::ok ? format_number(point.times->median_ms) + " ms"
+                                                : status_names[point.status]));
+        }
+    };
+}
+
+std::string as_table(const Results& results) {
+    const Measure rate = rate_of(results);
+    const bool has_variants = !results.points.front().variant.empty();
+    std::vector<Row> rows{{has_variants ? "variant" : "", "cap", "registers", "stack B", "spill st B", "spill ld B",
+                           "occupancy", "ms", "spread", rate == Measure::time ? "" : title_of(rate), "status",
+                           "notes"}};
+    for (const Point& point : results.points) {
+        const auto cell = [&](Measure measure) {
+            return value_of(point, measure).transform(format_number).value_or("-");
+        };
+        rows.push_back({to_string(point.variant), to_string(point.cap), cell(Measure::registers), cell(Measure::stack),
+                        cell(Measure::spill_stores), cell(Measure::spill_loads),
+                        point.occupancy ? format_percent(point.occupancy->fraction) : "-", cell(Measure::time),
+                        point.times ? format_percent(point.times->relative_spread()) : "-",
+                        rate == Measure::time ? "" : cell(rate), status_names[point.status], comments_on(point)});
+    }
+    return fmt("{}: {}\n{}{}\n", results.kernel, provenance(results), table(rows, "lrrrrrrrrrll"), summary_of(results));
+}
+
+void report(const Results& results, bool as_json) {
+    tell(results.diagnostics);
+    if (!results.guesses.empty())
+        tell("Guessed, as the experiment file does not say:\n  " + join(results.guesses, "\n  "));
+    if (!results.printed.empty()) tell("One launch printed:\n" + results.printed);
+    for (const auto& remark : results.remarks) tell(remark);
+    print(as_json ? to_json(results) : as_table(results));
+}
+
+Result<> save_buffers(CompilePool& pool, Launcher& launcher, Job job, const Results& results, const fs::path& folder,
+                      const std::stop_token& stop) {
+    const auto best = best_point(results);
+    if (!best) return {};
+    job.options = options_of(results, results.points[*best]);
+    SPILLWAY_LET(snapshot, take_snapshot(pool, launcher, job, *results.gpu, stop));
+    std::error_code error;
+    fs::create_directories(folder, error);
+    for (const auto& [buffer, before, after] : snapshot.buffers)
+        SPILLWAY_TRY(write_file(folder / (replace_all(buffer.name, "/", "_") + ".npy"), buffer_as_npy(buffer, after)));
+    return {};
+}
+
+int exit_status(const Results& results, bool wants_launches) {
+    if (results.cancelled) return exit_interrupted;
+    if (std::ranges::none_of(results.points, [](const Point& point) { return point.resources.has_value(); }))
+        return exit_failed;
+    if (!wants_launches) return exit_done;
+    if (!results.gpu) {
+        tell("Nothing was launched: " + results.why_not_launched + " To only compile, add --no-launch.");
+        return exit_missing;
+    }
+    return std::ranges::contains(results.points, Status::ok, &Point::status) ? exit_done : exit_failed;
+}
+
+}  // namespace
+
+Result<int> sweep(const Arguments& arguments, const std::stop_token& stop) {
+    SPILLWAY_TRY(check_outputs(arguments));
+    Launcher launcher;
+    SPILLWAY_LET(request, make_request(launcher, arguments, stop));
+    SPILLWAY_LET(toolchain, find_toolchain(arguments.toolkit));
+    CompilePool pool(toolchain);
+    SPILLWAY_LET(results, run_sweep(pool, launcher, request, stop, progress_lines()));
+    report(results, arguments.json);
+
+    const SweepArguments& outputs = arguments.sweep;
+    const int status = exit_status(results, !outputs.no_launch);
+    if (!outputs.out.empty()) SPILLWAY_TRY(write_file(outputs.out, to_json(results)));
+    if (!outputs.csv.empty()) SPILLWAY_TRY(write_file(outputs.csv, to_csv(results)));
+    if (const auto drawn = arguments.chart.output.empty() ? Result<>() : write_chart(results, arguments.chart);
+        !drawn) {
+        if (status == exit_done) return std::unexpected(drawn.error());
+        tell(drawn.error().message);
+    }
+    if (!outputs.save_buffers.empty())
+        SPILLWAY_TRY(save_buffers(pool, launcher, request.job, results, outputs.save_buffers, stop));
+    return status;
+}
+
+}  // namespace spillway::cli

@@ -1,0 +1,53 @@
+#include "gui/application.hpp"
+
+#include <QApplication>
+#include <QIcon>
+
+#include "gui/main_window.hpp"
+#include "gui/theme.hpp"
+
+// Q_INIT_RESOURCE must be used outside any namespace.
+static void load_resources() {
+    Q_INIT_RESOURCE(spillway);
+}
+
+namespace spillway::gui {
+
+Application::Application(Screen screen) {
+    if (screen == Screen::none) qputenv("QT_QPA_PLATFORM", "offscreen");
+    // A bare server has no fonts, and Qt would draw boxes.
+    const fs::path fonts = program_folder().parent_path() / "share/spillway/fonts/fonts.conf";
+    if (is_file(fonts) && !environment_variable("FONTCONFIG_FILE")) qputenv("FONTCONFIG_FILE", fonts.c_str());
+
+    if (!environment_variable("LANG") && !environment_variable("LC_ALL")) qputenv("LC_ALL", "C.UTF-8");  // or Qt warns
+
+    static int argc = 1;
+    static char name[] = "spillway";
+    static char* argv[] = {name, nullptr};
+    load_resources();
+    QApplication::setOrganizationName("spillway");
+    QApplication::setApplicationName("spillway");
+    application_ = std::make_unique<QApplication>(argc, argv);
+    std::setlocale(LC_NUMERIC, "C");  // Qt has just set the user's
+    QApplication::setStyle("Fusion");
+    QApplication::setWindowIcon(QIcon(":/icons/spillway.svg"));
+    apply_theme(Theme::system);
+}
+
+Application::~Application() = default;
+
+Result<int> run_window(const fs::path& file, const fs::path& toolkit) {
+    if (!file.empty() && !is_file(file))
+        return bad_input("'" + file.string() + "' is neither a file nor a subcommand. See 'spillway --help'.");
+    if (!environment_variable("DISPLAY") && !environment_variable("QT_QPA_PLATFORM"))
+        return fail(
+            ErrorKind::missing,
+            "The window needs a display, and DISPLAY is not set. The subcommands need none: see 'spillway --help'.");
+    const Application application(Application::Screen::display);
+    MainWindow window({.toolkit = toolkit});
+    window.show();
+    if (file.empty() || !window.open(file)) window.open_first_sample();
+    return QApplication::exec();
+}
+
+}  // namespace spillway::gui

@@ -1,0 +1,87 @@
+#include "gui/charts/chart_export.hpp"
+
+#include <QBuffer>
+#include <QGraphicsScene>
+#include <QImage>
+#include <QPainter>
+#include <QPdfWriter>
+#include <QSvgGenerator>
+
+#include "engine/base/text.hpp"
+#include "gui/charts/figure.hpp"
+
+namespace spillway::gui {
+namespace {
+
+constexpr int dots_an_inch = 96;
+constexpr int image_scale = 3;
+
+QSize size_for(const ChartData& data) {
+    return data.panels.size() > 1 ? QSize(960, 380) : QSize(720, 460);
+}
+
+void draw(const ChartData& data, QPaintDevice& device, int scale = 1) {
+    const QSizeF size = size_for(data);
+    QGraphicsScene scene;
+    scene.addItem(new Figure(data, chart_style(false, 13), size, Figure::Title::shown));
+    QPainter painter(&device);
+    painter.setRenderHints(QPainter::Antialiasing | QPainter::TextAntialiasing);
+    scene.render(&painter, {QPointF(), size * scale}, {QPointF(), size});
+}
+
+void write_svg(const ChartData& data, QIODevice& output) {
+    QSvgGenerator svg(QSvgGenerator::SvgVersion::Svg11);
+    svg.setOutputDevice(&output);
+    svg.setResolution(dots_an_inch);
+    svg.setSize(size_for(data));
+    svg.setViewBox(QRect(QPoint(), size_for(data)));
+    svg.setTitle("Spillway chart");
+    svg.setDescription("A sweep of a CUDA kernel");
+    draw(data, svg);
+}
+
+void write_pdf(const ChartData& data, QIODevice& output) {
+    QPdfWriter pdf(&output);
+    pdf.setCreator("Spillway");
+    pdf.setResolution(dots_an_inch);
+    pdf.setPageSize(QPageSize(QSizeF(size_for(data)) / dots_an_inch, QPageSize::Inch, {}, QPageSize::ExactMatch));
+    pdf.setPageMargins({});
+    draw(data, pdf);
+}
+
+}  // namespace
+
+Result<PictureFormat> picture_format(const fs::path& path) {
+    constexpr auto endings = make_names<PictureFormat>(
+        {{PictureFormat::png, ".png"}, {PictureFormat::svg, ".svg"}, {PictureFormat::pdf, ".pdf"}});
+    if (const auto format = endings.parse(lower_case(path.extension().string()))) return *format;
+    return bad_input(
+        fmt("Cannot tell what kind of picture {} should be. End its name in .png, .svg or .pdf.", path.string()));
+}
+
+Result<> export_chart(const ChartData& data, const fs::path& path) {
+    SPILLWAY_LET(format, picture_format(path));
+    if (data.is_empty())
+        return bad_input(
+            "There is nothing to chart: no point has a value on both axes. Choose other axes, or sweep again.");
+    QBuffer buffer;
+    buffer.open(QIODevice::WriteOnly);
+    switch (format) {
+        case PictureFormat::png: chart_image(data).save(&buffer, "PNG"); break;
+        case PictureFormat::svg: write_svg(data, buffer); break;
+        case PictureFormat::pdf: write_pdf(data, buffer); break;
+    }
+    return write_file(path, std::string_view(buffer.data().constData(), buffer.data().size()));
+}
+
+QImage chart_image(const ChartData& data) {
+    QImage image(size_for(data) * image_scale, QImage::Format_RGB32);
+    image.fill(Qt::white);
+    draw(data, image, image_scale);
+    const int dots_a_metre = qRound(dots_an_inch * image_scale / 0.0254);
+    image.setDotsPerMeterX(dots_a_metre);
+    image.setDotsPerMeterY(dots_a_metre);
+    return image;
+}
+
+}  // namespace spillway::gui

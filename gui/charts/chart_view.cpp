@@ -1,0 +1,140 @@
+#include "gui/charts/chart_view.hpp"
+
+#include <QMouseEvent>
+#include <QRubberBand>
+#include <QToolTip>
+#include <cmath>
+
+#include "gui/charts/axis_scale.hpp"
+#include "gui/qt_text.hpp"
+
+namespace spillway::gui {
+
+ChartView::ChartView(QWidget* parent)
+    : QGraphicsView(parent), band_(new QRubberBand(QRubberBand::Rectangle, viewport())) {
+    setScene(new QGraphicsScene(this));
+    setAlignment(Qt::AlignLeft | Qt::AlignTop);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    setRenderHint(QPainter::Antialiasing);
+    setViewportUpdateMode(FullViewportUpdate);
+    setMouseTracking(true);
+    setMinimumSize(320, 170);
+    setAccessibleName("Chart");
+}
+
+void ChartView::show_results(std::shared_ptr<const Results> results, const Axes& axes) {
+    const std::string old_title = data_.title;
+    results_ = std::move(results);
+    data_ = results_ ? chart_data(*results_, axes) : ChartData{};
+    if (data_.title != old_title) return reset_zoom();
+    rebuild();
+}
+
+void ChartView::select(std::optional<std::size_t> point) {
+    selected_ = point;
+    if (!figure_) return;
+    for (Plot* plot : figure_->plots()) plot->select(point);
+}
+
+void ChartView::reset_zoom() {
+    zoom_.clear();
+    rebuild();
+    emit zoom_changed(false);
+}
+
+void ChartView::rebuild() {
+    figure_.reset();
+    setSceneRect(viewport()->rect());
+    viewport()->update();
+    if (data_.is_empty()) return;
+    figure_ = std::make_unique<Figure>(data_, chart_style(colours().is_dark, fontInfo().pixelSize()),
+                                       viewport()->size(), Figure::Title::hidden, zoom_);
+    scene()->addItem(figure_.get());
+    select(selected_);
+}
+
+std::optional<std::size_t> ChartView::panel_at(QPointF position) const {
+    for (std::size_t i = 0; figure_ && i < figure_->plots().size(); ++i)
+        if (figure_->plots()[i]->boundingRect().contains(position)) return i;
+    return std::nullopt;
+}
+
+const Mark* ChartView::mark_at(QPointF position) const {
+    const auto panel = panel_at(position);
+    return panel ? figure_->plots()[*panel]->mark_at(position) : nullptr;
+}
+
+void ChartView::zoom_to(std::size_t panel, const QRectF& box) {
+    const Plot& plot = *figure_->plots()[panel];
+    const QPointF low = plot.value_at(box.bottomLeft());
+    const QPointF high = plot.value_at(box.topRight());
+    const Interval x = full_range(plot.panel(), true);
+    const Interval y = full_range(plot.panel(), false);
+    if (high.x() - low.x() >= x.high - x.low && high.y() - low.y() >= y.high - y.low) return reset_zoom();
+    if (high.x() - low.x() < x.high * 1e-4 || high.y() - low.y() < y.high * 1e-4) return;
+    zoom_[panel] = {{low.x(), high.x()}, {low.y(), high.y()}};
+    rebuild();
+    emit zoom_changed(true);
+}
+
+void ChartView::resizeEvent(QResizeEvent* event) {
+    QGraphicsView::resizeEvent(event);
+    rebuild();
+}
+
+void ChartView::changeEvent(QEvent* event) {
+    QGraphicsView::changeEvent(event);
+    if (event->type() == QEvent::PaletteChange) rebuild();
+}
+
+void ChartView::mousePressEvent(QMouseEvent* event) {
+    pressed_at_ = event->pos();
+}
+
+void ChartView::mouseMoveEvent(QMouseEvent* event) {
+    if (event->buttons().testFlag(Qt::LeftButton) && panel_at(pressed_at_)) {
+        const QRect box = QRect(pressed_at_, event->pos()).normalized();
+        band_->setGeometry(box);
+        band_->setVisible(box.width() > 6 && box.height() > 6);
+        return;
+    }
+    const Mark* mark = mark_at(event->position());
+    viewport()->setCursor(mark != nullptr ? Qt::PointingHandCursor : Qt::ArrowCursor);
+    if (mark == nullptr) return QToolTip::hideText();
+    std::string details = point_details(results_->points[mark->points.front()]);
+    if (mark->points.size() > 1)
+        details += "\nOther caps with the same code: " + std::to_string(mark->points.size() - 1);
+    QToolTip::showText(event->globalPosition().toPoint(), tool_tip(details), this);
+}
+
+void ChartView::mouseReleaseEvent(QMouseEvent* event) {
+    const bool was_dragged = !band_->isHidden();
+    band_->hide();
+    if (const auto panel = panel_at(pressed_at_); was_dragged && panel) return zoom_to(*panel, band_->geometry());
+    if (const Mark* mark = mark_at(event->position()); mark != nullptr && event->button() == Qt::LeftButton)
+        emit picked(mark->points.front());
+}
+
+void ChartView::mouseDoubleClickEvent(QMouseEvent* event) {
+    if (mark_at(event->position()) == nullptr) reset_zoom();
+}
+
+void ChartView::wheelEvent(QWheelEvent* event) {
+    const QPointF at = event->position();
+    const auto panel = panel_at(at);
+    if (!panel) return;
+    const double factor = std::pow(0.998, event->angleDelta().y());
+    const QRectF area = figure_->plots()[*panel]->area();
+    zoom_to(*panel, {at + ((area.topLeft() - at) * factor), area.size() * factor});
+}
+
+void ChartView::drawForeground(QPainter* painter, const QRectF&) {
+    if (figure_) return;
+    painter->setPen(colours().faint_text);
+    painter->drawText(
+        viewport()->rect().adjusted(20, 0, -20, 0), Qt::AlignCenter | Qt::TextWordWrap,
+        results_ ? "No point has a value on both axes." : "Press Sweep (F5) to try a range of register caps.");
+}
+
+}  // namespace spillway::gui

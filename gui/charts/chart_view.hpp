@@ -1,0 +1,54 @@
+#pragma once
+
+#include <QGraphicsView>
+
+#include "gui/charts/figure.hpp"
+
+class QRubberBand;
+
+namespace spillway::gui {
+
+/// The chart on screen. Hover gives detail and a click picks; a drag or the wheel zooms, and a double click undoes
+/// that.
+class ChartView : public QGraphicsView {
+    Q_OBJECT
+public:
+    explicit ChartView(QWidget* parent = nullptr);
+
+    void show_results(std::shared_ptr<const Results> results, const Axes& axes);
+    void select(std::optional<std::size_t> point);
+    void reset_zoom();
+
+    /// Null while there is nothing to show.
+    [[nodiscard]] const Figure* figure() const { return figure_.get(); }
+
+signals:
+    void picked(std::size_t point);
+    void zoom_changed(bool is_zoomed);
+
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+    void changeEvent(QEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
+    void mouseDoubleClickEvent(QMouseEvent* event) override;
+    void wheelEvent(QWheelEvent* event) override;
+    void drawForeground(QPainter* painter, const QRectF& exposed) override;
+
+private:
+    void rebuild();
+    [[nodiscard]] std::optional<std::size_t> panel_at(QPointF position) const;
+    [[nodiscard]] const Mark* mark_at(QPointF position) const;
+    void zoom_to(std::size_t panel, const QRectF& box);
+
+    std::shared_ptr<const Results> results_;
+    ChartData data_;
+    Zoom zoom_;
+    std::optional<std::size_t> selected_;
+    std::unique_ptr<Figure> figure_;
+    QRubberBand* band_;
+    QPoint pressed_at_;
+};
+
+}  // namespace spillway::gui

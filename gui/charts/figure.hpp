@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+
+#include "gui/charts/plot.hpp"
+
+namespace spillway::gui {
+
+/// By panel.
+using Zoom = std::map<std::size_t, Ranges>;
+
+/// A whole chart at one size: title, legend, panels side by side, and the line that says where it came from.
+class Figure : public QGraphicsItem {
+public:
+    enum class Title { shown, hidden };
+    Figure(const ChartData& data, ChartStyle style, QSizeF size, Title title, const Zoom& zoom = {});
+
+    [[nodiscard]] QRectF boundingRect() const override { return {QPointF(), size_}; }
+    void paint(QPainter* painter, const QStyleOptionGraphicsItem* option, QWidget* widget) override;
+
+    [[nodiscard]] const std::vector<Plot*>& plots() const { return plots_; }
+
+private:
+    struct Text {
+        QString text;
+        QFont font;
+        QColor colour;
+        QRectF box;
+    };
+
+    /// Each gives the height that it took.
+    double add_paragraph(const std::string& text, const QFont& font, const QColor& colour, std::optional<double> top);
+    double add_legend(const ChartData& data, double top);
+
+    ChartStyle style_;
+    QSizeF size_;
+    std::vector<Text> texts_;
+    std::vector<std::pair<QPointF, Mark>> keys_;
+    std::vector<Plot*> plots_;
+};
+
+}  // namespace spillway::gui

@@ -1,0 +1,79 @@
+#include "gui/charts/label_layout.hpp"
+
+#include <QLineF>
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace spillway::gui {
+namespace {
+
+bool crosses(const QLineF& line, const QRectF& box) {
+    return box.contains(line.p1()) ||
+           line.intersects(QLineF(box.topLeft(), box.bottomRight())) == QLineF::BoundedIntersection ||
+           line.intersects(QLineF(box.bottomLeft(), box.topRight())) == QLineF::BoundedIntersection;
+}
+
+struct Layout {
+    QRectF bounds;
+    std::vector<QLineF> lines;
+    std::vector<QRectF> marks;
+    std::vector<QRectF> labels;
+    std::vector<QLineF> leaders;
+
+    [[nodiscard]] bool is_free(const QRectF& box, QPointF anchor) const {
+        const auto touches = [&](const QRectF& other) { return other.intersects(box); };
+        return bounds.contains(box) && std::ranges::none_of(labels, touches) && std::ranges::none_of(marks, touches) &&
+               std::ranges::none_of(leaders, [&](const QLineF& line) { return crosses(line, box); }) &&
+               std::ranges::none_of(labels, [&](const QRectF& other) { return crosses(leader(box, anchor), other); });
+    }
+
+    [[nodiscard]] std::optional<QRectF> find_place(const LabelRequest& request) const {
+        constexpr int directions = 24;
+        constexpr int rings = 10;
+        std::optional<QRectF> best;
+        double best_cost = 0;
+        for (int ring = 0; ring < rings && !(best && best_cost < ring); ++ring) {
+            for (int turn = 0; turn < directions; ++turn) {
+                const double angle = 2 * std::numbers::pi * turn / directions;
+                const double reach = request.mark_radius + 2 + (9.0 * ring);
+                QRectF box(QPointF(), request.size);
+                box.moveCenter(request.anchor + QPointF(std::cos(angle) * (reach + (box.width() / 2)),
+                                                        -std::sin(angle) * (reach + (box.height() / 2))));
+                const bool is_on_a_line =
+                    std::ranges::any_of(lines, [&](const QLineF& line) { return crosses(line, box); });
+                const double cost =
+                    ring + (is_on_a_line ? 3 : 0) + (0.2 * (1 - std::cos(angle - 0.5)));  // up and right is best
+                if ((best && cost >= best_cost) || !is_free(box, request.anchor)) continue;
+                best = box;
+                best_cost = cost;
+            }
+        }
+        return best;
+    }
+};
+
+}  // namespace
+
+std::vector<std::optional<QRectF>> place_labels(const std::vector<LabelRequest>& requests, const QRectF& bounds,
+                                                const std::vector<QLineF>& lines) {
+    constexpr std::size_t most_labels = 100;  // more could not be read, and would take long to place
+    Layout layout{bounds, lines};
+    for (const auto& [anchor, size, radius] : requests)
+        layout.marks.emplace_back(anchor - QPointF(radius, radius), QSizeF(2 * radius, 2 * radius));
+    std::vector<std::optional<QRectF>> places(requests.size());
+    for (std::size_t i = 0; i < std::min(requests.size(), most_labels); ++i) {
+        if (!requests[i].size.isEmpty()) places[i] = layout.find_place(requests[i]);
+        if (!places[i]) continue;
+        layout.labels.push_back(*places[i]);
+        layout.leaders.push_back(leader(*places[i], requests[i].anchor));
+    }
+    return places;
+}
+
+QLineF leader(const QRectF& label, QPointF anchor) {
+    return {anchor,
+            {std::clamp(anchor.x(), label.left(), label.right()), std::clamp(anchor.y(), label.top(), label.bottom())}};
+}
+
+}  // namespace spillway::gui

@@ -1,0 +1,55 @@
+#include "gui/charts/marker.hpp"
+
+#include <QApplication>
+#include <QPainter>
+#include <cmath>
+#include <numbers>
+
+namespace spillway::gui {
+namespace {
+
+constexpr double radius = 4.5;
+
+void draw_shape(QPainter& painter, QPointF at, std::size_t series) {
+    constexpr std::array<std::pair<int, double>, 5> shapes{
+        {{0, 0}, {4, 0.125}, {3, 0}, {4, 0}, {3, 0.5}}};  // corners, turn
+    const auto [corners, turn] = shapes[series % shapes.size()];
+    if (corners == 0) return painter.drawEllipse(at, radius, radius);
+    QPolygonF polygon;
+    for (int i = 0; i < corners; ++i) {
+        const double angle = 2 * std::numbers::pi * (turn + (static_cast<double>(i) / corners));
+        polygon << at + (1.25 * radius * QPointF(std::sin(angle), -std::cos(angle)));
+    }
+    painter.drawPolygon(polygon);
+}
+
+}  // namespace
+
+ChartStyle chart_style(bool dark, int pixel_size) {
+    QFont font = QApplication::font();
+    font.setPixelSize(pixel_size);
+    font.setHintingPreference(QFont::PreferNoHinting);
+    return {colours_for(dark), font};
+}
+
+double marker_radius(const Mark& mark) {
+    return mark.is_best ? radius + 5 : radius + 1;
+}
+
+void draw_marker(QPainter& painter, QPointF at, const Mark& mark, const Colours& colours) {
+    const QColor colour = mark.is_wrong ? colours.error : colours.series(mark.series);
+    painter.setPen(QPen(colour, mark.is_wrong ? 2 : 1.5));
+    painter.setBrush(mark.spills ? colours.background : colour);
+    if (mark.is_wrong) {
+        for (const double slope : {-1, 1})
+            painter.drawLine(at - QPointF(radius, slope * radius), at + QPointF(radius, slope * radius));
+    } else {
+        draw_shape(painter, at, mark.series);
+    }
+    if (!mark.is_best) return;
+    painter.setPen(QPen(colours.text, 1.5));
+    painter.setBrush(Qt::NoBrush);
+    painter.drawEllipse(at, marker_radius(mark) - 1, marker_radius(mark) - 1);
+}
+
+}  // namespace spillway::gui

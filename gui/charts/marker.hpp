@@ -1,0 +1,22 @@
+#pragma once
+
+#include "gui/charts/chart_data.hpp"
+#include "gui/theme.hpp"
+
+class QPainter;
+
+namespace spillway::gui {
+
+struct ChartStyle {
+    Colours colours;
+    QFont font;  // sized in pixels, so that screen, PNG, SVG and PDF agree
+};
+
+[[nodiscard]] ChartStyle chart_style(bool dark, int pixel_size);
+
+[[nodiscard]] double marker_radius(const Mark& mark);
+
+/// Shape tells the series; a hollow one spills, a cross had the wrong output, and a ring is around the best.
+void draw_marker(QPainter& painter, QPointF at, const Mark& mark, const Colours& colours);
+
+}  // namespace spillway::gui

@@ -1,0 +1,234 @@
+#include "gui/editor/code_editor.hpp"
+
+#include <QMimeData>
+#include <QPainter>
+#include <QScrollBar>
+#include <QTextBlock>
+#include <QToolTip>
+#include <algorithm>
+
+#include "engine/base/text.hpp"
+#include "gui/editor/text_edits.hpp"
+#include "gui/qt_text.hpp"
+#include "gui/theme.hpp"
+
+namespace spillway::gui {
+namespace {
+
+/// The word at the diagnostic's column, or all of its line without the indent.
+QTextCursor span_of(const QTextBlock& block, std::optional<int> column) {
+    const QString text = block.text();
+    const auto is_word = [&](qsizetype at) {
+        return at < text.size() && (text[at].isLetterOrNumber() || text[at] == '_');
+    };
+    qsizetype start = std::ranges::find_if_not(text, [](QChar c) { return c == ' ' || c == '\t'; }) - text.begin();
+    qsizetype end = text.size();
+    if (column && !text.isEmpty()) {
+        start = std::clamp<qsizetype>(*column - 1, 0, text.size() - 1);
+        for (end = start + 1; is_word(start) && is_word(end);) ++end;
+    }
+    QTextCursor cursor(block);
+    cursor.setPosition(block.position() + static_cast<int>(start));
+    cursor.setPosition(block.position() + static_cast<int>(end), QTextCursor::KeepAnchor);
+    return cursor;
+}
+
+QColor colour_of(Severity severity) {
+    return severity == Severity::error     ? colours().error
+           : severity == Severity::warning ? colours().warning
+                                           : colours().accent;
+}
+
+}  // namespace
+
+CodeEditor::CodeEditor(QTextDocument& document, Language language, QWidget* parent)
+    : QPlainTextEdit(parent), language_(language), gutter_(new QWidget(this)) {
+    setDocument(&document);
+    setFont(code_font());
+    setLineWrapMode(NoWrap);
+    highlight(document, language);
+    gutter_->installEventFilter(this);
+    connect(this, &QPlainTextEdit::blockCountChanged, this, &CodeEditor::fit_gutter);
+    connect(this, &QPlainTextEdit::updateRequest, gutter_, [this] { gutter_->update(); });
+    connect(this, &QPlainTextEdit::cursorPositionChanged, this, &CodeEditor::update_selections);
+}
+
+void CodeEditor::set_diagnostics(const std::vector<Diagnostic>& diagnostics) {
+    underlines_.clear();
+    for (const Diagnostic& diagnostic : diagnostics)
+        if (diagnostic.line)
+            underlines_.push_back(
+                {span_of(document()->findBlockByNumber(std::clamp(*diagnostic.line, 1, blockCount()) - 1),
+                         diagnostic.column),
+                 diagnostic});
+    update_selections();
+}
+
+void CodeEditor::set_marks(LineMarks marks) {
+    if (marks == marks_) return;
+    marks_ = std::move(marks);
+    viewport()->update();
+    gutter_->update();
+}
+
+void CodeEditor::set_linked_lines(std::vector<int> lines) {
+    linked_lines_ = std::move(lines);
+    viewport()->update();
+}
+
+void CodeEditor::go_to(int line, int column) {
+    QTextCursor cursor(document()->findBlockByNumber(std::clamp(line, 1, blockCount()) - 1));
+    cursor.setPosition(cursor.position() + std::clamp(column - 1, 0, cursor.block().length() - 1));
+    reveal(line);
+    setTextCursor(cursor);
+    setFocus();
+}
+
+void CodeEditor::reveal(int line) {
+    QScrollBar& bar = *verticalScrollBar();
+    if (line - 1 < bar.value() || line > bar.value() + bar.pageStep()) bar.setValue(line - 1 - (bar.pageStep() / 2));
+}
+
+void CodeEditor::update_selections() {
+    QList<QTextEdit::ExtraSelection> selections;
+    for (const auto& [span, diagnostic] : underlines_) {
+        QTextCharFormat format;
+        format.setUnderlineStyle(diagnostic.severity == Severity::error ? QTextCharFormat::WaveUnderline
+                                                                        : QTextCharFormat::DashUnderline);
+        format.setUnderlineColor(colour_of(diagnostic.severity));
+        selections.append({span, format});
+    }
+    if (const auto pair = bracket_pair(*document(), textCursor().position())) {
+        QTextCharFormat format;
+        format.setBackground(with_alpha(colours().good, 90));
+        for (const int position : {pair->first, pair->second}) {
+            QTextCursor bracket(document());
+            bracket.setPosition(position);
+            bracket.setPosition(position + 1, QTextCursor::KeepAnchor);
+            selections.append({bracket, format});
+        }
+    }
+    setExtraSelections(selections);
+    viewport()->update();
+}
+
+void CodeEditor::keyPressEvent(QKeyEvent* event) {
+    QTextCursor cursor = textCursor();
+    if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter)
+        break_line(cursor);
+    else if (event->key() == Qt::Key_Tab)
+        indent(cursor);
+    else if (event->key() == Qt::Key_Backtab)
+        unindent(cursor);
+    else if (event->text() == "}")
+        close_brace(cursor);
+    else
+        return QPlainTextEdit::keyPressEvent(event);
+    setTextCursor(cursor);
+}
+
+void CodeEditor::for_visible_lines(const std::function<void(int, const QRectF&)>& visit) const {
+    for (QTextBlock block = firstVisibleBlock(); block.isValid(); block = block.next()) {
+        const double top = blockBoundingGeometry(block).translated(contentOffset()).top();
+        if (top > viewport()->height()) break;
+        visit(block.blockNumber() + 1,
+              {0, top, static_cast<double>(viewport()->width()), block.layout()->boundingRect().height()});
+    }
+}
+
+void CodeEditor::paintEvent(QPaintEvent* event) {
+    {
+        QPainter painter(viewport());
+        const Colours scheme = colours();
+        for_visible_lines([&](int line, const QRectF& box) {
+            if (marks_.with_code.contains(line)) painter.fillRect(box, scheme.tint(line));
+            if (std::ranges::contains(linked_lines_, line)) {
+                painter.fillRect(box, with_alpha(scheme.accent, line == linked_lines_.front() ? 70 : 35));
+                painter.fillRect(QRectF(0, box.top(), 3, box.height()), scheme.accent);
+            }
+            if (line != current_line()) return;
+            painter.fillRect(box, with_alpha(scheme.text, 12));
+            painter.setPen(with_alpha(scheme.text, 50));
+            painter.drawRect(box.adjusted(-1, 0, 1, -1));
+        });
+    }
+    QPlainTextEdit::paintEvent(event);
+}
+
+void CodeEditor::paint_gutter() {
+    QPainter painter(gutter_);
+    const Colours scheme = colours();
+    painter.fillRect(gutter_->rect(), palette().alternateBase());
+    for_visible_lines([&](int line, const QRectF& row) {
+        const QRectF box(3, row.top(), gutter_->width() - 8, row.height());
+        painter.setFont(font());
+        painter.setPen(line == current_line() ? scheme.text : scheme.faint_text);
+        painter.drawText(box, Qt::AlignRight | Qt::AlignVCenter, QString::number(line));
+        const auto problem =
+            std::ranges::find(underlines_, line - 1, [](const Underline& entry) { return entry.span.blockNumber(); });
+        if (problem == underlines_.end() && !marks_.with_local_access.contains(line)) return;
+        const bool is_problem = problem != underlines_.end();
+        QFont bold = font();
+        bold.setBold(true);
+        painter.setFont(bold);
+        painter.setPen(is_problem ? colour_of(problem->diagnostic.severity) : scheme.warning);
+        painter.drawText(box, Qt::AlignLeft | Qt::AlignVCenter,
+                         !is_problem                                       ? "L"
+                         : problem->diagnostic.severity == Severity::error ? "\u00D7"
+                                                                           : "!");
+    });
+}
+
+void CodeEditor::fit_gutter() {
+    const auto digits = std::max<qsizetype>(2, QString::number(blockCount()).size());
+    const int width = (fontMetrics().horizontalAdvance('9') * static_cast<int>(digits + 1)) + 12;
+    setViewportMargins(width, 0, 0, 0);
+    gutter_->setGeometry(contentsRect().left(), contentsRect().top(), width, contentsRect().height());
+}
+
+void CodeEditor::resizeEvent(QResizeEvent* event) {
+    QPlainTextEdit::resizeEvent(event);
+    fit_gutter();
+}
+
+void CodeEditor::changeEvent(QEvent* event) {
+    QPlainTextEdit::changeEvent(event);
+    if (event->type() == QEvent::FontChange) {
+        setTabStopDistance(4 * QFontMetricsF(font()).horizontalAdvance(' '));
+        fit_gutter();
+    } else if (event->type() == QEvent::PaletteChange) {
+        highlight(*document(), language_);
+        update_selections();
+    }
+}
+
+void CodeEditor::wheelEvent(QWheelEvent* event) {
+    if (!event->modifiers().testFlag(Qt::ControlModifier)) return QPlainTextEdit::wheelEvent(event);
+    if (event->angleDelta().y() != 0) emit zoom_asked(event->angleDelta().y() > 0 ? 1 : -1);
+}
+
+bool CodeEditor::viewportEvent(QEvent* event) {
+    if (event->type() != QEvent::ToolTip) return QPlainTextEdit::viewportEvent(event);
+    const auto& help = *static_cast<QHelpEvent*>(event);
+    const int block = cursorForPosition(help.pos()).blockNumber();
+    std::vector<std::string> messages;
+    for (const auto& [span, diagnostic] : underlines_)
+        if (span.blockNumber() == block) messages.push_back(diagnostic.message);
+    if (marks_.with_local_access.contains(block + 1))
+        messages.emplace_back("L: this line's SASS loads or stores local memory.");
+    QToolTip::showText(help.globalPos(), tool_tip(join(messages, "\n")), this);
+    return true;
+}
+
+bool CodeEditor::eventFilter(QObject* watched, QEvent* event) {
+    if (watched != gutter_ || event->type() != QEvent::Paint) return QPlainTextEdit::eventFilter(watched, event);
+    paint_gutter();
+    return true;
+}
+
+bool CodeEditor::canInsertFromMimeData(const QMimeData* offer) const {
+    // A dropped file is for the window to open.
+    return std::ranges::none_of(offer->urls(), &QUrl::isLocalFile) && QPlainTextEdit::canInsertFromMimeData(offer);
+}
+
+}  // namespace spillway::gui

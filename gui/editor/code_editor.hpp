@@ -1,0 +1,64 @@
+#pragma once
+
+#include <QPlainTextEdit>
+#include <set>
+
+#include "engine/compile/build.hpp"
+#include "gui/editor/highlighting.hpp"
+
+namespace spillway::gui {
+
+/// What the build says about the source's lines, which count from 1.
+struct LineMarks {
+    std::set<int> with_code;
+    std::set<int> with_local_access;
+    bool operator==(const LineMarks&) const = default;
+};
+
+class CodeEditor : public QPlainTextEdit {
+    Q_OBJECT
+public:
+    CodeEditor(QTextDocument& document, Language language, QWidget* parent = nullptr);
+
+    /// They follow the text as it is edited.
+    void set_diagnostics(const std::vector<Diagnostic>& diagnostics);
+    void set_marks(LineMarks marks);
+    void set_linked_lines(std::vector<int> lines);
+
+    [[nodiscard]] int current_line() const { return textCursor().blockNumber() + 1; }
+    void go_to(int line, int column = 1);
+    /// Scrolls to the line if it is out of view, and leaves the cursor where it is.
+    void reveal(int line);
+
+signals:
+    void zoom_asked(int steps);
+
+protected:
+    void keyPressEvent(QKeyEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+    void changeEvent(QEvent* event) override;
+    void wheelEvent(QWheelEvent* event) override;
+    bool viewportEvent(QEvent* event) override;
+    bool eventFilter(QObject* watched, QEvent* event) override;
+    [[nodiscard]] bool canInsertFromMimeData(const QMimeData* offer) const override;
+
+private:
+    struct Underline {
+        QTextCursor span;
+        Diagnostic diagnostic;
+    };
+
+    void fit_gutter();
+    void paint_gutter();
+    void update_selections();
+    void for_visible_lines(const std::function<void(int line, const QRectF& box)>& visit) const;
+
+    Language language_;
+    QWidget* gutter_;
+    std::vector<Underline> underlines_;
+    LineMarks marks_;
+    std::vector<int> linked_lines_;
+};
+
+}  // namespace spillway::gui

@@ -1,0 +1,106 @@
+#include "gui/editor/source_pane.hpp"
+
+#include <QListWidget>
+#include <QStyle>
+#include <algorithm>
+
+#include "engine/base/text.hpp"
+#include "engine/source/repairs.hpp"
+#include "gui/qt_text.hpp"
+#include "gui/widgets.hpp"
+
+namespace spillway::gui {
+namespace {
+
+LineMarks marks_of(const Inspection& inspection) {
+    LineMarks marks;
+    for (const auto& listing : {inspection.ptx, inspection.sass}) {
+        if (!listing) continue;
+        for (const ListingLine& line : *listing) {
+            marks.with_code.insert(line.source_lines.begin(), line.source_lines.end());
+            if (listing == inspection.sass && line.local != LocalAccess::none && !line.source_lines.empty())
+                marks.with_local_access.insert(line.source_lines.front());
+        }
+    }
+    return marks;
+}
+
+}  // namespace
+
+SourcePane::SourcePane(Workbench& bench)
+    : bench_(bench),
+      editor_(new CodeEditor(bench.document.source_text(), Language::cuda)),
+      find_bar_(new FindBar(*editor_)),
+      problems_(new QListWidget),
+      repair_(button("Repair the pasted text", this,
+                     [this] { replace_text(*editor_->document(), repaired(bench_.document.source().text)); })) {
+    editor_->setObjectName("source");
+    editor_->setAccessibleName("CUDA source");
+    editor_->setPlaceholderText("Type or paste a CUDA kernel, or drop a file here.");
+    problems_->setObjectName("problems");
+    problems_->setAccessibleName("Compiler messages");
+    problems_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    problems_->setWordWrap(true);
+    column(this, {editor_, find_bar_, problems_, repair_})->setStretchFactor(editor_, 1);
+    for (const auto chosen : {&QListWidget::itemClicked, &QListWidget::itemActivated})
+        connect(problems_, chosen, this, [this](QListWidgetItem* item) { go_to_problem(problems_->row(item)); });
+    connect(&bench.live, &LiveBuild::changed, this, &SourcePane::refresh);
+    list_problems();
+}
+
+void SourcePane::refresh() {
+    const LiveBuild& live = bench_.live;
+    editor_->set_marks(live.matches_editor() ? marks_of(live.shown()) : LineMarks{});
+    if (listed_ == live.diagnostics() && listed_for_ == live.latest().build) return;
+    listed_ = live.diagnostics();
+    listed_for_ = live.latest().build;
+    list_problems();
+}
+
+Diagnostic SourcePane::placed(Diagnostic diagnostic) const {
+    const Inspection& latest = bench_.live.latest();
+    if (diagnostic.file == latest.job.source.path) return diagnostic;
+    const auto header = std::ranges::find(latest.headers, fs::path(diagnostic.file).lexically_normal(), &Header::path);
+    diagnostic.line = header == latest.headers.end() ? std::nullopt : std::optional(header->line);
+    diagnostic.column.reset();
+    return diagnostic;
+}
+
+void SourcePane::list_problems() {
+    constexpr std::array icons{QStyle::SP_MessageBoxInformation, QStyle::SP_MessageBoxWarning,
+                               QStyle::SP_MessageBoxCritical};
+    std::vector<Diagnostic> in_editor;
+    problems_->clear();
+    int height = 2 * problems_->frameWidth();
+    for (const Diagnostic& diagnostic : listed_) {
+        in_editor.push_back(placed(diagnostic));
+        const bool is_here = diagnostic.file == bench_.document.path();
+        const std::string place =
+            !diagnostic.line ? ""
+                             : fmt("{}{}: ", is_here ? "Line " : fs::path(diagnostic.file).filename().string() + ":",
+                                   *diagnostic.line);
+        const QString text = qs(place + diagnostic.message);
+        auto* item = new QListWidgetItem(style()->standardIcon(icons[static_cast<std::size_t>(diagnostic.severity)]),
+                                         text, problems_);
+        item->setToolTip(tool_tip(to_string(diagnostic)));
+        height += 4 + fontMetrics().boundingRect(0, 0, width() - 50, 1, Qt::TextWordWrap, text).height();
+    }
+    editor_->set_diagnostics(in_editor);
+    problems_->setFixedHeight(std::min(height + 2, 6 * fontMetrics().height()));
+    problems_->setVisible(!listed_.empty());
+    const bool has_failed = listed_for_ && !listed_for_->succeeded;
+    repair_->setVisible(has_failed && !find_repairs(bench_.live.latest().job.source.text).empty());
+}
+
+void SourcePane::go_to_problem(int row) {
+    const Diagnostic diagnostic = placed(listed_.at(row));
+    if (diagnostic.line) editor_->go_to(*diagnostic.line, diagnostic.column.value_or(1));
+}
+
+void SourcePane::go_to_next_problem() {
+    if (listed_.empty()) return;
+    problems_->setCurrentRow((problems_->currentRow() + 1) % problems_->count());
+    go_to_problem(problems_->currentRow());
+}
+
+}  // namespace spillway::gui

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "gui/editor/code_editor.hpp"
+#include "gui/editor/find_bar.hpp"
+#include "gui/model/workbench.hpp"
+
+class QListWidget;
+class QAbstractButton;
+
+namespace spillway::gui {
+
+/// The editor, with the find bar and the compiler's messages under it.
+class SourcePane : public QWidget {
+public:
+    explicit SourcePane(Workbench& bench);
+
+    [[nodiscard]] CodeEditor& editor() const { return *editor_; }
+    [[nodiscard]] FindBar& find_bar() const { return *find_bar_; }
+    void go_to_next_problem();
+
+private:
+    void refresh();
+    void list_problems();
+    void go_to_problem(int row);
+    /// The diagnostic as it applies to the editor: one in a header is put at the `#include`.
+    [[nodiscard]] Diagnostic placed(Diagnostic diagnostic) const;
+
+    Workbench& bench_;
+    CodeEditor* editor_;
+    FindBar* find_bar_;
+    QListWidget* problems_;
+    QAbstractButton* repair_;
+    std::vector<Diagnostic> listed_;
+    std::shared_ptr<const Build> listed_for_;
+};
+
+}  // namespace spillway::gui

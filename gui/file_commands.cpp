@@ -1,0 +1,171 @@
+#include "gui/file_commands.hpp"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QFileDialog>
+#include <QMessageBox>
+#include <QSettings>
+
+#include "engine/base/text.hpp"
+#include "engine/sweep/results_file.hpp"
+#include "gui/charts/chart_export.hpp"
+#include "gui/qt_text.hpp"
+
+namespace spillway::gui {
+namespace {
+
+constexpr const char* recent_key = "files/recent";
+
+void remember(const fs::path& path) {
+    constexpr qsizetype most = 10;
+    const QString entry = qs(fs::absolute(path).lexically_normal().native());
+    QStringList files = FileCommands::recent_files();
+    files.removeAll(entry);
+    files.prepend(entry);
+    QSettings().setValue(recent_key, files.mid(0, most));
+}
+
+int ask(QWidget& window, const std::string& question, QMessageBox::StandardButtons buttons) {
+    QMessageBox box(QMessageBox::Question, "Spillway", qs(question), buttons, &window);
+    box.setTextFormat(Qt::PlainText);
+    return box.exec();
+}
+
+}  // namespace
+
+FileCommands::FileCommands(Workbench& bench, QWidget& window) : bench_(bench), window_(window) {}
+
+QStringList FileCommands::recent_files() {
+    return QSettings().value(recent_key).toStringList();
+}
+
+bool FileCommands::report(const Result<>& outcome, const QString& success) {
+    if (outcome)
+        emit done(success);
+    else
+        emit failed(qs(outcome.error().message));
+    return outcome.has_value();
+}
+
+QString FileCommands::folder() const {
+    return bench_.document.has_file() ? qs(bench_.document.path().parent_path().native()) : QDir::currentPath();
+}
+
+fs::path FileCommands::ask_where(const QString& title, const fs::path& name, const QStringList& filters) {
+    QFileDialog dialog(&window_, title, folder());
+    dialog.setAcceptMode(QFileDialog::AcceptSave);
+    dialog.setNameFilters(filters);
+    dialog.selectFile(qs(name.native()));
+    const auto follow_filter = [&](const QString& filter) {
+        dialog.setDefaultSuffix(filter.section("*.", 1, 1).remove(')').trimmed());
+    };
+    connect(&dialog, &QFileDialog::filterSelected, this, follow_filter);
+    follow_filter(filters.front());
+    return dialog.exec() == QDialog::Accepted ? to_path(dialog.selectedFiles().value(0)) : fs::path();
+}
+
+bool FileCommands::may_discard() {
+    if (!bench_.document.is_modified()) return true;
+    const int answer = ask(window_, fmt("Save the changes to {}?", bench_.document.path().filename().string()),
+                           QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
+    return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
+}
+
+void FileCommands::start_new() {
+    if (may_discard()) bench_.document.start_new();
+}
+
+void FileCommands::ask_and_open() {
+    const QString path = QFileDialog::getOpenFileName(
+        &window_, "Open", folder(), "CUDA sources and results (*.cu *.cuh *.h *.hpp *.json);;All files (*)");
+    if (!path.isEmpty()) open(to_path(path));
+}
+
+bool FileCommands::open(const fs::path& path) {
+    if (!may_discard() || !report(bench_.open(path), {})) return false;
+    remember(path);
+    return true;
+}
+
+void FileCommands::open_sample(const fs::path& path) {
+    if (!may_discard()) return;
+    if (const auto opened = bench_.document.open_copy(path); !opened) report(opened, {});
+}
+
+bool FileCommands::save() {
+    return bench_.document.has_file() ? save_to(bench_.document.path()) : save_as();
+}
+
+bool FileCommands::save_as() {
+    Document& document = bench_.document;
+    const fs::path path =
+        ask_where("Save the source", document.path().filename(), {"CUDA sources (*.cu *.cuh)", "All files (*)"});
+    if (path.empty()) return false;
+    const fs::path beside = experiment_path(path);
+    const bool replaces_another =
+        is_file(beside) && !document.experiment_text().isEmpty() && !(document.has_file() && path == document.path());
+    if (replaces_another &&
+        ask(window_, fmt("{} is there too. Replace it with this experiment?", beside.filename().string()),
+            QMessageBox::Yes | QMessageBox::Cancel) != QMessageBox::Yes)
+        return false;
+    return save_to(path);
+}
+
+bool FileCommands::save_to(const fs::path& path) {
+    Document& document = bench_.document;
+    if (const auto encoded = encode_text(document.source().text, document.format()); !encoded) {
+        if (ask(window_, encoded.error().message + " Save it as UTF-8?", QMessageBox::Yes | QMessageBox::Cancel) !=
+            QMessageBox::Yes)
+            return false;
+        document.switch_to_utf8();
+    }
+    if (!report(document.save_as(path), "Saved " + qs(path.native()))) return false;
+    remember(path);
+    return true;
+}
+
+fs::path FileCommands::export_name(const char* ending) const {
+    return bench_.document.path().stem().concat(ending);
+}
+
+void FileCommands::export_chart(const Axes& axes) {
+    const fs::path path = ask_where("Export the chart", export_name(""),
+                                    {"PNG picture (*.png)", "SVG drawing (*.svg)", "PDF document (*.pdf)"});
+    if (!path.empty())
+        report(gui::export_chart(chart_data(*bench_.sweeper.results(), axes), path), "Wrote " + qs(path.native()));
+}
+
+void FileCommands::copy_chart(const Axes& axes) {
+    QApplication::clipboard()->setImage(chart_image(chart_data(*bench_.sweeper.results(), axes)));
+    emit done("Copied the chart");
+}
+
+void FileCommands::export_table() {
+    const fs::path path = ask_where("Export the table", export_name(".csv"), {"CSV table (*.csv)"});
+    if (!path.empty()) report(write_file(path, to_csv(*bench_.sweeper.results())), "Wrote " + qs(path.native()));
+}
+
+void FileCommands::export_results() {
+    const fs::path path = ask_where("Save the results", export_name(".results.json"), {"Results (*.json)"});
+    if (!path.empty() && report(write_file(path, to_json(*bench_.sweeper.results())), "Wrote " + qs(path.native())))
+        remember(path);
+}
+
+void FileCommands::import_options() {
+    const QString path = QFileDialog::getOpenFileName(&window_, "Take options from a project", folder(),
+                                                      "Compilation databases (*.json)");
+    if (path.isEmpty()) return;
+    const auto left_out = bench_.import_options(to_path(path));
+    report(left_out.transform([](const auto&) {}),
+           "Took the project's options." +
+               (left_out && !left_out->empty() ? qs(" Left out: " + join(*left_out, " ")) : QString()));
+}
+
+void FileCommands::choose_toolkit() {
+    const QString path = QFileDialog::getExistingDirectory(&window_, "Choose a CUDA toolkit's folder");
+    if (!path.isEmpty() &&
+        report(find_toolchain(to_path(path)).transform([](const auto&) {}), "Now using the toolkit in " + path))
+        bench_.tools.use_toolkit(to_path(path));
+}
+
+}  // namespace spillway::gui

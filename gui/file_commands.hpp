@@ -1,0 +1,52 @@
+#pragma once
+
+#include <QObject>
+
+#include "gui/charts/chart_data.hpp"
+#include "gui/model/workbench.hpp"
+
+namespace spillway::gui {
+
+/// Opening, saving and exporting, with the questions that they ask.
+class FileCommands : public QObject {
+    Q_OBJECT
+public:
+    FileCommands(Workbench& bench, QWidget& window);
+
+    /// Offers to save what is modified. False if the user would rather stay.
+    [[nodiscard]] bool may_discard();
+
+    void start_new();
+    void ask_and_open();
+    bool open(const fs::path& path);
+    void open_sample(const fs::path& path);
+    bool save();
+    bool save_as();
+
+    void export_chart(const Axes& axes);
+    void copy_chart(const Axes& axes);
+    void export_table();
+    void export_results();
+
+    void import_options();
+    void choose_toolkit();
+
+    [[nodiscard]] static QStringList recent_files();
+
+signals:
+    void failed(const QString& message);
+    void done(const QString& message);
+
+private:
+    bool report(const Result<>& outcome, const QString& success);
+    bool save_to(const fs::path& path);
+    /// Empty if the user cancels. A name without an ending gets that of the chosen filter.
+    [[nodiscard]] fs::path ask_where(const QString& title, const fs::path& name, const QStringList& filters);
+    [[nodiscard]] fs::path export_name(const char* ending) const;
+    [[nodiscard]] QString folder() const;
+
+    Workbench& bench_;
+    QWidget& window_;
+};
+
+}  // namespace spillway::gui

@@ -1,0 +1,107 @@
+#include "gui/listing/listing_pane.hpp"
+
+#include <QSplitter>
+#include <QTabBar>
+
+#include "engine/base/text.hpp"
+#include "gui/qt_text.hpp"
+#include "gui/theme.hpp"
+#include "gui/widgets.hpp"
+
+namespace spillway::gui {
+
+ListingPane::ListingPane(Workbench& bench, CodeEditor& editor)
+    : bench_(bench),
+      editor_(editor),
+      tabs_(new QTabBar),
+      caption_(plain_label("build")),
+      stale_(plain_label("stale")),
+      sass_(new ListingView(Language::sass)),
+      ptx_(new ListingView(Language::ptx)) {
+    for (const char* name : {"SASS", "PTX", "Both"}) tabs_->addTab(name);
+    tabs_->setDrawBase(false);
+    sass_->setObjectName("SASS");
+    ptx_->setObjectName("PTX");
+    auto* views = new QSplitter;
+    for (ListingView* view : {ptx_, sass_}) {
+        view->setAccessibleName(view->objectName());
+        views->addWidget(view);
+        connect(view, &ListingView::picked, this, [this, view](const Link& link) { follow_listing(*view, link); });
+    }
+    caption_->setWordWrap(false);
+    caption_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    QWidget* head = row({tabs_, caption_});
+    head->layout()->setContentsMargins({});
+    column(this, {head, stale_, views})->setStretchFactor(views, 1);
+
+    connect(tabs_, &QTabBar::currentChanged, this, [this](int tab) { show_tab(static_cast<Tab>(tab)); });
+    connect(&editor, &CodeEditor::cursorPositionChanged, this, &ListingPane::follow_cursor);
+    connect(&bench.live, &LiveBuild::changed, this, &ListingPane::refresh);
+    on_palette_change(*this, [this] { refresh(); });
+    show_tab(sass_tab);
+    refresh();
+}
+
+void ListingPane::show_tab(Tab tab) {
+    tabs_->setCurrentIndex(tab);
+    sass_->setVisible(tab != ptx_tab);
+    ptx_->setVisible(tab != sass_tab);
+    for (ListingView* view : {sass_, ptx_}) view->scroll_to_link();
+}
+
+void ListingPane::go_to_next_local_access() {
+    (sass_->isVisible() ? sass_ : ptx_)->go_to_next_local_access();
+}
+
+void ListingPane::refresh() {
+    const LiveBuild& live = bench_.live;
+    const Inspection& shown = live.shown();
+    const bool awaits_sass = shown.kernel != nullptr && !shown.sass && shown.sass_problem.empty();
+    const Listing* old_sass = &sass_->listing();
+    const Listing* old_ptx = &ptx_->listing();
+    ptx_->set_listing(shown.ptx);
+    if (!awaits_sass) sass_->set_listing(shown.sass);  // until then the old one stays, dimmed
+    const bool is_stale = !live.why_stale().empty();
+    ptx_->set_stale(is_stale);
+    sass_->set_stale(is_stale || awaits_sass);
+    const QString nothing = live.is_compiling() ? "Compiling\u2026" : "There is no kernel to show yet.";
+    ptx_->set_placeholder(nothing);
+    sass_->set_placeholder(awaits_sass                  ? "Disassembling\u2026"
+                           : shown.sass_problem.empty() ? nothing
+                                                        : qs(shown.sass_problem));
+    show_text(*stale_, qs(live.why_stale()), colours().warning);
+
+    std::string caption = live.is_compiling()        ? "compiling\u2026"
+                          : awaits_sass && !is_stale ? "disassembling\u2026"
+                                                     : "";
+    if (const auto& build = shown.build) {
+        const Point point{.cap = build->options.cap, .variant = live.variant()};
+        caption += fmt("    {} \u00B7 {} \u00B7 {}", compiler_label(build->compiler, build->compiler_version),
+                       build->options.arch.name(), label_of(point));
+    }
+    show_text(*caption_, qs(caption), colours().faint_text);
+    if (old_sass != &sass_->listing() || old_ptx != &ptx_->listing() || !live.matches_editor()) follow_cursor();
+}
+
+void ListingPane::follow_cursor() {
+    editor_.set_linked_lines({});
+    const Link link = bench_.live.matches_editor() ? Link{{editor_.current_line()}} : Link{};
+    for (ListingView* view : {sass_, ptx_}) {
+        view->clearSelection();
+        view->set_link(link);
+        view->scroll_to_link();
+    }
+}
+
+void ListingPane::follow_listing(const ListingView& from, const Link& link) {
+    ListingView& other = &from == sass_ ? *ptx_ : *sass_;
+    sass_->set_link(link);
+    ptx_->set_link(link);
+    other.clearSelection();
+    other.scroll_to_link();
+    if (!bench_.live.matches_editor()) return;
+    editor_.set_linked_lines(link.source_lines);
+    if (!link.source_lines.empty()) editor_.reveal(link.source_lines.front());
+}
+
+}  // namespace spillway::gui

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "gui/editor/code_editor.hpp"
+#include "gui/listing/listing_view.hpp"
+#include "gui/model/workbench.hpp"
+
+class QLabel;
+class QTabBar;
+
+namespace spillway::gui {
+
+/// SASS, PTX or both, with their lines linked to each other's and to the editor's.
+class ListingPane : public QWidget {
+public:
+    enum Tab { sass_tab, ptx_tab, both_tab };
+
+    ListingPane(Workbench& bench, CodeEditor& editor);
+
+    void show_tab(Tab tab);
+    void go_to_next_local_access();
+
+private:
+    void refresh();
+    void follow_cursor();
+    void follow_listing(const ListingView& from, const Link& link);
+
+    Workbench& bench_;
+    CodeEditor& editor_;
+    QTabBar* tabs_;
+    QLabel* caption_;
+    QLabel* stale_;
+    ListingView* sass_;
+    ListingView* ptx_;
+};
+
+}  // namespace spillway::gui

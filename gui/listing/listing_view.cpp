@@ -1,0 +1,206 @@
+#include "gui/listing/listing_view.hpp"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QHeaderView>
+#include <QKeyEvent>
+#include <QPainter>
+#include <QScrollBar>
+#include <QStyledItemDelegate>
+#include <algorithm>
+
+#include "gui/qt_text.hpp"
+#include "gui/theme.hpp"
+
+namespace spillway::gui {
+
+class ListingView::Delegate : public QStyledItemDelegate {
+public:
+    explicit Delegate(ListingView& view) : QStyledItemDelegate(&view), view_(view) {}
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+        const ListingLine& line = view_.listing().at(index.row());
+        const Colours scheme = colours();
+        const Linked link = linked(line, view_.link_);
+        painter->save();
+        painter->setClipRect(option.rect);
+        painter->setOpacity(view_.is_stale_ ? 0.55 : 1);
+        if (!line.source_lines.empty()) painter->fillRect(option.rect, scheme.tint(line.source_lines.front()));
+        if (link != Linked::no)
+            painter->fillRect(option.rect, with_alpha(scheme.accent, link == Linked::by_instruction ? 90 : 40));
+        if (option.state.testFlag(QStyle::State_Selected))
+            painter->fillRect(option.rect, with_alpha(scheme.accent, 60));
+        if (link != Linked::no && index.column() == ListingModel::source_column)
+            painter->fillRect(
+                QRect(option.rect.topLeft(), QSize(link == Linked::by_instruction ? 6 : 3, option.rect.height())),
+                scheme.accent);
+        if (index.column() == ListingModel::code_column) {
+            paint_code(*painter, option, line, index.data().toString(), scheme);
+        } else {
+            painter->setFont(option.font);
+            painter->setPen(scheme.faint_text);
+            painter->drawText(option.rect.adjusted(0, 0, -4, 0), Qt::AlignRight | Qt::AlignVCenter,
+                              index.data().toString());
+        }
+        painter->restore();
+    }
+
+private:
+    void paint_code(QPainter& painter, const QStyleOptionViewItem& option, const ListingLine& line, QString text,
+                    const Colours& scheme) const {
+        const bool is_local = line.local != LocalAccess::none;
+        QFont font = option.font;
+        font.setBold(is_local);
+        if (is_local)
+            text = text.leftJustified(36) + (line.local == LocalAccess::load ? "  local load" : "  local store");
+        QTextLayout layout(text, font);
+        if (!is_local) layout.setFormats(highlight_line(text, view_.language_));
+        layout.beginLayout();
+        layout.createLine();
+        layout.endLayout();
+        const double height = layout.lineAt(0).height();
+        painter.setPen(is_local ? scheme.warning : scheme.text);
+        layout.draw(&painter,
+                    QPointF(option.rect.left() + 2, option.rect.top() + ((option.rect.height() - height) / 2)));
+    }
+
+    ListingView& view_;
+};
+
+class ListingView::MarkedScrollBar : public QScrollBar {
+public:
+    explicit MarkedScrollBar(const ListingView& view) : view_(view) {}
+
+protected:
+    void paintEvent(QPaintEvent* event) override {
+        QScrollBar::paintEvent(event);
+        const Listing& listing = view_.listing();
+        const int groove = height() - (2 * width());
+        const Colours scheme = colours();
+        QPainter painter(this);
+        int last_local = -1;
+        int last_linked = -1;
+        for (std::size_t i = 0; i < listing.size() && groove > 0; ++i) {
+            const int y = width() + static_cast<int>(i * groove / listing.size());
+            if (listing[i].local != LocalAccess::none && std::exchange(last_local, y) != y)
+                painter.fillRect(width() - 5, y, 4, 2, scheme.warning);
+            if (y != last_linked && linked(listing[i], view_.link_) != Linked::no)
+                painter.fillRect(1, last_linked = y, 4, 2, scheme.accent);
+        }
+    }
+
+private:
+    const ListingView& view_;
+};
+
+ListingView::ListingView(Language language) : language_(language), model_(new ListingModel(this)) {
+    setModel(model_);
+    setItemDelegate(new Delegate(*this));
+    setVerticalScrollBar(new MarkedScrollBar(*this));
+    setShowGrid(false);
+    setTabKeyNavigation(false);
+    setSelectionBehavior(SelectRows);
+    setSelectionMode(ContiguousSelection);
+    setHorizontalScrollMode(ScrollPerPixel);
+    for (QHeaderView* header : {horizontalHeader(), verticalHeader()}) {
+        header->hide();
+        header->setMinimumSectionSize(0);
+        header->setSectionResizeMode(QHeaderView::Fixed);
+    }
+    setFont(code_font());
+}
+
+void ListingView::set_listing(const std::shared_ptr<const Listing>& listing) {
+    if (listing ? listing.get() == &this->listing() : this->listing().empty()) return;
+    const int position = verticalScrollBar()->value();
+    model_->set_listing(listing);
+    longest_line_ = 0;
+    for (const ListingLine& line : this->listing())
+        longest_line_ = std::max(longest_line_, static_cast<int>(std::min<std::size_t>(line.text.size(), 400)));
+    fit_columns();
+    updateGeometries();
+    verticalScrollBar()->setValue(position);
+    verticalScrollBar()->update();
+}
+
+void ListingView::set_placeholder(const QString& text) {
+    placeholder_ = text;
+    viewport()->update();
+}
+
+void ListingView::set_stale(bool is_stale) {
+    is_stale_ = is_stale;
+    viewport()->update();
+}
+
+void ListingView::set_link(const Link& link) {
+    link_ = link;
+    viewport()->update();
+    verticalScrollBar()->update();
+}
+
+void ListingView::scroll_to_link() {
+    const auto first = first_linked(listing(), link_);
+    if (!first) return;
+    const int top = verticalScrollBar()->value();
+    const int bottom = std::min(top + verticalScrollBar()->pageStep(), static_cast<int>(listing().size()));
+    for (int row = top; row < bottom; ++row)
+        if (linked(listing()[row], link_) == linked(listing()[*first], link_)) return;
+    verticalScrollBar()->setValue(static_cast<int>(*first) - 3);
+}
+
+void ListingView::go_to_next_local_access() {
+    const auto count = static_cast<int>(listing().size());
+    for (int step = 1; step <= count; ++step) {
+        const int row = (currentIndex().row() + step) % count;
+        if (listing()[row].local != LocalAccess::none)
+            return setCurrentIndex(model_->index(row, ListingModel::source_column));
+    }
+}
+
+void ListingView::currentChanged(const QModelIndex& current, const QModelIndex& previous) {
+    const int sideways = horizontalScrollBar()->value();
+    QTableView::currentChanged(current, previous);
+    horizontalScrollBar()->setValue(sideways);
+    if (current.isValid()) emit picked(link_of(listing().at(current.row())));
+}
+
+void ListingView::keyPressEvent(QKeyEvent* event) {
+    if (!event->matches(QKeySequence::Copy)) return QTableView::keyPressEvent(event);
+    const QItemSelection selection = selectionModel()->selection();
+    if (selection.isEmpty()) return;
+    QApplication::clipboard()->setText(
+        qs(to_text({listing().begin() + selection.front().top(), listing().begin() + selection.front().bottom() + 1})));
+}
+
+void ListingView::paintEvent(QPaintEvent* event) {
+    QTableView::paintEvent(event);
+    if (!listing().empty()) return;
+    QPainter painter(viewport());
+    painter.setFont(QApplication::font());
+    painter.setPen(colours().faint_text);
+    painter.drawText(viewport()->rect().adjusted(20, 0, -20, 0), Qt::AlignCenter | Qt::TextWordWrap, placeholder_);
+}
+
+void ListingView::fit_columns() {
+    const double character = QFontMetricsF(font()).horizontalAdvance('0');
+    const auto width_of = [&](int characters) { return static_cast<int>(characters * character) + 6; };
+    verticalHeader()->setDefaultSectionSize(fontMetrics().height());
+    setColumnWidth(ListingModel::source_column, width_of(5));
+    setColumnWidth(ListingModel::address_column, language_ == Language::sass ? width_of(6) : 0);
+    const int rest =
+        viewport()->width() - columnWidth(ListingModel::source_column) - columnWidth(ListingModel::address_column);
+    setColumnWidth(ListingModel::code_column, std::max(rest, width_of(std::max(longest_line_ + 2, 50))));
+}
+
+void ListingView::changeEvent(QEvent* event) {
+    QTableView::changeEvent(event);
+    if (event->type() == QEvent::FontChange) fit_columns();
+}
+
+void ListingView::resizeEvent(QResizeEvent* event) {
+    QTableView::resizeEvent(event);
+    fit_columns();
+}
+
+}  // namespace spillway::gui

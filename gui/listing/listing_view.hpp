@@ -1,0 +1,51 @@
+#pragma once
+
+#include <QTableView>
+
+#include "gui/editor/highlighting.hpp"
+#include "gui/listing/listing_model.hpp"
+
+namespace spillway::gui {
+
+/// PTX or SASS, tinted like the source. Its scroll bar marks the linked lines and the local loads and stores.
+class ListingView : public QTableView {
+    Q_OBJECT
+public:
+    explicit ListingView(Language language);
+
+    /// Keeps the scroll position.
+    void set_listing(const std::shared_ptr<const Listing>& listing);
+    [[nodiscard]] const Listing& listing() const { return model_->listing(); }
+    /// Shown while there is no listing.
+    void set_placeholder(const QString& text);
+    void set_stale(bool is_stale);
+
+    void set_link(const Link& link);
+    [[nodiscard]] const Link& link() const { return link_; }
+    void scroll_to_link();
+    void go_to_next_local_access();
+
+signals:
+    void picked(const spillway::Link& link);
+
+protected:
+    void currentChanged(const QModelIndex& current, const QModelIndex& previous) override;
+    void keyPressEvent(QKeyEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
+    void changeEvent(QEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+
+private:
+    class Delegate;
+    class MarkedScrollBar;
+    void fit_columns();
+
+    Language language_;
+    ListingModel* model_;
+    Link link_;
+    QString placeholder_;
+    bool is_stale_ = false;
+    int longest_line_ = 0;
+};
+
+}  // namespace spillway::gui

@@ -1,0 +1,176 @@
+#include "gui/main_window.hpp"
+
+#include <QApplication>
+#include <QCloseEvent>
+#include <QDockWidget>
+#include <QMenu>
+#include <QMimeData>
+#include <QScreen>
+#include <QSettings>
+#include <QSplitter>
+#include <QStatusBar>
+#include <QStyleHints>
+
+#include "gui/editor/source_pane.hpp"
+#include "gui/listing/listing_pane.hpp"
+#include "gui/panels/buffers_dialog.hpp"
+#include "gui/panels/build_bar.hpp"
+#include "gui/panels/chart_panel.hpp"
+#include "gui/panels/counts_bar.hpp"
+#include "gui/panels/launch_panel.hpp"
+#include "gui/panels/log_panel.hpp"
+#include "gui/panels/points_table.hpp"
+#include "gui/qt_text.hpp"
+#include "gui/widgets.hpp"
+
+namespace spillway::gui {
+namespace {
+
+constexpr auto theme_names =
+    make_names<Theme>({{Theme::system, "system"}, {Theme::light, "light"}, {Theme::dark, "dark"}});
+
+/// A failed command's message, in the window and not in a dialog.
+QWidget* make_notice(const FileCommands& files) {
+    QLabel* text = plain_label("notice");
+    QWidget* notice = row({text});
+    static_cast<QBoxLayout*>(notice->layout())->setStretch(0, 1);
+    notice->layout()->addWidget(button("Dismiss", notice, [notice] { notice->hide(); }));
+    notice->hide();
+    QObject::connect(&files, &FileCommands::failed, notice, [=](const QString& message) {
+        show_text(*text, message, colours().error);
+        notice->show();
+    });
+    QObject::connect(&files, &FileCommands::done, notice, &QWidget::hide);
+    return notice;
+}
+
+}  // namespace
+
+MainWindow::MainWindow(Setup setup) : bench_(std::move(setup)) {
+    setAcceptDrops(true);
+    auto* export_menu = new QMenu("&Export", this);
+    arrange(export_menu);
+    restore_settings();
+    const QList<QAction*> file_actions = add_file_menu(export_menu);
+    add_edit_menu();
+    add_view_menu();
+    QAction* sweep = add_sweep_menu();
+    add_help_menu();
+    addToolBar(new BuildBar(bench_, file_actions, sweep));
+
+    connect(&bench_.document, &Document::state_changed, this, &MainWindow::show_document_state);
+    connect(&files_, &FileCommands::done, this,
+            [this](const QString& message) { statusBar()->showMessage(message, 10'000); });
+    connect(&source_->editor(), &CodeEditor::zoom_asked, this, [this](int steps) { set_zoom(zoom_ + steps); });
+    connect(&bench_.sweeper, &Sweeper::snapshot_taken, this,
+            [this](const auto& snapshot) { (new BuffersDialog(snapshot, this))->show(); });
+    connect(QGuiApplication::styleHints(), &QStyleHints::colorSchemeChanged, this, [this] { set_theme(theme_); });
+    show_document_state();
+    source_->editor().setFocus();
+}
+
+MainWindow::~MainWindow() {
+    // The widgets read the workbench, which as a member would otherwise go before them.
+    delete takeCentralWidget();
+    qDeleteAll(docks_);
+    delete findChild<QToolBar*>();
+}
+
+void MainWindow::arrange(QMenu* export_menu) {
+    source_ = new SourcePane(bench_);
+    listing_ = new ListingPane(bench_, source_->editor());
+    splitter_ = new QSplitter;
+    splitter_->setChildrenCollapsible(false);
+    splitter_->addWidget(source_);
+    splitter_->addWidget(listing_);
+    auto* centre = new QWidget;
+    column(centre, {make_notice(files_), splitter_, new CountsBar(bench_.live)})->setStretchFactor(splitter_, 1);
+    setCentralWidget(centre);
+
+    chart_ = new ChartPanel(bench_, export_menu);
+    log_ = new LogPanel(bench_);
+    const std::array<std::pair<QString, QWidget*>, 4> panels{{{"Launch", new LaunchPanel(bench_)},
+                                                              {"Chart", chart_},
+                                                              {"Points", new PointsTable(bench_.sweeper)},
+                                                              {"Log", log_}}};
+    for (const auto& [name, panel] : panels) {
+        QDockWidget* dock = docks_.emplace_back(new QDockWidget(name, this));
+        dock->setObjectName(name);
+        dock->setWidget(panel);
+    }
+    format_ = new QLabel;
+    statusBar()->addPermanentWidget(format_);
+    resize(QSize(1600, 980).boundedTo(screen()->availableSize()));
+    reset_layout();
+}
+
+void MainWindow::reset_layout() {
+    for (QDockWidget* dock : std::as_const(docks_)) {
+        dock->setFloating(false);
+        addDockWidget(Qt::BottomDockWidgetArea, dock);
+        dock->show();
+    }
+    tabifyDockWidget(docks_[2], docks_[3]);
+    docks_[2]->raise();
+    resizeDocks(docks_.first(3), {width() * 21 / 100, width() * 43 / 100, width() * 36 / 100}, Qt::Horizontal);
+    resizeDocks({docks_[1]}, {height() * 45 / 100}, Qt::Vertical);
+    splitter_->setSizes({width() * 56 / 100, width() * 44 / 100});
+}
+
+void MainWindow::restore_settings() {
+    const QSettings settings;
+    restoreGeometry(settings.value("window/geometry").toByteArray());
+    restoreState(settings.value("window/docks").toByteArray());
+    splitter_->restoreState(settings.value("window/splitter").toByteArray());
+    set_zoom(settings.value("view/zoom").toInt());
+    set_theme(theme_names.parse(settings.value("view/theme").toString().toStdString()).value_or(Theme::system));
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+    if (!files_.may_discard()) return event->ignore();
+    QSettings settings;
+    settings.setValue("window/geometry", saveGeometry());
+    settings.setValue("window/docks", saveState());
+    settings.setValue("window/splitter", splitter_->saveState());
+    settings.setValue("view/zoom", zoom_);
+    settings.setValue("view/theme", qs(theme_names[theme_]));
+}
+
+void MainWindow::open_first_sample() {
+    const auto samples = sample_files();
+    if (!samples.empty()) files_.open_sample(samples.front());
+}
+
+void MainWindow::show_document_state() {
+    const Document& document = bench_.document;
+    setWindowTitle(qs(document.path().filename().native()).replace("[*]", "[*][*]") + "[*] \u2014 Spillway");
+    setWindowModified(document.is_modified());
+    format_->setText(qs(describe(document.format())));
+}
+
+void MainWindow::set_zoom(int steps) {
+    zoom_ = std::clamp(steps, -4, 20);
+    QFont font = code_font();
+    font.setPointSizeF(font.pointSizeF() + zoom_);
+    source_->editor().setFont(font);
+    for (ListingView* view : listing_->findChildren<ListingView*>()) view->setFont(font);
+}
+
+void MainWindow::set_theme(Theme theme) {
+    theme_ = theme;
+    apply_theme(theme);
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    if (event->mimeData()->urls().value(0).isLocalFile()) event->acceptProposedAction();
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    // After the drag has ended, since there may be a question to ask.
+    QMetaObject::invokeMethod(
+        this, [this, path = to_path(event->mimeData()->urls().value(0).toLocalFile())] { open(path); },
+        Qt::QueuedConnection);
+    event->acceptProposedAction();
+}
+
+}  // namespace spillway::gui

@@ -1,0 +1,35 @@
+#include "gui/model/lane.hpp"
+
+namespace spillway::gui {
+
+Lane::~Lane() {
+    stop();
+    runs_.clear();
+}
+
+void Lane::start(Job job) {
+    abandon();
+    runs_.remove_if([](const Run& run) { return run.has_ended.load(); });
+    const Post post = [this, number = number_](std::function<void()> message) {
+        const auto deliver = [this, number, message = std::move(message)] {
+            if (number == number_) message();
+        };
+        QMetaObject::invokeMethod(this, deliver, Qt::QueuedConnection);
+    };
+    Run& run = runs_.emplace_back();
+    run.thread = std::jthread([&run, post, job = std::move(job)](const std::stop_token& stop) {
+        job(stop, post);
+        run.has_ended = true;
+    });
+}
+
+void Lane::stop() {
+    for (Run& run : runs_) run.thread.request_stop();
+}
+
+void Lane::abandon() {
+    stop();
+    ++number_;
+}
+
+}  // namespace spillway::gui

@@ -1,0 +1,176 @@
+#include "gui/model/live_build.hpp"
+
+#include "gui/qt_text.hpp"
+
+namespace spillway::gui {
+namespace {
+
+constexpr std::chrono::milliseconds typing_pause(250);
+
+}  // namespace
+
+LiveBuild::LiveBuild(Document& document, Tools& tools) : document_(document), tools_(tools) {
+    pause_.setSingleShot(true);
+    pause_.setInterval(typing_pause);
+    connect(&pause_, &QTimer::timeout, this, &LiveBuild::compile);
+    connect(&document, &Document::source_edited, this, [this] {
+        matches_editor_ = false;
+        compile_soon();
+    });
+    connect(&document, &Document::experiment_edited, this, &LiveBuild::compile_soon);
+    connect(&document, &Document::opened, this, &LiveBuild::forget);
+    connect(&watcher_, &QFileSystemWatcher::fileChanged, this, &LiveBuild::file_changed);
+    connect(&tools, &Tools::gpus_found, this, &LiveBuild::follow_gpu);
+    connect(&tools, &Tools::toolkit_changed, this, [this] {
+        can_reuse_ = needs_nvcc_ = false;
+        compile();
+    });
+}
+
+void LiveBuild::forget() {
+    latest_ = shown_ = previous_ = {};
+    diagnostics_.clear();
+    needs_nvcc_ = has_failed_ = matches_editor_ = false;
+    choices_.kernel.clear();
+    choices_.cap.reset();
+    emit choices_changed();
+    compile();
+}
+
+void LiveBuild::follow_gpu() {
+    if (const auto found = gpu(); found && !arch_was_chosen_) choices_.arch = {found->capability};
+    emit choices_changed();
+    if (gpu() && !shows_point_) compile();  // the guesses depend on the GPU too
+}
+
+void LiveBuild::choose(const Choices& choices) {
+    if (choices == choices_) return;
+    const bool gpu_changed = choices.gpu != choices_.gpu;
+    arch_was_chosen_ = !gpu_changed && (arch_was_chosen_ || choices.arch != choices_.arch);
+    choices_ = choices;
+    shows_point_ = false;
+    if (gpu_changed) return follow_gpu();
+    emit choices_changed();
+    compile();
+}
+
+void LiveBuild::show_point(const Results& results, const Point& point) {
+    choices_.kernel = results.kernel;
+    choices_.cap = point.cap;
+    arch_was_chosen_ |= choices_.arch != results.options.arch;
+    choices_.arch = results.options.arch;
+    variant_ = point.variant;
+    shows_point_ = true;
+    emit choices_changed();
+    const auto job = parse_experiment(results.experiment, experiment_path(results.source.path))
+                         .transform([&](const Experiment& experiment) {
+                             return Job{results.source, experiment, options_of(results, point), results.kernel};
+                         });
+    start(job, point.build && point.build != shown_.build ? Inspection{.job = job.value_or(Job{}), .build = point.build}
+                                                          : shown_);
+}
+
+Result<Gpu> LiveBuild::gpu() const {
+    return tools_.machine().gpus.transform([this](const std::vector<Gpu>& gpus) { return gpus.at(choices_.gpu); });
+}
+
+Result<Job> LiveBuild::chosen_job() const {
+    SPILLWAY_LET(experiment, document_.experiment());
+    SPILLWAY_LET(
+        job, make_job(document_.source(), experiment, {.arch = choices_.arch, .cap = choices_.cap}, choices_.kernel));
+    if (needs_nvcc_ && job.options.compiler == Compiler::automatic) job.options.compiler = Compiler::nvcc;
+    return std::move(job);
+}
+
+Result<Job> LiveBuild::job() const {
+    SPILLWAY_LET(job, chosen_job());
+    if (latest_.kernel != nullptr && !find_kernel(*latest_.build, job.kernel) && !is_compiling_)
+        job.kernel = unique_name(*latest_.build, *latest_.kernel);
+    return std::move(job);
+}
+
+std::string LiveBuild::why_stale() const {
+    if (shown_.kernel == nullptr) return {};
+    if (has_failed_) return "Stale: this is the last build that had a kernel.";
+    return !matches_editor_ && !is_compiling_ ? "From the sweep: the source has been edited since." : "";
+}
+
+void LiveBuild::compile_soon() {
+    lane_.abandon();
+    pause_.start();
+    if (!std::exchange(is_compiling_, true) || !matches_editor_) emit changed();
+}
+
+void LiveBuild::compile() {
+    shows_point_ = false;
+    variant_.clear();
+    start(chosen_job(), can_reuse_ ? shown_ : Inspection{});
+}
+
+void LiveBuild::start(const Result<Job>& job, const Inspection& known) {
+    pause_.stop();
+    lane_.abandon();
+    if (!job || !tools_.pool()) return give_up(job ? tools_.pool().error() : job.error());
+    is_compiling_ = true;
+    emit changed();
+    const auto target = gpu() ? std::optional(Target{*gpu()}) : std::nullopt;
+    lane_.start(
+        [this, pool = *tools_.pool(), job = *job, known, target](const std::stop_token& stop, const Lane::Post& post) {
+            const auto done = inspect(*pool, job, known, target, stop,
+                                      [&](const Inspection& now) { post([this, now] { accept(now); }); });
+            if (!done) post([this, error = done.error()] { give_up(error); });
+        });
+}
+
+void LiveBuild::accept(const Inspection& inspection) {
+    latest_ = inspection;
+    diagnostics_ = inspection.build->diagnostics;
+    is_compiling_ = false;
+    has_failed_ = inspection.kernel == nullptr;
+    if (!has_failed_) {
+        const bool is_same_kernel = shown_.kernel != nullptr && shown_.kernel->name == inspection.kernel->name;
+        if (!is_same_kernel)
+            previous_ = {};
+        else if (shown_.build != inspection.build || shown_.shape != inspection.shape)
+            previous_ = shown_.build == inspection.build && !shown_.fields && inspection.fields ? previous_ : shown_;
+        shown_ = inspection;
+        matches_editor_ = inspection.job.source.text == document_.source().text;
+        can_reuse_ = !shows_point_;
+        needs_nvcc_ |=
+            inspection.job.options.compiler == Compiler::automatic && inspection.build->compiler == Compiler::nvcc;
+    }
+    watch_files();
+    emit changed();
+}
+
+void LiveBuild::give_up(const Error& error) {
+    diagnostics_ = {{.message = error.message}};
+    is_compiling_ = false;
+    has_failed_ = true;
+    watch_files();
+    emit changed();
+}
+
+void LiveBuild::watch_files() {
+    QStringList wanted;
+    for (const Header& header : latest_.headers) wanted << qs(header.path.native());
+    if (const fs::path file = experiment_path(document_.path()); document_.has_file() && is_file(file))
+        wanted << qs(file.native());
+    const QStringList watched = watcher_.files();
+    for (const QString& path : watched)
+        if (!wanted.contains(path)) watcher_.removePath(path);
+    for (const QString& path : wanted)
+        if (!watched.contains(path)) watcher_.addPath(path);
+}
+
+void LiveBuild::file_changed(const QString& path) {
+    watcher_.removePath(path);  // an editor may have put another file in its place
+    if (to_path(path) == experiment_path(document_.path())) {
+        document_.reload_experiment();
+        return watch_files();
+    }
+    can_reuse_ = false;
+    compile_soon();
+}
+
+}  // namespace spillway::gui

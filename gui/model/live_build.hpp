@@ -1,0 +1,87 @@
+#pragma once
+
+#include <QFileSystemWatcher>
+#include <QTimer>
+
+#include "engine/sweep/inspection.hpp"
+#include "gui/model/document.hpp"
+#include "gui/model/tools.hpp"
+
+namespace spillway::gui {
+
+/// What the tool bar chooses.
+struct Choices {
+    std::string kernel;  // empty for the experiment file's, or else the first
+    Arch arch;
+    Cap cap;
+    int gpu = 0;
+    bool operator==(const Choices&) const = default;
+};
+
+/// Keeps a build of the document up to date. Nothing here ever launches a kernel.
+class LiveBuild : public QObject {
+    Q_OBJECT
+public:
+    LiveBuild(Document& document, Tools& tools);
+
+    [[nodiscard]] const Choices& choices() const { return choices_; }
+    void choose(const Choices& choices);
+    /// Shows a sweep's point in place of the document's build, until something is edited or chosen.
+    void show_point(const Results& results, const Point& point);
+
+    /// The document with what is chosen, for the kernel that is shown.
+    [[nodiscard]] Result<Job> job() const;
+    [[nodiscard]] Result<Gpu> gpu() const;
+
+    /// The newest compile, whether or not it succeeded.
+    [[nodiscard]] const Inspection& latest() const { return latest_; }
+    /// The newest that had a kernel. It stays while the source is broken.
+    [[nodiscard]] const Inspection& shown() const { return shown_; }
+    /// The build of the same kernel that was shown before it; empty if none was.
+    [[nodiscard]] const Inspection& previous() const { return previous_; }
+    [[nodiscard]] const std::vector<Diagnostic>& diagnostics() const { return diagnostics_; }
+    [[nodiscard]] const std::vector<Define>& variant() const { return variant_; }
+
+    [[nodiscard]] bool is_compiling() const { return is_compiling_; }
+    /// Whether the lines of `shown` are those of the editor.
+    [[nodiscard]] bool matches_editor() const { return matches_editor_; }
+    /// Why `shown` is not a build of what is in the editor; empty if it is, or is about to be.
+    [[nodiscard]] std::string why_stale() const;
+
+signals:
+    void changed();
+    void choices_changed();
+
+private:
+    void forget();
+    void compile_soon();
+    void compile();
+    void start(const Result<Job>& job, const Inspection& known);
+    void accept(const Inspection& inspection);
+    void give_up(const Error& error);
+    void follow_gpu();
+    void watch_files();
+    void file_changed(const QString& path);
+    [[nodiscard]] Result<Job> chosen_job() const;
+
+    Document& document_;
+    Tools& tools_;
+    Choices choices_;
+    bool arch_was_chosen_ = false;
+    bool needs_nvcc_ = false;
+    bool shows_point_ = false;
+    std::vector<Define> variant_;
+    Inspection latest_;
+    Inspection shown_;
+    Inspection previous_;
+    std::vector<Diagnostic> diagnostics_;
+    bool is_compiling_ = false;
+    bool matches_editor_ = false;
+    bool has_failed_ = false;
+    bool can_reuse_ = false;  // `shown_` was made with the present headers and toolkit
+    QTimer pause_;
+    QFileSystemWatcher watcher_;
+    Lane lane_;
+};
+
+}  // namespace spillway::gui

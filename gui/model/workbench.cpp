@@ -1,0 +1,63 @@
+#include "gui/model/workbench.hpp"
+
+#include "engine/base/text.hpp"
+#include "engine/compile/compile_commands.hpp"
+#include "engine/sweep/measures.hpp"
+#include "engine/sweep/results_file.hpp"
+
+namespace spillway::gui {
+
+Workbench::Workbench(Setup setup) : tools(std::move(setup)) {
+    QObject::connect(&document, &Document::opened, &sweeper, [this] { sweeper.set_results(nullptr); });
+}
+
+Result<> Workbench::open(const fs::path& path) {
+    constexpr std::string_view experiment_ending = ".spillway.toml";
+    if (path.native().ends_with(experiment_ending))
+        return document.open(path.native().substr(0, path.native().size() - experiment_ending.size()) + ".cu");
+    if (lower_case(path.extension().string()) != ".json") return document.open(path);
+    SPILLWAY_LET(results, read_results(path));
+    document.open(results);
+    sweeper.set_results(std::make_shared<const Results>(results));
+    sweeper.pick(best_point(results).value_or(results.points.size() - 1));
+    return {};
+}
+
+Result<> Workbench::keep_guesses() {
+    std::vector<Edit> edits;
+    for (const Field& field : fields())
+        if (field.guessed) edits.push_back({field.key, split_list(field.text), field.is_list});
+    return document.edit_experiment(edits);
+}
+
+Result<std::vector<std::string>> Workbench::import_options(const fs::path& compile_commands) {
+    SPILLWAY_LET(project, read_compile_commands(compile_commands, document.path()));
+    const CompileOptions& options = project.options;
+    Edit defines{.key = "compile.defines", .is_list = true};
+    for (const Define& define : options.defines) defines.items.push_back(to_string({define}));
+    Edit folders{.key = "compile.include", .is_list = true};
+    for (const auto& folder : options.include_folders)
+        folders.items.push_back(folder.lexically_proximate(document.path().parent_path()));
+    const auto only_if = [](bool condition, const std::string& item) {
+        return condition ? std::vector{item} : std::vector<std::string>();
+    };
+    SPILLWAY_TRY(document.edit_experiment({defines,
+                                           folders,
+                                           {"compile.standard", only_if(!options.standard.empty(), options.standard)},
+                                           {"compile.fast_math", only_if(options.fast_math, "true")},
+                                           {"compile.relocatable", only_if(options.relocatable, "true")},
+                                           {"compile.flags", options.flags, true}}));
+    return project.left_out;
+}
+
+std::vector<Field> Workbench::fields() const {
+    const auto experiment = document.experiment();
+    if (!experiment) return {};
+    Form form(experiment->settings, experiment->path);
+    std::ignore = read_compile_options(form);
+    std::vector<Field> all = live.shown().fields.value_or(std::vector<Field>());
+    all.insert(all.end(), form.fields().begin(), form.fields().end());
+    return all;
+}
+
+}  // namespace spillway::gui

@@ -1,0 +1,204 @@
+#include "gui/panels/build_bar.hpp"
+
+#include <QAbstractItemView>
+#include <QCompleter>
+#include <QMenu>
+#include <QSlider>
+#include <QSpinBox>
+#include <QToolButton>
+
+#include "engine/base/text.hpp"
+#include "engine/source/kernel_name.hpp"
+#include "gui/qt_text.hpp"
+#include "gui/widgets.hpp"
+
+namespace spillway::gui {
+namespace {
+
+constexpr int lowest_cap = 24;
+constexpr int no_cap = max_registers + 1;  // at the far end, where the least constraint belongs
+constexpr int name_role = Qt::UserRole;
+constexpr int template_role = Qt::UserRole + 1;
+
+class CapBox : public QSpinBox {
+protected:
+    [[nodiscard]] QString textFromValue(int value) const override {
+        return value == no_cap ? "none" : QString::number(value);
+    }
+    [[nodiscard]] int valueFromText(const QString& text) const override {
+        return text.toInt() > 0 ? text.toInt() : no_cap;
+    }
+    QValidator::State validate(QString& text, int&) const override {
+        return QString("none").startsWith(text) || (text.toInt() > 0 && text.toInt() < no_cap) ? QValidator::Acceptable
+                                                                                               : QValidator::Invalid;
+    }
+};
+
+QLabel* caption(const QString& text, QWidget* buddy) {
+    auto* label = new QLabel(text);
+    label->setBuddy(buddy);
+    label->setContentsMargins(8, 0, 2, 0);
+    return label;
+}
+
+std::string entry_for(const Build& build, const Kernel& kernel) {
+    const Resources& used = kernel.resources;
+    return fmt("{}  \u00B7  {} regs{}", unique_name(build, kernel), used.registers,
+               used.spills()                ? ", spills"
+               : used.frame.stack_bytes > 0 ? ", stack"
+                                            : "");
+}
+
+}  // namespace
+
+BuildBar::BuildBar(Workbench& bench, const QList<QAction*>& file_actions, QAction* sweep)
+    : QToolBar("Tool bar"),
+      bench_(bench),
+      kernels_(combo_box("kernel", "The kernel. Type to search.")),
+      arguments_(line_edit("template arguments", "")),
+      architectures_(combo_box("architecture", "The architecture to compile for")),
+      cap_slider_(new QSlider(Qt::Horizontal)),
+      cap_(new CapBox),
+      gpus_(combo_box("gpu", "The GPU that launches go to")) {
+    setObjectName("tool bar");
+    setMovable(false);
+    toggleViewAction()->setVisible(false);
+    addActions(file_actions);
+    for (QAction* action : file_actions)
+        if (action->menu() != nullptr)
+            static_cast<QToolButton*>(widgetForAction(action))->setPopupMode(QToolButton::InstantPopup);
+    addSeparator();
+    add_kernel_picker();
+    addWidget(architectures_);
+    add_cap_picker();
+    addSeparator();
+    addAction(sweep);
+    QFont bold = font();
+    bold.setBold(true);
+    widgetForAction(sweep)->setFont(bold);
+    QWidget* gap = row({nullptr});
+    gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+    addWidget(gap);
+    addWidget(gpus_);
+
+    connect(architectures_, &QComboBox::textActivated, this, [this](const QString& name) {
+        choose([&](Choices& choices) { choices.arch = parse_arch(name.toStdString()).value_or(choices.arch); });
+    });
+    connect(gpus_, &QComboBox::activated, this,
+            [this](int index) { choose([&](Choices& choices) { choices.gpu = index; }); });
+    connect(&bench.live, &LiveBuild::choices_changed, this, &BuildBar::show_choices);
+    connect(&bench.tools, &Tools::versions_found, this, &BuildBar::show_choices);
+    connect(&bench.live, &LiveBuild::changed, this, &BuildBar::show_kernels);
+    show_choices();
+}
+
+void BuildBar::add_kernel_picker() {
+    kernels_->setEditable(true);
+    kernels_->setInsertPolicy(QComboBox::NoInsert);
+    kernels_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    kernels_->setMinimumContentsLength(24);
+    kernels_->setMaxVisibleItems(20);
+    kernels_->completer()->setCompletionMode(QCompleter::PopupCompletion);
+    kernels_->completer()->setFilterMode(Qt::MatchContains);
+    kernels_->lineEdit()->setPlaceholderText("no kernel");
+    arguments_->setMaximumWidth(170);
+    arguments_->setToolTip("The template's arguments. Enter compiles that instance.");
+    addWidget(caption("&Kernel", kernels_));
+    addWidget(kernels_);
+    arguments_slot_ = addWidget(arguments_);
+    arguments_slot_->setVisible(false);
+    connect(kernels_, &QComboBox::activated, this, &BuildBar::pick_kernel);
+    connect(arguments_, &QLineEdit::returnPressed, this, &BuildBar::instantiate);
+}
+
+void BuildBar::add_cap_picker() {
+    cap_->setObjectName("cap");
+    cap_->setRange(1, no_cap);
+    cap_->setKeyboardTracking(false);
+    cap_slider_->setRange(lowest_cap, no_cap);
+    cap_slider_->setPageStep(8);
+    cap_slider_->setFixedWidth(150);
+    for (QWidget* widget : std::initializer_list<QWidget*>{cap_, cap_slider_})
+        widget->setToolTip("The most registers that a thread may use");
+    addWidget(caption("&Cap", cap_));
+    addWidget(cap_slider_);
+    addWidget(cap_);
+    const auto set_cap = [this](int value) {
+        choose([&](Choices& choices) { choices.cap = value == no_cap ? Cap() : value; });
+    };
+    connect(cap_, &QSpinBox::valueChanged, this, set_cap);
+    connect(cap_slider_, &QSlider::valueChanged, this, set_cap);
+}
+
+void BuildBar::choose(const std::function<void(Choices&)>& change) {
+    Choices choices = bench_.live.choices();
+    change(choices);
+    bench_.live.choose(choices);
+}
+
+void BuildBar::show_choices() {
+    const Choices& choices = bench_.live.choices();
+    const QSignalBlocker quiet_box(cap_);
+    const QSignalBlocker quiet_slider(cap_slider_);
+    cap_->setValue(choices.cap.value_or(no_cap));
+    cap_slider_->setValue(cap_->value());
+
+    architectures_->clear();
+    for (const Arch& arch : bench_.tools.architectures()) architectures_->addItem(qs(arch.name()));
+    if (architectures_->findText(qs(choices.arch.name())) < 0) architectures_->addItem(qs(choices.arch.name()));
+    architectures_->setCurrentText(qs(choices.arch.name()));
+
+    const auto& gpus = bench_.tools.machine().gpus;
+    gpus_->clear();
+    for (const Gpu& gpu : gpus.value_or(std::vector<Gpu>())) gpus_->addItem(qs(fmt("GPU {}: {}", gpu.index, gpu.name)));
+    if (!gpus) gpus_->addItem(bench_.tools.knows_gpus() ? "No GPU: counts, but no times" : "Looking for a GPU\u2026");
+    gpus_->setToolTip(tool_tip(gpus ? "The GPU that launches go to" : gpus.error().message));
+    gpus_->setCurrentIndex(choices.gpu);
+}
+
+void BuildBar::show_kernels() {
+    const LiveBuild& live = bench_.live;
+    const Inspection& source = live.latest().build && live.latest().build->succeeded ? live.latest() : live.shown();
+    if (source.build == listed_ && source.kernel == listed_kernel_) return;
+    if (!source.build && live.latest().build) return;  // keeps a template's box while its arguments are wrong
+    listed_ = source.build;
+    listed_kernel_ = source.kernel;
+    kernels_->clear();
+    arguments_slot_->setVisible(false);
+    if (!listed_) return;
+    for (const Kernel& kernel : listed_->kernels) {
+        kernels_->addItem(qs(entry_for(*listed_, kernel)), qs(unique_name(*listed_, kernel)));
+        if (&kernel == listed_kernel_) kernels_->setCurrentIndex(kernels_->count() - 1);
+    }
+    for (const KernelText& text : source.templates) {
+        kernels_->addItem(qs(fmt("{}<{}>  \u00B7  template", text.name, text.template_parameters)), qs(text.name));
+        kernels_->setItemData(kernels_->count() - 1, qs(text.template_parameters), template_role);
+    }
+    kernels_->view()->setMinimumWidth(std::min(kernels_->view()->sizeHintForColumn(0) + 30, 900));
+    kernels_->lineEdit()->setCursorPosition(0);
+    if (listed_kernel_ == nullptr && kernels_->count() > 0) pick_kernel(0);
+    if (listed_kernel_ == nullptr || !listed_kernel_->name.ends_with('>')) return;
+    const std::string_view name = listed_kernel_->name;
+    template_name_ = without_template_arguments(name);
+    arguments_->setText(qs(trim(after(name.substr(0, name.size() - 1), "<"))));
+    arguments_slot_->setVisible(true);
+}
+
+void BuildBar::pick_kernel(int index) {
+    const std::string name = kernels_->itemData(index, name_role).toString().toStdString();
+    const QVariant parameters = kernels_->itemData(index, template_role);
+    kernels_->lineEdit()->setCursorPosition(0);
+    if (!parameters.isValid()) return choose([&](Choices& choices) { choices.kernel = name; });
+    template_name_ = name;
+    arguments_->clear();
+    arguments_->setPlaceholderText(parameters.toString());
+    arguments_slot_->setVisible(true);
+    if (kernels_->hasFocus()) arguments_->setFocus();
+}
+
+void BuildBar::instantiate() {
+    choose(
+        [this](Choices& choices) { choices.kernel = fmt("{}<{}>", template_name_, arguments_->text().toStdString()); });
+}
+
+}  // namespace spillway::gui

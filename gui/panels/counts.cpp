@@ -1,0 +1,92 @@
+#include "gui/panels/counts.hpp"
+
+#include <cmath>
+
+#include "engine/base/text.hpp"
+
+namespace spillway::gui {
+namespace {
+
+struct Figure {
+    std::string_view name;
+    std::string_view about;
+    std::optional<double> (*read)(const Inspection&, const Resources&);
+    std::string (*format)(double);
+};
+
+std::string as_bytes(double bytes) {
+    return format_bytes(static_cast<std::uint64_t>(bytes));
+}
+
+using Value = std::optional<double>;
+enum Place { stack = 1, spill_stores, spill_loads, shared, occupancy = 7 };
+
+constexpr auto figures = std::to_array<Figure>({
+    {"Registers", "Registers a thread.", [](auto&, auto& used) -> Value { return used.registers; }, format_number},
+    {"Stack frame",
+     "Local memory a thread: spills, arrays indexed at run time, and calls. A frame alone is not a spill.",
+     [](auto&, auto& used) -> Value { return used.frame.stack_bytes; }, as_bytes},
+    {"Spill stores", "Bytes that the code's spill instructions store, each counted once however often it runs.",
+     [](auto&, auto& used) -> Value { return used.frame.spill_store_bytes; }, as_bytes},
+    {"Spill loads", "Bytes that the code's spill instructions load, each counted once however often it runs.",
+     [](auto&, auto& used) -> Value { return used.frame.spill_load_bytes; }, as_bytes},
+    {"Shared", "Static shared memory a block.", [](auto&, auto& used) -> Value { return used.shared_bytes; }, as_bytes},
+    {"Constant", "The file's __constant__ variables and the kernel's literals. Parameters are not counted.",
+     [](auto&, auto& used) -> Value { return used.constant_bytes; }, as_bytes},
+    {"Barriers", "Named barriers a block.", [](auto&, auto& used) -> Value { return used.barriers; }, format_number},
+    {"Occupancy", "The share of a multiprocessor's warps that can be resident at once.",
+     [](auto& all, auto&) -> Value { return all.occupancy ? Value(all.occupancy->fraction) : Value(); },
+     format_percent},
+});
+
+Value read(const Figure& figure, const Inspection& inspection) {
+    return inspection.kernel == nullptr ? std::nullopt : figure.read(inspection, inspection.kernel->resources);
+}
+
+}  // namespace
+
+std::vector<Count> counts_of(const Inspection& now, const Inspection& before) {
+    std::vector<Count> counts;
+    for (const Figure& figure : figures) {
+        Count& count = counts.emplace_back(std::string(figure.name), std::string(figure.about));
+        const Value value = read(figure, now);
+        const Value old = read(figure, before);
+        if (value) count.value = figure.format(*value);
+        if (!value || !old || *value == *old) continue;
+        count.change = (*value > *old ? "+" : "\u2212") + figure.format(std::abs(*value - *old));
+        count.got_worse = (*value > *old) != (&figure == &figures[occupancy]);
+    }
+    if (now.kernel == nullptr) return counts;
+    const Resources& used = now.kernel->resources;
+    counts[spill_stores].is_alarming = used.frame.spill_store_bytes > 0;
+    counts[spill_loads].is_alarming = used.frame.spill_load_bytes > 0;
+    if (used.unbounded_stack) counts[stack] = {counts[stack].name, counts[stack].about, "unbounded", "", false, true};
+    if (now.shape && now.shape->shared_bytes > 0)
+        counts[shared].name += fmt(" (+{} dynamic)", format_bytes(now.shape->shared_bytes));
+    if (now.occupancy) {
+        counts[occupancy].name += fmt(" at {:.0f} threads{}, limited by {}", now.shape->block.volume(),
+                                      now.block_is_guessed ? " (a guess)" : "", describe(now.occupancy->limiters));
+        counts[occupancy].about +=
+            fmt(" Here {} blocks, or {} warps.", now.occupancy->blocks_per_sm, now.occupancy->warps_per_sm);
+        counts[occupancy].is_alarming = now.occupancy->blocks_per_sm == 0;
+    }
+    return counts;
+}
+
+std::string remarks_on(const Inspection& inspection) {
+    if (inspection.kernel == nullptr) return {};
+    const Resources& used = inspection.kernel->resources;
+    std::vector<std::string> remarks = cap_notes(*inspection.build, *inspection.kernel);
+    if (!remarks.empty()) remarks.insert(remarks.begin(), "The cap:");
+    if (used.unbounded_stack)
+        remarks.push_back(fmt("The kernel recurses, so its stack has no bound; its own frame is {}.",
+                              format_bytes(used.frame.stack_bytes)));
+    for (const auto& [name, symbol, frame] : used.callees)
+        if (frame != Frame{})
+            remarks.push_back(fmt("Calls {}: stack {}, spill stores {}, spill loads {}.", name,
+                                  format_bytes(frame.stack_bytes), format_bytes(frame.spill_store_bytes),
+                                  format_bytes(frame.spill_load_bytes)));
+    return join(remarks, " ");
+}
+
+}  // namespace spillway::gui

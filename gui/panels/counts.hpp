@@ -1,0 +1,23 @@
+#pragma once
+
+#include "engine/sweep/inspection.hpp"
+
+namespace spillway::gui {
+
+/// One of the figures that are always in view.
+struct Count {
+    std::string name;
+    std::string about;
+    std::string value = "\u2014";
+    std::string change;  // since the build before: "+6"
+    bool got_worse = false;
+    bool is_alarming = false;
+};
+
+/// Always the same figures in the same order, known or not.
+[[nodiscard]] std::vector<Count> counts_of(const Inspection& now, const Inspection& before);
+
+/// What the figures leave unsaid: callees' frames, recursion, and what became of the cap.
+[[nodiscard]] std::string remarks_on(const Inspection& inspection);
+
+}  // namespace spillway::gui

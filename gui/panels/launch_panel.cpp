@@ -1,0 +1,140 @@
+#include "gui/panels/launch_panel.hpp"
+
+#include <QApplication>
+#include <QFormLayout>
+#include <QScrollArea>
+#include <QStackedWidget>
+#include <QTabBar>
+#include <algorithm>
+
+#include "engine/base/text.hpp"
+#include "gui/editor/code_editor.hpp"
+#include "gui/qt_text.hpp"
+#include "gui/theme.hpp"
+#include "gui/widgets.hpp"
+
+namespace spillway::gui {
+namespace {
+
+constexpr auto tables = std::to_array<std::string_view>(
+    {"kernel", "values", "launch", "args", "variables", "work", "timing", "check", "setup", "reference", "compile"});
+
+std::string_view table_of(const Field& field) {
+    return before(field.key, ".");
+}
+
+QLabel* heading(std::string_view table) {
+    auto* label = new QLabel("[" + qs(table) + "]");
+    QFont font;
+    font.setBold(true);
+    label->setFont(font);
+    label->setContentsMargins(0, 4, 0, 0);
+    return label;
+}
+
+}  // namespace
+
+LaunchPanel::LaunchPanel(Workbench& bench)
+    : bench_(bench),
+      pages_(new QStackedWidget),
+      form_(new QFormLayout),
+      new_value_(line_edit("new value", "add a value: name = 1024")),
+      keep_(button("Keep guesses", this, [this] { report(bench_.keep_guesses()); })),
+      problem_(plain_label("launch problem")) {
+    form_->setContentsMargins(6, 0, 6, 4);
+    form_->setVerticalSpacing(2);
+    auto* fields = new QWidget;
+    fields->setLayout(form_);
+    auto* page = new QWidget;
+    column(page, {fields, row({new_value_})})->addStretch();
+    auto* scroller = new QScrollArea;
+    scroller->setWidget(page);
+    scroller->setWidgetResizable(true);
+    auto* text = new CodeEditor(bench.document.experiment_text(), Language::toml);
+    text->setObjectName("experiment");
+    text->setPlaceholderText("There is no experiment file yet.");
+    pages_->addWidget(scroller);
+    pages_->addWidget(text);
+
+    auto* tabs = new QTabBar;
+    tabs->setDrawBase(false);
+    tabs->addTab("Form");
+    tabs->addTab("Text");
+    keep_->setToolTip("Write every guess into the experiment file");
+    auto* buffers = button("Buffers\u2026", &bench.sweeper, [this] { bench_.sweeper.start_snapshot(); });
+    buffers->setToolTip("Launch once, and view or save the buffers");
+    QWidget* head = row({tabs, nullptr, keep_, buffers});
+    head->layout()->setContentsMargins(0, 0, 2, 0);
+    column(this, {head, problem_, pages_})->setStretchFactor(pages_, 1);
+
+    connect(tabs, &QTabBar::currentChanged, pages_, &QStackedWidget::setCurrentIndex);
+    connect(new_value_, &QLineEdit::returnPressed, this, &LaunchPanel::add_value);
+    // Queued, since a row's own signal can lead here and the row may then be deleted.
+    connect(&bench.live, &LiveBuild::changed, this, &LaunchPanel::refresh, Qt::QueuedConnection);
+    connect(&bench.document, &Document::opened, this, [this] { edit_problem_.clear(); });
+    refresh();
+}
+
+void LaunchPanel::refresh() {
+    const Inspection& shown = bench_.live.shown();
+    const auto experiment = bench_.document.experiment();
+    show_text(*problem_,
+              qs(!experiment              ? experiment.error().message + " Mend it under Text."
+                 : !edit_problem_.empty() ? edit_problem_
+                                          : shown.interface_problem),
+              colours().error);
+    // The old fields stay until the new ones are known, so that the form does not flicker with each edit.
+    const bool awaits_fields =
+        bench_.live.is_compiling() || (shown.kernel != nullptr && !shown.fields && shown.interface_problem.empty());
+    if (awaits_fields && shown.kernel != nullptr) return;
+
+    std::vector<Field> fields = bench_.fields();
+    std::ranges::stable_sort(fields, {}, [](const Field& field) { return std::ranges::find(tables, table_of(field)); });
+    if (!std::ranges::equal(fields, shown_, {}, &Field::key, &Field::key)) {
+        arrange(fields);
+        shown_.clear();
+    }
+    for (std::size_t i = 0; i < fields.size(); ++i)
+        if (shown_.empty() || shown_[i] != fields[i]) rows_.at(fields[i].key)->show_field(fields[i]);
+    keep_->setVisible(std::ranges::any_of(fields, &Field::guessed));
+    shown_ = std::move(fields);
+}
+
+void LaunchPanel::arrange(const std::vector<Field>& fields) {
+    const QWidget* focused = QApplication::focusWidget();
+    const std::string focused_key = isAncestorOf(focused) ? focused->objectName().toStdString() : "";
+    rows_.clear();
+    while (form_->rowCount() > 0) form_->removeRow(0);
+    std::string_view table;
+    for (const Field& field : fields) {
+        if (std::exchange(table, table_of(field)) != table_of(field)) form_->addRow(heading(table));
+        auto* editor = rows_[field.key] =
+            new FieldRow(field, [this](const Field& edited, const std::string& text) { commit(edited, text); });
+        auto* name = new QLabel(fontMetrics().elidedText(qs(after(field.key, ".")), Qt::ElideMiddle, 120));
+        name->setTextFormat(Qt::PlainText);
+        form_->addRow(name, editor);
+    }
+    if (rows_.contains(focused_key)) rows_[focused_key]->setFocus();
+}
+
+void LaunchPanel::commit(const Field& field, const std::string& text) {
+    const bool is_one_string =
+        field.key.ends_with(".kernel") || field.key.ends_with(".file") || field.key.ends_with(".expect");
+    report(bench_.document.edit_experiment(
+        {{field.key, is_one_string && !text.empty() ? std::vector{text} : split_list(text), field.is_list}}));
+}
+
+void LaunchPanel::add_value() {
+    const std::string text = new_value_->text().toStdString();
+    const auto value = parse_define(text);
+    if (!value || !text.contains('=')) return report(bad_input("Write a name and its value, such as tile = 16."));
+    report(bench_.document.edit_experiment({{"values." + value->name, {value->value}}}));
+    new_value_->clear();
+}
+
+void LaunchPanel::report(const Result<>& outcome) {
+    edit_problem_ = outcome ? "" : outcome.error().message;
+    QMetaObject::invokeMethod(this, &LaunchPanel::refresh, Qt::QueuedConnection);
+}
+
+}  // namespace spillway::gui

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "gui/model/workbench.hpp"
+#include "gui/panels/field_row.hpp"
+
+class QAbstractButton;
+class QFormLayout;
+class QStackedWidget;
+
+namespace spillway::gui {
+
+/// The experiment file, as a form or as text.
+class LaunchPanel : public QWidget {
+public:
+    explicit LaunchPanel(Workbench& bench);
+
+private:
+    void refresh();
+    void arrange(const std::vector<Field>& fields);
+    void commit(const Field& field, const std::string& text);
+    void add_value();
+    void report(const Result<>& outcome);
+
+    Workbench& bench_;
+    QStackedWidget* pages_;
+    QFormLayout* form_;
+    QLineEdit* new_value_;
+    QAbstractButton* keep_;
+    QLabel* problem_;
+    std::string edit_problem_;
+    std::vector<Field> shown_;
+    std::map<std::string, FieldRow*> rows_;
+};
+
+}  // namespace spillway::gui

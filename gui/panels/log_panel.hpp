@@ -1,0 +1,23 @@
+#pragma once
+
+#include <QPlainTextEdit>
+
+#include "gui/model/workbench.hpp"
+
+namespace spillway::gui {
+
+/// What each sweep had to say, and what its kernel printed.
+class LogPanel : public QPlainTextEdit {
+public:
+    explicit LogPanel(Workbench& bench);
+
+    void report_machine();
+
+private:
+    void report_sweep();
+    void report_printed(const std::string& printed);
+
+    Workbench& bench_;
+};
+
+}  // namespace spillway::gui

@@ -1,0 +1,67 @@
+#include "gui/theme.hpp"
+
+#include <QApplication>
+#include <QFontDatabase>
+#include <QStyleHints>
+#include <array>
+
+namespace spillway::gui {
+namespace {
+
+QPalette palette_for(bool dark) {
+    const Colours scheme = colours_for(dark);
+    QPalette palette(dark ? QColor(0x3A3E44) : QColor(0xF4F4F5), dark ? QColor(0x2B2E33) : QColor(0xEFF0F1));
+    for (const auto role : {QPalette::Text, QPalette::WindowText, QPalette::ButtonText, QPalette::ToolTipText}) {
+        palette.setColor(role, scheme.text);
+        palette.setColor(QPalette::Disabled, role, with_alpha(scheme.text, 110));
+    }
+    palette.setColor(QPalette::Base, scheme.background);
+    palette.setColor(QPalette::AlternateBase, dark ? QColor(0x272A2E) : QColor(0xF6F7F8));
+    palette.setColor(QPalette::ToolTipBase, scheme.background);
+    palette.setColor(QPalette::PlaceholderText, with_alpha(scheme.text, 120));
+    palette.setColor(QPalette::Highlight, dark ? QColor(0x2F5F8F) : QColor(0x2C72B8));
+    palette.setColor(QPalette::HighlightedText, Qt::white);
+    palette.setColor(QPalette::Link, scheme.accent);
+    return palette;
+}
+
+}  // namespace
+
+void apply_theme(Theme theme) {
+    const bool system_is_dark = QGuiApplication::styleHints()->colorScheme() == Qt::ColorScheme::Dark;
+    QApplication::setPalette(palette_for(theme == Theme::system ? system_is_dark : theme == Theme::dark));
+}
+
+QColor Colours::series(std::size_t index) const {
+    constexpr std::array<QRgb, 6> on_light{0x0072B2, 0xD55E00, 0x009E73, 0xAA4499, 0x997700, 0x555555};
+    constexpr std::array<QRgb, 6> on_dark{0x56B4E9, 0xF0904A, 0x3FCFA0, 0xDD99CC, 0xE8D44D, 0xBBBBBB};
+    return {(is_dark ? on_dark : on_light)[index % on_light.size()]};
+}
+
+QColor Colours::tint(int source_line) const {
+    return QColor::fromHsv(source_line * 137 % 360, 200, 230, is_dark ? 26 : 24);  // neighbours are far apart in hue
+}
+
+Colours colours_for(bool dark) {
+    if (dark) return {true, 0x1F2226, 0xDDE0E4, 0x969CA4, 0x383C42, 0x56B4E9, 0xFF7B72, 0xF0A54A, 0x56D364};
+    return {false, 0xFFFFFF, 0x1F2328, 0x646B73, 0xE2E5E9, 0x0072B2, 0xC62828, 0xA85400, 0x1A7F37};
+}
+
+Colours colours() {
+    return colours_for(QApplication::palette().color(QPalette::Base).lightness() < 128);
+}
+
+QColor with_alpha(QColor colour, int alpha) {
+    colour.setAlpha(alpha);
+    return colour;
+}
+
+QFont code_font() {
+    QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
+    font.setFamilies({"Source Code Pro", "DejaVu Sans Mono", font.family()});
+    font.setStyleHint(QFont::Monospace);
+    font.setPointSizeF(QApplication::font().pointSizeF() + 0.5);
+    return font;
+}
+
+}  // namespace spillway::gui

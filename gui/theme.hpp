@@ -1,0 +1,38 @@
+#pragma once
+
+#include <QColor>
+#include <QFont>
+#include <QPalette>
+
+namespace spillway::gui {
+
+enum class Theme { system, light, dark };
+
+void apply_theme(Theme theme);
+
+/// The colours that mean something, for a light or a dark background.
+struct Colours {
+    bool is_dark = false;
+    QColor background;
+    QColor text;
+    QColor faint_text;
+    QColor grid;
+    QColor accent;
+    QColor error;
+    QColor warning;  // also local memory
+    QColor good;
+
+    /// Told apart with the common colour blindnesses too.
+    [[nodiscard]] QColor series(std::size_t index) const;
+    /// The background that a source line shares with its instructions.
+    [[nodiscard]] QColor tint(int source_line) const;
+};
+
+[[nodiscard]] Colours colours_for(bool dark);
+/// Those of the application's present palette.
+[[nodiscard]] Colours colours();
+
+[[nodiscard]] QColor with_alpha(QColor colour, int alpha);
+[[nodiscard]] QFont code_font();
+
+}  // namespace spillway::gui

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <QAbstractButton>
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QLabel>
+#include <QLineEdit>
+#include <functional>
+
+/// Makers of the small widgets that several panels use. Each widget belongs to the layout that it is put in.
+namespace spillway::gui {
+
+[[nodiscard]] QAbstractButton* button(const QString& text, const QObject* receiver,
+                                      const std::function<void()>& clicked);
+[[nodiscard]] QLineEdit* line_edit(const QString& name, const QString& placeholder);
+/// One that the wheel does not change, since it may be scrolled past.
+[[nodiscard]] QComboBox* combo_box(const QString& name, const QString& about);
+/// Wraps, and never reads its text as HTML.
+[[nodiscard]] QLabel* plain_label(const QString& name = {});
+
+/// Sets the text, and hides the label while there is none.
+void show_text(QLabel& label, const QString& text, const QColor& colour);
+
+/// With no margins.
+QVBoxLayout* column(QWidget* owner, std::initializer_list<QWidget*> widgets);
+/// A null entry is a gap that stretches.
+[[nodiscard]] QWidget* row(std::initializer_list<QWidget*> widgets);
+
+/// Calls `changed` whenever the widget's palette does.
+void on_palette_change(QWidget& widget, std::function<void()> changed);
+
+}  // namespace spillway::gui
