@@ -16,3 +16,7 @@ add_subdirectory(engine)
 add_subdirectory(gui)
 add_subdirectory(app)
 
+if(BUILD_TESTING)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,30 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_package(Qt6 REQUIRED COMPONENTS Test)
+include(GoogleTest)
+
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/share/spillway/tests SYMBOLIC)
+add_compile_options(-O0)  # halves the time that the tests take to build
+
+add_executable(fake-worker support/fake_worker.cpp)
+target_link_libraries(fake-worker PRIVATE spillway_engine)
+
+add_library(test_support OBJECT support/support.cpp)
+target_link_libraries(test_support PUBLIC spillway_engine GTest::gmock)
+add_library(window_support OBJECT support/window.cpp)
+target_link_libraries(window_support PUBLIC spillway_gui GTest::gmock Qt6::Test)
+
+function(add_tests name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;LIBRARIES")
+    list(TRANSFORM arg_FOLDERS APPEND /*.cpp)
+    file(GLOB sources CONFIGURE_DEPENDS ${arg_FOLDERS})
+    add_executable(${name} ${sources})
+    target_link_libraries(${name} PRIVATE test_support ${arg_LIBRARIES})
+    target_precompile_headers(${name} PRIVATE ${SPILLWAY_STANDARD_HEADERS} <gmock/gmock.h>)
+    add_dependencies(${name} spillway spillway-worker fake-worker)
+    gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+        PROPERTIES TIMEOUT 300 ENVIRONMENT RC_PARAMS=seed=1)
+endfunction()
+
+add_tests(spillway-engine-tests FOLDERS engine cli LIBRARIES GTest::gtest_main rapidcheck)
+add_tests(spillway-gpu-tests FOLDERS gpu LIBRARIES window_support)

@@ -1,0 +1,172 @@
+#include <nlohmann/json.hpp>
+
+#include "engine/source/text_file.hpp"
+#include "tests/support/support.hpp"
+
+namespace spillway::test {
+namespace {
+
+using nlohmann::json;
+
+/// Runs the real program with no display, and with any GPU hidden.
+class Cli : public testing::Test {
+protected:
+    int spillway(const std::vector<std::string>& arguments) {
+        Command command{{"/usr/bin/env", "-u", "DISPLAY", "-u", "QT_QPA_PLATFORM",
+                         "CUDA_VISIBLE_DEVICES=", program_folder() / "spillway"},
+                        scratch / "",
+                        scratch / "errors"};
+        command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
+        fs::remove(command.error_log);
+        const Finished finished = must(run(command, Seconds(120)));
+        output = finished.output;
+        errors = scratch.read("errors");
+        return finished.status;
+    }
+
+    Scratch scratch;
+    std::string sgemm = sgemm_path();
+    std::string output;
+    std::string errors;
+};
+
+void expect_keys(const json& object, const json& wanted) {
+    for (const auto& [key, value] : wanted.items()) EXPECT_EQ(object.at(key), value) << key;
+}
+
+TEST_F(Cli, InspectPrintsTheContractsKeys) {
+    ASSERT_EQ(spillway({"inspect", sgemm, "--cap", "80", "--block", "128", "--json"}), 0) << errors;
+    const json result = json::parse(output);
+    expect_keys(result, {{"format", 1}, {"compiler", "nvrtc"}, {"arch", "sm_90"}, {"diagnostics", json::array()}});
+    EXPECT_THAT(result.at("compiler_version").get<std::string>(), testing::StartsWith("13.0."));
+    expect_keys(result.at("kernels").at(0), {{"name", "sgemm"},
+                                             {"symbol", "sgemm"},
+                                             {"registers", 80},
+                                             {"stack_bytes", 104},
+                                             {"spill_store_bytes", 424},
+                                             {"spill_load_bytes", 372},
+                                             {"shared_bytes", 8192},
+                                             {"barriers", 1},
+                                             {"block", 128},
+                                             {"blocks_per_sm", 6}});
+}
+
+TEST_F(Cli, InspectPrintsListings) {
+    ASSERT_EQ(spillway({"inspect", sgemm, "--ptx", "--arch", "sm_80"}), 0);
+    EXPECT_THAT(output, HasSubstr("fma.rn.f32"));
+    ASSERT_EQ(spillway({"inspect", sgemm, "--sass", "--compiler", "nvcc"}), 0);
+    EXPECT_THAT(output, HasSubstr("FFMA"));
+}
+
+TEST_F(Cli, ACompileErrorExitsWithOne) {
+    const auto path = scratch.write("bad.cu", "__global__ void k() {\n  nope();\n}");
+    ASSERT_EQ(spillway({"inspect", "bad.cu", "--json"}), 1);
+    expect_keys(json::parse(output).at("diagnostics").at(0),
+                {{"severity", "error"}, {"file", path}, {"line", 2}, {"message", "identifier \"nope\" is undefined"}});
+    ASSERT_EQ(spillway({"sweep", "bad.cu", "--caps", "32,64", "--json"}), 1);
+    expect_keys(json::parse(output).at("points").at(1),
+                {{"cap", 64}, {"status", "compile_error"}, {"registers", nullptr}, {"occupancy", nullptr}});
+}
+
+TEST_F(Cli, DefinesAndIncludesAreWrittenAsForACompiler) {
+    scratch.write("inc/h.cuh", "#define TYPE float");
+    scratch.write("a.cu",
+                  "#include <h.cuh>\n__global__ void NAME() { __shared__ volatile TYPE s[N]; s[threadIdx.x] = 1; }");
+    ASSERT_EQ(spillway({"inspect", "-DNAME=f", "-D", "N=10", "-Iinc", "a.cu", "--json"}), 0) << errors;
+    expect_keys(json::parse(output).at("kernels").at(0), {{"name", "f"}, {"shared_bytes", 40}});
+}
+
+TEST_F(Cli, EveryEncodingGivesTheCleanFilesResult) {
+    const std::string text = "// caf\u00E9\n" + must(read_file(sgemm));
+    const std::string name = "d\u00E9j\u00E0 vu/my kernel.cu";
+    for (const TextFormat format : {TextFormat{Encoding::utf8, true},
+                                    {Encoding::utf16_le, true, LineEnd::crlf},
+                                    {Encoding::latin1, false, LineEnd::crlf}}) {
+        scratch.write(name, must(encode_text(text, format)));
+        scratch.write(experiment_path(name), must(encode_text("[launch]\nblock = 64 # \u00E9\n", format)));
+        ASSERT_EQ(spillway({"inspect", name, "--json"}), 0) << errors;
+        expect_keys(json::parse(output).at("kernels").at(0), {{"registers", 102}, {"block", 64}});
+    }
+}
+
+TEST_F(Cli, ASweepWithoutLaunchesWritesEveryOutput) {
+    ASSERT_EQ(spillway({"sweep", sgemm, "--no-launch", "--caps", "64,none", "--json", "--out", "r.json", "--csv",
+                        "r.csv", "--chart", "r.svg"}),
+              0)
+        << errors;
+    EXPECT_EQ(output, scratch.read("r.json"));
+    const json result = json::parse(output);
+    expect_keys(result, {{"format", 1}, {"kernel", "sgemm"}, {"device", nullptr}});
+    expect_keys(result.at("points").at(1), {{"cap", nullptr},
+                                            {"block", 256},
+                                            {"registers", 102},
+                                            {"occupancy", 0.25},
+                                            {"status", "not_launched"},
+                                            {"time_ms", nullptr},
+                                            {"gflops", nullptr}});
+    EXPECT_THAT(scratch.read("r.csv"), HasSubstr("\nsgemm,,64,256,64,432,1492,1344,8192,1,0.5,not_launched,"));
+    EXPECT_THAT(scratch.read("r.svg"), AllOf(HasSubstr("Spill stores (bytes)"), HasSubstr("not launched")));
+}
+
+TEST_F(Cli, ASweepWithNoGpuGivesCountsAndExitsWithThree) {
+    EXPECT_EQ(spillway({"sweep", sgemm, "--caps", "64"}), 3);
+    EXPECT_THAT(output, AllOf(HasSubstr("1,492"), HasSubstr("No times: ")));
+    EXPECT_THAT(errors, HasSubstr("--no-launch"));
+}
+
+TEST_F(Cli, RecordedResultsAreChartedWithNoGpu) {
+    const std::string results = test_file("fixtures/results-1.json");
+    for (const char* name : {"c.png", "c.svg", "c.pdf"})
+        ASSERT_EQ(spillway({"chart", results, "-o", name}), 0) << errors;
+    EXPECT_THAT(scratch.read("c.png"), testing::StartsWith("\x89PNG"));
+    EXPECT_THAT(scratch.read("c.pdf"), AllOf(testing::StartsWith("%PDF"), Not(HasSubstr("/Subtype /Image"))));
+    EXPECT_THAT(scratch.read("c.svg"), AllOf(HasSubstr("sgemm: GFLOP/s against occupancy"), HasSubstr("NVRTC 13.0"),
+                                             HasSubstr("L2 flushed"), Not(HasSubstr("<image"))));
+    ASSERT_EQ(spillway({"chart", results, "-o", "c.svg", "--x", "registers", "--y", "time"}), 0);
+    EXPECT_THAT(scratch.read("c.svg"), HasSubstr("Time (ms)"));
+}
+
+TEST_F(Cli, BadInputExitsWithTwoAndNamesTheRemedy) {
+    scratch.write("two.cu", "__global__ void a() {}\n__global__ void b() {}");
+    scratch.write("typo.toml", "[launch]\nblok = 1");
+    const std::vector<std::pair<std::vector<std::string>, std::string>> cases{
+        {{"inspect"}, "FILE is required"},
+        {{"inspect", "absent.cu"}, "Check the path"},
+        {{"inspcet"}, "neither a file nor a subcommand"},
+        {{"inspect", sgemm, "--arch", "hopper"}, "such as sm_80"},
+        {{"inspect", sgemm, "--kernel", "dgemm"}, "The file has: sgemm"},
+        {{"inspect", sgemm, "--cap", "0"}, "1 or more"},
+        {{"inspect", sgemm, "--experiment", "typo.toml"}, "Did you mean 'launch.block'"},
+        {{"sweep", "two.cu", "--no-launch"}, "--kernel: a; b"},
+        {{"sweep", "two.cu", "--out", "two.cu"}, "is the source"},
+        {{"sweep", sgemm, "--caps", "9:1"}, "backwards"},
+        {{"sweep", sgemm, "--vary", "MODE"}, "TILE=8,16,32"},
+        {{"sweep", sgemm, "--chart", "c.gif"}, ".png, .svg or .pdf"},
+        {{"sweep", sgemm, "--out", "absent/r.json"}, "folder that exists"},
+        {{"chart", sgemm, "-o", "c.png"}, "not a results file"}};
+    for (const auto& [arguments, message] : cases) {
+        EXPECT_EQ(spillway(arguments), 2) << join(arguments, " ");
+        EXPECT_THAT(errors, HasSubstr(message));
+        EXPECT_EQ(output, "");
+    }
+}
+
+TEST_F(Cli, AMissingToolExitsWithThree) {
+    EXPECT_EQ(spillway({"inspect", sgemm, "--toolkit", "."}), 3);
+    EXPECT_EQ(spillway({"doctor", "--toolkit", "."}), 3);
+    EXPECT_THAT(output, HasSubstr("neither NVRTC nor nvcc"));
+    EXPECT_EQ(spillway({}), 3);
+    EXPECT_THAT(errors, HasSubstr("needs a display"));
+}
+
+TEST_F(Cli, DoctorReportsEachPart) {
+    ASSERT_EQ(spillway({"doctor", "--json"}), 0);
+    const json result = json::parse(output);
+    std::vector<std::string> parts;
+    for (const json& check : result.at("checks"))
+        parts.push_back(check.at("part").get<std::string>() + " " + check.at("status").get<std::string>());
+    EXPECT_THAT(parts, ElementsAre("NVRTC ok", "nvcc ok", "nvdisasm ok", "headers ok", "GPU limited"));
+}
+
+}  // namespace
+}  // namespace spillway::test

@@ -1,0 +1,180 @@
+#include "engine/sweep/doctor.hpp"
+#include "engine/sweep/measures.hpp"
+#include "engine/sweep/results_file.hpp"
+#include "tests/support/support.hpp"
+
+namespace spillway::test {
+namespace {
+
+constexpr auto none = std::nullopt;
+
+Results compile_only(Job job, const std::string& caps) {
+    Launcher launcher;
+    return must(run_sweep(pool(), launcher, {.job = std::move(job), .caps = must(parse_caps(caps))}));
+}
+
+TEST(Caps, ListsAndRangesIncludeBothEnds) {
+    EXPECT_THAT(*must(parse_caps("24:32:4, none,28,64")), ElementsAre(24, 28, 32, none, 64));
+    EXPECT_EQ(must(parse_caps("auto")), none);
+    for (const char* bad : {"", "x", "0", "-4", "32,", "24:32:0", "1:2:3:4", "3.5"})
+        EXPECT_THAT(error_of(parse_caps(bad)), HasSubstr("is not a cap")) << bad;
+    EXPECT_THAT(error_of(parse_caps("64:24")), HasSubstr("backwards"));
+    EXPECT_THAT(error_of(parse_caps("1:1000000000")), HasSubstr("limit of 2000"));
+}
+
+TEST(Caps, AutomaticOnesAreTheStepsTheNeighbourhoodAndNone) {
+    EXPECT_THAT(automatic_caps({90}, {.registers = 102}, {.block = {256}}),
+                ElementsAre(32, 40, 48, 64, 80, 88, 96, 104, 112, 128, 255, none));
+    EXPECT_THAT(automatic_caps({90}, {.registers = 60}, {.block = {1024}}),
+                ElementsAre(32, 48, 56, 64, none));  // above 64 nothing fits
+}
+
+TEST(Statistics, MedianAndQuartiles) {
+    const Times times = summarize({4, 1, 100, 2, 3}).value();
+    EXPECT_EQ(std::tuple(times.lower_quartile_ms, times.median_ms, times.upper_quartile_ms), std::tuple(2, 3, 4));
+    EXPECT_EQ(summarize({1, 2})->median_ms, 1.5);
+    EXPECT_EQ(summarize({}), none);
+}
+
+TEST(Sweep, TheSgemmsCountsAreTheKnownOnes) {
+    const Results results = compile_only(job_of_file(sgemm_path()), "24,32,40,48,64,80,96,112,128,none");
+    using Row = std::tuple<int, int, int, int, double>;
+    std::vector<Row> rows;
+    for (const Point& point : results.points) {
+        const Frame& frame = point.resources->frame;
+        rows.emplace_back(point.resources->registers, frame.stack_bytes, frame.spill_store_bytes,
+                          frame.spill_load_bytes, point.occupancy->fraction);
+        EXPECT_EQ(point.status, Status::not_launched);
+        EXPECT_EQ(value_of(point, Measure::gflops), none);
+    }
+    EXPECT_THAT(rows, ElementsAre(Row{24, 1480, 3568, 3324, 1}, Row{32, 848, 2740, 2500, 1},
+                                  Row{40, 792, 2496, 2264, 0.75}, Row{48, 784, 2248, 2048, 0.625},
+                                  Row{64, 432, 1492, 1344, 0.5}, Row{80, 104, 424, 372, 0.375}, Row{96, 8, 8, 8, 0.25},
+                                  Row{110, 0, 0, 0, 0.25}, Row{114, 0, 0, 0, 0.25}, Row{102, 0, 0, 0, 0.25}));
+}
+
+TEST(Sweep, ACapThatWasRaisedOrHadNoEffectSaysSo) {
+    const Results results = compile_only(job_of_file(sgemm_path()), "16,128,200,300");
+    EXPECT_EQ(comments_on(results.points[0]), "Raised to 24, the lowest cap on sm_90.");
+    EXPECT_EQ(comments_on(results.points[1]), "The code is the same as with cap 200.");
+    EXPECT_EQ(comments_on(results.points[2]), "");
+    EXPECT_THAT(comments_on(results.points[3]), AllOf(HasSubstr("Ignored"), HasSubstr("No effect")));
+    EXPECT_EQ(results.points[3].resources->registers, 102);
+}
+
+class FakeGpu : public testing::Test {
+protected:
+    Result<Results> sweep(const std::string& caps, const std::string& modes, const std::string& source = mode_kernel,
+                          const SweepObserver& observer = {}, const Arch& arch = {}) {
+        Launcher launcher(fake_worker(scratch / "log"));
+        const SweepRequest request{job_of(source, mode_experiment, {.arch = arch}),
+                                   must(parse_caps(caps)),
+                                   {must(parse_variation("MODE=" + modes))},
+                                   must(launcher.gpus()).front()};
+        return run_sweep(pool(), launcher, request, stop.get_token(), observer);
+    }
+    [[nodiscard]] std::string log() const { return replace_all(scratch.read("log"), "\n", "; "); }
+
+    Scratch scratch;
+    std::stop_source stop;
+};
+
+TEST_F(FakeGpu, IdenticalBuildsLaunchOnce) {
+    const Results results = must(sweep("64,128,none", "0"));
+    EXPECT_EQ(log(), "prepare; launch 0; ");
+    EXPECT_THAT(statuses_of(results), ElementsAre(Status::ok, Status::ok, Status::ok));
+    EXPECT_EQ(results.points[0].times, results.points[2].times);
+    EXPECT_EQ(results.points[0].same_as, 2U);
+    EXPECT_EQ(best_point(results), 2U);
+    EXPECT_DOUBLE_EQ(*value_of(results.points[0], Measure::gflops), 4000 / results.points[0].times->median_ms);
+}
+
+TEST_F(FakeGpu, AFailureMarksOnePointAndTheBaselineIsMadeAgain) {
+    const Results results =
+        must(sweep("none", "0,1,2,3,4,9,8", std::string("static_assert(MODE != 8, \"eight\");") + mode_kernel));
+    EXPECT_THAT(statuses_of(results), ElementsAre(Status::ok, Status::fault, Status::timeout, Status::mismatch,
+                                                  Status::fault, Status::ok, Status::compile_error));
+    EXPECT_EQ(log(),
+              "prepare; launch 0; launch 1; prepare; untimed 0; launch 2; prepare; untimed 0; launch 3; launch 4; "
+              "prepare; untimed 0; launch 9; ");
+    EXPECT_THAT(results.points[4].cause, HasSubstr("ended unexpectedly"));
+    EXPECT_THAT(results.points[6].cause, HasSubstr("eight"));
+    EXPECT_EQ(results.points[1].times, none);
+    EXPECT_NE(best_point(results), 3U);  // although the test double makes it the quickest
+}
+
+TEST_F(FakeGpu, CancellingKeepsTheFinishedPoints) {
+    std::jthread canceller([&](const std::stop_token& done) {
+        while (!done.stop_requested() && !read_file(scratch / "log").value_or("").contains("launch 5"))
+            std::this_thread::sleep_for(std::chrono::milliseconds(5));
+        stop.request_stop();
+    });
+    const Results results = must(sweep("none", "0,5,7"));
+    EXPECT_THAT(statuses_of(results), ElementsAre(Status::ok, Status::not_launched, Status::not_launched));
+    EXPECT_TRUE(results.cancelled);
+    EXPECT_EQ(results.points[1].cause, "Cancelled.");
+}
+
+TEST_F(FakeGpu, TheDriverHasTheLastWordOnOccupancy) {
+    const Point point = must(sweep("none", "6")).points.at(0);
+    EXPECT_EQ(point.occupancy->fraction, 0.125);
+    EXPECT_THAT(comments_on(point), HasSubstr("fits 1 blocks on a multiprocessor where Spillway calculated 8"));
+}
+
+TEST_F(FakeGpu, CodeForAnotherArchitectureIsCountedButNotLaunched) {
+    const Results results = must(sweep("none", "0", mode_kernel, {}, {80}));
+    EXPECT_THAT(summary_of(results), HasSubstr("Choose sm_90 to launch"));
+    EXPECT_TRUE(results.points.at(0).resources);
+    EXPECT_EQ(log(), "");
+}
+
+TEST_F(FakeGpu, OneSweepNeverMixesCompilers) {
+    const Results results =
+        must(sweep("32,none", "0,7", std::string("#if MODE == 7\n#include <vector>\n#endif\n") + mode_kernel));
+    for (const Point& point : results.points) EXPECT_EQ(point.build->compiler, Compiler::nvcc);
+    EXPECT_THAT(provenance(results), HasSubstr("nvcc"));
+}
+
+TEST_F(FakeGpu, ResultsSurviveTheirFile) {
+    const std::string json = to_json(must(sweep("24,none", "0,1,3")));
+    EXPECT_EQ(to_json(must(parse_results(json))), json);
+}
+
+TEST(ResultsFile, TheFirstFormatOpensWhole) {
+    const fs::path path = test_file("fixtures/results-1.json");
+    const Results results = must(read_results(path));
+    EXPECT_THAT(results.source.text, HasSubstr("void sgemm("));
+    EXPECT_EQ(results.gpu->capability, 90);
+    EXPECT_EQ(to_json(results), must(read_file(path)));
+}
+
+TEST(ResultsFile, RefusalsNameTheCause) {
+    EXPECT_THAT(error_of(parse_results(R"({"format": 2})")), HasSubstr("newer Spillway"));
+    EXPECT_THAT(error_of(parse_results(R"({"format": 1})")), HasSubstr("'points' not found"));
+    EXPECT_THAT(error_of(parse_results(std::string(100'000, '['))), HasSubstr("limit of 32"));
+}
+
+TEST(ResultsFile, CsvKeepsTextAsTextAndUnknownsEmpty) {
+    const Results results{.kernel = "=k<a, \"b\">",
+                          .options = {.compiler = Compiler::nvcc},
+                          .compiler_version = "13",
+                          .points = {{.cap = 32}}};
+    EXPECT_EQ(split(to_csv(results), '\n').at(1),
+              "\"'=k<a, \"\"b\"\">\",,32,,,,,,,,,not_launched,,,,,,,,nvcc 13,sm_90,,");
+}
+
+TEST(Doctor, MismatchesGetARemedy) {
+    const Machine machine{Toolchain{.nvrtc = "/a", .nvdisasm = "/b"},
+                          ToolVersions{.nvrtc = "13.0.88", .nvdisasm = "12.4.1", .capabilities = {75, 90}},
+                          std::vector<Gpu>{{.name = "V100", .capability = 70, .driver_cuda = 12040}}};
+    std::map<std::string, std::string> remedies;
+    for (const Checkup& checkup : diagnose(machine)) remedies[checkup.part] = checkup.remedy;
+    EXPECT_EQ(remedies.at("NVRTC"), "");
+    EXPECT_THAT(remedies.at("nvcc"), HasSubstr("cuda-nvcc"));
+    EXPECT_THAT(remedies.at("nvdisasm"), HasSubstr("older than the compiler"));
+    EXPECT_THAT(remedies.at("driver"), HasSubstr("name a CUDA 12 toolkit"));
+    EXPECT_THAT(remedies.at("GPU 0"), HasSubstr("an older toolkit"));
+}
+
+}  // namespace
+}  // namespace spillway::test

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstring>
+
+#include "engine/sweep/snapshot.hpp"
+#include "tests/support/support.hpp"
+
+namespace spillway::test {
+
+inline const Result<std::vector<Gpu>>& gpus() {
+    static const auto found = Launcher().gpus();
+    return found;
+}
+
+/// Launches on the first GPU, and skips if there is none.
+class GpuTest : public testing::Test {
+protected:
+    void SetUp() override {
+        if (!gpus()) GTEST_SKIP() << gpus().error().message;
+    }
+
+    static const Gpu& gpu() { return gpus()->front(); }
+
+    Results sweep(Job job, const std::string& caps = "none", const std::string& vary = {}) {
+        job.options.arch = {gpu().capability};
+        SweepRequest request{.job = std::move(job), .caps = must(parse_caps(caps)), .gpu = gpu()};
+        if (!vary.empty()) request.variations.push_back(must(parse_variation(vary)));
+        return must(run_sweep(pool(), launcher_, request));
+    }
+
+    Snapshot launch(Job job) {
+        job.options.arch = {gpu().capability};
+        return must(take_snapshot(pool(), launcher_, job, gpu()));
+    }
+
+    template <class T>
+    static std::vector<T> numbers(const Snapshot& snapshot, const std::string& name) {
+        for (const BufferContents& contents : snapshot.buffers) {
+            if (contents.buffer.name != name) continue;
+            std::vector<T> values(contents.after.size() / sizeof(T));
+            std::memcpy(values.data(), contents.after.data(), contents.after.size());
+            return values;
+        }
+        throw std::runtime_error("There is no buffer " + name);
+    }
+
+private:
+    Launcher launcher_;
+};
+
+}  // namespace spillway::test

@@ -1,0 +1,84 @@
+// Stands in for the launch worker where there is no GPU, and for a compiler that hangs.
+
+#include <array>
+#include <cstring>
+#include <fstream>
+#include <thread>
+
+#include <unistd.h>
+
+#include "engine/worker/frame.hpp"
+#include "engine/worker/protocol.hpp"
+
+namespace {
+
+using namespace spillway;
+
+/// What a launch does, by the kernel's first argument. Any other value succeeds.
+enum Mode { faults = 1, times_out, mismatches, crashes, hangs, disagrees_on_occupancy };
+
+[[noreturn]] void hang() {
+    std::this_thread::sleep_for(std::chrono::seconds(25));
+    _exit(1);
+}
+
+struct Fake {
+    std::ofstream log;
+    bool has_baseline = false;
+
+    Reply operator()(ListGpus) const {
+        return std::vector<Gpu>{{0, "Test <GPU> & co", 90, 100, 1ULL << 34U, 1 << 20, 227 * 1024, 13000}};
+    }
+    Reply operator()(OpenGpu) const { return std::uint64_t{1} << 34U; }
+    Reply operator()(const Preparation& preparation) {
+        log << "prepare\n" << std::flush;
+        has_baseline = false;
+        workload = preparation.workload;
+        return Done{};
+    }
+    Reply operator()(ReadBuffer request) const {
+        return std::string(workload.buffers.at(request.buffer).bytes(), '\0');
+    }
+    Reply operator()(const Trial& trial) {
+        int mode = 0;
+        std::memcpy(&mode, trial.launch.call.arguments.at(0).bytes.data(), sizeof mode);
+        log << (trial.timing.samples == 0 ? "untimed " : "launch ") << mode << '\n' << std::flush;
+        switch (mode) {
+            case faults: return Outcome{Status::fault, "an illegal access"};
+            case times_out: return Outcome{Status::timeout, "too slow"};
+            case mismatches: return Outcome{Status::mismatch, "wrong", {0.5, 0.5, 0.5}};
+            case crashes: _exit(9);
+            case hangs: hang();
+            default: break;
+        }
+        // Larger code takes longer, which gives a sweep's points different times.
+        const double ms = static_cast<double>(trial.launch.cubin.size()) / 1000;
+        return Outcome{.samples_ms = {ms * 1.1, ms, ms * 0.9},
+                       .blocks_per_sm = mode == disagrees_on_occupancy ? std::optional(1) : std::nullopt,
+                       .is_baseline = !std::exchange(has_baseline, true),
+                       .printed = "hello from the kernel\n"};
+    }
+    Reply operator()(const auto&) {
+        log << "compile " << getpid() << '\n' << std::flush;
+        hang();
+    }
+
+    Workload workload;
+};
+
+}  // namespace
+
+int main(int, char** argv) {
+    Fake fake{std::ofstream(argv[1], std::ios::app)};
+    std::string received;
+    std::array<char, 65536> chunk{};
+    for (ssize_t size = 0; (size = read(STDIN_FILENO, chunk.data(), chunk.size())) > 0;) {
+        received.append(chunk.data(), size);
+        if (const auto payload = take_frame(received).value()) {
+            const Request request = decode_request(*payload).value();
+            const std::string frame = make_frame(encode(std::visit(fake, request))).value();
+            std::fwrite(frame.data(), 1, frame.size(), stdout);
+            std::fflush(stdout);
+        }
+    }
+}

@@ -1,0 +1,61 @@
+#include "tests/support/support.hpp"
+
+#include "engine/source/text_file.hpp"
+#include "engine/sweep/launching.hpp"
+
+namespace spillway::test {
+
+CompilePool& pool() {
+    static CompilePool only(must(find_toolchain()));
+    return only;
+}
+
+fs::path test_file(const std::string& name) {
+    return program_folder().parent_path() / "share/spillway/tests" / name;
+}
+
+fs::path sgemm_path() {
+    return program_folder().parent_path() / "share/spillway/samples/sgemm/sgemm.cu";
+}
+
+fs::path Scratch::write(const std::string& name, std::string_view bytes) const {
+    const fs::path path = *this / name;
+    fs::create_directories(path.parent_path());
+    must(write_file(path, bytes));
+    return path;
+}
+
+Job job_of(const std::string& source, const std::string& experiment, const CompileOptions& options) {
+    return must(make_job({"/nowhere/test.cu", source},
+                         must(parse_experiment(experiment, "/nowhere/test.spillway.toml")), options, ""));
+}
+
+Job job_of_file(const fs::path& path) {
+    const fs::path beside = experiment_path(path);
+    return must(make_job({path, must(read_text_file(path)).text},
+                         is_file(beside) ? must(read_experiment(beside)) : Experiment{beside}, {}, ""));
+}
+
+Build build_of(const std::string& source, const CompileOptions& options) {
+    return must(compile_job(pool(), job_of(source, "", options)));
+}
+
+Planning planning_of(const Job& job, std::uint64_t free_bytes) {
+    const Build build = must(compile_job(pool(), job));
+    if (!build.succeeded) throw std::runtime_error(first_error(build));
+    return must(plan_job(pool(), job, build, *must(find_kernel(build, job.kernel)),
+                         Target{{.multiprocessors = 100}, free_bytes}, {}));
+}
+
+std::vector<Status> statuses_of(const Results& results) {
+    std::vector<Status> statuses;
+    statuses.reserve(results.points.size());
+    for (const Point& point : results.points) statuses.push_back(point.status);
+    return statuses;
+}
+
+std::vector<std::string> fake_worker(const fs::path& log) {
+    return {program_folder() / "fake-worker", log};
+}
+
+}  // namespace spillway::test

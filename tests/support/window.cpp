@@ -1,0 +1,116 @@
+#include "tests/support/window.hpp"
+
+#include <QAction>
+#include <QApplication>
+#include <QFileDialog>
+#include <QLabel>
+#include <QLineEdit>
+#include <QSettings>
+#include <QTextDocumentFragment>
+
+#include "gui/application.hpp"
+#include "gui/qt_text.hpp"
+
+namespace spillway::test {
+
+void WindowTest::SetUp() {
+    QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, gui::qs((scratch / "settings").native()));
+}
+
+void WindowTest::start(gui::Setup setup) {
+    window.reset();
+    window = std::make_unique<gui::MainWindow>(std::move(setup));
+    if (!QSettings().contains("window/geometry")) {
+        window->resize(1366, 768);
+        window->show();
+        trigger("Reset the layout");
+    }
+    window->show();
+    window->activateWindow();
+    ASSERT_TRUE(QTest::qWaitForWindowActive(window.get()));
+    wait_until([this] { return bench().tools.knows_gpus(); });
+}
+
+std::string WindowTest::label(const QString& name) const {
+    const auto& found = find<QLabel>(name);
+    if (!found.isVisible()) return {};
+    return (found.textFormat() == Qt::RichText
+                ? QTextDocumentFragment::fromHtml(found.text()).toPlainText().simplified()
+                : found.text())
+        .toStdString();
+}
+
+void WindowTest::trigger(const QString& action) const {
+    find<QAction>(action).trigger();
+}
+
+void WindowTest::type_into(const QString& name, const QString& text) const {
+    auto& edit = find<QLineEdit>(name);
+    edit.selectAll();
+    QTest::keyClick(&edit, Qt::Key_Delete);
+    QTest::keyClicks(&edit, text);
+    QTest::keyClick(&edit, Qt::Key_Return);
+}
+
+void WindowTest::open_text(const std::string& text, const std::string& experiment) {
+    if (!experiment.empty()) scratch.write("test.spillway.toml", experiment);
+    ASSERT_TRUE(window->open(scratch.write("test.cu", text)));
+    wait_for_build();
+}
+
+void WindowTest::answer_dialog(const std::function<void(QWidget&)>& answer) const {
+    auto* timer = new QTimer(window.get());
+    QObject::connect(timer, &QTimer::timeout, timer, [timer, answer] {
+        QWidget* dialog = QApplication::activeModalWidget();
+        if (dialog == nullptr) return;
+        timer->stop();
+        answer(*dialog);
+    });
+    timer->start(10);
+}
+
+void WindowTest::answer_with_file(const fs::path& path) const {
+    answer_dialog([path](QWidget& dialog) {
+        dialog.findChild<QLineEdit*>("fileNameEdit")->setText(gui::qs(path.native()));
+        static_cast<QDialog&>(dialog).accept();
+    });
+}
+
+void WindowTest::wait_until(const std::function<bool()>& condition) {
+    if (!QTest::qWaitFor(condition, 90'000)) throw std::runtime_error("The window never got there.");
+    QCoreApplication::processEvents();
+}
+
+void WindowTest::wait_for_build() const {
+    wait_until([this] {
+        const Inspection& latest = bench().live.latest();
+        const bool is_whole =
+            (latest.sass || !latest.sass_problem.empty()) && (latest.fields || !latest.interface_problem.empty());
+        return !bench().live.is_compiling() && (latest.kernel == nullptr || is_whole);
+    });
+}
+
+void WindowTest::sweep(const QString& caps, const QString& vary) const {
+    find<QLineEdit>("caps").setText(caps);
+    find<QLineEdit>("vary").setText(vary);
+    QTest::keyClick(window.get(), Qt::Key_F5);
+    wait_until([this] { return !bench().sweeper.is_running(); });
+}
+
+void WindowTest::screenshot(const QString& name) const {
+    const auto folder = environment_variable("SPILLWAY_SCREENSHOTS");
+    if (!folder) return;
+    QTest::qWait(100);
+    EXPECT_TRUE(window->grab().save(gui::qs(*folder) + "/" + name + ".png"));
+}
+
+}  // namespace spillway::test
+
+int main(int argc, char** argv) {
+    using spillway::gui::Application;
+    testing::InitGoogleTest(&argc, argv);
+    QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
+    const Application application(qEnvironmentVariableIsSet("QT_QPA_PLATFORM") ? Application::Screen::display
+                                                                               : Application::Screen::none);
+    return RUN_ALL_TESTS();
+}

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <QTest>
+
+#include "gui/editor/code_editor.hpp"
+#include "gui/main_window.hpp"
+#include "tests/support/support.hpp"
+
+namespace spillway::test {
+
+/// Drives the real window.
+class WindowTest : public testing::Test {
+protected:
+    void SetUp() override;
+    /// Shows a window, in place of any earlier one.
+    void start(gui::Setup setup = {});
+
+    template <class Widget>
+    [[nodiscard]] Widget& find(const QString& name) const {
+        auto* found = window->findChild<Widget*>(name);
+        if (found == nullptr) throw std::runtime_error("The window has no " + name.toStdString());
+        return *found;
+    }
+    [[nodiscard]] gui::Workbench& bench() const { return window->bench(); }
+    [[nodiscard]] gui::CodeEditor& editor() const { return find<gui::CodeEditor>("source"); }
+    [[nodiscard]] std::string source() const { return bench().document.source().text; }
+    /// A label's words, without markup; empty if it is hidden.
+    [[nodiscard]] std::string label(const QString& name) const;
+
+    void trigger(const QString& action) const;
+    void type_into(const QString& name, const QString& text) const;
+    /// Opens a new file with this text, and waits for its build.
+    void open_text(const std::string& text, const std::string& experiment = {});
+    /// Runs `answer` on the next modal dialog.
+    void answer_dialog(const std::function<void(QWidget&)>& answer) const;
+    void answer_with_file(const fs::path& path) const;
+
+    static void wait_until(const std::function<bool()>& condition);
+    /// Until the compile, the SASS and the launch's fields have all arrived.
+    void wait_for_build() const;
+    void sweep(const QString& caps, const QString& vary = {}) const;
+
+    /// Saves a picture of the window if SPILLWAY_SCREENSHOTS names a folder.
+    void screenshot(const QString& name) const;
+
+    Scratch scratch;
+    std::unique_ptr<gui::MainWindow> window;
+};
+
+}  // namespace spillway::test
