@@ -66,8 +66,8 @@ Result<> check_keys(const Experiment& experiment) {
         const bool is_named_by_user =
             key.contains('.') && (table == "values" || table == "args" || table == "variables");
         if (is_named_by_user || std::ranges::contains(known, key)) continue;
-        for (const char* open : {"values", "args", "variables"})
-            known.push_back(fmt("{}.{}", open, key.contains('.') ? after(key, ".") : key));
+        if (const auto open = nearest(table, {"values", "args", "variables"}); open || !key.contains('.'))
+            known.push_back(fmt("{}.{}", open.value_or("values"), key.contains('.') ? after(key, ".") : key));
         return bad_input(fmt("{}:{}: {}", file, setting.line, unknown_key_message(key, known)));
     }
     return {};
@@ -109,8 +109,8 @@ std::string unknown_key_message(std::string_view key, const std::vector<std::str
     const auto last_part = [](std::string_view text) { return text.substr(text.rfind('.') + 1); };
     const auto misplaced = std::ranges::find(known, last_part(key), last_part);
     auto suggestion = nearest(key, known);
-    if (!key.contains('.') && misplaced != known.end() && (!suggestion || !misplaced->starts_with("values.")))
-        suggestion = *misplaced;
+    if (!key.contains('.') && misplaced != known.end() && !misplaced->starts_with("values.")) suggestion.reset();
+    if (misplaced != known.end() && (!suggestion || last_part(*suggestion) != last_part(key))) suggestion = *misplaced;
     return fmt("Unknown key '{}'. {}", key,
                suggestion ? fmt("Did you mean '{}'?", *suggestion) : "docs/experiment-file.md lists the keys.");
 }

@@ -48,14 +48,13 @@ std::optional<Dim3> read_dim3(Form& form, const std::string& key, const std::str
 /// Reads `table`'s block, and makes it the block that expressions see. What is missing is as in `shape`.
 std::optional<Shape> read_shape(Form& form, const std::string& table, Shape shape, bool with_grid) {
     const auto block = read_dim3(form, table + ".block", "threads in x, y, z");
-    if (!block && form.has(table + ".block")) return std::nullopt;
     shape.block = block.value_or(shape.block);
     form.scope.define("block_x", std::to_string(shape.block.x));
     form.scope.define("block_y", std::to_string(shape.block.y));
     form.scope.define("block_z", std::to_string(shape.block.z));
     if (with_grid) shape.grid = read_dim3(form, table + ".grid", "blocks in x, y, z").value_or(shape.grid);
     const auto shared = form.whole(table + ".shared", "dynamic shared memory, bytes", 0, max_int);
-    if (!shared && form.has(table + ".shared")) return std::nullopt;
+    if ((!block && form.has(table + ".block")) || (!shared && form.has(table + ".shared"))) return std::nullopt;
     shape.shared_bytes = static_cast<int>(shared.value_or(shape.shared_bytes));
     return shape;
 }

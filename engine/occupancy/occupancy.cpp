@@ -73,7 +73,10 @@ std::optional<Occupancy> occupancy_of(int capability, const BlockDemand& demand)
                                        {OCC_LIMIT_WARPS, Limiter::warps},
                                        {OCC_LIMIT_BLOCKS, Limiter::blocks}})
         if ((result.limitingFactors & bit) != 0) occupancy.limiters.push_back(limiter);
-    if (occupancy.limiters.empty()) occupancy.limiters.push_back(Limiter::barriers);
+    // The calculator counts a shortage of barriers as its limit on blocks.
+    const BlockDemand one_barrier{demand.threads, demand.registers, demand.shared_bytes, 1};
+    if (demand.barriers > 1 && occupancy_of(capability, one_barrier)->blocks_per_sm > occupancy.blocks_per_sm)
+        occupancy.limiters = {Limiter::barriers};
     return occupancy;
 }
 

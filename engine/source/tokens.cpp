@@ -99,6 +99,8 @@ std::size_t matching_bracket(Tokens tokens, std::size_t index) {
     const std::string_view partner = brackets.substr(forward ? kind + 1 : kind - 1, 1);
     int depth = 0;
     for (std::size_t i = index; i < tokens.size(); forward ? ++i : --i) {  // going back ends by wrapping around
+        if (partner == ">" && tokens[i].text == "(") i = matching_bracket(tokens, i);  // may hold a comparison
+        if (i == tokens.size()) break;
         if (tokens[i].text == tokens[index].text) ++depth;
         if (tokens[i].text == partner && --depth == 0) return i;
     }
