@@ -24,6 +24,7 @@ public:
     void set_diagnostics(const std::vector<Diagnostic>& diagnostics);
     void set_marks(LineMarks marks);
     void set_linked_lines(std::vector<int> lines);
+    [[nodiscard]] const std::vector<int>& linked_lines() const { return linked_lines_; }
 
     [[nodiscard]] int current_line() const { return textCursor().blockNumber() + 1; }
     void go_to(int line, int column = 1);

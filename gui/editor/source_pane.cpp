@@ -44,6 +44,7 @@ SourcePane::SourcePane(Workbench& bench)
     column(this, {editor_, find_bar_, problems_, repair_})->setStretchFactor(editor_, 1);
     for (const auto chosen : {&QListWidget::itemClicked, &QListWidget::itemActivated})
         connect(problems_, chosen, this, [this](QListWidgetItem* item) { go_to_problem(problems_->row(item)); });
+    connect(&bench.document, &Document::opened, this, [this] { editor_->go_to(1); });
     connect(&bench.live, &LiveBuild::changed, this, &SourcePane::refresh);
     list_problems();
 }

@@ -101,7 +101,7 @@ TEST(Guess, ObeysLaunchBounds) {
 }
 
 TEST(Guess, LaunchesOrdinaryKernelsAsTheirAuthorsWould) {
-    const std::map<std::string, Shape> wanted{{"convolution", {.grid = {128, 128}, .block = {16, 16}}},
+    const std::map<std::string, Shape> wanted{{"convolution", {.grid = {256, 256}, .block = {16, 16}}},
                                               {"histogram", {.grid = {65536}, .block = {256}}},
                                               {"layernorm", {.grid = {512}, .block = {256}}},
                                               {"matmul", {.grid = {128, 128}, .block = {16, 16}}},

@@ -76,7 +76,7 @@ RC_GTEST_PROP(Property, DamagedPtxListsOnlyLinesThatItHas, ()) {
     for (const ListingLine& line : list_ptx(ptx, "k", sample_build().unit_path))
         RC_ASSERT(line.ptx_line >= 1 && line.ptx_line <= line_count);
     const auto interface = read_interface(ptx);
-    RC_ASSERT(!interface || interface->kernels.size() <= 1);
+    RC_ASSERT(interface.value_or(Interface{}).kernels.size() <= 1U);
 }
 
 RC_GTEST_PROP(Property, ADamagedCubinIsNeverReadPastItsEnd, ()) {
@@ -174,7 +174,7 @@ RC_GTEST_PROP(Property, EditsChangeOnlyTheirOwnKeys, ()) {
 RC_GTEST_PROP(Property, ADamagedExperimentIsReadOrRefusedByName, ()) {
     static const std::string text = must(read_file(experiment_path(sgemm_path())));
     const auto experiment = parse_experiment(damaged(text), "a.toml");
-    RC_ASSERT(experiment.has_value() || experiment.error().message.starts_with("a.toml"));
+    if (!experiment) RC_ASSERT(experiment.error().message.starts_with("a.toml"));
 }
 
 RC_GTEST_PROP(Property, ExpressionsAgreeWithC, ()) {

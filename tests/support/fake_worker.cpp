@@ -26,19 +26,17 @@ struct Fake {
     std::ofstream log;
     bool has_baseline = false;
 
-    Reply operator()(ListGpus) const {
+    Reply operator()(ListGpus) {
         return std::vector<Gpu>{{0, "Test <GPU> & co", 90, 100, 1ULL << 34U, 1 << 20, 227 * 1024, 13000}};
     }
-    Reply operator()(OpenGpu) const { return std::uint64_t{1} << 34U; }
+    Reply operator()(OpenGpu) { return std::uint64_t{1} << 34U; }
     Reply operator()(const Preparation& preparation) {
         log << "prepare\n" << std::flush;
         has_baseline = false;
         workload = preparation.workload;
         return Done{};
     }
-    Reply operator()(ReadBuffer request) const {
-        return std::string(workload.buffers.at(request.buffer).bytes(), '\0');
-    }
+    Reply operator()(ReadBuffer request) { return std::string(workload.buffers.at(request.buffer).bytes(), '\0'); }
     Reply operator()(const Trial& trial) {
         int mode = 0;
         std::memcpy(&mode, trial.launch.call.arguments.at(0).bytes.data(), sizeof mode);

@@ -78,7 +78,7 @@ void WindowTest::answer_with_file(const fs::path& path) const {
 
 void WindowTest::wait_until(const std::function<bool()>& condition) {
     if (!QTest::qWaitFor(condition, 90'000)) throw std::runtime_error("The window never got there.");
-    QCoreApplication::processEvents();
+    QTest::qWait(20);  // for what that set off: queued refreshes, and layouts
 }
 
 void WindowTest::wait_for_build() const {

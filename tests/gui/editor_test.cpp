@@ -1,0 +1,184 @@
+#include <QAbstractButton>
+#include <QApplication>
+#include <QLineEdit>
+#include <QMenu>
+#include <QMessageBox>
+#include <QMimeData>
+#include <QSettings>
+#include <QTextBlock>
+
+#include "gui/qt_text.hpp"
+#include "tests/support/window.hpp"
+
+namespace spillway::test {
+namespace {
+
+using namespace std::string_literals;
+
+class Editor : public WindowTest {
+protected:
+    void SetUp() override {
+        WindowTest::SetUp();
+        start();
+    }
+    void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {}) const {
+        QTest::keyClick(QApplication::focusWidget(), key, modifiers);
+    }
+    void type(const QString& text) const {
+        for (const QChar c : text)
+            c == '\n' ? press(Qt::Key_Return) : QTest::keyClicks(QApplication::focusWidget(), QString(c));
+    }
+    void answer(QMessageBox::StandardButton button) const {
+        answer_dialog([button](QWidget& box) { static_cast<QMessageBox&>(box).button(button)->click(); });
+    }
+};
+
+TEST_F(Editor, IndentsAndCommentsAsItGoes) {
+    type("void f() {\nif (x) {\ny();\n}\n}");
+    const std::string typed = "void f() {\n    if (x) {\n        y();\n    }\n}";
+    EXPECT_EQ(source(), typed);
+    editor().go_to(2);
+    press(Qt::Key_Down, Qt::ShiftModifier);
+    press(Qt::Key_Down, Qt::ShiftModifier);
+    press(Qt::Key_Slash, Qt::ControlModifier);
+    EXPECT_EQ(source(), "void f() {\n    // if (x) {\n    //     y();\n    }\n}");
+    press(Qt::Key_Slash, Qt::ControlModifier);
+    press(Qt::Key_Backtab);
+    EXPECT_EQ(source(), "void f() {\nif (x) {\n    y();\n    }\n}");
+    press(Qt::Key_Z, Qt::ControlModifier);
+    EXPECT_EQ(source(), typed);
+}
+
+TEST_F(Editor, MatchesBracketsOutsideCommentsAndStrings) {
+    type("f(\")\" /* ) */, g(1))");
+    std::vector<int> marked;
+    for (const auto& selection : editor().extraSelections()) marked.push_back(selection.cursor.selectionStart());
+    EXPECT_THAT(marked, ElementsAre(19, 1));
+}
+
+TEST_F(Editor, ColoursCudaAndFollowsAnOpenedComment) {
+    if (!gui::has_highlighting()) GTEST_SKIP() << "This build has no KSyntaxHighlighting.";
+    open_text("\n__global__ void k(float4* p) {}\n");
+    const auto ranges = [this] { return editor().document()->findBlockByNumber(1).layout()->formats(); };
+    const auto is_coloured = [&](int start, int length) {
+        return std::ranges::any_of(ranges(),
+                                   [&](const auto& range) { return range.start == start && range.length == length; });
+    };
+    EXPECT_TRUE(is_coloured(0, 10) && is_coloured(18, 6));
+    EXPECT_FALSE(window->isWindowModified());
+    editor().go_to(1);
+    type("/*");
+    wait_until([&] { return is_coloured(0, 31); });
+    EXPECT_THAT(gui::highlight_line("@P0 FFMA R4, R0, R0, 2", gui::Language::sass), testing::SizeIs(testing::Ge(6)));
+    EXPECT_THAT(gui::highlight_line("ld.global.f32 %f1, [%rd2+4];", gui::Language::ptx),
+                testing::SizeIs(testing::Ge(5)));
+}
+
+TEST_F(Editor, FindsAndReplaces) {
+    type("a ab A a");
+    press(Qt::Key_H, Qt::ControlModifier);
+    type("AB");
+    EXPECT_EQ(editor().textCursor().selectionStart(), 2);  // round from the end
+    find<QLineEdit>("find").setText("a");
+    find<QLineEdit>("replacement").setText("aa");
+    find<QAbstractButton>("Replace all").click();
+    EXPECT_EQ(source(), "aa aab aa aa");
+    press(Qt::Key_Escape);
+    press(Qt::Key_Z, Qt::ControlModifier);
+    EXPECT_EQ(source(), "a ab A a");
+}
+
+TEST_F(Editor, SavingKeepsTheEncodingAndTheLineEnds) {
+    open_text("// caf\xE9\xA0\r\n");
+    type("x\n");
+    EXPECT_TRUE(window->isWindowModified());
+    press(Qt::Key_S, Qt::ControlModifier);
+    EXPECT_EQ(scratch.read("test.cu"), "x\r\n// caf\xE9\xA0\r\n");
+    EXPECT_FALSE(window->isWindowModified());
+    EXPECT_FALSE(fs::exists(scratch / "test.spillway.toml"));
+
+    editor().insertPlainText("\u03BB");
+    answer(QMessageBox::Yes);
+    trigger("Save");
+    EXPECT_EQ(scratch.read("test.cu"), "x\r\n\u03BB// caf\u00E9\u00A0\r\n");
+}
+
+TEST_F(Editor, AsksBeforeLosingChanges) {
+    open_text("old");
+    type("new ");
+    answer(QMessageBox::Cancel);
+    EXPECT_FALSE(window->close());
+    answer(QMessageBox::Cancel);
+    trigger("New");
+    EXPECT_EQ(source(), "new old");
+    answer(QMessageBox::Save);
+    trigger("New");
+    EXPECT_EQ(source(), "");
+    EXPECT_EQ(scratch.read("test.cu"), "new old");
+}
+
+TEST_F(Editor, AFailedOpenOrSaveLosesNothing) {
+    ASSERT_TRUE(window->open(scratch.write("gone/a.cu", "text")));
+    EXPECT_FALSE(window->open(scratch.write("binary.cu", "ab\0\0"s)));
+    EXPECT_THAT(label("notice"), HasSubstr("not text"));
+    fs::remove_all(scratch / "gone");
+    type("more ");
+    trigger("Save");
+    EXPECT_THAT(label("notice"), HasSubstr("Cannot write"));
+    EXPECT_EQ(source(), "more text");
+    EXPECT_TRUE(window->isWindowModified());
+}
+
+TEST_F(Editor, ASampleIsSavedAsACopyWithItsExperiment) {
+    const std::string installed = must(read_file(sgemm_path()));
+    window->open_first_sample();
+    type("// mine\n");
+    answer_with_file(scratch / "mine.cu");
+    trigger("Save");
+    EXPECT_EQ(scratch.read("mine.cu"), "// mine\n" + installed);
+    EXPECT_EQ(scratch.read("mine.spillway.toml"), must(read_file(experiment_path(sgemm_path()))));
+    EXPECT_EQ(must(read_file(sgemm_path())), installed);
+}
+
+TEST_F(Editor, OpensDroppedAndRecentFiles) {
+    open_text("first");
+    QMimeData dropped;
+    dropped.setUrls({QUrl::fromLocalFile(gui::qs(scratch.write("second.cu", "second").native()))});
+    QDragEnterEvent enter({9, 9}, Qt::CopyAction, &dropped, Qt::LeftButton, {});
+    QDropEvent drop({9, 9}, Qt::CopyAction, &dropped, Qt::LeftButton, {});
+    QApplication::sendEvent(editor().viewport(), &enter);
+    QApplication::sendEvent(editor().viewport(), &drop);
+    wait_until([this] { return source() == "second"; });
+
+    auto& recent = find<QMenu>("recent");
+    emit recent.aboutToShow();
+    recent.actions().at(1)->trigger();
+    EXPECT_EQ(source(), "first");
+}
+
+TEST_F(Editor, ZoomThemeAndDocksOutliveTheWindow) {
+    const double size = editor().font().pointSizeF();
+    press(Qt::Key_Equal, Qt::ControlModifier);
+    trigger("Dark");
+    find<QWidget>("Launch").close();
+    ASSERT_TRUE(window->close());
+    gui::apply_theme(gui::Theme::light);
+    start();
+    EXPECT_EQ(editor().font().pointSizeF(), size + 1);
+    EXPECT_TRUE(gui::colours().is_dark);
+    EXPECT_FALSE(find<QWidget>("Launch").isVisible());
+}
+
+TEST_F(Editor, TheFirstReleasesSettingsStillApply) {
+    window.reset();
+    scratch.write("old/spillway/spillway.conf", must(read_file(test_file("fixtures/settings-1.conf"))));
+    QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, gui::qs((scratch / "old").native()));
+    start();
+    EXPECT_EQ(editor().font().pointSizeF(), gui::code_font().pointSizeF() + 2);
+    EXPECT_TRUE(gui::colours().is_dark);
+    EXPECT_FALSE(find<QWidget>("Launch").isVisible());
+    EXPECT_EQ(gui::FileCommands::recent_files(), QStringList({"/home/user/b.cu", "/home/user/a.cu"}));
+}
+
+}  // namespace
+}  // namespace spillway::test

@@ -1,0 +1,208 @@
+#include <QAbstractButton>
+#include <QApplication>
+#include <QClipboard>
+#include <QComboBox>
+#include <QHeaderView>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QProgressBar>
+#include <QRandomGenerator>
+#include <QTableView>
+#include <QToolTip>
+#include <QXmlStreamReader>
+
+#include "engine/sweep/results_file.hpp"
+#include "gui/charts/chart_export.hpp"
+#include "gui/charts/chart_view.hpp"
+#include "gui/charts/label_layout.hpp"
+#include "gui/panels/points_model.hpp"
+#include "tests/support/window.hpp"
+
+namespace spillway::test {
+namespace {
+
+using gui::PointsModel;
+
+class Sweeping : public WindowTest {
+protected:
+    /// With a test double for a GPU, or with none whatever the machine has.
+    void start_with(bool gpu) {
+        start({.launch_worker = gpu ? fake_worker(scratch / "launches")
+                                    : std::vector<std::string>{
+                                          "/usr/bin/env", "CUDA_VISIBLE_DEVICES=", local_worker_command().front()}});
+    }
+    void open_recorded() {
+        start_with(false);
+        ASSERT_TRUE(window->open(test_file("fixtures/results-1.json")));
+        wait_for_build();
+    }
+    [[nodiscard]] gui::ChartView& chart() const { return find<gui::ChartView>({}); }
+    [[nodiscard]] const gui::Plot& plot() const { return *chart().figure()->plots().at(0); }
+    [[nodiscard]] QPoint place_of(const std::string& registers) const {
+        const auto mark = std::ranges::find(plot().panel().marks, registers, &gui::Mark::label);
+        return plot().position_of(mark->x, mark->y).toPoint();
+    }
+    [[nodiscard]] QTableView& table() const { return find<QTableView>("points"); }
+    [[nodiscard]] std::vector<std::string> column(PointsModel::Column which) const {
+        std::vector<std::string> cells(table().model()->rowCount());
+        for (int row = 0; row < std::ssize(cells); ++row)
+            cells[row] = table().model()->index(row, which).data().toString().toStdString();
+        return cells;
+    }
+};
+
+TEST_F(Sweeping, WithNoGpuItChartsCountsAgainstTheCapAndSaysWhy) {
+    start_with(false);
+    window->open_first_sample();
+    wait_for_build();
+    sweep("32,64,96,none");
+    EXPECT_THAT(label("summary"), AllOf(HasSubstr("No times: "), HasSubstr("NVIDIA driver")));
+    std::vector<Measure> shown;
+    for (const gui::Plot* each : chart().figure()->plots()) shown.push_back(each->panel().y);
+    EXPECT_THAT(shown, ElementsAre(Measure::registers, Measure::spill_stores, Measure::occupancy));
+    EXPECT_THAT(column(PointsModel::spill_stores), ElementsAre("2,740", "1,492", "8", "0"));
+    EXPECT_TRUE(table().isColumnHidden(PointsModel::time));
+    screenshot("no-gpu");
+    sweep("32,,");
+    EXPECT_THAT(label("warning"), HasSubstr("is not a cap"));
+    EXPECT_THAT(column(PointsModel::cap), testing::SizeIs(4));
+}
+
+TEST_F(Sweeping, RecordedResultsOpenAndOneSelectionRunsThroughEverything) {
+    open_recorded();
+    EXPECT_THAT(source(), HasSubstr("void sgemm("));
+    EXPECT_THAT(label("summary"), HasSubstr("Fastest: cap 112, at 36,367 GFLOP/s"));
+    EXPECT_THAT(label("Registers"), HasSubstr("110"));
+    screenshot("recorded");
+    trigger("Dark");
+    screenshot("recorded-dark");
+
+    QTest::mouseClick(chart().viewport(), Qt::LeftButton, {}, place_of("64"));
+    wait_for_build();
+    EXPECT_THAT(label("Spill stores"), HasSubstr("1,492 B"));
+    EXPECT_EQ(table().currentIndex().row(), 4);
+
+    table().sortByColumn(PointsModel::rate, Qt::DescendingOrder);
+    EXPECT_THAT(column(PointsModel::cap), ElementsAre("112", "128", "none", "96", "80", "64", "48", "40", "32", "24"));
+    QTest::mouseClick(table().viewport(), Qt::LeftButton, {},
+                      table().visualRect(table().model()->index(1, PointsModel::cap)).center());
+    wait_until([this] { return label("Registers").contains("114"); });
+    EXPECT_EQ(bench().sweeper.selection(), 8U);
+
+    QTest::keyClicks(&editor(), "//");
+    wait_for_build();
+    EXPECT_THAT(label("warning"), HasSubstr("Out of date"));
+    QTest::mouseClick(chart().viewport(), Qt::LeftButton, {}, place_of("48"));
+    wait_for_build();
+    EXPECT_THAT(label("stale"), HasSubstr("From the sweep"));
+}
+
+TEST_F(Sweeping, TheChartHasRoomForEveryLabelAndCanBeZoomed) {
+    open_recorded();
+    const auto& labels = plot().labels();
+    for (std::size_t i = 0; i < labels.size(); ++i) {
+        const gui::Mark& mark = plot().panel().marks[i];
+        EXPECT_TRUE(plot().area().adjusted(5, 5, -5, -5).contains(plot().position_of(mark.x, mark.y))) << mark.label;
+        ASSERT_TRUE(labels[i]) << mark.label;
+        for (std::size_t j = 0; j < i; ++j) EXPECT_FALSE(labels[i]->intersects(*labels[j]));
+    }
+    QTest::mouseMove(chart().viewport(), place_of("80"));
+    wait_until([] { return QToolTip::text().contains("Spills: stores 424 B"); });
+
+    const QPoint best = place_of("110");
+    QTest::mousePress(chart().viewport(), Qt::LeftButton, {}, best - QPoint(30, 10));
+    QTest::mouseMove(chart().viewport(), best + QPoint(30, 20));
+    QTest::mouseRelease(chart().viewport(), Qt::LeftButton, {}, best + QPoint(30, 20));
+    EXPECT_GT(plot().ranges().y.low, 20'000);
+    screenshot("zoomed");
+    find<QAbstractButton>("Reset zoom").click();
+    EXPECT_LE(plot().ranges().y.low, 0);
+
+    find<QComboBox>("x axis").setCurrentText("x: Register cap");
+    find<QComboBox>("y axis").setCurrentText("y: Time");
+    EXPECT_EQ(std::pair(plot().panel().x, plot().panel().y), std::pair(Measure::cap, Measure::time));
+    screenshot("axes");
+}
+
+TEST_F(Sweeping, EverythingCanBeExported) {
+    open_recorded();
+    for (const auto& [action, name] : {std::pair{"Chart as PNG, SVG or PDF", "chart"},
+                                       {"Chart as PNG, SVG or PDF", "chart.pdf"},
+                                       {"Table as CSV", "table"},
+                                       {"Results as JSON", "again.json"}}) {
+        answer_with_file(scratch / name);
+        trigger(action);
+    }
+    EXPECT_THAT(scratch.read("chart.png"), testing::StartsWith("\x89PNG"));
+    EXPECT_THAT(scratch.read("chart.pdf"), testing::StartsWith("%PDF"));
+    EXPECT_THAT(scratch.read("table.csv"), HasSubstr("sgemm,,112,256,110,"));
+    EXPECT_EQ(scratch.read("again.json"), must(read_file(test_file("fixtures/results-1.json"))));
+    trigger("Chart to the clipboard");
+    EXPECT_EQ(QApplication::clipboard()->image().size(), QSize(2160, 1380));
+}
+
+TEST_F(Sweeping, TheUsersTextStaysTextInAnSvg) {
+    Results results = must(read_results(test_file("fixtures/results-1.json")));
+    results.kernel = "k<a&b>\x01</text><script/>";
+    must(gui::export_chart(gui::chart_data(results), scratch / "chart.svg"));
+    QXmlStreamReader xml(QByteArray::fromStdString(scratch.read("chart.svg")));
+    QString text;
+    while (!xml.atEnd())
+        if (xml.readNext() == QXmlStreamReader::Characters) text += xml.text();
+    EXPECT_FALSE(xml.hasError());
+    EXPECT_THAT(text.toStdString(), HasSubstr("k<a&b></text><script/>"));
+}
+
+TEST_F(Sweeping, TheWindowWorksOnWhileAKernelHangsAndCancelKeepsThePoints) {
+    start_with(true);
+    open_text(std::string("#ifndef MODE\n#define MODE 0\n#endif\n") + mode_kernel, mode_experiment);
+    find<QLineEdit>("caps").setText("none");
+    type_into("vary", "MODE=0,1,3,5,7");
+    wait_until([this] {
+        return read_file(scratch / "launches").value_or("").contains("launch 5") && find<QProgressBar>({}).value() == 3;
+    });
+    QTest::keyClicks(&editor(), "__device__ int more;");
+    QTest::keyClick(&editor(), Qt::Key_Return);
+    wait_for_build();
+    EXPECT_THAT(bench().live.shown().build->ptx, HasSubstr("more"));
+    screenshot("running");
+
+    trigger("Sweep");
+    wait_until([this] { return !bench().sweeper.is_running(); });
+    EXPECT_THAT(column(PointsModel::status),
+                ElementsAre("fastest", "fault", "mismatch", "not launched", "not launched"));
+    EXPECT_THAT(label("warning"), AllOf(HasSubstr("Cancelled"), HasSubstr("2 points failed")));
+    EXPECT_THAT(find<QPlainTextEdit>("log").toPlainText().toStdString(),
+                AllOf(HasSubstr("hello from the kernel"), HasSubstr("an illegal access")));
+    screenshot("cancelled");
+}
+
+TEST_F(Sweeping, BuffersCanBeViewedAndSaved) {
+    start_with(true);
+    open_text(mode_kernel, "args = { mode = 0, out = { count = 3, fill = 'iota' } }");
+    trigger("Launch once and view the buffers");
+    wait_until([this] { return window->findChild<QWidget*>("buffers") != nullptr; });
+    const auto* model = find<QWidget>("buffers").findChild<QTableView*>()->model();
+    EXPECT_EQ(model->index(2, 0).data().toString() + " " + model->index(2, 1).data().toString(), "2 0");
+    answer_with_file(scratch / "out.npy");
+    find<QAbstractButton>("Save as .npy\u2026").click();
+    EXPECT_EQ(must(parse_npy(scratch.read("out.npy"))).bytes, std::string(12, '\0'));
+}
+
+TEST(Labels, NeverTouchEachOtherAMarkOrTheEdge) {
+    QRandomGenerator random(1);
+    const QRectF bounds(0, 0, 300, 200);
+    std::vector<gui::LabelRequest> requests(40);
+    for (auto& request : requests) request = {QPointF(75.0 * random.bounded(1, 4), random.bounded(200.0)), {24, 13}, 5};
+    const auto places = gui::place_labels(requests, bounds);
+    EXPECT_GE(std::ranges::count_if(places, &std::optional<QRectF>::has_value), 36);
+    for (std::size_t i = 0; i < places.size(); ++i) {
+        if (!places[i]) continue;
+        EXPECT_TRUE(bounds.contains(*places[i]));
+        for (const auto& request : requests) EXPECT_FALSE(places[i]->adjusted(-4, -4, 4, 4).contains(request.anchor));
+        for (std::size_t j = 0; j < i; ++j) EXPECT_FALSE(places[j] && places[i]->intersects(*places[j]));
+    }
+}
+
+}  // namespace
+}  // namespace spillway::test
