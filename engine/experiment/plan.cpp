@@ -45,16 +45,18 @@ std::optional<Dim3> read_dim3(Form& form, const std::string& key, const std::str
     return Dim3{size(0), size(1), size(2)};
 }
 
-/// Reads `table`'s block, and makes it the block that expressions see. What is missing is as in `shape`.
+/// Reads `table`'s block, and makes it the block that expressions see; a bad one spoils those that use it.
+/// What is missing is as in `shape`.
 std::optional<Shape> read_shape(Form& form, const std::string& table, Shape shape, bool with_grid) {
     const auto block = read_dim3(form, table + ".block", "threads in x, y, z");
     shape.block = block.value_or(shape.block);
-    form.scope.define("block_x", std::to_string(shape.block.x));
-    form.scope.define("block_y", std::to_string(shape.block.y));
-    form.scope.define("block_z", std::to_string(shape.block.z));
+    const bool is_bad = !block && form.has(table + ".block");
+    for (const auto& [name, size] :
+         {std::pair{"block_x", shape.block.x}, {"block_y", shape.block.y}, {"block_z", shape.block.z}})
+        form.scope.define(name, is_bad ? join(form.settings().at(table + ".block").items, ", ") : std::to_string(size));
     if (with_grid) shape.grid = read_dim3(form, table + ".grid", "blocks in x, y, z").value_or(shape.grid);
     const auto shared = form.whole(table + ".shared", "dynamic shared memory, bytes", 0, max_int);
-    if ((!block && form.has(table + ".block")) || (!shared && form.has(table + ".shared"))) return std::nullopt;
+    if (is_bad || (!shared && form.has(table + ".shared"))) return std::nullopt;
     shape.shared_bytes = static_cast<int>(shared.value_or(shape.shared_bytes));
     return shape;
 }

@@ -42,7 +42,7 @@ std::vector<Tick> ticks_for(const Panel& panel, Measure measure, Interval range,
     const double step = round_step(measure, (range.high - range.low) / std::max(most, 2));
     const auto none = measure == Measure::cap ? panel.no_cap_at : std::nullopt;
     double last = std::min(range.high, measure == Measure::occupancy ? 100 : range.high);
-    if (none) last = std::min(last, *none - (0.7 * step));
+    if (none) last = std::min(last, *none - (0.9 * step));
     std::vector<Tick> ticks;
     const double first = std::ceil(std::max(range.low, 0.0) / step);
     for (int i = 0; i < 100 && (first + i) * step <= last; ++i)

@@ -79,7 +79,7 @@ ChartData chart_data(const Results& results, const Axes& axes) {
         for (const Measure y : {Measure::registers, Measure::spill_stores, Measure::occupancy})
             if (y != x) data.panels.push_back(make_panel(results, data.series, x, y, false));
         data.title = fmt("{}: registers, spills and occupancy against {}", results.kernel, in_sentence(x));
-        if (!results.why_not_launched.empty()) data.footer += ". " + results.why_not_launched;
+        data.why_no_times = results.why_not_launched;
         return data;
     }
     const Measure x = axes.x.value_or(has_times ? Measure::occupancy : Measure::cap);

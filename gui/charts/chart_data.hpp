@@ -34,6 +34,7 @@ struct Panel {
 struct ChartData {
     std::string title;
     std::string footer;
+    std::string why_no_times;
     std::vector<std::string> series;  // their names; one with none if nothing was varied
     std::vector<Panel> panels;
 

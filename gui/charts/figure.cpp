@@ -55,8 +55,11 @@ Figure::Figure(const ChartData& data, ChartStyle style, QSizeF size, Title title
                             heading, style_.colours.text, margin) +
               4;
     top += add_legend(data, top) + 4;
+    // On screen, the sentence above the chart stands for the title and says why there are no times.
+    const bool says_why = title == Title::shown && !data.why_no_times.empty();
+    const std::string footer = data.footer + (says_why ? ". " + data.why_no_times : "");
     const double bottom =
-        size.height() - margin - add_paragraph(data.footer, small, style_.colours.faint_text, std::nullopt);
+        size.height() - margin - add_paragraph(footer, small, style_.colours.faint_text, std::nullopt);
     const double width = (size.width() - margin) / static_cast<double>(data.panels.size());
     for (std::size_t i = 0; i < data.panels.size(); ++i) {
         const QRectF box((margin / 2) + (width * static_cast<double>(i)), top, width, std::max(bottom - top, 60.0));

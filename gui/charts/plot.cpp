@@ -55,7 +55,7 @@ Plot::Plot(Panel panel, std::size_t series_count, ChartStyle style, const QRectF
 
 void Plot::add_axes_and_lines(std::size_t series_count, const QSizeF& size) {
     const double em = style_.font.pixelSize();
-    auto* x = make_axis(panel_, panel_.x, ranges_.x, static_cast<int>(size.width() / em / 5) - 1, style_);
+    auto* x = make_axis(panel_, panel_.x, ranges_.x, std::max(5, static_cast<int>(size.width() / em / 5) - 1), style_);
     auto* y = make_axis(panel_, panel_.y, ranges_.y, static_cast<int>(size.height() / em / 2.4) - 1, style_);
     chart_->addAxis(x, Qt::AlignBottom);
     chart_->addAxis(y, Qt::AlignLeft);

@@ -51,7 +51,8 @@ protected:
     void applyFormat(int offset, int length, const ksh::Format& format) override {
         if (!format.hasTextColor(theme())) return;
         QTextCharFormat style;
-        style.setForeground(format.textColor(theme()));
+        const bool is_comment = format.textStyle() == ksh::Theme::Comment;  // the dark theme's are hard to read
+        style.setForeground(is_comment ? colours().faint_text : format.textColor(theme()));
         ranges_.append({offset, length, style});
     }
 

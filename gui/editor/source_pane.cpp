@@ -41,6 +41,7 @@ SourcePane::SourcePane(Workbench& bench)
     problems_->setAccessibleName("Compiler messages");
     problems_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     problems_->setWordWrap(true);
+    problems_->setIconSize({fontMetrics().height(), fontMetrics().height()});
     column(this, {editor_, find_bar_, problems_, repair_})->setStretchFactor(editor_, 1);
     for (const auto chosen : {&QListWidget::itemClicked, &QListWidget::itemActivated})
         connect(problems_, chosen, this, [this](QListWidgetItem* item) { go_to_problem(problems_->row(item)); });
@@ -87,7 +88,7 @@ void SourcePane::list_problems() {
         height += 4 + fontMetrics().boundingRect(0, 0, width() - 50, 1, Qt::TextWordWrap, text).height();
     }
     editor_->set_diagnostics(in_editor);
-    problems_->setFixedHeight(std::min(height + 2, 6 * fontMetrics().height()));
+    problems_->setFixedHeight(std::min(height + 2, 7 * fontMetrics().height()));
     problems_->setVisible(!listed_.empty());
     const bool has_failed = listed_for_ && !listed_for_->succeeded;
     repair_->setVisible(has_failed && !find_repairs(bench_.live.latest().job.source.text).empty());

@@ -24,12 +24,13 @@ public:
         const Linked link = linked(line, view_.link_);
         painter->save();
         painter->setClipRect(option.rect);
-        painter->setOpacity(view_.is_stale_ ? 0.55 : 1);
+        painter->fillRect(option.rect, scheme.background);  // over the style's own selection colour
+        painter->setOpacity(view_.is_stale_ ? 0.65 : 1);
         if (!line.source_lines.empty()) painter->fillRect(option.rect, scheme.tint(line.source_lines.front()));
         if (link != Linked::no)
-            painter->fillRect(option.rect, with_alpha(scheme.accent, link == Linked::by_instruction ? 90 : 40));
+            painter->fillRect(option.rect, with_alpha(scheme.accent, link == Linked::by_instruction ? 60 : 28));
         if (option.state.testFlag(QStyle::State_Selected))
-            painter->fillRect(option.rect, with_alpha(scheme.accent, 60));
+            painter->fillRect(option.rect, with_alpha(scheme.accent, 35));
         if (link != Linked::no && index.column() == ListingModel::source_column)
             painter->fillRect(
                 QRect(option.rect.topLeft(), QSize(link == Linked::by_instruction ? 6 : 3, option.rect.height())),

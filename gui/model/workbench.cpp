@@ -6,6 +6,26 @@
 #include "engine/sweep/results_file.hpp"
 
 namespace spillway::gui {
+namespace {
+
+/// The edits that make [compile] say `options`, apart from the choice of compiler.
+std::vector<Edit> edits_for(const CompileOptions& options, const fs::path& folder) {
+    Edit defines{.key = "compile.defines", .is_list = true};
+    for (const Define& define : options.defines) defines.items.push_back(to_string({define}));
+    Edit includes{.key = "compile.include", .is_list = true};
+    for (const auto& include : options.include_folders) includes.items.push_back(include.lexically_proximate(folder));
+    const auto only_if = [](bool condition, const std::string& item) {
+        return condition ? std::vector{item} : std::vector<std::string>();
+    };
+    return {defines,
+            includes,
+            {"compile.standard", only_if(!options.standard.empty(), options.standard)},
+            {"compile.fast_math", only_if(options.fast_math, "true")},
+            {"compile.relocatable", only_if(options.relocatable, "true")},
+            {"compile.flags", options.flags, true}};
+}
+
+}  // namespace
 
 Workbench::Workbench(Setup setup) : tools(std::move(setup)) {
     QObject::connect(&document, &Document::opened, &sweeper, [this] { sweeper.set_results(nullptr); });
@@ -18,6 +38,10 @@ Result<> Workbench::open(const fs::path& path) {
     if (lower_case(path.extension().string()) != ".json") return document.open(path);
     SPILLWAY_LET(results, read_results(path));
     document.open(results);
+    // Options from the command line go into the experiment, so that editing or sweeping again builds alike.
+    std::vector<Edit> edits = edits_for(results.options, document.path().parent_path());
+    if (results.options.compiler == Compiler::nvcc) edits.push_back({"compile.compiler", {"nvcc"}});
+    if (document.edit_experiment(edits)) document.experiment_text().setModified(false);
     sweeper.set_results(std::make_shared<const Results>(results));
     sweeper.pick(best_point(results).value_or(results.points.size() - 1));
     return {};
@@ -32,21 +56,7 @@ Result<> Workbench::keep_guesses() {
 
 Result<std::vector<std::string>> Workbench::import_options(const fs::path& compile_commands) {
     SPILLWAY_LET(project, read_compile_commands(compile_commands, document.path()));
-    const CompileOptions& options = project.options;
-    Edit defines{.key = "compile.defines", .is_list = true};
-    for (const Define& define : options.defines) defines.items.push_back(to_string({define}));
-    Edit folders{.key = "compile.include", .is_list = true};
-    for (const auto& folder : options.include_folders)
-        folders.items.push_back(folder.lexically_proximate(document.path().parent_path()));
-    const auto only_if = [](bool condition, const std::string& item) {
-        return condition ? std::vector{item} : std::vector<std::string>();
-    };
-    SPILLWAY_TRY(document.edit_experiment({defines,
-                                           folders,
-                                           {"compile.standard", only_if(!options.standard.empty(), options.standard)},
-                                           {"compile.fast_math", only_if(options.fast_math, "true")},
-                                           {"compile.relocatable", only_if(options.relocatable, "true")},
-                                           {"compile.flags", options.flags, true}}));
+    SPILLWAY_TRY(document.edit_experiment(edits_for(project.options, document.path().parent_path())));
     return project.left_out;
 }
 

@@ -1,6 +1,5 @@
 #include "gui/panels/field_row.hpp"
 
-#include "engine/base/text.hpp"
 #include "gui/qt_text.hpp"
 #include "gui/theme.hpp"
 #include "gui/widgets.hpp"
@@ -8,7 +7,7 @@
 namespace spillway::gui {
 
 FieldRow::FieldRow(const Field& field, std::function<void(const Field&, const std::string&)> commit)
-    : value_(new QLabel), error_(plain_label(qs(field.key + " error"))) {
+    : guess_(new QLabel), result_(plain_label(qs(field.key + " result"))) {
     QWidget* editor = nullptr;
     if (field.choices.empty()) {
         editor = edit_ = line_edit(qs(field.key), qs(field.about));
@@ -27,15 +26,13 @@ FieldRow::FieldRow(const Field& field, std::function<void(const Field&, const st
     }
     editor->setToolTip(tool_tip(field.key + (field.about.empty() ? "" : ": " + field.about)));
     editor->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    editor->setMinimumWidth(70);
     setFocusProxy(editor);
-    value_->setObjectName(qs(field.key + " value"));
-    value_->setTextFormat(Qt::PlainText);
-    error_->setContentsMargins({});
-    QWidget* line = row({editor, value_});
+    guess_->setObjectName(qs(field.key + " guess"));
+    result_->setContentsMargins(3, 0, 0, 0);
+    QWidget* line = row({editor, guess_});
     line->layout()->setContentsMargins({});
     static_cast<QBoxLayout*>(line->layout())->setStretch(0, 1);
-    column(this, {line, error_});
+    column(this, {line, result_});
     on_palette_change(*this, [this] { show_field(field_); });
 }
 
@@ -50,13 +47,10 @@ void FieldRow::show_field(const Field& field) {
     font.setItalic(field.guessed);
     focusProxy()->setFont(font);
 
-    const bool says_more =
-        field.error.empty() && replace_all(replace_all(field.value, ",", ""), " \u00D7", ",") != field.text;
-    QStringList beside;
-    if (says_more && !field.value.empty()) beside << "= " + qs(field.value);
-    if (field.guessed) beside << "guess";
-    show_text(*value_, beside.join(", "), field.guessed ? colours().warning : colours().faint_text);
-    show_text(*error_, qs(field.error), colours().error);
+    show_text(*guess_, field.guessed ? "guess" : "", colours().warning);
+    if (!field.error.empty()) return show_text(*result_, qs(field.error), colours().error);
+    const bool is_expression = field.text.find_first_not_of("0123456789.,- ") != std::string::npos;
+    show_text(*result_, is_expression && !field.value.empty() ? "= " + qs(field.value) : "", colours().faint_text);
 }
 
 }  // namespace spillway::gui

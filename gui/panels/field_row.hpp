@@ -24,8 +24,8 @@ private:
     Field field_;
     QLineEdit* edit_ = nullptr;
     QComboBox* choices_ = nullptr;
-    QLabel* value_;
-    QLabel* error_;
+    QLabel* guess_;
+    QLabel* result_;  // its value or its error
 };
 
 }  // namespace spillway::gui

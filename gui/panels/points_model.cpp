@@ -26,6 +26,8 @@ bool PointsModel::is_blank(Column column) const {
     if (!results_) return column == variant || column == rate;
     if (column == rate || column == time || column == spread)
         return !results_->gpu || (column == rate && rate_ == Measure::time);
+    if (column == notes)
+        return std::ranges::all_of(results_->points, [](const Point& point) { return comments_on(point).empty(); });
     if (column == status)
         return std::ranges::all_of(results_->points, [&](const Point& point) {
             return !results_->gpu && point.status == Status::not_launched;
@@ -74,7 +76,7 @@ std::string PointsModel::text(const Point& point, Column column) const {
 QVariant PointsModel::data(const QModelIndex& index, int role) const {
     const Point& point = results_->points.at(index.row());
     const auto column = static_cast<Column>(index.column());
-    const bool is_text = column == variant || column >= status;
+    const bool is_text = column == variant || column == status || column == notes;
     const auto value = number(point, column);
     switch (role) {
         case Qt::DisplayRole: return qs(text(point, column));
@@ -106,13 +108,14 @@ QVariant PointsModel::headerData(int section, Qt::Orientation orientation, int r
          {"", "The declared work over the median time"},
          {"ms", "The median time of a launch"},
          {"Spread", "Between the quartiles, as a share of the median"},
+         {"Status", ""},
          {"Stack", "The stack frame, bytes"},
          {"Spill st.", "Spill stores, bytes"},
          {"Spill ld.", "Spill loads, bytes"},
-         {"Status", ""},
          {"Notes", ""}}};
     if (orientation != Qt::Horizontal) return {};
-    if (role == Qt::TextAlignmentRole && section >= status) return static_cast<int>(Qt::AlignLeft | Qt::AlignVCenter);
+    if (role == Qt::TextAlignmentRole && (section == status || section == notes))
+        return static_cast<int>(Qt::AlignLeft | Qt::AlignVCenter);
     if (role == Qt::ToolTipRole) return QString(headers.at(section).second);
     if (role != Qt::DisplayRole) return {};
     return section == rate ? qs(title_of(rate_)) : QString(headers.at(section).first);

@@ -16,10 +16,10 @@ public:
         rate,
         time,
         spread,
+        status,
         stack,
         spill_stores,
         spill_loads,
-        status,
         notes,
         column_count
     };

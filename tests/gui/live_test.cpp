@@ -187,15 +187,17 @@ TEST_F(Live, TheLaunchFormEditsTheFileInPlace) {
         "__global__ void k(float* out, int n) { int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n) out[i] = 1; "
         "}",
         "# mine\n[args]\nn = 1000  # small\n");
-    EXPECT_EQ(label("launch.grid value"), "= 4, guess");
+    EXPECT_EQ(label("launch.grid result"), "= 4");
+    EXPECT_EQ(label("launch.grid guess"), "guess");
     type_into("args.n", "2 * 1024");
     wait_for_build();
     EXPECT_EQ(scratch.read("test.spillway.toml"), "# mine\n[args]\nn = \"2 * 1024\"  # small\n");
-    EXPECT_EQ(label("launch.grid value"), "= 8, guess");
+    EXPECT_EQ(label("launch.grid result"), "= 8");
 
     type_into("launch.block", "thread");
     wait_for_build();
-    EXPECT_THAT(label("launch.block error"), HasSubstr("'thread' is not defined"));
+    for (const char* key : {"launch.block result", "launch.grid result"})
+        EXPECT_THAT(label(key), HasSubstr("'thread' is not defined"));
     EXPECT_EQ(label("Occupancy"), "Occupancy \u2014");
     screenshot("form");
     type_into("new value", "thread = 32");
@@ -205,7 +207,8 @@ TEST_F(Live, TheLaunchFormEditsTheFileInPlace) {
     find<QAbstractButton>("Keep guesses").click();
     wait_for_build();
     EXPECT_THAT(scratch.read("test.spillway.toml"), HasSubstr("grid = [\"ceil_div(n, block_x)\"]"));
-    EXPECT_EQ(label("launch.grid value"), "= 64");
+    EXPECT_EQ(label("launch.grid result"), "= 64");
+    EXPECT_EQ(label("launch.grid guess"), "");
     EXPECT_FALSE(window->isWindowModified());
 }
 

@@ -97,6 +97,20 @@ TEST_F(Sweeping, RecordedResultsOpenAndOneSelectionRunsThroughEverything) {
     EXPECT_THAT(label("stale"), HasSubstr("From the sweep"));
 }
 
+TEST_F(Sweeping, ReopenedResultsKeepTheOptionsOfTheCommandLine) {
+    Launcher unused;
+    const Job job =
+        job_of("__global__ void NAME() {}", "", {.compiler = Compiler::nvcc, .defines = {{"NAME", "given"}}});
+    const Results results = must(run_sweep(pool(), unused, {.job = job, .caps = std::vector<Cap>{32}}));
+    start_with(false);
+    ASSERT_TRUE(window->open(scratch.write("results.json", to_json(results))));
+    EXPECT_FALSE(window->isWindowModified());
+    QTest::keyClicks(&editor(), " ");
+    wait_for_build();
+    EXPECT_EQ(bench().live.shown().kernel->name, "given");
+    EXPECT_THAT(label("build"), HasSubstr("nvcc"));
+}
+
 TEST_F(Sweeping, TheChartHasRoomForEveryLabelAndCanBeZoomed) {
     open_recorded();
     const auto& labels = plot().labels();
