@@ -11,7 +11,8 @@ dependencies:
   - ccache
   - mold
   - patchelf
-  - clang-tools=20
+  - clang-tools=22
+  - clang-22  # for the built-in headers that clang-tidy needs
   - shellcheck
   # The window
   - qt6-main=6.8

@@ -15,9 +15,15 @@ namespace spillway::gui {
     return path.toStdString();
 }
 
+/// A compiler can write megabytes about one template, and laying that out would stop the window.
+[[nodiscard]] inline QString shortened(const QString& text, qsizetype longest = 600) {
+    return text.size() > longest ? text.left(longest) + "\u2026" : text;
+}
+
 /// Qt guesses whether a tool tip is HTML, so one with the user's text in it is always made HTML, escaped.
 [[nodiscard]] inline QString tool_tip(std::string_view text) {
-    return text.empty() ? QString() : "<p style='white-space:pre-wrap'>" + qs(text).toHtmlEscaped() + "</p>";
+    return text.empty() ? QString()
+                        : "<p style='white-space:pre-wrap'>" + shortened(qs(text), 3000).toHtmlEscaped() + "</p>";
 }
 
 }  // namespace spillway::gui

@@ -3,6 +3,8 @@
 #include <QEvent>
 #include <QToolButton>
 
+#include "gui/qt_text.hpp"
+
 namespace spillway::gui {
 namespace {
 
@@ -68,12 +70,11 @@ QLabel* plain_label(const QString& name) {
 }
 
 void show_text(QLabel& label, const QString& text, const QColor& colour) {
-    constexpr qsizetype longest = 600;
     QPalette palette;
     palette.setColor(QPalette::WindowText, colour);
     palette.setColor(QPalette::Text, colour);
     label.setPalette(palette);
-    label.setText(text.size() > longest ? text.left(longest) + "\u2026" : text);
+    label.setText(shortened(text));
     label.setVisible(!text.isEmpty());
 }
 

@@ -37,6 +37,18 @@ Builds compile_alike(CompilePool& pool, const Job& job, const std::vector<std::v
     return builds;
 }
 
+/// A plain #define in the source wins over ours, so the variants would differ in name only.
+Result<> check_defines_hold(const Variant& variant) {
+    for (const Define& define : variant.defines)
+        for (const Diagnostic& diagnostic : variant.natural->diagnostics)
+            if (diagnostic.message.contains("redefin") && diagnostic.message.contains(fmt("\"{}\"", define.name)))
+                return bad_input(
+                    fmt("{0}:{1}: this defines {2} again, so it cannot be varied. Put the line between "
+                        "#ifndef {2} and #endif.",
+                        fs::path(diagnostic.file).filename().string(), diagnostic.line.value_or(0), define.name));
+    return {};
+}
+
 Result<std::vector<Variant>> compile_variants(CompilePool& pool, const SweepRequest& request,
                                               const std::stop_token& stop) {
     SPILLWAY_LET(defines, combinations(request.variations));
@@ -48,6 +60,7 @@ Result<std::vector<Variant>> compile_variants(CompilePool& pool, const SweepRequ
     for (std::size_t i = 0; i < builds.size(); ++i) {
         if (!builds[i]) builds[i] = Build{.diagnostics = {{.message = builds[i].error().message}}};
         Variant& variant = variants.emplace_back(defines[i], std::make_shared<const Build>(std::move(*builds[i])));
+        SPILLWAY_TRY(check_defines_hold(variant));
         if (!variant.natural->succeeded) continue;
         SPILLWAY_LET(kernel, find_kernel(*variant.natural, request.job.kernel));
         variant.kernel = kernel;

@@ -124,10 +124,11 @@ std::string summary_of(const Results& results) {
     const auto uncapped = std::ranges::find_if(results.points, [&](const Point& other) {
         return !other.cap && other.variant == point.variant && other.status == Status::ok && other.times;
     });
-    if (point.cap && uncapped != results.points.end())
-        text += fmt("; {} faster than with no cap",
-                    format_percent((uncapped->times->median_ms / point.times->median_ms) - 1));
-    return text + ".";
+    if (!point.cap || uncapped == results.points.end()) return text + ".";
+    const double gain = (uncapped->times->median_ms / point.times->median_ms) - 1;
+    if (gain <= point.times->relative_spread() + uncapped->times->relative_spread())
+        return text + "; no cap is as fast, within the spread.";
+    return fmt("{}; {} faster than with no cap.", text, format_percent(gain));
 }
 
 }  // namespace spillway

@@ -39,6 +39,16 @@ bool share_inputs(const Variant& a, const Variant& b) {
            first->setup == second->setup;
 }
 
+bool are_all_alike(const std::vector<Variant>& variants) {
+    const Variant& first = variants.front();
+    return variants.size() > 1 && std::ranges::all_of(variants, [&](const Variant& other) {
+               return share_inputs(first, other) && first.planning->shape == other.planning->shape &&
+                      plan_of(first)->call == plan_of(other)->call &&
+                      code_identity(first.natural->cubin, *first.kernel) ==
+                          code_identity(other.natural->cubin, *other.kernel);
+           });
+}
+
 class Sweep {
 public:
     Sweep(CompilePool& pool, Launcher& launcher, const SweepRequest& request, const Groundwork& ground,
@@ -100,6 +110,8 @@ private:
             results_.gpu = *ground_.gpu;
         else
             results_.why_not_launched = ground_.gpu.error().message;
+        if (are_all_alike(ground_.variants))
+            results_.remarks.emplace_back("Every variant comes to the same code. Does the source use the varied name?");
         for (const Variant& variant : ground_.variants) {
             add_new(results_.diagnostics, variant.natural->diagnostics);
             if (variant.planning) add_new(results_.guesses, guesses_in(variant.planning->fields));

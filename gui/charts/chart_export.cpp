@@ -15,6 +15,7 @@ namespace {
 
 constexpr int dots_an_inch = 96;
 constexpr int image_scale = 3;
+constexpr int font_pixels = 13;
 
 QSize size_for(const ChartData& data) {
     return data.panels.size() > 1 ? QSize(960, 380) : QSize(720, 460);
@@ -23,21 +24,27 @@ QSize size_for(const ChartData& data) {
 void draw(const ChartData& data, QPaintDevice& device, int scale = 1) {
     const QSizeF size = size_for(data);
     QGraphicsScene scene;
-    scene.addItem(new Figure(data, chart_style(false, 13), size, Figure::Title::shown));
+    scene.addItem(new Figure(data, chart_style(false, font_pixels), size, Figure::Title::shown));
     QPainter painter(&device);
     painter.setRenderHints(QPainter::Antialiasing | QPainter::TextAntialiasing);
     scene.render(&painter, {QPointF(), size * scale}, {QPointF(), size});
 }
 
 void write_svg(const ChartData& data, QIODevice& output) {
-    QSvgGenerator svg(QSvgGenerator::SvgVersion::Svg11);
-    svg.setOutputDevice(&output);
+    QBuffer drawing;
+    QSvgGenerator svg(QSvgGenerator::SvgVersion::SvgTiny12);  // as SVG 1.1, Qt clips away the axes and the grid
+    svg.setOutputDevice(&drawing);
     svg.setResolution(dots_an_inch);
     svg.setSize(size_for(data));
     svg.setViewBox(QRect(QPoint(), size_for(data)));
     svg.setTitle("Spillway chart");
     svg.setDescription("A sweep of a CUDA kernel");
     draw(data, svg);
+    // Qt names its own font alone, and a viewer that lacks it would fall back to a serif one.
+    const QFont font = chart_style(false, font_pixels).font;
+    const QString families = "'" + QFontInfo(font).family().toHtmlEscaped() + "', Helvetica, Arial, sans-serif";
+    output.write(drawing.buffer().replace(("font-family=\"" + font.family() + "\"").toUtf8(),
+                                          ("font-family=\"" + families + "\"").toUtf8()));
 }
 
 void write_pdf(const ChartData& data, QIODevice& output) {

@@ -81,7 +81,7 @@ void SourcePane::list_problems() {
             !diagnostic.line ? ""
                              : fmt("{}{}: ", is_here ? "Line " : fs::path(diagnostic.file).filename().string() + ":",
                                    *diagnostic.line);
-        const QString text = qs(place + diagnostic.message);
+        const QString text = shortened(qs(place + diagnostic.message));
         auto* item = new QListWidgetItem(style()->standardIcon(icons[static_cast<std::size_t>(diagnostic.severity)]),
                                          text, problems_);
         item->setToolTip(tool_tip(to_string(diagnostic)));

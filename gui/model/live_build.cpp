@@ -84,7 +84,8 @@ Result<Job> LiveBuild::chosen_job() const {
 
 Result<Job> LiveBuild::job() const {
     SPILLWAY_LET(job, chosen_job());
-    if (latest_.kernel != nullptr && !find_kernel(*latest_.build, job.kernel) && !is_compiling_)
+    const bool may_be_new = is_compiling_ && !job.kernel.empty();
+    if (latest_.kernel != nullptr && !find_kernel(*latest_.build, job.kernel) && !may_be_new)
         job.kernel = unique_name(*latest_.build, *latest_.kernel);
     return std::move(job);
 }

@@ -167,7 +167,7 @@ void BuildBar::show_kernels() {
     arguments_slot_->setVisible(false);
     if (!listed_) return;
     for (const Kernel& kernel : listed_->kernels) {
-        kernels_->addItem(qs(entry_for(*listed_, kernel)), qs(unique_name(*listed_, kernel)));
+        kernels_->addItem(shortened(qs(entry_for(*listed_, kernel))), qs(unique_name(*listed_, kernel)));
         if (&kernel == listed_kernel_) kernels_->setCurrentIndex(kernels_->count() - 1);
     }
     for (const KernelText& text : source.templates) {

@@ -120,8 +120,9 @@ TEST_F(Cli, RecordedResultsAreChartedWithNoGpu) {
         ASSERT_EQ(spillway({"chart", results, "-o", name}), 0) << errors;
     EXPECT_THAT(scratch.read("c.png"), testing::StartsWith("\x89PNG"));
     EXPECT_THAT(scratch.read("c.pdf"), AllOf(testing::StartsWith("%PDF"), Not(HasSubstr("/Subtype /Image"))));
-    EXPECT_THAT(scratch.read("c.svg"), AllOf(HasSubstr("sgemm: GFLOP/s against occupancy"), HasSubstr("NVRTC 13.0"),
-                                             HasSubstr("L2 flushed"), Not(HasSubstr("<image"))));
+    EXPECT_THAT(scratch.read("c.svg"),
+                AllOf(HasSubstr("sgemm: GFLOP/s against occupancy"), HasSubstr("NVRTC 13.0"), HasSubstr("L2 flushed"),
+                      HasSubstr("sans-serif"), Not(HasSubstr("<image")), Not(HasSubstr("clip-path"))));
     ASSERT_EQ(spillway({"chart", results, "-o", "c.svg", "--x", "registers", "--y", "time"}), 0);
     EXPECT_THAT(scratch.read("c.svg"), HasSubstr("Time (ms)"));
 }

@@ -36,6 +36,16 @@ TEST(Statistics, MedianAndQuartiles) {
     EXPECT_EQ(summarize({}), none);
 }
 
+TEST(Summary, ClaimsNoGainThatIsWithinTheSpread) {
+    const auto summary = [](const std::vector<double>& capped) {
+        return summary_of(
+            {.points = {{.cap = 32, .resources = Resources{32}, .status = Status::ok, .times = summarize(capped)},
+                        {.status = Status::ok, .times = summarize({9.9, 10, 10.1})}}});
+    };
+    EXPECT_EQ(summary({8}), "Fastest: cap 32, at 8 ms with 32 registers; 25% faster than with no cap.");
+    EXPECT_THAT(summary({9.95}), HasSubstr("no cap is as fast, within the spread"));
+}
+
 TEST(Sweep, TheSgemmsCountsAreTheKnownOnes) {
     const Results results = compile_only(job_of_file(sgemm_path()), "24,32,40,48,64,80,96,112,128,none");
     using Row = std::tuple<int, int, int, int, double>;
@@ -133,6 +143,25 @@ TEST_F(FakeGpu, OneSweepNeverMixesCompilers) {
         must(sweep("32,none", "0,7", std::string("#if MODE == 7\n#include <vector>\n#endif\n") + mode_kernel));
     for (const Point& point : results.points) EXPECT_EQ(point.build->compiler, Compiler::nvcc);
     EXPECT_THAT(provenance(results), HasSubstr("nvcc"));
+}
+
+TEST_F(FakeGpu, ADefineThatTheSourceOverridesCannotBeVaried) {
+    for (const std::string head : {"\n", "#include <vector>\n"})
+        EXPECT_THAT(error_of(sweep("none", "0,7", head + "#define MODE 0\n" + mode_kernel)),
+                    HasSubstr("test.cu:2: this defines MODE again"));
+}
+
+TEST(Sweep, SaysWhenVaryingChangesNothing) {
+    Launcher launcher;
+    const auto remarks = [&](const std::string& name) {
+        return must(run_sweep(pool(), launcher,
+                              {.job = job_of("__global__ void k(int* p) { *p = N; }", "", {.defines = {{"N", "1"}}}),
+                               .caps = std::vector<Cap>{32},
+                               .variations = {{name, {"2", "3"}}}}))
+            .remarks;
+    };
+    EXPECT_THAT(remarks("M"), ElementsAre(HasSubstr("same code")));
+    EXPECT_THAT(remarks("N"), IsEmpty());
 }
 
 TEST_F(FakeGpu, ResultsSurviveTheirFile) {
