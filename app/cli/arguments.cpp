@@ -7,6 +7,12 @@
 namespace spillway::cli {
 namespace {
 
+/// CLI11 would read a leading zero as octal.
+std::string as_decimal(std::string text) {
+    while (text.size() > 1 && text.starts_with('0')) text.erase(0, 1);
+    return text;
+}
+
 void add_common(CLI::App& command, Arguments& arguments) {
     command.add_option("--toolkit", arguments.toolkit, "The CUDA toolkit's folder (or set SPILLWAY_TOOLKIT)")
         ->type_name("FOLDER");
@@ -32,7 +38,9 @@ void add_source(CLI::App& command, SourceArguments& source) {
            "Take the file's options from a compile_commands.json");
     option("--experiment", source.experiment, "FILE",
            "The experiment file; by default NAME.spillway.toml beside the source");
-    command.add_option("--gpu", source.gpu, "Which GPU, as 'spillway doctor' numbers them")->type_name("N");
+    command.add_option("--gpu", source.gpu, "Which GPU, as 'spillway doctor' numbers them")
+        ->type_name("N")
+        ->transform(as_decimal);
 }
 
 void add_axes(CLI::App& command, ChartArguments& chart) {
@@ -45,9 +53,10 @@ void add_axes(CLI::App& command, ChartArguments& chart) {
 }
 
 void add_inspect(CLI::App& command, InspectArguments& inspect) {
-    command.add_option("--cap", inspect.cap, "The most registers a thread may use")->type_name("N");
+    command.add_option("--cap", inspect.cap, "The most registers a thread may use")->type_name("N|none");
     command.add_option("--block", inspect.block, "Threads a block, for the occupancy")
         ->type_name("")
+        ->transform(as_decimal)
         ->check(CLI::Range(1, 1024));
     auto* ptx = command.add_flag("--ptx", inspect.ptx, "Print the PTX");
     command.add_flag("--sass", inspect.sass, "Print the SASS")->excludes(ptx);

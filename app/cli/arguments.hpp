@@ -24,7 +24,7 @@ struct SourceArguments {
 };
 
 struct InspectArguments {
-    std::optional<int> cap;
+    std::string cap = "none";
     std::optional<int> block;
     bool ptx = false;
     bool sass = false;

@@ -98,7 +98,9 @@ Result<int> inspect(const Arguments& arguments, const std::stop_token& stop) {
     Launcher launcher;
     const bool needs_gpu = arguments.source.arch.empty();
     SPILLWAY_LET(job, load_job(arguments.source, needs_gpu ? chosen_gpu(launcher, arguments.source, stop) : Gpu{}));
-    job.options.cap = arguments.inspect.cap;
+    job.options.cap = to_integer(arguments.inspect.cap);
+    if (!job.options.cap && arguments.inspect.cap != "none")
+        return bad_input(fmt("'{}' is not a cap. Write a number of registers, or none.", arguments.inspect.cap));
     if (const auto block = arguments.inspect.block)
         job.experiment.settings["launch.block"] = {{std::to_string(*block)}};
     SPILLWAY_LET(toolchain, find_toolchain(arguments.toolkit));

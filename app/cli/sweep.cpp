@@ -20,8 +20,12 @@ namespace {
 /// Finds out before the sweep, not after it, that a result would have nowhere to go.
 Result<> check_outputs(const Arguments& arguments) {
     if (!arguments.chart.output.empty()) SPILLWAY_TRY(gui::picture_format(arguments.chart.output));
-    for (const auto& path : {arguments.sweep.out, arguments.sweep.csv, arguments.chart.output}) {
+    const std::array paths{arguments.sweep.out, arguments.sweep.csv, arguments.chart.output};
+    for (const auto& path : paths) {
         if (path.empty()) continue;
+        if (path == "-") return bad_input("'-' is not a file. For standard output use --json, or name /dev/stdout.");
+        if (std::ranges::count(paths, path) > 1)
+            return bad_input(fmt("{} is named for two outputs. Give each its own file.", path));
         std::error_code error;
         if (fs::equivalent(path, arguments.source.file, error))
             return bad_input(fmt("{} is the source. Write to another file.", path));
@@ -80,7 +84,8 @@ std::string as_table(const Results& results) {
                         point.times ? format_percent(point.times->relative_spread()) : "-",
                         rate == Measure::time ? "" : cell(rate), status_names[point.status], comments_on(point)});
     }
-    return fmt("{}: {}\n{}{}\n", results.kernel, provenance(results), table(rows, "lrrrrrrrrrll"), summary_of(results));
+    return fmt("{}: {}\n{}{}\n", results.kernel.empty() ? results.source.path.filename().string() : results.kernel,
+               provenance(results), table(rows, "lrrrrrrrrrll"), summary_of(results));
 }
 
 void report(const Results& results, bool as_json) {
@@ -106,7 +111,10 @@ Result<> save_buffers(CompilePool& pool, Launcher& launcher, Job job, const Resu
 }
 
 int exit_status(const Results& results, bool wants_launches) {
-    if (results.cancelled) return exit_interrupted;
+    if (results.cancelled) {
+        tell("Interrupted: only the finished points have results.");
+        return exit_interrupted;
+    }
     if (std::ranges::none_of(results.points, [](const Point& point) { return point.resources.has_value(); }))
         return exit_failed;
     if (!wants_launches) return exit_done;

@@ -52,8 +52,9 @@ Result<std::string> read_file(const fs::path& path, std::uintmax_t max_bytes) {
 Result<> write_file(const fs::path& path, std::string_view bytes) {
     std::error_code error;
     const auto status = fs::status(path, error);
-    if (fs::exists(status) && !fs::is_regular_file(status)) {  // a device or a pipe must not be replaced
-        if (!write_all(File(std::fopen(path.c_str(), "wbe")), bytes)) return write_error(path);
+    // A device or a pipe must not be replaced, nor the file that standard output has been sent to.
+    if ((fs::exists(status) && !fs::is_regular_file(status)) || path == "/dev/stdout") {
+        if (!write_all(File(std::fopen(path.c_str(), "abe")), bytes)) return write_error(path);
         return {};
     }
     if (fs::exists(status) && access(path.c_str(), W_OK) != 0) return write_error(path);
@@ -88,7 +89,7 @@ fs::path program_folder() {
 std::optional<fs::path> find_on_path(std::string_view program) {
     const std::string folders = environment_variable("PATH").value_or("");
     for (const auto folder : split(folders, ':')) {
-        const fs::path candidate = fs::path(folder) / program;
+        fs::path candidate = fs::path(folder) / program;
         if (candidate.is_absolute() && is_file(candidate) && access(candidate.c_str(), X_OK) == 0) return candidate;
     }
     return std::nullopt;

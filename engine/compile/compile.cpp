@@ -6,6 +6,7 @@
 #include "engine/base/text.hpp"
 #include "engine/compile/cubin.hpp"
 #include "engine/compile/diagnostics.hpp"
+#include "engine/compile/overlay.hpp"
 #include "engine/compile/ptx_module.hpp"
 #include "engine/compile/ptxas_report.hpp"
 #include "engine/source/debug_interface.hpp"
@@ -16,7 +17,13 @@ namespace {
 
 Result<CompilerOutput> run_compiler(const CompileJob& job, Product product) {
     SPILLWAY_TRY(check_options(job.options));
-    return job.options.compiler == Compiler::nvcc ? run_nvcc(job, product) : run_nvrtc(job, product);
+    const auto backend = job.options.compiler == Compiler::nvcc ? run_nvcc : run_nvrtc;
+    if (!includes_itself(job)) return backend(job, product);
+    SPILLWAY_LET(root, TempFolder::create());
+    SPILLWAY_LET(mirrored, overlaid(job, root.path()));
+    SPILLWAY_LET(output, backend(mirrored, product));
+    output.log = replace_all(output.log, root.path().native(), "");
+    return std::move(output);
 }
 
 std::vector<Callee> callees_of(const KernelReport& kernel, const PtxasReport& report, const PtxModule& module) {

@@ -19,12 +19,13 @@ template <class T>
 T read_at(std::string_view bytes, std::size_t offset) {
     T value{};
     if (const auto part = slice(bytes, offset, sizeof value); part.size() == sizeof value)
-        std::memcpy(&value, part.data(), sizeof value);
+        std::memcpy(&value, part.data(), part.size());
     return value;
 }
 
 std::string_view string_at(std::string_view table, std::size_t offset) {
-    return before(slice(table, offset, table.size()), std::string_view("", 1));
+    const auto rest = slice(table, offset, table.size());
+    return rest.substr(0, rest.find('\0'));
 }
 
 struct Section {

@@ -115,6 +115,8 @@ std::vector<Diagnostic> parse_diagnostics(std::string_view log, const Source& so
         }
         // Spillway is what launches kernels here, so an unreferenced static one is no oversight.
         if (diagnostic->message.starts_with("function ") && diagnostic->message.ends_with("never referenced")) continue;
+        if (diagnostic->message.contains("generate-line-info"))
+            continue;  // our flag, which the user's -G makes needless
         if (!std::ranges::contains(diagnostics, *diagnostic)) diagnostics.push_back(std::move(*diagnostic));
     }
     return diagnostics;

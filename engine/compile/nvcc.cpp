@@ -24,7 +24,7 @@ std::string unit_text(const CompileJob& job) {
 
 /// The front end's translation spells out which kernel the variable points at.
 std::string instance_symbol(const fs::path& folder) {
-    const std::string translation = read_file(folder / "unit.cudafe1.c").value_or("");
+    const std::string translation = read_file(folder / "spillway_unit.cudafe1.c").value_or("");
     return std::string(before(after(after(translation, fmt("{} = ", instance_variable)), "__device_stub_"), ")"));
 }
 
@@ -37,10 +37,10 @@ Result<CompilerOutput> run_nvcc(const CompileJob& job, Product product) {
                     "The toolkit has no nvcc. Install its cuda-nvcc package, or use --compiler nvrtc.");
     SPILLWAY_LET(scratch, TempFolder::create());
     const fs::path& folder = scratch.path();
-    SPILLWAY_TRY(write_file(folder / "unit.cu", unit_text(job)));
+    SPILLWAY_TRY(write_file(folder / "spillway_unit.cu", unit_text(job)));
 
     const std::string arch = job.options.arch.name();
-    Command command{{toolchain.nvcc, "unit.cu", "--keep"}, folder};
+    Command command{{toolchain.nvcc, "spillway_unit.cu", "--keep"}, folder};
     auto& arguments = command.arguments;
     if (product == Product::debug_ptx)
         arguments.insert(arguments.end(), {"-ptx", "-G", "-arch=" + replace_all(arch, "sm_", "compute_")});
@@ -55,14 +55,15 @@ Result<CompilerOutput> run_nvcc(const CompileJob& job, Product product) {
     for (std::size_t i = 0; i < includes.size(); ++i) {
         std::error_code error;
         fs::create_directory_symlink(includes[i], folder / link_name(i), error);
-        arguments.push_back("-I" + link_name(i));
+        // The source's own folder is for "quoted" names only, or a file in it could hide a system header.
+        arguments.push_back(i == 0 ? fmt("-Xcompiler=-iquote,{}", link_name(0)) : "-I" + link_name(i));
     }
 
     SPILLWAY_LET(finished, run(command, std::chrono::hours(1)));  // whoever asked the worker sets the real limit
     CompilerOutput output{.succeeded = finished.status == 0,
                           .log = std::move(finished.output),
-                          .ptx = read_file(folder / "unit.ptx").value_or(""),
-                          .cubin = read_file(folder / "unit.cubin").value_or(""),
+                          .ptx = read_file(folder / "spillway_unit.ptx").value_or(""),
+                          .cubin = read_file(folder / "spillway_unit.cubin").value_or(""),
                           .instance_symbol = instance_symbol(folder)};
     for (std::size_t i = 0; i < includes.size(); ++i)
         output.log = replace_all(output.log, link_name(i) + "/", includes[i].string() + "/");

@@ -48,6 +48,10 @@ std::string_view flag_name(std::string_view flag) {
     return before(flag.substr(flag.starts_with("--") ? 2 : 1), "=");
 }
 
+bool is_always_on(std::string_view flag) {
+    return flag == "-lineinfo" || flag == "--generate-line-info";
+}
+
 bool is_plain_value(std::string_view value) {
     return std::ranges::all_of(value, [](char c) { return is_identifier_char(c) || c == ','; });
 }
@@ -59,6 +63,7 @@ bool is_safe(std::string_view flag) {
         return std::ranges::all_of(split(value, ','), [](std::string_view inner) {
             return std::ranges::contains(known_ptxas_flags, flag_name(inner)) && is_plain_value(after(inner, "="));
         });
+    if (is_always_on(flag)) return true;
     if (flag.starts_with("-U")) return is_identifier(flag.substr(2));
     return std::ranges::contains(known_flags, name, &KnownFlag::name) && is_plain_value(value);
 }
@@ -127,6 +132,7 @@ std::vector<std::string> code_flags(const CompileOptions& options, Compiler comp
     if (options.fast_math) flags.emplace_back("--use_fast_math");
     if (options.relocatable) flags.emplace_back("--relocatable-device-code=true");
     for (const auto& flag : options.flags) {
+        if (is_always_on(flag)) continue;
         const auto* known = std::ranges::find(known_flags, flag_name(flag), &KnownFlag::name);
         if (compiler == Compiler::nvcc || known == known_flags.end() || !known->nvcc_only) flags.push_back(flag);
     }

@@ -86,8 +86,7 @@ private:
         std::size_t offset = 0;
         for (unsigned line = 1; line < position.line; ++line) offset = line_end(offset);
         for (unsigned column = 1; column < position.column && offset < text_.size(); ++column)
-            while (++offset < text_.size() && (static_cast<unsigned char>(text_[offset]) & 0xC0U) == 0x80U) {
-            }
+            for (++offset; (static_cast<unsigned char>(text_[offset]) & 0xC0U) == 0x80U;) ++offset;
         return offset;
     }
     [[nodiscard]] std::size_t start_of(const toml::node& node) const { return offset_of(node.source().begin); }

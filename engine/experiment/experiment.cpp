@@ -80,6 +80,16 @@ std::string Experiment::kernel() const {
     return found == settings.end() ? "" : join(found->second.items, ", ");
 }
 
+bool launch_alike(const Experiment& a, const Experiment& b) {
+    const auto launch_of = [](const Experiment& experiment) {
+        std::map<std::string, std::vector<std::string>> items;
+        for (const auto& [key, setting] : experiment.settings)
+            if (key != "format" && !key.starts_with("compile.")) items[key] = setting.items;
+        return items;
+    };
+    return launch_of(a) == launch_of(b);
+}
+
 fs::path experiment_path(const fs::path& source) {
     return fs::path(source).replace_extension(".spillway.toml");
 }

@@ -31,6 +31,9 @@ struct Experiment {
     [[nodiscard]] std::string kernel() const;
 };
 
+/// Whether the two say the same of the launch, whatever their layout, comments and [compile] tables.
+[[nodiscard]] bool launch_alike(const Experiment& a, const Experiment& b);
+
 [[nodiscard]] fs::path experiment_path(const fs::path& source);
 
 /// Fails on bad TOML, on a newer format, and on a key that is unknown whatever the kernel.

@@ -129,6 +129,13 @@ private:
 
     void guess_block() {
         block_ = likely_block();
+        // A kernel with many registers fits only in a smaller block.
+        const auto fits = [&] {
+            const BlockDemand demand{block_[0] * block_[1] * block_[2], subject_.kernel.resources.registers};
+            return occupancy_of(subject_.build.options.arch.capability, demand).value_or(Occupancy{1}).blocks_per_sm >
+                   0;
+        };
+        while (!entry_.required_block && !fits()) *std::ranges::max_element(block_.rbegin(), block_.rend()) /= 2;
         set("launch.block", trimmed({std::to_string(block_[0]), std::to_string(block_[1]), std::to_string(block_[2])}));
         const auto& given = settings_.at("launch.block").items;
         for (std::size_t axis = 0; axis < 3; ++axis)

@@ -103,7 +103,7 @@ std::optional<Stride> Indexing::stride(int axis, const std::array<int, 3>& block
     std::optional<Stride> widest;
     for (const auto& [name, expression] : assignments_) {
         if (!first.contains(name) || !later.contains(name)) continue;
-        const Stride stride{(later.at(name) - first.at(name)) / blocks_apart, bound_of(name)};
+        Stride stride{(later.at(name) - first.at(name)) / blocks_apart, bound_of(name)};
         if (stride.step < 1 || stride.step >= limit) continue;
         if (!stride.bound.empty()) return stride;
         if (!widest || stride.step > widest->step) widest = stride;

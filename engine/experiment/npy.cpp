@@ -37,7 +37,10 @@ std::string to_row_major(std::string_view data, const std::vector<std::size_t>& 
         std::size_t from = 0;
         for (std::size_t axis = shape.size(); axis-- > 0;) from = (from * shape[axis]) + index[axis];
         rows += data.substr(from * item_bytes, item_bytes);
-        for (std::size_t axis = shape.size(); axis-- > 0 && ++index[axis] == shape[axis];) index[axis] = 0;
+        for (std::size_t axis = shape.size(); axis-- > 0;) {
+            if (++index[axis] < shape[axis]) break;
+            index[axis] = 0;
+        }
     }
     return rows;
 }

@@ -6,6 +6,7 @@
 #include "engine/base/text.hpp"
 #include "engine/experiment/arguments.hpp"
 #include "engine/experiment/guess.hpp"
+#include "engine/launch/gpu.hpp"
 
 namespace spillway {
 namespace {
@@ -179,6 +180,7 @@ std::vector<std::string> guesses_in(const std::vector<Field>& fields) {
 }
 
 std::optional<Occupancy> occupancy_of(const Arch& arch, const Resources& resources, const Shape& shape) {
+    if (!check_block(shape.block)) return Occupancy{.limiters = {Limiter::warps}};
     const auto as_int = [](double value) { return static_cast<int>(std::min<double>(value, max_int)); };
     return occupancy_of(arch.capability, {as_int(shape.block.volume()), resources.registers,
                                           as_int(static_cast<double>(resources.shared_bytes) + shape.shared_bytes),

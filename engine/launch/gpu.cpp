@@ -21,13 +21,17 @@ Result<> check_driver(const Gpu& gpu, std::string_view compiler_version) {
                     cuda_version_text(gpu.driver_cuda), compiler_version, gpu.driver_cuda / 1000));
 }
 
+Result<> check_block(const Dim3& block) {
+    if (block.volume() > 1024)
+        return bad_input(fmt("The block has {:.0f} threads; the limit is 1024.", block.volume()));
+    if (block.z > 64) return bad_input(fmt("The block's z size is {}; the limit is 64.", block.z));
+    return {};
+}
+
 Result<> check_shape(const Shape& shape, const KernelLimits& kernel, const Gpu& gpu) {
-    constexpr int max_block_threads = 1024;
     const auto& [grid, block, cluster, shared_bytes, cooperative] = shape;
     const double threads = block.volume();
-    if (threads > max_block_threads)
-        return bad_input(fmt("The block has {:.0f} threads; the limit is {}.", threads, max_block_threads));
-    if (block.z > 64) return bad_input(fmt("The block's z size is {}; the limit is 64.", block.z));
+    SPILLWAY_TRY(check_block(block));
     if (grid.y > 65535 || grid.z > 65535)
         return bad_input(fmt("The grid is {} x {} x {}; the limit for y and z is 65535.", grid.x, grid.y, grid.z));
     if (threads > kernel.max_threads)

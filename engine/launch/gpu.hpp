@@ -36,6 +36,9 @@ struct KernelLimits {
     int static_shared_bytes = 0;
 };
 
+/// The limits on a block that every GPU has.
+[[nodiscard]] Result<> check_block(const Dim3& block);
+
 /// Names the limit that an impossible launch breaks, where the driver would say only "invalid argument".
 [[nodiscard]] Result<> check_shape(const Shape& shape, const KernelLimits& kernel, const Gpu& gpu);
 

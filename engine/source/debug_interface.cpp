@@ -1,5 +1,6 @@
 #include "engine/source/debug_interface.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <ranges>
 #include <set>

@@ -52,7 +52,7 @@ public:
         }
     }
     std::string string() {
-        std::string text(take(before(bytes_.substr(offset_), std::string_view("", 1)).size()));
+        std::string text(take(bytes_.substr(offset_).find('\0')));
         take(1);
         return text;
     }

@@ -13,6 +13,7 @@
 namespace spillway::dwarf {
 
 enum class Tag : std::uint64_t {
+    none = 0,
     array_type = 0x01,
     class_type = 0x02,
     enumeration_type = 0x04,

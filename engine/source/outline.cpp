@@ -117,18 +117,18 @@ std::vector<Header> local_headers(const Source& source, const std::vector<fs::pa
     std::vector<Header> headers;
     std::vector<fs::path> folders{source.path.parent_path()};
     folders.insert(folders.end(), include_folders.begin(), include_folders.end());
-    const auto scan = [&](const fs::path& path, std::string_view text, std::optional<int> line) {
+    const auto scan = [&](const fs::path& beside, std::string_view text, std::optional<int> line) {
         for (const Token& token : tokenize(text)) {
             if (token.kind != TokenKind::directive || headers.size() >= max_headers) continue;
-            const auto header = resolve_include(token.text, path.parent_path(), folders);
+            const auto header = resolve_include(token.text, beside, folders);
             if (header && !std::ranges::contains(headers, *header, &Header::path))
                 headers.push_back({*header, line.value_or(token.line)});
         }
     };
-    scan(source.path, source.text, std::nullopt);
+    scan(source.path.parent_path(), source.text, std::nullopt);
     for (std::size_t i = 0; i < headers.size(); ++i) {  // NOLINT(modernize-loop-convert): the scan appends
-        const Header header = headers[i];
-        if (const auto file = read_text_file(header.path)) scan(header.path, file->text, header.line);
+        if (const auto file = read_text_file(headers[i].path))
+            scan(headers[i].path.parent_path(), file->text, headers[i].line);
     }
     return headers;
 }
@@ -136,7 +136,8 @@ std::vector<Header> local_headers(const Source& source, const std::vector<fs::pa
 Outline outline_of(const Source& source, const std::vector<fs::path>& include_folders) {
     std::string text = source.text;
     for (const auto& header : local_headers(source, include_folders))
-        if (const auto file = read_text_file(header.path)) text += "\n" + file->text;
+        if (const auto file = read_text_file(header.path); file && header.path != source.path)
+            text += "\n" + file->text;
     return outline_of(text);
 }
 

@@ -75,6 +75,11 @@ Result<> plan_variant(CompilePool& pool, const SweepRequest& request, const std:
     const Build& build = *variant.natural;
     SPILLWAY_LET(planning, target ? plan_job(pool, request.job, build, *variant.kernel, target, stop)
                                   : plan_shape(request.job, build, *variant.kernel));
+    if (!target && planning.plan && !request.job.experiment.settings.empty()) {
+        // A file is often written where there is no GPU, and its slips should not wait to be found on one.
+        const auto whole = plan_job(pool, request.job, build, *variant.kernel, std::nullopt, stop);
+        if (whole && !whole->plan) variant.remark = "A launch would be refused. " + whole->plan.error().message;
+    }
     if (planning.plan) {
         Timing& timing = planning.plan->timing;
         timing.timeout_seconds = request.timeout_seconds.value_or(timing.timeout_seconds);

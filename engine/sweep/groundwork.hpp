@@ -12,6 +12,7 @@ struct Variant {
     const Kernel* kernel = nullptr;  // in `natural`; null if it did not compile
     std::optional<Planning> planning;
     std::vector<Cap> caps;
+    std::string remark;
 };
 
 /// What a sweep has to know before it can list its points.

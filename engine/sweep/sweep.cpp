@@ -114,6 +114,7 @@ private:
             results_.remarks.emplace_back("Every variant comes to the same code. Does the source use the varied name?");
         for (const Variant& variant : ground_.variants) {
             add_new(results_.diagnostics, variant.natural->diagnostics);
+            if (!variant.remark.empty()) add_new(results_.remarks, {variant.remark});
             if (variant.planning) add_new(results_.guesses, guesses_in(variant.planning->fields));
             if (const LaunchPlan* plan = plan_of(variant)) results_.timing = plan->timing;
         }
@@ -198,6 +199,11 @@ private:
         const Slot& slot = slots_[index];
         const auto attempt = [&]() -> Result<Outcome> {
             SPILLWAY_TRY(slot.variant->planning->plan);
+            SPILLWAY_TRY(check_block(slot.variant->planning->shape->block));
+            if (const auto& occupancy = results_.points[index].occupancy;
+                !ground_.gpu && occupancy && occupancy->blocks_per_sm == 0)
+                return bad_input(
+                    fmt("Not one block fits on a multiprocessor, for lack of {}.", describe(occupancy->limiters)));
             if (!ground_.gpu) return Outcome{.status = Status::not_launched};
             const LaunchPlan& plan = *plan_of(*slot.variant);
             if (prepared_ != slot.inputs)

@@ -41,7 +41,8 @@ Result<Build> CompilePool::compile(const Source& source, const CompileOptions& o
     if (toolchain_.nvrtc.empty()) return with(Compiler::nvcc);
 
     SPILLWAY_LET(quick, with(Compiler::nvrtc));
-    if (quick.succeeded) return std::move(quick);
+    const bool hides_kernels = quick.kernels.empty() && source.text.contains("__CUDACC_RTC__");
+    if (quick.succeeded && !hides_kernels) return std::move(quick);
     const bool has_host_code = needs_nvcc(quick);
     if (on_first_failure && !has_host_code) on_first_failure(quick);
     auto full = with(Compiler::nvcc);

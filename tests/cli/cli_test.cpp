@@ -35,7 +35,7 @@ void expect_keys(const json& object, const json& wanted) {
 }
 
 TEST_F(Cli, InspectPrintsTheContractsKeys) {
-    ASSERT_EQ(spillway({"inspect", sgemm, "--cap", "80", "--block", "128", "--json"}), 0) << errors;
+    ASSERT_EQ(spillway({"inspect", sgemm, "--cap", "080", "--block", "0128", "--json"}), 0) << errors;
     const json result = json::parse(output);
     expect_keys(result, {{"format", 1}, {"compiler", "nvrtc"}, {"arch", "sm_90"}, {"diagnostics", json::array()}});
     EXPECT_THAT(result.at("compiler_version").get<std::string>(), testing::StartsWith("13.0."));
@@ -140,6 +140,7 @@ TEST_F(Cli, BadInputExitsWithTwoAndNamesTheRemedy) {
         {{"inspect", sgemm, "--experiment", "typo.toml"}, "Did you mean 'launch.block'"},
         {{"sweep", "two.cu", "--no-launch"}, "--kernel: a; b"},
         {{"sweep", "two.cu", "--out", "two.cu"}, "is the source"},
+        {{"sweep", sgemm, "--out", "same", "--csv", "same"}, "two outputs"},
         {{"sweep", sgemm, "--caps", "9:1"}, "backwards"},
         {{"sweep", sgemm, "--vary", "MODE"}, "TILE=8,16,32"},
         {{"sweep", sgemm, "--chart", "c.gif"}, ".png, .svg or .pdf"},

@@ -55,6 +55,7 @@ static __global__ void local() {}
 template <class T, int N> __global__ void t(T*) {}
 template __global__ void t<float, 4>(float*);)");
     std::vector<std::string> names;
+    names.reserve(built.kernels.size());
     for (const Kernel& kernel : built.kernels) names.push_back(unique_name(built, kernel));
     EXPECT_THAT(names, ElementsAre("hidden", "local", "ns::f(float*)", "ns::f(int*)", "t<float, 4>"));
     EXPECT_EQ(messages(built), "");
@@ -100,9 +101,10 @@ __global__ void plain(int* p) { printf("%d", *p); })");
 TEST_P(BothCompilers, OptionsTakeEffect) {
     const std::string source =
         "#if __cplusplus > 201703L\n__global__ void NAME(float* p) { *p = sinf(*p) * p[1] + p[2]; }\n#endif";
-    const Build built = build(
-        source,
-        {.defines = {{"NAME", "named"}}, .standard = "c++20", .fast_math = true, .flags = {"--fmad=false", "-O3"}});
+    const Build built = build(source, {.defines = {{"NAME", "named"}},
+                                       .standard = "c++20",
+                                       .fast_math = true,
+                                       .flags = {"--fmad=false", "-O3", "-lineinfo"}});
     EXPECT_EQ(built.kernels.at(0).name, "named");
     EXPECT_THAT(built.ptx, AllOf(HasSubstr("sin.approx"), Not(HasSubstr("fma."))));
     const std::string external = "__device__ void elsewhere(); __global__ void k() { elsewhere(); }";
@@ -125,6 +127,27 @@ TEST_P(BothCompilers, OddPathsAndDefinesStayText) {
     EXPECT_TRUE(built.succeeded) << messages(built);
     EXPECT_THAT(messages(built), HasSubstr((scratch / folder / "in c/far.cuh:2: warning").string()));
     EXPECT_FALSE(fs::exists(scratch / "pwned"));
+}
+
+TEST_P(BothCompilers, AHeaderThatItsOwnIncludesLeadBackToIsCompiledAsEdited) {
+    const Scratch scratch;
+    const std::string head = "#pragma once\n#include \"b.cuh\"\n#include <lib/c.cuh>\n";
+    scratch.write("lib/b.cuh", "#pragma once\n#include \"a.cuh\"");
+    scratch.write("lib/c.cuh", "#pragma once\n#include <lib/a.cuh>\n#warning here");
+    const Source source{scratch.write("lib/a.cuh", head + "__global__ void saved() {}"),
+                        head + "__global__ void edited() { int unused; }"};
+    const Build built = must(pool().compile(source, {.compiler = GetParam(), .include_folders = {scratch / ""}}));
+    ASSERT_EQ(built.kernels.size(), 1U) << messages(built);
+    EXPECT_EQ(built.kernels[0].name, "edited");
+    EXPECT_THAT(messages(built), AllOf(HasSubstr(source.path.string() + ":4: warning"), HasSubstr("c.cuh:3: warning")));
+}
+
+TEST(Compile, ANeighbourHidesNoSystemHeader) {
+    const Scratch scratch;
+    scratch.write("stdio.h", "#error not this one");
+    scratch.write("unit.cu", tiny);
+    const Build built = must(pool().compile({scratch / "a.cu", "#include <stdio.h>\n#include \"unit.cu\""}, {}));
+    EXPECT_EQ(built.kernels.size(), 1U) << messages(built);
 }
 
 TEST(Compile, ConstantMemoryIsKnownOnEveryArchitecture) {
@@ -172,6 +195,7 @@ TEST(Compile, HostCodeGoesToNvccAndSlipsDoNot) {
         EXPECT_TRUE(built.succeeded) << host << messages(built);
         EXPECT_EQ(built.compiler, Compiler::nvcc) << host;
     }
+    EXPECT_EQ(build_of(fmt("#ifndef __CUDACC_RTC__\n{}#endif", tiny)).kernels.size(), 1U);
     EXPECT_EQ(build_of("__global__ void k() { oops }").compiler, Compiler::nvrtc);
     EXPECT_THAT(messages(build_of("#include <vector>\n__global__ void k() { oops; }")),
                 HasSubstr("test.cu:2: error: identifier \"oops\""));

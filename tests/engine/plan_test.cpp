@@ -119,6 +119,14 @@ TEST(Guess, LaunchesOrdinaryKernelsAsTheirAuthorsWould) {
     }
 }
 
+TEST(Guess, MakesTheBlockSmallEnoughForTheRegisters) {
+    const Job job = job_of(
+        "__global__ void k(float* p) { float a[160]; p += threadIdx.x + threadIdx.y * threadIdx.z;\n"
+        "#pragma unroll\nfor (int i = 0; i < 160; ++i) a[i] = p[i * 512];\n__syncthreads();\n"
+        "#pragma unroll\nfor (int i = 0; i < 160; ++i) p[i * 512] = a[159 - i]; }");
+    EXPECT_EQ(planning_of(job).shape->block, (Dim3{8, 8, 4}));
+}
+
 TEST(Guess, FindsTheSgemmsTiles) {
     const Shape shape = must(planning_of(job_of(job_of_file(sgemm_path()).source.text)).plan).call.shape;
     EXPECT_EQ(shape, (Shape{.grid = {16, 16}, .block = {256}}));

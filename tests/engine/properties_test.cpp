@@ -109,7 +109,7 @@ RC_GTEST_PROP(Property, TokensLieInOrderOnTheirOwnLines, ()) {
     const char* end = text.data();
     for (const Token& token : tokenize(text)) {
         RC_ASSERT(!token.text.empty() && std::greater_equal()(token.text.data(), end));
-        RC_ASSERT(token.line == 1 + std::count(text.data(), token.text.data(), '\n'));
+        RC_ASSERT(token.line == 1 + std::count(text.begin(), text.begin() + (token.text.data() - text.data()), '\n'));
         end = token.text.data() + token.text.size();
     }
     for (const KernelText& kernel : outline_of(text).kernels) RC_ASSERT(!kernel.name.empty());

@@ -71,6 +71,7 @@ TEST(Outline, LeavesOutConstantsThatHaveTwoValues) {
         "#define TILE 16 // wide\n#define F(x) x\n#if A\n#define B 1\n#else\n#define B 2\n#endif\nconstexpr int M = 2, "
         "N = M * 3;");
     std::vector<std::string> found;
+    found.reserve(outline.constants.size());
     for (const Constant& constant : outline.constants) found.push_back(constant.name + "=" + constant.expression);
     EXPECT_THAT(found, ElementsAre("TILE=16", "M=2", "N=M * 3"));
 }

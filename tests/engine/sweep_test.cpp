@@ -1,3 +1,5 @@
+#include <thread>
+
 #include "engine/sweep/doctor.hpp"
 #include "engine/sweep/measures.hpp"
 #include "engine/sweep/results_file.hpp"
@@ -149,6 +151,15 @@ TEST_F(FakeGpu, ADefineThatTheSourceOverridesCannotBeVaried) {
     for (const std::string head : {"\n", "#include <vector>\n"})
         EXPECT_THAT(error_of(sweep("none", "0,7", head + "#define MODE 0\n" + mode_kernel)),
                     HasSubstr("test.cu:2: this defines MODE again"));
+}
+
+TEST(Sweep, FindsWhatWouldStopALaunchWithoutAGpu) {
+    const auto with = [](const std::string& experiment) {
+        return compile_only(job_of("__global__ void k(int* p) {}", experiment), "none");
+    };
+    EXPECT_THAT(with("launch.block = [1, 1, 128]").points.at(0).cause, HasSubstr("the limit is 64"));
+    EXPECT_THAT(with("launch.shared = 300000").points.at(0).cause, HasSubstr("lack of shared memory"));
+    EXPECT_THAT(with("args.q.count = 4").remarks, ElementsAre(HasSubstr("Did you mean 'args.p.count'?")));
 }
 
 TEST(Sweep, SaysWhenVaryingChangesNothing) {

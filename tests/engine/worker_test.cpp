@@ -1,4 +1,5 @@
 #include <csignal>
+#include <thread>
 
 #include "engine/worker/frame.hpp"
 #include "tests/support/support.hpp"

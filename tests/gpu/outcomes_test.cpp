@@ -1,3 +1,5 @@
+#include <thread>
+
 #include "engine/sweep/measures.hpp"
 #include "tests/gpu/gpu_test.hpp"
 
