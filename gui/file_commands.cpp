@@ -10,6 +10,7 @@
 #include "engine/sweep/results_file.hpp"
 #include "gui/charts/chart_export.hpp"
 #include "gui/qt_text.hpp"
+#include "gui/widgets.hpp"
 
 namespace spillway::gui {
 namespace {
@@ -65,6 +66,7 @@ fs::path FileCommands::ask_where(const QString& title, const fs::path& name, con
 }
 
 bool FileCommands::may_discard() {
+    finish_typing();
     if (!bench_.document.is_modified()) return true;
     const int answer = ask(window_, fmt("Save the changes to {}?", bench_.document.path().filename().string()),
                            QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
@@ -93,7 +95,15 @@ void FileCommands::open_sample(const fs::path& path) {
 }
 
 bool FileCommands::save() {
-    return bench_.document.has_file() ? save_to(bench_.document.path()) : save_as();
+    finish_typing();
+    const Document& document = bench_.document;
+    if (!document.has_file()) return save_as();
+    const std::string question =
+        fmt("Another program has changed {}. Overwrite its changes?", document.path().filename().string());
+    if (document.changed_on_disk() &&
+        ask(window_, question, QMessageBox::Yes | QMessageBox::Cancel) != QMessageBox::Yes)
+        return false;
+    return save_to(document.path());
 }
 
 bool FileCommands::save_as() {

@@ -40,6 +40,7 @@ QWidget* make_notice(const FileCommands& files) {
         show_text(*text, message, colours().error);
         notice->show();
     });
+    on_palette_change(*notice, [text] { show_text(*text, text->text(), colours().error); });
     QObject::connect(&files, &FileCommands::done, notice, &QWidget::hide);
     return notice;
 }
@@ -100,7 +101,8 @@ void MainWindow::arrange(QMenu* export_menu) {
     }
     format_ = new QLabel;
     statusBar()->addPermanentWidget(format_);
-    resize(QSize(1600, 980).boundedTo(screen()->availableSize()));
+    const QSize frame(16, 48);  // which the window manager adds
+    resize(QSize(1600, 980).boundedTo(screen()->availableSize() - frame));
     reset_layout();
 }
 

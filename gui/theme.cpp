@@ -10,7 +10,7 @@ namespace {
 
 QPalette palette_for(bool dark) {
     const Colours scheme = colours_for(dark);
-    QPalette palette(dark ? QColor(0x3A3E44) : QColor(0xF4F4F5), dark ? QColor(0x2B2E33) : QColor(0xEFF0F1));
+    QPalette palette(dark ? QColor(0x454A51) : QColor(0xF4F4F5), dark ? QColor(0x363A40) : QColor(0xEFF0F1));
     for (const auto role : {QPalette::Text, QPalette::WindowText, QPalette::ButtonText, QPalette::ToolTipText}) {
         palette.setColor(role, scheme.text);
         palette.setColor(QPalette::Disabled, role, with_alpha(scheme.text, 110));

@@ -1,7 +1,8 @@
 #include "gui/widgets.hpp"
 
-#include <QEvent>
+#include <QApplication>
 #include <QToolButton>
+#include <QWheelEvent>
 
 #include "gui/qt_text.hpp"
 
@@ -10,9 +11,7 @@ namespace {
 
 class QuietComboBox : public QComboBox {
 protected:
-    void wheelEvent(QWheelEvent* event) override {
-        QWidget::wheelEvent(event);
-    }  // NOLINT(bugprone-parent-virtual-call)
+    void wheelEvent(QWheelEvent* event) override { event->ignore(); }
 };
 
 class PaletteWatcher : public QObject {
@@ -93,6 +92,10 @@ QWidget* row(std::initializer_list<QWidget*> widgets) {
     layout->setSpacing(4);
     for (QWidget* widget : widgets) widget == nullptr ? layout->addStretch() : layout->addWidget(widget);
     return owner;
+}
+
+void finish_typing() {
+    if (auto* edit = qobject_cast<QLineEdit*>(QApplication::focusWidget())) emit edit->editingFinished();
 }
 
 void on_palette_change(QWidget& widget, std::function<void()> changed) {

@@ -26,6 +26,9 @@ QVBoxLayout* column(QWidget* owner, std::initializer_list<QWidget*> widgets);
 /// A null entry is a gap that stretches.
 [[nodiscard]] QWidget* row(std::initializer_list<QWidget*> widgets);
 
+/// Has the box that is being typed in hand over its text. Shortcuts and tool buttons do not take the focus from it.
+void finish_typing();
+
 /// Calls `changed` whenever the widget's palette does.
 void on_palette_change(QWidget& widget, std::function<void()> changed);
 

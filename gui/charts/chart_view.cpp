@@ -3,6 +3,7 @@
 #include <QMouseEvent>
 #include <QRubberBand>
 #include <QToolTip>
+#include <algorithm>
 #include <cmath>
 
 #include "gui/charts/axis_scale.hpp"
@@ -129,12 +130,20 @@ void ChartView::wheelEvent(QWheelEvent* event) {
     zoom_to(*panel, {at + ((area.topLeft() - at) * factor), area.size() * factor});
 }
 
+bool ChartView::viewportEvent(QEvent* event) {
+    // The scene has no tool tips, and would answer by hiding ours.
+    return event->type() == QEvent::ToolTip || QGraphicsView::viewportEvent(event);
+}
+
 void ChartView::drawForeground(QPainter* painter, const QRectF&) {
     if (figure_) return;
+    const bool is_waiting = results_ && std::ranges::any_of(results_->points, &Point::is_pending);
     painter->setPen(colours().faint_text);
-    painter->drawText(
-        viewport()->rect().adjusted(20, 0, -20, 0), Qt::AlignCenter | Qt::TextWordWrap,
-        results_ ? "No point has a value on both axes." : "Press Sweep (F5) to try a range of register caps.");
+    painter->drawText(viewport()->rect().adjusted(20, 0, -20, 0), Qt::AlignCenter | Qt::TextWordWrap,
+                      is_waiting ? ""
+                      : results_
+                          ? "No point has a value on both axes. A rate needs a launch, and its amount under [work]."
+                          : "Press Sweep (F5) to try a range of register caps.");
 }
 
 }  // namespace spillway::gui

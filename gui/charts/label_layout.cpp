@@ -1,6 +1,5 @@
 #include "gui/charts/label_layout.hpp"
 
-#include <QLineF>
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -14,6 +13,12 @@ bool crosses(const QLineF& line, const QRectF& box) {
            line.intersects(QLineF(box.bottomLeft(), box.topRight())) == QLineF::BoundedIntersection;
 }
 
+/// Leaders from marks that all but coincide may meet there, but nowhere else.
+bool tangles(const QLineF& a, const QLineF& b) {
+    QPointF meeting;
+    return a.intersects(b, &meeting) == QLineF::BoundedIntersection && QLineF(meeting, a.p1()).length() > 4;
+}
+
 struct Layout {
     QRectF bounds;
     std::vector<QLineF> lines;
@@ -24,7 +29,9 @@ struct Layout {
     [[nodiscard]] bool is_free(const QRectF& box, QPointF anchor) const {
         const auto touches = [&](const QRectF& other) { return other.intersects(box); };
         return bounds.contains(box) && std::ranges::none_of(labels, touches) && std::ranges::none_of(marks, touches) &&
-               std::ranges::none_of(leaders, [&](const QLineF& line) { return crosses(line, box); }) &&
+               std::ranges::none_of(
+                   leaders,
+                   [&](const QLineF& line) { return crosses(line, box) || tangles(line, leader(box, anchor)); }) &&
                std::ranges::none_of(labels, [&](const QRectF& other) { return crosses(leader(box, anchor), other); });
     }
 
@@ -33,7 +40,11 @@ struct Layout {
         constexpr int rings = 10;
         std::optional<QRectF> best;
         double best_cost = 0;
-        for (int ring = 0; ring < rings && !(best && best_cost < ring); ++ring) {
+        // In a crowd a label could be any mark's, so it stands further off, level with its own and on a line to it.
+        const QRectF near(request.anchor - QPointF(8, 8), QSizeF(16, 16));
+        const bool is_crowded =
+            std::ranges::count_if(marks, [&](const QRectF& mark) { return mark.intersects(near); }) > 1;
+        for (int ring = is_crowded ? 2 : 0; ring < rings && (!best || best_cost >= ring); ++ring) {
             for (int turn = 0; turn < directions; ++turn) {
                 const double angle = 2 * std::numbers::pi * turn / directions;
                 const double reach = request.mark_radius + 2 + (9.0 * ring);
@@ -42,8 +53,8 @@ struct Layout {
                                                         -std::sin(angle) * (reach + (box.height() / 2))));
                 const bool is_on_a_line =
                     std::ranges::any_of(lines, [&](const QLineF& line) { return crosses(line, box); });
-                const double cost =
-                    ring + (is_on_a_line ? 3 : 0) + (0.2 * (1 - std::cos(angle - 0.5)));  // up and right is best
+                const double slant = is_crowded ? 4 * std::abs(std::sin(angle)) : 0.2 * (1 - std::cos(angle - 0.5));
+                const double cost = ring + (is_on_a_line ? 3 : 0) + slant;
                 if ((best && cost >= best_cost) || !is_free(box, request.anchor)) continue;
                 best = box;
                 best_cost = cost;
@@ -72,8 +83,8 @@ std::vector<std::optional<QRectF>> place_labels(const std::vector<LabelRequest>&
 }
 
 QLineF leader(const QRectF& label, QPointF anchor) {
-    return {anchor,
-            {std::clamp(anchor.x(), label.left(), label.right()), std::clamp(anchor.y(), label.top(), label.bottom())}};
+    const double x = std::clamp(anchor.x(), label.left(), label.right());
+    return {anchor, {x, x == anchor.x() ? std::clamp(anchor.y(), label.top(), label.bottom()) : label.center().y()}};
 }
 
 }  // namespace spillway::gui

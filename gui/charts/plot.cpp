@@ -170,8 +170,8 @@ void Plot::paint(QPainter* painter, const QStyleOptionGraphicsItem*, QWidget*) {
         }
         draw_spread(*painter, mark);
         if (!labels_[i]) continue;
-        painter->setPen(QPen(style_.colours.faint_text, 0.6));
-        if (const QLineF line = leader(*labels_[i], at); line.length() > marker_radius(mark) + 5)
+        painter->setPen(QPen(style_.colours.faint_text, 0.9));
+        if (const QLineF line = leader(*labels_[i], at); line.length() > marker_radius(mark) + 10)
             painter->drawLine(line);
         painter->setPen(style_.colours.text);
         painter->setFont(label_font(mark));

@@ -32,6 +32,7 @@ FindBar::FindBar(QPlainTextEdit& editor)
     for (int column = 0; column < find_row.size(); ++column) grid->addWidget(find_row[column], 0, column);
     for (int column = 0; column < replace_row_.size(); ++column) grid->addWidget(replace_row_[column], 1, column);
 
+    setTabOrder(pattern_, replacement_);
     connect(pattern_, &QLineEdit::textEdited, this, [this] {
         QTextCursor start = editor_.textCursor();
         start.setPosition(start.selectionStart());
@@ -80,11 +81,11 @@ void FindBar::replace_one() {
 }
 
 void FindBar::replace_all() {
-    QTextCursor step(editor_.document());
+    QTextCursor step = editor_.textCursor();
     step.beginEditBlock();
     int count = 0;
-    for (QTextCursor found = step; !(found = editor_.document()->find(pattern_->text(), found, flags())).isNull();
-         ++count)
+    for (QTextCursor found(editor_.document());
+         !(found = editor_.document()->find(pattern_->text(), found, flags())).isNull(); ++count)
         found.insertText(replacement_->text());
     step.endEditBlock();
     status_->setText(QString("%1 replaced").arg(count));

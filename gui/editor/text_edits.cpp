@@ -39,7 +39,7 @@ void replace(const QTextBlock& line, qsizetype column, qsizetype length, const Q
 
 class UndoStep {
 public:
-    explicit UndoStep(QTextCursor cursor) : cursor_(std::move(cursor)) { cursor_.beginEditBlock(); }
+    explicit UndoStep(const QTextCursor& cursor) : cursor_(cursor) { cursor_.beginEditBlock(); }
     ~UndoStep() { cursor_.endEditBlock(); }
 
 private:

@@ -16,23 +16,23 @@ ListingPane::ListingPane(Workbench& bench, CodeEditor& editor)
       tabs_(new QTabBar),
       caption_(plain_label("build")),
       stale_(plain_label("stale")),
+      views_(new QSplitter),
       sass_(new ListingView(Language::sass)),
       ptx_(new ListingView(Language::ptx)) {
     for (const char* name : {"SASS", "PTX", "Both"}) tabs_->addTab(name);
     tabs_->setDrawBase(false);
     sass_->setObjectName("SASS");
     ptx_->setObjectName("PTX");
-    auto* views = new QSplitter;
     for (ListingView* view : {ptx_, sass_}) {
         view->setAccessibleName(view->objectName());
-        views->addWidget(view);
+        views_->addWidget(view);
         connect(view, &ListingView::picked, this, [this, view](const Link& link) { follow_listing(*view, link); });
     }
     caption_->setWordWrap(false);
     caption_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     QWidget* head = row({tabs_, caption_});
     head->layout()->setContentsMargins({});
-    column(this, {head, stale_, views})->setStretchFactor(views, 1);
+    column(this, {head, stale_, views_})->setStretchFactor(views_, 1);
 
     connect(tabs_, &QTabBar::currentChanged, this, [this](int tab) { show_tab(static_cast<Tab>(tab)); });
     connect(&editor, &CodeEditor::cursorPositionChanged, this, &ListingPane::follow_cursor);
@@ -40,6 +40,11 @@ ListingPane::ListingPane(Workbench& bench, CodeEditor& editor)
     on_palette_change(*this, [this] { refresh(); });
     show_tab(sass_tab);
     refresh();
+}
+
+void ListingPane::resizeEvent(QResizeEvent*) {
+    const bool has_room_for_two = width() > 120 * sass_->fontMetrics().horizontalAdvance('0');
+    views_->setOrientation(has_room_for_two ? Qt::Horizontal : Qt::Vertical);
 }
 
 void ListingPane::show_tab(Tab tab) {

@@ -5,6 +5,7 @@
 #include "gui/model/workbench.hpp"
 
 class QLabel;
+class QSplitter;
 class QTabBar;
 
 namespace spillway::gui {
@@ -19,6 +20,9 @@ public:
     void show_tab(Tab tab);
     void go_to_next_local_access();
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
     void refresh();
     void follow_cursor();
@@ -29,6 +33,7 @@ private:
     QTabBar* tabs_;
     QLabel* caption_;
     QLabel* stale_;
+    QSplitter* views_;
     ListingView* sass_;
     ListingView* ptx_;
 };

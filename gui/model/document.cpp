@@ -45,6 +45,7 @@ Result<Experiment> Document::experiment() const {
 void Document::reset(const fs::path& path, bool has_file, const TextFile& source, const TextFile& experiment) {
     path_ = path;
     has_file_ = has_file;
+    text_on_disk_ = source.text;
     format_ = source.format;
     experiment_format_ = experiment.format;
     {
@@ -56,6 +57,11 @@ void Document::reset(const fs::path& path, bool has_file, const TextFile& source
     }
     emit state_changed();
     emit opened();
+}
+
+bool Document::changed_on_disk() const {
+    const auto file = read_text_file(path_);
+    return has_file_ && file && file->text != text_on_disk_;
 }
 
 void Document::start_new() {
@@ -83,6 +89,7 @@ void Document::open(const Results& results) {
 
 Result<> Document::save_as(const fs::path& path) {
     SPILLWAY_TRY(save(source_, path, format_));
+    text_on_disk_ = text_of(source_);
     const fs::path target = fs::absolute(path).lexically_normal();
     const bool moved = target != path_ || !has_file_;
     path_ = target;

@@ -26,6 +26,9 @@ public:
     [[nodiscard]] bool has_file() const { return has_file_; }
     [[nodiscard]] bool is_modified() const { return source_.isModified() || experiment_.isModified(); }
 
+    /// Whether another program has written the source's file since it was read or saved here.
+    [[nodiscard]] bool changed_on_disk() const;
+
     void start_new();
     [[nodiscard]] Result<> open(const fs::path& path);
     /// Opens a file that saving must not overwrite.
@@ -56,6 +59,7 @@ private:
     QTextDocument experiment_;
     fs::path path_;
     bool has_file_ = false;
+    std::string text_on_disk_;
     TextFormat format_;
     TextFormat experiment_format_;
 };

@@ -30,6 +30,8 @@ LiveBuild::LiveBuild(Document& document, Tools& tools) : document_(document), to
 void LiveBuild::forget() {
     latest_ = shown_ = previous_ = {};
     diagnostics_.clear();
+    variant_.clear();
+    fields_.clear();
     needs_nvcc_ = has_failed_ = matches_editor_ = false;
     choices_.kernel.clear();
     choices_.cap.reset();
@@ -70,6 +72,12 @@ void LiveBuild::show_point(const Results& results, const Point& point) {
                                                           : shown_);
 }
 
+void LiveBuild::show_document() {
+    if (!shows_point_ && variant_.empty()) return;
+    variant_.clear();
+    compile();
+}
+
 Result<Gpu> LiveBuild::gpu() const {
     return tools_.machine().gpus.transform([this](const std::vector<Gpu>& gpus) { return gpus.at(choices_.gpu); });
 }
@@ -97,6 +105,7 @@ std::string LiveBuild::why_stale() const {
 }
 
 void LiveBuild::compile_soon() {
+    variant_.clear();
     lane_.abandon();
     pause_.start();
     if (!std::exchange(is_compiling_, true) || !matches_editor_) emit changed();
@@ -104,8 +113,9 @@ void LiveBuild::compile_soon() {
 
 void LiveBuild::compile() {
     shows_point_ = false;
-    variant_.clear();
-    start(chosen_job(), can_reuse_ ? shown_ : Inspection{});
+    auto job = chosen_job();
+    if (job) set_defines(job->options.defines, variant_);
+    start(job, can_reuse_ ? shown_ : Inspection{});
 }
 
 void LiveBuild::start(const Result<Job>& job, const Inspection& known) {
@@ -137,6 +147,9 @@ void LiveBuild::accept(const Inspection& inspection) {
         shown_ = inspection;
         matches_editor_ = inspection.job.source.text == document_.source().text;
         can_reuse_ = !shows_point_;
+        const auto experiment = document_.experiment();
+        if (inspection.fields && matches_editor_ && experiment && launch_alike(*experiment, inspection.job.experiment))
+            fields_ = *inspection.fields;
         needs_nvcc_ |=
             inspection.job.options.compiler == Compiler::automatic && inspection.build->compiler == Compiler::nvcc;
     }

@@ -29,6 +29,9 @@ public:
     /// Shows a sweep's point in place of the document's build, until something is edited or chosen.
     void show_point(const Results& results, const Point& point);
 
+    /// Goes back from a point or a variant to the document.
+    void show_document();
+
     /// The document with what is chosen, for the kernel that is shown.
     [[nodiscard]] Result<Job> job() const;
     [[nodiscard]] Result<Gpu> gpu() const;
@@ -40,7 +43,10 @@ public:
     /// The build of the same kernel that was shown before it; empty if none was.
     [[nodiscard]] const Inspection& previous() const { return previous_; }
     [[nodiscard]] const std::vector<Diagnostic>& diagnostics() const { return diagnostics_; }
+    /// The defines of the picked point, which stay while only the tool bar is used.
     [[nodiscard]] const std::vector<Define>& variant() const { return variant_; }
+    /// The document's launch, never an old point's.
+    [[nodiscard]] const std::vector<Field>& fields() const { return fields_; }
 
     [[nodiscard]] bool is_compiling() const { return is_compiling_; }
     /// Whether the lines of `shown` are those of the editor.
@@ -71,6 +77,7 @@ private:
     bool needs_nvcc_ = false;
     bool shows_point_ = false;
     std::vector<Define> variant_;
+    std::vector<Field> fields_;
     Inspection latest_;
     Inspection shown_;
     Inspection previous_;

@@ -36,6 +36,7 @@ void Sweeper::start(const std::string& caps, const std::string& vary) {
     if (is_running_) return;
     auto request = make_request(live_, caps, vary);
     if (!request || !tools_.pool()) return end(request ? tools_.pool().error().message : request.error().message);
+    live_.show_document();
     begin([this, request = *request, pool = *tools_.pool(), worker = tools_.launch_worker(), gpu = live_.choices().gpu,
            knows_gpus = tools_.knows_gpus()](const std::stop_token& stop, const Lane::Post& post) mutable {
         Launcher launcher(worker);
@@ -57,8 +58,8 @@ void Sweeper::start_snapshot() {
     if (is_running_) return;
     const auto job = live_.job();
     const auto gpu = live_.gpu();
-    if (!job || !gpu || !tools_.pool())
-        return end((!job ? job.error() : !gpu ? gpu.error() : tools_.pool().error()).message);
+    if (!gpu) return end("Viewing the buffers takes a launch, and there is no GPU.");
+    if (!job || !tools_.pool()) return end(job ? tools_.pool().error().message : job.error().message);
     begin([this, job = *job, gpu = *gpu, pool = *tools_.pool(), worker = tools_.launch_worker()](
               const std::stop_token& stop, const Lane::Post& post) {
         Launcher launcher(worker);

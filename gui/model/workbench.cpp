@@ -1,5 +1,7 @@
 #include "gui/model/workbench.hpp"
 
+#include <algorithm>
+
 #include "engine/base/text.hpp"
 #include "engine/compile/compile_commands.hpp"
 #include "engine/sweep/measures.hpp"
@@ -60,12 +62,26 @@ Result<std::vector<std::string>> Workbench::import_options(const fs::path& compi
     return project.left_out;
 }
 
+std::string Workbench::changed_since(const Results& results) const {
+    if (results.source.text != document.source().text) return "the source has";
+    const auto now = live.job();
+    const auto then = parse_experiment(results.experiment, {});
+    if (!now || !then || !launch_alike(now->experiment, *then)) return "the launch has";
+    const auto code_options = [](const CompileOptions& options) {
+        return std::tie(options.defines, options.standard, options.fast_math, options.relocatable, options.flags);
+    };
+    return code_options(now->options) == code_options(results.options) ? "" : "the compiler's options have";
+}
+
 std::vector<Field> Workbench::fields() const {
     const auto experiment = document.experiment();
     if (!experiment) return {};
     Form form(experiment->settings, experiment->path);
     std::ignore = read_compile_options(form);
-    std::vector<Field> all = live.shown().fields.value_or(std::vector<Field>());
+    std::vector<Field> all = live.fields();
+    const auto block = std::ranges::find(all, "launch.block", &Field::key);
+    if (const auto fits = check_block(live.shown().shape.value_or(Shape{}).block); !fits && block != all.end())
+        block->error = fits.error().message;
     all.insert(all.end(), form.fields().begin(), form.fields().end());
     return all;
 }

@@ -18,6 +18,9 @@ struct Workbench {
     /// The [compile] keys, and those of the launch once the kernel's parameters are known.
     [[nodiscard]] std::vector<Field> fields() const;
 
+    /// "the source has", if the results no longer describe the document; empty if they do.
+    [[nodiscard]] std::string changed_since(const Results& results) const;
+
     Document document;
     Tools tools;
     LiveBuild live{document, tools};

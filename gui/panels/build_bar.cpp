@@ -1,6 +1,7 @@
 #include "gui/panels/build_bar.hpp"
 
 #include <QAbstractItemView>
+#include <QApplication>
 #include <QCompleter>
 #include <QMenu>
 #include <QSlider>
@@ -108,6 +109,21 @@ void BuildBar::add_kernel_picker() {
     arguments_slot_ = addWidget(arguments_);
     arguments_slot_->setVisible(false);
     connect(kernels_, &QComboBox::activated, this, &BuildBar::pick_kernel);
+    // Typing replaces the kernel's name with a search, Enter takes the first match, and leaving undoes the search.
+    QLineEdit* search = kernels_->lineEdit();
+    connect(qApp, &QApplication::focusChanged, search, [this, search](QWidget*, QWidget* now) {
+        if (now == kernels_) QMetaObject::invokeMethod(search, &QLineEdit::selectAll, Qt::QueuedConnection);
+    });
+    connect(search, &QLineEdit::returnPressed, this, [this, search] {
+        const int match = kernels_->findText(search->text(), Qt::MatchContains);
+        if (match < 0 || search->text() == kernels_->itemText(kernels_->currentIndex())) return;
+        kernels_->setCurrentIndex(match);
+        pick_kernel(match);
+    });
+    connect(search, &QLineEdit::editingFinished, this, [this, search] {
+        search->setText(kernels_->itemText(kernels_->currentIndex()));
+        search->setCursorPosition(0);
+    });
     connect(arguments_, &QLineEdit::returnPressed, this, &BuildBar::instantiate);
 }
 

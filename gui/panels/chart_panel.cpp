@@ -26,10 +26,9 @@ std::optional<Measure> picked_measure(const QComboBox& picker) {
                                           : std::nullopt;
 }
 
-std::string warnings_about(const Results& results, const Source& source) {
+std::string warnings_about(const Results& results, const std::string& what_changed) {
     std::vector<std::string> warnings = results.remarks;
-    if (results.source.text != source.text)
-        warnings.insert(warnings.begin(), "Out of date: the source has been edited since.");
+    if (!what_changed.empty()) warnings.insert(warnings.begin(), fmt("Out of date: {} changed since.", what_changed));
     if (results.cancelled) warnings.emplace_back("Cancelled before the end.");
     const auto failed = std::ranges::count_if(results.points, [](const Point& point) {
         return point.status != Status::ok && point.status != Status::not_launched;
@@ -74,11 +73,16 @@ ChartPanel::ChartPanel(Workbench& bench, QMenu* export_menu)
     connect(&bench.sweeper, &Sweeper::changed, this, &ChartPanel::refresh);
     connect(&bench.sweeper, &Sweeper::selection_changed, this, [this] { view_->select(bench_.sweeper.selection()); });
     connect(&bench.live, &LiveBuild::changed, this, &ChartPanel::show_summary);
+    connect(&bench.document, &Document::opened, this, [this] {
+        for (QLineEdit* edit : {caps_, vary_}) edit->clear();
+        for (QComboBox* picker : {x_, y_}) picker->setCurrentIndex(0);
+    });
     on_palette_change(*this, [this] { show_summary(); });
     refresh();
 }
 
 void ChartPanel::start_sweep() {
+    finish_typing();
     view_->reset_zoom();
     bench_.sweeper.start(caps_->text().toStdString(), vary_->text().toStdString());
 }
@@ -103,7 +107,8 @@ void ChartPanel::show_summary() {
     const bool has_summary = sweeper.results() && !sweeper.is_running();
     show_text(*summary_, has_summary ? qs(summary_of(*sweeper.results())) : "", colours().text);
     if (!sweeper.problem().empty()) return show_text(*warning_, qs(sweeper.problem()), colours().error);
-    show_text(*warning_, has_summary ? qs(warnings_about(*sweeper.results(), bench_.document.source())) : "",
+    show_text(*warning_,
+              has_summary ? qs(warnings_about(*sweeper.results(), bench_.changed_since(*sweeper.results()))) : "",
               colours().warning);
 }
 

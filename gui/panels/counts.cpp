@@ -18,6 +18,11 @@ std::string as_bytes(double bytes) {
     return format_bytes(static_cast<std::uint64_t>(bytes));
 }
 
+/// Never in KiB, so that a frame and its spills can be compared at a glance.
+std::string as_plain_bytes(double bytes) {
+    return format_number(bytes) + " B";
+}
+
 using Value = std::optional<double>;
 enum Place { stack = 1, spill_stores, spill_loads, shared, occupancy = 7 };
 
@@ -25,11 +30,11 @@ constexpr auto figures = std::to_array<Figure>({
     {"Registers", "Registers a thread.", [](auto&, auto& used) -> Value { return used.registers; }, format_number},
     {"Stack frame",
      "Local memory a thread: spills, arrays indexed at run time, and calls. A frame alone is not a spill.",
-     [](auto&, auto& used) -> Value { return used.frame.stack_bytes; }, as_bytes},
+     [](auto&, auto& used) -> Value { return used.frame.stack_bytes; }, as_plain_bytes},
     {"Spill stores", "Bytes that the code's spill instructions store, each counted once however often it runs.",
-     [](auto&, auto& used) -> Value { return used.frame.spill_store_bytes; }, as_bytes},
+     [](auto&, auto& used) -> Value { return used.frame.spill_store_bytes; }, as_plain_bytes},
     {"Spill loads", "Bytes that the code's spill instructions load, each counted once however often it runs.",
-     [](auto&, auto& used) -> Value { return used.frame.spill_load_bytes; }, as_bytes},
+     [](auto&, auto& used) -> Value { return used.frame.spill_load_bytes; }, as_plain_bytes},
     {"Shared", "Static shared memory a block.", [](auto&, auto& used) -> Value { return used.shared_bytes; }, as_bytes},
     {"Constant", "The file's __constant__ variables and the kernel's literals. Parameters are not counted.",
      [](auto&, auto& used) -> Value { return used.constant_bytes; }, as_bytes},

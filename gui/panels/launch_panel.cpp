@@ -61,7 +61,10 @@ LaunchPanel::LaunchPanel(Workbench& bench)
     tabs->addTab("Form");
     tabs->addTab("Text");
     keep_->setToolTip("Write every guess into the experiment file");
-    auto* buffers = button("Buffers\u2026", &bench.sweeper, [this] { bench_.sweeper.start_snapshot(); });
+    auto* buffers = button("Buffers\u2026", &bench.sweeper, [this] {
+        finish_typing();
+        bench_.sweeper.start_snapshot();
+    });
     buffers->setToolTip("Launch once, and view or save the buffers");
     QWidget* head = row({tabs, nullptr, keep_, buffers});
     head->layout()->setContentsMargins(0, 0, 2, 0);

@@ -80,7 +80,8 @@ TEST_F(Editor, FindsAndReplaces) {
     type("AB");
     EXPECT_EQ(editor().textCursor().selectionStart(), 2);  // round from the end
     find<QLineEdit>("find").setText("a");
-    find<QLineEdit>("replacement").setText("aa");
+    press(Qt::Key_Tab);
+    type("aa");
     find<QAbstractButton>("Replace all").click();
     EXPECT_EQ(source(), "aa aab aa aa");
     press(Qt::Key_Escape);
@@ -115,6 +116,18 @@ TEST_F(Editor, AsksBeforeLosingChanges) {
     trigger("New");
     EXPECT_EQ(source(), "");
     EXPECT_EQ(scratch.read("test.cu"), "new old");
+}
+
+TEST_F(Editor, AsksBeforeOverwritingAnotherProgramsChanges) {
+    open_text("old");
+    type("mine ");
+    scratch.write("test.cu", "theirs");
+    answer(QMessageBox::Cancel);
+    trigger("Save");
+    EXPECT_EQ(scratch.read("test.cu"), "theirs");
+    answer(QMessageBox::Yes);
+    trigger("Save");
+    EXPECT_EQ(scratch.read("test.cu"), "mine old");
 }
 
 TEST_F(Editor, AFailedOpenOrSaveLosesNothing) {

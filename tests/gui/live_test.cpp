@@ -170,7 +170,12 @@ TEST_F(Live, KernelsCanBeSearchedAndTemplatesInstantiated) {
     kernels.completer()->setCompletionPrefix("177");
     EXPECT_EQ(kernels.completer()->completionCount(), 1);
     const auto build = bench().live.shown().build;
-    pick("kernel", "k177  \u00B7  8 regs");
+    kernels.setFocus();
+    QTest::qWait(20);
+    QTest::keyClicks(&kernels, "177");
+    QTest::keyClick(&kernels, Qt::Key_Return);
+    wait_for_build();
+    EXPECT_EQ(kernels.currentText(), "k177  \u00B7  8 regs");
     EXPECT_THAT(listing("PTX"), HasSubstr("177;"));
     EXPECT_EQ(bench().live.shown().build, build);
 

@@ -7,6 +7,7 @@
 #include <QPlainTextEdit>
 #include <QProgressBar>
 #include <QRandomGenerator>
+#include <QSpinBox>
 #include <QTableView>
 #include <QToolTip>
 #include <QXmlStreamReader>
@@ -189,6 +190,44 @@ TEST_F(Sweeping, TheWindowWorksOnWhileAKernelHangsAndCancelKeepsThePoints) {
     EXPECT_THAT(find<QPlainTextEdit>("log").toPlainText().toStdString(),
                 AllOf(HasSubstr("hello from the kernel"), HasSubstr("an illegal access")));
     screenshot("cancelled");
+}
+
+TEST_F(Sweeping, AValueStillBeingTypedIsSweptAndAChangedLaunchOutdatesTheResults) {
+    start_with(true);
+    open_text(mode_kernel, "args.mode = 0");
+    auto& block = find<QLineEdit>("launch.block");
+    block.setFocus();
+    block.selectAll();
+    QTest::keyClicks(&block, "64");
+    sweep("32");
+    EXPECT_EQ(bench().sweeper.results()->points.at(0).block, 64);
+    EXPECT_THAT(label("warning"), Not(HasSubstr("Out of date")));
+
+    type_into("launch.block", "2048");
+    wait_for_build();
+    EXPECT_THAT(label("launch.block result"), HasSubstr("the limit is 1024"));
+    EXPECT_THAT(label("warning"), HasSubstr("Out of date: the launch has changed"));
+    bench().sweeper.pick(0);
+    wait_for_build();
+    EXPECT_THAT(label("Occupancy"), HasSubstr("64 threads"));
+    EXPECT_EQ(find<QLineEdit>("launch.block").text(), "2048");
+}
+
+TEST_F(Sweeping, APickedVariantOutlastsTheCapButNotTheNextSweep) {
+    start_with(false);
+    open_text(
+        "#ifndef N\n#define N 1\n#endif\n__global__ void k() { __shared__ volatile int s[N]; s[threadIdx.x] = 1; }");
+    sweep("none", "N=8,16");
+    bench().sweeper.pick(1);
+    find<QSpinBox>("cap").setValue(32);
+    wait_for_build();
+    EXPECT_THAT(label("build"), HasSubstr("N=16, cap 32"));
+    EXPECT_THAT(label("Shared"), HasSubstr("Shared 64 B"));
+    sweep("none", "N=2,3");
+    wait_for_build();
+    EXPECT_THAT(label("Shared"), HasSubstr("Shared 4 B"));
+    trigger("New");
+    EXPECT_EQ(find<QLineEdit>("vary").text(), "");
 }
 
 TEST_F(Sweeping, BuffersCanBeViewedAndSaved) {
