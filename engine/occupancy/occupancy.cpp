@@ -19,10 +19,10 @@ struct Multiprocessor {
 };
 
 constexpr auto multiprocessors = std::to_array<Multiprocessor>({
-    {50, 2048, 64},   {52, 2048, 96},   {60, 2048, 64},   {61, 2048, 96},   {70, 2048, 96},
-    {72, 2048, 96},   {75, 1024, 64},   {80, 2048, 164},  {86, 1536, 100},  {87, 1536, 164},
-    {88, 1536, 100},  {89, 1536, 100},  {90, 2048, 228},  {100, 2048, 228}, {101, 1536, 228},
-    {103, 2048, 228}, {110, 1536, 228}, {120, 1536, 100}, {121, 1536, 100},
+    {50, 2048, 64},   {52, 2048, 96},   {53, 2048, 64},   {60, 2048, 64},   {61, 2048, 96},   {62, 2048, 64},
+    {70, 2048, 96},   {72, 2048, 96},   {75, 1024, 64},   {80, 2048, 164},  {86, 1536, 100},  {87, 1536, 164},
+    {88, 1536, 100},  {89, 1536, 100},  {90, 2048, 228},  {100, 2048, 228}, {101, 1536, 228}, {103, 2048, 228},
+    {110, 1536, 228}, {120, 1536, 100}, {121, 1536, 100},
 });
 
 cudaOccDeviceProp properties_of(const Multiprocessor& sm) {
@@ -31,7 +31,7 @@ cudaOccDeviceProp properties_of(const Multiprocessor& sm) {
     properties.computeMinor = sm.capability % 10;
     properties.maxThreadsPerBlock = 1024;
     properties.maxThreadsPerMultiprocessor = sm.threads;
-    properties.regsPerBlock = 65536;
+    properties.regsPerBlock = sm.capability == 53 || sm.capability == 62 ? 32768 : 65536;
     properties.regsPerMultiprocessor = 65536;
     properties.warpSize = warp_size;
     properties.numSms = 1;

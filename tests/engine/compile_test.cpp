@@ -136,7 +136,11 @@ TEST_P(BothCompilers, AHeaderThatItsOwnIncludesLeadBackToIsCompiledAsEdited) {
     scratch.write("lib/c.cuh", "#pragma once\n#include <lib/a.cuh>\n#warning here");
     const Source source{scratch.write("lib/a.cuh", head + "__global__ void saved() {}"),
                         head + "__global__ void edited() { int unused; }"};
-    const Build built = must(pool().compile(source, {.compiler = GetParam(), .include_folders = {scratch / ""}}));
+    fs::create_directory(scratch / "include");
+    fs::create_directory_symlink("../lib", scratch / "include/lib");
+    const Build built =
+        must(pool().compile(source, {.compiler = GetParam(), .include_folders = {scratch / "include"}}));
+    EXPECT_THAT(scratch.read("lib/a.cuh"), HasSubstr("saved"));
     ASSERT_EQ(built.kernels.size(), 1U) << messages(built);
     EXPECT_EQ(built.kernels[0].name, "edited");
     EXPECT_THAT(messages(built), AllOf(HasSubstr(source.path.string() + ":4: warning"), HasSubstr("c.cuh:3: warning")));
