@@ -75,7 +75,9 @@ void Plot::lay_out_labels(std::size_t series_count) {
     std::vector<std::size_t> order;
     for (std::size_t i = 0; i < panel_.marks.size(); ++i)
         if (is_in_view(panel_.marks[i])) order.push_back(i);
-    std::ranges::stable_partition(order, [&](std::size_t i) { return panel_.marks[i].is_best; });
+    // The best first, then from the top down, which keeps a crowd's labels in the order of its marks.
+    std::ranges::stable_sort(order, {},
+                             [&](std::size_t i) { return std::pair(!panel_.marks[i].is_best, -panel_.marks[i].y); });
     std::vector<LabelRequest> requests;
     for (const std::size_t i : order) {
         const Mark& mark = panel_.marks[i];

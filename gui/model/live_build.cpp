@@ -7,6 +7,12 @@ namespace {
 
 constexpr std::chrono::milliseconds typing_pause(250);
 
+/// The compilers' counts differ, so a change across them is shown only where the compiler is all that changed.
+bool are_comparable(const Inspection& before, const Inspection& now) {
+    return before.kernel != nullptr && before.kernel->name == now.kernel->name &&
+           (before.build->compiler == now.build->compiler || before.job.source == now.job.source);
+}
+
 }  // namespace
 
 LiveBuild::LiveBuild(Document& document, Tools& tools) : document_(document), tools_(tools) {
@@ -139,11 +145,10 @@ void LiveBuild::accept(const Inspection& inspection) {
     is_compiling_ = false;
     has_failed_ = inspection.kernel == nullptr;
     if (!has_failed_) {
-        const bool is_same_kernel = shown_.kernel != nullptr && shown_.kernel->name == inspection.kernel->name;
-        if (!is_same_kernel)
+        if (!are_comparable(shown_, inspection))
             previous_ = {};
-        else if (shown_.build != inspection.build || shown_.shape != inspection.shape)
-            previous_ = shown_.build == inspection.build && !shown_.fields && inspection.fields ? previous_ : shown_;
+        else if (shown_.build != inspection.build || !launch_alike(shown_.job.experiment, inspection.job.experiment))
+            previous_ = shown_;
         shown_ = inspection;
         matches_editor_ = inspection.job.source.text == document_.source().text;
         can_reuse_ = !shows_point_;

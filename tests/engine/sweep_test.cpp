@@ -38,6 +38,17 @@ TEST(Statistics, MedianAndQuartiles) {
     EXPECT_EQ(summarize({}), none);
 }
 
+TEST(Rate, IsTheFirstKindOfWorkThatIsDeclared) {
+    const auto rate = [](const Work& work) {
+        const Results results{.points = {{.status = Status::ok, .work = work, .times = summarize({2})}}};
+        return std::pair(rate_of(results), value_of(results.points[0], rate_of(results)).value());
+    };
+    EXPECT_EQ(rate({8e9, 4e9, 2e6}), std::pair(Measure::gflops, 4000.0));
+    EXPECT_EQ(rate({none, 4e9, 2e6}), std::pair(Measure::gbps, 2000.0));
+    EXPECT_EQ(rate({none, none, 2e6}), std::pair(Measure::items, 1000.0));
+    EXPECT_EQ(rate({}), std::pair(Measure::time, 2.0));
+}
+
 TEST(Summary, ClaimsNoGainThatIsWithinTheSpread) {
     const auto summary = [](const std::vector<double>& capped) {
         return summary_of(

@@ -149,6 +149,13 @@ TEST_F(Live, NvccIsRememberedForLaterEdits) {
     EXPECT_THAT(label("build"), HasSubstr("NVRTC 13"));
 }
 
+TEST_F(Live, AnEditThatBringsInNvccShowsNoChangeAcrossCompilers) {
+    open_text("\n__global__ void k() { __shared__ volatile int s[sizeof(long)]; s[threadIdx.x] = 1; }");
+    editor().insertPlainText("#include <vector>\n#define long short");
+    wait_for_build();
+    EXPECT_EQ(label("Shared"), "Shared 8 B");
+}
+
 TEST_F(Live, APasteIsRepairedInOneClick) {
     open_text("global void k(int* p) {\n\u00A0\u00A0printf(\u201Chi\u201D);\n}\n");
     screenshot("paste");
