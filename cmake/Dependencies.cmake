@@ -24,6 +24,8 @@ find_package(KF6SyntaxHighlighting QUIET)
 if(KF6SyntaxHighlighting_FOUND)
     # It was linked against a newer glibc than our sysroot, so its own needs can be checked only by running it.
     target_link_options(KF6::SyntaxHighlighting INTERFACE -Wl,--allow-shlib-undefined -Wl,--disable-new-dtags)
+    # Its folder may be the system's, whose Qt and C++ library must not be found before ours.
+    target_link_options(KF6::SyntaxHighlighting INTERFACE -Wl,-rpath,${QT6_INSTALL_PREFIX}/${QT6_INSTALL_LIBS})
     include(CheckCXXSourceRuns)
     set(CMAKE_REQUIRED_LIBRARIES KF6::SyntaxHighlighting)
     check_cxx_source_runs([[
