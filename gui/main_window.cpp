@@ -114,7 +114,7 @@ void MainWindow::reset_layout() {
     }
     tabifyDockWidget(docks_[2], docks_[3]);
     docks_[2]->raise();
-    resizeDocks(docks_.first(3), {width() * 21 / 100, width() * 43 / 100, width() * 36 / 100}, Qt::Horizontal);
+    resizeDocks(docks_.first(3), {width() * 20 / 100, width() * 41 / 100, width() * 39 / 100}, Qt::Horizontal);
     resizeDocks({docks_[1]}, {height() * 45 / 100}, Qt::Vertical);
     splitter_->setSizes({width() * 56 / 100, width() * 44 / 100});
 }

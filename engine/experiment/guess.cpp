@@ -188,12 +188,10 @@ private:
         const bool is_flat =
             sizes_.size() < 2 && !entry_.block_axes[1] && !loops && !any_size(&Indexing::is_multiplied);
         dimensions_ = is_deep || sizes_.size() > 3 ? 3 : is_flat ? 1 : 2;
-        const int usual_side = dimensions_ == 1    ? 1 << 24
-                               : sizes_.size() > 3 ? 64
-                               : dimensions_ == 3  ? 256
-                               : loops             ? 2048
-                                                   : 4096;
-        side_ = std::max(usual_side >> halvings, 32);
+        // About 2^24 elements, however many sizes multiply to that.
+        const std::size_t factors = dimensions_ == 3 ? std::max<std::size_t>(sizes_.size(), 3) : dimensions_;
+        const int usual_side = dimensions_ == 2 && loops ? 2048 : 1 << (24 / factors);
+        side_ = std::max(usual_side >> halvings, 2);
 
         for (const Member* leaf : leaves)
             side_ = static_cast<int>(std::min<long double>(side_, (highest(leaf->type.scalar) + 1) / 2));

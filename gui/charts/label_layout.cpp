@@ -45,7 +45,7 @@ struct Layout {
         const bool is_crowded =
             std::ranges::count_if(marks, [&](const QRectF& mark) { return mark.intersects(near); }) > 1;
         const bool is_under_another = std::ranges::any_of(marks, [&](const QRectF& mark) {
-            return mark.intersects(near) && mark.center().y() < request.anchor.y() - 0.01;
+            return mark.intersects(near) && mark.center().y() < request.anchor.y() - 1;
         });
         for (int ring = is_crowded ? 2 : 0; ring < rings && (!best || best_cost >= ring); ++ring) {
             for (int turn = 0; turn < directions; ++turn) {
@@ -58,7 +58,7 @@ struct Layout {
                     std::ranges::any_of(lines, [&](const QLineF& line) { return crosses(line, box); });
                 const double slant = is_crowded ? 4 * std::abs(std::sin(angle)) : 0.2 * (1 - std::cos(angle - 0.5));
                 const bool is_out_of_order = is_under_another && std::sin(angle) > 0.01;
-                const double cost = ring + (is_on_a_line ? 3 : 0) + slant + (is_out_of_order ? 6 : 0);
+                const double cost = ring + (is_on_a_line ? 7 : 0) + slant + (is_out_of_order ? 6 : 0);
                 if ((best && cost >= best_cost) || !is_free(box, request.anchor)) continue;
                 best = box;
                 best_cost = cost;

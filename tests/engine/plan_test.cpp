@@ -93,6 +93,9 @@ TEST(Guess, IsMarkedAndFollowsWhatIsGiven) {
 
 TEST(Guess, StaysInsideFreeMemory) {
     EXPECT_EQ(field_of(planning_of(job_of(scale)), "args.n").text, "16777216");
+    const Planning many = planning_of(
+        job_of("__global__ void k(float* p, int n1, int n2, int n3, int n4, int n5, int n6, int n7, int n8) {}"));
+    EXPECT_EQ(must(many.plan).workload.buffers.at(0).count, 1U << 24U);
     EXPECT_EQ(field_of(planning_of(job_of(scale), 64U << 20U), "args.n").text, "2097152");
 }
 

@@ -237,6 +237,7 @@ TEST_F(Sweeping, BuffersCanBeViewedAndSaved) {
     wait_until([this] { return window->findChild<QWidget*>("buffers") != nullptr; });
     const auto* model = find<QWidget>("buffers").findChild<QTableView*>()->model();
     EXPECT_EQ(model->index(2, 0).data().toString() + " " + model->index(2, 1).data().toString(), "2 0");
+    screenshot("buffers", &find<QWidget>("buffers"));
     answer_with_file(scratch / "out.npy");
     find<QAbstractButton>("Save as .npy\u2026").click();
     EXPECT_EQ(must(parse_npy(scratch.read("out.npy"))).bytes, std::string(12, '\0'));

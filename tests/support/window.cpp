@@ -97,11 +97,11 @@ void WindowTest::sweep(const QString& caps, const QString& vary) const {
     wait_until([this] { return !bench().sweeper.is_running(); });
 }
 
-void WindowTest::screenshot(const QString& name) const {
+void WindowTest::screenshot(const QString& name, QWidget* dialog) const {
     const auto folder = environment_variable("SPILLWAY_SCREENSHOTS");
     if (!folder) return;
     QTest::qWait(100);
-    EXPECT_TRUE(window->grab().save(gui::qs(*folder) + "/" + name + ".png"));
+    EXPECT_TRUE((dialog != nullptr ? dialog : window.get())->grab().save(gui::qs(*folder) + "/" + name + ".png"));
 }
 
 }  // namespace spillway::test

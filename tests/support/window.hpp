@@ -40,8 +40,8 @@ protected:
     void wait_for_build() const;
     void sweep(const QString& caps, const QString& vary = {}) const;
 
-    /// Saves a picture of the window if SPILLWAY_SCREENSHOTS names a folder.
-    void screenshot(const QString& name) const;
+    /// Saves a picture of the window, or of `dialog`, if SPILLWAY_SCREENSHOTS names a folder.
+    void screenshot(const QString& name, QWidget* dialog = nullptr) const;
 
     Scratch scratch;
     std::unique_ptr<gui::MainWindow> window;
