@@ -1,7 +1,6 @@
 name: spillway
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   # Compiler and build tools
   - gxx_linux-64=14
