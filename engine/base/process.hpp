@@ -44,7 +44,6 @@ public:
 
     /// Waits for a child whose output has ended. A signal gives 128 plus its number.
     [[nodiscard]] int exit_status();
-    [[nodiscard]] int id() const { return id_; }
 
 private:
     Process();

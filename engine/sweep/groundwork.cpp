@@ -53,9 +53,8 @@ Result<std::vector<Variant>> compile_variants(CompilePool& pool, const SweepRequ
                                               const std::stop_token& stop) {
     SPILLWAY_LET(defines, combinations(request.variations));
     Builds builds = compile_alike(pool, request.job, defines, stop);
-    if (std::ranges::none_of(builds, &Result<Build>::has_value) || stop.stop_requested())
-        return stop.stop_requested() ? fail(ErrorKind::cancelled, "Cancelled.")
-                                     : std::unexpected(builds.front().error());
+    if (stop.stop_requested()) return fail(ErrorKind::cancelled, "Cancelled.");
+    if (std::ranges::none_of(builds, &Result<Build>::has_value)) return std::unexpected(builds.front().error());
     std::vector<Variant> variants;
     for (std::size_t i = 0; i < builds.size(); ++i) {
         if (!builds[i]) builds[i] = Build{.diagnostics = {{.message = builds[i].error().message}}};
