@@ -90,4 +90,34 @@ std::string code_identity(std::string_view cubin, const Kernel& kernel) {
     return identity;
 }
 
+std::set<unsigned> spill_addresses(std::string_view cubin, std::string_view symbol) {
+    struct Attribute {
+        std::uint8_t format;
+        std::uint8_t kind;
+        std::uint16_t size;  // of what follows, in the sized format
+    };
+    struct Annotation {
+        std::uint32_t kind;
+        std::uint32_t address;
+    };
+    constexpr int sized_format = 4;
+    constexpr int annotations = 0x55;  // EIATTR_ANNOTATIONS
+    constexpr unsigned spill_or_refill = 1;
+
+    std::set<unsigned> addresses;
+    for (const Section& section : sections_of(cubin)) {
+        if (section.name != fmt(".nv.info.{}", symbol)) continue;
+        for (std::size_t at = 0; at < section.bytes.size();) {
+            const auto attribute = read_at<Attribute>(section.bytes, at);
+            const auto value =
+                slice(section.bytes, at + sizeof attribute, attribute.format == sized_format ? attribute.size : 0);
+            at += sizeof attribute + value.size();
+            for (std::size_t i = 0; attribute.kind == annotations && i < value.size(); i += sizeof(Annotation))
+                if (const auto annotation = read_at<Annotation>(value, i); annotation.kind == spill_or_refill)
+                    addresses.insert(annotation.address);
+        }
+    }
+    return addresses;
+}
+
 }  // namespace spillway

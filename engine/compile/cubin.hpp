@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -20,5 +21,8 @@ namespace spillway {
 /// The kernel's instructions, data and resources. Builds with equal ones run alike, although their cubins differ
 /// in the options that they record.
 [[nodiscard]] std::string code_identity(std::string_view cubin, const Kernel& kernel);
+
+/// The instructions of a kernel that ptxas marked as a spill or a refill.
+[[nodiscard]] std::set<unsigned> spill_addresses(std::string_view cubin, std::string_view symbol);
 
 }  // namespace spillway

@@ -42,6 +42,7 @@ std::string to_text(const Listing& listing) {
         if (line.kind == LineKind::instruction)
             row.insert(0, line.address ? fmt("  /*{:04x}*/  ", *line.address) : "    ");
         if (!line.source_lines.empty()) row = fmt("{:<72} // line {}", row, line.source_lines.front());
+        if (line.cause != LocalCause::none) row += fmt(" ({})", cause_names[line.cause]);
         text += row + "\n";
     }
     return text;

@@ -4,19 +4,27 @@
 #include <string>
 #include <vector>
 
+#include "engine/base/names.hpp"
+
 namespace spillway {
 
 enum class LineKind { instruction, label, directive };
 enum class LocalAccess { none, load, store };
 
+/// Why an instruction goes to local memory.
+enum class LocalCause { none, spill, array, call };
+inline constexpr auto cause_names =
+    make_names<LocalCause>({{LocalCause::spill, "spill"}, {LocalCause::array, "array"}, {LocalCause::call, "call"}});
+
 struct ListingLine {
     std::string text;
     LineKind kind = LineKind::instruction;
     LocalAccess local = LocalAccess::none;
-    std::optional<unsigned> address;  // SASS only
-    int ptx_line = 0;                 // of the whole PTX file, from 1; 0 if unknown
-    std::vector<int> source_lines;    // in the source itself: its own line, then each call that it was inlined at
-    std::string header_place;         // "math.cuh:12", if its own line is in a header
+    LocalCause cause = LocalCause::none;  // SASS only
+    std::optional<unsigned> address;      // SASS only
+    int ptx_line = 0;                     // of the whole PTX file, from 1; 0 if unknown
+    std::vector<int> source_lines;        // in the source itself: its own line, then each call that it was inlined at
+    std::string header_place;             // "math.cuh:12", if its own line is in a header
 };
 
 /// One kernel's PTX or SASS, followed by the functions that it calls.

@@ -4,6 +4,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/compile/ptx_module.hpp"
+#include "engine/listing/instruction.hpp"
 
 namespace spillway {
 namespace {
@@ -46,7 +47,7 @@ LineKind kind_of(std::string_view text) {
 }
 
 LocalAccess access_of(std::string_view text) {
-    const auto opcode = before(text.starts_with('@') ? after(text, " ") : text, " ");
+    const auto opcode = opcode_of(text);
     if (!opcode.contains(".local")) return LocalAccess::none;
     if (opcode.starts_with("ld.")) return LocalAccess::load;
     return opcode.starts_with("st.") ? LocalAccess::store : LocalAccess::none;
@@ -71,6 +72,11 @@ Listing list_ptx(std::string_view ptx, const std::string& symbol, std::string_vi
                 locations.read(raw.substr(5));
             } else if (!raw.empty()) {
                 const std::string text = replace_all(replace_all(raw, " \t", " "), "\t", " ");
+                if (!listing.empty() && mnemonic_of(listing.back().text) == "call" &&
+                    !listing.back().text.ends_with(';')) {
+                    listing.back().text += " " + text;  // a call runs over several lines
+                    continue;
+                }
                 ListingLine line{.text = text, .kind = kind_of(text), .local = access_of(text), .ptx_line = number};
                 if (line.kind == LineKind::instruction) set_origin(line, locations.current, unit_path);
                 listing.push_back(std::move(line));

@@ -3,12 +3,14 @@
 #include "engine/base/process.hpp"
 #include "engine/base/text.hpp"
 #include "engine/compile/cubin.hpp"
+#include "engine/listing/instruction.hpp"
+#include "engine/listing/local_memory.hpp"
 
 namespace spillway {
 namespace {
 
 LocalAccess access_of(std::string_view text) {
-    const auto opcode = before(before(text.starts_with('@') ? trim(after(text, " ")) : text, " "), ".");
+    const auto opcode = mnemonic_of(text);
     if (opcode == "LDL") return LocalAccess::load;
     return opcode == "STL" ? LocalAccess::store : LocalAccess::none;
 }
@@ -30,6 +32,41 @@ struct Origin {
         places.push_back({std::string(file), line});
     }
 };
+
+Result<std::string> disassemble(const Toolchain& toolchain, const Build& build, const Kernel& kernel,
+                                std::initializer_list<std::string> flags, const std::stop_token& stop) {
+    if (toolchain.nvdisasm.empty())
+        return fail(ErrorKind::missing,
+                    "SASS needs nvdisasm, which was not found. Install the toolkit's cuda-nvdisasm package.");
+    std::vector<std::string> indices;
+    const auto add = [&](const std::string& symbol) {
+        if (const auto index = symbol_index(build.cubin, symbol)) indices.push_back(std::to_string(*index));
+    };
+    add(kernel.symbol);
+    if (is_relocatable(build.cubin))  // otherwise the callees are in the kernel's own section
+        for (const Callee& callee : kernel.resources.callees) add(callee.symbol);
+
+    SPILLWAY_LET(scratch, TempFolder::create());
+    SPILLWAY_TRY(write_file(scratch.path() / "kernel.cubin", build.cubin));
+    Command command{{toolchain.nvdisasm, "-c", "-fun", join(indices, ","), "kernel.cubin"}, scratch.path()};
+    command.arguments.insert(command.arguments.end(), flags);
+    SPILLWAY_LET(finished, run(command, Seconds(120), stop));
+    if (finished.status != 0)
+        return fail(ErrorKind::failed,
+                    fmt("nvdisasm failed: {} Run 'spillway doctor' to see whether it matches the compiler.",
+                        trim(finished.output).substr(0, 500)));
+    return std::move(finished.output);
+}
+
+/// None where the marks cannot be relied on: before CUDA 13 there are none, and in relocatable code each function
+/// counts its addresses from 0.
+std::optional<std::set<unsigned>> marked_spills(const Build& build, const Kernel& kernel) {
+    auto marks = spill_addresses(build.cubin, kernel.symbol);
+    const bool may_have_none =
+        leading_integer(build.compiler_version) < 13 && marks.empty() && kernel.resources.spills();
+    if (may_have_none || (is_relocatable(build.cubin) && !kernel.resources.callees.empty())) return std::nullopt;
+    return marks;
+}
 
 }  // namespace
 
@@ -61,27 +98,16 @@ Listing parse_sass(std::string_view output, std::string_view unit_path) {
 
 Result<Listing> list_sass(const Toolchain& toolchain, const Build& build, const Kernel& kernel,
                           const std::stop_token& stop) {
-    if (toolchain.nvdisasm.empty())
-        return fail(ErrorKind::missing,
-                    "SASS needs nvdisasm, which was not found. Install the toolkit's cuda-nvdisasm package.");
-    std::vector<std::string> indices;
-    const auto add = [&](const std::string& symbol) {
-        if (const auto index = symbol_index(build.cubin, symbol)) indices.push_back(std::to_string(*index));
-    };
-    add(kernel.symbol);
-    if (is_relocatable(build.cubin))  // otherwise the callees are in the kernel's own section
-        for (const Callee& callee : kernel.resources.callees) add(callee.symbol);
+    SPILLWAY_LET(output, disassemble(toolchain, build, kernel, {"-gi", "-gp"}, stop));
+    Listing sass = parse_sass(output, build.unit_path);
+    explain_local_accesses(sass, build.ptx, marked_spills(build, kernel));
+    return sass;
+}
 
-    SPILLWAY_LET(scratch, TempFolder::create());
-    SPILLWAY_TRY(write_file(scratch.path() / "kernel.cubin", build.cubin));
-    const Command command{{toolchain.nvdisasm, "-c", "-gi", "-gp", "-fun", join(indices, ","), "kernel.cubin"},
-                          scratch.path()};
-    SPILLWAY_LET(finished, run(command, Seconds(120), stop));
-    if (finished.status != 0)
-        return fail(ErrorKind::failed,
-                    fmt("nvdisasm failed: {} Run 'spillway doctor' to see whether it matches the compiler.",
-                        trim(finished.output).substr(0, 500)));
-    return parse_sass(finished.output, build.unit_path);
+Result<Pressure> list_pressure(const Toolchain& toolchain, const Build& build, const Kernel& kernel,
+                               const Listing& sass, const std::stop_token& stop) {
+    SPILLWAY_LET(output, disassemble(toolchain, build, kernel, {"-lrm", "narrow"}, stop));
+    return parse_pressure(output, sass);
 }
 
 }  // namespace spillway

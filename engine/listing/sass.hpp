@@ -6,6 +6,7 @@
 #include "engine/compile/build.hpp"
 #include "engine/compile/toolchain.hpp"
 #include "engine/listing/listing.hpp"
+#include "engine/listing/pressure.hpp"
 
 namespace spillway {
 
@@ -15,5 +16,9 @@ namespace spillway {
 /// Runs nvdisasm, which takes half a second however small the kernel: show counts and PTX first.
 [[nodiscard]] Result<Listing> list_sass(const Toolchain& toolchain, const Build& build, const Kernel& kernel,
                                         const std::stop_token& stop = {});
+
+/// The live registers of that listing, which take a second run of nvdisasm.
+[[nodiscard]] Result<Pressure> list_pressure(const Toolchain& toolchain, const Build& build, const Kernel& kernel,
+                                             const Listing& sass, const std::stop_token& stop = {});
 
 }  // namespace spillway

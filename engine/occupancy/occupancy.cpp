@@ -1,6 +1,8 @@
 #include "engine/occupancy/occupancy.hpp"
 
 #include <algorithm>
+#include <iterator>
+#include <ranges>
 
 #include <cuda_occupancy.h>
 
@@ -8,8 +10,6 @@
 
 namespace spillway {
 namespace {
-
-constexpr int warp_size = 32;
 
 /// What cuda_occupancy.h needs to be told; it knows the allocation rules and block limits itself.
 struct Multiprocessor {
@@ -42,11 +42,45 @@ cudaOccDeviceProp properties_of(const Multiprocessor& sm) {
     return properties;
 }
 
+/// Capabilities 1.0 to 1.3, which cuda_occupancy.h has forgotten.
+constexpr std::array first_generation{10, 11, 12, 13};
+constexpr BlockLimits first_generation_limits{512, 124, 16384};
+
+/// These hand out registers by the block, for an even number of warps.
+Occupancy first_generation_occupancy(int capability, const BlockDemand& demand) {
+    constexpr int most_blocks = 8;
+    const BlockLimits& limits = first_generation_limits;
+    if (demand.threads > limits.threads) return {.limiters = {Limiter::warps}};
+    if (demand.registers > limits.registers) return {.limiters = {Limiter::registers}};
+    if (demand.shared_bytes > limits.shared_bytes) return {.limiters = {Limiter::shared}};
+
+    const auto round_up = [](int value, int unit) { return (value + unit - 1) / unit * unit; };
+    const auto fitting = [](int room, int each) { return each == 0 ? most_blocks + 1 : room / each; };
+    const auto [sm_registers, register_unit, sm_warps] =
+        capability < 12 ? std::array{8192, 256, 24} : std::array{16384, 512, 32};
+    const int warps = round_up(demand.threads, warp_size) / warp_size;
+    const std::array<std::pair<Limiter, int>, 4> fits{
+        {{Limiter::registers,
+          fitting(sm_registers, round_up(round_up(warps, 2) * warp_size * demand.registers, register_unit))},
+         {Limiter::shared, fitting(limits.shared_bytes, round_up(demand.shared_bytes, 512))},
+         {Limiter::warps, sm_warps / warps},
+         {Limiter::blocks, most_blocks}}};
+
+    Occupancy occupancy{.blocks_per_sm = std::ranges::min(std::views::values(fits))};
+    occupancy.warps_per_sm = occupancy.blocks_per_sm * warps;
+    occupancy.fraction = static_cast<double>(occupancy.warps_per_sm) / sm_warps;
+    for (const auto& [limiter, blocks] : fits)
+        if (blocks == occupancy.blocks_per_sm) occupancy.limiters.push_back(limiter);
+    return occupancy;
+}
+
 }  // namespace
 
 std::optional<Occupancy> occupancy_of(int capability, const BlockDemand& demand) {
+    if (demand.threads < 1 || demand.registers < 0 || demand.shared_bytes < 0) return std::nullopt;
+    if (std::ranges::contains(first_generation, capability)) return first_generation_occupancy(capability, demand);
     const auto* sm = std::ranges::find(multiprocessors, capability, &Multiprocessor::capability);
-    if (sm == multiprocessors.end() || demand.shared_bytes < 0) return std::nullopt;
+    if (sm == multiprocessors.end()) return std::nullopt;
     const cudaOccDeviceProp properties = properties_of(*sm);
     // The calculator's own sums overflow on absurd demands.
     if (demand.threads > properties.maxThreadsPerBlock) return Occupancy{.limiters = {Limiter::warps}};
@@ -78,6 +112,20 @@ std::optional<Occupancy> occupancy_of(int capability, const BlockDemand& demand)
     if (demand.barriers > 1 && occupancy_of(capability, one_barrier)->blocks_per_sm > occupancy.blocks_per_sm)
         occupancy.limiters = {Limiter::barriers};
     return occupancy;
+}
+
+std::optional<BlockLimits> block_limits(int capability) {
+    if (std::ranges::contains(first_generation, capability)) return first_generation_limits;
+    const auto* sm = std::ranges::find(multiprocessors, capability, &Multiprocessor::capability);
+    if (sm == multiprocessors.end()) return std::nullopt;
+    const cudaOccDeviceProp properties = properties_of(*sm);
+    return BlockLimits{properties.maxThreadsPerBlock, 255, static_cast<int>(properties.sharedMemPerBlockOptin)};
+}
+
+std::vector<int> known_capabilities() {
+    std::vector<int> all(first_generation.begin(), first_generation.end());
+    std::ranges::transform(multiprocessors, std::back_inserter(all), &Multiprocessor::capability);
+    return all;
 }
 
 std::string describe(const std::vector<Limiter>& limiters) {

@@ -8,6 +8,8 @@
 
 namespace spillway {
 
+inline constexpr int warp_size = 32;
+
 enum class Limiter { registers, shared, warps, blocks, barriers };
 inline constexpr auto limiter_names = make_names<Limiter>({{Limiter::registers, "registers"},
                                                            {Limiter::shared, "shared"},
@@ -21,6 +23,7 @@ struct BlockDemand {
     int registers = 0;     // a thread
     int shared_bytes = 0;  // static and dynamic
     int barriers = 1;
+    bool operator==(const BlockDemand&) const = default;
 };
 
 /// The theoretical occupancy: how many of a multiprocessor's warps can be resident at once.
@@ -34,6 +37,18 @@ struct Occupancy {
 
 /// None for an architecture that is not in the table. `capability` is 90 for sm_90.
 [[nodiscard]] std::optional<Occupancy> occupancy_of(int capability, const BlockDemand& demand);
+
+/// The most that one block can ask for.
+struct BlockLimits {
+    int threads = 0;
+    int registers = 0;
+    int shared_bytes = 0;
+};
+
+[[nodiscard]] std::optional<BlockLimits> block_limits(int capability);
+
+/// Those in the table, in rising order.
+[[nodiscard]] std::vector<int> known_capabilities();
 
 /// "registers and shared memory".
 [[nodiscard]] std::string describe(const std::vector<Limiter>& limiters);

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string_view>
+
+#include "engine/base/text.hpp"
+
+namespace spillway {
+
+/// The parts of one PTX or SASS instruction's text.
+
+[[nodiscard]] inline bool is_predicated(std::string_view instruction) {
+    return instruction.starts_with('@');
+}
+
+/// "LDS.128" or "ld.shared.f32".
+[[nodiscard]] inline std::string_view opcode_of(std::string_view instruction) {
+    const auto rest = is_predicated(instruction) ? trim(after(instruction, " ")) : instruction;
+    return rest.substr(0, rest.find_first_of(" ;"));
+}
+
+/// "LDS" or "ld".
+[[nodiscard]] inline std::string_view mnemonic_of(std::string_view instruction) {
+    return before(opcode_of(instruction), ".");
+}
+
+}  // namespace spillway

@@ -1,0 +1,85 @@
+#include "engine/listing/local_memory.hpp"
+
+#include <algorithm>
+#include <ranges>
+#include <span>
+
+#include "engine/listing/instruction.hpp"
+
+namespace spillway {
+namespace {
+
+/// Whether a store fills the buffer in which printf gets its arguments: then that call ends its source line.
+bool feeds_printf(const ListingLine& store, std::span<const std::string_view> rest) {
+    constexpr std::size_t reach = 200;
+    for (const auto line : rest | std::views::take(reach)) {
+        if (line.contains("vprintf")) return true;
+        const bool is_another_line =
+            trim(line).starts_with(".loc\t") &&
+            !std::ranges::contains(store.source_lines, leading_integer(after(line, " ")).value_or(0));
+        if (is_another_line || line.contains("ld.local")) break;
+    }
+    return false;
+}
+
+/// The cause of an access that the PTX itself asks for; none if ptxas added it.
+LocalCause cause_in_ptx(const ListingLine& line, std::span<const std::string_view> ptx) {
+    if (line.ptx_line < 1 || std::cmp_greater(line.ptx_line, ptx.size())) return LocalCause::none;
+    const auto opcode = opcode_of(trim(ptx[line.ptx_line - 1]));
+    if (!opcode.starts_with(line.local == LocalAccess::load ? "ld." : "st.")) return LocalCause::none;
+    for (const char* space : {".global", ".shared", ".const", ".param"})
+        if (opcode.contains(space)) return LocalCause::none;
+    const bool is_argument = line.local == LocalAccess::store && feeds_printf(line, ptx.subspan(line.ptx_line));
+    return is_argument ? LocalCause::call : LocalCause::array;
+}
+
+}  // namespace
+
+void explain_local_accesses(Listing& sass, std::string_view ptx, const std::optional<std::set<unsigned>>& spills) {
+    const auto ptx_lines = split(ptx, '\n');
+    for (ListingLine& line : sass) {
+        if (line.local == LocalAccess::none) continue;
+        const bool is_marked = spills && line.address && spills->contains(*line.address);
+        line.cause = is_marked ? LocalCause::spill : cause_in_ptx(line, ptx_lines);
+        // What is left saves registers around a call, or passes its arguments.
+        if (line.cause == LocalCause::none) line.cause = spills ? LocalCause::call : LocalCause::spill;
+    }
+}
+
+std::vector<LocalUse> local_uses(const Listing& sass) {
+    std::map<std::pair<int, LocalCause>, LocalUse> found;
+    for (const ListingLine& line : sass) {
+        if (line.cause == LocalCause::none) continue;
+        const int number = line.source_lines.empty() ? 0 : line.source_lines.front();
+        LocalUse& use = found.try_emplace({number, line.cause}, LocalUse{number, line.cause}).first->second;
+        ++(line.local == LocalAccess::load ? use.loads : use.stores);
+    }
+    const auto uses = std::views::values(found);
+    return {uses.begin(), uses.end()};
+}
+
+std::string describe(LocalCause cause) {
+    if (cause == LocalCause::spill) return "spills";
+    return cause == LocalCause::array ? "an array indexed at run time" : "a call";
+}
+
+std::string describe(const std::vector<LocalUse>& uses) {
+    constexpr std::size_t most_lines = 8;
+    std::vector<std::string> parts;
+    for (const LocalCause cause : {LocalCause::spill, LocalCause::array, LocalCause::call}) {
+        int accesses = 0;
+        std::vector<std::string> lines;
+        for (const LocalUse& use : uses) {
+            if (use.cause != cause) continue;
+            accesses += use.loads + use.stores;
+            if (use.line > 0 && lines.size() <= most_lines)
+                lines.push_back(lines.size() < most_lines ? std::to_string(use.line) : "...");
+        }
+        const std::string place =
+            lines.empty() ? "" : fmt(" (line{} {})", lines.size() > 1 ? "s" : "", join(lines, ", "));
+        if (accesses > 0) parts.push_back(fmt("{} for {}{}", accesses, describe(cause), place));
+    }
+    return parts.empty() ? "" : fmt("Local loads and stores: {}.", join(parts, "; "));
+}
+
+}  // namespace spillway

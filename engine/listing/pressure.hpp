@@ -1,0 +1,53 @@
+#pragma once
+
+#include <bitset>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/listing/listing.hpp"
+
+namespace spillway {
+
+using RegisterSet = std::bitset<256>;
+
+/// The general registers at one row of a SASS listing, as nvdisasm gives them.
+struct RegisterUse {
+    RegisterSet live;  // also those that the instruction writes, or that a call may overwrite
+    RegisterSet read;
+    RegisterSet written;
+
+    [[nodiscard]] int count() const { return static_cast<int>(live.count()); }
+};
+
+/// One for each row of the listing; a label's is empty.
+using Pressure = std::vector<RegisterUse>;
+
+/// Reads the output of `nvdisasm -c -lrm narrow`, which has no line information, and joins it to `sass` by address.
+[[nodiscard]] Pressure parse_pressure(std::string_view output, const Listing& sass);
+
+/// The first row with the most live registers.
+[[nodiscard]] std::optional<std::size_t> peak_row(const Pressure& pressure);
+
+/// The most registers that are live at any instruction of each source line, or of a function inlined there.
+[[nodiscard]] std::map<int, int> peaks_by_line(const Listing& sass, const Pressure& pressure);
+
+/// Registers that hold what one source line computed.
+struct LiveValues {
+    int line = 0;  // 0 for the stack pointer, a function's arguments and code with no line
+    RegisterSet registers;
+};
+
+/// Where the values that are live at `row` were last written, the line with the most first. A register that is
+/// written on several paths, as in a loop, is under the write that comes last before the row.
+[[nodiscard]] std::vector<LiveValues> live_values(const Listing& sass, const Pressure& pressure, std::size_t row);
+
+/// "R0, R4-R7".
+[[nodiscard]] std::string to_string(const RegisterSet& registers);
+
+/// The general register whose name covers `position` in an instruction's text.
+[[nodiscard]] std::optional<int> register_at(std::string_view instruction, std::size_t position);
+
+}  // namespace spillway
