@@ -27,7 +27,8 @@ Toolchain toolchain_at(const fs::path& place) {
                         .nvrtc = find_nvrtc(root),
                         .nvcc = file_or_nothing(root / "bin/nvcc"),
                         .host_compiler = file_or_nothing(root / "bin/x86_64-conda-linux-gnu-g++"),
-                        .nvdisasm = file_or_nothing(root / "bin/nvdisasm")};
+                        .nvdisasm = file_or_nothing(root / "bin/nvdisasm"),
+                        .ptxas = file_or_nothing(root / "bin/ptxas")};
     for (const char* folder : {"targets/x86_64-linux/include", "include"}) {
         if (!is_file(root / folder / "cuda_fp16.h")) continue;
         toolchain.include_folders.push_back(root / folder);

@@ -17,6 +17,7 @@ struct Toolchain {
     fs::path host_compiler;  // that came with the toolkit; otherwise nvcc finds the system's
     fs::path nvdisasm;       // may be another toolkit's
     std::vector<fs::path> include_folders;
+    fs::path ptxas;
 };
 
 /// The toolkit at `chosen` or SPILLWAY_TOOLKIT, or else the first of the usual places that has a compiler.

@@ -63,9 +63,15 @@ Result<> DeviceBuffer::keep_as_input() {
 }
 
 Result<> DeviceBuffer::keep_as_wanted() {
-    SPILLWAY_LET(wanted, DeviceMemory::allocate(spec_.bytes(), "the baseline's " + spec_.name));
+    SPILLWAY_LET(wanted, duplicate("the baseline's"));
     wanted_ = std::move(wanted);
-    return copy(wanted_.address(), address_, spec_.bytes());
+    return {};
+}
+
+Result<DeviceMemory> DeviceBuffer::duplicate(std::string_view whose) const {
+    SPILLWAY_LET(memory, DeviceMemory::allocate(spec_.bytes(), fmt("{} {}", whose, spec_.name)));
+    SPILLWAY_TRY(copy(memory.address(), address_, spec_.bytes()));
+    return std::move(memory);
 }
 
 Result<> DeviceBuffer::check_guards() const {

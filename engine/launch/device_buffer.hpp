@@ -22,6 +22,8 @@ public:
     [[nodiscard]] Result<> restore() const;
     [[nodiscard]] Result<> keep_as_input();
     [[nodiscard]] Result<> keep_as_wanted();
+    /// A copy of the present contents, which are `whose`: "the baseline's".
+    [[nodiscard]] Result<DeviceMemory> duplicate(std::string_view whose) const;
 
     /// Fails, naming the buffer, if the kernel wrote just before or after it.
     [[nodiscard]] Result<> check_guards() const;

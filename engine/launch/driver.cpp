@@ -22,6 +22,8 @@ Result<> load_driver() {
 #define SPILLWAY_BIND(name) SPILLWAY_TRY(library->bind(loaded.name, SPILLWAY_SYMBOL(name)));
         SPILLWAY_DRIVER_FUNCTIONS(SPILLWAY_BIND)
 #undef SPILLWAY_BIND
+        SPILLWAY_TRY(library->bind(loaded.start_profiler, "cuProfilerStart"));
+        SPILLWAY_TRY(library->bind(loaded.stop_profiler, "cuProfilerStop"));
         return library->bind(loaded.elapsed_ms, "cuEventElapsedTime");
     };
     if (const auto bound = bind_all(); !bound)

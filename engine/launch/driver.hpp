@@ -28,6 +28,9 @@ struct Driver {
 #undef SPILLWAY_MEMBER
     /// Bound by its first name: CUDA 12.8 gave it a second that older drivers lack.
     CUresult (*elapsed_ms)(float*, CUevent, CUevent) = nullptr;
+    /// Their header is a package of its own.
+    CUresult (*start_profiler)() = nullptr;
+    CUresult (*stop_profiler)() = nullptr;
 };
 
 /// Loads the driver if it is not loaded yet. Nothing else here may be called before this has succeeded.

@@ -3,9 +3,9 @@
 #include "engine/base/text.hpp"
 
 namespace spillway {
-namespace {
 
-Result<std::string> describe_difference(const DeviceBuffer& buffer, CUdeviceptr want, const Tally& tally) {
+Result<std::string> describe_difference(const DeviceBuffer& buffer, CUdeviceptr want, std::string_view whose,
+                                        const Tally& tally) {
     const Buffer& spec = buffer.spec();
     Scalar scalar = spec.runs.front().scalar;
     for (const Run& run : spec.runs)
@@ -13,13 +13,10 @@ Result<std::string> describe_difference(const DeviceBuffer& buffer, CUdeviceptr 
     SPILLWAY_LET(got, buffer.read(buffer.address(), tally.first, size_of(scalar)));
     SPILLWAY_LET(wanted, buffer.read(want, tally.first, size_of(scalar)));
     const int digits = scalar <= Scalar::u64 ? 20 : scalar == Scalar::f64 ? 15 : 7;
-    return fmt("'{}' differs from {} in {}; the first is in element {}: {:.{}g} instead of {:.{}g}.", spec.name,
-               buffer.has_expected_file() ? "the expected file" : "the baseline",
+    return fmt("'{}' differs from {} in {}; the first is in element {}: {:.{}g} instead of {:.{}g}.", spec.name, whose,
                count_of(tally.differing, "number", "numbers"), tally.first / spec.element_bytes,
                load(scalar, got.data()), digits, load(scalar, wanted.data()), digits);
 }
-
-}  // namespace
 
 Result<std::string> OutputCheck::find_mismatch(const Instruments& instruments, const Buffers& buffers,
                                                std::optional<double> tolerance) const {
@@ -29,7 +26,9 @@ Result<std::string> OutputCheck::find_mismatch(const Instruments& instruments, c
         const CUdeviceptr want =
             buffer->wanted() != 0 ? buffer->wanted() : buffer->input();  // the baseline left it alone
         SPILLWAY_LET(tally, instruments.compare(buffer->spec(), buffer->address(), want, tolerance));
-        if (tally.differing > 0) return describe_difference(*buffer, want, tally);
+        if (tally.differing > 0)
+            return describe_difference(*buffer, want,
+                                       buffer->has_expected_file() ? "the expected file" : "the baseline", tally);
     }
     return "";
 }

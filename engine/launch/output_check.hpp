@@ -7,6 +7,10 @@
 
 namespace spillway {
 
+/// Says where the buffer first differs from `want`, which is `whose`: "the baseline".
+[[nodiscard]] Result<std::string> describe_difference(const DeviceBuffer& buffer, CUdeviceptr want,
+                                                      std::string_view whose, const Tally& tally);
+
 /// Holds launches to the output of the first sound one, or to expected files.
 class OutputCheck {
 public:

@@ -81,8 +81,7 @@ Result<Session> Session::prepare(Preparation preparation) {
     if (!preparation.setup) return session;
 
     const auto set_up = [&]() -> Result<> {
-        SPILLWAY_LET(kernel, session.load(*preparation.setup));
-        SPILLWAY_TRY(session.launch_on_fresh_inputs(kernel, preparation.timeout_seconds));
+        SPILLWAY_TRY(session.load_and_launch(*preparation.setup, preparation.timeout_seconds));
         SPILLWAY_LET(changed, session.written());
         for (DeviceBuffer* buffer : changed) SPILLWAY_TRY(buffer->keep_as_input());
         return {};
@@ -122,6 +121,11 @@ Result<> Session::launch_on_fresh_inputs(Loaded& kernel, double timeout_seconds)
     SPILLWAY_TRY(wait_for_gpu(timeout_seconds));
     for (const DeviceBuffer& buffer : buffers_) SPILLWAY_TRY(buffer.check_guards());
     return {};
+}
+
+Result<> Session::load_and_launch(const Launch& launch, double timeout_seconds) {
+    SPILLWAY_LET(kernel, load(launch));
+    return launch_on_fresh_inputs(kernel, timeout_seconds);
 }
 
 OutputCheck::Buffers Session::writable() {

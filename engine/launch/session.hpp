@@ -16,6 +16,8 @@ public:
     [[nodiscard]] static Result<Session> prepare(Preparation preparation);
 
     [[nodiscard]] Outcome run(const Trial& trial);
+    [[nodiscard]] Result<Counted> count(const CountingTrial& trial);
+    [[nodiscard]] Result<> watch(const WatchedTrial& trial);
 
     /// A buffer's contents after the last launch.
     [[nodiscard]] Result<std::string> read(std::size_t buffer) const;
@@ -35,6 +37,7 @@ private:
 
     [[nodiscard]] Result<Loaded> load(const Launch& launch);
     [[nodiscard]] Result<> launch_on_fresh_inputs(Loaded& kernel, double timeout_seconds);
+    [[nodiscard]] Result<> load_and_launch(const Launch& launch, double timeout_seconds);
     [[nodiscard]] OutputCheck::Buffers writable();
     [[nodiscard]] Result<OutputCheck::Buffers> written();
     [[nodiscard]] Result<> measure(const Trial& trial, Outcome& outcome);

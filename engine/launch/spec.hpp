@@ -126,6 +126,46 @@ struct Trial {
     std::optional<double> tolerance;  // none for each type's own
 };
 
+/// What one probe of a counting copy adds up.
+struct Counter {
+    std::uint64_t warps = 0;
+    std::uint64_t lanes = 0;
+    std::uint64_t cost = 0;
+    std::uint64_t least = 0;
+};
+
+/// A variable of a counting copy: several copies of its counters, which are to be summed.
+struct CounterTable {
+    std::string symbol;
+    std::size_t counters = 0;
+    std::size_t copies = 1;
+
+    [[nodiscard]] std::size_t bytes() const { return counters * copies * sizeof(Counter); }
+};
+
+/// One untimed launch of a build and one of its counting copy. The baseline is left alone.
+struct CountingTrial {
+    Launch plain;
+    std::string copy;  // a cubin, or PTX for the driver to compile
+    CounterTable table;
+    double timeout_seconds = 10;  // for the plain launch
+    std::optional<double> tolerance;
+
+    [[nodiscard]] double copy_timeout_seconds() const { return 5 * timeout_seconds; }
+};
+
+struct Counted {
+    std::vector<Counter> counters;
+    std::string mismatch;  // how the copy's output differs from the plain launch's
+    std::vector<std::string> remarks;
+};
+
+/// One untimed launch, and the only one that a profiler around the worker is to look at.
+struct WatchedTrial {
+    Launch launch;
+    double timeout_seconds = 10;
+};
+
 enum class Status { ok, not_launched, compile_error, invalid_launch, fault, timeout, mismatch };
 inline constexpr auto status_names = make_names<Status>({{Status::ok, "ok"},
                                                          {Status::not_launched, "not_launched"},

@@ -11,6 +11,10 @@ Seconds limit_for(const Timing& timing) {
     return patience + Seconds(timing.timeout_seconds * (2 + timing.samples.value_or(5)));
 }
 
+bool spoils_context(Status status) {
+    return status == Status::fault || status == Status::timeout;
+}
+
 Trial untimed(Trial trial) {
     trial.timing.samples = 0;
     return trial;
@@ -37,36 +41,65 @@ Result<Outcome> Launcher::send(const Trial& trial, const std::stop_token& stop) 
     return worker_.call<Outcome>(trial, limit_for(trial.timing), stop);
 }
 
-Result<Outcome> Launcher::prepare_and_launch(const Trial& trial, const std::stop_token& stop) {
-    std::vector<std::string> remarks;
-    if (!is_prepared_ || !worker_.is_running()) {
-        is_prepared_ = false;
-        SPILLWAY_TRY(worker_.call<Done>(preparation_, limit_for(trial.timing), stop));
-        if (baseline_) {
-            SPILLWAY_LET(replayed, send(*baseline_, stop));
-            if (replayed.status != Status::ok)
-                return Outcome{.status = replayed.status,
-                               .cause = "In the kernel that it is compared with: " + replayed.cause};
-            remarks = replayed.remarks;
-        }
-        is_prepared_ = true;
+Result<Outcome> Launcher::make_ready(const Timing& timing, const std::stop_token& stop) {
+    if (is_prepared_ && worker_.is_running()) return Outcome{};
+    is_prepared_ = false;
+    remarks_.clear();
+    SPILLWAY_TRY(worker_.call<Done>(preparation_, limit_for(timing), stop));
+    if (baseline_) {
+        SPILLWAY_LET(replayed, send(*baseline_, stop));
+        if (replayed.status != Status::ok)
+            return Outcome{.status = replayed.status,
+                           .cause = "In the kernel that it is compared with: " + replayed.cause};
+        remarks_ = replayed.remarks;
     }
+    is_prepared_ = true;
+    return Outcome{};
+}
+
+Result<Outcome> Launcher::prepare_and_launch(const Trial& trial, const std::stop_token& stop) {
+    SPILLWAY_LET(ready, make_ready(trial.timing, stop));
+    if (ready.status != Status::ok) return ready;
     SPILLWAY_LET(outcome, send(trial, stop));
     if (outcome.is_baseline) baseline_ = untimed(trial);
-    outcome.remarks.insert(outcome.remarks.end(), remarks.begin(), remarks.end());
+    outcome.remarks.insert(outcome.remarks.end(), remarks_.begin(), remarks_.end());
+    remarks_.clear();
     return std::move(outcome);
+}
+
+template <class Answer>
+Result<Answer> Launcher::ask_when_ready(const Request& request, const Timing& timing, const std::stop_token& stop) {
+    auto answer = make_ready(timing, stop).and_then([&](const Outcome& ready) -> Result<Answer> {
+        if (ready.status != Status::ok) return fail(ErrorKind::failed, ready.cause);
+        return worker_.call<Answer>(request, limit_for(timing), stop);
+    });
+    if (!answer && spoils_context(status_of(answer.error()))) worker_.kill();
+    return answer;
 }
 
 Outcome Launcher::launch(const Trial& trial, const std::stop_token& stop) {
     auto sent = prepare_and_launch(trial, stop);
     Outcome outcome =
         sent ? std::move(*sent) : Outcome{.status = status_of(sent.error()), .cause = sent.error().message};
-    if (outcome.status == Status::fault || outcome.status == Status::timeout) worker_.kill();
+    if (spoils_context(outcome.status)) worker_.kill();
     return outcome;
 }
 
 Result<std::string> Launcher::read(std::size_t buffer, const std::stop_token& stop) {
     return worker_.call<std::string>(ReadBuffer{buffer}, patience, stop);
+}
+
+Result<Counted> Launcher::count(const CountingTrial& trial, const std::stop_token& stop) {
+    return ask_when_ready<Counted>(trial, {.samples = 0, .timeout_seconds = trial.copy_timeout_seconds()}, stop);
+}
+
+Result<> Launcher::watch(const WatchedTrial& trial, const std::stop_token& stop) {
+    SPILLWAY_TRY(ask_when_ready<Done>(trial, {.timeout_seconds = trial.timeout_seconds}, stop));
+    return {};
+}
+
+void Launcher::quit(const std::stop_token& stop) {
+    worker_.quit(patience, stop);
 }
 
 }  // namespace spillway

@@ -19,14 +19,24 @@ public:
     void prepare(Preparation preparation, std::optional<Trial> reference = {});
     [[nodiscard]] Outcome launch(const Trial& trial, const std::stop_token& stop = {});
     [[nodiscard]] Result<std::string> read(std::size_t buffer, const std::stop_token& stop = {});
+    [[nodiscard]] Result<Counted> count(const CountingTrial& trial, const std::stop_token& stop = {});
+    [[nodiscard]] Result<> watch(const WatchedTrial& trial, const std::stop_token& stop = {});
+    /// Lets the worker end in good order, which a profiler around it needs.
+    void quit(const std::stop_token& stop = {});
 
 private:
+    /// Gives the outcome of the baseline, if it had to be launched again.
+    [[nodiscard]] Result<Outcome> make_ready(const Timing& timing, const std::stop_token& stop);
+    template <class Answer>
+    [[nodiscard]] Result<Answer> ask_when_ready(const Request& request, const Timing& timing,
+                                                const std::stop_token& stop);
     [[nodiscard]] Result<Outcome> prepare_and_launch(const Trial& trial, const std::stop_token& stop);
     [[nodiscard]] Result<Outcome> send(const Trial& trial, const std::stop_token& stop);
 
     Worker worker_;
     Request preparation_;
     std::optional<Trial> baseline_;
+    std::vector<std::string> remarks_;  // on the baseline, until a launch has passed them on
     bool is_prepared_ = false;
 };
 

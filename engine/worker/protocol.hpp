@@ -19,6 +19,7 @@ struct OpenGpu {
 struct ReadBuffer {
     std::size_t buffer = 0;
 };
+struct Quit {};
 struct Done {};
 
 using Request = std::variant<Toolchain,          // ToolVersions
@@ -28,10 +29,13 @@ using Request = std::variant<Toolchain,          // ToolVersions
                              OpenGpu,            // std::uint64_t, its free memory
                              Preparation,        // Done
                              Trial,              // Outcome
-                             ReadBuffer>;        // std::string
+                             ReadBuffer,         // std::string
+                             CountingTrial,      // Counted
+                             WatchedTrial,       // Done
+                             Quit>;              // none: the worker ends
 
-using Reply =
-    std::variant<Error, ToolVersions, Build, Interface, std::vector<Gpu>, std::uint64_t, Done, Outcome, std::string>;
+using Reply = std::variant<Error, ToolVersions, Build, Interface, std::vector<Gpu>, std::uint64_t, Done, Outcome,
+                           std::string, Counted>;
 
 /// Payloads are MessagePack.
 [[nodiscard]] std::string encode(const Request& request);

@@ -3,6 +3,7 @@
 #include <array>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <thread>
 
 #include <fcntl.h>
@@ -61,6 +62,16 @@ public:
     Reply operator()(const Trial& trial) { return session_ ? Reply(session_->run(trial)) : unprepared(); }
     Reply operator()(ReadBuffer request) const {
         return session_ ? reply_with(session_->read(request.buffer)) : unprepared();
+    }
+    Reply operator()(const CountingTrial& trial) {
+        return session_ ? reply_with(session_->count(trial)) : unprepared();
+    }
+    Reply operator()(const WatchedTrial& trial) {
+        return session_ ? reply_with(session_->watch(trial).transform([] { return Done{}; })) : unprepared();
+    }
+    Reply operator()(Quit) {
+        session_.reset();
+        std::exit(0);
     }
 
 private:

@@ -25,6 +25,11 @@ Result<Reply> Worker::exchange(const Request& request, Seconds limit, const std:
     return reply;
 }
 
+void Worker::quit(Seconds limit, const std::stop_token& stop) {
+    if (running_) std::ignore = exchange(Quit{}, limit, stop);
+    kill();
+}
+
 Result<Reply> Worker::converse(const std::string& frame, Seconds limit, const std::stop_token& stop) {
     const auto deadline = deadline_in(limit);
     if (const auto sent = running_->process.write(frame, stop); !sent)

@@ -26,6 +26,8 @@ public:
 
     [[nodiscard]] bool is_running() const { return running_ != nullptr; }
     void kill() { running_.reset(); }
+    /// Asks it to end and waits, so that a program around it can finish its own work.
+    void quit(Seconds limit, const std::stop_token& stop);
 
 private:
     struct Running {

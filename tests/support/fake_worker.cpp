@@ -15,7 +15,22 @@ namespace {
 using namespace spillway;
 
 /// What a launch does, by the kernel's first argument. Any other value succeeds.
-enum Mode { faults = 1, times_out, mismatches, crashes, hangs, disagrees_on_occupancy };
+enum Mode {
+    faults = 1,
+    times_out,
+    mismatches,
+    crashes,
+    hangs,
+    disagrees_on_occupancy,
+    copy_faults = 101,
+    copy_mismatches
+};
+
+int mode_of(const Launch& launch) {
+    int mode = 0;
+    std::memcpy(&mode, launch.call.arguments.at(0).bytes.data(), sizeof mode);
+    return mode;
+}
 
 [[noreturn]] void hang() {
     std::this_thread::sleep_for(std::chrono::seconds(25));
@@ -37,9 +52,22 @@ struct Fake {
         return Done{};
     }
     Reply operator()(ReadBuffer request) { return std::string(workload.buffers.at(request.buffer).bytes(), '\0'); }
+    /// Every instruction is run by 100 full warps, and every access costs four times what it might.
+    Reply operator()(const CountingTrial& trial) {
+        const int mode = mode_of(trial.plain);
+        log << "count " << mode << '\n' << std::flush;
+        if (mode == faults || mode == copy_faults) return Error{ErrorKind::failed, "an illegal access"};
+        if (mode == copy_mismatches) return Counted{.mismatch = "'out' differs."};
+        return Counted{std::vector<Counter>(trial.table.counters, {100, 3200, 400, 100})};
+    }
+    Reply operator()(const WatchedTrial& trial) {
+        log << "watch " << mode_of(trial.launch) << '\n' << std::flush;
+        if (mode_of(trial.launch) == faults) return Error{ErrorKind::failed, "an illegal access"};
+        return Done{};
+    }
+    Reply operator()(Quit) { _exit(0); }
     Reply operator()(const Trial& trial) {
-        int mode = 0;
-        std::memcpy(&mode, trial.launch.call.arguments.at(0).bytes.data(), sizeof mode);
+        const int mode = mode_of(trial.launch);
         log << (trial.timing.samples == 0 ? "untimed " : "launch ") << mode << '\n' << std::flush;
         switch (mode) {
             case faults: return Outcome{Status::fault, "an illegal access"};
