@@ -1,0 +1,150 @@
+#include "engine/profile/ceilings.hpp"
+
+#include <algorithm>
+#include <future>
+
+#include "engine/base/text.hpp"
+#include "engine/launch/support_kernels.hpp"
+#include "engine/worker/compile_pool.hpp"
+#include "engine/worker/launcher.hpp"
+
+namespace spillway {
+namespace {
+
+constexpr int threads = 256;
+constexpr int fmas_in_a_round = 256;
+
+Source ceiling_kernels() {
+    return {"/spillway-source/ceilings.cu", R"cuda(
+__device__ void step(float& x, float a) { x = fmaf(x, a, a); }
+__device__ void step(double& x, double a) { x = fma(x, a, a); }
+__device__ void step(unsigned& pair, unsigned a) {
+#if __CUDA_ARCH__ >= 530
+    asm("fma.rn.f16x2 %0, %0, %1, %1;" : "+r"(pair) : "r"(a));
+#endif
+}
+
+// Eight chains that do not wait for each other, and 256 steps in a round.
+template <class T>
+__device__ void chains(int rounds, T* data) {
+    const T a = data[0];
+    T x[8];
+    for (int i = 0; i < 8; ++i) x[i] = data[threadIdx.x + i];
+#pragma unroll 1
+    for (int round = 0; round < rounds; ++round)
+#pragma unroll
+        for (int i = 0; i < 256; ++i) step(x[i % 8], a);
+    for (int i = 0; i < 8; ++i)
+        if (x[i] == T(1)) data[i] = x[i];
+}
+
+extern "C" __global__ void singles(int rounds, float* data) { chains(rounds, data); }
+extern "C" __global__ void doubles(int rounds, double* data) { chains(rounds, data); }
+extern "C" __global__ void halves(int rounds, unsigned* data) { chains(rounds, data); }
+
+extern "C" __global__ void reads(int count, uint4* data) {
+    unsigned any = 0;
+#pragma unroll 4
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x) {
+        const uint4 v = data[i];
+        any |= v.x | v.y | v.z | v.w;
+    }
+    if (any) data[0].x = 0;
+}
+)cuda"};
+}
+
+Result<std::string> cubin_of(CompilePool& pool, const Source& source, const Gpu& gpu, const std::stop_token& stop) {
+    SPILLWAY_LET(build, pool.compile(source, {.arch = {gpu.capability}}, stop));
+    if (!build.succeeded)
+        return fail(ErrorKind::missing, fmt("This toolkit cannot compile for the {}: {} Name another with --toolkit.",
+                                            gpu.name, first_error(build)));
+    SPILLWAY_TRY(check_driver(gpu, build.compiler_version));
+    return std::move(build.cubin);
+}
+
+/// The shortest of a few launches, in nanoseconds.
+Result<double> best_time(Launcher& launcher, Launch launch, int number, const std::stop_token& stop) {
+    launch.call.arguments = {{std::string(reinterpret_cast<const char*>(&number), sizeof number)},
+                             {std::string(sizeof(void*), '\0'), {Address{}}}};
+    const Outcome outcome = launcher.launch({launch, {.samples = 7}}, stop);
+    if (stop.stop_requested()) return fail(ErrorKind::cancelled, "Cancelled.");
+    if (outcome.status != Status::ok || outcome.samples_ms.empty())
+        return fail(ErrorKind::failed, "The GPU's ceilings could not be measured. " + outcome.cause);
+    return std::ranges::min(outcome.samples_ms) * 1e6;
+}
+
+fs::path cache_file(const Gpu& gpu, const fs::path& folder) {
+    std::string name = gpu.name;
+    std::ranges::replace_if(name, [](char c) { return !is_identifier_char(c); }, '-');
+    return folder / fmt("ceilings-1-{}-{}sm-{}mib-cuda{}.txt", name, gpu.multiprocessors, gpu.memory_bytes >> 20U,
+                        gpu.driver_cuda);
+}
+
+std::string cache_text(const Ceilings& ceilings) {
+    std::string text = fmt("single_gflops {}\ndouble_gflops {}\n", ceilings.single_gflops, ceilings.double_gflops);
+    if (ceilings.half_gflops) text += fmt("half_gflops {}\n", *ceilings.half_gflops);
+    return text + fmt("memory_gb_per_s {}\n", ceilings.memory_gb_per_s);
+}
+
+}  // namespace
+
+fs::path cache_folder() {
+    if (const fs::path named = environment_variable("XDG_CACHE_HOME").value_or(""); named.is_absolute())
+        return named / "spillway";
+    const auto home = environment_variable("HOME");
+    return home ? fs::path(*home) / ".cache/spillway" : fs::path();
+}
+
+std::optional<Ceilings> cached_ceilings(const Gpu& gpu, const fs::path& folder) {
+    if (folder.empty()) return std::nullopt;
+    const std::string text = read_file(cache_file(gpu, folder), 1000).value_or("");
+    const auto figure = [&](std::string_view key) -> std::optional<double> {
+        const auto digits = trim(before(after(text, key), "\n"));
+        double value = 0;
+        std::from_chars(digits.data(), digits.data() + digits.size(), value);
+        return value > 0 && value < 1e12 ? std::optional(value) : std::nullopt;
+    };
+    const auto singles = figure("single_gflops");
+    const auto doubles = figure("double_gflops");
+    const auto memory = figure("memory_gb_per_s");
+    if (!singles || !doubles || !memory) return std::nullopt;
+    const Ceilings ceilings{*singles, *doubles, figure("half_gflops"), *memory};
+    return cache_text(ceilings) == text ? std::optional(ceilings) : std::nullopt;
+}
+
+Result<Ceilings> measure_ceilings(CompilePool& pool, Launcher& launcher, const Gpu& gpu, const std::stop_token& stop,
+                                  const fs::path& folder) {
+    auto compiling_support =
+        std::async(std::launch::async, [&] { return cubin_of(pool, support_kernels(), gpu, stop); });
+    auto compiling = std::async(std::launch::async, [&] { return cubin_of(pool, ceiling_kernels(), gpu, stop); });
+    SPILLWAY_LET(free_bytes, launcher.open(gpu.index, stop));
+    SPILLWAY_LET(support, compiling_support.get());
+    SPILLWAY_LET(cubin, compiling.get());
+
+    const std::uint64_t bytes = std::clamp<std::uint64_t>(free_bytes / 4, 1U << 20U, 1U << 30U);
+    const Buffer data{
+        .name = "data", .element_bytes = 16, .runs = {{0, Scalar::u32, 4}}, .count = bytes / 16, .checked = false};
+    launcher.prepare({gpu.index, support, {{data}}});
+    const Call call{.shape = {.grid = {24 * static_cast<std::uint32_t>(gpu.multiprocessors)}, .block = {threads}}};
+    const auto gflops = [&](const char* kernel, int rounds, int numbers) {
+        return best_time(launcher, {cubin, kernel, call}, rounds, stop).transform([&](double nanoseconds) {
+            return 2 * call.shape.grid.volume() * threads * fmas_in_a_round * rounds * numbers / nanoseconds;
+        });
+    };
+    SPILLWAY_LET(singles, gflops("singles", 256, 1));
+    SPILLWAY_LET(doubles, gflops("doubles", 32, 1));  // many GPUs take 64 times as long over these
+    SPILLWAY_LET(reading, best_time(launcher, {cubin, "reads", call}, static_cast<int>(data.count), stop));
+    Ceilings ceilings{singles, doubles, std::nullopt, static_cast<double>(data.bytes()) / reading};
+    if (gpu.capability >= 53) {
+        SPILLWAY_LET(halves, gflops("halves", 128, 2));
+        ceilings.half_gflops = halves;
+    }
+
+    std::error_code error;
+    fs::create_directories(folder, error);
+    if (!error) std::ignore = write_file(cache_file(gpu, folder), cache_text(ceilings));
+    return ceilings;
+}
+
+}  // namespace spillway

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <stop_token>
+
+#include "engine/base/files.hpp"
+#include "engine/launch/gpu.hpp"
+
+namespace spillway {
+
+class CompilePool;
+class Launcher;
+
+/// The roofs of a roofline chart, as short kernels reached them on one GPU. Tensor cores are not measured.
+struct Ceilings {
+    double single_gflops = 0;
+    double double_gflops = 0;
+    std::optional<double> half_gflops;  // in packed pairs; none before capability 5.3
+    double memory_gb_per_s = 0;
+    bool operator==(const Ceilings&) const = default;
+};
+
+/// $XDG_CACHE_HOME/spillway, or ~/.cache/spillway. Empty if there is no home.
+[[nodiscard]] fs::path cache_folder();
+
+/// None if this GPU and driver have not been measured, or their file is damaged.
+[[nodiscard]] std::optional<Ceilings> cached_ceilings(const Gpu& gpu, const fs::path& folder = cache_folder());
+
+/// Takes about a second, and replaces what the launcher was prepared with. The result is cached if it can be.
+[[nodiscard]] Result<Ceilings> measure_ceilings(CompilePool& pool, Launcher& launcher, const Gpu& gpu,
+                                                const std::stop_token& stop = {},
+                                                const fs::path& folder = cache_folder());
+
+}  // namespace spillway
