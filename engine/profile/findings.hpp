@@ -1,0 +1,74 @@
+#pragma once
+
+#include "engine/experiment/plan.hpp"
+#include "engine/launch/gpu.hpp"
+#include "engine/listing/listing.hpp"
+#include "engine/profile/counts.hpp"
+
+namespace spillway {
+
+enum class FindingKind {
+    spills,
+    local_array,
+    bank_conflicts,
+    divergence,
+    uncoalesced,
+    accidental_double,
+    costly_math,
+    constant_table,
+    repeated_load,
+    common_value,
+    block_size,
+    small_grid,
+    occupancy_step,
+};
+inline constexpr auto finding_names = make_names<FindingKind>({{FindingKind::spills, "spills"},
+                                                               {FindingKind::local_array, "local_array"},
+                                                               {FindingKind::bank_conflicts, "bank_conflicts"},
+                                                               {FindingKind::divergence, "divergence"},
+                                                               {FindingKind::uncoalesced, "uncoalesced"},
+                                                               {FindingKind::accidental_double, "accidental_double"},
+                                                               {FindingKind::costly_math, "costly_math"},
+                                                               {FindingKind::constant_table, "constant_table"},
+                                                               {FindingKind::repeated_load, "repeated_load"},
+                                                               {FindingKind::common_value, "common_value"},
+                                                               {FindingKind::block_size, "block_size"},
+                                                               {FindingKind::small_grid, "small_grid"},
+                                                               {FindingKind::occupancy_step, "occupancy_step"}});
+
+/// "Spills in a loop".
+[[nodiscard]] std::string title_of(FindingKind kind);
+
+struct Finding {
+    FindingKind kind = FindingKind::spills;
+    int line = 0;  // the kernel's first, if it is about all of it; 0 if that is in a header
+    std::string evidence;
+    std::string advice;
+    double weight = 0;  // for ranking only: a rough share of the kernel's work, and no speed-up
+    bool operator==(const Finding&) const = default;
+};
+
+/// What a sweep measured for this build, and for one with few enough registers for the next step of occupancy.
+struct MeasuredStep {
+    double time_ms = 0;
+    int step_registers = 0;
+    double step_time_ms = 0;
+};
+
+/// What is known of one build's kernel. A rule that needs something that is left out stays silent.
+struct KernelFacts {
+    const Source& source;
+    const Build& build;
+    const Kernel& kernel;
+    const Listing* sass = nullptr;
+    std::optional<Shape> shape;        // where there is no plan; its grid is not read
+    const LaunchPlan* plan = nullptr;  // for the grid and the buffers
+    const Gpu* gpu = nullptr;
+    const Counts* counts = nullptr;  // of use at `Depth::lines`
+    std::optional<MeasuredStep> step;
+};
+
+/// The weightiest first. It starts no program and needs no GPU.
+[[nodiscard]] std::vector<Finding> findings_for(const KernelFacts& facts);
+
+}  // namespace spillway

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "engine/profile/findings.hpp"
+#include "engine/profile/values.hpp"
+#include "engine/source/tokens.hpp"
+
+namespace spillway {
+
+/// The facts, and what several rules work out from them.
+class Survey {
+public:
+    explicit Survey(const KernelFacts& known);
+
+    /// The line's share of all instructions run: counted if there are counts, or else guessed from the loops.
+    [[nodiscard]] double heat(int line) const;
+    [[nodiscard]] bool is_in_loop(int ptx_line) const { return looped_.contains(ptx_line); }
+    /// The source from the start of a line to the end of its last statement.
+    [[nodiscard]] Tokens text_at(int line) const;
+    [[nodiscard]] std::optional<Shape> shape() const {
+        return facts.plan != nullptr ? facts.plan->call.shape : facts.shape;
+    }
+
+    const KernelFacts& facts;
+    const Counts* const counts;  // null unless it has lines
+    const KernelCode code;
+    const std::vector<Values> values;  // of each function
+    const std::vector<int> depths;     // in loops, of each row of the SASS
+    const int kernel_line;
+
+private:
+    std::vector<Token> tokens_;
+    std::map<int, double> heat_;
+    std::set<int> looped_;
+};
+
+/// How often an instruction inside so many loops is taken to run, where nothing was counted.
+[[nodiscard]] double guessed_runs(int loop_depth);
+
+using Findings = std::vector<Finding>;
+
+void check_local_memory(const Survey& survey, Findings& findings);
+void check_arithmetic(const Survey& survey, Findings& findings);
+void check_loads(const Survey& survey, Findings& findings);
+void check_counts(const Survey& survey, Findings& findings);
+void check_launch(const Survey& survey, Findings& findings);
+
+}  // namespace spillway

@@ -1,0 +1,156 @@
+#include <algorithm>
+#include <array>
+
+#include "engine/base/text.hpp"
+#include "engine/profile/operation.hpp"
+#include "engine/profile/rules.hpp"
+
+namespace spillway {
+namespace {
+
+constexpr double least_heat = 0.01;
+
+/// The instructions of one function that came from one line of the source.
+struct Line {
+    int number = 0;
+    Tokens text;
+    const Values& values;
+    std::vector<const Statement*> instructions;
+
+    [[nodiscard]] bool says(std::string_view word) const { return std::ranges::contains(text, word, &Token::text); }
+    [[nodiscard]] bool has_opcode(std::string_view start) const {
+        return std::ranges::any_of(instructions, [&](const Statement* it) { return it->opcode.starts_with(start); });
+    }
+};
+
+bool is_double_literal(const Token& token) {
+    const std::string text = lower_case(token.text);
+    if (token.kind == TokenKind::word) return token.text.starts_with("M_");  // M_PI and its kin
+    return token.kind == TokenKind::number && !text.starts_with("0x") && !text.ends_with('f') &&
+           (text.contains('.') || text.contains('e'));
+}
+
+std::optional<Finding> accidental_double(const Line& line) {
+    const bool comes_back = line.has_opcode("cvt.rn.f32.f64") || line.has_opcode("cvt.rn.ftz.f32.f64");
+    const bool widens = line.has_opcode("cvt.f64.f32") || line.has_opcode("cvt.ftz.f64.f32");
+    if (!widens || !comes_back || line.says("double")) return std::nullopt;
+    int operations = 0;
+    bool has_constant = false;
+    for (const Statement* instruction : line.instructions) {
+        const FloatWork work = operation_of(*instruction).arithmetic;
+        if (work.precision != Precision::fp64 || work.flops() == 0) continue;
+        ++operations;
+        has_constant |= instruction->text.contains(", 0d");
+    }
+    const auto literal = std::ranges::find_if(line.text, is_double_literal);
+    if (operations == 0 || (literal == line.text.end() && !has_constant)) return std::nullopt;
+    const bool can_take_suffix = literal != line.text.end() && literal->kind == TokenKind::number;
+    return Finding{
+        .kind = FindingKind::accidental_double,
+        .evidence = fmt("A float is widened for {} in double precision, and the result is rounded to float again.",
+                        count_of(operations, "operation", "operations")),
+        .advice = can_take_suffix ? fmt("Write {0}f for {0}, and likewise any other constant here.", literal->text)
+                                  : "Make the constants floats, and call the float form of each function."};
+}
+
+std::optional<Finding> common_value(const Line& line) {
+    for (const Statement* instruction : line.instructions) {
+        if (instruction->name() == "red" || line.values.sameness(instruction->operand(0)) != Sameness::in_launch)
+            continue;
+        if (operation_of(*instruction).arithmetic.others == 0) continue;
+        return Finding{.kind = FindingKind::common_value,
+                       .evidence = fmt("Every thread runs {} on the same numbers, which come from the arguments and "
+                                       "constants alone.",
+                                       instruction->opcode),
+                       .advice = "Compute it once on the host and pass it as an argument."};
+    }
+    return std::nullopt;
+}
+
+Finding costly(std::string evidence, std::string advice) {
+    return {.kind = FindingKind::costly_math, .evidence = std::move(evidence), .advice = std::move(advice)};
+}
+
+std::optional<Finding> costly_division(const Line& line, const Statement& instruction, bool is_in_loop) {
+    const auto name = instruction.name();
+    if (name != "div" && name != "rcp" && name != "rem") return std::nullopt;
+    const auto divisor = instruction.operand(name == "rcp" ? 1 : 2);
+    const bool is_fixed = line.values.sameness(divisor) == Sameness::in_launch;
+    const bool is_single = instruction.has("f32");
+    if (!is_single && !instruction.has("f64")) {
+        if (!is_fixed || !is_in_loop || names_in(divisor).empty()) return std::nullopt;
+        return costly("A loop divides whole numbers by an argument, for which the GPU has no single instruction.",
+                      "Make the divisor a compile-time constant, or step the quotient and remainder with the loop.");
+    }
+    if (!instruction.has("rn")) return std::nullopt;
+    if (const Statement* root = line.values.writer(divisor); root != nullptr && root->name() == "sqrt")
+        return costly("It takes an exact square root and then divides by it exactly: two series of instructions.",
+                      fmt("Multiply by {}, if the last bits may differ.", is_single ? "rsqrtf(x)" : "rsqrt(x)"));
+    if (is_fixed)
+        return costly(
+            "It divides by a number that is the same for every thread. An exact division is a series of "
+            "instructions.",
+            "Multiply by the reciprocal, worked out beforehand, if the last bit may differ.");
+    if (!is_single || !is_in_loop) return std::nullopt;
+    return costly("A loop holds an exact division, which is a series of instructions.",
+                  "Try __fdividef(a, b), if the last two bits may differ and b stays under 2^126.");
+}
+
+/// Library functions are inlined without a trace of their names, so the name is taken from the source.
+std::optional<Finding> costly_function(const Line& line) {
+    constexpr std::array names{"powf", "tanf", "sincosf", "sinf", "cosf", "logf", "log2f", "log10f", "expf", "exp10f"};
+    const auto* name = std::ranges::find_if(names, [&](const char* candidate) { return line.says(candidate); });
+    if (name == names.end()) return std::nullopt;
+    constexpr int fewest_operations = 5;  // a call with constant arguments has fewer
+    const auto operations = std::ranges::count_if(line.instructions, [](const Statement* instruction) {
+        const FloatWork work = operation_of(*instruction).arithmetic;
+        return work.precision == Precision::fp32 && work.flops() > 0;
+    });
+    if (operations < fewest_operations) return std::nullopt;
+    return costly(fmt("{} is accurate for any argument, and the line comes to {} instructions of PTX.", *name,
+                      line.instructions.size()),
+                  fmt("Try __{}, which uses the special function unit, if less accuracy will do.", *name));
+}
+
+std::optional<Finding> costly_math(const Survey& survey, const Line& line) {
+    const CompileOptions& options = survey.facts.build.options;
+    const bool is_fast = options.fast_math || std::ranges::any_of(options.flags, [](const std::string& flag) {
+                             return flag.ends_with("use_fast_math");
+                         });
+    if (auto found = is_fast ? std::nullopt : costly_function(line)) return found;
+    // A division that the source does not show is a library's own.
+    const auto divides = [](const Token& token) { return token.text.starts_with('/') || token.text.starts_with('%'); };
+    if (std::ranges::none_of(line.text, divides)) return std::nullopt;
+    for (const Statement* instruction : line.instructions)
+        if (auto found = costly_division(line, *instruction, survey.is_in_loop(instruction->ptx_line))) return found;
+    return std::nullopt;
+}
+
+}  // namespace
+
+void check_arithmetic(const Survey& survey, Findings& findings) {
+    for (std::size_t index = 0; index < survey.code.functions.size(); ++index) {
+        const FunctionCode& function = survey.code.functions[index];
+        std::map<int, std::vector<const Statement*>> by_line;
+        for (std::size_t i = 0; i < function.statements.size(); ++i)
+            if (function.statements[i].kind == LineKind::instruction && function.source_lines[i] != 0)
+                by_line[function.source_lines[i]].push_back(&function.statements[i]);
+        for (auto& [number, instructions] : by_line) {
+            const double heat = survey.heat(number);
+            if (heat == 0) continue;
+            const Line line{number, survey.text_at(number), survey.values[index], std::move(instructions)};
+            const auto add = [&](std::optional<Finding> finding, double share) {
+                if (!finding) return;
+                finding->line = line.number;
+                finding->weight = heat * share;
+                findings.push_back(std::move(*finding));
+            };
+            add(accidental_double(line), 0.8);
+            if (heat < least_heat) continue;
+            add(common_value(line), 0.4);
+            add(costly_math(survey, line), 0.5);
+        }
+    }
+}
+
+}  // namespace spillway
