@@ -1,0 +1,144 @@
+#include "engine/listing/sass.hpp"
+#include "engine/profile/findings.hpp"
+#include "engine/sweep/launching.hpp"
+#include "tests/support/support.hpp"
+
+namespace spillway::test {
+namespace {
+
+/// "kind:line" for each.
+std::vector<std::string> places_of(const std::vector<Finding>& findings) {
+    std::vector<std::string> places;
+    for (const Finding& finding : findings) {
+        EXPECT_THAT((std::vector{title_of(finding.kind), finding.evidence, finding.advice}), Not(Contains("")));
+        places.push_back(fmt("{}:{}", finding_names[finding.kind], finding.line));
+    }
+    return places;
+}
+
+struct Lesson {
+    std::string kernel;
+    std::string kind;
+    bool needs_sass = false;
+};
+
+class Lessons : public testing::TestWithParam<Lesson> {
+protected:
+    std::vector<std::string> places(bool is_mended) const {
+        const Build build = build_of(source.text, {.defines = {{"MENDED", is_mended ? "1" : "0"}}});
+        const Kernel& kernel = *must(find_kernel(build, GetParam().kernel));
+        const Listing sass = GetParam().needs_sass ? must(list_sass(pool().toolchain(), build, kernel)) : Listing();
+        LaunchPlan plan{.call = {.shape = {.block = {256}}}};
+        plan.workload.buffers = {{.name = "weights", .symbol = "weights", .is_constant = is_mended, .count = 64}};
+        auto findings = findings_for({source, build, kernel, &sass, std::nullopt, &plan});
+        std::erase_if(findings, [](const Finding& finding) { return finding.kind == FindingKind::occupancy_step; });
+        return places_of(findings);
+    }
+
+    const Source source = job_of_file(test_file("profile/lessons.cu")).source;
+};
+
+TEST_P(Lessons, HaveTheirFindingAndTheirTwinsNone) {
+    const auto line = std::ranges::count(before(source.text, "<- " + GetParam().kernel), '\n') + 1;
+    EXPECT_THAT(places(false), ElementsAre(fmt("{}:{}", GetParam().kind, line)));
+    EXPECT_THAT(places(true), IsEmpty());
+}
+
+INSTANTIATE_TEST_SUITE_P(Findings, Lessons,
+                         testing::Values(Lesson{"spills", "spills", true}, Lesson{"local_array", "local_array", true},
+                                         Lesson{"accidental_double", "accidental_double"},
+                                         Lesson{"root", "costly_math"}, Lesson{"sine", "costly_math", true},
+                                         Lesson{"third", "costly_math"}, Lesson{"wrap", "costly_math", true},
+                                         Lesson{"common_value", "common_value"},
+                                         Lesson{"repeated_load", "repeated_load"},
+                                         Lesson{"constant_table", "constant_table"}),
+                         [](const auto& lesson) { return lesson.param.kernel; });
+
+std::vector<Finding> findings_of(const Job& job) {
+    const Build build = must(compile_job(pool(), job));
+    const Kernel& kernel = *must(find_kernel(build, job.kernel));
+    const Listing sass = must(list_sass(pool().toolchain(), build, kernel));
+    const LaunchPlan plan = must(planning_of(job).plan);
+    const Gpu gpu{.multiprocessors = 100};
+    return findings_for({job.source, build, kernel, &sass, std::nullopt, &plan, &gpu});
+}
+
+TEST(Findings, CleanKernelsHaveNone) {
+    const std::string lessons = must(read_file(test_file("profile/lessons.cu")));
+    EXPECT_THAT(
+        places_of(findings_of(job_of(lessons, "kernel = 'clean'\n[launch]\ngrid = [500]\n[args]\nin.count = 16"))),
+        IsEmpty());
+    EXPECT_THAT(places_of(findings_of(job_of_file(sgemm_path()))), IsEmpty());
+}
+
+TEST(Findings, ATableIsFollowedFromItsArgumentUnlessItIsWritten) {
+    const std::string source =
+        "struct Taps { int n; float* at; };\n"
+        "__global__ void k(float* x, Taps taps) {\n"
+        "    x[threadIdx.x] *= taps.at[blockIdx.x % 8];\n"
+        "    if (WRITES) taps.at[0] = 1;\n"
+        "}";
+    const std::string experiment = "[launch]\ngrid = [500]\n[args]\ntaps = { n = 8, at.count = 8 }";
+    EXPECT_THAT(findings_of(job_of(source, experiment, {.defines = {{"WRITES", "0"}}})),
+                ElementsAre(testing::Field(&Finding::evidence, HasSubstr("'taps.at' (32 B) is only read"))));
+    EXPECT_THAT(findings_of(job_of(source, experiment, {.defines = {{"WRITES", "1"}}})), IsEmpty());
+}
+
+/// Rules that read only numbers, which these tests set. The GPU tests have kernels for those that need counts.
+class NumberRules : public testing::Test {
+protected:
+    std::vector<Finding> findings() const {
+        return findings_for({source, build, kernel, nullptr, std::nullopt, &plan, &gpu, &counts, step});
+    }
+
+    const Source source{"/nowhere/test.cu", "\n__global__ void k(float* p) {\n    *p = 1;\n}"};
+    const Build build = build_of(source.text);
+    Kernel kernel = build.kernels.at(0);
+    LaunchPlan plan{.call = {.shape = {.grid = {1000}, .block = {256}}}};
+    Gpu gpu{.name = "GPU", .multiprocessors = 100};
+    Counts counts{.depth = Depth::lines, .lines = {{3, 3200, 1000, 32000}}};
+    std::optional<MeasuredStep> step;
+};
+
+TEST_F(NumberRules, JudgeTheBlockAndTheGrid) {
+    Shape& shape = plan.call.shape;
+    EXPECT_THAT(findings(), IsEmpty());
+    shape.block = {100};
+    EXPECT_THAT(findings().at(0).evidence, HasSubstr("takes 128 lanes"));
+    shape.block = {32};
+    EXPECT_THAT(findings().at(0).evidence, HasSubstr("allow 50% occupancy, and blocks of 256 would allow 100%"));
+    shape.grid = {10};
+    EXPECT_THAT(places_of(findings()), ElementsAre("small_grid:2", "block_size:2"));
+}
+
+TEST_F(NumberRules, SayWhetherAnOccupancyStepPaidOnlyIfThatWasMeasured) {
+    kernel.resources.registers = 64;
+    EXPECT_THAT(findings(), IsEmpty());
+    kernel.resources.registers = 66;
+    EXPECT_THAT(findings().at(0).evidence, AllOf(HasSubstr("2 registers fewer gives 50%"), Not(HasSubstr("pay"))));
+    step = {2.0, 64, 1.5};
+    EXPECT_THAT(findings().at(0).evidence, HasSubstr("it pays: 1.5 ms with 64 registers, against 2 ms"));
+    step = {2.0, 64, 2.5};
+    EXPECT_THAT(findings().at(0).evidence, HasSubstr("it does not pay"));
+}
+
+TEST_F(NumberRules, RankWastefulAccessesAndPassOverSlightOnes) {
+    counts.accesses = {{.line = 3, .is_shared = true, .traffic = {100, 200, 100}},
+                       {.line = 3, .traffic = {100, 3200, 400}}};
+    EXPECT_THAT(places_of(findings()), ElementsAre("uncoalesced:3"));
+    counts.accesses[0].traffic.cost = 3200;
+    EXPECT_THAT(places_of(findings()), ElementsAre("bank_conflicts:3", "uncoalesced:3"));
+    counts.accesses = {{.line = 3, .is_shared = true, .traffic = {100, 400, 400}},
+                       {.line = 3, .traffic = {100, 500, 400}}};
+    EXPECT_THAT(findings(), IsEmpty());
+}
+
+TEST_F(NumberRules, BlameABranchOnlyIfLanesAreIdle) {
+    counts.lines[0].branches = counts.lines[0].split_branches = 100;
+    EXPECT_THAT(findings(), IsEmpty());
+    counts.lines[0].thread_instructions /= 2;
+    EXPECT_THAT(places_of(findings()), ElementsAre("divergence:3"));
+}
+
+}  // namespace
+}  // namespace spillway::test
