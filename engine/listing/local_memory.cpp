@@ -12,7 +12,7 @@ namespace {
 /// Whether a store fills the buffer in which printf gets its arguments: then that call ends its source line.
 bool feeds_printf(const ListingLine& store, std::span<const std::string_view> rest) {
     constexpr std::size_t reach = 200;
-    for (const auto line : rest | std::views::take(reach)) {
+    for (const auto line : rest.first(std::min(reach, rest.size()))) {
         if (line.contains("vprintf")) return true;
         const bool is_another_line =
             trim(line).starts_with(".loc\t") &&
