@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Records the results that the samples ship, on this machine's GPU. Takes the program and the samples' folder.
+set -euo pipefail
+
+spillway=$(realpath "$1")
+cd "$2"
+
+record() {
+    local sample=$1 name=$2
+    shift 2
+    "$spillway" sweep "$sample/$sample.cu" --spill-map --out "$sample/$name.new" "$@" || {
+        rm -f "$sample/$name.new"
+        echo "Recording $sample failed, and its results are as they were." >&2
+        exit 1
+    }
+    # Where the samples happen to be is no part of a result, and one line a point is enough.
+    sed -e "s|\"path\": \".*/|\"path\": \"|" -e 's/^ *//' "$sample/$name.new" | tr -d '\n' |
+        sed -e 's/{"cap": /\n&/g' -e '$a\' >"$sample/$name.json"
+    rm "$sample/$name.new"
+}
+
+while read -r sample; do record "$sample" results; done <contents.txt
+record field-update blocks --blocks 32,64,128,256,512,768 --no-throttle
