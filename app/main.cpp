@@ -29,10 +29,12 @@ Result<int> run(const cli::Arguments& arguments) {
     if (arguments.subcommand == cli::Subcommand::window)
         return gui::run_window(arguments.source.file, arguments.toolkit);
     if (arguments.subcommand == cli::Subcommand::chart) return cli::chart(arguments);
+    if (arguments.subcommand == cli::Subcommand::occupancy) return cli::occupancy(arguments);
     const std::stop_source source;
     const std::jthread watcher = watch_for_interrupt(source);
     if (arguments.subcommand == cli::Subcommand::inspect) return cli::inspect(arguments, source.get_token());
     if (arguments.subcommand == cli::Subcommand::sweep) return cli::sweep(arguments, source.get_token());
+    if (arguments.subcommand == cli::Subcommand::diff) return cli::diff(arguments, source.get_token());
     return cli::doctor(arguments, source.get_token());
 }
 

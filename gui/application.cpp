@@ -47,6 +47,7 @@ Result<int> run_window(const fs::path& file, const fs::path& toolkit) {
     MainWindow window({.toolkit = toolkit});
     window.show();
     if (file.empty() || !window.open(file)) window.open_first_sample();
+    if (file.empty()) window.welcome();
     return QApplication::exec();
 }
 

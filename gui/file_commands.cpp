@@ -85,13 +85,8 @@ void FileCommands::ask_and_open() {
 
 bool FileCommands::open(const fs::path& path) {
     if (!may_discard() || !report(bench_.open(path), {})) return false;
-    remember(path);
+    if (!bench_.document.sample()) remember(path);
     return true;
-}
-
-void FileCommands::open_sample(const fs::path& path) {
-    if (!may_discard()) return;
-    if (const auto opened = bench_.document.open_copy(path); !opened) report(opened, {});
 }
 
 bool FileCommands::save() {

@@ -3,6 +3,7 @@
 #include <QObject>
 
 #include "gui/charts/chart_data.hpp"
+#include "gui/charts/sweep_chart.hpp"
 #include "gui/model/workbench.hpp"
 
 namespace spillway::gui {
@@ -19,7 +20,6 @@ public:
     void start_new();
     void ask_and_open();
     bool open(const fs::path& path);
-    void open_sample(const fs::path& path);
     bool save();
     bool save_as();
 

@@ -12,14 +12,18 @@
 #include <QStyleHints>
 
 #include "gui/editor/source_pane.hpp"
+#include "gui/gallery.hpp"
 #include "gui/listing/listing_pane.hpp"
 #include "gui/panels/buffers_dialog.hpp"
 #include "gui/panels/build_bar.hpp"
 #include "gui/panels/chart_panel.hpp"
 #include "gui/panels/counts_bar.hpp"
 #include "gui/panels/launch_panel.hpp"
+#include "gui/panels/lesson_panel.hpp"
 #include "gui/panels/log_panel.hpp"
-#include "gui/panels/points_table.hpp"
+#include "gui/panels/occupancy_panel.hpp"
+#include "gui/panels/registers_panel.hpp"
+#include "gui/panels/table_panels.hpp"
 #include "gui/qt_text.hpp"
 #include "gui/widgets.hpp"
 
@@ -55,6 +59,7 @@ MainWindow::MainWindow(Setup setup) : bench_(std::move(setup)) {
     const QList<QAction*> file_actions = add_file_menu(export_menu);
     add_edit_menu();
     add_view_menu();
+    add_code_menu();
     QAction* sweep = add_sweep_menu();
     add_help_menu();
     addToolBar(new BuildBar(bench_, file_actions, sweep));
@@ -73,7 +78,7 @@ MainWindow::MainWindow(Setup setup) : bench_(std::move(setup)) {
 MainWindow::~MainWindow() {
     // The widgets read the workbench, which as a member would otherwise go before them.
     delete takeCentralWidget();
-    qDeleteAll(docks_);
+    docks_.delete_all();
     delete findChild<QToolBar*>();
 }
 
@@ -85,20 +90,10 @@ void MainWindow::arrange(QMenu* export_menu) {
     splitter_->addWidget(source_);
     splitter_->addWidget(listing_);
     auto* centre = new QWidget;
-    column(centre, {make_notice(files_), splitter_, new CountsBar(bench_.live)})->setStretchFactor(splitter_, 1);
+    column(centre, {make_notice(files_), splitter_, new CountsBar(bench_)})->setStretchFactor(splitter_, 1);
     setCentralWidget(centre);
 
-    chart_ = new ChartPanel(bench_, export_menu);
-    log_ = new LogPanel(bench_);
-    const std::array<std::pair<QString, QWidget*>, 4> panels{{{"Launch", new LaunchPanel(bench_)},
-                                                              {"Chart", chart_},
-                                                              {"Points", new PointsTable(bench_.sweeper)},
-                                                              {"Log", log_}}};
-    for (const auto& [name, panel] : panels) {
-        QDockWidget* dock = docks_.emplace_back(new QDockWidget(name, this));
-        dock->setObjectName(name);
-        dock->setWidget(panel);
-    }
+    add_docks(export_menu);
     format_ = new QLabel;
     statusBar()->addPermanentWidget(format_);
     const QSize frame(16, 48);  // which the window manager adds
@@ -106,23 +101,68 @@ void MainWindow::arrange(QMenu* export_menu) {
     reset_layout();
 }
 
+void MainWindow::add_docks(QMenu* export_menu) {
+    auto* lesson = new LessonPanel(bench_);
+    docks_.add(Dock::launch, "Launch", new LaunchPanel(bench_));
+    docks_.add(Dock::lesson, "Lesson", lesson);
+    docks_.add(Dock::log, "Log", log_ = new LogPanel(bench_));
+    docks_.add(Dock::chart, "Chart", chart_ = new ChartPanel(bench_, export_menu));
+    docks_.add(Dock::points, "Points", make_points_panel(bench_));
+    docks_.add(Dock::variants, "Variants", make_variants_panel(bench_));
+    docks_.add(Dock::registers, "Registers", new RegistersPanel(bench_));
+    docks_.add(Dock::spills, "Spills", make_spills_panel(bench_));
+    docks_.add(Dock::occupancy, "Occupancy", occupancy_ = new OccupancyPanel(bench_.live));
+
+    connect(lesson, &QTextBrowser::anchorClicked, this,
+            [this](const QUrl& address) { follow_link(address.toString(QUrl::FullyEncoded)); });
+    connect(&bench_.document, &Document::opened, this, [this, lesson] {
+        occupancy_->calculate({});
+        if (bench_.document.sample())
+            docks_.bring_forward(Dock::lesson);
+        else if (lesson->isVisible())
+            docks_.bring_forward(Dock::launch);
+    });
+}
+
 void MainWindow::reset_layout() {
-    for (QDockWidget* dock : std::as_const(docks_)) {
-        dock->setFloating(false);
-        addDockWidget(Qt::BottomDockWidgetArea, dock);
-        dock->show();
+    docks_.reset_layout();
+    splitter_->setSizes({width() * 55 / 100, width() * 45 / 100});
+}
+
+void MainWindow::follow_link(const QString& address) {
+    const auto link = parse_lesson_link(address);
+    if (const auto followed = link.and_then([this](const LessonLink& parsed) { return bench_.follow(parsed); });
+        !followed)
+        return emit files_.failed(qs(followed.error().message));
+    if (link->calculation || link->build) occupancy_->calculate(link->calculation);
+    if (link->view) show_view(*link->view);
+}
+
+void MainWindow::show_view(View view) {
+    switch (view) {
+        case View::sass: return listing_->show_tab(ListingPane::sass_tab);
+        case View::ptx: return listing_->show_tab(ListingPane::ptx_tab);
+        case View::sass_diff:
+        case View::ptx_diff:
+            bench_.comparer.compare(view == View::sass_diff ? Code::sass : Code::ptx);
+            return listing_->show_tab(ListingPane::diff_tab);
+        case View::peak:
+        case View::barrier:
+            bench_.focus.pick_register({});
+            bench_.focus.go_to(view == View::peak ? RegisterFocus::Goal::peak : RegisterFocus::Goal::next_barrier);
+            return docks_.bring_forward(Dock::registers);
+        case View::spills: return docks_.bring_forward(Dock::spills);
+        case View::variants: return docks_.bring_forward(Dock::variants);
+        case View::occupancy: return docks_.bring_forward(Dock::occupancy);
+        case View::chart: docks_.bring_forward(Dock::points); return docks_.bring_forward(Dock::chart);
     }
-    tabifyDockWidget(docks_[2], docks_[3]);
-    docks_[2]->raise();
-    resizeDocks(docks_.first(3), {width() * 20 / 100, width() * 41 / 100, width() * 39 / 100}, Qt::Horizontal);
-    resizeDocks({docks_[1]}, {height() * 45 / 100}, Qt::Vertical);
-    splitter_->setSizes({width() * 56 / 100, width() * 44 / 100});
 }
 
 void MainWindow::restore_settings() {
     const QSettings settings;
     restoreGeometry(settings.value("window/geometry").toByteArray());
     restoreState(settings.value("window/docks").toByteArray());
+    docks_.place_new(settings.value("window/docks").toByteArray());
     splitter_->restoreState(settings.value("window/splitter").toByteArray());
     set_zoom(settings.value("view/zoom").toInt());
     set_theme(theme_names.parse(settings.value("view/theme").toString().toStdString()).value_or(Theme::system));
@@ -139,8 +179,15 @@ void MainWindow::closeEvent(QCloseEvent* event) {
 }
 
 void MainWindow::open_first_sample() {
-    const auto samples = sample_files();
-    if (!samples.empty()) files_.open_sample(samples.front());
+    const auto samples = installed_samples();
+    if (!samples.empty()) files_.open(samples.front().source);
+}
+
+void MainWindow::welcome() {
+    QSettings settings;
+    if (settings.value("gallery/seen").toBool()) return;
+    settings.setValue("gallery/seen", true);
+    (new Gallery(files_, this))->open();
 }
 
 void MainWindow::show_document_state() {
@@ -155,7 +202,7 @@ void MainWindow::set_zoom(int steps) {
     QFont font = code_font();
     font.setPointSizeF(font.pointSizeF() + zoom_);
     source_->editor().setFont(font);
-    for (ListingView* view : listing_->findChildren<ListingView*>()) view->setFont(font);
+    for (QTableView* view : listing_->findChildren<QTableView*>()) view->setFont(font);
 }
 
 void MainWindow::set_theme(Theme theme) {

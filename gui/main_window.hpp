@@ -2,6 +2,7 @@
 
 #include <QMainWindow>
 
+#include "gui/docks.hpp"
 #include "gui/file_commands.hpp"
 #include "gui/theme.hpp"
 
@@ -13,6 +14,7 @@ namespace spillway::gui {
 class ChartPanel;
 class ListingPane;
 class LogPanel;
+class OccupancyPanel;
 class SourcePane;
 
 /// Arranges the panes and panels, and keeps their places. Its menus are in main_window_menus.cpp.
@@ -23,6 +25,8 @@ public:
 
     bool open(const fs::path& path) { return files_.open(path); }
     void open_first_sample();
+    /// Shows the gallery, unless an earlier start has.
+    void welcome();
     [[nodiscard]] Workbench& bench() { return bench_; }
 
 protected:
@@ -32,7 +36,10 @@ protected:
 
 private:
     void arrange(QMenu* export_menu);
+    void add_docks(QMenu* export_menu);
     void reset_layout();
+    void follow_link(const QString& address);
+    void show_view(View view);
     void restore_settings();
     void show_document_state();
     void set_zoom(int steps);
@@ -43,6 +50,7 @@ private:
     void fill_export_menu(QMenu& menu);
     void add_edit_menu();
     void add_view_menu();
+    void add_code_menu();
     QAction* add_sweep_menu();
     void add_help_menu();
 
@@ -52,9 +60,10 @@ private:
     ListingPane* listing_ = nullptr;
     ChartPanel* chart_ = nullptr;
     LogPanel* log_ = nullptr;
+    OccupancyPanel* occupancy_ = nullptr;
     QSplitter* splitter_ = nullptr;
     QLabel* format_ = nullptr;
-    QList<QDockWidget*> docks_;  // Launch, Chart, Points, Log
+    Docks docks_{*this};
     int zoom_ = 0;
     Theme theme_ = Theme::system;
 };

@@ -6,23 +6,15 @@
 
 #include "gui/editor/source_pane.hpp"
 #include "gui/editor/text_edits.hpp"
+#include "gui/gallery.hpp"
 #include "gui/listing/listing_pane.hpp"
 #include "gui/main_window.hpp"
+#include "gui/menus.hpp"
 #include "gui/panels/chart_panel.hpp"
 #include "gui/panels/log_panel.hpp"
 #include "gui/qt_text.hpp"
 
 namespace spillway::gui {
-namespace {
-
-QAction* add(QMenu& menu, const QString& text, const QKeySequence& keys, const std::function<void()>& run) {
-    QAction* action = menu.addAction(text, keys, &menu, run);
-    action->setObjectName(QString(text).remove('&').remove(u'\u2026'));
-    return action;
-}
-
-}  // namespace
-
 QList<QAction*> MainWindow::add_file_menu(QMenu* export_menu) {
     QMenu& menu = *menuBar()->addMenu("&File");
     add(menu, "&New", QKeySequence::New, [this] { files_.start_new(); });
@@ -37,8 +29,10 @@ QList<QAction*> MainWindow::add_file_menu(QMenu* export_menu) {
         if (recent->isEmpty()) recent->addAction("No files yet")->setEnabled(false);
     });
     QMenu* samples = menu.addMenu("Sa&mples");
-    for (const fs::path& path : sample_files())
-        add(*samples, qs(path.stem().native()), {}, [this, path] { files_.open_sample(path); });
+    add(*samples, "&Gallery\u2026", {}, [this] { (new Gallery(files_, this))->open(); });
+    samples->addSeparator();
+    for (const Sample& sample : installed_samples())
+        add(*samples, qs(sample.title), {}, [this, path = sample.source] { files_.open(path); });
     menu.addSeparator();
     add(menu, "&Save", QKeySequence::Save, [this] { files_.save(); });
     add(menu, "Save &as\u2026", {"Ctrl+Shift+S"}, [this] { files_.save_as(); });
@@ -90,29 +84,37 @@ void MainWindow::add_view_menu() {
     add(menu, "&SASS", {"Ctrl+1"}, [this] { listing_->show_tab(ListingPane::sass_tab); });
     add(menu, "&PTX", {"Ctrl+2"}, [this] { listing_->show_tab(ListingPane::ptx_tab); });
     add(menu, "&Both", {"Ctrl+3"}, [this] { listing_->show_tab(ListingPane::both_tab); });
-    add(menu, "Next &local load or store", {"F7"}, [this] { listing_->go_to_next_local_access(); });
+    add(menu, "&Differences", {"Ctrl+4"}, [this] { listing_->show_tab(ListingPane::diff_tab); });
+    menu.addMenu(chart_->axes_menu());
     menu.addSeparator();
     add(menu, "Zoom &in", {}, [this] { set_zoom(zoom_ + 1); })->setShortcuts({{"Ctrl++"}, {"Ctrl+="}});
     add(menu, "Zoom &out", QKeySequence::ZoomOut, [this] { set_zoom(zoom_ - 1); });
     add(menu, "&Normal size", {"Ctrl+0"}, [this] { set_zoom(0); });
-    QMenu& themes = *menu.addMenu("&Theme");
-    auto* group = new QActionGroup(this);
-    for (const auto& [theme, name] :
-         {std::pair{Theme::system, "As the &system"}, {Theme::light, "&Light"}, {Theme::dark, "&Dark"}}) {
-        QAction* action = group->addAction(add(themes, name, {}, [this, theme] { set_theme(theme); }));
-        action->setCheckable(true);
-        action->setChecked(theme == theme_);
-    }
+    add_choices<Theme>(
+        *menu.addMenu("&Theme"), {{Theme::system, "As the &system"}, {Theme::light, "&Light"}, {Theme::dark, "&Dark"}},
+        [this] { return theme_; }, [this](Theme theme) { set_theme(theme); });
     menu.addSeparator();
-    for (QDockWidget* dock : std::as_const(docks_)) menu.addAction(dock->toggleViewAction());
+    docks_.add_to(menu);
     add(menu, "&Reset the layout", {}, [this] { reset_layout(); });
+}
+
+void MainWindow::add_code_menu() {
+    QMenu& menu = *menuBar()->addMenu("C&ode");
+    add(menu, "Go to the register &peak", {"F9"}, [this] { show_view(View::peak); });
+    add(menu, "Next &barrier", {"Shift+F9"}, [this] { show_view(View::barrier); });
+    add(menu, "Next &local load or store", {"F7"}, [this] { listing_->go_to_next_local_access(); });
+    menu.addSeparator();
+    add(menu, "Pin &as the baseline", {"Ctrl+B"}, [this] { bench_.comparer.pin(); });
+    add(menu, "&Unpin the baseline", {"Ctrl+Shift+B"}, [this] { bench_.comparer.unpin(); });
+    add(menu, "Next &difference", {"F6"}, [this] { listing_->go_to_next_difference(); });
+    add(menu, "&Time both builds", {}, [this] { bench_.comparer.time_both(); });
 }
 
 QAction* MainWindow::add_sweep_menu() {
     QMenu& menu = *menuBar()->addMenu("&Run");
     QAction* sweep = add(menu, "&Sweep", {"F5"}, [this] {
         if (bench_.sweeper.is_running()) return bench_.sweeper.cancel();
-        chart_->parentWidget()->show();
+        docks_.bring_forward(Dock::chart);
         chart_->start_sweep();
     });
     const auto rename = [this, sweep] {
@@ -124,6 +126,7 @@ QAction* MainWindow::add_sweep_menu() {
     };
     connect(&bench_.sweeper, &Sweeper::changed, sweep, rename);
     rename();
+    menu.addMenu(chart_->options_menu());
     add(menu, "Launch once and view the &buffers\u2026", {}, [this] { bench_.sweeper.start_snapshot(); });
     menu.addSeparator();
     add(menu, "Take options from compile_commands.&json\u2026", {}, [this] { files_.import_options(); });
@@ -135,8 +138,7 @@ void MainWindow::add_help_menu() {
     QMenu& menu = *menuBar()->addMenu("&Help");
     add(menu, "&Compilers and GPUs found", {}, [this] {
         log_->report_machine();
-        log_->parentWidget()->show();
-        log_->parentWidget()->raise();
+        docks_.bring_forward(Dock::log);
     });
     add(menu, "&About", {}, [this] {
         QMessageBox::about(

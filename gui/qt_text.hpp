@@ -26,4 +26,10 @@ namespace spillway::gui {
                         : "<p style='white-space:pre-wrap'>" + shortened(qs(text), 3000).toHtmlEscaped() + "</p>";
 }
 
+/// Control characters have no glyph, and would make an SVG file invalid.
+[[nodiscard]] inline QString printable(std::string_view text) {
+    return qs(text).simplified().removeIf(
+        [](QChar c) { return c.category() == QChar::Other_Control || c.isNonCharacter(); });
+}
+
 }  // namespace spillway::gui

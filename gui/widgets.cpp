@@ -3,6 +3,7 @@
 #include <QApplication>
 #include <QToolButton>
 #include <QWheelEvent>
+#include <utility>
 
 #include "gui/qt_text.hpp"
 
@@ -14,18 +15,20 @@ protected:
     void wheelEvent(QWheelEvent* event) override { event->ignore(); }
 };
 
-class PaletteWatcher : public QObject {
+class EventWatcher : public QObject {
 public:
-    PaletteWatcher(QWidget& widget, std::function<void()> changed) : QObject(&widget), changed_(std::move(changed)) {
+    EventWatcher(QWidget& widget, std::function<void(QEvent::Type)> happened)
+        : QObject(&widget), happened_(std::move(happened)) {
         widget.installEventFilter(this);
     }
+
     bool eventFilter(QObject*, QEvent* event) override {
-        if (event->type() == QEvent::PaletteChange) changed_();
+        happened_(event->type());
         return false;
     }
 
 private:
-    std::function<void()> changed_;
+    std::function<void(QEvent::Type)> happened_;
 };
 
 }  // namespace
@@ -99,7 +102,34 @@ void finish_typing() {
 }
 
 void on_palette_change(QWidget& widget, std::function<void()> changed) {
-    new PaletteWatcher(widget, std::move(changed));
+    new EventWatcher(widget, [changed = std::move(changed)](QEvent::Type type) {
+        if (type == QEvent::PaletteChange) changed();
+    });
+}
+
+void on_visibility_change(QWidget& widget, std::function<void(bool)> changed) {
+    new EventWatcher(widget, [changed = std::move(changed)](QEvent::Type type) {
+        if (type == QEvent::Show || type == QEvent::Hide) changed(type == QEvent::Show);
+    });
+}
+
+Refresher::Refresher(QWidget& panel, std::function<void()> refresh)
+    : QObject(&panel), panel_(panel), refresh_(std::move(refresh)) {
+    on_palette_change(panel, [this] { invalidate(); });
+    on_visibility_change(panel, [this](bool) { refresh_if_seen(); });
+}
+
+void Refresher::invalidate() {
+    is_stale_ = true;
+    QMetaObject::invokeMethod(this, &Refresher::refresh_if_seen, Qt::QueuedConnection);
+}
+
+void Refresher::refresh_if_seen() {
+    if (panel_.isVisible() && std::exchange(is_stale_, false)) refresh_();
+}
+
+Refresher& keep_fresh(QWidget& panel, std::function<void()> refresh) {
+    return *new Refresher(panel, std::move(refresh));
 }
 
 }  // namespace spillway::gui

@@ -5,6 +5,7 @@
 #include <QComboBox>
 #include <QLabel>
 #include <QLineEdit>
+#include <QObject>
 #include <functional>
 
 /// Makers of the small widgets that several panels use. Each widget belongs to the layout that it is put in.
@@ -31,5 +32,30 @@ void finish_typing();
 
 /// Calls `changed` whenever the widget's palette does.
 void on_palette_change(QWidget& widget, std::function<void()> changed);
+
+void on_visibility_change(QWidget& widget, std::function<void(bool is_visible)> changed);
+
+/// Refreshes a panel after some signals and a change of palette, once for a burst of them, and only while it is seen.
+class Refresher : public QObject {
+public:
+    Refresher(QWidget& panel, std::function<void()> refresh);
+
+    template <class Sender, class Signal>
+    Refresher& after(const Sender* sender, Signal signal) {
+        connect(sender, signal, this, &Refresher::invalidate);
+        return *this;
+    }
+
+private:
+    void invalidate();
+    void refresh_if_seen();
+
+    QWidget& panel_;
+    std::function<void()> refresh_;
+    bool is_stale_ = true;
+};
+
+/// The refresher belongs to the panel.
+Refresher& keep_fresh(QWidget& panel, std::function<void()> refresh);
 
 }  // namespace spillway::gui

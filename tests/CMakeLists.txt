@@ -28,7 +28,7 @@ endfunction()
 
 add_tests(spillway-engine-tests FOLDERS engine cli LIBRARIES GTest::gtest_main rapidcheck)
 add_tests(spillway-gui-tests FOLDERS gui LIBRARIES window_support)
-add_tests(spillway-gpu-tests FOLDERS gpu LIBRARIES window_support)
+add_tests(spillway-gpu-tests FOLDERS gpu LIBRARIES window_support cuda_headers)
 
 add_executable(spillway-bench bench/bench.cpp)
 target_link_libraries(spillway-bench PRIVATE test_support spillway_gui Qt6::Test)

@@ -44,6 +44,8 @@ void add_source(CLI::App& command, SourceArguments& source) {
 }
 
 void add_axes(CLI::App& command, ChartArguments& chart) {
+    command.add_flag("--heat-map", chart.heat_map,
+                     "Draw a heat map of what --y names, as is usual where blocks are crossed with another axis");
     command.add_option("--x", chart.x, "What the chart's x axis shows")
         ->type_name("")
         ->check(CLI::IsMember(measure_names.all()));
@@ -52,19 +54,71 @@ void add_axes(CLI::App& command, ChartArguments& chart) {
         ->check(CLI::IsMember(measure_names.all()));
 }
 
+void add_build_choice(CLI::App& command, SourceArguments& source) {
+    command.add_option("--cap", source.cap, "The most registers a thread may use")->type_name("N|none");
+    command.add_option("--variant", source.variant, "A variant of the experiment file")->type_name("NAME");
+}
+
+CLI::Option* add_number(CLI::App& command, const char* name, auto& value, const char* help, int least, int most) {
+    return command.add_option(name, value, help)->type_name("")->transform(as_decimal)->check(CLI::Range(least, most));
+}
+
 void add_inspect(CLI::App& command, InspectArguments& inspect) {
-    command.add_option("--cap", inspect.cap, "The most registers a thread may use")->type_name("N|none");
-    command.add_option("--block", inspect.block, "Threads a block, for the occupancy")
-        ->type_name("")
-        ->transform(as_decimal)
-        ->check(CLI::Range(1, 1024));
+    add_number(command, "--block", inspect.block, "Threads a block, for the occupancy", 1, 1024);
     auto* ptx = command.add_flag("--ptx", inspect.ptx, "Print the PTX");
     command.add_flag("--sass", inspect.sass, "Print the SASS")->excludes(ptx);
+    command.add_flag("--pressure", inspect.pressure, "Print each line's live registers, and why local memory is used");
+}
+
+void add_diff(CLI::App& command, Arguments& arguments) {
+    SourceArguments& second = arguments.diff.second;
+    command.add_option("FILE_B", second.file, "The file to compare it with; by default the same")->type_name("");
+    const auto option = [&](const char* name, auto& value, const char* type, const char* help) {
+        command.add_option(name, value, help)
+            ->type_name(type)
+            ->allow_extra_args(false)
+            ->group("THE SECOND BUILD, WHERE IT DIFFERS");
+    };
+    option("--kernel-b", second.kernel, "NAME", "Its kernel");
+    option("--variant-b", second.variant, "NAME", "Its variant");
+    option("--cap-b", second.cap, "N|none", "Its cap");
+    option("--define-b", second.defines, "NAME[=VALUE]", "One more define");
+    auto* ptx = command.add_flag("--ptx", arguments.inspect.ptx, "Compare the PTX");
+    command.add_flag("--sass", arguments.inspect.sass, "Compare the SASS, as by default")->excludes(ptx);
+    command.add_flag("--no-launch", arguments.sweep.no_launch, "Do not time the two, even with a GPU");
+}
+
+void add_occupancy(CLI::App& command, Arguments& arguments) {
+    BlockDemand& demand = arguments.demand;
+    command.add_option("--arch", arguments.source.arch, "The architecture, or a compute capability such as 1.1")
+        ->type_name("sm_NN")
+        ->default_str("sm_90")
+        ->force_callback();
+    add_number(command, "--regs", demand.registers, "Registers a thread", 1, 255)->required();
+    add_number(command, "--block", demand.threads, "Threads a block", 1, 1024)->required();
+    add_number(command, "--smem", demand.shared_bytes, "Shared memory a block, static and dynamic, in bytes", 0,
+               1 << 30);
+    add_number(command, "--barriers", demand.barriers, "Named barriers a block; 1 by default", 0, 16);
+    command.add_option("--chart", arguments.chart.output, "Draw the three curves")->type_name("FILE.{png,svg,pdf}");
+    command.add_flag("--json", arguments.json, "Print the result as JSON");
 }
 
 void add_sweep(CLI::App& command, SweepArguments& sweep, ChartArguments& chart) {
     command.add_option("--caps", sweep.caps, "auto, a list (24,32,none) or a range with both ends (24:148:4)")
         ->type_name("CAPS");
+    command
+        .add_option("--blocks", sweep.blocks,
+                    "Block sizes: a list (64,128), a range (32:512:32) or shapes (16x16,32x8)")
+        ->type_name("LIST");
+    auto* variants =
+        command.add_option("--variant", sweep.variants, "Only this variant of the experiment file; may be repeated")
+            ->type_name("NAME")
+            ->allow_extra_args(false);
+    command.add_flag("--no-variants", sweep.no_variants, "The file as it stands, and none of its variants")
+        ->excludes(variants);
+    command.add_flag("--throttle,!--no-throttle", sweep.throttle,
+                     "Also lower one build's occupancy step by step with unused shared memory");
+    command.add_flag("--spill-map", sweep.spill_map, "Find the cap at which each source line first spills");
     command.add_option("--vary", sweep.vary, "Try each value of a define")
         ->type_name("NAME=a,b")
         ->allow_extra_args(false);
@@ -103,11 +157,17 @@ Arguments parse_arguments(int argc, char** argv) {
     CLI::App& inspect =
         add(Subcommand::inspect, "inspect", "Compile a file and print its kernels' counts, PTX or SASS");
     CLI::App& sweep = add(Subcommand::sweep, "sweep", "Compile a kernel under several register caps and time each");
+    CLI::App& diff = add(Subcommand::diff, "diff", "Compare two builds: counts, time, instruction mix and listings");
+    CLI::App& occupancy =
+        add(Subcommand::occupancy, "occupancy", "Calculate an occupancy and the next step; needs no GPU");
     CLI::App& chart = add(Subcommand::chart, "chart", "Draw a results file");
     CLI::App& doctor = add(Subcommand::doctor, "doctor", "Report the compilers, disassembler, driver and GPUs");
-    for (CLI::App* command : {&inspect, &sweep}) add_source(*command, arguments.source);
-    for (CLI::App* command : {&inspect, &sweep, &doctor}) add_common(*command, arguments);
+    for (CLI::App* command : {&inspect, &sweep, &diff}) add_source(*command, arguments.source);
+    for (CLI::App* command : {&inspect, &sweep, &diff, &doctor}) add_common(*command, arguments);
+    for (CLI::App* command : {&inspect, &diff}) add_build_choice(*command, arguments.source);
     add_inspect(inspect, arguments.inspect);
+    add_diff(diff, arguments);
+    add_occupancy(occupancy, arguments);
     add_sweep(sweep, arguments.sweep, arguments.chart);
     chart.add_option("RESULTS", arguments.source.file, "What 'sweep --out' wrote")->required()->type_name("");
     chart.add_option("-o,--output", arguments.chart.output, "The picture")->required()->type_name("FILE.{png,svg,pdf}");

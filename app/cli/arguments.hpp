@@ -4,12 +4,16 @@
 #include <string>
 #include <vector>
 
+#include "engine/occupancy/occupancy.hpp"
+
 namespace spillway::cli {
 
 /// How to compile a file; shared by the window and the subcommands that take one.
 struct SourceArguments {
     std::string file;
     std::string kernel;
+    std::string variant;
+    std::string cap;
     std::string arch;
     std::vector<std::string> defines;
     std::vector<std::string> include_folders;
@@ -21,23 +25,34 @@ struct SourceArguments {
     std::string compile_commands;
     std::string experiment;
     int gpu = 0;
+    bool operator==(const SourceArguments&) const = default;
 };
 
 struct InspectArguments {
-    std::string cap = "none";
     std::optional<int> block;
     bool ptx = false;
     bool sass = false;
+    bool pressure = false;
+};
+
+struct DiffArguments {
+    SourceArguments second;  // only where it differs from the first
 };
 
 struct ChartArguments {
     std::string output;
     std::string x;
     std::string y;
+    bool heat_map = false;
 };
 
 struct SweepArguments {
-    std::string caps = "auto";
+    std::string caps;
+    std::string blocks;
+    std::vector<std::string> variants;
+    bool no_variants = false;
+    std::optional<bool> throttle;
+    bool spill_map = false;
     std::vector<std::string> vary;
     bool no_launch = false;
     std::optional<double> timeout;
@@ -47,7 +62,7 @@ struct SweepArguments {
     std::string save_buffers;
 };
 
-enum class Subcommand { window, inspect, sweep, chart, doctor };
+enum class Subcommand { window, inspect, sweep, diff, occupancy, chart, doctor };
 
 struct Arguments {
     Subcommand subcommand = Subcommand::window;
@@ -56,6 +71,8 @@ struct Arguments {
     SourceArguments source;
     InspectArguments inspect;
     SweepArguments sweep;
+    DiffArguments diff;
+    BlockDemand demand;
     ChartArguments chart;
     std::optional<int> exit_status;  // set if parsing has already said all there is to say
 };

@@ -4,13 +4,19 @@
 #include "engine/sweep/results_file.hpp"
 #include "gui/application.hpp"
 #include "gui/charts/chart_export.hpp"
+#include "gui/charts/sweep_chart.hpp"
 
 namespace spillway::cli {
 
-Result<> write_chart(const Results& results, const ChartArguments& arguments) {
+Result<> write_chart(const gui::ChartData& data, const fs::path& path) {
     const gui::Application application(gui::Application::Screen::none);
-    const gui::Axes axes{measure_names.parse(arguments.x), measure_names.parse(arguments.y)};
-    return gui::export_chart(gui::chart_data(results, axes), arguments.output);
+    return gui::export_chart(data, path);
+}
+
+Result<> write_chart(const Results& results, const ChartArguments& arguments) {
+    const gui::Axes axes{measure_names.parse(arguments.x), measure_names.parse(arguments.y),
+                         arguments.heat_map ? gui::ChartKind::heat_map : gui::ChartKind::usual};
+    return write_chart(gui::chart_data(results, axes), arguments.output);
 }
 
 Result<int> chart(const Arguments& arguments) {

@@ -29,6 +29,7 @@ std::string table(const std::vector<Row>& rows, std::string_view alignment) {
     std::string text;
     for (const Row& row : rows) {
         for (std::size_t i = 0; i < row.size(); ++i) {
+            if (widths[i] == 0) continue;
             const std::string padding(widths[i] - std::min(widths[i], row[i].size()), ' ');
             text += (alignment[i] == 'r' ? padding + row[i] : row[i] + padding) + "  ";
         }

@@ -17,10 +17,8 @@ Result<int> doctor(const Arguments& arguments, const std::stop_token& stop) {
     for (const auto& [part, health, found, remedy] : diagnose(machine)) {
         rows.push_back({health_names[health], part, found});
         if (!remedy.empty()) rows.push_back({"", "", remedy});
-        checks.push_back({{"part", part},
-                          {"status", health_names[health]},
-                          {"found", found},
-                          {"remedy", remedy.empty() ? Json() : Json(remedy)}});
+        checks.push_back(
+            {{"part", part}, {"status", health_names[health]}, {"found", found}, {"remedy", text_or_null(remedy)}});
         if (health == Health::broken) status = exit_missing;
     }
     print(arguments.json ? json_text({{"format", json_format}, {"checks", checks}}) : table(rows, "lll"));

@@ -1,6 +1,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/loading.hpp"
+#include "app/cli/register_report.hpp"
 #include "engine/base/text.hpp"
 #include "engine/listing/ptx.hpp"
 #include "engine/listing/sass.hpp"
@@ -14,13 +15,16 @@ struct Report {
     std::optional<int> block;
     std::optional<Occupancy> occupancy;
     std::string listing;
+    std::optional<RegisterReport> registers;
 };
 
 Result<std::vector<Report>> make_reports(const CompilePool& pool, const Job& job, const Build& build,
                                          const Outline& outline, const Arguments& arguments,
                                          const std::stop_token& stop) {
     std::vector<Report> reports;
-    if (arguments.source.kernel.empty() || !build.succeeded) {
+    const bool names_one =
+        !arguments.source.kernel.empty() || (!arguments.source.variant.empty() && !job.kernel.empty());
+    if (!names_one || !build.succeeded) {
         for (const Kernel& kernel : build.kernels) reports.push_back({&kernel});
     } else {
         SPILLWAY_LET(kernel, find_kernel(build, job.kernel));
@@ -30,16 +34,18 @@ Result<std::vector<Report>> make_reports(const CompilePool& pool, const Job& job
         const Kernel& kernel = *report.kernel;
         const Planning planning = plan_launch(job.experiment, {build, kernel, outline});
         if (planning.shape) {
-            report.block = static_cast<int>(std::min(planning.shape->block.volume(), 2e9));
+            report.block = threads_in(planning.shape->block);
             report.occupancy = occupancy_of(build.options.arch, kernel.resources, *planning.shape);
         } else if (&report == &reports.front()) {
             tell("The occupancy is unknown. " + planning.plan.error().message);
         }
         if (arguments.inspect.ptx) report.listing = to_text(list_ptx(build.ptx, kernel.symbol, build.unit_path));
-        if (arguments.inspect.sass) {
-            SPILLWAY_LET(sass, list_sass(pool.toolchain(), build, kernel, stop));
-            report.listing = to_text(sass);
-        }
+        if (!arguments.inspect.sass && !arguments.inspect.pressure) continue;
+        SPILLWAY_LET(sass, list_sass(pool.toolchain(), build, kernel, stop));
+        if (arguments.inspect.sass) report.listing = to_text(sass);
+        if (!arguments.inspect.pressure) continue;
+        SPILLWAY_LET(pressure, list_pressure(pool.toolchain(), build, kernel, sass, stop));
+        report.registers = {std::move(sass), std::move(pressure)};
     }
     return reports;
 }
@@ -54,13 +60,14 @@ std::string as_json(const Build& build, const std::vector<Report>& reports, cons
               {"diagnostics", diagnostics_json(build.diagnostics)},
               {"kernels", Json::array()},
               {"templates", Json::array()}};
-    for (const auto& [kernel, block, occupancy, listing] : reports) {
+    for (const auto& [kernel, block, occupancy, listing, registers] : reports) {
         Json entry{{"name", kernel->name}, {"symbol", kernel->symbol}, {"signature", kernel->signature}};
         add_resources(entry, kernel->resources);
         entry.update(
             {{"block", or_null(block)}, {"block_guessed", block_is_guessed}, {"notes", cap_notes(build, *kernel)}});
         add_occupancy(entry, occupancy);
         if (arguments.ptx || arguments.sass) entry[arguments.ptx ? "ptx" : "sass"] = listing;
+        if (registers) add_register_report(entry, *registers);
         root["kernels"].push_back(entry);
     }
     for (const KernelText& text : templates)
@@ -73,7 +80,7 @@ std::string as_table(const Build& build, const std::vector<Report>& reports, boo
     std::vector<Row> rows{{"kernel", "registers", "stack B", "spill st B", "spill ld B", "shared B", "const B",
                            "barriers", "block", "occupancy", "limited by"}};
     std::string notes;
-    for (const auto& [kernel, block, occupancy, listing] : reports) {
+    for (const auto& [kernel, block, occupancy, listing, registers] : reports) {
         const Resources& used = kernel->resources;
         rows.push_back(
             {unique_name(build, *kernel), number(used.registers),
@@ -97,10 +104,8 @@ std::string as_table(const Build& build, const std::vector<Report>& reports, boo
 Result<int> inspect(const Arguments& arguments, const std::stop_token& stop) {
     Launcher launcher;
     const bool needs_gpu = arguments.source.arch.empty();
-    SPILLWAY_LET(job, load_job(arguments.source, needs_gpu ? chosen_gpu(launcher, arguments.source, stop) : Gpu{}));
-    job.options.cap = to_integer(arguments.inspect.cap);
-    if (!job.options.cap && arguments.inspect.cap != "none")
-        return bad_input(fmt("'{}' is not a cap. Write a number of registers, or none.", arguments.inspect.cap));
+    SPILLWAY_LET(job,
+                 load_chosen_job(arguments.source, needs_gpu ? chosen_gpu(launcher, arguments.source, stop) : Gpu{}));
     if (const auto block = arguments.inspect.block)
         job.experiment.settings["launch.block"] = {{std::to_string(*block)}};
     SPILLWAY_LET(toolchain, find_toolchain(arguments.toolkit));
@@ -118,6 +123,9 @@ Result<int> inspect(const Arguments& arguments, const std::stop_token& stop) {
         for (const Report& report : reports) print(report.listing);
         if (!reports.empty() && !arguments.inspect.ptx && !arguments.inspect.sass)
             print(as_table(build, reports, block_is_guessed));
+        for (const Report& report : reports)
+            if (report.registers)
+                print(fmt("\n{}\n{}", report.kernel->name, as_text(*report.registers, job.source.text)));
         for (const KernelText& text : templates)
             tell(fmt("Not instantiated: {0}<{1}>. To compile it: --kernel '{0}<ARGUMENTS>'", text.name,
                      text.template_parameters));

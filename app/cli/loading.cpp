@@ -50,4 +50,12 @@ Result<Job> load_job(const SourceArguments& arguments, const Result<Gpu>& gpu) {
     return make_job({path, file.text}, experiment, options, arguments.kernel);
 }
 
+Result<Job> load_chosen_job(const SourceArguments& arguments, const Result<Gpu>& gpu) {
+    const Cap cap = to_integer(arguments.cap);
+    if (!cap && !arguments.cap.empty() && arguments.cap != "none")
+        return bad_input(fmt("'{}' is not a cap. Write a number of registers, or none.", arguments.cap));
+    SPILLWAY_LET(job, load_job(arguments, gpu));
+    return with_recipe(std::move(job), {cap, arguments.variant});
+}
+
 }  // namespace spillway::cli

@@ -12,4 +12,7 @@ namespace spillway::cli {
 /// Reads the source and its experiment file. With no --arch, the architecture is that of `gpu`.
 [[nodiscard]] Result<Job> load_job(const SourceArguments& arguments, const Result<Gpu>& gpu);
 
+/// The same, with the --variant and --cap that choose one build.
+[[nodiscard]] Result<Job> load_chosen_job(const SourceArguments& arguments, const Result<Gpu>& gpu);
+
 }  // namespace spillway::cli

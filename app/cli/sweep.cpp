@@ -1,6 +1,7 @@
 #include "engine/sweep/sweep.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include <unistd.h>
 
@@ -8,7 +9,9 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/loading.hpp"
+#include "app/cli/sweep_report.hpp"
 #include "engine/base/text.hpp"
+#include "engine/experiment/variants.hpp"
 #include "engine/sweep/measures.hpp"
 #include "engine/sweep/results_file.hpp"
 #include "engine/sweep/snapshot.hpp"
@@ -39,53 +42,43 @@ Result<> check_outputs(const Arguments& arguments) {
 
 Result<SweepRequest> make_request(Launcher& launcher, const Arguments& arguments, const std::stop_token& stop) {
     const SweepArguments& sweep = arguments.sweep;
-    SPILLWAY_LET(caps, parse_caps(sweep.caps));
-    SweepRequest request{.caps = caps, .timeout_seconds = sweep.timeout, .cache = cache_names.parse(sweep.cache)};
-    for (const auto& text : sweep.vary) {
-        SPILLWAY_LET(variation, parse_variation(text));
-        request.variations.push_back(variation);
-    }
     const bool needs_gpu = !sweep.no_launch || arguments.source.arch.empty();
     const Result<Gpu> gpu = needs_gpu ? chosen_gpu(launcher, arguments.source, stop) : Gpu{};
     SPILLWAY_LET(job, load_job(arguments.source, gpu));
-    request.job = std::move(job);
+
+    AxesText text{.caps = sweep.caps, .vary = sweep.vary, .blocks = sweep.blocks};
+    if (sweep.throttle) text.throttle = *sweep.throttle ? Throttle::on : Throttle::off;
+    if (sweep.no_variants || !sweep.variants.empty())
+        text.variants = sweep.variants;
+    else if (!arguments.source.kernel.empty())
+        text.variants = variants_for(job.experiment, job.kernel);
+    SPILLWAY_LET(axes, parse_axes(text, job.experiment));
+    SweepRequest request{.job = std::move(job),
+                         .axes = axes,
+                         .timeout_seconds = sweep.timeout,
+                         .cache = cache_names.parse(sweep.cache),
+                         .maps_spills = sweep.spill_map};
     if (!sweep.no_launch) request.gpu = gpu;
     return request;
 }
 
-/// Tells of each point once, as it finishes.
+/// Tells the sweep's size, then of each point once, as it finishes.
 SweepObserver progress_lines() {
     return [told = std::vector<bool>()](const Results& results) mutable {
+        if (told.empty()) {
+            const auto recipes = std::views::transform(results.points, &Point::recipe);
+            tell("Sweeping " + describe_size({recipes.begin(), recipes.end()}));
+        }
         told.resize(results.points.size());
         for (std::size_t i = 0; i < told.size(); ++i) {
             const Point& point = results.points[i];
             if (point.is_pending || told[i] || results.cancelled || (!results.gpu && point.resources)) continue;
             told[i] = true;
-            tell(fmt("[{}/{}] {}: {}", std::ranges::count(told, true), told.size(), label_of(point),
+            tell(fmt("[{}/{}] {}: {}", std::ranges::count(told, true), told.size(), label_of(point.recipe),
                      point.status == Status::ok ? format_number(point.times->median_ms) + " ms"
                                                 : status_names[point.status]));
         }
     };
-}
-
-std::string as_table(const Results& results) {
-    const Measure rate = rate_of(results);
-    const bool has_variants = !results.points.front().variant.empty();
-    std::vector<Row> rows{{has_variants ? "variant" : "", "cap", "registers", "stack B", "spill st B", "spill ld B",
-                           "occupancy", "ms", "spread", rate == Measure::time ? "" : title_of(rate), "status",
-                           "notes"}};
-    for (const Point& point : results.points) {
-        const auto cell = [&](Measure measure) {
-            return value_of(point, measure).transform(format_number).value_or("-");
-        };
-        rows.push_back({to_string(point.variant), to_string(point.cap), cell(Measure::registers), cell(Measure::stack),
-                        cell(Measure::spill_stores), cell(Measure::spill_loads),
-                        point.occupancy ? format_percent(point.occupancy->fraction) : "-", cell(Measure::time),
-                        point.times ? format_percent(point.times->relative_spread()) : "-",
-                        rate == Measure::time ? "" : cell(rate), status_names[point.status], comments_on(point)});
-    }
-    return fmt("{}: {}\n{}{}\n", results.kernel.empty() ? results.source.path.filename().string() : results.kernel,
-               provenance(results), table(rows, "lrrrrrrrrrll"), summary_of(results));
 }
 
 void report(const Results& results, bool as_json) {
@@ -94,14 +87,15 @@ void report(const Results& results, bool as_json) {
         tell("Guessed, as the experiment file does not say:\n  " + join(results.guesses, "\n  "));
     if (!results.printed.empty()) tell("One launch printed:\n" + results.printed);
     for (const auto& remark : results.remarks) tell(remark);
-    print(as_json ? to_json(results) : as_table(results));
+    print(as_json ? to_json(results) : as_text(results));
 }
 
-Result<> save_buffers(CompilePool& pool, Launcher& launcher, Job job, const Results& results, const fs::path& folder,
-                      const std::stop_token& stop) {
+Result<> save_buffers(CompilePool& pool, Launcher& launcher, const Job& common, const Results& results,
+                      const fs::path& folder, const std::stop_token& stop) {
     const auto best = best_point(results);
     if (!best) return {};
-    job.options = options_of(results, results.points[*best]);
+    SPILLWAY_LET(job, with_recipe(common, results.points[*best].recipe));
+    job.options.compiler = results.options.compiler;
     SPILLWAY_LET(snapshot, take_snapshot(pool, launcher, job, *results.gpu, stop));
     std::error_code error;
     fs::create_directories(folder, error);

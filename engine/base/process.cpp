@@ -25,10 +25,6 @@ void prepare_to_have_children() {
     setrlimit(RLIMIT_NOFILE, &files);
 }
 
-std::unexpected<Error> cancelled() {
-    return fail(ErrorKind::cancelled, "Cancelled.");
-}
-
 }  // namespace
 
 Process::Process() : child_(std::make_unique<reproc::process>()) {}

@@ -31,6 +31,10 @@ using Result = std::expected<T, Error>;
     return fail(ErrorKind::bad_input, std::move(message));
 }
 
+[[nodiscard]] inline std::unexpected<Error> cancelled() {
+    return fail(ErrorKind::cancelled, "Cancelled.");
+}
+
 }  // namespace spillway
 
 /// Returns the error of a `Result` from the enclosing function.

@@ -94,6 +94,11 @@ std::string_view before(std::string_view text, std::string_view marker) {
     return text.substr(0, text.find(marker));
 }
 
+std::string line_of(std::string_view text, int number) {
+    for (int line = 1; line < number && !text.empty(); ++line) text = after(text, "\n");
+    return number < 1 ? "" : std::string(trim(before(text, "\n")));
+}
+
 bool is_identifier_char(char c) {
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
 }

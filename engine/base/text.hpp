@@ -31,6 +31,9 @@ template <class... Arguments>
 /// What precedes the first `marker`; all of the text if there is none.
 [[nodiscard]] std::string_view before(std::string_view text, std::string_view marker);
 
+/// A line of the text, counted from 1, without its indent; empty if there is no such line.
+[[nodiscard]] std::string line_of(std::string_view text, int number);
+
 [[nodiscard]] bool is_identifier_char(char c);
 [[nodiscard]] bool is_identifier(std::string_view text);
 

@@ -9,6 +9,8 @@
 namespace spillway {
 namespace {
 
+using namespace std::string_literals;
+
 constexpr int max_depth = 16;
 
 std::vector<std::string> fixed_keys() {
@@ -16,10 +18,11 @@ std::vector<std::string> fixed_keys() {
     const auto add = [&](std::string_view table, std::initializer_list<std::string_view> names) {
         for (const auto name : names) keys.push_back(fmt("{}.{}", table, name));
     };
-    add("launch", {"block", "grid", "shared", "cluster", "cooperative", "seed"});
+    add("launch", {"block", "grid", "shared", "padding", "cluster", "cooperative", "seed"});
+    add("sweep", {"caps", "blocks", "throttle"});
     add("work", {"flops", "bytes", "items"});
     add("timing", {"cache", "samples", "timeout"});
-    add("check", {"tolerance"});
+    add("check", {"tolerance", "variants"});
     add("setup", {"kernel", "block", "grid", "shared"});
     add("reference", {"kernel", "block", "grid", "shared"});
     add("compile", {"compiler", "standard", "fast_math", "relocatable", "defines", "include", "flags"});
@@ -52,6 +55,31 @@ Result<> flatten(const toml::table& table, const std::string& prefix, int depth,
     return {};
 }
 
+Result<> check_key(const std::string& key, std::vector<std::string> known) {
+    const auto table = before(key, ".");
+    const bool is_named_by_user = key.contains('.') && (table == "values" || table == "args" || table == "variables");
+    if (is_named_by_user || std::ranges::contains(known, key)) return {};
+    if (table == "variants" || table == "variant")
+        return bad_input("A variant is a table with a name, such as [variants.tiled].");
+    if (const auto open = nearest(table, {"values", "args", "variables"}); open || !key.contains('.'))
+        known.push_back(fmt("{}.{}", open.value_or("values"), key.contains('.') ? after(key, ".") : key));
+    return bad_input(unknown_key_message(key, known));
+}
+
+/// A variant can set whatever the file can, but for what holds for a whole sweep.
+Result<> check_variant_key(const std::string& key) {
+    const auto rest = after(key, ".");
+    const std::string own(after(rest, "."));
+    if (own == "format" || own == "compile.compiler" || own == "compile.defines" || own.starts_with("sweep.") ||
+        own == "timing.cache")
+        return bad_input(own == "compile.defines"
+                             ? "In a variant, write 'defines' for 'compile.defines'."
+                             : fmt("'{}' holds for all the variants. Move it out of '{}'.", own, before(rest, ".")));
+    auto known = fixed_keys();
+    std::ranges::replace(known, "compile.defines"s, "defines"s);
+    return check_key(own, known);
+}
+
 Result<> check_keys(const Experiment& experiment) {
     const std::string file = experiment.path.filename();
     if (const auto format = experiment.settings.find("format"); format != experiment.settings.end()) {
@@ -60,23 +88,33 @@ Result<> check_keys(const Experiment& experiment) {
             return bad_input(fmt("{} has format {}, and this Spillway reads format {}. Use a newer Spillway.", file,
                                  stated, experiment_format));
     }
-    auto known = fixed_keys();
     for (const auto& [key, setting] : experiment.settings) {
-        const auto table = before(key, ".");
-        const bool is_named_by_user =
-            key.contains('.') && (table == "values" || table == "args" || table == "variables");
-        if (is_named_by_user || std::ranges::contains(known, key)) continue;
-        if (const auto open = nearest(table, {"values", "args", "variables"}); open || !key.contains('.'))
-            known.push_back(fmt("{}.{}", open.value_or("values"), key.contains('.') ? after(key, ".") : key));
-        return bad_input(fmt("{}:{}: {}", file, setting.line, unknown_key_message(key, known)));
+        const auto checked = key.starts_with("variants.") ? check_variant_key(key) : check_key(key, fixed_keys());
+        if (!checked) return bad_input(fmt("{}:{}: {}", file, setting.line, checked.error().message));
     }
+    return {};
+}
+
+/// Variants are listed apart from the settings, since one may set nothing at all.
+Result<> list_variants(const toml::table& root, Experiment& experiment) {
+    const toml::table* variants = root.get_as<toml::table>("variants");
+    if (variants == nullptr) return {};
+    std::map<toml::source_position, std::string> in_order;
+    for (const auto& [key, node] : *variants) {
+        const std::string name(key.str());
+        if (!node.is_table() || trim(name).empty() || name.contains('.'))
+            return bad_input(fmt("{}:{}: a variant is a table with a name that has no dot, such as [variants.tiled].",
+                                 experiment.path.filename().string(), key.source().begin.line));
+        in_order[key.source().begin] = name;
+    }
+    for (const auto& [position, name] : in_order) experiment.variants.push_back(name);
     return {};
 }
 
 }  // namespace
 
-std::string Experiment::kernel() const {
-    const auto found = settings.find("kernel");
+std::string Experiment::text_of(std::string_view key) const {
+    const auto found = settings.find(key);
     return found == settings.end() ? "" : join(found->second.items, ", ");
 }
 
@@ -84,7 +122,8 @@ bool launch_alike(const Experiment& a, const Experiment& b) {
     const auto launch_of = [](const Experiment& experiment) {
         std::map<std::string, std::vector<std::string>> items;
         for (const auto& [key, setting] : experiment.settings)
-            if (key != "format" && !key.starts_with("compile.")) items[key] = setting.items;
+            if (key != "format" && !key.starts_with("compile.") && !key.starts_with("sweep."))
+                items[key] = setting.items;
         return items;
     };
     return launch_of(a) == launch_of(b);
@@ -100,7 +139,9 @@ Result<Experiment> parse_experiment(std::string text, const fs::path& path) {
         if (std::ranges::count(before(before(line, "="), "#"), '.') > 1000)
             return bad_input(fmt("{} has a line with over 1,000 dots. Break it up.", path.filename().string()));
     try {
-        SPILLWAY_TRY(flatten(toml::parse(experiment.text), "", 0, experiment));
+        const toml::table root = toml::parse(experiment.text);
+        SPILLWAY_TRY(list_variants(root, experiment));
+        SPILLWAY_TRY(flatten(root, "", 0, experiment));
     } catch (const toml::parse_error& error) {
         return bad_input(fmt("{}:{}: this is not valid TOML. {}.", path.filename().string(), error.source().begin.line,
                              error.description()));

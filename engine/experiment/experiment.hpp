@@ -26,12 +26,13 @@ struct Experiment {
     fs::path path;
     std::string text;
     Settings settings;
+    std::vector<std::string> variants;  // their names, in the file's order
 
-    /// The kernel that the file names; empty if it names none.
-    [[nodiscard]] std::string kernel() const;
+    /// A setting's items, with commas between; empty if it is not there.
+    [[nodiscard]] std::string text_of(std::string_view key) const;
 };
 
-/// Whether the two say the same of the launch, whatever their layout, comments and [compile] tables.
+/// Whether the two say the same of the launch, whatever their layout, comments, [compile] and [sweep] tables.
 [[nodiscard]] bool launch_alike(const Experiment& a, const Experiment& b);
 
 [[nodiscard]] fs::path experiment_path(const fs::path& source);

@@ -112,6 +112,7 @@ struct Scope::Evaluation {
     Result<double> value_of(const std::string& name) {
         const auto expression = expressions.find(name);
         if (expression == expressions.end()) {
+            if (name == "multiprocessors") return bad_input("'multiprocessors' has a value only where there is a GPU.");
             const auto keys = std::views::keys(expressions);
             const auto similar = name.size() > 2 ? nearest(name, {keys.begin(), keys.end()}) : std::nullopt;
             return bad_input(fmt("'{}' is not defined. {}", name,

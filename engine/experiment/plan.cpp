@@ -13,6 +13,10 @@ namespace {
 
 constexpr std::int64_t max_int = std::numeric_limits<int>::max();
 
+int as_int(double value) {
+    return static_cast<int>(std::min<double>(value, max_int));
+}
+
 /// The weakest names first: the source's constants, whole-number arguments, defines, then [values].
 Scope make_scope(const Settings& settings, const Subject& subject) {
     Scope scope;
@@ -122,6 +126,7 @@ LaunchPlan read_plan(Form& form, const Subject& subject, Shape shape) {
         form.whole("launch.seed", "of the random fills; 1", 0, std::numeric_limits<std::int64_t>::max()).value_or(1);
     plan.tolerance = form.real("check.tolerance", "relative, for floats");
     if (plan.tolerance.value_or(0) < 0) form.reject("check.tolerance", "This cannot be negative.");
+    plan.checks_variants = form.flag("check.variants", "variants must agree in their output", true);
     plan.setup = read_helper(form, "setup", "a kernel that fills the inputs", subject, plan);
     plan.reference = read_helper(form, "reference", "a kernel that gives the right output", subject, plan);
 
@@ -147,7 +152,9 @@ Planning plan_with(Settings settings, const Experiment& experiment, const Subjec
         else
             form.real(key, "a number or an expression");
     }
-    const auto shape = read_shape(form, "launch", {}, whole);
+    auto shape = read_shape(form, "launch", {}, whole);
+    const auto padding = form.whole("launch.padding", "unused shared memory, bytes", 0, max_int);
+    if (shape && padding) shape->shared_bytes = as_int(static_cast<double>(shape->shared_bytes + *padding));
     LaunchPlan plan = whole ? read_plan(form, subject, shape.value_or(Shape{})) : LaunchPlan{};
     return {form.fields(), shape, form.status().transform([&] { return std::move(plan); })};
 }
@@ -179,12 +186,18 @@ std::vector<std::string> guesses_in(const std::vector<Field>& fields) {
     return guesses;
 }
 
+int threads_in(const Dim3& block) {
+    return as_int(block.volume());
+}
+
+BlockDemand demand_of(const Resources& resources, const Shape& shape) {
+    return {threads_in(shape.block), resources.registers,
+            as_int(static_cast<double>(resources.shared_bytes) + shape.shared_bytes), resources.barriers.value_or(1)};
+}
+
 std::optional<Occupancy> occupancy_of(const Arch& arch, const Resources& resources, const Shape& shape) {
     if (!check_block(shape.block)) return Occupancy{.limiters = {Limiter::warps}};
-    const auto as_int = [](double value) { return static_cast<int>(std::min<double>(value, max_int)); };
-    return occupancy_of(arch.capability, {as_int(shape.block.volume()), resources.registers,
-                                          as_int(static_cast<double>(resources.shared_bytes) + shape.shared_bytes),
-                                          resources.barriers.value_or(1)});
+    return occupancy_of(arch.capability, demand_of(resources, shape));
 }
 
 CompileOptions read_compile_options(Form& form) {

@@ -22,6 +22,7 @@ struct LaunchPlan {
     std::optional<Call> reference;
     Timing timing;
     std::optional<double> tolerance;
+    bool checks_variants = true;  // whether its output must be that of the other variants
     Work work;
 };
 
@@ -47,6 +48,9 @@ struct Planning {
 /// "launch.block = 256", for each field that was guessed.
 [[nodiscard]] std::vector<std::string> guesses_in(const std::vector<Field>& fields);
 
+/// No more than an int holds.
+[[nodiscard]] int threads_in(const Dim3& block);
+[[nodiscard]] BlockDemand demand_of(const Resources& resources, const Shape& shape);
 [[nodiscard]] std::optional<Occupancy> occupancy_of(const Arch& arch, const Resources& resources, const Shape& shape);
 
 /// Reads [compile].

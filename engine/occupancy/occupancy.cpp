@@ -136,4 +136,12 @@ std::string describe(const std::vector<Limiter>& limiters) {
     return join(words, " and ");
 }
 
+std::string describe(const Occupancy& occupancy) {
+    if (occupancy.blocks_per_sm == 0)
+        return fmt("Not one block fits on a multiprocessor, for lack of {}.", describe(occupancy.limiters));
+    return fmt("{} occupancy, limited by {}: {} and {} on a multiprocessor.", format_percent(occupancy.fraction),
+               describe(occupancy.limiters), count_of(occupancy.blocks_per_sm, "block", "blocks"),
+               count_of(occupancy.warps_per_sm, "warp", "warps"));
+}
+
 }  // namespace spillway

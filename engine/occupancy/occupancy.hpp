@@ -53,4 +53,7 @@ struct BlockLimits {
 /// "registers and shared memory".
 [[nodiscard]] std::string describe(const std::vector<Limiter>& limiters);
 
+/// "25% occupancy, limited by registers: 2 blocks and 16 warps on a multiprocessor."
+[[nodiscard]] std::string describe(const Occupancy& occupancy);
+
 }  // namespace spillway

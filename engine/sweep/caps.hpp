@@ -9,6 +9,15 @@
 namespace spillway {
 
 inline constexpr std::size_t max_points = 2000;
+inline constexpr int lowest_cap = 24;
+
+[[nodiscard]] std::unexpected<Error> too_many_points();
+
+/// Reads "8" or "FIRST:LAST[:STEP]", with both ends. Anything else gives `refusal`.
+[[nodiscard]] Result<std::vector<int>> parse_range(std::string_view text, const Error& refusal, int usual_step);
+
+/// Puts no cap after every cap.
+[[nodiscard]] int cap_rank(Cap cap);
 
 /// Reads "24,32,none", "24:148:4" or a mix, in the order given and without repeats. "auto" gives none.
 [[nodiscard]] Result<std::optional<std::vector<Cap>>> parse_caps(std::string_view text);
@@ -16,19 +25,5 @@ inline constexpr std::size_t max_points = 2000;
 /// The caps worth trying for a kernel that takes `natural` resources with none: the largest of each occupancy step,
 /// some around the natural count, and no cap. In rising order, with no cap last.
 [[nodiscard]] std::vector<Cap> automatic_caps(const Arch& arch, const Resources& natural, const Shape& shape);
-
-/// A define and the values to try for it.
-struct Variation {
-    std::string name;
-    std::vector<std::string> values;
-};
-
-/// Reads "NAME=a,b".
-[[nodiscard]] Result<Variation> parse_variation(std::string_view text);
-
-/// Every combination, the last variation changing fastest. No variations give one empty combination.
-[[nodiscard]] Result<std::vector<std::vector<Define>>> combinations(const std::vector<Variation>& variations);
-
-[[nodiscard]] std::string to_string(Cap cap);
 
 }  // namespace spillway

@@ -1,29 +1,44 @@
 #pragma once
 
-#include "engine/sweep/launching.hpp"
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/experiment/plan.hpp"
 #include "engine/sweep/sweep.hpp"
 
 namespace spillway {
 
-/// One combination of the varied defines, compiled with no cap and planned.
-struct Variant {
-    std::vector<Define> defines;
+/// One variant, with one value of each varied define and one block: compiled with no cap, and planned.
+struct Series {
+    Recipe recipe;
+    Job job;
     std::shared_ptr<const Build> natural;
     const Kernel* kernel = nullptr;  // in `natural`; null if it did not compile
     std::optional<Planning> planning;
-    std::vector<Cap> caps;
+    std::vector<Recipe> points;
     std::string remark;
+
+    /// Null if it cannot be launched.
+    [[nodiscard]] const LaunchPlan* plan() const { return planning && planning->plan ? &*planning->plan : nullptr; }
 };
 
 /// What a sweep has to know before it can list its points.
 struct Groundwork {
-    std::vector<Variant> variants;  // all from one compiler
-    Result<Gpu> gpu;                // or why there will be no launches
+    std::vector<Series> series;  // all from one compiler
+    Result<Gpu> gpu;             // or why there will be no launches
     std::string support_cubin;
 };
 
 /// The GPU starts up while the compilers run.
 [[nodiscard]] Result<Groundwork> lay_groundwork(CompilePool& pool, Launcher& launcher, const SweepRequest& request,
                                                 const std::stop_token& stop);
+
+/// Whether the two have the same inputs, and so must give the same output.
+[[nodiscard]] bool share_baseline(const Series& a, const Series& b);
+
+/// What is odd about the series as a whole.
+[[nodiscard]] std::vector<std::string> remarks_on(const std::vector<Series>& series);
 
 }  // namespace spillway

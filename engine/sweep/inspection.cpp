@@ -22,12 +22,12 @@ void describe_kernel(Inspection& now, const Outline& outline, const Inspection& 
     now.kernel = find_kernel(build, now.job.kernel).value_or(&build.kernels.front());
     const Planning planning = plan_launch(now.job.experiment, {build, *now.kernel, outline});
     now.shape = planning.shape;
-    now.block_is_guessed = !now.job.experiment.settings.contains("launch.block");
     if (now.shape) now.occupancy = occupancy_of(build.options.arch, now.kernel->resources, *now.shape);
     const bool is_known = now.build == known.build && now.kernel == known.kernel;
     now.ptx = is_known ? known.ptx
                        : std::make_shared<const Listing>(list_ptx(build.ptx, now.kernel->symbol, build.unit_path));
     if (is_known) now.sass = known.sass;
+    if (is_known) now.pressure = known.pressure;
     if (now.build == known.build) now.interface = known.interface;
 }
 
@@ -68,28 +68,47 @@ Result<> inspect(CompilePool& pool, const Job& job, const Inspection& known, con
     if (now.kernel == nullptr) return {};
 
     std::mutex mutex;
-    Inspection planned = now;
-    const std::jthread planner([&] {
-        const auto status = plan_fields(pool, planned, outline, target, stop);
-        if (!status) planned.interface_problem = status.error().message;
+    const auto publish_with = [&](const auto& change) {
         const std::scoped_lock lock(mutex);
-        planned.sass = now.sass;
-        planned.sass_problem = now.sass_problem;
-        publish(now = planned);
+        change();
+        publish(now);
+    };
+    const Inspection compiled = now;
+    const std::jthread planner([&, planned = now]() mutable {
+        const auto status = plan_fields(pool, planned, outline, target, stop);
+        publish_with([&] {
+            std::tie(now.interface, now.fields, now.shape, now.occupancy) =
+                std::tie(planned.interface, planned.fields, planned.shape, planned.occupancy);
+            if (!status) now.interface_problem = status.error().message;
+        });
     });
-    std::unique_lock lock(mutex);
-    if (now.sass) return {};
-    const auto build = now.build;
-    const Kernel& kernel = *now.kernel;
-    lock.unlock();
-    auto sass = list_sass(pool.toolchain(), *build, kernel, stop);
-    lock.lock();
-    if (sass)
-        now.sass = std::make_shared<const Listing>(std::move(*sass));
-    else
-        now.sass_problem = sass.error().message;
-    publish(now);
+
+    const auto shared = []<class T>(T&& value) { return std::make_shared<const T>(std::forward<T>(value)); };
+    const auto sass = compiled.sass
+                          ? compiled.sass
+                          : list_sass(pool.toolchain(), *compiled.build, *compiled.kernel, stop).transform(shared);
+    if (!compiled.sass)
+        publish_with([&] {
+            now.sass = sass.value_or(nullptr);
+            if (!sass) now.sass_problem = sass.error().message;
+        });
+    if (!sass || compiled.pressure) return {};
+    const auto pressure =
+        list_pressure(pool.toolchain(), *compiled.build, *compiled.kernel, **sass, stop).transform(shared);
+    publish_with([&] {
+        now.pressure = pressure.value_or(nullptr);
+        if (!pressure) now.sass_problem = pressure.error().message;
+    });
     return {};
+}
+
+Result<Inspection> inspect_kernel(CompilePool& pool, const Job& job, const std::stop_token& stop) {
+    SPILLWAY_LET(build, compile_job(pool, job, stop));
+    if (!build.succeeded) return fail(ErrorKind::failed, first_error(build));
+    SPILLWAY_TRY(find_kernel(build, job.kernel));
+    Inspection now{.job = job, .build = std::make_shared<const Build>(std::move(build))};
+    describe_kernel(now, outline_of(job.source, job.options.include_folders), {});
+    return now;
 }
 
 }  // namespace spillway

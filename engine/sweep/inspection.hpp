@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/listing/listing.hpp"
+#include "engine/listing/pressure.hpp"
 #include "engine/sweep/launching.hpp"
 
 namespace spillway {
@@ -13,7 +14,6 @@ struct Inspection {
     std::vector<KernelText> templates;  // that nothing instantiates
     const Kernel* kernel = nullptr;     // in `build`; null if that failed or has none
     std::optional<Shape> shape;
-    bool block_is_guessed = false;
     std::optional<Occupancy> occupancy;
     std::shared_ptr<const Listing> ptx;
 
@@ -23,13 +23,19 @@ struct Inspection {
     std::shared_ptr<const Interface> interface;
     std::optional<std::vector<Field>> fields;
     std::string interface_problem;
+    std::shared_ptr<const Pressure> pressure;  // of `sass`
+
+    [[nodiscard]] bool block_is_guessed() const { return !job.experiment.settings.contains("launch.block"); }
 };
 
-/// Hands over what it knows as it learns it: first counts and PTX, then the launch's fields, then SASS. Whatever
-/// `known` has for the same source, options and kernel is not made again. If the job's kernel is not in the build,
-/// the first one is taken.
+/// Hands over what it knows as it learns it: first counts and PTX, then the launch's fields, then SASS, and last its
+/// live registers. Whatever `known` has for the same source, options and kernel is not made again. If the job's kernel
+/// is not in the build, the first one is taken.
 [[nodiscard]] Result<> inspect(CompilePool& pool, const Job& job, const Inspection& known,
                                const std::optional<Target>& target, const std::stop_token& stop,
                                const std::function<void(const Inspection&)>& publish);
+
+/// The counts, occupancy and PTX of the job's kernel. Fails if it does not compile, or is not there.
+[[nodiscard]] Result<Inspection> inspect_kernel(CompilePool& pool, const Job& job, const std::stop_token& stop);
 
 }  // namespace spillway

@@ -1,26 +1,64 @@
 #include "engine/sweep/job.hpp"
 
+#include "engine/base/text.hpp"
+#include "engine/experiment/variants.hpp"
 #include "engine/source/kernel_name.hpp"
 
 namespace spillway {
 
-Result<Job> make_job(Source source, Experiment experiment, const CompileOptions& chosen, const std::string& kernel) {
-    Form form(experiment.settings, experiment.path);
+namespace {
+
+Result<CompileOptions> options_in(const Settings& settings, const fs::path& file) {
+    Form form(settings, file);
     CompileOptions options = read_compile_options(form);
-    SPILLWAY_TRY(form.status());
-    if (chosen.compiler != Compiler::automatic) options.compiler = chosen.compiler;
-    if (!chosen.standard.empty()) options.standard = chosen.standard;
+    return form.status().transform([&] { return std::move(options); });
+}
+
+/// What `more` leaves at its default stays as it is.
+void add_options(CompileOptions& options, const CompileOptions& more) {
+    if (more.compiler != Compiler::automatic) options.compiler = more.compiler;
+    if (!more.standard.empty()) options.standard = more.standard;
+    options.fast_math |= more.fast_math;
+    options.relocatable |= more.relocatable;
+    set_defines(options.defines, more.defines);
+    options.include_folders.insert(options.include_folders.begin(), more.include_folders.begin(),
+                                   more.include_folders.end());
+    options.flags.insert(options.flags.end(), more.flags.begin(), more.flags.end());
+}
+
+Result<> apply_variant(Job& job, const std::string& name) {
+    SPILLWAY_LET(own, settings_of_variant(job.experiment, name));
+    SPILLWAY_LET(options, options_in(own, job.experiment.path));
+    add_options(job.options, options);
+    if (own.contains("compile.fast_math")) job.options.fast_math = options.fast_math;
+    if (own.contains("compile.relocatable")) job.options.relocatable = options.relocatable;
+    for (const auto& [key, setting] : own) job.experiment.settings[key] = setting;
+    if (own.contains("kernel")) job.kernel = job.experiment.text_of("kernel");
+    return check_options(job.options);
+}
+
+}  // namespace
+
+Result<Job> make_job(Source source, Experiment experiment, const CompileOptions& chosen, const std::string& kernel) {
+    SPILLWAY_LET(options, options_in(experiment.settings, experiment.path));
+    add_options(options, chosen);
     options.arch = chosen.arch;
     options.cap = chosen.cap;
-    options.fast_math |= chosen.fast_math;
-    options.relocatable |= chosen.relocatable;
-    set_defines(options.defines, chosen.defines);
-    options.include_folders.insert(options.include_folders.begin(), chosen.include_folders.begin(),
-                                   chosen.include_folders.end());
-    options.flags.insert(options.flags.end(), chosen.flags.begin(), chosen.flags.end());
     SPILLWAY_TRY(check_options(options));
-    std::string name = kernel.empty() ? experiment.kernel() : kernel;
+    std::string name = kernel.empty() ? experiment.text_of("kernel") : kernel;
     return Job{std::move(source), std::move(experiment), std::move(options), std::move(name)};
+}
+
+Result<Job> with_recipe(Job job, const Recipe& recipe) {
+    if (!recipe.variant.empty()) SPILLWAY_TRY(apply_variant(job, recipe.variant));
+    job.options.cap = recipe.cap;
+    set_defines(job.options.defines, recipe.defines);
+    Settings& settings = job.experiment.settings;
+    if (const auto& block = recipe.block)
+        settings["launch.block"] = {{std::to_string(block->x), std::to_string(block->y), std::to_string(block->z)}};
+    if (const std::string own = job.experiment.text_of("launch.padding"); recipe.padding_bytes > 0)
+        settings["launch.padding"] = {{fmt("({}) + {}", own.empty() ? "0" : own, recipe.padding_bytes)}};
+    return job;
 }
 
 Result<Build> compile_job(CompilePool& pool, const Job& job, const std::stop_token& stop,
@@ -33,6 +71,19 @@ Result<Build> compile_job(CompilePool& pool, const Job& job, const std::stop_tok
     options.compiler = build.compiler;
     options.instance = job.kernel;
     return pool.compile(job.source, options, stop);
+}
+
+bool compile_alike(const CompileOptions& a, const CompileOptions& b) {
+    const auto code_options = [](const CompileOptions& options) {
+        return std::tie(options.cap, options.defines, options.standard, options.fast_math, options.relocatable,
+                        options.flags);
+    };
+    return code_options(a) == code_options(b);
+}
+
+bool run_alike(const Job& a, const Job& b) {
+    return a.source.text == b.source.text && a.options.arch == b.options.arch && compile_alike(a.options, b.options) &&
+           launch_alike(a.experiment, b.experiment);
 }
 
 }  // namespace spillway

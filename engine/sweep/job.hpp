@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/experiment/plan.hpp"
+#include "engine/sweep/recipe.hpp"
 #include "engine/worker/compile_pool.hpp"
 
 namespace spillway {
@@ -17,8 +18,17 @@ struct Job {
 [[nodiscard]] Result<Job> make_job(Source source, Experiment experiment, const CompileOptions& chosen,
                                    const std::string& kernel);
 
+/// The job of one point: its variant's settings go over the file's, and the rest of the recipe over those.
+[[nodiscard]] Result<Job> with_recipe(Job job, const Recipe& recipe);
+
 /// Compiles the job's file, instantiating its kernel if that is a template with arguments.
 [[nodiscard]] Result<Build> compile_job(CompilePool& pool, const Job& job, const std::stop_token& stop = {},
                                         const std::function<void(const Build&)>& on_first_failure = {});
+
+/// Whether the two ask for the same code, but for the choice of compiler and where headers are found.
+[[nodiscard]] bool compile_alike(const CompileOptions& a, const CompileOptions& b);
+
+/// The same source, compiled and launched alike.
+[[nodiscard]] bool run_alike(const Job& a, const Job& b);
 
 }  // namespace spillway

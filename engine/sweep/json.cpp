@@ -41,11 +41,21 @@ void add_occupancy(Json& object, const std::optional<Occupancy>& occupancy) {
     merge(object, keys, occupancy.has_value());
 }
 
+Json local_uses_json(const std::vector<LocalUse>& uses) {
+    Json list = Json::array();
+    for (const auto& [line, cause, loads, stores] : uses)
+        list.push_back({{"line", line > 0 ? Json(line) : Json()},
+                        {"cause", cause_names[cause]},
+                        {"loads", loads},
+                        {"stores", stores}});
+    return list;
+}
+
 Json diagnostics_json(const std::vector<Diagnostic>& diagnostics) {
     Json list = Json::array();
     for (const Diagnostic& diagnostic : diagnostics)
         list.push_back({{"severity", severity_names[diagnostic.severity]},
-                        {"file", diagnostic.file.empty() ? Json() : Json(diagnostic.file)},
+                        {"file", text_or_null(diagnostic.file)},
                         {"line", or_null(diagnostic.line)},
                         {"column", or_null(diagnostic.column)},
                         {"message", diagnostic.message}});

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/compile/build.hpp"
+#include "engine/listing/local_memory.hpp"
 #include "engine/occupancy/occupancy.hpp"
 
 /// The pieces that Spillway's JSON outputs share. Their keys are a contract: add, never rename.
@@ -17,9 +18,14 @@ template <class T>
     return value ? Json(*value) : Json();
 }
 
+[[nodiscard]] inline Json text_or_null(const std::string& text) {
+    return text.empty() ? Json() : Json(text);
+}
+
 /// Unknown resources give the same keys, with null.
 void add_resources(Json& object, const std::optional<Resources>& resources);
 void add_occupancy(Json& object, const std::optional<Occupancy>& occupancy);
+[[nodiscard]] Json local_uses_json(const std::vector<LocalUse>& uses);
 [[nodiscard]] Json diagnostics_json(const std::vector<Diagnostic>& diagnostics);
 
 /// Indented, with a final newline. Bytes that are not UTF-8 become U+FFFD.

@@ -23,11 +23,6 @@ Result<Planning> plan_job(CompilePool& pool, const Job& job, const Build& build,
     return plan_launch(job.experiment, subject_for(build, kernel, outline, interface, target));
 }
 
-Planning plan_shape(const Job& job, const Build& build, const Kernel& kernel) {
-    const Outline outline = outline_of(job.source, job.options.include_folders);
-    return plan_launch(job.experiment, {build, kernel, outline});
-}
-
 Result<> check_runs_on(const Gpu& gpu, const Build& build) {
     const Arch& arch = build.options.arch;
     if (!runs_on(gpu, arch.capability, arch.suffix))

@@ -20,9 +20,6 @@ struct Target {
 [[nodiscard]] Result<Planning> plan_job(CompilePool& pool, const Job& job, const Build& build, const Kernel& kernel,
                                         const std::optional<Target>& target, const std::stop_token& stop);
 
-/// Only the block and its shared memory, which is all that occupancy needs.
-[[nodiscard]] Planning plan_shape(const Job& job, const Build& build, const Kernel& kernel);
-
 /// Says why this build cannot run on the GPU, if it cannot.
 [[nodiscard]] Result<> check_runs_on(const Gpu& gpu, const Build& build);
 

@@ -21,6 +21,8 @@ Wording wording_of(Measure measure) {
         case Measure::occupancy: return {"Occupancy", "%"};
         case Measure::registers: return {"Registers", "a thread"};
         case Measure::cap: return {"Register cap"};
+        case Measure::block: return {"Block size", "threads"};
+        case Measure::shared: return {"Static shared memory", "KiB"};
         case Measure::stack: return {"Stack frame", "bytes"};
         case Measure::spill_stores: return {"Spill stores", "bytes"};
         case Measure::spill_loads: break;
@@ -67,7 +69,10 @@ std::optional<double> value_of(const Point& point, Measure measure) {
         case Measure::occupancy:
             return point.occupancy.transform([](const Occupancy& known) { return known.fraction * 100; });
         case Measure::registers: return point.resources.transform([](const Resources& used) { return used.registers; });
-        case Measure::cap: return point.cap;
+        case Measure::cap: return point.recipe.cap;
+        case Measure::block: return point.block;
+        case Measure::shared:
+            return point.resources.transform([](const Resources& used) { return used.shared_bytes / 1024.0; });
         case Measure::stack: return of_frame(&Frame::stack_bytes);
         case Measure::spill_stores: return of_frame(&Frame::spill_store_bytes);
         case Measure::spill_loads: return of_frame(&Frame::spill_load_bytes);
@@ -98,13 +103,53 @@ std::optional<std::size_t> best_point(const Results& results) {
     for (std::size_t i = 0; i < results.points.size(); ++i) {
         const Point& point = results.points[i];
         const auto value = value_of(point, rate);
-        if (point.status != Status::ok || point.same_as || !value) continue;
+        if (point.status != Status::ok || point.same_as || point.recipe.padding_bytes > 0 || !value) continue;
         const double score = rate == Measure::time ? -*value : *value;
         if (best && score <= best_score) continue;
         best = i;
         best_score = score;
     }
     return best;
+}
+
+std::string occupancy_alone(const Results& results) {
+    const auto is_timed = [](const Point& point) {
+        return point.status == Status::ok && point.times && point.occupancy;
+    };
+    const auto steps_of = [&](const Recipe& series) {
+        std::vector<const Point*> steps;
+        for (const Point& point : results.points)
+            if (point.recipe.padding_bytes > 0 && point.recipe.series() == series && is_timed(point))
+                steps.push_back(&point);
+        return steps;
+    };
+    const auto best = best_point(results);
+    auto steps = best ? steps_of(results.points[*best].recipe.series()) : std::vector<const Point*>();
+    for (const Point& point : results.points)
+        if (steps.empty() && point.recipe.padding_bytes > 0) steps = steps_of(point.recipe.series());
+    if (steps.empty()) return {};
+    Recipe unpadded = steps.front()->recipe;
+    unpadded.padding_bytes = 0;
+    const auto top = std::ranges::find(results.points, unpadded, &Point::recipe);
+    if (top == results.points.end() || !is_timed(*top)) return {};
+
+    const auto speed_at = [&](const Point* step) { return top->times->median_ms / step->times->median_ms; };
+    const auto first_slow = std::ranges::find_if(steps, [&](const Point* step) { return speed_at(step) < 0.95; });
+    const auto phrase = [&](const Point* step) {
+        return fmt("{:.0f}% at {}", 100 * speed_at(step), format_percent(step->occupancy->fraction));
+    };
+    std::vector<std::string> parts;
+    if (first_slow != steps.begin())
+        parts.push_back(
+            fmt("95% or more of its speed down to {}", format_percent((*std::prev(first_slow))->occupancy->fraction)));
+    else
+        parts.push_back(fmt("{:.0f}% of its speed at {}", 100 * speed_at(*first_slow),
+                            format_percent((*first_slow)->occupancy->fraction)));
+    if (first_slow != steps.end() && (first_slow != steps.begin() || steps.size() > 1))
+        parts.push_back(phrase(steps.back()));
+    const std::string name = series_label(unpadded);
+    return fmt("With occupancy alone lowered from {}, {} keeps {}.", format_percent(top->occupancy->fraction),
+               name.empty() ? "the same code" : "'" + name + "'", join(parts, " and "));
 }
 
 std::string summary_of(const Results& results) {
@@ -118,13 +163,13 @@ std::string summary_of(const Results& results) {
     }
     const Point& point = results.points[*best];
     const Measure rate = rate_of(results);
-    std::string text = fmt("Fastest: {}, at {} with {} registers", label_of(point),
+    std::string text = fmt("Fastest: {}, at {} with {} registers", label_of(point.recipe),
                            with_unit(*value_of(point, rate), rate), point.resources.value_or(Resources{}).registers);
     if (point.occupancy) text += fmt(" and {} occupancy", format_percent(point.occupancy->fraction));
     const auto uncapped = std::ranges::find_if(results.points, [&](const Point& other) {
-        return !other.cap && other.variant == point.variant && other.status == Status::ok && other.times;
+        return other.recipe == point.recipe.series() && other.status == Status::ok && other.times;
     });
-    if (!point.cap || uncapped == results.points.end()) return text + ".";
+    if (!point.recipe.cap || uncapped == results.points.end()) return text + ".";
     const double gain = (uncapped->times->median_ms / point.times->median_ms) - 1;
     if (gain <= point.times->relative_spread() + uncapped->times->relative_spread())
         return text + "; no cap is as fast, within the spread.";

@@ -5,7 +5,20 @@
 namespace spillway {
 
 /// Something that a point can be charted or sorted by.
-enum class Measure { gflops, gbps, items, time, occupancy, registers, cap, stack, spill_stores, spill_loads };
+enum class Measure {
+    gflops,
+    gbps,
+    items,
+    time,
+    occupancy,
+    registers,
+    cap,
+    block,
+    shared,
+    stack,
+    spill_stores,
+    spill_loads
+};
 inline constexpr auto measure_names = make_names<Measure>({{Measure::gflops, "gflops"},
                                                            {Measure::gbps, "gbps"},
                                                            {Measure::items, "items"},
@@ -13,6 +26,8 @@ inline constexpr auto measure_names = make_names<Measure>({{Measure::gflops, "gf
                                                            {Measure::occupancy, "occupancy"},
                                                            {Measure::registers, "registers"},
                                                            {Measure::cap, "cap"},
+                                                           {Measure::block, "block"},
+                                                           {Measure::shared, "shared"},
                                                            {Measure::stack, "stack"},
                                                            {Measure::spill_stores, "spill-stores"},
                                                            {Measure::spill_loads, "spill-loads"}});
@@ -36,8 +51,11 @@ struct Interval {
 /// The first of GFLOP/s, GB/s and items a second for which the work is declared, or else time.
 [[nodiscard]] Measure rate_of(const Results& results);
 
-/// The sound point with the highest rate, or the shortest time.
+/// The sound point with the highest rate, or the shortest time. Those with unused shared memory are not in the race.
 [[nodiscard]] std::optional<std::size_t> best_point(const Results& results);
+
+/// What the points with unused shared memory say of the best point's series, or else of the first that has any.
+[[nodiscard]] std::string occupancy_alone(const Results& results);
 
 /// One sentence on the best point, or on why there is none.
 [[nodiscard]] std::string summary_of(const Results& results);

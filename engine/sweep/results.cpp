@@ -1,13 +1,10 @@
 #include "engine/sweep/results.hpp"
 
+#include <algorithm>
+
 #include "engine/base/text.hpp"
 
 namespace spillway {
-
-std::string label_of(const Point& point) {
-    const std::string cap = point.cap ? fmt("cap {}", *point.cap) : "no cap";
-    return point.variant.empty() ? cap : to_string(point.variant) + ", " + cap;
-}
 
 std::string comments_on(const Point& point) {
     std::vector<std::string> parts = point.notes;
@@ -15,19 +12,33 @@ std::string comments_on(const Point& point) {
     return join(parts, " ");
 }
 
-CompileOptions options_of(const Results& results, const Point& point) {
-    CompileOptions options = results.options;
-    options.cap = point.cap;
-    set_defines(options.defines, point.variant);
-    return options;
+Result<Job> job_of(const Results& results, const Point& point) {
+    SPILLWAY_LET(experiment, parse_experiment(results.experiment, experiment_path(results.source.path)));
+    return with_recipe(
+        {results.source, experiment, results.options, point.kernel.empty() ? results.kernel : point.kernel},
+        point.recipe);
+}
+
+std::string subject_of(const Results& results) {
+    const bool has_others = std::ranges::any_of(
+        results.points, [&](const Point& point) { return !point.kernel.empty() && point.kernel != results.kernel; });
+    return results.kernel.empty() || has_others ? results.source.path.filename().string() : results.kernel;
 }
 
 std::string provenance(const Results& results) {
     const std::string compiler =
         fmt("{}, {}", compiler_label(results.options.compiler, results.compiler_version), results.options.arch.name());
     if (!results.gpu) return compiler + " \u00B7 not launched";
-    return fmt("{} \u00B7 {} \u00B7 event timing, L2 {}; median and quartiles", results.gpu->name, compiler,
+    return fmt("{}{} \u00B7 {} \u00B7 event timing, L2 {}; median and quartiles",
+               results.is_recorded ? "Recorded on " : "", results.gpu->name, compiler,
                cache_names[results.timing.cache]);
+}
+
+const Point* point_for(const Results& results, const Recipe& recipe, const Job& job, const std::string& kernel) {
+    const auto point = std::ranges::find(results.points, recipe, &Point::recipe);
+    if (point == results.points.end()) return nullptr;
+    const auto swept = job_of(results, *point);
+    return swept && swept->kernel == kernel && run_alike(*swept, job) ? &*point : nullptr;
 }
 
 }  // namespace spillway

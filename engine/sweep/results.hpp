@@ -4,15 +4,17 @@
 
 #include "engine/experiment/plan.hpp"
 #include "engine/launch/gpu.hpp"
+#include "engine/listing/local_memory.hpp"
+#include "engine/sweep/job.hpp"
 #include "engine/sweep/statistics.hpp"
 
 namespace spillway {
 
-/// One cap of one variant.
+/// One build, launched in one way.
 struct Point {
-    Cap cap;
-    std::vector<Define> variant;  // the defines that were varied
-    std::optional<int> block;     // threads
+    Recipe recipe;
+    std::string kernel;        // empty if it did not compile
+    std::optional<int> block;  // threads
     std::optional<Resources> resources;
     std::optional<Occupancy> occupancy;
     std::optional<int> driver_blocks_per_sm;
@@ -23,7 +25,8 @@ struct Point {
     std::optional<std::size_t> same_as;  // the point that has the same code and was launched for both
     Work work;
     std::optional<Times> times;
-    std::shared_ptr<const Build> build;  // not in a results file
+    std::optional<std::vector<LocalUse>> local_uses;  // none unless the sweep mapped them
+    std::shared_ptr<const Build> build;               // not in a results file
 };
 
 /// A sweep, with all that it takes to understand it or to run it again.
@@ -38,6 +41,7 @@ struct Results {
     std::string created;  // UTC, ISO 8601
     std::string why_not_launched;
     bool cancelled = false;
+    bool is_recorded = false;  // it came with a sample; not in a results file
     std::vector<std::string> guesses;
     std::vector<std::string> remarks;
     std::vector<Diagnostic> diagnostics;
@@ -45,16 +49,20 @@ struct Results {
     std::vector<Point> points;
 };
 
-/// "cap 96", "no cap", "MODE=1, cap 96".
-[[nodiscard]] std::string label_of(const Point& point);
-
 /// The point's cause and notes, as one paragraph.
 [[nodiscard]] std::string comments_on(const Point& point);
 
-/// The options that build this point.
-[[nodiscard]] CompileOptions options_of(const Results& results, const Point& point);
+/// The job that builds and launches this point.
+[[nodiscard]] Result<Job> job_of(const Results& results, const Point& point);
+
+/// The kernel, or the file if its variants are several kernels.
+[[nodiscard]] std::string subject_of(const Results& results);
 
 /// "NVIDIA H100 · NVRTC 13.0.88, sm_90 · L2 flushed, ...".
 [[nodiscard]] std::string provenance(const Results& results);
+
+/// The point that measured this very kernel, build and launch; null if none did.
+[[nodiscard]] const Point* point_for(const Results& results, const Recipe& recipe, const Job& job,
+                                     const std::string& kernel);
 
 }  // namespace spillway

@@ -9,10 +9,11 @@
 namespace spillway {
 namespace {
 
+/// A key that is missing is one that an earlier release did not write.
 template <class T>
 std::optional<T> maybe(const Json& object, const char* key) {
-    const Json& value = object.at(key);
-    return value.is_null() ? std::nullopt : std::optional(value.get<T>());
+    const auto value = object.find(key);
+    return value == object.end() || value->is_null() ? std::nullopt : std::optional<T>(value->get<T>());
 }
 
 template <class Enum, std::size_t Size>
@@ -51,10 +52,26 @@ std::optional<Occupancy> read_occupancy(const Json& object) {
     return occupancy;
 }
 
+Recipe read_recipe(const Json& object) {
+    const auto block = maybe<std::array<std::uint32_t, 3>>(object, "swept_block");
+    return {maybe<int>(object, "cap"), maybe<std::string>(object, "variant_name").value_or(""),
+            read_defines(object.at("variant")),
+            block.transform([](const auto& sizes) { return Dim3{sizes[0], sizes[1], sizes[2]}; }),
+            maybe<int>(object, "padding_bytes").value_or(0)};
+}
+
+std::vector<LocalUse> read_local_uses(const Json& list) {
+    std::vector<LocalUse> uses;
+    for (const Json& use : list)
+        uses.push_back({maybe<int>(use, "line").value_or(0), named(use.at("cause"), cause_names), use.at("loads"),
+                        use.at("stores")});
+    return uses;
+}
+
 Point read_point(const Json& object, std::size_t point_count) {
     const Json& work = object.at("work");
-    Point point{.cap = maybe<int>(object, "cap"),
-                .variant = read_defines(object.at("variant")),
+    Point point{.recipe = read_recipe(object),
+                .kernel = maybe<std::string>(object, "kernel").value_or(""),
                 .block = maybe<int>(object, "block"),
                 .resources = read_resources(object),
                 .occupancy = read_occupancy(object),
@@ -65,7 +82,8 @@ Point read_point(const Json& object, std::size_t point_count) {
                 .notes = object.at("notes"),
                 .same_as = maybe<std::size_t>(object, "same_as"),
                 .work = {maybe<double>(work, "flops"), maybe<double>(work, "bytes"), maybe<double>(work, "items")},
-                .times = summarize(maybe<std::vector<double>>(object, "samples_ms").value_or(std::vector<double>()))};
+                .times = summarize(maybe<std::vector<double>>(object, "samples_ms").value_or(std::vector<double>())),
+                .local_uses = maybe<Json>(object, "local_uses").transform(read_local_uses)};
     if (point.same_as >= point_count) throw std::invalid_argument("'same_as' names a point that is not there");
     if (point.times && point.times->lower_quartile_ms <= 0) throw std::invalid_argument("a time is not above 0");
     return point;

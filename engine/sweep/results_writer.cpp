@@ -13,13 +13,21 @@ Json defines_json(const std::vector<Define>& defines) {
 }
 
 Json point_json(const Point& point) {
-    Json object{{"cap", or_null(point.cap)}, {"variant", defines_json(point.variant)}, {"block", or_null(point.block)}};
+    const Recipe& recipe = point.recipe;
+    const auto& swept = recipe.block;
+    Json object{{"cap", or_null(recipe.cap)},
+                {"variant_name", text_or_null(recipe.variant)},
+                {"variant", defines_json(recipe.defines)},
+                {"kernel", text_or_null(point.kernel)},
+                {"block", or_null(point.block)},
+                {"swept_block", swept ? Json{swept->x, swept->y, swept->z} : Json()},
+                {"padding_bytes", recipe.padding_bytes}};
     add_resources(object, point.resources);
     add_occupancy(object, point.occupancy);
     const auto of_times = [&](auto member) { return point.times ? Json((*point.times).*member) : Json(); };
     object.update({{"driver_blocks_per_sm", or_null(point.driver_blocks_per_sm)},
                    {"status", status_names[point.status]},
-                   {"cause", point.cause.empty() ? Json() : Json(point.cause)},
+                   {"cause", text_or_null(point.cause)},
                    {"notes", point.notes},
                    {"same_as", or_null(point.same_as)},
                    {"time_ms", of_times(&Times::median_ms)},
@@ -33,6 +41,7 @@ Json point_json(const Point& point) {
                     {{"flops", or_null(point.work.flops)},
                      {"bytes", or_null(point.work.bytes)},
                      {"items", or_null(point.work.items)}}},
+                   {"local_uses", point.local_uses ? local_uses_json(*point.local_uses) : Json()},
                    {"samples_ms", of_times(&Times::samples_ms)}});
     return object;
 }
@@ -72,7 +81,7 @@ std::string to_json(const Results& results) {
     Json points = Json::array();
     for (const Point& point : results.points) points.push_back(point_json(point));
     return json_text({{"format", json_format},
-                      {"kernel", results.kernel.empty() ? Json() : Json(results.kernel)},
+                      {"kernel", text_or_null(results.kernel)},
                       {"device", results.gpu ? Json(results.gpu->name) : Json()},
                       {"compiler", compiler_names[results.options.compiler]},
                       {"compiler_version", results.compiler_version},
@@ -81,7 +90,7 @@ std::string to_json(const Results& results) {
                       {"summary", summary_of(results)},
                       {"best", or_null(best_point(results))},
                       {"cancelled", results.cancelled},
-                      {"why_not_launched", results.why_not_launched.empty() ? Json() : Json(results.why_not_launched)},
+                      {"why_not_launched", text_or_null(results.why_not_launched)},
                       {"guesses", results.guesses},
                       {"remarks", results.remarks},
                       {"diagnostics", diagnostics_json(results.diagnostics)},
@@ -120,12 +129,13 @@ std::string to_csv(const Results& results) {
                                            "compiler",
                                            "arch",
                                            "cache",
-                                           "notes"};
+                                           "notes",
+                                           "padding_bytes"};
     std::string csv = join(columns, ",") + "\n";
     for (const Point& point : results.points) {
         Json row = point_json(point);
-        row.update({{"kernel", results.kernel},
-                    {"variant", to_string(point.variant)},
+        row.update({{"kernel", point.kernel.empty() ? results.kernel : point.kernel},
+                    {"variant", program_label(point.recipe)},
                     {"device", results.gpu ? results.gpu->name : ""},
                     {"compiler", compiler_label(results.options.compiler, results.compiler_version)},
                     {"arch", results.options.arch.name()},

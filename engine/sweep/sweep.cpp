@@ -9,6 +9,8 @@
 #include "engine/base/text.hpp"
 #include "engine/compile/cubin.hpp"
 #include "engine/sweep/groundwork.hpp"
+#include "engine/sweep/launching.hpp"
+#include "engine/sweep/spill_map.hpp"
 
 namespace spillway {
 namespace {
@@ -25,28 +27,6 @@ template <class T>
 void add_new(std::vector<T>& list, const std::vector<T>& more) {
     for (const T& item : more)
         if (!std::ranges::contains(list, item)) list.push_back(item);
-}
-
-const LaunchPlan* plan_of(const Variant& variant) {
-    return variant.planning && variant.planning->plan ? &*variant.planning->plan : nullptr;
-}
-
-/// Whether two variants have the same inputs, and so must give the same output.
-bool share_inputs(const Variant& a, const Variant& b) {
-    const LaunchPlan* first = plan_of(a);
-    const LaunchPlan* second = plan_of(b);
-    return first != nullptr && second != nullptr && first->workload == second->workload &&
-           first->setup == second->setup;
-}
-
-bool are_all_alike(const std::vector<Variant>& variants) {
-    const Variant& first = variants.front();
-    return variants.size() > 1 && std::ranges::all_of(variants, [&](const Variant& other) {
-               return share_inputs(first, other) && first.planning->shape == other.planning->shape &&
-                      plan_of(first)->call == plan_of(other)->call &&
-                      code_identity(first.natural->cubin, *first.kernel) ==
-                          code_identity(other.natural->cubin, *other.kernel);
-           });
 }
 
 class Sweep {
@@ -80,68 +60,71 @@ public:
                 results_.cancelled = true;
             }
         });
+        if (request_.maps_spills && !stop_.stop_requested()) map_spills();
         return std::move(results_);
     }
 
 private:
     /// What the sweep keeps beside each point.
     struct Slot {
-        const Variant* variant = nullptr;
-        const Variant* inputs = nullptr;  // the first variant that has the same inputs
+        const Series* series = nullptr;
+        const Series* baseline = nullptr;  // the first series that must give the same output
+        std::size_t compiles_with = 0;     // the first point with the same build
         std::string code;
         std::promise<void> compiled;
     };
 
     void describe_sweep() {
         const auto sound =
-            std::ranges::find_if(ground_.variants, [](const Variant& variant) { return variant.kernel != nullptr; });
-        const Variant& first = sound == ground_.variants.end() ? ground_.variants.front() : *sound;
+            std::ranges::find_if(ground_.series, [](const Series& series) { return series.kernel != nullptr; });
+        const Series& first = sound == ground_.series.end() ? ground_.series.front() : *sound;
         const Job& job = request_.job;
         results_ = {.kernel = first.kernel != nullptr ? unique_name(*first.natural, *first.kernel) : job.kernel,
                     .source = job.source,
                     .experiment = job.experiment.text,
                     .options = job.options,
                     .compiler_version = first.natural->compiler_version,
-                    .created = utc_now()};
+                    .created = utc_now(),
+                    .remarks = remarks_on(ground_.series)};
         results_.options.cap.reset();
         results_.options.compiler = first.natural->compiler;
-        results_.options.instance = first.natural->options.instance;
+        if (first.recipe.variant.empty()) results_.options.instance = first.natural->options.instance;
         if (ground_.gpu)
             results_.gpu = *ground_.gpu;
         else
             results_.why_not_launched = ground_.gpu.error().message;
-        if (are_all_alike(ground_.variants))
-            results_.remarks.emplace_back("Every variant comes to the same code. Does the source use the varied name?");
-        for (const Variant& variant : ground_.variants) {
-            add_new(results_.diagnostics, variant.natural->diagnostics);
-            if (!variant.remark.empty()) add_new(results_.remarks, {variant.remark});
-            if (variant.planning) add_new(results_.guesses, guesses_in(variant.planning->fields));
-            if (const LaunchPlan* plan = plan_of(variant)) results_.timing = plan->timing;
+        for (const Series& series : ground_.series) {
+            add_new(results_.diagnostics, series.natural->diagnostics);
+            if (series.planning) add_new(results_.guesses, guesses_in(series.planning->fields));
+            if (const LaunchPlan* plan = series.plan()) results_.timing = plan->timing;
         }
     }
 
-    /// Points are listed as they were asked for. They are worked on with the variants that share inputs together,
-    /// and each variant's least constrained build first: that one is the baseline, and likely the quickest.
+    /// Points are listed as they were asked for. They are worked on with the series that share a baseline together,
+    /// and each series' least constrained build first: that one is the baseline, and likely the quickest.
     void list_points() {
-        for (const Variant& variant : ground_.variants) {
-            const auto twin = std::ranges::find_if(ground_.variants, [&](const Variant& other) {
-                return &other == &variant || share_inputs(other, variant);
+        for (const Series& series : ground_.series) {
+            const auto twin = std::ranges::find_if(ground_.series, [&](const Series& other) {
+                return &other == &series || share_baseline(other, series);
             });
-            const LaunchPlan* plan = plan_of(variant);
-            for (const Cap cap : variant.caps) {
-                Point& point = results_.points.emplace_back(
-                    Point{.cap = cap, .variant = variant.defines, .work = plan != nullptr ? plan->work : Work{}});
-                if (variant.planning && variant.planning->shape)
-                    point.block = static_cast<int>(std::min(variant.planning->shape->block.volume(), 2e9));
-                slots_.push_back({&variant, &*twin});
+            for (const Recipe& recipe : series.points) {
+                Point& point = results_.points.emplace_back(recipe);
+                if (series.kernel != nullptr) point.kernel = unique_name(*series.natural, *series.kernel);
+                if (series.plan() != nullptr) point.work = series.plan()->work;
+                if (series.planning && series.planning->shape) point.block = threads_in(series.planning->shape->block);
+                slots_.push_back({&series, &*twin});
             }
         }
         order_.resize(slots_.size());
         std::ranges::iota(order_, std::size_t{0});
         std::ranges::stable_sort(order_, {}, [&](std::size_t i) {
-            const Cap cap = results_.points[i].cap;
-            return std::tuple(slots_[i].inputs, slots_[i].variant, cap.has_value(), -cap.value_or(0));
+            const Recipe& recipe = results_.points[i].recipe;
+            return std::tuple(slots_[i].baseline, slots_[i].series, recipe.padding_bytes, -cap_rank(recipe.cap));
         });
+        std::map<std::pair<const Build*, Cap>, std::size_t> builds;
+        for (const std::size_t i : order_)
+            slots_[i].compiles_with =
+                builds.try_emplace({slots_[i].series->natural.get(), results_.points[i].recipe.cap}, i).first->second;
     }
 
     template <class Change>
@@ -151,45 +134,62 @@ private:
         if (observer_) observer_(results_);
     }
 
-    Result<std::shared_ptr<const Build>> build_of(const Variant& variant, Cap cap) {
-        if (!cap || variant.kernel == nullptr) return variant.natural;
-        CompileOptions options = variant.natural->options;
+    Result<std::shared_ptr<const Build>> build_of(const Series& series, Cap cap) {
+        if (!cap || series.kernel == nullptr) return series.natural;
+        CompileOptions options = series.natural->options;
         options.cap = cap;
         SPILLWAY_LET(build, pool_.compile(request_.job.source, options, stop_));
         return std::make_shared<const Build>(std::move(build));
     }
 
-    void compile(std::size_t index) {
-        Slot& slot = slots_[index];
-        Point& point = results_.points[index];
-        const auto build = build_of(*slot.variant, point.cap);
-        const auto kernel = build.and_then([&](const auto& made) -> Result<const Kernel*> {
-            return made->succeeded ? find_kernel(*made, slot.variant->kernel->signature)
-                                   : fail(ErrorKind::failed, first_error(*made));
-        });
-        if (kernel) slot.code = code_identity((*build)->cubin, **kernel);
-        change([&] {
-            point.build = build.value_or(nullptr);
-            if (kernel) {
-                point.resources = (*kernel)->resources;
-                point.notes = cap_notes(**build, **kernel);
-                if (const auto& shape = slot.variant->planning->shape)
-                    point.occupancy = occupancy_of(results_.options.arch, *point.resources, *shape);
-            } else if (kernel.error().kind != ErrorKind::cancelled) {
-                point.status = Status::compile_error;
-                point.cause = kernel.error().message;
-                point.is_pending = false;
-            }
-        });
-        slot.compiled.set_value();
+    /// With the point's unused shared memory.
+    [[nodiscard]] std::optional<Shape> shape_of(std::size_t index) const {
+        auto shape = slots_[index].series->planning->shape;
+        if (shape) shape->shared_bytes += results_.points[index].recipe.padding_bytes;
+        return shape;
     }
 
-    /// An earlier point of the same variant with the same code. Different variants are each launched, even if they
-    /// come to the same code.
+    void compile(std::size_t first) {
+        if (slots_[first].compiles_with != first) return;
+        const Series& series = *slots_[first].series;
+        const auto build = build_of(series, results_.points[first].recipe.cap);
+        const auto kernel = build.and_then([&](const auto& made) -> Result<const Kernel*> {
+            return made->succeeded ? find_kernel(*made, series.kernel->signature)
+                                   : fail(ErrorKind::failed, first_error(*made));
+        });
+        const std::string code = kernel ? code_identity((*build)->cubin, **kernel) : "";
+        change([&] {
+            for (std::size_t index = 0; index < slots_.size(); ++index) {
+                if (slots_[index].compiles_with != first) continue;
+                slots_[index].code = code;
+                results_.points[index].build = build.value_or(nullptr);
+                record_counts(index, kernel);
+                slots_[index].compiled.set_value();
+            }
+        });
+    }
+
+    void record_counts(std::size_t index, const Result<const Kernel*>& kernel) {
+        Point& point = results_.points[index];
+        if (kernel) {
+            point.resources = (*kernel)->resources;
+            point.notes = cap_notes(*point.build, **kernel);
+            if (const auto shape = shape_of(index))
+                point.occupancy = occupancy_of(results_.options.arch, *point.resources, *shape);
+        } else if (kernel.error().kind != ErrorKind::cancelled) {
+            point.status = Status::compile_error;
+            point.cause = kernel.error().message;
+            point.is_pending = false;
+        }
+    }
+
+    /// An earlier point of the same series with the same code and launch. Different variants are each launched, even
+    /// if they come to the same code.
     [[nodiscard]] std::optional<std::size_t> twin_of(std::size_t index) const {
         for (const std::size_t other : order_) {
             if (other == index) break;
-            if (slots_[other].variant == slots_[index].variant && slots_[other].code == slots_[index].code)
+            if (slots_[other].series == slots_[index].series && slots_[other].code == slots_[index].code &&
+                results_.points[other].recipe.padding_bytes == results_.points[index].recipe.padding_bytes)
                 return other;
         }
         return std::nullopt;
@@ -198,20 +198,20 @@ private:
     Outcome launch(std::size_t index) {
         const Slot& slot = slots_[index];
         const auto attempt = [&]() -> Result<Outcome> {
-            SPILLWAY_TRY(slot.variant->planning->plan);
-            SPILLWAY_TRY(check_block(slot.variant->planning->shape->block));
+            SPILLWAY_LET(plan, slot.series->planning->plan.transform([](const LaunchPlan& made) { return &made; }));
+            SPILLWAY_TRY(check_block(shape_of(index)->block));
             if (const auto& occupancy = results_.points[index].occupancy;
                 !ground_.gpu && occupancy && occupancy->blocks_per_sm == 0)
-                return bad_input(
-                    fmt("Not one block fits on a multiprocessor, for lack of {}.", describe(occupancy->limiters)));
+                return bad_input(describe(*occupancy));
             if (!ground_.gpu) return Outcome{.status = Status::not_launched};
-            const LaunchPlan& plan = *plan_of(*slot.variant);
-            if (prepared_ != slot.inputs)
+
+            if (prepared_ != slot.baseline)
                 SPILLWAY_TRY(
-                    prepare_launches(launcher_, *ground_.gpu, ground_.support_cubin, *slot.variant->natural, plan));
-            prepared_ = slot.inputs;
-            SPILLWAY_LET(call, make_launch(*results_.points[index].build, plan.call));
-            return launcher_.launch({call, plan.timing, plan.tolerance}, stop_);
+                    prepare_launches(launcher_, *ground_.gpu, ground_.support_cubin, *slot.series->natural, *plan));
+            prepared_ = slot.baseline;
+            SPILLWAY_LET(launch, make_launch(*results_.points[index].build, plan->call));
+            launch.call.shape.shared_bytes = shape_of(index)->shared_bytes;
+            return launcher_.launch({launch, plan->timing, plan->tolerance}, stop_);
         };
         const auto outcome = attempt();
         return outcome ? *outcome : Outcome{.status = Status::invalid_launch, .cause = outcome.error().message};
@@ -220,20 +220,29 @@ private:
     void finish(std::size_t index) {
         Point& point = results_.points[index];
         if (!point.resources) return;
-        const Variant& variant = *slots_[index].variant;
+        const Series& series = *slots_[index].series;
         const auto twin = twin_of(index);
         const Outcome outcome = twin ? outcomes_.at(*twin) : outcomes_[index] = launch(index);
         if (stop_.stop_requested() && outcome.status == Status::not_launched) return;
         const bool has_no_effect =
-            point.cap && slots_[index].code == code_identity(variant.natural->cubin, *variant.kernel);
+            point.recipe.cap && slots_[index].code == code_identity(series.natural->cubin, *series.kernel);
         change([&] {
             point.same_as = twin;
             if (has_no_effect)
                 point.notes.emplace_back("No effect: the code is the same as with no cap.");
             else if (twin)
                 point.notes.push_back(
-                    fmt("The code is the same as with cap {}.", to_string(results_.points[*twin].cap)));
+                    fmt("The code is the same as with cap {}.", to_string(results_.points[*twin].recipe.cap)));
+            if (point.recipe.padding_bytes > 0)
+                point.notes.emplace_back("Unused shared memory also leaves less L1 cache.");
             record(point, outcome);
+        });
+    }
+
+    void map_spills() {
+        auto uses = find_local_uses(pool_.toolchain(), results_.points, stop_);
+        change([&] {
+            for (std::size_t i = 0; i < uses.size(); ++i) results_.points[i].local_uses = std::move(uses[i]);
         });
     }
 
@@ -272,7 +281,7 @@ private:
     std::vector<Slot> slots_;
     std::vector<std::size_t> order_;
     std::map<std::size_t, Outcome> outcomes_;
-    const Variant* prepared_ = nullptr;
+    const Series* prepared_ = nullptr;
 };
 
 }  // namespace

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/sweep/caps.hpp"
+#include "engine/sweep/axes.hpp"
 #include "engine/sweep/job.hpp"
 #include "engine/sweep/results.hpp"
 #include "engine/worker/launcher.hpp"
@@ -9,11 +9,11 @@ namespace spillway {
 
 struct SweepRequest {
     Job job;
-    std::optional<std::vector<Cap>> caps;  // none for automatic ones
-    std::vector<Variation> variations;
+    SweepAxes axes;
     Result<Gpu> gpu = fail(ErrorKind::missing, "Launches were turned off.");  // or why there are none
     std::optional<double> timeout_seconds;                                    // these two beat the experiment's
     std::optional<CacheMode> cache;
+    bool maps_spills = false;  // at the end, since it takes a disassembly of each build that has a stack frame
 };
 
 /// Called with the results so far, one call at a time, from any thread.

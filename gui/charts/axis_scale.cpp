@@ -8,11 +8,11 @@
 namespace spillway::gui {
 namespace {
 
-double round_step(Measure measure, double least) {
-    if (measure == Measure::occupancy && least > 6.25) return 12.5 * std::exp2(std::ceil(std::log2(least / 12.5)));
-    if (measure == Measure::cap || measure == Measure::registers)
-        return std::exp2(std::max(0.0, std::ceil(std::log2(least))));
-    if (measure >= Measure::stack) least = std::max(least, 1.0);  // bytes are whole
+double round_step(Ticks ticks, double least) {
+    if (ticks == Ticks::percent && least > 6.25) return 12.5 * std::exp2(std::ceil(std::log2(least / 12.5)));
+    if (ticks == Ticks::powers_of_two) return std::exp2(std::max(0.0, std::ceil(std::log2(least))));
+    if (ticks == Ticks::logarithmic) return std::ceil(least);
+    if (ticks == Ticks::whole) least = std::max(least, 1.0);
     const double power = std::pow(10, std::floor(std::log10(least)));
     for (const double factor : {1, 2, 5})
         if (factor * power >= least) return factor * power;
@@ -29,24 +29,34 @@ std::string tick_label(double value, double step) {
 }  // namespace
 
 Interval full_range(const Panel& panel, bool horizontal) {
-    double top = (horizontal ? panel.x : panel.y) == Measure::occupancy ? 100 : 0;
+    const Axis& axis = horizontal ? panel.x : panel.y;
+    std::vector<double> values;
     for (const Mark& mark : panel.marks) {
-        const auto& spread = horizontal ? mark.x_spread : mark.y_spread;
-        top = std::max({top, horizontal ? mark.x : mark.y, spread ? spread->high : 0});
+        values.push_back(horizontal ? mark.x : mark.y);
+        if (const auto& spread = horizontal ? mark.x_spread : mark.y_spread) values.push_back(spread->high);
     }
-    if (top <= 0) top = 1;
+    for (const Curve& curve : panel.curves)
+        for (const auto& [x, y] : curve.points) values.push_back(horizontal ? x : y);
+    if (axis.ticks == Ticks::logarithmic && !values.empty())
+        return {std::ranges::min(values) - 0.1, std::ranges::max(values) + 0.25};
+    values.push_back(axis.ticks == Ticks::percent ? 100 : 0);
+    const double top = std::ranges::max(values) > 0 ? std::ranges::max(values) : 1;
     return {horizontal ? 0 : -0.06 * top, (horizontal ? 1.08 : 1.14) * top};
 }
 
-std::vector<Tick> ticks_for(const Panel& panel, Measure measure, Interval range, int most) {
-    const double step = round_step(measure, (range.high - range.low) / std::max(most, 2));
-    const auto none = measure == Measure::cap ? panel.no_cap_at : std::nullopt;
-    double last = std::min(range.high, measure == Measure::occupancy ? 100 : range.high);
+std::vector<Tick> ticks_for(const Axis& axis, Interval range, int most) {
+    const double step = round_step(axis.ticks, (range.high - range.low) / std::max(most, 2));
+    const bool is_logarithmic = axis.ticks == Ticks::logarithmic;
+    const auto& none = axis.no_cap_at;
+    double last = std::min(range.high, axis.ticks == Ticks::percent ? 100 : range.high);
     if (none) last = std::min(last, *none - (0.9 * step));
+
     std::vector<Tick> ticks;
-    const double first = std::ceil(std::max(range.low, 0.0) / step);
-    for (int i = 0; i < 100 && (first + i) * step <= last; ++i)
-        ticks.push_back({(first + i) * step, tick_label((first + i) * step, step)});
+    const double first = std::ceil((is_logarithmic ? range.low : std::max(range.low, 0.0)) / step);
+    for (int i = 0; i < 100 && (first + i) * step <= last; ++i) {
+        const double value = (first + i) * step;
+        ticks.push_back({value, is_logarithmic ? format_number(std::pow(10, value)) : tick_label(value, step)});
+    }
     if (none && *none >= range.low && *none <= range.high) ticks.push_back({*none, "none"});
     return ticks;
 }

@@ -9,10 +9,10 @@ struct Tick {
     std::string label;
 };
 
-/// From zero, to a little beyond the marks and their spread.
+/// From zero, to a little beyond the marks, their spread and the curves.
 [[nodiscard]] Interval full_range(const Panel& panel, bool horizontal);
 
 /// At most about `most` round values within the range. An axis of caps also has one for "none".
-[[nodiscard]] std::vector<Tick> ticks_for(const Panel& panel, Measure measure, Interval range, int most);
+[[nodiscard]] std::vector<Tick> ticks_for(const Axis& axis, Interval range, int most);
 
 }  // namespace spillway::gui

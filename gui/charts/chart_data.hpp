@@ -1,15 +1,31 @@
 #pragma once
 
+#include <optional>
+#include <string>
+#include <vector>
+
 #include "engine/sweep/measures.hpp"
 
-/// What a chart shows, apart from how it is drawn.
 namespace spillway::gui {
 
-/// What the user chose; none for the usual.
-struct Axes {
-    std::optional<Measure> x;
-    std::optional<Measure> y;
+// What a chart shows, apart from how it is drawn.
+
+enum class Ticks {
+    decimal,
+    whole,
+    percent,
+    powers_of_two,
+    logarithmic,  // positions are logarithms to base 10
 };
+
+struct Axis {
+    std::string title;
+    Ticks ticks = Ticks::decimal;
+    std::optional<double> no_cap_at;  // on an axis of caps, beyond the largest
+    bool is_shared = false;           // the panel before has its title and numbers
+};
+
+[[nodiscard]] Axis axis_for(Measure measure);
 
 struct Mark {
     std::vector<std::size_t> points;  // several if identical builds fall on one spot
@@ -19,36 +35,55 @@ struct Mark {
     std::optional<Interval> x_spread;
     std::optional<Interval> y_spread;
     std::string label;
+    std::string details;
     bool spills = false;
     bool is_wrong = false;  // its output was
     bool is_best = false;
+    bool is_throttled = false;
+};
+
+enum class Stroke { solid, dashed, faint };
+
+struct Curve {
+    std::size_t series = 0;
+    Stroke stroke = Stroke::solid;
+    std::vector<std::pair<double, double>> points;
 };
 
 struct Panel {
-    Measure x = Measure::occupancy;
-    Measure y = Measure::gflops;
+    Axis x;
+    Axis y;
     std::vector<Mark> marks;
-    std::optional<double> no_cap_at;  // on an axis of caps, beyond the largest
+    std::vector<Curve> curves;
 };
 
+struct HeatCell {
+    Mark mark;                    // at a column and a row
+    std::optional<double> shade;  // from 0 to 1; none where there is no value
+};
+
+struct HeatMap {
+    std::string column_title;
+    std::vector<std::string> columns;
+    std::vector<std::string> rows;
+    std::vector<HeatCell> cells;
+};
+
+struct LegendEntry {
+    std::optional<Mark> key;
+    std::string text;
+};
+
+/// It has panels or a heat map.
 struct ChartData {
     std::string title;
     std::string footer;
-    std::string why_no_times;
-    std::vector<std::string> series;  // their names; one with none if nothing was varied
+    std::string note;  // for an export; on screen, the sentence above the chart says it
+    std::vector<LegendEntry> legend;
     std::vector<Panel> panels;
+    std::optional<HeatMap> heat_map;
 
-    [[nodiscard]] bool has(bool Mark::* property) const;
     [[nodiscard]] bool is_empty() const;
 };
-
-/// Usually the rate against occupancy; with no times, registers, spills and occupancy against the cap.
-[[nodiscard]] ChartData chart_data(const Results& results, const Axes& axes = {});
-
-/// The marks that a series' line joins: at each x, the best sound one.
-[[nodiscard]] std::vector<const Mark*> line_through(const Panel& panel, std::size_t series);
-
-/// All that is known of a point, a fact to a line.
-[[nodiscard]] std::string point_details(const Point& point);
 
 }  // namespace spillway::gui

@@ -11,8 +11,8 @@
 
 namespace spillway::gui {
 
-ChartView::ChartView(QWidget* parent)
-    : QGraphicsView(parent), band_(new QRubberBand(QRubberBand::Rectangle, viewport())) {
+ChartView::ChartView(const QString& name) : band_(new QRubberBand(QRubberBand::Rectangle, viewport())) {
+    setObjectName(name);
     setScene(new QGraphicsScene(this));
     setAlignment(Qt::AlignLeft | Qt::AlignTop);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
@@ -20,22 +20,20 @@ ChartView::ChartView(QWidget* parent)
     setRenderHint(QPainter::Antialiasing);
     setViewportUpdateMode(FullViewportUpdate);
     setMouseTracking(true);
-    setMinimumSize(320, 170);
-    setAccessibleName("Chart");
+    setMinimumSize(320, 140);
+    setAccessibleName(name);
 }
 
-void ChartView::show_results(std::shared_ptr<const Results> results, const Axes& axes) {
-    const std::string old_title = data_.title;
-    results_ = std::move(results);
-    data_ = results_ ? chart_data(*results_, axes) : ChartData{};
+void ChartView::show_chart(ChartData chart, const QString& if_empty) {
+    const std::string old_title = std::exchange(data_, std::move(chart)).title;
+    if_empty_ = if_empty;
     if (data_.title != old_title) return reset_zoom();
     rebuild();
 }
 
 void ChartView::select(std::optional<std::size_t> point) {
     selected_ = point;
-    if (!figure_) return;
-    for (Plot* plot : figure_->plots()) plot->select(point);
+    if (figure_) figure_->select(point);
 }
 
 void ChartView::reset_zoom() {
@@ -62,8 +60,7 @@ std::optional<std::size_t> ChartView::panel_at(QPointF position) const {
 }
 
 const Mark* ChartView::mark_at(QPointF position) const {
-    const auto panel = panel_at(position);
-    return panel ? figure_->plots()[*panel]->mark_at(position) : nullptr;
+    return figure_ ? figure_->mark_at(position) : nullptr;
 }
 
 void ChartView::zoom_to(std::size_t panel, const QRectF& box) {
@@ -73,7 +70,7 @@ void ChartView::zoom_to(std::size_t panel, const QRectF& box) {
     const Interval x = full_range(plot.panel(), true);
     const Interval y = full_range(plot.panel(), false);
     if (high.x() - low.x() >= x.high - x.low && high.y() - low.y() >= y.high - y.low) return reset_zoom();
-    if (high.x() - low.x() < x.high * 1e-4 || high.y() - low.y() < y.high * 1e-4) return;
+    if (high.x() - low.x() < (x.high - x.low) * 1e-4 || high.y() - low.y() < (y.high - y.low) * 1e-4) return;
     zoom_[panel] = {{low.x(), high.x()}, {low.y(), high.y()}};
     rebuild();
     emit zoom_changed(true);
@@ -103,7 +100,7 @@ void ChartView::mouseMoveEvent(QMouseEvent* event) {
     const Mark* mark = mark_at(event->position());
     viewport()->setCursor(mark != nullptr ? Qt::PointingHandCursor : Qt::ArrowCursor);
     if (mark == nullptr) return QToolTip::hideText();
-    std::string details = point_details(results_->points[mark->points.front()]);
+    std::string details = mark->details;
     if (mark->points.size() > 1)
         details += "\nOther caps with the same code: " + std::to_string(mark->points.size() - 1);
     QToolTip::showText(event->globalPosition().toPoint(), tool_tip(details), this);
@@ -113,7 +110,8 @@ void ChartView::mouseReleaseEvent(QMouseEvent* event) {
     const bool was_dragged = !band_->isHidden();
     band_->hide();
     if (const auto panel = panel_at(pressed_at_); was_dragged && panel) return zoom_to(*panel, band_->geometry());
-    if (const Mark* mark = mark_at(event->position()); mark != nullptr && event->button() == Qt::LeftButton)
+    if (const Mark* mark = mark_at(event->position());
+        mark != nullptr && !mark->points.empty() && event->button() == Qt::LeftButton)
         emit picked(mark->points.front());
 }
 
@@ -137,13 +135,8 @@ bool ChartView::viewportEvent(QEvent* event) {
 
 void ChartView::drawForeground(QPainter* painter, const QRectF&) {
     if (figure_) return;
-    const bool is_waiting = results_ && std::ranges::any_of(results_->points, &Point::is_pending);
     painter->setPen(colours().faint_text);
-    painter->drawText(viewport()->rect().adjusted(20, 0, -20, 0), Qt::AlignCenter | Qt::TextWordWrap,
-                      is_waiting ? ""
-                      : results_
-                          ? "No point has a value on both axes. A rate needs a launch, and its amount under [work]."
-                          : "Press Sweep (F5) to try a range of register caps.");
+    painter->drawText(viewport()->rect().adjusted(20, 0, -20, 0), Qt::AlignCenter | Qt::TextWordWrap, if_empty_);
 }
 
 }  // namespace spillway::gui

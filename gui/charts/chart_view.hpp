@@ -13,9 +13,10 @@ namespace spillway::gui {
 class ChartView : public QGraphicsView {
     Q_OBJECT
 public:
-    explicit ChartView(QWidget* parent = nullptr);
+    explicit ChartView(const QString& name);
 
-    void show_results(std::shared_ptr<const Results> results, const Axes& axes);
+    /// `if_empty` is shown in place of a chart with nothing on it.
+    void show_chart(ChartData chart, const QString& if_empty);
     void select(std::optional<std::size_t> point);
     void reset_zoom();
 
@@ -43,7 +44,7 @@ private:
     [[nodiscard]] const Mark* mark_at(QPointF position) const;
     void zoom_to(std::size_t panel, const QRectF& box);
 
-    std::shared_ptr<const Results> results_;
+    QString if_empty_;
     ChartData data_;
     Zoom zoom_;
     std::optional<std::size_t> selected_;

@@ -3,6 +3,7 @@
 #include <QPainter>
 #include <algorithm>
 
+#include "engine/base/text.hpp"
 #include "gui/qt_text.hpp"
 
 namespace spillway::gui {
@@ -10,31 +11,6 @@ namespace {
 
 constexpr double margin = 8;
 constexpr int text_flags = Qt::AlignLeft | Qt::AlignVCenter | Qt::TextWordWrap | Qt::TextDontClip;
-
-/// Control characters have no glyph, and would make an SVG file invalid.
-QString printable(const std::string& text) {
-    return qs(text).simplified().removeIf(
-        [](QChar c) { return c.category() == QChar::Other_Control || c.isNonCharacter(); });
-}
-
-struct LegendEntry {
-    std::optional<Mark> key;
-    std::string text;
-};
-
-std::vector<LegendEntry> legend_entries(const ChartData& data) {
-    constexpr std::size_t most_series = 12;
-    std::vector<LegendEntry> entries;
-    for (std::size_t i = 0; i < std::min(data.series.size(), most_series); ++i)
-        entries.push_back({Mark{.series = i}, data.series[i].empty() ? "no spills" : data.series[i]});
-    if (data.series.size() > most_series)
-        entries.push_back({{}, "and " + std::to_string(data.series.size() - most_series) + " more"});
-    if (data.has(&Mark::spills)) entries.push_back({Mark{.spills = true}, "spills"});
-    if (data.has(&Mark::is_wrong)) entries.push_back({Mark{.is_wrong = true}, "wrong output"});
-    if (data.has(&Mark::is_best)) entries.push_back({Mark{.is_best = true}, "fastest"});
-    if (data.panels.size() == 1) entries.push_back({{}, "labels: registers"});
-    return entries;
-}
 
 }  // namespace
 
@@ -54,18 +30,38 @@ Figure::Figure(const ChartData& data, ChartStyle style, QSizeF size, Title title
                                 .toStdString(),
                             heading, style_.colours.text, margin) +
               4;
-    top += add_legend(data, top) + 4;
-    // On screen, the sentence above the chart stands for the title and says why there are no times.
-    const bool says_why = title == Title::shown && !data.why_no_times.empty();
-    const std::string footer = data.footer + (says_why ? ". " + data.why_no_times : "");
+    if (!data.legend.empty()) top += add_legend(data, top) + 4;
+    std::vector<std::string> footer{data.footer, title == Title::shown ? data.note : ""};
+    std::erase(footer, "");
     const double bottom =
-        size.height() - margin - add_paragraph(footer, small, style_.colours.faint_text, std::nullopt);
-    const double width = (size.width() - margin) / static_cast<double>(data.panels.size());
-    for (std::size_t i = 0; i < data.panels.size(); ++i) {
-        const QRectF box((margin / 2) + (width * static_cast<double>(i)), top, width, std::max(bottom - top, 60.0));
-        plots_.push_back(new Plot(data.panels[i], data.series.size(), style_, box,
-                                  zoom.contains(i) ? std::optional(zoom.at(i)) : std::nullopt, this));
+        size.height() -
+        (footer.empty() ? 0
+                        : margin + add_paragraph(join(footer, ". "), small, style_.colours.faint_text, std::nullopt));
+    QRectF box(margin / 2, top, size.width() - margin, std::max(bottom - top, 60.0));
+    if (data.heat_map) heat_plot_ = new HeatPlot(*data.heat_map, style_, box, this);
+
+    // A panel that shares its neighbour's axis needs that much less room.
+    const double axis_width = 3.5 * style_.font.pixelSize();
+    const auto own_axes =
+        static_cast<double>(std::ranges::count_if(data.panels, [](const Panel& panel) { return !panel.y.is_shared; }));
+    const double width =
+        (box.width() - (own_axes * axis_width)) / static_cast<double>(std::max<std::size_t>(data.panels.size(), 1));
+    for (std::size_t i = 0; i < data.panels.size(); ++i, box.moveLeft(box.right())) {
+        box.setWidth(width + (data.panels[i].y.is_shared ? 0 : axis_width));
+        plots_.push_back(
+            new Plot(data.panels[i], style_, box, zoom.contains(i) ? std::optional(zoom.at(i)) : std::nullopt, this));
     }
+}
+
+const Mark* Figure::mark_at(QPointF position) const {
+    for (const Plot* plot : plots_)
+        if (plot->boundingRect().contains(position)) return plot->mark_at(position);
+    return heat_plot_ != nullptr ? heat_plot_->mark_at(position) : nullptr;
+}
+
+void Figure::select(std::optional<std::size_t> point) {
+    for (Plot* plot : plots_) plot->select(point);
+    if (heat_plot_ != nullptr) heat_plot_->select(point);
 }
 
 double Figure::add_paragraph(const std::string& text, const QFont& font, const QColor& colour,
@@ -81,10 +77,10 @@ double Figure::add_paragraph(const std::string& text, const QFont& font, const Q
 
 double Figure::add_legend(const ChartData& data, double top) {
     const QFontMetricsF metrics(style_.font);
-    const double row = metrics.height() + 6;
+    const double row = metrics.height() + 3;
     QPointF at(margin, top);
-    for (const auto& [key, text] : legend_entries(data)) {
-        const QString shown = metrics.elidedText(printable(text), Qt::ElideMiddle, size_.width() / 2);
+    for (const auto& [key, text] : data.legend) {
+        const QString shown = metrics.elidedText(printable(text), Qt::ElideMiddle, size_.width() * (key ? 0.5 : 0.95));
         const double indent = key ? 22 : 0;
         const double width = metrics.horizontalAdvance(shown) + 8;
         if (at.x() > margin && at.x() + indent + width > size_.width()) at = {margin, at.y() + row};

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "gui/charts/heat_plot.hpp"
 #include "gui/charts/plot.hpp"
 
 namespace spillway::gui {
@@ -19,6 +20,10 @@ public:
     void paint(QPainter* painter, const QStyleOptionGraphicsItem* option, QWidget* widget) override;
 
     [[nodiscard]] const std::vector<Plot*>& plots() const { return plots_; }
+    /// Null unless it is a heat map.
+    [[nodiscard]] const HeatPlot* heat_plot() const { return heat_plot_; }
+    [[nodiscard]] const Mark* mark_at(QPointF position) const;
+    void select(std::optional<std::size_t> point);
 
 private:
     struct Text {
@@ -37,6 +42,7 @@ private:
     std::vector<Text> texts_;
     std::vector<std::pair<QPointF, Mark>> keys_;
     std::vector<Plot*> plots_;
+    HeatPlot* heat_plot_ = nullptr;
 };
 
 }  // namespace spillway::gui

@@ -10,15 +10,15 @@ namespace {
 
 constexpr double radius = 4.5;
 
-void draw_shape(QPainter& painter, QPointF at, std::size_t series) {
+void draw_shape(QPainter& painter, QPointF at, std::size_t series, double size) {
     constexpr std::array<std::pair<int, double>, 5> shapes{
         {{0, 0}, {4, 0.125}, {3, 0}, {4, 0}, {3, 0.5}}};  // corners, turn
     const auto [corners, turn] = shapes[series % shapes.size()];
-    if (corners == 0) return painter.drawEllipse(at, radius, radius);
+    if (corners == 0) return painter.drawEllipse(at, size, size);
     QPolygonF polygon;
     for (int i = 0; i < corners; ++i) {
         const double angle = 2 * std::numbers::pi * (turn + (static_cast<double>(i) / corners));
-        polygon << at + (1.25 * radius * QPointF(std::sin(angle), -std::cos(angle)));
+        polygon << at + (1.25 * size * QPointF(std::sin(angle), -std::cos(angle)));
     }
     painter.drawPolygon(polygon);
 }
@@ -44,7 +44,7 @@ void draw_marker(QPainter& painter, QPointF at, const Mark& mark, const Colours&
         for (const double slope : {-1, 1})
             painter.drawLine(at - QPointF(radius, slope * radius), at + QPointF(radius, slope * radius));
     } else {
-        draw_shape(painter, at, mark.series);
+        draw_shape(painter, at, mark.series, mark.is_throttled ? radius / 2 : radius);
     }
     if (!mark.is_best) return;
     painter.setPen(QPen(colours.text, 1.5));

@@ -16,7 +16,8 @@ struct ChartStyle {
 
 [[nodiscard]] double marker_radius(const Mark& mark);
 
-/// Shape tells the series; a hollow one spills, a cross had the wrong output, and a ring is around the best.
+/// Shape tells the series; a hollow one spills, a cross had the wrong output, a ring is around the best, and a small
+/// one has unused shared memory.
 void draw_marker(QPainter& painter, QPointF at, const Mark& mark, const Colours& colours);
 
 }  // namespace spillway::gui

@@ -16,13 +16,14 @@
 namespace spillway::gui {
 namespace {
 
-QCategoryAxis* make_axis(const Panel& panel, Measure measure, Interval range, int most_ticks, const ChartStyle& style) {
+QCategoryAxis* make_axis(const Axis& spec, Interval range, int most_ticks, const ChartStyle& style) {
     auto* axis = new QCategoryAxis;
     axis->setLabelsPosition(QCategoryAxis::AxisLabelsPositionOnValue);
     axis->setStartValue(range.low - (range.high - range.low));
-    for (const Tick& tick : ticks_for(panel, measure, range, most_ticks)) axis->append(qs(tick.label), tick.value);
+    for (const Tick& tick : ticks_for(spec, range, most_ticks)) axis->append(qs(tick.label), tick.value);
     axis->setTruncateLabels(false);
-    axis->setTitleText(qs(axis_title(measure)));
+    axis->setTitleText(spec.is_shared ? "" : qs(spec.title));
+    axis->setLabelsVisible(!spec.is_shared);
     axis->setTitleFont(style.font);
     axis->setLabelsFont(style.font);
     axis->setTitleBrush(style.colours.text);
@@ -34,8 +35,7 @@ QCategoryAxis* make_axis(const Panel& panel, Measure measure, Interval range, in
 
 }  // namespace
 
-Plot::Plot(Panel panel, std::size_t series_count, ChartStyle style, const QRectF& box, std::optional<Ranges> zoom,
-           QGraphicsItem* parent)
+Plot::Plot(Panel panel, ChartStyle style, const QRectF& box, std::optional<Ranges> zoom, QGraphicsItem* parent)
     : QGraphicsItem(parent),
       panel_(std::move(panel)),
       style_(std::move(style)),
@@ -47,23 +47,28 @@ Plot::Plot(Panel panel, std::size_t series_count, ChartStyle style, const QRectF
     chart_->setMargins({0, 0, 6, 0});
     chart_->layout()->setContentsMargins(0, 0, 0, 0);
     chart_->setMinimumSize(1, 1);
-    add_axes_and_lines(series_count, box.size());
+    add_axes_and_lines(box.size());
     chart_->setGeometry(box);
     chart_->layout()->activate();
-    lay_out_labels(series_count);
+    lay_out_labels();
 }
 
-void Plot::add_axes_and_lines(std::size_t series_count, const QSizeF& size) {
+void Plot::add_axes_and_lines(const QSizeF& size) {
     const double em = style_.font.pixelSize();
-    auto* x = make_axis(panel_, panel_.x, ranges_.x, std::max(5, static_cast<int>(size.width() / em / 5) - 1), style_);
-    auto* y = make_axis(panel_, panel_.y, ranges_.y, static_cast<int>(size.height() / em / 2.4) - 1, style_);
+    auto* x = make_axis(panel_.x, ranges_.x,
+                        std::max(size.width() > 16 * em ? 5 : 3, static_cast<int>(size.width() / em / 5) - 1), style_);
+    auto* y = make_axis(panel_.y, ranges_.y, static_cast<int>(size.height() / em / 2.4) - 1, style_);
     chart_->addAxis(x, Qt::AlignBottom);
     chart_->addAxis(y, Qt::AlignLeft);
-    for (std::size_t i = 0; i < std::max<std::size_t>(series_count, 1); ++i) {
+    for (const Curve& curve : panel_.curves.empty() ? std::vector<Curve>(1) : panel_.curves) {  // axes need a series
         auto* line = new QLineSeries;
-        for (const Mark* mark : line_through(panel_, i)) line->append(mark->x, mark->y);
+        QList<QPointF> points;
+        for (const auto& [across, up] : curve.points) points.emplace_back(across, up);
+        line->replace(points);
         chart_->addSeries(line);
-        line->setPen(QPen(with_alpha(style_.colours.series(i), 150), 1.5));
+        const QColor colour =
+            curve.stroke == Stroke::faint ? style_.colours.faint_text : style_.colours.series(curve.series);
+        line->setPen(QPen(with_alpha(colour, 150), 1.5, curve.stroke == Stroke::dashed ? Qt::DashLine : Qt::SolidLine));
         line->attachAxis(x);
         line->attachAxis(y);
     }
@@ -71,7 +76,7 @@ void Plot::add_axes_and_lines(std::size_t series_count, const QSizeF& size) {
     y->setRange(ranges_.y.low, ranges_.y.high);
 }
 
-void Plot::lay_out_labels(std::size_t series_count) {
+void Plot::lay_out_labels() {
     std::vector<std::size_t> order;
     for (std::size_t i = 0; i < panel_.marks.size(); ++i)
         if (is_in_view(panel_.marks[i])) order.push_back(i);
@@ -86,11 +91,10 @@ void Plot::lay_out_labels(std::size_t series_count) {
         requests.push_back({position_of(mark.x, mark.y), mark.label.empty() ? QSizeF() : size, marker_radius(mark)});
     }
     std::vector<QLineF> lines;
-    for (std::size_t series = 0; series < series_count && lines.size() < 200; ++series) {
-        const auto marks = line_through(panel_, series);
-        for (std::size_t i = 1; i < marks.size(); ++i)
-            lines.emplace_back(position_of(marks[i - 1]->x, marks[i - 1]->y), position_of(marks[i]->x, marks[i]->y));
-    }
+    for (const Curve& curve : panel_.curves)
+        for (std::size_t i = 1; i < curve.points.size() && lines.size() < 200; ++i)
+            lines.emplace_back(position_of(curve.points[i - 1].first, curve.points[i - 1].second),
+                               position_of(curve.points[i].first, curve.points[i].second));
     const auto places = place_labels(requests, area(), lines);
     labels_.resize(panel_.marks.size());
     for (std::size_t i = 0; i < order.size(); ++i) labels_[order[i]] = places[i];
@@ -170,7 +174,7 @@ void Plot::paint(QPainter* painter, const QStyleOptionGraphicsItem*, QWidget*) {
             painter->setBrush(with_alpha(style_.colours.accent, 80));
             painter->drawEllipse(at, 13, 13);
         }
-        draw_spread(*painter, mark);
+        if (!mark.is_throttled) draw_spread(*painter, mark);
         if (!labels_[i]) continue;
         painter->setPen(QPen(style_.colours.faint_text, 0.9));
         if (const QLineF line = leader(*labels_[i], at); line.length() > marker_radius(mark) + 10)

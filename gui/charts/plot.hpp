@@ -18,8 +18,7 @@ struct Ranges {
 class Plot : public QGraphicsItem {
 public:
     /// The chart that it makes, and this with it, belong to `parent`.
-    Plot(Panel panel, std::size_t series_count, ChartStyle style, const QRectF& box, std::optional<Ranges> zoom,
-         QGraphicsItem* parent);
+    Plot(Panel panel, ChartStyle style, const QRectF& box, std::optional<Ranges> zoom, QGraphicsItem* parent);
 
     [[nodiscard]] QRectF boundingRect() const override;
     void paint(QPainter* painter, const QStyleOptionGraphicsItem* option, QWidget* widget) override;
@@ -37,8 +36,8 @@ public:
     void select(std::optional<std::size_t> point);
 
 private:
-    void add_axes_and_lines(std::size_t series_count, const QSizeF& size);
-    void lay_out_labels(std::size_t series_count);
+    void add_axes_and_lines(const QSizeF& size);
+    void lay_out_labels();
     [[nodiscard]] bool is_in_view(const Mark& mark) const;
     [[nodiscard]] QFont label_font(const Mark& mark) const;
     void draw_spread(QPainter& painter, const Mark& mark) const;

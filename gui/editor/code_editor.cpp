@@ -77,11 +77,15 @@ void CodeEditor::set_linked_lines(std::vector<int> lines) {
 }
 
 void CodeEditor::go_to(int line, int column) {
+    put_cursor(line, column);
+    setFocus();
+}
+
+void CodeEditor::put_cursor(int line, int column) {
     QTextCursor cursor(document()->findBlockByNumber(std::clamp(line, 1, blockCount()) - 1));
     cursor.setPosition(cursor.position() + std::clamp(column - 1, 0, cursor.block().length() - 1));
     reveal(line);
     setTextCursor(cursor);
-    setFocus();
 }
 
 void CodeEditor::reveal(int line) {
@@ -160,28 +164,47 @@ void CodeEditor::paint_gutter() {
     const Colours scheme = colours();
     painter.fillRect(gutter_->rect(), palette().alternateBase());
     for_visible_lines([&](int line, const QRectF& row) {
-        const QRectF box(3, row.top(), gutter_->width() - 8, row.height());
+        const QRectF box(3, row.top(), gutter_->width() - figures_width() - 8, row.height());
+        if (const auto figure = marks_.figures.find(line); figure != marks_.figures.end())
+            paint_figure(painter, figure->second,
+                         QRectF(gutter_->width() - figures_width(), row.top(), figures_width(), row.height()));
         painter.setFont(font());
         painter.setPen(line == current_line() ? scheme.text : scheme.faint_text);
         painter.drawText(box, Qt::AlignRight | Qt::AlignVCenter, QString::number(line));
         const auto problem =
             std::ranges::find(underlines_, line - 1, [](const Underline& entry) { return entry.span.blockNumber(); });
-        if (problem == underlines_.end() && !marks_.with_local_access.contains(line)) return;
+        if (problem == underlines_.end() && !marks_.local.contains(line)) return;
         const bool is_problem = problem != underlines_.end();
         QFont bold = font();
         bold.setBold(true);
         painter.setFont(bold);
         painter.setPen(is_problem ? colour_of(problem->diagnostic.severity) : scheme.warning);
         painter.drawText(box, Qt::AlignLeft | Qt::AlignVCenter,
-                         !is_problem                                       ? "L"
+                         !is_problem                                       ? qs(marks_.local.at(line).text)
                          : problem->diagnostic.severity == Severity::error ? "\u00D7"
                                                                            : "!");
     });
 }
 
+void CodeEditor::paint_figure(QPainter& painter, const GutterCell& cell, const QRectF& box) const {
+    const Colours scheme = colours();
+    painter.fillRect(QRectF(box.topLeft(), QSizeF(box.width() * cell.heat, box.height())),
+                     with_alpha(cell.is_alarming ? scheme.warning : scheme.accent, cell.is_alarming ? 90 : 50));
+    QFont small = font();
+    small.setPointSizeF(small.pointSizeF() * 0.88);
+    small.setBold(cell.is_alarming);
+    painter.setFont(small);
+    painter.setPen(scheme.text);
+    painter.drawText(box.adjusted(0, 0, -2, 0), Qt::AlignRight | Qt::AlignVCenter, qs(cell.text));
+}
+
+int CodeEditor::figures_width() const {
+    return language_ == Language::cuda ? 4 * fontMetrics().horizontalAdvance('9') : 0;
+}
+
 void CodeEditor::fit_gutter() {
     const auto digits = std::max<qsizetype>(2, QString::number(blockCount()).size());
-    const int width = (fontMetrics().horizontalAdvance('9') * static_cast<int>(digits + 1)) + 12;
+    const int width = (fontMetrics().horizontalAdvance('9') * static_cast<int>(digits + 1)) + 12 + figures_width();
     setViewportMargins(width, 0, 0, 0);
     gutter_->setGeometry(contentsRect().left(), contentsRect().top(), width, contentsRect().height());
 }
@@ -207,20 +230,24 @@ void CodeEditor::wheelEvent(QWheelEvent* event) {
     if (event->angleDelta().y() != 0) emit zoom_asked(event->angleDelta().y() > 0 ? 1 : -1);
 }
 
-bool CodeEditor::viewportEvent(QEvent* event) {
-    if (event->type() != QEvent::ToolTip) return QPlainTextEdit::viewportEvent(event);
-    const auto& help = *static_cast<QHelpEvent*>(event);
-    const int block = cursorForPosition(help.pos()).blockNumber();
+void CodeEditor::explain_line(const QHelpEvent& help) {
+    const int line = cursorForPosition({0, help.pos().y()}).blockNumber() + 1;
     std::vector<std::string> messages;
     for (const auto& [span, diagnostic] : underlines_)
-        if (span.blockNumber() == block) messages.push_back(diagnostic.message);
-    if (marks_.with_local_access.contains(block + 1))
-        messages.emplace_back("L: this line's SASS loads or stores local memory.");
+        if (span.blockNumber() + 1 == line) messages.push_back(diagnostic.message);
+    if (marks_.local.contains(line)) messages.push_back(marks_.local.at(line).about);
+    if (marks_.figures.contains(line) && gutter_->underMouse()) messages.push_back(marks_.figures.at(line).about);
     QToolTip::showText(help.globalPos(), tool_tip(join(messages, "\n")), this);
+}
+
+bool CodeEditor::viewportEvent(QEvent* event) {
+    if (event->type() != QEvent::ToolTip) return QPlainTextEdit::viewportEvent(event);
+    explain_line(*static_cast<QHelpEvent*>(event));
     return true;
 }
 
 bool CodeEditor::eventFilter(QObject* watched, QEvent* event) {
+    if (watched == gutter_ && event->type() == QEvent::ToolTip) return viewportEvent(event);
     if (watched != gutter_ || event->type() != QEvent::Paint) return QPlainTextEdit::eventFilter(watched, event);
     paint_gutter();
     return true;

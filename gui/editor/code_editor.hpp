@@ -5,15 +5,9 @@
 
 #include "engine/compile/build.hpp"
 #include "gui/editor/highlighting.hpp"
+#include "gui/editor/line_marks.hpp"
 
 namespace spillway::gui {
-
-/// What the build says about the source's lines, which count from 1.
-struct LineMarks {
-    std::set<int> with_code;
-    std::set<int> with_local_access;
-    bool operator==(const LineMarks&) const = default;
-};
 
 class CodeEditor : public QPlainTextEdit {
     Q_OBJECT
@@ -23,11 +17,14 @@ public:
     /// They follow the text as it is edited.
     void set_diagnostics(const std::vector<Diagnostic>& diagnostics);
     void set_marks(LineMarks marks);
+    [[nodiscard]] const LineMarks& marks() const { return marks_; }
     void set_linked_lines(std::vector<int> lines);
     [[nodiscard]] const std::vector<int>& linked_lines() const { return linked_lines_; }
 
     [[nodiscard]] int current_line() const { return textCursor().blockNumber() + 1; }
     void go_to(int line, int column = 1);
+    /// The same, but the focus stays where it is.
+    void put_cursor(int line, int column = 1);
     /// Scrolls to the line if it is out of view, and leaves the cursor where it is.
     void reveal(int line);
 
@@ -52,6 +49,9 @@ private:
 
     void fit_gutter();
     void paint_gutter();
+    void paint_figure(QPainter& painter, const GutterCell& cell, const QRectF& box) const;
+    [[nodiscard]] int figures_width() const;
+    void explain_line(const QHelpEvent& help);
     void update_selections();
     void for_visible_lines(const std::function<void(int line, const QRectF& box)>& visit) const;
 

@@ -10,23 +10,6 @@
 #include "gui/widgets.hpp"
 
 namespace spillway::gui {
-namespace {
-
-LineMarks marks_of(const Inspection& inspection) {
-    LineMarks marks;
-    for (const auto& listing : {inspection.ptx, inspection.sass}) {
-        if (!listing) continue;
-        for (const ListingLine& line : *listing) {
-            marks.with_code.insert(line.source_lines.begin(), line.source_lines.end());
-            if (listing == inspection.sass && line.local != LocalAccess::none && !line.source_lines.empty())
-                marks.with_local_access.insert(line.source_lines.front());
-        }
-    }
-    return marks;
-}
-
-}  // namespace
-
 SourcePane::SourcePane(Workbench& bench)
     : bench_(bench),
       editor_(new CodeEditor(bench.document.source_text(), Language::cuda)),
@@ -46,6 +29,9 @@ SourcePane::SourcePane(Workbench& bench)
     for (const auto chosen : {&QListWidget::itemClicked, &QListWidget::itemActivated})
         connect(problems_, chosen, this, [this](QListWidgetItem* item) { go_to_problem(problems_->row(item)); });
     connect(&bench.document, &Document::opened, this, [this] { editor_->go_to(1); });
+    connect(&bench.document, &Document::line_wanted, this, [this](int line) {
+        if (line > 0) editor_->put_cursor(line);
+    });
     connect(&bench.live, &LiveBuild::changed, this, &SourcePane::refresh);
     list_problems();
 }

@@ -1,5 +1,7 @@
 #include "gui/listing/listing_pane.hpp"
 
+#include <QAbstractButton>
+#include <QBoxLayout>
 #include <QSplitter>
 #include <QTabBar>
 
@@ -18,9 +20,12 @@ ListingPane::ListingPane(Workbench& bench, CodeEditor& editor)
       stale_(plain_label("stale")),
       views_(new QSplitter),
       sass_(new ListingView(Language::sass)),
-      ptx_(new ListingView(Language::ptx)) {
-    for (const char* name : {"SASS", "PTX", "Both"}) tabs_->addTab(name);
+      ptx_(new ListingView(Language::ptx)),
+      compare_(new ComparePage(bench)) {
+    for (const char* name : {"SASS", "PTX", "Both", "Diff"}) tabs_->addTab(name);
     tabs_->setDrawBase(false);
+    tabs_->setExpanding(false);
+    tabs_->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
     sass_->setObjectName("SASS");
     ptx_->setObjectName("PTX");
     for (ListingView* view : {ptx_, sass_}) {
@@ -30,9 +35,25 @@ ListingPane::ListingPane(Workbench& bench, CodeEditor& editor)
     }
     caption_->setWordWrap(false);
     caption_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-    QWidget* head = row({tabs_, caption_});
+    auto* pin = button("Pin", this, [this] { bench_.comparer.pin(); });
+    pin->setToolTip("Pin this build as the baseline, to compare others with (Ctrl+B)");
+    QWidget* head = row({tabs_, pin, caption_});
+    static_cast<QBoxLayout*>(head->layout())->setStretchFactor(caption_, 1);
     head->layout()->setContentsMargins({});
-    column(this, {head, stale_, views_})->setStretchFactor(views_, 1);
+    QBoxLayout* layout = column(this, {head, stale_, views_, compare_});
+    layout->setStretchFactor(views_, 1);
+    layout->setStretchFactor(compare_, 1);
+
+    connect(sass_, &ListingView::picked, this, [this](const Link&, std::size_t row) { bench_.focus.pick_row(row); });
+    connect(sass_, &ListingView::register_picked, &bench.focus, &RegisterFocus::pick_register);
+    connect(&bench.focus, &RegisterFocus::changed, this, &ListingPane::show_registers);
+    connect(&bench.focus, &RegisterFocus::row_wanted, this, [this](std::size_t row) {
+        if (!sass_->isVisible()) show_tab(sass_tab);
+        sass_->go_to(row);
+    });
+    connect(&compare_->view(), &DiffView::picked, this, &ListingPane::link_editor);
+    connect(&bench.comparer, &Comparer::changed, this,
+            [this] { tabs_->setTabText(diff_tab, bench_.comparer.is_pinned() ? "Diff \u25CF" : "Diff"); });
 
     connect(tabs_, &QTabBar::currentChanged, this, [this](int tab) { show_tab(static_cast<Tab>(tab)); });
     connect(&editor, &CodeEditor::cursorPositionChanged, this, &ListingPane::follow_cursor);
@@ -49,6 +70,8 @@ void ListingPane::resizeEvent(QResizeEvent*) {
 
 void ListingPane::show_tab(Tab tab) {
     tabs_->setCurrentIndex(tab);
+    views_->setVisible(tab != diff_tab);
+    compare_->setVisible(tab == diff_tab);
     sass_->setVisible(tab != ptx_tab);
     ptx_->setVisible(tab != sass_tab);
     for (ListingView* view : {sass_, ptx_}) view->scroll_to_link();
@@ -56,6 +79,16 @@ void ListingPane::show_tab(Tab tab) {
 
 void ListingPane::go_to_next_local_access() {
     (sass_->isVisible() ? sass_ : ptx_)->go_to_next_local_access();
+}
+
+void ListingPane::go_to_next_difference() {
+    show_tab(diff_tab);
+    compare_->view().go_to_next_difference();
+}
+
+void ListingPane::show_registers() {
+    const Inspection& shown = bench_.live.shown();
+    if (shown.sass.get() == &sass_->listing()) sass_->set_registers(shown.pressure, bench_.focus.picked_register());
 }
 
 void ListingPane::refresh() {
@@ -66,6 +99,7 @@ void ListingPane::refresh() {
     const Listing* old_ptx = &ptx_->listing();
     ptx_->set_listing(shown.ptx);
     if (!awaits_sass) sass_->set_listing(shown.sass);  // until then the old one stays, dimmed
+    show_registers();
     const bool is_stale = !live.why_stale().empty();
     ptx_->set_stale(is_stale);
     sass_->set_stale(is_stale || awaits_sass);
@@ -80,11 +114,11 @@ void ListingPane::refresh() {
                           : awaits_sass && !is_stale ? "disassembling\u2026"
                                                      : "";
     if (const auto& build = shown.build) {
-        const Point point{.cap = build->options.cap, .variant = live.variant()};
         caption += fmt("    {} \u00B7 {} \u00B7 {}", compiler_label(build->compiler, build->compiler_version),
-                       build->options.arch.name(), label_of(point));
+                       build->options.arch.name(), label_of(live.shown_recipe()));
     }
     show_text(*caption_, qs(caption), colours().faint_text);
+    caption_->setToolTip(tool_tip(trim(caption)));
     if (old_sass != &sass_->listing() || old_ptx != &ptx_->listing() || !live.matches_editor()) follow_cursor();
 }
 
@@ -104,6 +138,10 @@ void ListingPane::follow_listing(const ListingView& from, const Link& link) {
     ptx_->set_link(link);
     other.clearSelection();
     other.scroll_to_link();
+    link_editor(link);
+}
+
+void ListingPane::link_editor(const Link& link) {
     if (!bench_.live.matches_editor()) return;
     editor_.set_linked_lines(link.source_lines);
     if (!link.source_lines.empty()) editor_.reveal(link.source_lines.front());

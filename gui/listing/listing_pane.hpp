@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gui/editor/code_editor.hpp"
+#include "gui/listing/compare_page.hpp"
 #include "gui/listing/listing_view.hpp"
 #include "gui/model/workbench.hpp"
 
@@ -10,22 +11,25 @@ class QTabBar;
 
 namespace spillway::gui {
 
-/// SASS, PTX or both, with their lines linked to each other's and to the editor's.
+/// SASS, PTX, both or their differences from the baseline, with their lines linked to each other's and to the editor's.
 class ListingPane : public QWidget {
 public:
-    enum Tab { sass_tab, ptx_tab, both_tab };
+    enum Tab { sass_tab, ptx_tab, both_tab, diff_tab };
 
     ListingPane(Workbench& bench, CodeEditor& editor);
 
     void show_tab(Tab tab);
     void go_to_next_local_access();
+    void go_to_next_difference();
 
 protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
     void refresh();
+    void show_registers();
     void follow_cursor();
+    void link_editor(const Link& link);
     void follow_listing(const ListingView& from, const Link& link);
 
     Workbench& bench_;
@@ -36,6 +40,7 @@ private:
     QSplitter* views_;
     ListingView* sass_;
     ListingView* ptx_;
+    ComparePage* compare_;
 };
 
 }  // namespace spillway::gui

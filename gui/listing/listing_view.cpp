@@ -4,11 +4,13 @@
 #include <QClipboard>
 #include <QHeaderView>
 #include <QKeyEvent>
+#include <QMouseEvent>
 #include <QPainter>
 #include <QScrollBar>
 #include <QStyledItemDelegate>
 #include <algorithm>
 
+#include "gui/listing/code_painting.hpp"
 #include "gui/qt_text.hpp"
 #include "gui/theme.hpp"
 
@@ -36,8 +38,11 @@ public:
                 QRect(option.rect.topLeft(), QSize(link == Linked::by_instruction ? 6 : 3, option.rect.height())),
                 scheme.accent);
         if (index.column() == ListingModel::code_column) {
-            paint_code(*painter, option, line, index.data().toString(), scheme);
+            paint_code(*painter, option, line, view_.language_);
         } else {
+            if (const RegisterUse* use = view_.model_->use_at(index.row());
+                use != nullptr && index.column() == ListingModel::live_column)
+                paint_live(*painter, option, *use, scheme);
             painter->setFont(option.font);
             painter->setPen(scheme.faint_text);
             painter->drawText(option.rect.adjusted(0, 0, -4, 0), Qt::AlignRight | Qt::AlignVCenter,
@@ -47,22 +52,25 @@ public:
     }
 
 private:
-    void paint_code(QPainter& painter, const QStyleOptionViewItem& option, const ListingLine& line, QString text,
+    /// A bar for the count. The followed register has a line while it is live, with W and R where it is used.
+    void paint_live(QPainter& painter, const QStyleOptionViewItem& option, const RegisterUse& use,
                     const Colours& scheme) const {
-        const bool is_local = line.local != LocalAccess::none;
-        QFont font = option.font;
-        font.setBold(is_local);
-        if (is_local)
-            text = text.leftJustified(36) + (line.local == LocalAccess::load ? "  local load" : "  local store");
-        QTextLayout layout(text, font);
-        if (!is_local) layout.setFormats(highlight_line(text, view_.language_));
-        layout.beginLayout();
-        layout.createLine();
-        layout.endLayout();
-        const double height = layout.lineAt(0).height();
-        painter.setPen(is_local ? scheme.warning : scheme.text);
-        layout.draw(&painter,
-                    QPointF(option.rect.left() + 2, option.rect.top() + ((option.rect.height() - height) / 2)));
+        const QRectF box = option.rect;
+        painter.fillRect(QRectF(box.topLeft(), QSizeF(box.width() * use.count() / view_.most_live_, box.height())),
+                         with_alpha(use.count() == view_.most_live_ ? scheme.warning : scheme.accent, 45));
+        if (!view_.register_ || !use.live[*view_.register_]) return;
+        const bool is_written = use.written[*view_.register_];
+        const bool is_read = use.read[*view_.register_];
+        if (!is_written && !is_read)
+            return painter.fillRect(QRectF(box.left() + 5, box.top(), 2, box.height()), scheme.text);
+        QFont bold = option.font;
+        bold.setBold(true);
+        painter.setFont(bold);
+        painter.setPen(scheme.text);
+        painter.drawText(box.adjusted(2, 0, 0, 0), Qt::AlignLeft | Qt::AlignVCenter,
+                         !is_written ? "R"
+                         : is_read   ? "RW"
+                                     : "W");
     }
 
     ListingView& view_;
@@ -115,6 +123,7 @@ void ListingView::set_listing(const std::shared_ptr<const Listing>& listing) {
     if (listing ? listing.get() == &this->listing() : this->listing().empty()) return;
     const int position = verticalScrollBar()->value();
     model_->set_listing(listing);
+    pressure_ = nullptr;
     longest_line_ = 0;
     for (const ListingLine& line : this->listing())
         longest_line_ = std::max(longest_line_, static_cast<int>(std::min<std::size_t>(line.text.size(), 400)));
@@ -122,6 +131,30 @@ void ListingView::set_listing(const std::shared_ptr<const Listing>& listing) {
     updateGeometries();
     verticalScrollBar()->setValue(position);
     verticalScrollBar()->update();
+}
+
+void ListingView::set_registers(const std::shared_ptr<const Pressure>& pressure, std::optional<int> picked) {
+    register_ = picked;
+    if (std::exchange(pressure_, pressure) != pressure) {
+        model_->set_pressure(pressure);
+        const auto peak = pressure ? peak_row(*pressure) : std::nullopt;
+        most_live_ = peak ? pressure->at(*peak).count() : 1;
+    }
+    viewport()->update();
+}
+
+void ListingView::go_to(std::size_t row) {
+    setCurrentIndex(model_->index(static_cast<int>(row), ListingModel::source_column));
+    scrollTo(currentIndex(), PositionAtCenter);
+}
+
+void ListingView::mousePressEvent(QMouseEvent* event) {
+    QTableView::mousePressEvent(event);
+    const QModelIndex index = indexAt(event->pos());
+    if (index.column() != ListingModel::code_column) return;
+    const ListingLine& line = listing().at(index.row());
+    emit register_picked(
+        register_at(line.text, character_at(line, font(), event->pos().x() - visualRect(index).left())));
 }
 
 void ListingView::set_placeholder(const QString& text) {
@@ -163,7 +196,7 @@ void ListingView::currentChanged(const QModelIndex& current, const QModelIndex& 
     const int sideways = horizontalScrollBar()->value();
     QTableView::currentChanged(current, previous);
     horizontalScrollBar()->setValue(sideways);
-    if (current.isValid()) emit picked(link_of(listing().at(current.row())));
+    if (current.isValid()) emit picked(link_of(listing().at(current.row())), current.row());
 }
 
 void ListingView::keyPressEvent(QKeyEvent* event) {
@@ -187,11 +220,12 @@ void ListingView::fit_columns() {
     const double character = QFontMetricsF(font()).horizontalAdvance('0');
     const auto width_of = [&](int characters) { return static_cast<int>(characters * character) + 6; };
     verticalHeader()->setDefaultSectionSize(fontMetrics().height());
-    setColumnWidth(ListingModel::source_column, width_of(5));
-    setColumnWidth(ListingModel::address_column, language_ == Language::sass ? width_of(6) : 0);
-    const int rest =
-        viewport()->width() - columnWidth(ListingModel::source_column) - columnWidth(ListingModel::address_column);
-    setColumnWidth(ListingModel::code_column, std::max(rest, width_of(std::max(longest_line_ + 2, 50))));
+    const bool is_sass = language_ == Language::sass;
+    setColumnWidth(ListingModel::source_column, width_of(4));
+    setColumnWidth(ListingModel::address_column, is_sass ? width_of(5) : 0);
+    setColumnWidth(ListingModel::live_column, is_sass ? width_of(5) : 0);
+    const int rest = viewport()->width() - horizontalHeader()->sectionPosition(ListingModel::code_column);
+    setColumnWidth(ListingModel::code_column, std::max(rest, width_of(std::max(longest_line_ + 2, 40))));
 }
 
 void ListingView::changeEvent(QEvent* event) {

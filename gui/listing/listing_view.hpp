@@ -16,6 +16,9 @@ public:
     /// Keeps the scroll position.
     void set_listing(const std::shared_ptr<const Listing>& listing);
     [[nodiscard]] const Listing& listing() const { return model_->listing(); }
+    /// The live registers of the present listing, and the one of them to follow.
+    void set_registers(const std::shared_ptr<const Pressure>& pressure, std::optional<int> picked);
+    void go_to(std::size_t row);
     /// Shown while there is no listing.
     void set_placeholder(const QString& text);
     void set_stale(bool is_stale);
@@ -26,10 +29,13 @@ public:
     void go_to_next_local_access();
 
 signals:
-    void picked(const spillway::Link& link);
+    void picked(const spillway::Link& link, std::size_t row);
+    /// None for a click beside any register.
+    void register_picked(std::optional<int> number);
 
 protected:
     void currentChanged(const QModelIndex& current, const QModelIndex& previous) override;
+    void mousePressEvent(QMouseEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
     void changeEvent(QEvent* event) override;
@@ -43,6 +49,9 @@ private:
     Language language_;
     ListingModel* model_;
     Link link_;
+    std::shared_ptr<const Pressure> pressure_;
+    int most_live_ = 1;
+    std::optional<int> register_;
     QString placeholder_;
     bool is_stale_ = false;
     int longest_line_ = 0;

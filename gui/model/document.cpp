@@ -42,8 +42,10 @@ Result<Experiment> Document::experiment() const {
     return parse_experiment(text_of(experiment_), experiment_path(path_));
 }
 
-void Document::reset(const fs::path& path, bool has_file, const TextFile& source, const TextFile& experiment) {
+void Document::reset(const fs::path& path, bool has_file, const TextFile& source, const TextFile& experiment,
+                     std::optional<Sample> sample) {
     path_ = path;
+    sample_ = std::move(sample);
     has_file_ = has_file;
     text_on_disk_ = source.text;
     format_ = source.format;
@@ -68,19 +70,12 @@ void Document::start_new() {
     reset(to_path(QDir::currentPath()) / "untitled.cu", false, {}, {});
 }
 
-Result<> Document::read(const fs::path& path, bool has_file) {
+Result<> Document::open(const fs::path& path) {
     SPILLWAY_LET(source, read_text_file(path));
     SPILLWAY_LET(experiment, read_if_there(experiment_path(path)));
-    reset(fs::absolute(path).lexically_normal(), has_file, source, experiment);
+    const auto sample = sample_at(path);
+    reset(sample ? sample->source : fs::absolute(path).lexically_normal(), !sample, source, experiment, sample);
     return {};
-}
-
-Result<> Document::open(const fs::path& path) {
-    return read(path, true);
-}
-
-Result<> Document::open_copy(const fs::path& path) {
-    return read(path, false);
 }
 
 void Document::open(const Results& results) {
@@ -88,6 +83,8 @@ void Document::open(const Results& results) {
 }
 
 Result<> Document::save_as(const fs::path& path) {
+    if (is_among_samples(path))
+        return bad_input("That folder holds the installed samples. Save your copy somewhere else.");
     SPILLWAY_TRY(save(source_, path, format_));
     text_on_disk_ = text_of(source_);
     const fs::path target = fs::absolute(path).lexically_normal();
@@ -141,16 +138,6 @@ void replace_text(QTextDocument& document, const std::string& text) {
     cursor.beginEditBlock();
     cursor.insertText(wanted.mid(head, wanted.size() - tail - head));
     cursor.endEditBlock();
-}
-
-std::vector<fs::path> sample_files() {
-    std::vector<fs::path> files;
-    std::error_code error;
-    for (const auto& folder : fs::directory_iterator(program_folder().parent_path() / "share/spillway/samples", error))
-        if (const fs::path file = folder.path() / folder.path().filename().concat(".cu"); is_file(file))
-            files.push_back(file);
-    std::ranges::sort(files);
-    return files;
 }
 
 }  // namespace spillway::gui

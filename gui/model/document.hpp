@@ -7,6 +7,7 @@
 #include "engine/source/outline.hpp"
 #include "engine/source/text_file.hpp"
 #include "engine/sweep/results.hpp"
+#include "gui/model/samples.hpp"
 
 namespace spillway::gui {
 
@@ -24,15 +25,16 @@ public:
     [[nodiscard]] const TextFormat& format() const { return format_; }
     /// False for a new file, a sample and the source in a results file: those need a place before they are saved.
     [[nodiscard]] bool has_file() const { return has_file_; }
+    /// The sample that it started as.
+    [[nodiscard]] const std::optional<Sample>& sample() const { return sample_; }
     [[nodiscard]] bool is_modified() const { return source_.isModified() || experiment_.isModified(); }
 
     /// Whether another program has written the source's file since it was read or saved here.
     [[nodiscard]] bool changed_on_disk() const;
 
     void start_new();
+    /// A sample is opened as a copy, which has no file.
     [[nodiscard]] Result<> open(const fs::path& path);
-    /// Opens a file that saving must not overwrite.
-    [[nodiscard]] Result<> open_copy(const fs::path& path);
     void open(const Results& results);
     /// Saves the experiment file too, beside it.
     [[nodiscard]] Result<> save_as(const fs::path& path);
@@ -49,16 +51,19 @@ signals:
     void experiment_edited();
     /// Its path, its format, or whether it is modified.
     void state_changed();
+    /// Asks the editor to put its cursor there.
+    void line_wanted(int line);
 
 private:
-    void reset(const fs::path& path, bool has_file, const TextFile& source, const TextFile& experiment);
-    [[nodiscard]] Result<> read(const fs::path& path, bool has_file);
+    void reset(const fs::path& path, bool has_file, const TextFile& source, const TextFile& experiment,
+               std::optional<Sample> sample = {});
     [[nodiscard]] Result<> save_experiment();
 
     QTextDocument source_;
     QTextDocument experiment_;
     fs::path path_;
     bool has_file_ = false;
+    std::optional<Sample> sample_;
     std::string text_on_disk_;
     TextFormat format_;
     TextFormat experiment_format_;
@@ -68,7 +73,5 @@ private:
 [[nodiscard]] std::string text_of(const QTextDocument& document);
 /// Changes the text in one step that can be undone, touching only the part that differs.
 void replace_text(QTextDocument& document, const std::string& text);
-
-[[nodiscard]] std::vector<fs::path> sample_files();
 
 }  // namespace spillway::gui

@@ -1,5 +1,8 @@
 #include "gui/model/live_build.hpp"
 
+#include <algorithm>
+
+#include "engine/experiment/variants.hpp"
 #include "gui/qt_text.hpp"
 
 namespace spillway::gui {
@@ -11,6 +14,20 @@ constexpr std::chrono::milliseconds typing_pause(250);
 bool are_comparable(const Inspection& before, const Inspection& now) {
     return before.kernel != nullptr && before.kernel->name == now.kernel->name &&
            (before.build->compiler == now.build->compiler || before.job.source == now.job.source);
+}
+
+/// A newly chosen kernel brings the variant that names it, and ends one that names another.
+void follow_kernel(Choices& choices, const Experiment& experiment) {
+    const auto names_kernel = [&](const std::string& name) { return !kernel_of_variant(experiment, name).empty(); };
+    const auto fitting = variants_for(experiment, choices.kernel);
+    if (const auto own = std::ranges::find_if(fitting, names_kernel); own != fitting.end()) {
+        choices.recipe.variant = *own;
+        choices.ignores_variants = false;
+        choices.kernel.clear();
+    } else if (names_kernel(choices.recipe.variant)) {
+        choices.recipe.variant = fitting.empty() ? "" : fitting.front();
+        choices.ignores_variants = fitting.empty();
+    }
 }
 
 }  // namespace
@@ -36,11 +53,12 @@ LiveBuild::LiveBuild(Document& document, Tools& tools) : document_(document), to
 void LiveBuild::forget() {
     latest_ = shown_ = previous_ = {};
     diagnostics_.clear();
-    variant_.clear();
     fields_.clear();
     needs_nvcc_ = has_failed_ = matches_editor_ = false;
     choices_.kernel.clear();
-    choices_.cap.reset();
+    choices_.recipe = {};
+    choices_.ignores_variants = false;
+    leave_point();
     emit choices_changed();
     compile();
 }
@@ -51,7 +69,18 @@ void LiveBuild::follow_gpu() {
     if (gpu() && !shows_point_) compile();  // the guesses depend on the GPU too
 }
 
-void LiveBuild::choose(const Choices& choices) {
+void LiveBuild::choose_recipe(const Recipe& recipe) {
+    Choices choices = choices_;
+    choices.recipe = recipe;
+    choices.ignores_variants = false;
+    if (shows_point_) show_document();
+    choices.arch = choices_.arch;
+    choose(choices);
+}
+
+void LiveBuild::choose(Choices choices) {
+    if (const auto experiment = document_.experiment(); experiment && choices.kernel != choices_.kernel)
+        follow_kernel(choices, *experiment);
     if (choices == choices_) return;
     const bool gpu_changed = choices.gpu != choices_.gpu;
     arch_was_chosen_ = !gpu_changed && (arch_was_chosen_ || choices.arch != choices_.arch);
@@ -63,25 +92,40 @@ void LiveBuild::choose(const Choices& choices) {
 }
 
 void LiveBuild::show_point(const Results& results, const Point& point) {
-    choices_.kernel = results.kernel;
-    choices_.cap = point.cap;
-    arch_was_chosen_ |= choices_.arch != results.options.arch;
+    const auto job = job_of(results, point);
+    if (job && kernel_of_variant(job->experiment, point.recipe.variant).empty()) choices_.kernel = job->kernel;
+    choices_.recipe = point.recipe;
+    choices_.ignores_variants = point.recipe.variant.empty() && job && !job->experiment.variants.empty();
     choices_.arch = results.options.arch;
-    variant_ = point.variant;
     shows_point_ = true;
     emit choices_changed();
-    const auto job = parse_experiment(results.experiment, experiment_path(results.source.path))
-                         .transform([&](const Experiment& experiment) {
-                             return Job{results.source, experiment, options_of(results, point), results.kernel};
-                         });
     start(job, point.build && point.build != shown_.build ? Inspection{.job = job.value_or(Job{}), .build = point.build}
                                                           : shown_);
 }
 
 void LiveBuild::show_document() {
-    if (!shows_point_ && variant_.empty()) return;
-    variant_.clear();
-    compile();
+    const Choices before = choices_;
+    leave_point();
+    if (shows_point_ || choices_ != before) compile();
+}
+
+void LiveBuild::leave_point() {
+    const Choices before = choices_;
+    choices_.recipe = {before.recipe.cap, before.recipe.variant};
+    if (const auto found = gpu(); found && !arch_was_chosen_) choices_.arch = {found->capability};
+    if (choices_ != before) emit choices_changed();
+}
+
+std::vector<std::string> LiveBuild::variants() const {
+    return document_.experiment().value_or(Experiment{}).variants;
+}
+
+void LiveBuild::settle_variant() {
+    if (!document_.experiment()) return;
+    const auto names = variants();
+    std::string& chosen = choices_.recipe.variant;
+    if (!std::ranges::contains(names, chosen)) chosen = names.empty() || choices_.ignores_variants ? "" : names.front();
+    emit choices_changed();
 }
 
 Result<Gpu> LiveBuild::gpu() const {
@@ -90,8 +134,7 @@ Result<Gpu> LiveBuild::gpu() const {
 
 Result<Job> LiveBuild::chosen_job() const {
     SPILLWAY_LET(experiment, document_.experiment());
-    SPILLWAY_LET(
-        job, make_job(document_.source(), experiment, {.arch = choices_.arch, .cap = choices_.cap}, choices_.kernel));
+    SPILLWAY_LET(job, make_job(document_.source(), experiment, {.arch = choices_.arch}, choices_.kernel));
     if (needs_nvcc_ && job.options.compiler == Compiler::automatic) job.options.compiler = Compiler::nvcc;
     return std::move(job);
 }
@@ -104,6 +147,10 @@ Result<Job> LiveBuild::job() const {
     return std::move(job);
 }
 
+Result<Job> LiveBuild::job_with_recipe() const {
+    return job().and_then([this](const Job& common) { return with_recipe(common, choices_.recipe); });
+}
+
 std::string LiveBuild::why_stale() const {
     if (shown_.kernel == nullptr) return {};
     if (has_failed_) return "Stale: this is the last build that had a kernel.";
@@ -111,7 +158,7 @@ std::string LiveBuild::why_stale() const {
 }
 
 void LiveBuild::compile_soon() {
-    variant_.clear();
+    leave_point();
     lane_.abandon();
     pause_.start();
     if (!std::exchange(is_compiling_, true) || !matches_editor_) emit changed();
@@ -119,8 +166,8 @@ void LiveBuild::compile_soon() {
 
 void LiveBuild::compile() {
     shows_point_ = false;
-    auto job = chosen_job();
-    if (job) set_defines(job->options.defines, variant_);
+    settle_variant();
+    const auto job = chosen_job().and_then([this](const Job& common) { return with_recipe(common, choices_.recipe); });
     start(job, can_reuse_ ? shown_ : Inspection{});
 }
 
@@ -131,15 +178,15 @@ void LiveBuild::start(const Result<Job>& job, const Inspection& known) {
     is_compiling_ = true;
     emit changed();
     const auto target = gpu() ? std::optional(Target{*gpu()}) : std::nullopt;
-    lane_.start(
-        [this, pool = *tools_.pool(), job = *job, known, target](const std::stop_token& stop, const Lane::Post& post) {
-            const auto done = inspect(*pool, job, known, target, stop,
-                                      [&](const Inspection& now) { post([this, now] { accept(now); }); });
-            if (!done) post([this, error = done.error()] { give_up(error); });
-        });
+    lane_.start([this, pool = *tools_.pool(), job = *job, known, target, recipe = choices_.recipe](
+                    const std::stop_token& stop, const Lane::Post& post) {
+        const auto done = inspect(*pool, job, known, target, stop,
+                                  [&](const Inspection& now) { post([this, now, recipe] { accept(now, recipe); }); });
+        if (!done) post([this, error = done.error()] { give_up(error); });
+    });
 }
 
-void LiveBuild::accept(const Inspection& inspection) {
+void LiveBuild::accept(const Inspection& inspection, const Recipe& recipe) {
     latest_ = inspection;
     diagnostics_ = inspection.build->diagnostics;
     is_compiling_ = false;
@@ -150,10 +197,12 @@ void LiveBuild::accept(const Inspection& inspection) {
         else if (shown_.build != inspection.build || !launch_alike(shown_.job.experiment, inspection.job.experiment))
             previous_ = shown_;
         shown_ = inspection;
+        shown_recipe_ = recipe;
         matches_editor_ = inspection.job.source.text == document_.source().text;
         can_reuse_ = !shows_point_;
-        const auto experiment = document_.experiment();
-        if (inspection.fields && matches_editor_ && experiment && launch_alike(*experiment, inspection.job.experiment))
+        const auto own =
+            chosen_job().and_then([&](const Job& common) { return with_recipe(common, {.variant = recipe.variant}); });
+        if (inspection.fields && matches_editor_ && own && launch_alike(own->experiment, inspection.job.experiment))
             fields_ = *inspection.fields;
         needs_nvcc_ |=
             inspection.job.options.compiler == Compiler::automatic && inspection.build->compiler == Compiler::nvcc;

@@ -13,7 +13,8 @@ namespace spillway::gui {
 struct Choices {
     std::string kernel;  // empty for the experiment file's, or else the first
     Arch arch;
-    Cap cap;
+    Recipe recipe;
+    bool ignores_variants = false;  // otherwise a recipe with no variant gets the first
     int gpu = 0;
     bool operator==(const Choices&) const = default;
 };
@@ -25,16 +26,19 @@ public:
     LiveBuild(Document& document, Tools& tools);
 
     [[nodiscard]] const Choices& choices() const { return choices_; }
-    void choose(const Choices& choices);
+    void choose(Choices choices);
+    void choose_recipe(const Recipe& recipe);
     /// Shows a sweep's point in place of the document's build, until something is edited or chosen.
     void show_point(const Results& results, const Point& point);
 
-    /// Goes back from a point or a variant to the document.
+    /// Goes back from a point to the document, with only its variant and cap.
     void show_document();
 
-    /// The document with what is chosen, for the kernel that is shown.
+    /// The document with the chosen kernel and architecture, before any recipe.
     [[nodiscard]] Result<Job> job() const;
+    [[nodiscard]] Result<Job> job_with_recipe() const;
     [[nodiscard]] Result<Gpu> gpu() const;
+    [[nodiscard]] std::vector<std::string> variants() const;
 
     /// The newest compile, whether or not it succeeded.
     [[nodiscard]] const Inspection& latest() const { return latest_; }
@@ -43,8 +47,7 @@ public:
     /// The build of the same kernel that was shown before it; empty if none was.
     [[nodiscard]] const Inspection& previous() const { return previous_; }
     [[nodiscard]] const std::vector<Diagnostic>& diagnostics() const { return diagnostics_; }
-    /// The defines of the picked point, which stay while only the tool bar is used.
-    [[nodiscard]] const std::vector<Define>& variant() const { return variant_; }
+    [[nodiscard]] const Recipe& shown_recipe() const { return shown_recipe_; }
     /// The document's launch, never an old point's.
     [[nodiscard]] const std::vector<Field>& fields() const { return fields_; }
 
@@ -63,7 +66,9 @@ private:
     void compile_soon();
     void compile();
     void start(const Result<Job>& job, const Inspection& known);
-    void accept(const Inspection& inspection);
+    void accept(const Inspection& inspection, const Recipe& recipe);
+    void leave_point();
+    void settle_variant();
     void give_up(const Error& error);
     void follow_gpu();
     void watch_files();
@@ -76,7 +81,7 @@ private:
     bool arch_was_chosen_ = false;
     bool needs_nvcc_ = false;
     bool shows_point_ = false;
-    std::vector<Define> variant_;
+    Recipe shown_recipe_;
     std::vector<Field> fields_;
     Inspection latest_;
     Inspection shown_;

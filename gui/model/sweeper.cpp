@@ -6,18 +6,6 @@
 namespace spillway::gui {
 namespace {
 
-Result<SweepRequest> make_request(const LiveBuild& live, const std::string& caps_text, const std::string& vary) {
-    SPILLWAY_LET(job, live.job());
-    SPILLWAY_LET(caps, parse_caps(trim(caps_text).empty() ? "auto" : caps_text));
-    SweepRequest request{.job = job, .caps = caps, .gpu = live.gpu()};
-    for (const auto text : split(vary, ';')) {
-        if (trim(text).empty()) continue;
-        SPILLWAY_LET(variation, parse_variation(text));
-        request.variations.push_back(variation);
-    }
-    return request;
-}
-
 std::string problem_of(const Error& error) {
     return error.kind == ErrorKind::cancelled ? "" : error.message;
 }
@@ -32,11 +20,36 @@ Sweeper::Sweeper(Tools& tools, LiveBuild& live) : tools_(tools), live_(live) {
     connect(&live, &LiveBuild::changed, this, &Sweeper::follow_choices);
 }
 
-void Sweeper::start(const std::string& caps, const std::string& vary) {
+void Sweeper::set_axes(AxesText axes) {
+    axes_ = std::move(axes);
+    emit axes_changed();
+}
+
+Result<SweepRequest> Sweeper::request() const {
+    SPILLWAY_LET(job, live_.job());
+    AxesText text = axes_;
+    if (live_.choices().ignores_variants) text.variants.emplace();
+    SPILLWAY_LET(axes, parse_axes(text, job.experiment));
+    return SweepRequest{.job = std::move(job), .axes = axes, .gpu = live_.gpu(), .maps_spills = true};
+}
+
+Result<std::string> Sweeper::size() const {
+    SPILLWAY_LET(next, request());
+    const Inspection& shown = live_.shown();
+    if (shown.kernel == nullptr || !shown.shape) return "";
+    // Automatic points depend on the registers with no cap, which a build with one does not tell.
+    const Recipe& recipe = live_.shown_recipe();
+    SPILLWAY_LET(text, describe_size(next.axes, live_.choices().arch, shown.kernel->resources, *shown.shape,
+                                     next.gpu.has_value()));
+    const bool is_rough = recipe != recipe.program() && (!next.axes.caps || next.axes.throttle == Throttle::on);
+    return is_rough && !text.starts_with("about") ? "about " + text : text;
+}
+
+void Sweeper::start() {
     if (is_running_) return;
-    auto request = make_request(live_, caps, vary);
-    if (!request || !tools_.pool()) return end(request ? tools_.pool().error().message : request.error().message);
     live_.show_document();
+    const auto request = this->request();
+    if (!request || !tools_.pool()) return end(request ? tools_.pool().error().message : request.error().message);
     begin([this, request = *request, pool = *tools_.pool(), worker = tools_.launch_worker(), gpu = live_.choices().gpu,
            knows_gpus = tools_.knows_gpus()](const std::stop_token& stop, const Lane::Post& post) mutable {
         Launcher launcher(worker);
@@ -55,20 +68,28 @@ void Sweeper::start(const std::string& caps, const std::string& vary) {
 }
 
 void Sweeper::start_snapshot() {
+    launch("Viewing the buffers",
+           [this, job = live_.job_with_recipe()](CompilePool& pool, Launcher& launcher, const Gpu& gpu,
+                                                 const std::stop_token& stop) -> Result<Finish> {
+               SPILLWAY_TRY(job);
+               SPILLWAY_LET(snapshot, take_snapshot(pool, launcher, *job, gpu, stop));
+               return [this, taken = std::make_shared<const Snapshot>(std::move(snapshot))] {
+                   emit snapshot_taken(taken);
+               };
+           });
+}
+
+void Sweeper::launch(const std::string& doing, Task task) {
     if (is_running_) return;
-    const auto job = live_.job();
     const auto gpu = live_.gpu();
-    if (!gpu) return end("Viewing the buffers takes a launch, and there is no GPU.");
-    if (!job || !tools_.pool()) return end(job ? tools_.pool().error().message : job.error().message);
-    begin([this, job = *job, gpu = *gpu, pool = *tools_.pool(), worker = tools_.launch_worker()](
+    if (!gpu) return end(doing + " takes a launch, and there is no GPU.");
+    if (!tools_.pool()) return end(tools_.pool().error().message);
+    begin([this, task = std::move(task), gpu = *gpu, pool = *tools_.pool(), worker = tools_.launch_worker()](
               const std::stop_token& stop, const Lane::Post& post) {
         Launcher launcher(worker);
-        auto taken = take_snapshot(*pool, launcher, job, gpu, stop).transform([](Snapshot&& snapshot) {
-            return std::make_shared<const Snapshot>(std::move(snapshot));
-        });
-        post([this, taken] {
-            end(taken ? "" : problem_of(taken.error()));
-            if (taken) emit snapshot_taken(*taken);
+        post([this, finish = task(*pool, launcher, gpu, stop)] {
+            end(finish ? "" : problem_of(finish.error()));
+            if (finish) (*finish)();
         });
     });
 }
@@ -106,11 +127,16 @@ void Sweeper::pick(std::size_t point) {
 void Sweeper::follow_choices() {
     const Choices& choices = live_.choices();
     std::optional<std::size_t> match;
+    const Inspection& latest = live_.latest();
     const bool is_same_sweep = results_ && choices.arch == results_->options.arch &&
-                               (choices.kernel.empty() || choices.kernel == results_->kernel) &&
-                               (live_.is_compiling() || live_.latest().job.source == results_->source);
-    for (std::size_t i = 0; is_same_sweep && i < results_->points.size(); ++i)
-        if (results_->points[i].cap == choices.cap && results_->points[i].variant == live_.variant()) match = i;
+                               (live_.is_compiling() || latest.job.source == results_->source);
+    for (std::size_t i = 0; is_same_sweep && i < results_->points.size(); ++i) {
+        const Point& point = results_->points[i];
+        const bool is_same_kernel =
+            live_.is_compiling() || latest.kernel == nullptr ||
+            unique_name(*latest.build, *latest.kernel) == (point.kernel.empty() ? results_->kernel : point.kernel);
+        if (point.recipe == choices.recipe && is_same_kernel) match = i;
+    }
     if (std::exchange(selection_, match) != match) emit selection_changed();
 }
 

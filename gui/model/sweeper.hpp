@@ -1,27 +1,49 @@
 #pragma once
 
+#include <QObject>
+#include <QTimer>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
 #include "engine/sweep/snapshot.hpp"
+#include "engine/sweep/sweep.hpp"
+#include "gui/model/lane.hpp"
 #include "gui/model/live_build.hpp"
+#include "gui/model/tools.hpp"
 
 namespace spillway::gui {
 
-/// Runs sweeps, and holds their results and the one selection among their points.
+/// Runs sweeps and whatever else launches, one at a time. Holds the results, and the one selection among their points.
 class Sweeper : public QObject {
     Q_OBJECT
+
 public:
+    /// Runs on the GUI thread once a task has succeeded.
+    using Finish = std::function<void()>;
+    using Task = std::function<Result<Finish>(CompilePool&, Launcher&, const Gpu&, const std::stop_token&)>;
+
     Sweeper(Tools& tools, LiveBuild& live);
 
-    /// `caps` as --caps takes them; `vary` as --vary does, with semicolons between several.
-    void start(const std::string& caps, const std::string& vary);
+    /// What the next sweep will try.
+    [[nodiscard]] const AxesText& axes() const { return axes_; }
+    void set_axes(AxesText axes);
+    /// "12 points: 12 caps", or why there would be no sweep.
+    [[nodiscard]] Result<std::string> size() const;
+
+    void start();
     /// Launches the chosen build once and reads its buffers back.
     void start_snapshot();
+    /// Runs a task that needs the GPU. `doing` starts the sentence that says so if there is none.
+    void launch(const std::string& doing, Task task);
     void cancel();
     [[nodiscard]] bool is_running() const { return is_running_; }
 
     /// Null if there are none.
     [[nodiscard]] const std::shared_ptr<const Results>& results() const { return results_; }
     void set_results(std::shared_ptr<const Results> results);
-    /// Why the last sweep or snapshot did not take place.
+    /// Why the last sweep or task did not take place.
     [[nodiscard]] const std::string& problem() const { return problem_; }
 
     [[nodiscard]] std::optional<std::size_t> selection() const { return selection_; }
@@ -29,17 +51,20 @@ public:
 
 signals:
     void changed();
+    void axes_changed();
     void selection_changed();
     void sweep_finished();
     void snapshot_taken(const std::shared_ptr<const Snapshot>& snapshot);
 
 private:
+    [[nodiscard]] Result<SweepRequest> request() const;
     void begin(Lane::Job job);
     void end(const std::string& problem);
     void follow_choices();
 
     Tools& tools_;
     LiveBuild& live_;
+    AxesText axes_;
     std::shared_ptr<const Results> results_;
     std::optional<std::size_t> selection_;
     std::string problem_;

@@ -4,6 +4,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/compile/compile_commands.hpp"
+#include "engine/experiment/variants.hpp"
 #include "engine/sweep/measures.hpp"
 #include "engine/sweep/results_file.hpp"
 
@@ -27,10 +28,22 @@ std::vector<Edit> edits_for(const CompileOptions& options, const fs::path& folde
             {"compile.flags", options.flags, true}};
 }
 
+std::string swept_blocks(const Results& results) {
+    std::vector<std::string> blocks;
+    for (const Point& point : results.points)
+        if (const auto& block = point.recipe.block; block && !std::ranges::contains(blocks, to_string(*block)))
+            blocks.push_back(to_string(*block));
+    return join(blocks, ",");
+}
+
 }  // namespace
 
 Workbench::Workbench(Setup setup) : tools(std::move(setup)) {
-    QObject::connect(&document, &Document::opened, &sweeper, [this] { sweeper.set_results(nullptr); });
+    QObject::connect(&document, &Document::opened, &sweeper, [this] {
+        const auto recorded = document.sample() ? recorded_results(*document.sample(), "results") : cancelled();
+        sweeper.set_results(recorded ? std::make_shared<const Results>(*recorded) : nullptr);
+        sweeper.set_axes({});
+    });
 }
 
 Result<> Workbench::open(const fs::path& path) {
@@ -47,6 +60,34 @@ Result<> Workbench::open(const fs::path& path) {
     sweeper.set_results(std::make_shared<const Results>(results));
     sweeper.pick(best_point(results).value_or(results.points.size() - 1));
     return {};
+}
+
+Result<> Workbench::follow(const LessonLink& link) {
+    if (!link.recording.empty() && document.sample() && !sweeper.is_running()) {
+        SPILLWAY_LET(results, recorded_results(*document.sample(), link.recording));
+        sweeper.set_axes({.blocks = swept_blocks(results),
+                          .throttle = swept_blocks(results).empty() ? Throttle::automatic : Throttle::off});
+        sweeper.set_results(std::make_shared<const Results>(std::move(results)));
+    }
+    if (!link.build) return {};
+    const auto names = live.variants();
+    if (const std::string& name = link.build->variant; !name.empty() && !std::ranges::contains(names, name))
+        return bad_input(fmt("The experiment file no longer has the variant '{}'. Open the sample again.", name));
+    live.choose_recipe(*link.build);
+    if (!link.baseline) {
+        comparer.unpin();
+        return {};
+    }
+    Recipe baseline = *link.baseline;
+    if (baseline.variant.empty()) baseline.variant = live.choices().recipe.variant;
+    comparer.pin(baseline);
+    return {};
+}
+
+Result<> Workbench::edit_field(Edit edit) {
+    SPILLWAY_LET(experiment, document.experiment());
+    edit.key = deciding_key(experiment, live.choices().recipe.variant, edit.key);
+    return document.edit_experiment({edit});
 }
 
 Result<> Workbench::keep_guesses() {
@@ -67,10 +108,7 @@ std::string Workbench::changed_since(const Results& results) const {
     const auto now = live.job();
     const auto then = parse_experiment(results.experiment, {});
     if (!now || !then || !launch_alike(now->experiment, *then)) return "the launch has";
-    const auto code_options = [](const CompileOptions& options) {
-        return std::tie(options.defines, options.standard, options.fast_math, options.relocatable, options.flags);
-    };
-    return code_options(now->options) == code_options(results.options) ? "" : "the compiler's options have";
+    return compile_alike(now->options, results.options) ? "" : "the compiler's options have";
 }
 
 std::vector<Field> Workbench::fields() const {

@@ -1,6 +1,10 @@
 #pragma once
 
+#include "gui/model/comparer.hpp"
+#include "gui/model/lesson_link.hpp"
+#include "gui/model/register_focus.hpp"
 #include "gui/model/sweeper.hpp"
+#include "gui/model/variant_builds.hpp"
 
 namespace spillway::gui {
 
@@ -11,6 +15,10 @@ struct Workbench {
     /// Opens a CUDA file, the source of an experiment file, or a results file.
     [[nodiscard]] Result<> open(const fs::path& path);
 
+    /// Sets up the builds and the results that a lesson's link names. It launches nothing.
+    [[nodiscard]] Result<> follow(const LessonLink& link);
+    /// Changes a field where it is decided: in the chosen variant, if that sets it.
+    [[nodiscard]] Result<> edit_field(Edit edit);
     /// Writes every guess into the experiment file.
     [[nodiscard]] Result<> keep_guesses();
     /// Writes the options that a project gives the source into the experiment file. Gives the flags left out.
@@ -25,6 +33,9 @@ struct Workbench {
     Tools tools;
     LiveBuild live{document, tools};
     Sweeper sweeper{tools, live};
+    Comparer comparer{tools, live, sweeper};
+    RegisterFocus focus{live};
+    VariantBuilds variants{tools, live};
 };
 
 }  // namespace spillway::gui

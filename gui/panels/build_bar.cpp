@@ -11,12 +11,12 @@
 #include "engine/base/text.hpp"
 #include "engine/source/kernel_name.hpp"
 #include "gui/qt_text.hpp"
+#include "gui/theme.hpp"
 #include "gui/widgets.hpp"
 
 namespace spillway::gui {
 namespace {
 
-constexpr int lowest_cap = 24;
 constexpr int no_cap = max_registers + 1;  // at the far end, where the least constraint belongs
 constexpr int name_role = Qt::UserRole;
 constexpr int template_role = Qt::UserRole + 1;
@@ -57,9 +57,11 @@ BuildBar::BuildBar(Workbench& bench, const QList<QAction*>& file_actions, QActio
       bench_(bench),
       kernels_(combo_box("kernel", "The kernel. Type to search.")),
       arguments_(line_edit("template arguments", "")),
+      variants_(combo_box("variant", "The variant of the experiment file")),
       architectures_(combo_box("architecture", "The architecture to compile for")),
       cap_slider_(new QSlider(Qt::Horizontal)),
       cap_(new CapBox),
+      size_(plain_label("sweep size")),
       gpus_(combo_box("gpu", "The GPU that launches go to")) {
     setObjectName("tool bar");
     setMovable(false);
@@ -70,6 +72,7 @@ BuildBar::BuildBar(Workbench& bench, const QList<QAction*>& file_actions, QActio
             static_cast<QToolButton*>(widgetForAction(action))->setPopupMode(QToolButton::InstantPopup);
     addSeparator();
     add_kernel_picker();
+    variants_slot_ = addWidget(variants_);
     addWidget(architectures_);
     add_cap_picker();
     addSeparator();
@@ -77,7 +80,9 @@ BuildBar::BuildBar(Workbench& bench, const QList<QAction*>& file_actions, QActio
     QFont bold = font();
     bold.setBold(true);
     widgetForAction(sweep)->setFont(bold);
-    QWidget* gap = row({nullptr});
+    size_->setWordWrap(false);
+    size_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    QWidget* gap = row({size_});
     gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     addWidget(gap);
     addWidget(gpus_);
@@ -85,6 +90,15 @@ BuildBar::BuildBar(Workbench& bench, const QList<QAction*>& file_actions, QActio
     connect(architectures_, &QComboBox::textActivated, this, [this](const QString& name) {
         choose([&](Choices& choices) { choices.arch = parse_arch(name.toStdString()).value_or(choices.arch); });
     });
+    connect(variants_, &QComboBox::activated, this, [this] {
+        choose([this](Choices& choices) {
+            choices.recipe = {choices.recipe.cap, variants_->currentData().toString().toStdString()};
+            choices.ignores_variants = choices.recipe.variant.empty();
+        });
+    });
+    keep_fresh(*gap, [this] { show_size(); })
+        .after(&bench.live, &LiveBuild::changed)
+        .after(&bench.sweeper, &Sweeper::axes_changed);
     connect(gpus_, &QComboBox::activated, this,
             [this](int index) { choose([&](Choices& choices) { choices.gpu = index; }); });
     connect(&bench.live, &LiveBuild::choices_changed, this, &BuildBar::show_choices);
@@ -133,14 +147,14 @@ void BuildBar::add_cap_picker() {
     cap_->setKeyboardTracking(false);
     cap_slider_->setRange(lowest_cap, no_cap);
     cap_slider_->setPageStep(8);
-    cap_slider_->setFixedWidth(150);
+    cap_slider_->setFixedWidth(120);
     for (QWidget* widget : std::initializer_list<QWidget*>{cap_, cap_slider_})
         widget->setToolTip("The most registers that a thread may use");
     addWidget(caption("&Cap", cap_));
     addWidget(cap_slider_);
     addWidget(cap_);
     const auto set_cap = [this](int value) {
-        choose([&](Choices& choices) { choices.cap = value == no_cap ? Cap() : value; });
+        choose([&](Choices& choices) { choices.recipe.cap = value == no_cap ? Cap() : value; });
     };
     connect(cap_, &QSpinBox::valueChanged, this, set_cap);
     connect(cap_slider_, &QSlider::valueChanged, this, set_cap);
@@ -156,8 +170,14 @@ void BuildBar::show_choices() {
     const Choices& choices = bench_.live.choices();
     const QSignalBlocker quiet_box(cap_);
     const QSignalBlocker quiet_slider(cap_slider_);
-    cap_->setValue(choices.cap.value_or(no_cap));
+    cap_->setValue(choices.recipe.cap.value_or(no_cap));
     cap_slider_->setValue(cap_->value());
+
+    variants_->clear();
+    for (const std::string& name : bench_.live.variants()) variants_->addItem(shortened(qs(name), 30), qs(name));
+    variants_slot_->setVisible(variants_->count() > 0);
+    variants_->addItem("(no variant)", QString());
+    variants_->setCurrentIndex(variants_->findData(qs(choices.recipe.variant)));
 
     architectures_->clear();
     for (const Arch& arch : bench_.tools.architectures()) architectures_->addItem(qs(arch.name()));
@@ -170,6 +190,13 @@ void BuildBar::show_choices() {
     if (!gpus) gpus_->addItem(bench_.tools.knows_gpus() ? "No GPU: counts, but no times" : "Looking for a GPU\u2026");
     gpus_->setToolTip(tool_tip(gpus ? "The GPU that launches go to" : gpus.error().message));
     gpus_->setCurrentIndex(choices.gpu);
+}
+
+void BuildBar::show_size() {
+    const auto size = bench_.sweeper.size();
+    const std::string text = size ? *size : size.error().message;
+    show_text(*size_, qs(text), size ? colours().faint_text : colours().error);
+    size_->setToolTip(tool_tip(text));
 }
 
 void BuildBar::show_kernels() {

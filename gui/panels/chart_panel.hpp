@@ -1,9 +1,11 @@
 #pragma once
 
+#include <QWidget>
+
 #include "gui/charts/chart_view.hpp"
+#include "gui/charts/sweep_chart.hpp"
 #include "gui/model/workbench.hpp"
 
-class QComboBox;
 class QLabel;
 class QLineEdit;
 class QMenu;
@@ -17,17 +19,24 @@ public:
     ChartPanel(Workbench& bench, QMenu* export_menu);
 
     void start_sweep();
-    [[nodiscard]] Axes axes() const;
+    [[nodiscard]] const Axes& axes() const { return axes_; }
+    /// The window's menus have these too.
+    [[nodiscard]] QMenu* options_menu() const { return options_; }
+    [[nodiscard]] QMenu* axes_menu() const { return view_menu_; }
 
 private:
+    void add_boxes();
+    void fill_menus();
     void refresh();
     void show_summary();
 
     Workbench& bench_;
+    Axes axes_;
     QLineEdit* caps_;
+    QLineEdit* blocks_;
     QLineEdit* vary_;
-    QComboBox* y_;
-    QComboBox* x_;
+    QMenu* options_;
+    QMenu* view_menu_;
     QProgressBar* progress_;
     QLabel* summary_;
     QLabel* warning_;

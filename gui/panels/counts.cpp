@@ -70,7 +70,7 @@ std::vector<Count> counts_of(const Inspection& now, const Inspection& before) {
         counts[shared].name += fmt(" (+{} dynamic)", format_bytes(now.shape->shared_bytes));
     if (now.occupancy) {
         counts[occupancy].name += fmt(" at {:.0f} threads{}, limited by {}", now.shape->block.volume(),
-                                      now.block_is_guessed ? " (a guess)" : "", describe(now.occupancy->limiters));
+                                      now.block_is_guessed() ? " (a guess)" : "", describe(now.occupancy->limiters));
         counts[occupancy].about +=
             fmt(" Here {} blocks, or {} warps.", now.occupancy->blocks_per_sm, now.occupancy->warps_per_sm);
         counts[occupancy].is_alarming = now.occupancy->blocks_per_sm == 0;

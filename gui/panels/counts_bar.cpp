@@ -14,7 +14,8 @@ QString span(const std::string& text, const QColor& colour, const QString& style
 
 }  // namespace
 
-CountsBar::CountsBar(const LiveBuild& live) : live_(live), remarks_(plain_label("remarks")) {
+CountsBar::CountsBar(const Workbench& bench)
+    : live_(bench.live), comparer_(bench.comparer), remarks_(plain_label("remarks")) {
     QWidget* figures = row({});
     figures->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     auto* layout = static_cast<QBoxLayout*>(figures->layout());
@@ -27,7 +28,8 @@ CountsBar::CountsBar(const LiveBuild& live) : live_(live), remarks_(plain_label(
         layout->addWidget(cell, 1);
     }
     column(this, {figures, remarks_});
-    connect(&live, &LiveBuild::changed, this, &CountsBar::refresh);
+    connect(&live_, &LiveBuild::changed, this, &CountsBar::refresh);
+    connect(&comparer_, &Comparer::changed, this, &CountsBar::refresh);
     on_palette_change(*this, [this] { refresh(); });
     refresh();
 }
@@ -35,14 +37,15 @@ CountsBar::CountsBar(const LiveBuild& live) : live_(live), remarks_(plain_label(
 void CountsBar::refresh() {
     const Colours scheme = colours();
     const bool is_stale = !live_.why_stale().empty();
-    const auto counts = counts_of(live_.shown(), live_.previous());
+    const auto counts = counts_of(live_.shown(), comparer_.is_pinned() ? comparer_.baseline() : live_.previous());
     for (std::size_t i = 0; i < counts.size(); ++i) {
         const Count& count = counts[i];
         const QColor colour = is_stale ? scheme.faint_text : count.is_alarming ? scheme.warning : scheme.text;
         cells_[i]->setText(span(count.name + (is_stale && i == 0 ? " (stale)" : ""), scheme.faint_text) + "<br>" +
                            span(count.value, colour, "font-size:large;font-weight:600") + " " +
                            span(count.change, count.got_worse ? scheme.error : scheme.good));
-        cells_[i]->setToolTip(tool_tip(count.about));
+        cells_[i]->setToolTip(
+            tool_tip(count.about + (comparer_.is_pinned() ? "\nThe change is from the baseline." : "")));
     }
     show_text(*remarks_, qs(remarks_on(live_.shown())), scheme.warning);
 }

@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "gui/model/live_build.hpp"
+#include "gui/model/workbench.hpp"
 
 class QLabel;
 
@@ -10,12 +10,13 @@ namespace spillway::gui {
 
 class CountsBar : public QWidget {
 public:
-    explicit CountsBar(const LiveBuild& live);
+    explicit CountsBar(const Workbench& bench);
 
 private:
     void refresh();
 
     const LiveBuild& live_;
+    const Comparer& comparer_;
     std::vector<QLabel*> cells_;
     QLabel* remarks_;
 };

@@ -35,11 +35,11 @@ void LogPanel::report_printed(const std::string& printed) {
 
 void LogPanel::report_sweep() {
     const Results& results = *bench_.sweeper.results();
-    appendPlainText(qs(fmt("{}  {}: {}", results.created, results.kernel, provenance(results))));
+    appendPlainText(qs(fmt("{}  {}: {}", results.created, subject_of(results), provenance(results))));
     for (const auto& guess : results.guesses) appendPlainText("Guessed: " + qs(guess));
     for (const Point& point : results.points)
         if (!point.cause.empty() && point.status != Status::not_launched)
-            appendPlainText(qs(label_of(point) + ": " + point.cause));
+            appendPlainText(qs(label_of(point.recipe) + ": " + point.cause));
     for (const auto& remark : results.remarks) appendPlainText(qs(remark));
     report_printed(results.printed);
     appendPlainText(qs(summary_of(results)) + "\n");

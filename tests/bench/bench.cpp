@@ -57,7 +57,8 @@ void report_stall() {
     pulse.start(1);
     window.open(scratch.write("large.cu", many_kernels(1, 5000)));
     std::ignore = QTest::qWaitFor([&] { return window.bench().live.shown().sass != nullptr; }, 300'000);
-    window.bench().sweeper.start("32,64", "");
+    window.bench().sweeper.set_axes({.caps = "32,64"});
+    window.bench().sweeper.start();
     for (int key = 0; key < 40; ++key) QTest::keyClick(window.findChild<gui::CodeEditor*>("source"), ' ', {}, 100);
     std::puts(fmt("{:<58}{:>7} ms", "longest stall of the window, 5,000 lines, during a sweep", worst).c_str());
 }

@@ -127,6 +127,62 @@ TEST_F(Cli, RecordedResultsAreChartedWithNoGpu) {
     EXPECT_THAT(scratch.read("c.svg"), HasSubstr("Time (ms)"));
 }
 
+TEST_F(Cli, OccupancyGivesTheThreadsFigures) {
+    ASSERT_EQ(spillway({"occupancy", "--arch", "sm_11", "--regs", "11", "--block", "256", "--smem", "3120", "--json"}),
+              0)
+        << errors;
+    expect_keys(json::parse(output), {{"format", 1},
+                                      {"blocks_per_sm", 2},
+                                      {"warps_per_sm", 16},
+                                      {"occupancy", 2.0 / 3},
+                                      {"limiters", {"registers"}}});
+    expect_keys(json::parse(output).at("next_steps").at(0), {{"registers", 10}, {"occupancy", 1}});
+    ASSERT_EQ(spillway({"occupancy", "--arch", "1.1", "--regs", "10", "--block", "256", "--smem", "3120", "--chart",
+                        "c.svg"}),
+              0);
+    EXPECT_THAT(output, testing::StartsWith("100% occupancy"));
+    EXPECT_THAT(scratch.read("c.svg"), HasSubstr("Shared (KiB)"));
+    ASSERT_EQ(spillway({"occupancy", "--regs", "82", "--block", "256"}), 0);
+    EXPECT_THAT(output, HasSubstr("2 registers fewer gives 37.5%"));
+}
+
+TEST_F(Cli, DiffComparesTwoFilesOrTwoBuildsOfOne) {
+    scratch.write("a.cu", "__global__ void k(float* p) { p[threadIdx.x] += p[0]; }");
+    scratch.write("b.cu",
+                  "#include <vector>\n__global__ void other(float* p) { p[threadIdx.x] += p[0]; __syncthreads(); }");
+    ASSERT_EQ(spillway({"diff", "a.cu", "b.cu", "--ptx"}), 0) << errors;
+    EXPECT_THAT(output, AllOf(HasSubstr("nvcc"), HasSubstr("PTX instructions: 1 added"), HasSubstr("+ bar.sync"),
+                              HasSubstr("not measured")));
+
+    ASSERT_EQ(spillway({"diff", sgemm, "--cap-b", "80", "--json"}), 0) << errors;
+    const json result = json::parse(output);
+    expect_keys(result.at("a"), {{"registers", 102}, {"time_ms", nullptr}});
+    expect_keys(result.at("b"), {{"registers", 80}, {"spill_store_bytes", 424}});
+    expect_keys(result.at("mix").at(0), {{"kind", "STL"}, {"a", 0}});
+    scratch.write("bad.cu", "oops");
+    EXPECT_EQ(spillway({"diff", "a.cu", "bad.cu"}), 1);
+}
+
+TEST_F(Cli, VariantsBlocksPressureAndSpillsHaveTheirFlags) {
+    const std::string field = sample_path("field-update");
+    ASSERT_EQ(spillway({"inspect", field, "--variant", "8 cells", "--cap", "40", "--pressure", "--json"}), 0) << errors;
+    const json kernel = json::parse(output).at("kernels").at(0);
+    EXPECT_THAT(kernel.at("peak_live_registers").get<int>(), AllOf(testing::Gt(32), testing::Le(40)));
+    EXPECT_EQ(kernel.at("local_uses").at(0).at("cause"), "spill");
+
+    ASSERT_EQ(spillway({"sweep", field, "--no-launch", "--variant", "8 cells", "--variant", "constant", "--blocks",
+                        "64,128", "--caps", "40,none", "--no-throttle", "--spill-map", "--chart", "c.svg"}),
+              0)
+        << errors;
+    EXPECT_THAT(errors, HasSubstr("Sweeping 8 points: 2 variants"));
+    EXPECT_THAT(output, HasSubstr("Local loads and stores in the code of 8 cells"));
+    EXPECT_THAT(scratch.read("c.svg"), AllOf(HasSubstr("by block size"), HasSubstr("8 cells, cap 40")));
+
+    ASSERT_EQ(spillway({"sweep", sgemm, "--no-launch", "--caps", "none", "--throttle", "--json"}), 0);
+    expect_keys(json::parse(output).at("points").at(1),
+                {{"cap", nullptr}, {"registers", 102}, {"occupancy", 0.125}, {"padding_bytes", 107'521}});
+}
+
 TEST_F(Cli, BadInputExitsWithTwoAndNamesTheRemedy) {
     scratch.write("two.cu", "__global__ void a() {}\n__global__ void b() {}");
     scratch.write("typo.toml", "[launch]\nblok = 1");
@@ -145,6 +201,11 @@ TEST_F(Cli, BadInputExitsWithTwoAndNamesTheRemedy) {
         {{"sweep", sgemm, "--vary", "MODE"}, "TILE=8,16,32"},
         {{"sweep", sgemm, "--chart", "c.gif"}, ".png, .svg or .pdf"},
         {{"sweep", sgemm, "--out", "absent/r.json"}, "folder that exists"},
+        {{"sweep", sgemm, "--blocks", "big"}, "is not a block"},
+        {{"inspect", sgemm, "--variant", "v"}, "[variants.NAME]"},
+        {{"diff", sgemm}, "Name a second file"},
+        {{"occupancy", "--arch", "sm_35", "--regs", "8", "--block", "32"}, "It has: sm_10"},
+        {{"occupancy", "--arch", "1.3", "--regs", "8", "--block", "1024"}, "The limit is 512"},
         {{"chart", sgemm, "-o", "c.png"}, "not a results file"}};
     for (const auto& [arguments, message] : cases) {
         EXPECT_EQ(spillway(arguments), 2) << join(arguments, " ");

@@ -1,3 +1,4 @@
+#include "engine/occupancy/steps.hpp"
 #include "tests/support/support.hpp"
 
 namespace spillway::test {
@@ -27,6 +28,44 @@ TEST(Occupancy, ThreadLimitsAgreeWithTheCompilers) {
         };
         EXPECT_EQ(warnings(blocks), 0U) << capability;
         EXPECT_EQ(warnings(blocks + 1), 1U) << capability;
+    }
+}
+
+TEST(Occupancy, TheFirstGpusGiveTheThreadsFigures) {
+    EXPECT_EQ(occupancy_of(11, {256, 11, 3120}), (Occupancy{2, 16, 16.0 / 24, {Limiter::registers}}));
+    EXPECT_EQ(occupancy_of(11, {256, 10, 3120}), (Occupancy{3, 24, 1, {Limiter::registers, Limiter::warps}}));
+    EXPECT_EQ(occupancy_of(13, {256, 40, 8220}), (Occupancy{1, 8, 0.25, {Limiter::registers, Limiter::shared}}));
+    EXPECT_EQ(occupancy_of(10, {96, 16, 0})->blocks_per_sm, 4);  // three warps are charged as four
+    EXPECT_EQ(occupancy_of(12, {32, 1, 2049})->blocks_per_sm, 6);
+    EXPECT_EQ(occupancy_of(13, {1024, 1, 0})->blocks_per_sm, 0);
+}
+
+TEST(Occupancy, TheNextStepIsInWords) {
+    EXPECT_THAT(advice_on(90, {256, 82, 0}),
+                ElementsAre("2 registers fewer gives 37.5%.", "A block of 288 threads gives 28.1%.",
+                            "Up to 128 registers cost no occupancy."));
+    EXPECT_EQ(advice_on(11, {256, 11, 3120}).at(0), "1 register fewer gives 100%.");
+    EXPECT_EQ(advice_on(13, {256, 8, 8220}).at(0), "28 B less shared memory gives 50%.");
+    EXPECT_EQ(advice_on(13, {256, 40, 8220}).at(0), "8 registers fewer and 28 B less shared memory give 50%.");
+    EXPECT_THAT(advice_on(90, {256, 32, 0}), ElementsAre("1 register more gives 75%."));
+}
+
+TEST(Occupancy, EveryArchitectureHasItsCurvesAndItsSteps) {
+    for (const int capability : must(pool().versions()).capabilities)
+        EXPECT_THAT(known_capabilities(), Contains(capability));
+    for (const int capability : known_capabilities()) {
+        SCOPED_TRACE(capability);
+        const BlockDemand demand{128, 10, 100};
+        const OccupancyCurves curves = occupancy_curves(capability, demand);
+        const auto blocks = [](const Step& step) { return step.occupancy.blocks_per_sm; };
+        EXPECT_TRUE(std::ranges::is_sorted(curves.registers, std::greater(), blocks));
+        EXPECT_TRUE(std::ranges::is_sorted(curves.shared, std::greater(), blocks));
+        EXPECT_EQ(blocks(curves.shared.back()), 1);
+        EXPECT_EQ(curves.threads.at(3).occupancy, occupancy_of(capability, demand));
+        const auto paddings = paddings_for(capability, demand, 4);
+        ASSERT_EQ(paddings.size(), 4U);
+        EXPECT_EQ(occupancy_of(capability, {128, 10, 100 + paddings.back()})->blocks_per_sm, 1);
+        EXPECT_EQ(occupancy_of(capability, {128, 10, 99 + paddings.back()})->blocks_per_sm, 2);
     }
 }
 

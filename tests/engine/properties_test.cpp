@@ -9,6 +9,8 @@
 #include "engine/compile/ptxas_report.hpp"
 #include "engine/experiment/editing.hpp"
 #include "engine/experiment/npy.hpp"
+#include "engine/listing/flow.hpp"
+#include "engine/listing/local_memory.hpp"
 #include "engine/listing/ptx.hpp"
 #include "engine/listing/sass.hpp"
 #include "engine/source/debug_interface.hpp"
@@ -188,6 +190,23 @@ RC_GTEST_PROP(Property, ACapRangeHasItsEndsAndItsStep, ()) {
     const auto caps = must(parse_caps(fmt("{}:{}:{}", first, first + (step * (count - 1)), step))).value();
     RC_ASSERT(std::ssize(caps) == count);
     RC_ASSERT(caps.back().value() == first + (step * (count - 1)));
+}
+
+RC_GTEST_PROP(Registers, AnyTableJoinsAnyListing, ()) {
+    const std::vector<std::string> pieces{
+        "\n/*0000*/ ", "\n/*0010*/ ", "\n.L_x_1:\n", "BRA `(.L_x_1)", "@P0 ", "EXIT", "LDL R1, [R1]",
+        " // |",       "|",           " GPR ",       " # 012",        "  2 ", ":^vx", ";"};
+    Listing sass = parse_sass(soup(pieces), "a.cu");
+    const Pressure pressure = parse_pressure(soup(pieces), sass);
+    RC_ASSERT(pressure.size() == sass.size());
+    RC_ASSERT(loop_depths(sass).size() == sass.size());
+    explain_local_accesses(sass, soup(pieces), spill_addresses(damaged(sample_build().cubin), "k"));
+    for (std::size_t row = 0; row < sass.size(); ++row) {
+        RC_ASSERT((sass[row].cause == LocalCause::none) == (sass[row].local == LocalAccess::none));
+        RegisterSet explained;
+        for (const LiveValues& values : live_values(sass, pressure, row)) explained |= values.registers;
+        RC_ASSERT(explained.to_string() == pressure[row].live.to_string());
+    }
 }
 
 }  // namespace

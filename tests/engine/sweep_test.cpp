@@ -12,7 +12,7 @@ constexpr auto none = std::nullopt;
 
 Results compile_only(Job job, const std::string& caps) {
     Launcher launcher;
-    return must(run_sweep(pool(), launcher, {.job = std::move(job), .caps = must(parse_caps(caps))}));
+    return must(run_sweep(pool(), launcher, {.job = std::move(job), .axes = {must(parse_caps(caps))}}));
 }
 
 TEST(Caps, ListsAndRangesIncludeBothEnds) {
@@ -52,7 +52,7 @@ TEST(Rate, IsTheFirstKindOfWorkThatIsDeclared) {
 TEST(Summary, ClaimsNoGainThatIsWithinTheSpread) {
     const auto summary = [](const std::vector<double>& capped) {
         return summary_of(
-            {.points = {{.cap = 32, .resources = Resources{32}, .status = Status::ok, .times = summarize(capped)},
+            {.points = {{.recipe = {32}, .resources = Resources{32}, .status = Status::ok, .times = summarize(capped)},
                         {.status = Status::ok, .times = summarize({9.9, 10, 10.1})}}});
     };
     EXPECT_EQ(summary({8}), "Fastest: cap 32, at 8 ms with 32 registers; 25% faster than with no cap.");
@@ -91,9 +91,7 @@ protected:
                           const SweepObserver& observer = {}, const Arch& arch = {}) {
         Launcher launcher(fake_worker(scratch / "log"));
         const SweepRequest request{job_of(source, mode_experiment, {.arch = arch}),
-                                   must(parse_caps(caps)),
-                                   {must(parse_variation("MODE=" + modes))},
-                                   must(launcher.gpus()).front()};
+                                   must(parse_axes({caps, {"MODE=" + modes}}, {})), must(launcher.gpus()).front()};
         return run_sweep(pool(), launcher, request, stop.get_token(), observer);
     }
     [[nodiscard]] std::string log() const { return replace_all(scratch.read("log"), "\n", "; "); }
@@ -178,8 +176,7 @@ TEST(Sweep, SaysWhenVaryingChangesNothing) {
     const auto remarks = [&](const std::string& name) {
         return must(run_sweep(pool(), launcher,
                               {.job = job_of("__global__ void k(int* p) { *p = N; }", "", {.defines = {{"N", "1"}}}),
-                               .caps = std::vector<Cap>{32},
-                               .variations = {{name, {"2", "3"}}}}))
+                               .axes = {std::vector<Cap>{32}, {{name, {"2", "3"}}}}}))
             .remarks;
     };
     EXPECT_THAT(remarks("M"), ElementsAre(HasSubstr("same code")));
@@ -196,7 +193,7 @@ TEST(ResultsFile, TheFirstFormatOpensWhole) {
     const Results results = must(read_results(path));
     EXPECT_THAT(results.source.text, HasSubstr("void sgemm("));
     EXPECT_EQ(results.gpu->capability, 90);
-    EXPECT_EQ(to_json(results), must(read_file(path)));
+    EXPECT_THAT(lost_in(to_json(results), must(read_file(path))), IsEmpty());
 }
 
 TEST(ResultsFile, RefusalsNameTheCause) {
@@ -209,9 +206,9 @@ TEST(ResultsFile, CsvKeepsTextAsTextAndUnknownsEmpty) {
     const Results results{.kernel = "=k<a, \"b\">",
                           .options = {.compiler = Compiler::nvcc},
                           .compiler_version = "13",
-                          .points = {{.cap = 32}}};
+                          .points = {{.recipe = {32}}}};
     EXPECT_EQ(split(to_csv(results), '\n').at(1),
-              "\"'=k<a, \"\"b\"\">\",,32,,,,,,,,,not_launched,,,,,,,,nvcc 13,sm_90,,");
+              "\"'=k<a, \"\"b\"\">\",,32,,,,,,,,,not_launched,,,,,,,,nvcc 13,sm_90,,,0");
 }
 
 TEST(Doctor, MismatchesGetARemedy) {

@@ -22,10 +22,12 @@ protected:
     static const Gpu& gpu() { return gpus()->front(); }
 
     Results sweep(Job job, const std::string& caps = "none", const std::string& vary = {}) {
+        return sweep(std::move(job), must(parse_axes({caps, {vary}}, {})));
+    }
+
+    Results sweep(Job job, const SweepAxes& axes) {
         job.options.arch = {gpu().capability};
-        SweepRequest request{.job = std::move(job), .caps = must(parse_caps(caps)), .gpu = gpu()};
-        if (!vary.empty()) request.variations.push_back(must(parse_variation(vary)));
-        return must(run_sweep(pool(), launcher_, request));
+        return must(run_sweep(pool(), launcher_, {std::move(job), axes, gpu()}));
     }
 
     Snapshot launch(Job job) {
@@ -34,11 +36,17 @@ protected:
     }
 
     template <class T>
-    static std::vector<T> numbers(const Snapshot& snapshot, const std::string& name) {
+    static std::vector<T> inputs(const Snapshot& snapshot, const std::string& name) {
+        return numbers<T>(snapshot, name, &BufferContents::before);
+    }
+
+    template <class T>
+    static std::vector<T> numbers(const Snapshot& snapshot, const std::string& name,
+                                  std::string BufferContents::* when = &BufferContents::after) {
         for (const BufferContents& contents : snapshot.buffers) {
             if (contents.buffer.name != name) continue;
-            std::vector<T> values(contents.after.size() / sizeof(T));
-            std::memcpy(values.data(), contents.after.data(), contents.after.size());
+            std::vector<T> values((contents.*when).size() / sizeof(T));
+            std::memcpy(values.data(), (contents.*when).data(), (contents.*when).size());
             return values;
         }
         throw std::runtime_error("There is no buffer " + name);

@@ -177,8 +177,7 @@ TEST_F(Outcomes, CancellingEndsAKernelInFlight) {
     const SweepRequest request{
         .job = job_of(kernel("spin(MS); out[i] = 1;"), std::string(small_launch) + "[timing]\ntimeout = 60",
                       {.arch = {gpu().capability}}),
-        .caps = std::vector<Cap>{std::nullopt},
-        .variations = {{"MS", {"0", "15000"}}},
+        .axes = {.caps = std::vector<Cap>{std::nullopt}, .variations = {{"MS", {"0", "15000"}}}},
         .gpu = gpu()};
     const Results results = must(run_sweep(pool(), launcher, request, stop.get_token(), [&](const Results& so_far) {
         if (so_far.points[0].is_pending || canceller.joinable()) return;

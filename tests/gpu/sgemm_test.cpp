@@ -65,7 +65,7 @@ TEST_F(GpuWindow, SweepsTheSampleAndShowsAPickedPoint) {
     EXPECT_THAT(statuses_of(results), testing::Each(Status::ok));
     EXPECT_THAT(label("summary"), AllOf(HasSubstr("Fastest: "), HasSubstr("GFLOP/s")));
 
-    auto& chart = find<gui::ChartView>({});
+    auto& chart = find<gui::ChartView>("chart");
     const gui::Plot& plot = *chart.figure()->plots().at(0);
     EXPECT_THAT(plot.labels(), testing::Each(testing::Ne(std::nullopt)));
     const auto mark = std::ranges::find(plot.panel().marks, "80", &gui::Mark::label);

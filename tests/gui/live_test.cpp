@@ -22,15 +22,6 @@ protected:
     [[nodiscard]] std::string listing(const QString& name) const {
         return to_text(find<gui::ListingView>(name).listing());
     }
-    void pick(const QString& box, const QString& text) const {
-        auto& combo = find<QComboBox>(box);
-        const int index = combo.findText(text, Qt::MatchStartsWith);
-        ASSERT_GE(index, 0) << text.toStdString();
-        combo.setCurrentIndex(index);
-        emit combo.activated(index);
-        emit combo.textActivated(combo.currentText());
-        wait_for_build();
-    }
 };
 
 TEST_F(Live, CountsAndListingsFollowTheCapAndTheArchitecture) {

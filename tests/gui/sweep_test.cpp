@@ -16,13 +16,11 @@
 #include "gui/charts/chart_export.hpp"
 #include "gui/charts/chart_view.hpp"
 #include "gui/charts/label_layout.hpp"
-#include "gui/panels/points_model.hpp"
+#include "gui/charts/sweep_chart.hpp"
 #include "tests/support/window.hpp"
 
 namespace spillway::test {
 namespace {
-
-using gui::PointsModel;
 
 class Sweeping : public WindowTest {
 protected:
@@ -37,18 +35,15 @@ protected:
         ASSERT_TRUE(window->open(test_file("fixtures/results-1.json")));
         wait_for_build();
     }
-    [[nodiscard]] gui::ChartView& chart() const { return find<gui::ChartView>({}); }
+    [[nodiscard]] gui::ChartView& chart() const { return find<gui::ChartView>("chart"); }
     [[nodiscard]] const gui::Plot& plot() const { return *chart().figure()->plots().at(0); }
     [[nodiscard]] QPoint place_of(const std::string& registers) const {
         const auto mark = std::ranges::find(plot().panel().marks, registers, &gui::Mark::label);
         return plot().position_of(mark->x, mark->y).toPoint();
     }
     [[nodiscard]] QTableView& table() const { return find<QTableView>("points"); }
-    [[nodiscard]] std::vector<std::string> column(PointsModel::Column which) const {
-        std::vector<std::string> cells(table().model()->rowCount());
-        for (int row = 0; row < std::ssize(cells); ++row)
-            cells[row] = table().model()->index(row, which).data().toString().toStdString();
-        return cells;
+    [[nodiscard]] std::vector<std::string> column(const QString& heading) const {
+        return WindowTest::column("points", heading);
     }
 };
 
@@ -58,15 +53,15 @@ TEST_F(Sweeping, WithNoGpuItChartsCountsAgainstTheCapAndSaysWhy) {
     wait_for_build();
     sweep("32,64,96,none");
     EXPECT_THAT(label("summary"), AllOf(HasSubstr("No times: "), HasSubstr("NVIDIA driver")));
-    std::vector<Measure> shown;
-    for (const gui::Plot* each : chart().figure()->plots()) shown.push_back(each->panel().y);
-    EXPECT_THAT(shown, ElementsAre(Measure::registers, Measure::spill_stores, Measure::occupancy));
-    EXPECT_THAT(column(PointsModel::spill_stores), ElementsAre("2,740", "1,492", "8", "0"));
-    EXPECT_TRUE(table().isColumnHidden(PointsModel::time));
+    std::vector<std::string> shown;
+    for (const gui::Plot* each : chart().figure()->plots()) shown.push_back(each->panel().y.title);
+    EXPECT_THAT(shown, ElementsAre("Registers a thread", "Spill stores (bytes)", "Occupancy (%)"));
+    EXPECT_THAT(column("Spill st."), ElementsAre("2,740", "1,492", "8", "0"));
+    EXPECT_THAT(column("ms"), testing::Each(""));
     screenshot("no-gpu");
     sweep("32,,");
     EXPECT_THAT(label("warning"), HasSubstr("is not a cap"));
-    EXPECT_THAT(column(PointsModel::cap), testing::SizeIs(4));
+    EXPECT_THAT(column("Cap"), testing::SizeIs(4));
 }
 
 TEST_F(Sweeping, RecordedResultsOpenAndOneSelectionRunsThroughEverything) {
@@ -83,10 +78,9 @@ TEST_F(Sweeping, RecordedResultsOpenAndOneSelectionRunsThroughEverything) {
     EXPECT_THAT(label("Spill stores"), HasSubstr("1,492 B"));
     EXPECT_EQ(table().currentIndex().row(), 4);
 
-    table().sortByColumn(PointsModel::rate, Qt::DescendingOrder);
-    EXPECT_THAT(column(PointsModel::cap), ElementsAre("112", "128", "none", "96", "80", "64", "48", "40", "32", "24"));
-    QTest::mouseClick(table().viewport(), Qt::LeftButton, {},
-                      table().visualRect(table().model()->index(1, PointsModel::cap)).center());
+    table().sortByColumn(6, Qt::DescendingOrder);
+    EXPECT_THAT(column("Cap"), ElementsAre("112", "128", "none", "96", "80", "64", "48", "40", "32", "24"));
+    click_row("points", 1);
     wait_until([this] { return label("Registers").contains("114"); });
     EXPECT_EQ(bench().sweeper.selection(), 8U);
 
@@ -102,7 +96,7 @@ TEST_F(Sweeping, ReopenedResultsKeepTheOptionsOfTheCommandLine) {
     Launcher unused;
     const Job job =
         job_of("__global__ void NAME() {}", "", {.compiler = Compiler::nvcc, .defines = {{"NAME", "given"}}});
-    const Results results = must(run_sweep(pool(), unused, {.job = job, .caps = std::vector<Cap>{32}}));
+    const Results results = must(run_sweep(pool(), unused, {.job = job, .axes = {std::vector<Cap>{32}}}));
     start_with(false);
     ASSERT_TRUE(window->open(scratch.write("results.json", to_json(results))));
     EXPECT_FALSE(window->isWindowModified());
@@ -133,9 +127,9 @@ TEST_F(Sweeping, TheChartHasRoomForEveryLabelAndCanBeZoomed) {
     find<QAbstractButton>("Reset zoom").click();
     EXPECT_LE(plot().ranges().y.low, 0);
 
-    find<QComboBox>("x axis").setCurrentText("x: Register cap");
-    find<QComboBox>("y axis").setCurrentText("y: Time");
-    EXPECT_EQ(std::pair(plot().panel().x, plot().panel().y), std::pair(Measure::cap, Measure::time));
+    trigger("x: Register cap");
+    trigger("y: Time");
+    EXPECT_EQ(plot().panel().x.title + "; " + plot().panel().y.title, "Register cap; Time (ms)");
     screenshot("axes");
 }
 
@@ -151,7 +145,7 @@ TEST_F(Sweeping, EverythingCanBeExported) {
     EXPECT_THAT(scratch.read("chart.png"), testing::StartsWith("\x89PNG"));
     EXPECT_THAT(scratch.read("chart.pdf"), testing::StartsWith("%PDF"));
     EXPECT_THAT(scratch.read("table.csv"), HasSubstr("sgemm,,112,256,110,"));
-    EXPECT_EQ(scratch.read("again.json"), must(read_file(test_file("fixtures/results-1.json"))));
+    EXPECT_THAT(lost_in(scratch.read("again.json"), must(read_file(test_file("fixtures/results-1.json")))), IsEmpty());
     trigger("Chart to the clipboard");
     EXPECT_EQ(QApplication::clipboard()->image().size(), QSize(2160, 1380));
 }
@@ -184,8 +178,7 @@ TEST_F(Sweeping, TheWindowWorksOnWhileAKernelHangsAndCancelKeepsThePoints) {
 
     trigger("Sweep");
     wait_until([this] { return !bench().sweeper.is_running(); });
-    EXPECT_THAT(column(PointsModel::status),
-                ElementsAre("fastest", "fault", "mismatch", "not launched", "not launched"));
+    EXPECT_THAT(column("Status"), ElementsAre("fastest", "fault", "mismatch", "not launched", "not launched"));
     EXPECT_THAT(label("warning"), AllOf(HasSubstr("Cancelled"), HasSubstr("2 points failed")));
     EXPECT_THAT(find<QPlainTextEdit>("log").toPlainText().toStdString(),
                 AllOf(HasSubstr("hello from the kernel"), HasSubstr("an illegal access")));

@@ -1,6 +1,7 @@
 #include "tests/support/support.hpp"
 
 #include "engine/source/text_file.hpp"
+#include "engine/sweep/json.hpp"
 #include "engine/sweep/launching.hpp"
 
 namespace spillway::test {
@@ -14,8 +15,12 @@ fs::path test_file(const std::string& name) {
     return program_folder().parent_path() / "share/spillway/tests" / name;
 }
 
+fs::path sample_path(const std::string& name) {
+    return program_folder().parent_path() / "share/spillway/samples" / name / (name + ".cu");
+}
+
 fs::path sgemm_path() {
-    return program_folder().parent_path() / "share/spillway/samples/sgemm/sgemm.cu";
+    return sample_path("sgemm");
 }
 
 fs::path Scratch::write(const std::string& name, std::string_view bytes) const {
@@ -52,6 +57,13 @@ std::vector<Status> statuses_of(const Results& results) {
     statuses.reserve(results.points.size());
     for (const Point& point : results.points) statuses.push_back(point.status);
     return statuses;
+}
+
+std::vector<std::string> lost_in(const std::string& whole, const std::string& part) {
+    std::vector<std::string> paths;
+    for (const Json& change : Json::diff(Json::parse(part), Json::parse(whole)))
+        if (change.at("op") != "add") paths.push_back(change.at("path"));
+    return paths;
 }
 
 std::vector<std::string> fake_worker(const fs::path& log) {

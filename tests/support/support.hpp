@@ -32,6 +32,7 @@ CompilePool& pool();
 
 /// A file of tests/, which the build links beside the programs and a package carries.
 fs::path test_file(const std::string& name);
+fs::path sample_path(const std::string& name);
 fs::path sgemm_path();
 
 /// A folder of files that lasts for one test.
@@ -52,6 +53,9 @@ Build build_of(const std::string& source, const CompileOptions& options = {});
 Planning planning_of(const Job& job, std::uint64_t free_bytes = std::uint64_t{16} << 30U);
 
 std::vector<Status> statuses_of(const Results& results);
+
+/// Where `part` has a value that `whole` lacks or has otherwise, as JSON; empty if there is no such place.
+std::vector<std::string> lost_in(const std::string& whole, const std::string& part);
 
 /// The command of the test double, which appends the kind of each request to `log`.
 std::vector<std::string> fake_worker(const fs::path& log = "/dev/null");

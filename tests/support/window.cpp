@@ -2,10 +2,12 @@
 
 #include <QAction>
 #include <QApplication>
+#include <QComboBox>
 #include <QFileDialog>
 #include <QLabel>
 #include <QLineEdit>
 #include <QSettings>
+#include <QTableView>
 #include <QTextDocumentFragment>
 
 #include "gui/application.hpp"
@@ -52,6 +54,32 @@ void WindowTest::type_into(const QString& name, const QString& text) const {
     QTest::keyClick(&edit, Qt::Key_Return);
 }
 
+void WindowTest::pick(const QString& name, const QString& text) const {
+    auto& combo = find<QComboBox>(name);
+    const int index = combo.findText(text, Qt::MatchStartsWith);
+    ASSERT_GE(index, 0) << text.toStdString();
+    combo.setCurrentIndex(index);
+    emit combo.activated(index);
+    emit combo.textActivated(combo.currentText());
+    wait_for_build();
+}
+
+std::vector<std::string> WindowTest::column(const QString& table, const QString& heading) const {
+    const QAbstractItemModel& model = *find<QTableView>(table).model();
+    std::vector<std::string> cells;
+    for (int section = 0; section < model.columnCount(); ++section)
+        for (int row = 0; row < model.rowCount() && model.headerData(section, Qt::Horizontal) == heading; ++row)
+            cells.push_back(model.index(row, section).data().toString().toStdString());
+    return cells;
+}
+
+void WindowTest::click_row(const QString& table, int row) const {
+    auto& view = find<QTableView>(table);
+    view.scrollTo(view.model()->index(row, view.columnAt(5)));
+    QTest::mouseClick(view.viewport(), Qt::LeftButton, {}, {5, view.rowViewportPosition(row) + 5});
+    QTest::qWait(20);
+}
+
 void WindowTest::open_text(const std::string& text, const std::string& experiment) {
     if (!experiment.empty()) scratch.write("test.spillway.toml", experiment);
     ASSERT_TRUE(window->open(scratch.write("test.cu", text)));
@@ -85,7 +113,7 @@ void WindowTest::wait_for_build() const {
     wait_until([this] {
         const Inspection& latest = bench().live.latest();
         const bool is_whole =
-            (latest.sass || !latest.sass_problem.empty()) && (latest.fields || !latest.interface_problem.empty());
+            (latest.pressure || !latest.sass_problem.empty()) && (latest.fields || !latest.interface_problem.empty());
         return !bench().live.is_compiling() && (latest.kernel == nullptr || is_whole);
     });
 }

@@ -29,6 +29,11 @@ protected:
 
     void trigger(const QString& action) const;
     void type_into(const QString& name, const QString& text) const;
+    /// Chooses the first entry of a combo box that starts with `text`, and waits for the build.
+    void pick(const QString& name, const QString& text) const;
+    /// The cells under a table's heading, in the order shown.
+    [[nodiscard]] std::vector<std::string> column(const QString& table, const QString& heading) const;
+    void click_row(const QString& table, int row) const;
     /// Opens a new file with this text, and waits for its build.
     void open_text(const std::string& text, const std::string& experiment = {});
     /// Runs `answer` on the next modal dialog.
@@ -36,7 +41,7 @@ protected:
     void answer_with_file(const fs::path& path) const;
 
     static void wait_until(const std::function<bool()>& condition);
-    /// Until the compile, the SASS and the launch's fields have all arrived.
+    /// Until the compile, the SASS, its live registers and the launch's fields have all arrived.
     void wait_for_build() const;
     void sweep(const QString& caps, const QString& vary = {}) const;
 

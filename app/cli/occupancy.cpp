@@ -1,0 +1,73 @@
+#include "app/cli/chart.hpp"
+#include "app/cli/commands.hpp"
+#include "app/cli/console.hpp"
+#include "engine/base/text.hpp"
+#include "engine/occupancy/steps.hpp"
+#include "engine/sweep/json.hpp"
+#include "gui/charts/occupancy_chart.hpp"
+
+namespace spillway::cli {
+namespace {
+
+/// "sm_90", or a compute capability such as "1.1".
+Result<int> parse_capability(const std::string& text) {
+    const bool is_dotted = text.size() > 2 && text[text.size() - 2] == '.';
+    SPILLWAY_LET(arch, parse_arch(is_dotted ? "sm_" + replace_all(text, ".", "") : text));
+    if (block_limits(arch.capability)) return arch.capability;
+    std::vector<std::string> names;
+    for (const int capability : known_capabilities()) names.push_back(Arch{capability}.name());
+    return bad_input(fmt("The calculator does not know {}. It has: {}.", arch.name(), join(names, ", ")));
+}
+
+Result<> check_demand(int capability, const BlockDemand& demand) {
+    const BlockLimits limits = *block_limits(capability);
+    const auto refuse = [&](int asked, std::string_view what, int most) {
+        return bad_input(
+            fmt("{} {} is more than {} allows. The limit is {}.", asked, what, Arch{capability}.name(), most));
+    };
+    if (demand.threads > limits.threads) return refuse(demand.threads, "threads a block", limits.threads);
+    if (demand.registers > limits.registers) return refuse(demand.registers, "registers a thread", limits.registers);
+    return {};
+}
+
+Json as_json(int capability, const BlockDemand& demand, const Occupancy& occupancy) {
+    const auto entry = [](const Step& step) {
+        Json object{{"registers", step.demand.registers},
+                    {"block", step.demand.threads},
+                    {"shared_bytes", step.demand.shared_bytes}};
+        add_occupancy(object, step.occupancy);
+        return object;
+    };
+    Json root{{"format", json_format}, {"arch", Arch{capability}.name()}};
+    root.update(entry({demand, occupancy}));
+    root["advice"] = advice_on(capability, demand);
+    root["next_steps"] = Json::array();
+    for (const Step& step : next_steps(capability, demand)) root["next_steps"].push_back(entry(step));
+    const OccupancyCurves curves = occupancy_curves(capability, demand);
+    const auto add_curve = [&](const char* name, const std::vector<Step>& steps, int BlockDemand::* part) {
+        for (const Step& step : steps) root["curves"][name].push_back({step.demand.*part, step.occupancy.fraction});
+    };
+    add_curve("registers", curves.registers, &BlockDemand::registers);
+    add_curve("block", curves.threads, &BlockDemand::threads);
+    add_curve("shared_bytes", curves.shared, &BlockDemand::shared_bytes);
+    return root;
+}
+
+}  // namespace
+
+Result<int> occupancy(const Arguments& arguments) {
+    SPILLWAY_LET(capability, parse_capability(arguments.source.arch));
+    const BlockDemand& demand = arguments.demand;
+    SPILLWAY_TRY(check_demand(capability, demand));
+    const auto found = occupancy_of(capability, demand);
+    if (!found)
+        return fail(ErrorKind::missing, "The CUDA headers that Spillway was built with lack this architecture.");
+    if (!arguments.chart.output.empty())
+        SPILLWAY_TRY(write_chart(gui::occupancy_chart(capability, demand), arguments.chart.output));
+    std::vector<std::string> lines = advice_on(capability, demand);
+    lines.insert(lines.begin(), describe(*found));
+    print(arguments.json ? json_text(as_json(capability, demand, *found)) : join(lines, "\n") + "\n");
+    return exit_done;
+}
+
+}  // namespace spillway::cli

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "engine/sweep/results.hpp"
+
+namespace spillway::cli {
+
+/// The table of points, the spill map if the sweep made one, and the summary.
+[[nodiscard]] std::string as_text(const Results& results);
+
+}  // namespace spillway::cli

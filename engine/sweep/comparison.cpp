@@ -1,0 +1,74 @@
+#include "engine/sweep/comparison.hpp"
+
+#include <cmath>
+
+#include "engine/base/text.hpp"
+
+namespace spillway {
+namespace {
+
+Change change_in(std::string name, std::optional<double> before, std::optional<double> after,
+                 std::string (*format)(double)) {
+    Change change{std::move(name), before.transform(format).value_or("?"), after.transform(format).value_or("?")};
+    if (before && after && *before != *after)
+        change.difference = (*after > *before ? "+" : "-") + format(std::abs(*after - *before));
+    return change;
+}
+
+std::string as_bytes(double bytes) {
+    return format_number(bytes) + " B";
+}
+
+}  // namespace
+
+std::vector<Change> changes_in_counts(const Inspection& before, const Inspection& after) {
+    const Resources& a = before.kernel->resources;
+    const Resources& b = after.kernel->resources;
+    const auto dynamic = [](const Inspection& side) {
+        return side.shape.transform([](const Shape& shape) { return shape.shared_bytes; });
+    };
+    const auto fraction = [](const Inspection& side) {
+        return side.occupancy.transform([](const Occupancy& known) { return known.fraction; });
+    };
+    return {change_in("registers", a.registers, b.registers, format_number),
+            change_in("stack frame", a.frame.stack_bytes, b.frame.stack_bytes, as_bytes),
+            change_in("spill stores", a.frame.spill_store_bytes, b.frame.spill_store_bytes, as_bytes),
+            change_in("spill loads", a.frame.spill_load_bytes, b.frame.spill_load_bytes, as_bytes),
+            change_in("static shared", a.shared_bytes, b.shared_bytes, as_bytes),
+            change_in("dynamic shared", dynamic(before), dynamic(after), as_bytes),
+            change_in("barriers", a.barriers, b.barriers, format_number),
+            change_in("occupancy", fraction(before), fraction(after), format_percent)};
+}
+
+Change change_in_time(const std::optional<Times>& before, const std::optional<Times>& after) {
+    const auto text = [](const std::optional<Times>& times) {
+        return times ? format_number(times->median_ms) + " ms" : "not measured";
+    };
+    Change change{"time", text(before), text(after)};
+    if (!before || !after) return change;
+    const double ratio = (after->median_ms / before->median_ms) - 1;
+    change.difference = (ratio < 0 ? "-" : "+") + format_percent(std::abs(ratio));
+    if (std::abs(ratio) <= before->relative_spread() + after->relative_spread())
+        change.difference += ", within the spread";
+    return change;
+}
+
+std::string describe(const std::vector<MixEntry>& mix, std::size_t most) {
+    std::vector<std::string> parts;
+    for (const auto& [kind, before, after] : mix)
+        if (before != after && parts.size() <= most)
+            parts.push_back(parts.size() < most ? fmt("{} {:+}", kind, after - before) : "...");
+    return join(parts, ", ");
+}
+
+Result<Times> time_job(CompilePool& pool, Launcher& launcher, const Job& job, const Gpu& gpu,
+                       const std::stop_token& stop) {
+    SPILLWAY_LET(results, run_sweep(pool, launcher, {job, {.caps = std::vector{job.options.cap}}, gpu}, stop));
+    const Point& point = results.points.front();
+    if (results.cancelled) return cancelled();
+    if (!results.gpu) return fail(ErrorKind::missing, results.why_not_launched);
+    if (!point.times) return fail(ErrorKind::failed, point.cause);
+    return *point.times;
+}
+
+}  // namespace spillway

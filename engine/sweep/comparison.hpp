@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "engine/listing/diff.hpp"
+#include "engine/sweep/inspection.hpp"
+#include "engine/sweep/sweep.hpp"
+
+namespace spillway {
+
+/// One figure of two builds. Either side may be unknown.
+struct Change {
+    std::string name;
+    std::string before;
+    std::string after;
+    std::string difference;  // "+6"; empty if there is none, or a side is unknown
+};
+
+/// The counts and the occupancy.
+[[nodiscard]] std::vector<Change> changes_in_counts(const Inspection& before, const Inspection& after);
+
+/// A difference that is within the two spreads is called that.
+[[nodiscard]] Change change_in_time(const std::optional<Times>& before, const std::optional<Times>& after);
+
+/// "LDS +96, FFMA -2"; empty if the mix is the same.
+[[nodiscard]] std::string describe(const std::vector<MixEntry>& mix, std::size_t most);
+
+/// Launches the job's kernel as it stands, with its cap.
+[[nodiscard]] Result<Times> time_job(CompilePool& pool, Launcher& launcher, const Job& job, const Gpu& gpu,
+                                     const std::stop_token& stop);
+
+}  // namespace spillway

@@ -1,0 +1,79 @@
+#include "gui/charts/heat_chart.hpp"
+
+#include <algorithm>
+
+#include "engine/base/text.hpp"
+#include "engine/sweep/caps.hpp"
+#include "gui/charts/point_marks.hpp"
+
+namespace spillway::gui {
+namespace {
+
+double place_of(std::vector<std::string>& names, const std::string& name) {
+    if (!std::ranges::contains(names, name)) names.push_back(name);
+    return static_cast<double>(std::ranges::find(names, name) - names.begin());
+}
+
+std::string cell_text(const Point& point, std::optional<double> value) {
+    if (point.is_pending && !value) return "\u2026";
+    if (point.status != Status::ok && point.status != Status::not_launched)
+        return point.status == Status::mismatch         ? "wrong"
+               : point.status == Status::invalid_launch ? "cannot"
+                                                        : "failed";
+    return value.transform(format_number).value_or("");
+}
+
+}  // namespace
+
+ChartData heat_chart(const Results& results, Measure measure) {
+    const auto has = [&](const auto& part) { return std::ranges::any_of(results.points, part, &Point::recipe); };
+    const bool by_block = has([](const Recipe& recipe) { return recipe.block.has_value(); });
+    const bool rows_have_caps = by_block && has([](const Recipe& recipe) { return recipe.cap.has_value(); });
+
+    std::vector<std::size_t> shown;
+    for (std::size_t i = 0; i < results.points.size(); ++i)
+        if (results.points[i].recipe.padding_bytes == 0) shown.push_back(i);
+    HeatMap map{.column_title = axis_title(by_block ? Measure::block : Measure::cap)};
+    std::vector<Cap> caps;
+    for (const std::size_t i : by_block ? std::vector<std::size_t>() : shown)
+        caps.push_back(results.points[i].recipe.cap);
+    std::ranges::sort(caps, {}, cap_rank);
+    for (const Cap cap : caps) place_of(map.columns, to_string(cap));
+
+    const auto best = best_point(results);
+    std::vector<double> values;
+    for (const std::size_t i : shown) {
+        const Point& point = results.points[i];
+        const Recipe& recipe = point.recipe;
+        const bool is_sound = point.status == Status::ok || point.status == Status::not_launched;
+        HeatCell& cell =
+            map.cells.emplace_back(mark_for(results, i, best), is_sound ? value_of(point, measure) : std::nullopt);
+        Recipe row = recipe.program();
+        row.cap = recipe.cap;
+        cell.mark.x =
+            place_of(map.columns, by_block ? to_string(recipe.block.value_or(Dim3{})) : to_string(recipe.cap));
+        cell.mark.y = place_of(map.rows, rows_have_caps ? label_of(row) : program_label(row));
+        cell.mark.label = cell_text(point, cell.shade);
+        if (cell.shade) values.push_back(*cell.shade);
+    }
+    // Shades are in proportion to the value, so that a difference of 1% does not look like a cliff.
+    const auto [least, most] = values.empty() ? std::ranges::min_max_result{0.0, 0.0} : std::ranges::minmax(values);
+    for (HeatCell& cell : map.cells)
+        if (cell.shade)
+            cell.shade = most <= 0 ? 0 : measure == Measure::time ? least / *cell.shade : *cell.shade / most;
+
+    ChartData data{.title = fmt("{}: {} by {}", subject_of(results), in_sentence(measure),
+                                by_block ? "block size" : "register cap"),
+                   .footer = provenance(results),
+                   .note = results.why_not_launched,
+                   .legend = {{{},
+                               fmt("{}; a stronger colour is {}{}{}", axis_title(measure),
+                                   measure == Measure::time ? "less" : "more", best ? "; boxed: fastest" : "",
+                                   std::ranges::any_of(map.cells, [](const HeatCell& cell) { return cell.mark.spills; })
+                                       ? "; *: spills"
+                                       : "")}},
+                   .heat_map = std::move(map)};
+    return data;
+}
+
+}  // namespace spillway::gui

@@ -1,0 +1,87 @@
+#include "gui/charts/point_marks.hpp"
+
+#include <algorithm>
+
+#include "engine/base/text.hpp"
+
+namespace spillway::gui {
+
+SeriesNames::SeriesNames(const Results& results, std::string (*label)(const Recipe&)) : name_of(label) {
+    for (const Point& point : results.points)
+        if (index_of(point) == names.size()) names.push_back(name_of(point.recipe));
+}
+
+std::size_t SeriesNames::index_of(const Point& point) const {
+    return std::ranges::find(names, name_of(point.recipe)) - names.begin();
+}
+
+Mark mark_for(const Results& results, std::size_t point, std::optional<std::size_t> best) {
+    const Point& shown = results.points[point];
+    return {.points = {point},
+            .details = point_details(shown),
+            .spills = shown.resources && shown.resources->spills(),
+            .is_wrong = shown.status == Status::mismatch,
+            .is_best = point == best,
+            .is_throttled = shown.recipe.padding_bytes > 0};
+}
+
+void add_or_merge(std::vector<Mark>& marks, Mark mark, const Results& results) {
+    const auto original = [&](const Mark& of) { return results.points[of.points[0]].same_as.value_or(of.points[0]); };
+    const auto twin = std::ranges::find_if(marks, [&](const Mark& other) {
+        return other.x == mark.x && other.y == mark.y && original(other) == original(mark);
+    });
+    if (twin == marks.end()) return marks.push_back(std::move(mark));
+    if (original(mark) == mark.points[0]) std::swap(mark, *twin);
+    twin->points.insert(twin->points.end(), mark.points.begin(), mark.points.end());
+}
+
+std::vector<LegendEntry> legend_for(const SeriesNames& series, const std::vector<Panel>& panels) {
+    constexpr std::size_t most_series = 12;
+    const auto has = [&](const auto& property) {
+        return std::ranges::any_of(panels,
+                                   [&](const Panel& panel) { return std::ranges::any_of(panel.marks, property); });
+    };
+    const auto& names = series.names;
+    std::vector<LegendEntry> entries;
+    for (std::size_t i = 0; i < std::min(names.size(), most_series); ++i)
+        entries.push_back({Mark{.series = i}, names[i].empty() ? "no spills" : names[i]});
+    if (names.size() > most_series) entries.push_back({{}, fmt("and {} more", names.size() - most_series)});
+    if (has(&Mark::spills)) entries.push_back({Mark{.spills = true}, "spills"});
+    if (has(&Mark::is_wrong)) entries.push_back({Mark{.is_wrong = true}, "wrong output"});
+    if (has(&Mark::is_best)) entries.push_back({Mark{.is_best = true}, "fastest"});
+    if (has([](const Mark& mark) { return !mark.label.empty(); })) entries.push_back({{}, "labels: registers"});
+    if (has(&Mark::is_throttled)) entries.push_back({{}, "dashed: same code, unused shared memory (so less L1)"});
+    return entries;
+}
+
+std::string in_sentence(Measure measure) {
+    return measure == Measure::gflops || measure == Measure::gbps ? title_of(measure) : lower_case(title_of(measure));
+}
+
+std::string point_details(const Point& point) {
+    std::vector<std::string> lines{label_of(point.recipe)};
+    if (point.resources) {
+        const Frame& frame = point.resources->frame;
+        lines.push_back(fmt("{} registers; stack {}", point.resources->registers, format_bytes(frame.stack_bytes)));
+        if (frame.spills())
+            lines.push_back(fmt("Spills: stores {}, loads {}", format_bytes(frame.spill_store_bytes),
+                                format_bytes(frame.spill_load_bytes)));
+        for (const Callee& callee : point.resources->callees)
+            if (callee.frame.spills())
+                lines.push_back(
+                    fmt("Spills in {}: stores {}", callee.name, format_bytes(callee.frame.spill_store_bytes)));
+    }
+    if (point.occupancy)
+        lines.push_back(fmt("Occupancy {}, limited by {}", format_percent(point.occupancy->fraction),
+                            describe(point.occupancy->limiters)));
+    if (point.times)
+        lines.push_back(fmt("{} ms, the median of {}; quartiles {} and {}", format_number(point.times->median_ms),
+                            point.times->samples_ms.size(), format_number(point.times->lower_quartile_ms),
+                            format_number(point.times->upper_quartile_ms)));
+    for (const Measure rate : {Measure::gflops, Measure::gbps, Measure::items})
+        if (const auto value = value_of(point, rate)) lines.push_back(format_number(*value) + " " + in_sentence(rate));
+    if (const auto comments = comments_on(point); !comments.empty()) lines.push_back(comments);
+    return join(lines, "\n");
+}
+
+}  // namespace spillway::gui

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "gui/charts/chart_data.hpp"
+
+namespace spillway::gui {
+
+enum class ChartKind { usual, lines, heat_map };
+
+/// What the user chose; none for the usual.
+struct Axes {
+    std::optional<Measure> x;
+    std::optional<Measure> y;
+    ChartKind kind = ChartKind::usual;
+};
+
+/// Usually the rate against occupancy, or against the block size if that was swept; a heat map if blocks were
+/// crossed with another axis. With no times, registers, spills and occupancy against the cap.
+[[nodiscard]] ChartData chart_data(const Results& results, const Axes& axes = {});
+
+}  // namespace spillway::gui

@@ -1,0 +1,59 @@
+#include "gui/listing/code_painting.hpp"
+
+#include <QPainter>
+#include <QStyleOptionViewItem>
+
+#include "engine/base/text.hpp"
+#include "engine/listing/local_memory.hpp"
+#include "engine/listing/opcodes.hpp"
+#include "gui/qt_text.hpp"
+#include "gui/theme.hpp"
+
+namespace spillway::gui {
+namespace {
+
+constexpr int margin = 2;
+
+int indent_of(const ListingLine& line) {
+    return line.kind == LineKind::label ? 0 : 1;
+}
+
+}  // namespace
+
+void paint_code(QPainter& painter, const QStyleOptionViewItem& option, const ListingLine& line, Language language) {
+    const bool is_local = line.local != LocalAccess::none;
+    QFont font = option.font;
+    font.setBold(is_local);
+    QString text = QString(indent_of(line), ' ') + qs(line.text);
+    if (is_local)
+        text = text.leftJustified(26) +
+               qs(fmt("  {} {}", line.cause == LocalCause::none ? "local" : cause_names[line.cause],
+                      line.local == LocalAccess::load ? "load" : "store"));
+    QTextLayout layout(text, font);
+    if (!is_local) layout.setFormats(highlight_line(text, language));
+    layout.beginLayout();
+    layout.createLine();
+    layout.endLayout();
+    painter.setPen(is_local ? colours().warning : colours().text);
+    layout.draw(&painter, QPointF(option.rect.left() + margin,
+                                  option.rect.top() + ((option.rect.height() - layout.lineAt(0).height()) / 2)));
+}
+
+std::size_t character_at(const ListingLine& line, const QFont& font, int x) {
+    const int column = static_cast<int>((x - margin) / QFontMetricsF(font).horizontalAdvance('0')) - indent_of(line);
+    return column < 0 ? line.text.size() : column;
+}
+
+std::string describe(const ListingLine& line) {
+    std::vector<std::string> places;
+    if (!line.header_place.empty()) places.push_back(line.header_place);
+    for (const int number : line.source_lines) places.push_back(fmt("line {}", number));
+    std::vector<std::string> lines{
+        line.address ? explain_opcode(line.text) : "",
+        line.cause == LocalCause::none ? "" : fmt("Local memory, for {}.", describe(line.cause)),
+        places.empty() ? "" : "From " + join(places, ", inlined at ") + "."};
+    std::erase(lines, "");
+    return join(lines, "\n");
+}
+
+}  // namespace spillway::gui

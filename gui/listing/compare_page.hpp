@@ -1,0 +1,35 @@
+#pragma once
+
+#include <QWidget>
+
+#include "gui/listing/diff_view.hpp"
+#include "gui/model/workbench.hpp"
+
+class QAbstractButton;
+class QCheckBox;
+class QComboBox;
+class QLabel;
+
+namespace spillway::gui {
+
+/// How the shown build differs from the baseline: counts, time, instruction mix and listing.
+class ComparePage : public QWidget {
+public:
+    explicit ComparePage(Workbench& bench);
+
+    [[nodiscard]] DiffView& view() const { return *view_; }
+
+private:
+    void refresh();
+
+    Workbench& bench_;
+    QComboBox* code_;
+    QCheckBox* folded_;
+    QAbstractButton* time_;
+    QWidget* controls_;
+    QLabel* sides_;
+    QLabel* changes_;
+    DiffView* view_;
+};
+
+}  // namespace spillway::gui

@@ -1,0 +1,143 @@
+#include "gui/model/comparer.hpp"
+
+#include "engine/base/text.hpp"
+
+namespace spillway::gui {
+
+Comparer::Comparer(Tools& tools, LiveBuild& live, Sweeper& sweeper) : tools_(tools), live_(live), sweeper_(sweeper) {
+    connect(&live, &LiveBuild::changed, this, &Comparer::align);
+    connect(&sweeper, &Sweeper::changed, this, [this] {
+        // It is kept, since the sweep after an edit replaces these results.
+        if (auto time = swept_time(baseline_, recipe_)) baseline_time_ = std::move(time);
+        if (is_pinned_) emit changed();
+    });
+}
+
+void Comparer::pin() {
+    if (live_.shown().kernel != nullptr) start(live_.shown_recipe(), live_.shown().job, live_.shown());
+}
+
+void Comparer::pin(const Recipe& recipe) {
+    start(recipe, live_.job().and_then([&](const Job& job) { return with_recipe(job, recipe); }), {});
+}
+
+void Comparer::start(const Recipe& recipe, const Result<Job>& job, const Inspection& known) {
+    unpin();
+    if (!job || !tools_.pool()) return;
+    is_pinned_ = true;
+    recipe_ = recipe;
+    const auto accept = [this](const Inspection& inspection) {
+        baseline_ = inspection;
+        problem_ = inspection.kernel == nullptr ? "The baseline does not compile." : "";
+        if (!baseline_time_) baseline_time_ = swept_time(baseline_, recipe_);
+        align();
+    };
+    if (known.kernel != nullptr) accept(known);
+    if (known.sass) return;
+    compile_lane_.start([=, pool = *tools_.pool()](const std::stop_token& stop, const Lane::Post& post) {
+        std::ignore =
+            inspect(*pool, *job, known, std::nullopt, stop, [&](const Inspection& now) { post([=] { accept(now); }); });
+    });
+    emit changed();
+}
+
+void Comparer::unpin() {
+    compile_lane_.abandon();
+    is_pinned_ = false;
+    baseline_ = {};
+    baseline_time_ = other_time_ = std::nullopt;
+    problem_.clear();
+    align();
+    emit changed();
+}
+
+void Comparer::compare(Code code) {
+    code_ = code;
+    align();
+}
+
+void Comparer::align() {
+    const auto listing_of = [&](const Inspection& side) { return code_ == Code::sass ? side.sass : side.ptx; };
+    const std::pair wanted(listing_of(baseline_), listing_of(live_.shown()));
+    if (std::exchange(aligned_, wanted) != wanted) {
+        align_lane_.abandon();
+        alignment_ = nullptr;
+        if (wanted.first && wanted.second)
+            align_lane_.start(
+                [this, before = wanted.first, after = wanted.second](const std::stop_token&, const Lane::Post& post) {
+                    post([this, made = std::make_shared<const Alignment>(before, after, diff_listings(*before, *after),
+                                                                         instruction_mix(*before, *after))] {
+                        alignment_ = made;
+                        emit changed();
+                    });
+                });
+    }
+    if (is_pinned_) emit changed();
+}
+
+std::string Comparer::baseline_label() const {
+    std::vector<std::string> parts{label_of(recipe_)};
+    const Inspection& shown = live_.shown();
+    if (baseline_.kernel == nullptr || shown.kernel == nullptr) return parts.front();
+    if (baseline_.kernel->name != shown.kernel->name) parts.insert(parts.begin(), baseline_.kernel->name);
+    if (baseline_.job.source.path != shown.job.source.path)
+        parts.insert(parts.begin(), baseline_.job.source.path.filename());
+    else if (baseline_.job.source.text != shown.job.source.text)
+        parts.emplace_back("before the edits");
+    if (baseline_.build->options.arch != shown.build->options.arch)
+        parts.push_back(baseline_.build->options.arch.name());
+    if (baseline_.build->compiler != shown.build->compiler)
+        parts.push_back(compiler_label(baseline_.build->compiler, baseline_.build->compiler_version));
+    return join(parts, ", ");
+}
+
+std::optional<Comparer::Timed> Comparer::swept_time(const Inspection& inspection, const Recipe& recipe) const {
+    const auto& results = sweeper_.results();
+    if (!results || inspection.kernel == nullptr || results->options.compiler != inspection.build->compiler)
+        return std::nullopt;
+    const Point* point =
+        point_for(*results, recipe, inspection.job, unique_name(*inspection.build, *inspection.kernel));
+    if (point == nullptr || !point->times) return std::nullopt;
+    return Timed{inspection.job, *point->times, provenance(*results)};
+}
+
+std::vector<Change> Comparer::changes() const {
+    const Inspection& shown = live_.shown();
+    if (baseline_.kernel == nullptr || shown.kernel == nullptr) return {};
+    std::vector<Change> all = changes_in_counts(baseline_, shown);
+    std::erase_if(all, [](const Change& change) { return change.difference.empty(); });
+
+    const bool was_timed = other_time_ && baseline_time_ && other_time_->place == baseline_time_->place &&
+                           other_time_->job.kernel == shown.job.kernel && run_alike(other_time_->job, shown.job);
+    const auto now = was_timed ? other_time_ : swept_time(shown, live_.shown_recipe());
+    const bool is_comparable = baseline_time_ && (!now || now->place == baseline_time_->place);
+    const auto times_of = [](const Timed& timed) { return timed.times; };
+    all.push_back(
+        change_in_time(is_comparable ? baseline_time_.transform(times_of) : std::nullopt, now.transform(times_of)));
+    if (now && now->place.starts_with("Recorded")) all.back().name = "recorded time";
+    return all;
+}
+
+void Comparer::time_both() {
+    if (baseline_.kernel == nullptr || live_.shown().kernel == nullptr) return;
+    const auto job_for = [](const Inspection& side) {
+        Job job = side.job;
+        job.kernel = unique_name(*side.build, *side.kernel);
+        return job;
+    };
+    sweeper_.launch("Timing the two builds",
+                    [this, a = job_for(baseline_), b = job_for(live_.shown()), shown = live_.shown().job,
+                     pinned = baseline_.build](CompilePool& pool, Launcher& launcher, const Gpu& gpu,
+                                               const std::stop_token& stop) -> Result<Sweeper::Finish> {
+                        SPILLWAY_LET(before, time_job(pool, launcher, a, gpu, stop));
+                        SPILLWAY_LET(after, time_job(pool, launcher, b, gpu, stop));
+                        return [=, this] {
+                            if (baseline_.build != pinned) return;
+                            baseline_time_ = {a, before, "a pair"};
+                            other_time_ = {shown, after, "a pair"};
+                            emit changed();
+                        };
+                    });
+}
+
+}  // namespace spillway::gui

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <QObject>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "engine/sweep/comparison.hpp"
+#include "gui/model/lane.hpp"
+#include "gui/model/live_build.hpp"
+#include "gui/model/sweeper.hpp"
+
+namespace spillway::gui {
+
+enum class Code { sass, ptx };
+
+/// Two listings, aligned.
+struct Alignment {
+    std::shared_ptr<const Listing> before;
+    std::shared_ptr<const Listing> after;
+    std::vector<DiffRow> rows;
+    std::vector<MixEntry> mix;
+};
+
+/// Holds the pinned baseline, and keeps the shown build compared with it.
+class Comparer : public QObject {
+    Q_OBJECT
+
+public:
+    Comparer(Tools& tools, LiveBuild& live, Sweeper& sweeper);
+
+    /// Pins the build that is shown.
+    void pin();
+    /// Pins another build of the document.
+    void pin(const Recipe& recipe);
+    void unpin();
+    void compare(Code code);
+    /// Launches both builds.
+    void time_both();
+
+    [[nodiscard]] bool is_pinned() const { return is_pinned_; }
+    /// Has no kernel until it has compiled.
+    [[nodiscard]] const Inspection& baseline() const { return baseline_; }
+    [[nodiscard]] std::string baseline_label() const;
+    [[nodiscard]] Code code() const { return code_; }
+    /// Null until both listings are there.
+    [[nodiscard]] const std::shared_ptr<const Alignment>& alignment() const { return alignment_; }
+    /// Of the counts that differ, and of the time.
+    [[nodiscard]] std::vector<Change> changes() const;
+    [[nodiscard]] const std::string& problem() const { return problem_; }
+
+signals:
+    void changed();
+
+private:
+    /// A time, and where it was taken: only two from one place are compared.
+    struct Timed {
+        Job job;
+        Times times;
+        std::string place;
+    };
+
+    void start(const Recipe& recipe, const Result<Job>& job, const Inspection& known);
+    void align();
+    [[nodiscard]] std::optional<Timed> swept_time(const Inspection& inspection, const Recipe& recipe) const;
+
+    Tools& tools_;
+    LiveBuild& live_;
+    Sweeper& sweeper_;
+    bool is_pinned_ = false;
+    Recipe recipe_;
+    Inspection baseline_;
+    Code code_ = Code::sass;
+    std::optional<Timed> baseline_time_;
+    std::optional<Timed> other_time_;  // from `time_both`
+    std::pair<std::shared_ptr<const Listing>, std::shared_ptr<const Listing>> aligned_;
+    std::shared_ptr<const Alignment> alignment_;
+    std::string problem_;
+    Lane compile_lane_;
+    Lane align_lane_;
+};
+
+}  // namespace spillway::gui

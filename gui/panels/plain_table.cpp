@@ -1,0 +1,166 @@
+#include "gui/panels/plain_table.hpp"
+
+#include <QHeaderView>
+#include <QPainter>
+#include <QScopedValueRollback>
+#include <QSortFilterProxyModel>
+#include <QStyledItemDelegate>
+#include <algorithm>
+
+#include "engine/base/text.hpp"
+#include "gui/qt_text.hpp"
+#include "gui/theme.hpp"
+
+namespace spillway::gui {
+namespace {
+
+constexpr int sort_role = Qt::UserRole;
+constexpr int bar_role = Qt::UserRole + 1;
+
+class BarDelegate : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+        QRectF bar = option.rect.adjusted(0, 2, 0, -2);
+        bar.setWidth(bar.width() * std::clamp(index.data(bar_role).toDouble(), 0.0, 1.0));
+        painter->fillRect(bar, with_alpha(colours().accent, 55));
+        QStyledItemDelegate::paint(painter, option, index);
+    }
+};
+
+}  // namespace
+
+Cell number_cell(std::optional<double> number) {
+    return {number.transform(format_number).value_or(""), number};
+}
+
+Cell percent_cell(std::optional<double> fraction) {
+    return {fraction.transform(format_percent).value_or(""), fraction};
+}
+
+class PlainTable::Model : public QAbstractTableModel {
+public:
+    using QAbstractTableModel::QAbstractTableModel;
+
+    /// The selection stays if the table keeps its size.
+    void reset(TableData shown) {
+        const bool keeps_size = !shown.rows.empty() && shown.rows.size() == contents.rows.size() &&
+                                shown.headings.size() == contents.headings.size();
+        if (!keeps_size) beginResetModel();
+        contents = std::move(shown);
+        if (!keeps_size) return endResetModel();
+        emit dataChanged(index(0, 0), index(rowCount({}) - 1, columnCount({}) - 1));
+        emit headerDataChanged(Qt::Horizontal, 0, columnCount({}) - 1);
+    }
+
+    [[nodiscard]] bool any_in(int column, bool (*holds)(const Cell&)) const {
+        return std::ranges::any_of(contents.rows, [&](const TableRow& row) { return holds(row.cells.at(column)); });
+    }
+
+    [[nodiscard]] int rowCount(const QModelIndex& parent) const override {
+        return parent.isValid() ? 0 : static_cast<int>(contents.rows.size());
+    }
+    [[nodiscard]] int columnCount(const QModelIndex& parent) const override {
+        return parent.isValid() ? 0 : static_cast<int>(contents.headings.size());
+    }
+
+    [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override {
+        const TableRow& row = contents.rows.at(index.row());
+        const Cell& cell = row.cells.at(index.column());
+        switch (role) {
+            case Qt::DisplayRole: return shortened(qs(cell.text), 200);
+            case Qt::ToolTipRole: return tool_tip(row.about);
+            case Qt::TextAlignmentRole:
+                return static_cast<int>(Qt::AlignVCenter | (cell.number ? Qt::AlignRight : Qt::AlignLeft));
+            case Qt::ForegroundRole: return cell.is_alarming ? colours().warning : QVariant();
+            case Qt::FontRole: {
+                QFont font;
+                font.setBold(row.is_bold);
+                return font;
+            }
+            case sort_role:
+                return cell.number ? QVariant(*cell.number) : cell.text.empty() ? QVariant() : qs(cell.text);
+            case bar_role: return cell.bar;
+            default: return {};
+        }
+    }
+
+    [[nodiscard]] QVariant headerData(int section, Qt::Orientation orientation, int role) const override {
+        if (orientation != Qt::Horizontal || section >= columnCount({})) return {};
+        if (role == Qt::TextAlignmentRole) {
+            const bool has_numbers = any_in(section, [](const Cell& cell) { return cell.number.has_value(); });
+            return static_cast<int>(Qt::AlignVCenter | (has_numbers ? Qt::AlignRight : Qt::AlignLeft));
+        }
+        if (role == Qt::ToolTipRole) return tool_tip(contents.headings[section].about);
+        return role == Qt::DisplayRole ? qs(contents.headings[section].text) : QVariant();
+    }
+
+    TableData contents;
+};
+
+PlainTable::PlainTable(const QString& name) : model_(new Model(this)), sorted_(new QSortFilterProxyModel(this)) {
+    setObjectName(name);
+    setAccessibleName(name);
+    sorted_->setSourceModel(model_);
+    sorted_->setSortRole(sort_role);
+    setModel(sorted_);
+    setItemDelegate(new BarDelegate(this));
+    setSelectionBehavior(SelectRows);
+    setSelectionMode(SingleSelection);
+    setHorizontalScrollMode(ScrollPerPixel);
+    setTabKeyNavigation(false);
+    setShowGrid(false);
+    setWordWrap(false);
+    verticalHeader()->hide();
+    verticalHeader()->setMinimumSectionSize(0);
+    verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 4);
+    horizontalHeader()->setHighlightSections(false);
+    horizontalHeader()->setMinimumSectionSize(0);
+    horizontalHeader()->setResizeContentsPrecision(100);
+    horizontalHeader()->setSortIndicator(-1, Qt::AscendingOrder);
+    setSortingEnabled(true);
+    connect(horizontalHeader(), &QHeaderView::sortIndicatorChanged, this, &PlainTable::fit_columns);
+}
+
+void PlainTable::show_data(TableData contents) {
+    if (contents == model_->contents) return;
+    const QScopedValueRollback following(is_following_, true);
+    model_->reset(std::move(contents));
+    fit_columns();
+}
+
+void PlainTable::fit_columns() {
+    const TableData& contents = model_->contents;
+    for (int column = 0; column < model_->columnCount({}); ++column) {
+        setColumnHidden(column, !model_->any_in(column, [](const Cell& cell) { return !cell.text.empty(); }));
+        // Qt would leave room for the sort arrow in every heading.
+        const int arrow = horizontalHeader()->sortIndicatorSection() == column ? 22 : 0;
+        setColumnWidth(column,
+                       std::max(sizeHintForColumn(column) + 4,
+                                fontMetrics().horizontalAdvance(qs(contents.headings[column].text)) + arrow + 12));
+    }
+}
+
+void PlainTable::select(std::optional<std::size_t> row) {
+    const QScopedValueRollback following(is_following_, true);
+    if (!row || std::cmp_greater_equal(*row, model_->rowCount({}))) return selectionModel()->clear();
+    int column = 0;
+    while (column + 1 < model_->columnCount({}) && isColumnHidden(column)) ++column;
+    const QModelIndex wanted = sorted_->mapFromSource(model_->index(static_cast<int>(*row), column));
+    if (wanted.row() != currentIndex().row() || !selectionModel()->hasSelection()) setCurrentIndex(wanted);
+}
+
+void PlainTable::currentChanged(const QModelIndex& current, const QModelIndex& previous) {
+    QTableView::currentChanged(current, previous);
+    if (is_following_) return;
+    // Taking the focus makes the first row current without selecting it, which is no pick.
+    QMetaObject::invokeMethod(
+        this,
+        [this] {
+            if (selectionModel()->hasSelection()) emit picked(sorted_->mapToSource(currentIndex()).row());
+        },
+        Qt::QueuedConnection);
+}
+
+}  // namespace spillway::gui

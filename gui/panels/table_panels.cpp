@@ -1,0 +1,113 @@
+#include "gui/panels/table_panels.hpp"
+
+#include <QBoxLayout>
+#include <QLabel>
+
+#include "engine/base/text.hpp"
+#include "gui/panels/tables.hpp"
+#include "gui/qt_text.hpp"
+#include "gui/theme.hpp"
+#include "gui/widgets.hpp"
+
+namespace spillway::gui {
+namespace {
+
+/// A table under a sentence.
+struct TablePanel : QWidget {
+    explicit TablePanel(const QString& name) : note(plain_label(name + " note")), table(new PlainTable(name)) {
+        column(this, {note, table})->setStretchFactor(table, 1);
+    }
+
+    void show_contents(const std::string& sentence, TableData contents) const {
+        show_text(*note, qs(sentence), colours().text);
+        table->show_data(std::move(contents));
+    }
+
+    QLabel* note;
+    PlainTable* table;
+};
+
+std::string about_spills(const Workbench& bench, const SpillMap& map) {
+    const Inspection& shown = bench.live.shown();
+    const std::string uses = shown.sass ? describe(local_uses(*shown.sass)) : "";
+    const std::string own = !shown.sass    ? ""
+                            : uses.empty() ? "This build uses no local memory. "
+                                           : "This build: " + lower_case(uses) + " ";
+    const auto& results = bench.sweeper.results();
+    if (map.points.empty())
+        return own + (bench.sweeper.is_running() ? "The map comes at the end of the sweep."
+                                                 : "Sweep (F5) to see the cap at which each line first spills.");
+    const std::string outdated = bench.changed_since(*results).empty() ? "" : " The sweep is out of date.";
+    return own +
+           (map.rows.empty() ? "No cap of the sweep makes it spill." : "Below: the sweep's caps, loosest first.") +
+           outdated;
+}
+
+}  // namespace
+
+QWidget* make_points_panel(Workbench& bench) {
+    auto* table = new PlainTable("points");
+    Sweeper& sweeper = bench.sweeper;
+    keep_fresh(*table, [table, &sweeper] {
+        table->show_data(sweeper.results() ? points_table(*sweeper.results()) : TableData{});
+        table->select(sweeper.selection());
+    }).after(&sweeper, &Sweeper::changed);
+    QObject::connect(&sweeper, &Sweeper::selection_changed, table,
+                     [table, &sweeper] { table->select(sweeper.selection()); });
+    QObject::connect(table, &PlainTable::picked, &sweeper, &Sweeper::pick);
+    return table;
+}
+
+QWidget* make_variants_panel(Workbench& bench) {
+    auto* panel = new TablePanel("variants");
+    VariantBuilds& builds = bench.variants;
+    on_visibility_change(*panel, [&builds](bool is_visible) { builds.set_wanted(is_visible); });
+    keep_fresh(*panel,
+               [panel, &bench, &builds] {
+                   const auto& entries = builds.entries();
+                   panel->show_contents(
+                       entries.empty()
+                           ? "There are no variants. Add a table to the experiment file, under Launch and Text:\n"
+                             "[variants.tiled]\ndefines = [\"TILE=32\"]"
+                           : fmt("Each variant with {}. Pick one to see it.", label_of({builds.cap()})),
+                       variants_table(builds, bench.sweeper.results().get()));
+                   panel->table->select(
+                       std::ranges::find(entries, bench.live.choices().recipe.variant, &VariantBuilds::Entry::name) -
+                       entries.begin());
+               })
+        .after(&builds, &VariantBuilds::changed)
+        .after(&bench.sweeper, &Sweeper::changed)
+        .after(&bench.live, &LiveBuild::choices_changed);
+    QObject::connect(panel->table, &PlainTable::picked, panel, [&bench, &builds](std::size_t row) {
+        bench.live.choose_recipe({builds.cap(), builds.entries().at(row).name});
+    });
+    return panel;
+}
+
+QWidget* make_spills_panel(Workbench& bench) {
+    auto* panel = new TablePanel("spills");
+    const auto map_now = [&bench] {
+        const auto& results = bench.sweeper.results();
+        return results ? spill_map(*results, bench.live.choices().recipe) : SpillMap{};
+    };
+    keep_fresh(*panel,
+               [panel, &bench, map_now] {
+                   const SpillMap map = map_now();
+                   panel->show_contents(about_spills(bench, map),
+                                        map.rows.empty() ? TableData{} : spills_table(map, *bench.sweeper.results()));
+               })
+        .after(&bench.sweeper, &Sweeper::changed)
+        .after(&bench.live, &LiveBuild::changed);
+    // A row stands for its line, in the build in which that first gives way.
+    QObject::connect(panel->table, &PlainTable::picked, panel, [&bench, map_now](std::size_t row) {
+        const SpillMap map = map_now();
+        if (row >= map.rows.size()) return;
+        const auto& accesses = map.rows[row].accesses;
+        bench.sweeper.pick(
+            map.points.at(std::ranges::find_if(accesses, [](int count) { return count > 0; }) - accesses.begin()));
+        if (bench.changed_since(*bench.sweeper.results()).empty()) emit bench.document.line_wanted(map.rows[row].line);
+    });
+    return panel;
+}
+
+}  // namespace spillway::gui

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "gui/model/workbench.hpp"
+
+class QWidget;
+
+namespace spillway::gui {
+
+// The panels that are little more than a table.
+
+[[nodiscard]] QWidget* make_points_panel(Workbench& bench);
+[[nodiscard]] QWidget* make_variants_panel(Workbench& bench);
+[[nodiscard]] QWidget* make_spills_panel(Workbench& bench);
+
+}  // namespace spillway::gui

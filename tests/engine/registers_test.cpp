@@ -1,0 +1,155 @@
+#include "engine/listing/flow.hpp"
+#include "engine/listing/instruction.hpp"
+#include "engine/listing/local_memory.hpp"
+#include "engine/listing/opcodes.hpp"
+#include "engine/listing/sass.hpp"
+#include "tests/support/support.hpp"
+
+namespace spillway::test {
+namespace {
+
+struct Disassembled {
+    Build build;
+    Listing sass;
+    Pressure pressure;
+
+    explicit Disassembled(const std::string& source, const CompileOptions& options = {})
+        : build(build_of(source, options)),
+          sass(must(list_sass(pool().toolchain(), build, build.kernels.at(0)))),
+          pressure(must(list_pressure(pool().toolchain(), build, build.kernels.at(0), sass))) {}
+
+    [[nodiscard]] std::size_t row_of(std::string_view mnemonic) const {
+        return std::ranges::find(sass, mnemonic, [](const ListingLine& line) { return mnemonic_of(line.text); }) -
+               sass.begin();
+    }
+
+    [[nodiscard]] std::map<int, std::size_t> live_at(std::size_t row) const {
+        std::map<int, std::size_t> counts;
+        for (const auto& [line, registers] : live_values(sass, pressure, row)) counts[line] = registers.count();
+        return counts;
+    }
+};
+
+std::set<std::pair<int, LocalCause>> causes_in(const Listing& sass) {
+    std::set<std::pair<int, LocalCause>> causes;
+    for (const LocalUse& use : local_uses(sass)) causes.emplace(use.line, use.cause);
+    return causes;
+}
+
+TEST(Pressure, NamesTheLinesWhoseValuesCrossABarrier) {
+    const Disassembled code(R"(__global__ void k(float4* p, float* q) {
+        float4 kept = p[threadIdx.x];
+        float used = q[threadIdx.x];
+        q[threadIdx.x] = used * used;
+        __syncthreads();
+        q[0] = kept.x * q[1] + kept.y * q[2] + kept.z * q[3] + kept.w * q[4];
+    })");
+    const auto live = code.live_at(code.row_of("BAR"));
+    EXPECT_EQ(live.at(2), 4U);
+    EXPECT_EQ(live.at(0), 1U);  // the stack pointer
+    EXPECT_FALSE(live.contains(4));
+}
+
+TEST(Pressure, TheSgemmsAccumulatorsAreLiveAtItsPeak) {
+    const Disassembled code(job_of_file(sgemm_path()).source.text);
+    const std::size_t peak = peak_row(code.pressure).value();
+    const int most = code.pressure[peak].count();
+    EXPECT_THAT(most, AllOf(testing::Gt(90), testing::Le(102)));
+    EXPECT_EQ(peaks_by_line(code.sass, code.pressure).at(24), most);
+    std::size_t total = 0;
+    for (const auto& [line, count] : code.live_at(peak)) total += count;
+    EXPECT_EQ(total, most);
+    EXPECT_GE(code.live_at(peak).at(24), 64U);
+
+    const RegisterUse& load = code.pressure.at(code.row_of("LDS"));
+    EXPECT_EQ(load.written.count(), 4U) << code.sass[code.row_of("LDS")].text;
+    EXPECT_EQ(load.read.count(), 1U);
+    const auto depths = loop_depths(code.sass);
+    EXPECT_EQ(std::pair(depths.at(code.row_of("FFMA")), depths.at(code.row_of("STG"))), std::pair(1, 0));
+    EXPECT_EQ(depths.back(), 0);
+}
+
+TEST(Pressure, EveryCountIsTheOneThatNvdisasmPrints) {
+    for (const bool relocatable : {false, true}) {
+        const Disassembled code(R"(__device__ __noinline__ float f(float* p) { return p[1] / p[2]; }
+                                   __global__ void k(float* p) { p[threadIdx.x] = f(p) + p[7]; })",
+                                {.arch = {relocatable ? 120 : 75}, .relocatable = relocatable});
+        const Scratch scratch;
+        const Finished printed =
+            must(run({{pool().toolchain().nvdisasm, "-c", "-lrm", "count", scratch.write("a.cubin", code.build.cubin)}},
+                     Seconds(60)));
+        std::multiset<int> wanted;
+        for (const auto line : split(printed.output, '\n'))
+            if (const auto count = leading_integer(after(line, "// |")); count && trim(line).starts_with("/*"))
+                wanted.insert(*count);
+        std::multiset<int> got;
+        for (const RegisterUse& use : code.pressure)
+            if (use.count() > 0) got.insert(use.count());
+        EXPECT_GT(got.size(), 20U);
+        EXPECT_TRUE(std::ranges::includes(wanted, got));
+        if (!relocatable) {
+            EXPECT_EQ(got, wanted);
+        }
+    }
+}
+
+TEST(Pressure, ARegisterIsFoundUnderThePointer) {
+    constexpr std::string_view text = "LDG.E R12, desc[UR4][R2.64+0x10]";
+    EXPECT_EQ(register_at(text, text.find("12")), 12);
+    EXPECT_EQ(register_at(text, text.find("R2")), 2);
+    for (const auto other : {"UR4", "LDG", ",", "0x10"}) EXPECT_EQ(register_at(text, text.find(other)), std::nullopt);
+    EXPECT_EQ(to_string(RegisterSet(0b1111'0101)), "R0, R2, R4-R7");
+}
+
+constexpr const char* three_causes = R"(__device__ int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }
+__global__ void k(float* p, int n) {
+    float a[16];
+    for (int i = 0; i < 16; ++i) a[i] = p[i + threadIdx.x];
+    float x = a[n];
+    if (n == 3) printf("%f\n", x);
+    p[threadIdx.x] = x + fib(n);
+})";
+
+TEST(LocalMemory, IsToldApartByCause) {
+    using enum LocalCause;
+    EXPECT_THAT(causes_in(Disassembled(three_causes).sass),
+                ElementsAre(std::pair(1, call), std::pair(4, array), std::pair(5, array), std::pair(6, call)));
+}
+
+TEST(LocalMemory, SpillsAddUpToWhatPtxasReportsWithOrWithoutItsMarks) {
+    std::string source = job_of_file(sgemm_path()).source.text;
+    source = replace_all(
+        source, "  for (int i = 0; i < TM; ++i)\n    for",
+        "  float t[9]; for (int i = 0; i < 9; ++i) t[i] = A[i]; *C = t[n];\n  for (int i = 0; i < TM; ++i)\n    for");
+    Disassembled code(source, {.cap = 80});
+    const Frame& frame = code.build.kernels[0].resources.frame;
+    for (const bool has_marks : {true, false}) {
+        if (!has_marks) explain_local_accesses(code.sass, code.build.ptx, std::nullopt);
+        int loaded = 0;
+        for (const ListingLine& line : code.sass)
+            if (line.cause == LocalCause::spill && line.local == LocalAccess::load)
+                loaded += opcode_of(line.text).contains(".128") ? 16 : opcode_of(line.text).contains(".64") ? 8 : 4;
+        EXPECT_EQ(loaded, frame.spill_load_bytes);
+        EXPECT_THAT(causes_in(code.sass), Contains(std::pair(27, LocalCause::array)));
+    }
+}
+
+TEST(Opcodes, EveryOneInTheTestKernelsIsExplained) {
+    std::set<std::string> unexplained;
+    for (const int capability : {75, 90, 120})
+        for (const std::string& source : {job_of_file(sgemm_path()).source.text, std::string(three_causes),
+                                          job_of_file(sample_path("one-register")).source.text,
+                                          job_of_file(sample_path("field-update")).source.text}) {
+            const Build build = build_of(source, {.arch = {capability}});
+            for (const ListingLine& line : must(list_sass(pool().toolchain(), build, build.kernels.at(0))))
+                if (line.address && explain_opcode(line.text).empty()) unexplained.emplace(mnemonic_of(line.text));
+        }
+    EXPECT_THAT(unexplained, IsEmpty());
+    EXPECT_THAT(explain_opcode("@!P1 LDS.128 R4, [R2]"),
+                AllOf(HasSubstr("shared memory"), HasSubstr("four registers"), HasSubstr("P1 is false")));
+    EXPECT_THAT(explain_opcode("UIADD3 UR4, UR4, 0x1, URZ"), HasSubstr("uniform"));
+    EXPECT_EQ(explain_opcode("NEVERHEARD R1"), "");
+}
+
+}  // namespace
+}  // namespace spillway::test

@@ -1,0 +1,176 @@
+#include <QAbstractButton>
+#include <QComboBox>
+#include <QLineEdit>
+#include <QSpinBox>
+#include <QTest>
+
+#include "gui/charts/chart_view.hpp"
+#include "gui/listing/diff_view.hpp"
+#include "gui/listing/listing_view.hpp"
+#include "tests/support/window.hpp"
+
+namespace spillway::test {
+namespace {
+
+class Tools : public WindowTest {
+protected:
+    void SetUp() override {
+        WindowTest::SetUp();
+        start({.launch_worker = fake_worker(scratch / "launches")});
+    }
+
+    void open_sample(const std::string& name) {
+        ASSERT_TRUE(window->open(sample_path(name)));
+        wait_for_build();
+    }
+
+    void wait_for_diff() const {
+        wait_for_build();
+        wait_until([this] { return bench().comparer.alignment() != nullptr; });
+    }
+
+    [[nodiscard]] gui::ListingView& sass() const { return find<gui::ListingView>("SASS"); }
+};
+
+constexpr const char* scaling =
+    "__global__ void k(int mode, float* p) {\n  float x = p[threadIdx.x];\n  p[threadIdx.x] = x * 3;\n}\n";
+
+TEST_F(Tools, AnEditIsComparedWithThePinnedBaseline) {
+    open_text(scaling, "args.mode = 0");
+    trigger("Differences");
+    EXPECT_THAT(label("changes"), HasSubstr("Pin a build"));
+    sweep("none");
+    trigger("Pin as the baseline");
+    wait_for_diff();
+    EXPECT_THAT(label("changes"), AllOf(HasSubstr("the same counts"), HasSubstr("identical")));
+
+    editor().go_to(3);
+    QTest::keyClicks(&editor(), "__syncthreads();");
+    wait_for_diff();
+    EXPECT_THAT(label("changes"), AllOf(HasSubstr("barriers 0 \u2192 1 (+1)"), HasSubstr("ms \u2192 not measured"),
+                                        HasSubstr("Mix: BAR +1")));
+    EXPECT_THAT(label("compared"), HasSubstr("before the edits"));
+    trigger("Next difference");
+    const QModelIndex current = find<gui::DiffView>("diff").currentIndex();
+    EXPECT_EQ(current.data(), "+");
+    EXPECT_THAT(current.siblingAtColumn(2).data().toString().toStdString(), testing::StartsWith("BAR"));
+    EXPECT_THAT(editor().linked_lines(), ElementsAre(3));
+
+    trigger("Time both builds");
+    wait_until([this] { return !bench().sweeper.is_running(); });
+    EXPECT_THAT(label("changes"), Not(HasSubstr("not measured")));
+    screenshot("diff");
+
+    // A second edit still counts from the baseline, and has no time of its own.
+    QTest::keyClicks(&editor(), " ");
+    wait_for_diff();
+    EXPECT_EQ(label("Barriers"), "Barriers 1 +1");
+    EXPECT_THAT(label("changes"), HasSubstr("not measured"));
+}
+
+TEST_F(Tools, PressureIsInTheGutterTheListingAndThePanel) {
+    open_sample("sgemm");
+    trigger("Go to the register peak");
+    wait_until([this] { return label("registers note").contains("the peak"); });
+    const QString peak = sass().currentIndex().siblingAtColumn(gui::ListingModel::live_column).data().toString();
+    EXPECT_EQ(editor().marks().figures.at(24).text, peak.toStdString());
+    EXPECT_TRUE(editor().marks().figures.at(24).is_alarming);
+    EXPECT_EQ(column("live values", "Line").at(0), "24");
+    screenshot("peak");
+
+    trigger("Next barrier");
+    wait_until([this] { return label("registers note").contains("BAR.SYNC"); });
+    click_row("live values", 0);
+    EXPECT_EQ(editor().current_line(), 24);
+
+    trigger("Go to the register peak");
+    const QModelIndex code = sass().currentIndex().siblingAtColumn(gui::ListingModel::code_column);
+    const QString text = code.data().toString();
+    const double x =
+        (static_cast<double>(text.indexOf(" R")) + 2.5) * QFontMetricsF(sass().font()).horizontalAdvance('0');
+    QTest::mouseClick(sass().viewport(), Qt::LeftButton, {},
+                      sass().visualRect(code).topLeft() + QPoint(qRound(x) + 2, 4));
+    const std::string name = text.section(' ', 1, 1).remove(',').toStdString();
+    wait_until([&] { return label("registers note").starts_with(name + " is written by"); });
+    EXPECT_THAT(column("live values", gui::qs(name + " is")), AllOf(Contains("read"), Contains("written")));
+    screenshot("register");
+}
+
+TEST_F(Tools, TheSpillMapLeadsToTheLineAndTheCap) {
+    open_sample("sgemm");
+    trigger("Show Spills");
+    sweep("80,96,none");
+    EXPECT_THAT(label("spills note"), HasSubstr("no local memory"));
+    const auto lines = column("spills", "Line");
+    const auto row = static_cast<int>(std::ranges::find(lines, "24") - lines.begin());
+    EXPECT_EQ(column("spills", "From cap").at(row), "80");
+    click_row("spills", row);
+    wait_for_build();
+    EXPECT_THAT(label("build"), HasSubstr("cap 80"));
+    EXPECT_EQ(editor().current_line(), 24);
+    EXPECT_EQ(editor().marks().local.at(24).text, "S");
+    screenshot("spill-map");
+}
+
+TEST_F(Tools, TheCalculatorFollowsTheBuildUntilItIsChanged) {
+    open_sample("sgemm");
+    trigger("Show Occupancy");
+    wait_until([this] { return label("occupancy answer").contains("22 registers fewer gives 37.5%"); });
+    EXPECT_EQ(find<gui::ChartView>("occupancy curves").figure()->plots().size(), 3U);
+    screenshot("occupancy");
+    pick("capability", "1.1");
+    find<QSpinBox>("Shared memory a block").setValue(3120);
+    find<QSpinBox>("Registers a thread").setValue(11);
+    find<QSpinBox>("cap").setValue(64);
+    wait_for_build();
+    EXPECT_THAT(label("occupancy answer"),
+                AllOf(testing::StartsWith("66.7% occupancy"), HasSubstr("1 register fewer gives 100%")));
+}
+
+TEST_F(Tools, VariantsStandSideBySideAndTheFormEditsTheChosenOne) {
+    open_sample("one-register");
+    trigger("Show Variants");
+    wait_until([this] {
+        return column("variants", "Shared") == std::vector<std::string>{"3,072", "4,096", "3,072", "3,072"};
+    });
+    click_row("variants", 1);
+    wait_for_build();
+    EXPECT_THAT(label("Occupancy"), HasSubstr("512 threads"));
+    EXPECT_THAT(find<QComboBox>("kernel").currentText().toStdString(), HasSubstr("_s_new"));
+    screenshot("variants");
+
+    type_into("launch.block", "128, 2");
+    EXPECT_THAT(bench().document.experiment()->text,
+                AllOf(HasSubstr("launch.block = [128, 2]"), HasSubstr("\nblock = [256]")));
+    wait_for_build();
+    EXPECT_THAT(label("warning"), HasSubstr("Out of date"));
+    pick("variant", "volatile");
+    EXPECT_THAT(label("Occupancy"), HasSubstr("256 threads"));
+    pick("kernel", "merge_oddeven_256_s_new");
+    EXPECT_EQ(find<QComboBox>("variant").currentText(), "first");
+    EXPECT_EQ(scratch.read("launches"), "");
+}
+
+TEST_F(Tools, CrossedBlocksGiveAHeatMapWhoseSizeIsKnownBeforehand) {
+    open_text(mode_kernel, "args = { mode = 0, out.count = 1024 }\nlaunch.grid = '1024 / block_x'");
+    find<QLineEdit>("blocks").setText("32,64,1024");
+    find<QLineEdit>("caps").setText("32,none");
+    wait_until([this] { return label("sweep size") == "6 points: 3 blocks \u00D7 2 caps"; });
+    sweep("32,none");
+    auto& chart = find<gui::ChartView>("chart");
+    const gui::HeatPlot* map = chart.figure()->heat_plot();
+    ASSERT_NE(map, nullptr);
+    EXPECT_THAT(map->map().rows, ElementsAre("cap 32", "no cap"));
+    QTest::mouseClick(chart.viewport(), Qt::LeftButton, {}, map->cell_at(0, 0).center().toPoint());
+    wait_for_build();
+    EXPECT_THAT(label("build"), HasSubstr("block 32, cap 32"));
+    EXPECT_THAT(label("Occupancy"), HasSubstr("at 32 threads"));
+    trigger("Lines");
+    EXPECT_EQ(chart.figure()->plots().at(0)->panel().x.title, "Block size (threads)");
+
+    find<QLineEdit>("blocks").setText("4096");
+    wait_until([this] { return label("sweep size").contains("the limit is 1024"); });
+}
+
+}  // namespace
+}  // namespace spillway::test
