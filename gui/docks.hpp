@@ -10,7 +10,7 @@ class QWidget;
 
 namespace spillway::gui {
 
-enum class Dock { launch, lesson, log, chart, points, variants, registers, spills, occupancy };
+enum class Dock { launch, lesson, log, chart, points, variants, findings, lines, registers, spills, occupancy };
 
 /// The window's panels and their usual places.
 class Docks {

@@ -22,6 +22,7 @@
 #include "gui/panels/lesson_panel.hpp"
 #include "gui/panels/log_panel.hpp"
 #include "gui/panels/occupancy_panel.hpp"
+#include "gui/panels/profile_panels.hpp"
 #include "gui/panels/registers_panel.hpp"
 #include "gui/panels/table_panels.hpp"
 #include "gui/qt_text.hpp"
@@ -109,6 +110,8 @@ void MainWindow::add_docks(QMenu* export_menu) {
     docks_.add(Dock::chart, "Chart", chart_ = new ChartPanel(bench_, export_menu));
     docks_.add(Dock::points, "Points", make_points_panel(bench_));
     docks_.add(Dock::variants, "Variants", make_variants_panel(bench_));
+    docks_.add(Dock::findings, "Findings", make_findings_panel(bench_));
+    docks_.add(Dock::lines, "Lines", make_lines_panel(bench_));
     docks_.add(Dock::registers, "Registers", new RegistersPanel(bench_));
     docks_.add(Dock::spills, "Spills", make_spills_panel(bench_));
     docks_.add(Dock::occupancy, "Occupancy", occupancy_ = new OccupancyPanel(bench_.live));
@@ -151,6 +154,7 @@ void MainWindow::show_view(View view) {
             bench_.focus.pick_register({});
             bench_.focus.go_to(view == View::peak ? RegisterFocus::Goal::peak : RegisterFocus::Goal::next_barrier);
             return docks_.bring_forward(Dock::registers);
+        case View::findings: return docks_.bring_forward(Dock::findings);
         case View::spills: return docks_.bring_forward(Dock::spills);
         case View::variants: return docks_.bring_forward(Dock::variants);
         case View::occupancy: return docks_.bring_forward(Dock::occupancy);

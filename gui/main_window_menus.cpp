@@ -13,6 +13,7 @@
 #include "gui/panels/chart_panel.hpp"
 #include "gui/panels/log_panel.hpp"
 #include "gui/qt_text.hpp"
+#include "gui/widgets.hpp"
 
 namespace spillway::gui {
 QList<QAction*> MainWindow::add_file_menu(QMenu* export_menu) {
@@ -127,6 +128,15 @@ QAction* MainWindow::add_sweep_menu() {
     connect(&bench_.sweeper, &Sweeper::changed, sweep, rename);
     rename();
     menu.addMenu(chart_->options_menu());
+    add(menu, "&Apply the verdict", {}, [this] { chart_->verdict().apply(); });
+    add(menu, "Copy its compiler &flags", {}, [this] { chart_->verdict().copy_flags(); });
+    menu.addSeparator();
+    add(menu, "Count each &line", {"F4"}, [this] {
+        finish_typing();
+        bench_.profiler.count();
+        docks_.bring_forward(Dock::findings);
+    });
+    add(menu, "Add &Nsight Compute's counters to the points", {}, [this] { bench_.profiler.read_hardware_counters(); });
     add(menu, "Launch once and view the &buffers\u2026", {}, [this] { bench_.sweeper.start_snapshot(); });
     menu.addSeparator();
     add(menu, "Take options from compile_commands.&json\u2026", {}, [this] { files_.import_options(); });

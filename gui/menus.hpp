@@ -14,6 +14,14 @@ inline QAction* add(QMenu& menu, const QString& text, const QKeySequence& keys, 
     return action;
 }
 
+/// Adds an entry that is ticked if `get` says so when the menu opens.
+inline void add_switch(QMenu& menu, const QString& text, const std::function<bool()>& get,
+                       const std::function<void(bool)>& set) {
+    QAction* action = add(menu, text, {}, [get, set] { set(!get()); });
+    action->setCheckable(true);
+    QObject::connect(&menu, &QMenu::aboutToShow, action, [action, get] { action->setChecked(get()); });
+}
+
 /// Adds entries of which one is ticked: the one that `get` gives when the menu opens.
 template <class T>
 void add_choices(QMenu& menu, const std::vector<std::pair<T, QString>>& choices, const std::function<T()>& get,

@@ -19,7 +19,7 @@ cp "$prefix"/fonts/{DejaVuSans,SourceCodePro-Regular,SourceCodePro-Bold,Ubuntu-R
 if [[ ${2:-} == --with-tests ]]; then
     cp "$root/build/bin/spillway-gpu-tests" "$stage/bin"
     mkdir "$share/tests"
-    cp -r "$root/tests/kernels" "$share/tests"
+    cp -r "$root"/tests/{kernels,profile} "$share/tests"
 fi
 (cd "$prefix/lib/qt6/plugins" && cp --parents -t "$stage/plugins" \
     platforms/libq{offscreen,xcb}.so imageformats/libqsvg.so iconengines/libqsvgicon.so \

@@ -44,8 +44,12 @@ void add_source(CLI::App& command, SourceArguments& source) {
 }
 
 void add_axes(CLI::App& command, ChartArguments& chart) {
-    command.add_flag("--heat-map", chart.heat_map,
-                     "Draw a heat map of what --y names, as is usual where blocks are crossed with another axis");
+    auto* roofline =
+        command.add_flag("--roofline", chart.roofline, "Draw a roofline; a sweep measures the roofs for it");
+    command
+        .add_flag("--heat-map", chart.heat_map,
+                  "Draw a heat map of what --y names, as is usual where blocks are crossed with another axis")
+        ->excludes(roofline);
     command.add_option("--x", chart.x, "What the chart's x axis shows")
         ->type_name("")
         ->check(CLI::IsMember(measure_names.all()));
@@ -123,6 +127,14 @@ void add_sweep(CLI::App& command, SweepArguments& sweep, ChartArguments& chart) 
         ->type_name("NAME=a,b")
         ->allow_extra_args(false);
     auto* no_launch = command.add_flag("--no-launch", sweep.no_launch, "Only compile; needs no GPU");
+    command.add_flag("--smem-spilling", sweep.spills_to_shared, "Also try spilling to shared memory; needs CUDA 13");
+    command.add_flag("--ncu", sweep.ncu, "Add achieved occupancy and DRAM traffic from Nsight Compute")
+        ->excludes(no_launch);
+    command
+        .add_flag("--suggest", sweep.suggest, "Compile and time the edits of the source that would keep the best cap")
+        ->excludes(no_launch);
+    command.add_flag("--apply", sweep.apply, "The same, and write the fastest into FILE if it pays")
+        ->excludes(no_launch);
     command.add_option("--timeout", sweep.timeout, "Seconds that one launch may take; 10 by default")
         ->type_name("")
         ->check(CLI::Range(0.001, 3600.0));
@@ -157,15 +169,18 @@ Arguments parse_arguments(int argc, char** argv) {
     CLI::App& inspect =
         add(Subcommand::inspect, "inspect", "Compile a file and print its kernels' counts, PTX or SASS");
     CLI::App& sweep = add(Subcommand::sweep, "sweep", "Compile a kernel under several register caps and time each");
+    CLI::App& profile =
+        add(Subcommand::profile, "profile", "Count what each source line does, and list what slows the kernel");
     CLI::App& diff = add(Subcommand::diff, "diff", "Compare two builds: counts, time, instruction mix and listings");
     CLI::App& occupancy =
         add(Subcommand::occupancy, "occupancy", "Calculate an occupancy and the next step; needs no GPU");
     CLI::App& chart = add(Subcommand::chart, "chart", "Draw a results file");
     CLI::App& doctor = add(Subcommand::doctor, "doctor", "Report the compilers, disassembler, driver and GPUs");
-    for (CLI::App* command : {&inspect, &sweep, &diff}) add_source(*command, arguments.source);
-    for (CLI::App* command : {&inspect, &sweep, &diff, &doctor}) add_common(*command, arguments);
-    for (CLI::App* command : {&inspect, &diff}) add_build_choice(*command, arguments.source);
+    for (CLI::App* command : {&inspect, &sweep, &profile, &diff}) add_source(*command, arguments.source);
+    for (CLI::App* command : {&inspect, &sweep, &profile, &diff, &doctor}) add_common(*command, arguments);
+    for (CLI::App* command : {&inspect, &profile, &diff}) add_build_choice(*command, arguments.source);
     add_inspect(inspect, arguments.inspect);
+    profile.add_flag("--no-launch", arguments.sweep.no_launch, "Only the findings that need no GPU");
     add_diff(diff, arguments);
     add_occupancy(occupancy, arguments);
     add_sweep(sweep, arguments.sweep, arguments.chart);

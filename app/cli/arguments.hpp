@@ -44,6 +44,7 @@ struct ChartArguments {
     std::string x;
     std::string y;
     bool heat_map = false;
+    bool roofline = false;
 };
 
 struct SweepArguments {
@@ -53,6 +54,10 @@ struct SweepArguments {
     bool no_variants = false;
     std::optional<bool> throttle;
     bool spill_map = false;
+    bool spills_to_shared = false;
+    bool ncu = false;
+    bool suggest = false;
+    bool apply = false;
     std::vector<std::string> vary;
     bool no_launch = false;
     std::optional<double> timeout;
@@ -62,7 +67,7 @@ struct SweepArguments {
     std::string save_buffers;
 };
 
-enum class Subcommand { window, inspect, sweep, diff, occupancy, chart, doctor };
+enum class Subcommand { window, inspect, sweep, profile, diff, occupancy, chart, doctor };
 
 struct Arguments {
     Subcommand subcommand = Subcommand::window;

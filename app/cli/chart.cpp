@@ -15,7 +15,9 @@ Result<> write_chart(const gui::ChartData& data, const fs::path& path) {
 
 Result<> write_chart(const Results& results, const ChartArguments& arguments) {
     const gui::Axes axes{measure_names.parse(arguments.x), measure_names.parse(arguments.y),
-                         arguments.heat_map ? gui::ChartKind::heat_map : gui::ChartKind::usual};
+                         arguments.roofline   ? gui::ChartKind::roofline
+                         : arguments.heat_map ? gui::ChartKind::heat_map
+                                              : gui::ChartKind::usual};
     return write_chart(gui::chart_data(results, axes), arguments.output);
 }
 

@@ -12,7 +12,10 @@
 #include "app/cli/sweep_report.hpp"
 #include "engine/base/text.hpp"
 #include "engine/experiment/variants.hpp"
+#include "engine/source/text_file.hpp"
 #include "engine/sweep/measures.hpp"
+#include "engine/sweep/offer.hpp"
+#include "engine/sweep/profiling.hpp"
 #include "engine/sweep/results_file.hpp"
 #include "engine/sweep/snapshot.hpp"
 #include "gui/charts/chart_export.hpp"
@@ -46,7 +49,8 @@ Result<SweepRequest> make_request(Launcher& launcher, const Arguments& arguments
     const Result<Gpu> gpu = needs_gpu ? chosen_gpu(launcher, arguments.source, stop) : Gpu{};
     SPILLWAY_LET(job, load_job(arguments.source, gpu));
 
-    AxesText text{.caps = sweep.caps, .vary = sweep.vary, .blocks = sweep.blocks};
+    AxesText text{
+        .caps = sweep.caps, .vary = sweep.vary, .blocks = sweep.blocks, .spills_to_shared = sweep.spills_to_shared};
     if (sweep.throttle) text.throttle = *sweep.throttle ? Throttle::on : Throttle::off;
     if (sweep.no_variants || !sweep.variants.empty())
         text.variants = sweep.variants;
@@ -104,6 +108,37 @@ Result<> save_buffers(CompilePool& pool, Launcher& launcher, const Job& common, 
     return {};
 }
 
+/// What goes wrong here is said once, and costs the sweep nothing.
+void add_context(CompilePool& pool, Launcher& launcher, Results& results, const Arguments& arguments,
+                 const std::stop_token& stop) {
+    if (!results.gpu || results.cancelled) return;
+    const Gpu gpu = *results.gpu;
+    for (const Result<>& added :
+         {arguments.chart.roofline ? add_ceilings(pool, launcher, results, gpu, stop) : Result<>(),
+          arguments.sweep.ncu ? add_hardware_counts(pool, local_worker_command(), results, gpu, stop) : Result<>()})
+        if (!added) tell(added.error().message);
+}
+
+Result<> offer_edit(CompilePool& pool, Launcher& launcher, const Results& results, bool applies,
+                    const std::stop_token& stop) {
+    SPILLWAY_LET(offer, measure_offer(pool, launcher, results, *results.gpu, stop));
+    if (const std::string measured = describe(offer); !measured.empty()) tell(measured);
+    if (!applies) return {};
+    const fs::path& path = results.source.path;
+    if (offer.best_edit() == nullptr) {
+        tell(fmt("{} is left as it is.", path.filename().string()));
+        return {};
+    }
+    SPILLWAY_LET(file, read_text_file(path));
+    if (file.text != results.source.text)
+        return fail(ErrorKind::failed, fmt("{} changed during the sweep, and is left as it is.", path.string()));
+    SPILLWAY_LET(text, edit_kernel(file.text, offer.kernel, offer.best_edit()->edit));
+    SPILLWAY_LET(bytes, encode_text(text, file.format));
+    SPILLWAY_TRY(write_file(path, bytes));
+    tell(fmt("Wrote {} into {}.", to_string(offer.best_edit()->edit), path.string()));
+    return {};
+}
+
 int exit_status(const Results& results, bool wants_launches) {
     if (results.cancelled) {
         tell("Interrupted: only the finished points have results.");
@@ -128,6 +163,7 @@ Result<int> sweep(const Arguments& arguments, const std::stop_token& stop) {
     SPILLWAY_LET(toolchain, find_toolchain(arguments.toolkit));
     CompilePool pool(toolchain);
     SPILLWAY_LET(results, run_sweep(pool, launcher, request, stop, progress_lines()));
+    add_context(pool, launcher, results, arguments, stop);
     report(results, arguments.json);
 
     const SweepArguments& outputs = arguments.sweep;
@@ -141,6 +177,8 @@ Result<int> sweep(const Arguments& arguments, const std::stop_token& stop) {
     }
     if (!outputs.save_buffers.empty())
         SPILLWAY_TRY(save_buffers(pool, launcher, request.job, results, outputs.save_buffers, stop));
+    if ((outputs.suggest || outputs.apply) && status == exit_done)
+        SPILLWAY_TRY(offer_edit(pool, launcher, results, outputs.apply, stop));
     return status;
 }
 

@@ -5,6 +5,7 @@
 #include "app/cli/console.hpp"
 #include "engine/base/text.hpp"
 #include "engine/sweep/measures.hpp"
+#include "engine/sweep/offer.hpp"
 #include "engine/sweep/spill_map.hpp"
 
 namespace spillway::cli {
@@ -12,13 +13,16 @@ namespace {
 
 std::string points_table(const Results& results) {
     const Measure rate = rate_of(results);
+    const bool has_hardware =
+        std::ranges::any_of(results.points, [](const Point& point) { return point.hardware.has_value(); });
     const auto heading_if = [&](const char* heading, const auto& has_value) {
         return std::ranges::any_of(results.points, has_value, &Point::recipe) ? heading : "";
     };
     std::vector<Row> rows{{heading_if("variant", [](const Recipe& recipe) { return !program_label(recipe).empty(); }),
                            heading_if("block", [](const Recipe& recipe) { return recipe.block.has_value(); }), "cap",
                            heading_if("unused shared", [](const Recipe& recipe) { return recipe.padding_bytes > 0; }),
-                           "registers", "stack B", "spill st B", "spill ld B", "occupancy", "ms", "spread",
+                           "registers", "stack B", "spill st B", "spill ld B", "occupancy",
+                           has_hardware ? "achieved" : "", has_hardware ? "DRAM MB" : "", "ms", "spread",
                            rate == Measure::time ? "" : title_of(rate), "status", "notes"}};
     for (const Point& point : results.points) {
         const Recipe& recipe = point.recipe;
@@ -28,11 +32,13 @@ std::string points_table(const Results& results) {
         rows.push_back({program_label(recipe), recipe.block ? to_string(*recipe.block) : "", to_string(recipe.cap),
                         recipe.padding_bytes > 0 ? format_bytes(recipe.padding_bytes) : "", cell(Measure::registers),
                         cell(Measure::stack), cell(Measure::spill_stores), cell(Measure::spill_loads),
-                        point.occupancy ? format_percent(point.occupancy->fraction) : "-", cell(Measure::time),
+                        point.occupancy ? format_percent(point.occupancy->fraction) : "-",
+                        has_hardware ? cell(Measure::achieved_occupancy) + "%" : "",
+                        has_hardware ? cell(Measure::dram) : "", cell(Measure::time),
                         point.times ? format_percent(point.times->relative_spread()) : "-",
                         rate == Measure::time ? "" : cell(rate), status_names[point.status], comments_on(point)});
     }
-    return table(rows, "lrrrrrrrrrrrll");
+    return table(rows, "lrrrrrrrrrrrrrll");
 }
 
 std::string spill_table(const Results& results, const Recipe& program) {
@@ -60,7 +66,9 @@ std::string as_text(const Results& results) {
     for (const Point& point : results.points)
         if (point.local_uses && !std::ranges::contains(mapped, point.recipe.program()))
             text += spill_table(results, mapped.emplace_back(point.recipe.program()));
-    for (const std::string& sentence : {occupancy_alone(results), summary_of(results)})
+    const std::string flags = plain_offer(results).value_or(Offer{}).flags;
+    for (const std::string& sentence : {occupancy_alone(results), basis_of(results),
+                                        flags.empty() ? "" : "The flags of the fastest: " + flags, summary_of(results)})
         if (!sentence.empty()) text += sentence + "\n";
     return text;
 }

@@ -39,6 +39,7 @@ struct Define {
 void set_defines(std::vector<Define>& defines, const std::vector<Define>& more);
 
 inline constexpr int max_registers = 255;
+inline constexpr int lowest_cap = 24;  // ptxas raises any below it
 
 /// The most registers that a thread may use; none leaves it to the compiler.
 using Cap = std::optional<int>;

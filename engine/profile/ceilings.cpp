@@ -68,7 +68,7 @@ Result<double> best_time(Launcher& launcher, Launch launch, int number, const st
     launch.call.arguments = {{std::string(reinterpret_cast<const char*>(&number), sizeof number)},
                              {std::string(sizeof(void*), '\0'), {Address{}}}};
     const Outcome outcome = launcher.launch({launch, {.samples = 7}}, stop);
-    if (stop.stop_requested()) return fail(ErrorKind::cancelled, "Cancelled.");
+    if (stop.stop_requested()) return cancelled();
     if (outcome.status != Status::ok || outcome.samples_ms.empty())
         return fail(ErrorKind::failed, "The GPU's ceilings could not be measured. " + outcome.cause);
     return std::ranges::min(outcome.samples_ms) * 1e6;

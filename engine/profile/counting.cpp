@@ -13,7 +13,6 @@ namespace {
 /// The most registers with which the copy still launches. A cooperative grid needs all the blocks that the build
 /// fits on a multiprocessor; any other needs one.
 int registers_for(const Build& build, const Kernel& kernel, const Shape& shape) {
-    constexpr int fewest = 24;
     const auto blocks_with = [&](int registers) {
         Resources resources = kernel.resources;
         resources.registers = registers;
@@ -21,9 +20,9 @@ int registers_for(const Build& build, const Kernel& kernel, const Shape& shape) 
     };
     const int own = blocks_with(kernel.resources.registers);
     if (own > 0)
-        for (int registers = max_registers; registers > fewest; --registers)
+        for (int registers = max_registers; registers > lowest_cap; --registers)
             if (blocks_with(registers) >= (shape.cooperative ? own : 1)) return registers;
-    return std::max(kernel.resources.registers, fewest);
+    return std::max(kernel.resources.registers, lowest_cap);
 }
 
 Result<std::string> assemble(const Toolchain& toolchain, const Build& build, const Kernel& kernel,

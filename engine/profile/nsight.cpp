@@ -73,7 +73,7 @@ Result<std::vector<Metrics>> read_metrics(const NsightJob& job, const std::vecto
     for (const Launch& launch : job.launches)
         if (launched) launched = launcher.watch({launch, job.preparation.timeout_seconds}, stop);
     launcher.quit(stop);
-    if (stop.stop_requested()) return fail(ErrorKind::cancelled, "Cancelled.");
+    if (stop.stop_requested()) return cancelled();
 
     const std::string log = read_file(log_path).value_or("");
     SPILLWAY_TRY(check_allowed(log));

@@ -31,7 +31,6 @@ void check_block_size(int capability, const BlockDemand& demand, const Occupancy
 }
 
 void check_step(const KernelFacts& facts, const BlockDemand& demand, Findings& findings) {
-    constexpr int lowest_cap = 24;
     if (facts.kernel.resources.spills()) return;
     for (const Step& step : next_steps(facts.build.options.arch.capability, demand)) {
         const int registers = step.demand.registers;
@@ -76,8 +75,7 @@ void check_launch(const Survey& survey, Findings& findings) {
     const Resources& resources = facts.kernel.resources;
     const auto occupancy = shape ? occupancy_of(facts.build.options.arch, resources, *shape) : std::nullopt;
     if (!occupancy || occupancy->blocks_per_sm == 0) return;
-    const BlockDemand demand{static_cast<int>(shape->block.volume()), resources.registers,
-                             resources.shared_bytes + shape->shared_bytes, resources.barriers.value_or(1)};
+    const BlockDemand demand = demand_of(resources, *shape);
     check_block_size(facts.build.options.arch.capability, demand, *occupancy, findings);
     check_step(facts, demand, findings);
 }

@@ -27,7 +27,8 @@ std::string template_parameters(Tokens tokens, std::size_t index) {
 }
 
 /// Reads the definition whose `__global__` is at `index`. The name is the word before the last "(...)".
-std::optional<KernelText> read_kernel(Tokens tokens, std::size_t index) {
+std::optional<KernelText> read_kernel(std::string_view text, Tokens tokens, std::size_t index) {
+    const auto offset_of = [&](std::size_t token) -> std::size_t { return tokens[token].text.data() - text.data(); };
     std::optional<std::size_t> name;
     for (std::size_t i = index + 1; i < tokens.size() && tokens[i].text != ";"; ++i) {
         if (tokens[i].text == "(") {
@@ -35,14 +36,23 @@ std::optional<KernelText> read_kernel(Tokens tokens, std::size_t index) {
             i = matching_bracket(tokens, i);
         } else if (tokens[i].text == "{") {
             if (!name) break;
-            return KernelText{std::string(tokens[*name].text), template_parameters(tokens, index),
-                              spell(tokens.subspan(i, matching_bracket(tokens, i) - i)), tokens[*name].line};
+            std::size_t head = index;
+            while (head > 0 && tokens[head - 1].kind != TokenKind::directive &&
+                   tokens[head - 1].text.find_first_of(";{}") != 0)
+                --head;
+            std::size_t qualified = *name;
+            while (qualified > index + 2 && tokens[qualified - 1].text == "::") qualified -= 2;
+            return KernelText{std::string(tokens[*name].text),
+                              template_parameters(tokens, index),
+                              spell(tokens.subspan(i, matching_bracket(tokens, i) - i)),
+                              tokens[*name].line,
+                              {offset_of(head), offset_of(qualified), offset_of(i)}};
         }
     }
     return std::nullopt;
 }
 
-std::vector<KernelText> read_kernels(Tokens tokens) {
+std::vector<KernelText> read_kernels(std::string_view text, Tokens tokens) {
     std::vector<KernelText> kernels;
     std::vector<std::string> scopes;  // one for each open brace: "name::" or nothing
     for (std::size_t i = 0; i < tokens.size(); ++i) {
@@ -55,7 +65,7 @@ std::vector<KernelText> read_kernels(Tokens tokens) {
             scopes.push_back(named ? spell(tokens.subspan(first, i - first)) + "::" : "");
         } else if (tokens[i].text == "}" && !scopes.empty()) {
             scopes.pop_back();
-        } else if (auto kernel = tokens[i].text == "__global__" ? read_kernel(tokens, i) : std::nullopt) {
+        } else if (auto kernel = tokens[i].text == "__global__" ? read_kernel(text, tokens, i) : std::nullopt) {
             kernel->name.insert(0, join(scopes, ""));
             kernels.push_back(std::move(*kernel));
         }
@@ -110,7 +120,7 @@ std::optional<fs::path> resolve_include(std::string_view directive, const fs::pa
 
 Outline outline_of(std::string_view text) {
     const auto tokens = tokenize(text);
-    return {read_kernels(tokens), read_constants(tokens)};
+    return {read_kernels(text, tokens), read_constants(tokens)};
 }
 
 std::vector<Header> local_headers(const Source& source, const std::vector<fs::path>& include_folders) {

@@ -21,6 +21,13 @@ struct KernelText {
     std::string template_parameters;  // "class T, int N"; empty unless it is a template
     std::string body;
     int line = 0;
+
+    /// Offsets into the text.
+    struct Places {
+        std::size_t head = 0;
+        std::size_t name = 0;
+        std::size_t body = 0;
+    } places;
 };
 
 /// A `#define`, `const` or `constexpr` name and the text of its value.

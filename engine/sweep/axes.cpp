@@ -95,6 +95,8 @@ Result<SweepAxes> parse_axes(const AxesText& text, const Experiment& experiment)
     SPILLWAY_LET(caps, parse_caps(!listed.empty() ? listed : axes.blocks.empty() ? "auto" : "none"));
     axes.caps = caps;
 
+    if (text.spills_to_shared) axes.edits.push_back({.spills_to_shared = true});
+
     Form form(experiment.settings, experiment.path);
     const auto throttle = form.choice("sweep.throttle", "", throttle_names);
     SPILLWAY_TRY(form.status());
@@ -117,6 +119,8 @@ Result<std::vector<Recipe>> programs_of(const SweepAxes& axes) {
                 longer.emplace_back(recipe).defines.push_back({variation.name, value});
         all = std::move(longer);
     }
+    for (const Recipe& unedited : std::vector(all))
+        for (const KernelEdit& edit : axes.edits) all.emplace_back(unedited).edit = edit;
     const std::size_t caps = axes.caps ? axes.caps->size() : 1;
     if (all.size() * std::max<std::size_t>(axes.blocks.size(), 1) * caps > max_points) return too_many_points();
     return all;
@@ -139,7 +143,7 @@ std::vector<std::vector<Recipe>> points_of(const SweepAxes& axes, const Recipe& 
         for (const Cap cap : caps) lists[i].emplace_back(recipe).cap = cap;
         if (!shapes[i] || axes.throttle == Throttle::off) continue;
         const bool is_usual = will_launch && !axes.caps && axes.blocks.empty() && !shapes[i]->cooperative &&
-                              has_one_occupancy(arch, natural, *shapes[i]);
+                              program.edit == KernelEdit{} && has_one_occupancy(arch, natural, *shapes[i]);
         if (axes.throttle == Throttle::on || is_usual) add_throttled(lists[i], arch, natural, *shapes[i]);
     }
     return lists;

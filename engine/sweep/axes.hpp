@@ -28,6 +28,7 @@ struct SweepAxes {
     std::vector<std::string> variants;
     std::vector<Dim3> blocks;  // none for the experiment's
     Throttle throttle = Throttle::automatic;
+    std::vector<KernelEdit> edits;  // to try as well as the source as it is
 };
 
 /// The same, as the user types it. What is left empty is taken from the experiment file.
@@ -37,6 +38,7 @@ struct AxesText {
     std::optional<std::vector<std::string>> variants;
     std::string blocks;
     Throttle throttle = Throttle::automatic;
+    bool spills_to_shared = false;
 };
 
 /// With blocks and no caps, the blocks are swept alone.

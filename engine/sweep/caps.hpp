@@ -9,7 +9,6 @@
 namespace spillway {
 
 inline constexpr std::size_t max_points = 2000;
-inline constexpr int lowest_cap = 24;
 
 [[nodiscard]] std::unexpected<Error> too_many_points();
 

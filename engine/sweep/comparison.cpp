@@ -63,7 +63,12 @@ std::string describe(const std::vector<MixEntry>& mix, std::size_t most) {
 
 Result<Times> time_job(CompilePool& pool, Launcher& launcher, const Job& job, const Gpu& gpu,
                        const std::stop_token& stop) {
-    SPILLWAY_LET(results, run_sweep(pool, launcher, {job, {.caps = std::vector{job.options.cap}}, gpu}, stop));
+    SPILLWAY_LET(
+        results,
+        run_sweep(
+            pool, launcher,
+            {.job = job, .axes = {std::vector{job.options.cap}}, .gpu = gpu, .is_thorough = true, .is_bare = true},
+            stop));
     const Point& point = results.points.front();
     if (results.cancelled) return cancelled();
     if (!results.gpu) return fail(ErrorKind::missing, results.why_not_launched);

@@ -8,6 +8,7 @@
 #include "engine/base/text.hpp"
 #include "engine/compile/cubin.hpp"
 #include "engine/launch/gpu.hpp"
+#include "engine/sweep/inspection.hpp"
 #include "engine/sweep/launching.hpp"
 
 namespace spillway {
@@ -53,11 +54,30 @@ Result<> check_defines_hold(const Series& program, const CompileOptions& common)
     return {};
 }
 
+/// Without launch bounds, ptxas would take shared memory for the spills of 1,024 threads.
+Result<> bound_threads(CompilePool& pool, const SweepRequest& request, Recipe& recipe, const std::stop_token& stop) {
+    SPILLWAY_LET(job, with_recipe(request.job, {.variant = recipe.variant, .defines = recipe.defines}));
+    SPILLWAY_LET(seen, inspect_kernel(pool, job, stop));
+    if (leading_integer(seen.build->compiler_version) < 13)
+        return fail(ErrorKind::missing, "Spilling to shared memory needs CUDA 13. Name such a toolkit with --toolkit.");
+    const EntryPoint& entry = seen.kernel->entry;
+    if (entry.dynamic_shared)
+        return bad_input(
+            "A kernel with dynamic shared memory cannot spill to shared memory. Sweep without that option.");
+    if (entry.max_threads || entry.max_registers || !seen.shape) return {};
+    int threads = request.axes.blocks.empty() ? threads_in(seen.shape->block) : 0;
+    for (const Dim3& block : request.axes.blocks) threads = std::max(threads, threads_in(block));
+    recipe.edit.attribute = fmt("__launch_bounds__({})", threads);
+    return {};
+}
+
 Result<std::vector<Series>> compile_programs(CompilePool& pool, const SweepRequest& request,
                                              const std::stop_token& stop) {
     SPILLWAY_LET(recipes, programs_of(request.axes));
     std::vector<Series> programs;
-    for (const Recipe& recipe : recipes) {
+    for (Recipe& recipe : recipes) {
+        if (recipe.edit.spills_to_shared && recipe.edit.attribute.empty())
+            SPILLWAY_TRY(bound_threads(pool, request, recipe, stop));
         SPILLWAY_LET(job, with_recipe(request.job, recipe));
         programs.push_back({recipe, std::move(job)});
     }
@@ -158,6 +178,27 @@ Result<std::vector<Series>> series_of(CompilePool& pool, const SweepRequest& req
     return all;
 }
 
+/// A gain is over the source as it stands, so that is launched even where it is none of the points.
+Result<> add_standing(CompilePool& pool, SweepRequest request, const Series& program, const Target& target,
+                      Groundwork& ground, const std::stop_token& stop) {
+    request.axes = {.caps = std::vector<Cap>{std::nullopt}};
+    SPILLWAY_LET(own, ground.series.front().recipe.block ? series_of(pool, request, program, target, stop)
+                                                         : std::vector{ground.series.front()});
+    if (own.front().plan() == nullptr) return {};
+    auto series = std::ranges::find_if(ground.series, [&](const Series& other) {
+        return other.recipe.program() == program.recipe && other.plan() != nullptr &&
+               other.plan()->call == own.front().plan()->call;
+    });
+    if (series == ground.series.end()) {
+        own.front().points.clear();
+        series = ground.series.insert(series, std::move(own.front()));
+    }
+    ground.standing = series->recipe;
+    ground.standing_is_extra = !std::ranges::contains(series->points, series->recipe);
+    if (ground.standing_is_extra) series->points.push_back(series->recipe);
+    return {};
+}
+
 /// A fault in the experiment file spoils every series. One that spoils only some marks their points.
 Result<> check_plans(const std::vector<Series>& all) {
     Result<> status;
@@ -205,6 +246,8 @@ Result<Groundwork> lay_groundwork(CompilePool& pool, Launcher& launcher, const S
     }
     SPILLWAY_TRY(check_plans(ground.series));
     if (points > max_points) return too_many_points();
+    ground.standing = programs.front().recipe;
+    if (target && !request.is_bare) SPILLWAY_TRY(add_standing(pool, request, programs.front(), *target, ground, stop));
     return ground;
 }
 
@@ -224,7 +267,7 @@ std::vector<std::string> remarks_on(const std::vector<Series>& series) {
                first.plan()->call == other.plan()->call &&
                code_identity(first.natural->cubin, *first.kernel) == code_identity(other.natural->cubin, *other.kernel);
     };
-    if (series.size() > 1 && std::ranges::all_of(series, is_like_first))
+    if (first.recipe.program() != series.back().recipe.program() && std::ranges::all_of(series, is_like_first))
         remarks.emplace_back("Every variant comes to the same code. Does the source use the varied name?");
 
     const auto has_first_grid = [&](const Series& other) {
@@ -232,7 +275,7 @@ std::vector<std::string> remarks_on(const std::vector<Series>& series) {
                (other.plan() != nullptr && other.plan()->call.shape.grid == first.plan()->call.shape.grid);
     };
     const auto has_other_size = [&](const Series& other) {
-        return other.recipe.block && other.recipe.block->volume() != first.recipe.block->volume();
+        return other.recipe.block && first.recipe.block && other.recipe.block->volume() != first.recipe.block->volume();
     };
     if (first.plan() != nullptr && !first.plan()->call.kernel.empty() && std::ranges::any_of(series, has_other_size) &&
         std::ranges::all_of(series, has_first_grid))

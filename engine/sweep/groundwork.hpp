@@ -29,6 +29,8 @@ struct Groundwork {
     std::vector<Series> series;  // all from one compiler
     Result<Gpu> gpu;             // or why there will be no launches
     std::string support_cubin;
+    Recipe standing;                 // the source as it stands: the first variant with its own block and no cap
+    bool standing_is_extra = false;  // it is among the points of its series, but was not asked for
 };
 
 /// The GPU starts up while the compilers run.

@@ -40,6 +40,7 @@ Result<> plan_fields(CompilePool& pool, Inspection& now, const Outline& outline,
     const Planning planning =
         plan_launch(now.job.experiment, subject_for(*now.build, *now.kernel, outline, *now.interface, target));
     now.fields = planning.fields;
+    if (planning.plan) now.plan = std::make_shared<const LaunchPlan>(*planning.plan);
     if (planning.shape) {  // it may use a value that only the parameters give
         now.shape = planning.shape;
         now.occupancy = occupancy_of(now.build->options.arch, now.kernel->resources, *now.shape);
@@ -77,8 +78,8 @@ Result<> inspect(CompilePool& pool, const Job& job, const Inspection& known, con
     const std::jthread planner([&, planned = now]() mutable {
         const auto status = plan_fields(pool, planned, outline, target, stop);
         publish_with([&] {
-            std::tie(now.interface, now.fields, now.shape, now.occupancy) =
-                std::tie(planned.interface, planned.fields, planned.shape, planned.occupancy);
+            std::tie(now.interface, now.fields, now.plan, now.shape, now.occupancy) =
+                std::tie(planned.interface, planned.fields, planned.plan, planned.shape, planned.occupancy);
             if (!status) now.interface_problem = status.error().message;
         });
     });
@@ -100,6 +101,13 @@ Result<> inspect(CompilePool& pool, const Job& job, const Inspection& known, con
         if (!pressure) now.sass_problem = pressure.error().message;
     });
     return {};
+}
+
+Job Inspection::exact_job() const {
+    Job exact = job;
+    exact.kernel = unique_name(*build, *kernel);
+    exact.options.compiler = build->compiler;
+    return exact;
 }
 
 Result<Inspection> inspect_kernel(CompilePool& pool, const Job& job, const std::stop_token& stop) {

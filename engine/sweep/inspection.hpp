@@ -22,9 +22,12 @@ struct Inspection {
     std::string sass_problem;
     std::shared_ptr<const Interface> interface;
     std::optional<std::vector<Field>> fields;
+    std::shared_ptr<const LaunchPlan> plan;  // null also if a field is wrong
     std::string interface_problem;
     std::shared_ptr<const Pressure> pressure;  // of `sass`
 
+    /// The job, naming the kernel and the compiler that it came to.
+    [[nodiscard]] Job exact_job() const;
     [[nodiscard]] bool block_is_guessed() const { return !job.experiment.settings.contains("launch.block"); }
 };
 

@@ -51,6 +51,8 @@ Result<Job> make_job(Source source, Experiment experiment, const CompileOptions&
 
 Result<Job> with_recipe(Job job, const Recipe& recipe) {
     if (!recipe.variant.empty()) SPILLWAY_TRY(apply_variant(job, recipe.variant));
+    SPILLWAY_LET(text, edit_kernel(std::move(job.source.text), job.kernel, recipe.edit));
+    job.source.text = std::move(text);
     job.options.cap = recipe.cap;
     set_defines(job.options.defines, recipe.defines);
     Settings& settings = job.experiment.settings;

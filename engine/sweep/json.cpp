@@ -9,11 +9,11 @@ void add_frame(Json& object, const Frame& frame) {
     object["spill_load_bytes"] = frame.spill_load_bytes;
 }
 
+}  // namespace
+
 void merge(Json& object, const Json& known, bool is_known) {
     for (const auto& [key, value] : known.items()) object[key] = is_known ? value : Json();
 }
-
-}  // namespace
 
 void add_resources(Json& object, const std::optional<Resources>& resources) {
     const Resources used = resources.value_or(Resources{});

@@ -22,6 +22,9 @@ template <class T>
     return text.empty() ? Json() : Json(text);
 }
 
+/// Adds the keys of `known`, with their values or with null.
+void merge(Json& object, const Json& known, bool is_known);
+
 /// Unknown resources give the same keys, with null.
 void add_resources(Json& object, const std::optional<Resources>& resources);
 void add_occupancy(Json& object, const std::optional<Occupancy>& occupancy);

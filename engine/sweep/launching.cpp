@@ -44,14 +44,20 @@ Result<std::string> compile_support(CompilePool& pool, const Gpu& gpu, const std
     return std::move(build.cubin);
 }
 
-Result<> prepare_launches(Launcher& launcher, const Gpu& gpu, const std::string& support_cubin, const Build& build,
-                          const LaunchPlan& plan) {
+Result<Preparation> preparation_for(const Gpu& gpu, const std::string& support_cubin, const Build& build,
+                                    const LaunchPlan& plan) {
     Preparation preparation{gpu.index, support_cubin, plan.workload, std::nullopt, plan.timing.timeout_seconds};
-    std::optional<Trial> reference;
     if (plan.setup) {
         SPILLWAY_LET(launch, make_launch(build, *plan.setup));
         preparation.setup = launch;
     }
+    return preparation;
+}
+
+Result<> prepare_launches(Launcher& launcher, const Gpu& gpu, const std::string& support_cubin, const Build& build,
+                          const LaunchPlan& plan) {
+    SPILLWAY_LET(preparation, preparation_for(gpu, support_cubin, build, plan));
+    std::optional<Trial> reference;
     if (plan.reference) {
         SPILLWAY_LET(launch, make_launch(build, *plan.reference));
         reference = Trial{launch, plan.timing, plan.tolerance};

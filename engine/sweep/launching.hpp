@@ -28,6 +28,9 @@ struct Target {
 
 [[nodiscard]] Result<std::string> compile_support(CompilePool& pool, const Gpu& gpu, const std::stop_token& stop);
 
+[[nodiscard]] Result<Preparation> preparation_for(const Gpu& gpu, const std::string& support_cubin, const Build& build,
+                                                  const LaunchPlan& plan);
+
 class Launcher;
 
 /// Makes the plan's buffers, set-up kernel and reference those of the launcher's next launches.

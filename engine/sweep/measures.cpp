@@ -19,6 +19,8 @@ Wording wording_of(Measure measure) {
         case Measure::items: return {"Million items/s"};
         case Measure::time: return {"Time", "ms"};
         case Measure::occupancy: return {"Occupancy", "%"};
+        case Measure::achieved_occupancy: return {"Achieved occupancy", "%"};
+        case Measure::dram: return {"DRAM traffic", "MB"};
         case Measure::registers: return {"Registers", "a thread"};
         case Measure::cap: return {"Register cap"};
         case Measure::block: return {"Block size", "threads"};
@@ -44,11 +46,6 @@ std::optional<double> at_time(const Work& work, Measure measure, double millisec
     }
 }
 
-std::string with_unit(double value, Measure measure) {
-    return fmt("{} {}", format_number(value),
-               measure == Measure::time ? "ms" : replace_all(title_of(measure), "Million", "million"));
-}
-
 }  // namespace
 
 std::string title_of(Measure measure) {
@@ -62,6 +59,7 @@ std::string axis_title(Measure measure) {
 }
 
 std::optional<double> value_of(const Point& point, Measure measure) {
+    const HardwareCounts hardware = point.hardware.value_or(HardwareCounts{});
     const auto of_frame = [&](int Frame::* member) {
         return point.resources.transform([&](const Resources& used) { return used.frame.*member; });
     };
@@ -69,6 +67,12 @@ std::optional<double> value_of(const Point& point, Measure measure) {
         case Measure::occupancy:
             return point.occupancy.transform([](const Occupancy& known) { return known.fraction * 100; });
         case Measure::registers: return point.resources.transform([](const Resources& used) { return used.registers; });
+        case Measure::achieved_occupancy:
+            return hardware.achieved_occupancy.transform([](double fraction) { return fraction * 100; });
+        case Measure::dram:
+            return hardware.dram_read_bytes && hardware.dram_write_bytes
+                       ? std::optional((*hardware.dram_read_bytes + *hardware.dram_write_bytes) / 1e6)
+                       : std::nullopt;
         case Measure::cap: return point.recipe.cap;
         case Measure::block: return point.block;
         case Measure::shared:
@@ -88,92 +92,51 @@ std::optional<Interval> spread_of(const Point& point, Measure measure) {
     return Interval{std::min(*quick, *slow), std::max(*quick, *slow)};
 }
 
+std::string with_unit(double value, Measure measure) {
+    return fmt("{} {}", format_number(value),
+               measure == Measure::time ? "ms" : replace_all(title_of(measure), "Million", "million"));
+}
+
 Measure rate_of(const Results& results) {
+    const auto is_declared = [&](Measure measure) {
+        return std::ranges::any_of(results.points, [&](const Point& point) {
+            return at_time(point.work, measure, 1) && !(measure == Measure::gflops && point.flops_are_counted);
+        });
+    };
     for (const Measure measure : {Measure::gflops, Measure::gbps, Measure::items})
-        if (std::ranges::any_of(results.points,
-                                [&](const Point& point) { return at_time(point.work, measure, 1).has_value(); }))
-            return measure;
-    return Measure::time;
+        if (is_declared(measure)) return measure;
+    return std::ranges::any_of(results.points, &Point::flops_are_counted) ? Measure::gflops : Measure::time;
+}
+
+Measure deciding_measure(const Results& results) {
+    const Measure rate = rate_of(results);
+    if (rate != Measure::gflops) return rate;
+    std::vector<double> amounts;
+    for (const Point& point : results.points)
+        if (is_contender(point)) amounts.push_back(point.work.flops.value_or(0));
+    if (results.standing && results.standing->times) amounts.push_back(results.standing->work.flops.value_or(0));
+    return !amounts.empty() && std::ranges::max(amounts) > 1.001 * std::ranges::min(amounts) ? Measure::time : rate;
+}
+
+bool is_contender(const Point& point) {
+    return point.status == Status::ok && point.times && !point.same_as && point.recipe.padding_bytes == 0 &&
+           !point.is_apart;
 }
 
 std::optional<std::size_t> best_point(const Results& results) {
-    const Measure rate = rate_of(results);
+    const Measure rate = deciding_measure(results);
     std::optional<std::size_t> best;
     double best_score = 0;
     for (std::size_t i = 0; i < results.points.size(); ++i) {
         const Point& point = results.points[i];
         const auto value = value_of(point, rate);
-        if (point.status != Status::ok || point.same_as || point.recipe.padding_bytes > 0 || !value) continue;
+        if (!is_contender(point) || !value) continue;
         const double score = rate == Measure::time ? -*value : *value;
         if (best && score <= best_score) continue;
         best = i;
         best_score = score;
     }
     return best;
-}
-
-std::string occupancy_alone(const Results& results) {
-    const auto is_timed = [](const Point& point) {
-        return point.status == Status::ok && point.times && point.occupancy;
-    };
-    const auto steps_of = [&](const Recipe& series) {
-        std::vector<const Point*> steps;
-        for (const Point& point : results.points)
-            if (point.recipe.padding_bytes > 0 && point.recipe.series() == series && is_timed(point))
-                steps.push_back(&point);
-        return steps;
-    };
-    const auto best = best_point(results);
-    auto steps = best ? steps_of(results.points[*best].recipe.series()) : std::vector<const Point*>();
-    for (const Point& point : results.points)
-        if (steps.empty() && point.recipe.padding_bytes > 0) steps = steps_of(point.recipe.series());
-    if (steps.empty()) return {};
-    Recipe unpadded = steps.front()->recipe;
-    unpadded.padding_bytes = 0;
-    const auto top = std::ranges::find(results.points, unpadded, &Point::recipe);
-    if (top == results.points.end() || !is_timed(*top)) return {};
-
-    const auto speed_at = [&](const Point* step) { return top->times->median_ms / step->times->median_ms; };
-    const auto first_slow = std::ranges::find_if(steps, [&](const Point* step) { return speed_at(step) < 0.95; });
-    const auto phrase = [&](const Point* step) {
-        return fmt("{:.0f}% at {}", 100 * speed_at(step), format_percent(step->occupancy->fraction));
-    };
-    std::vector<std::string> parts;
-    if (first_slow != steps.begin())
-        parts.push_back(
-            fmt("95% or more of its speed down to {}", format_percent((*std::prev(first_slow))->occupancy->fraction)));
-    else
-        parts.push_back(fmt("{:.0f}% of its speed at {}", 100 * speed_at(*first_slow),
-                            format_percent((*first_slow)->occupancy->fraction)));
-    if (first_slow != steps.end() && (first_slow != steps.begin() || steps.size() > 1))
-        parts.push_back(phrase(steps.back()));
-    const std::string name = series_label(unpadded);
-    return fmt("With occupancy alone lowered from {}, {} keeps {}.", format_percent(top->occupancy->fraction),
-               name.empty() ? "the same code" : "'" + name + "'", join(parts, " and "));
-}
-
-std::string summary_of(const Results& results) {
-    const auto best = best_point(results);
-    if (!best) {
-        if (!results.why_not_launched.empty()) return "No times: " + results.why_not_launched;
-        if (std::ranges::any_of(results.points, &Point::is_pending)) return "No times yet.";
-        const auto failed =
-            std::ranges::find_if(results.points, [](const Point& point) { return !point.cause.empty(); });
-        return "No launch succeeded." + (failed == results.points.end() ? "" : " " + failed->cause);
-    }
-    const Point& point = results.points[*best];
-    const Measure rate = rate_of(results);
-    std::string text = fmt("Fastest: {}, at {} with {} registers", label_of(point.recipe),
-                           with_unit(*value_of(point, rate), rate), point.resources.value_or(Resources{}).registers);
-    if (point.occupancy) text += fmt(" and {} occupancy", format_percent(point.occupancy->fraction));
-    const auto uncapped = std::ranges::find_if(results.points, [&](const Point& other) {
-        return other.recipe == point.recipe.series() && other.status == Status::ok && other.times;
-    });
-    if (!point.recipe.cap || uncapped == results.points.end()) return text + ".";
-    const double gain = (uncapped->times->median_ms / point.times->median_ms) - 1;
-    if (gain <= point.times->relative_spread() + uncapped->times->relative_spread())
-        return text + "; no cap is as fast, within the spread.";
-    return fmt("{}; {} faster than with no cap.", text, format_percent(gain));
 }
 
 }  // namespace spillway

@@ -10,7 +10,9 @@ enum class Measure {
     gbps,
     items,
     time,
+    dram,
     occupancy,
+    achieved_occupancy,
     registers,
     cap,
     block,
@@ -23,7 +25,9 @@ inline constexpr auto measure_names = make_names<Measure>({{Measure::gflops, "gf
                                                            {Measure::gbps, "gbps"},
                                                            {Measure::items, "items"},
                                                            {Measure::time, "time"},
+                                                           {Measure::dram, "dram"},
                                                            {Measure::occupancy, "occupancy"},
+                                                           {Measure::achieved_occupancy, "achieved-occupancy"},
                                                            {Measure::registers, "registers"},
                                                            {Measure::cap, "cap"},
                                                            {Measure::block, "block"},
@@ -40,24 +44,22 @@ inline constexpr auto measure_names = make_names<Measure>({{Measure::gflops, "gf
 /// In the axis title's unit. None if it was not measured, and for no cap.
 [[nodiscard]] std::optional<double> value_of(const Point& point, Measure measure);
 
-struct Interval {
-    double low = 0;
-    double high = 0;
-};
-
 /// Between the quartiles, for a measure that comes from the time.
 [[nodiscard]] std::optional<Interval> spread_of(const Point& point, Measure measure);
 
-/// The first of GFLOP/s, GB/s and items a second for which the work is declared, or else time.
+/// "36,367 GFLOP/s", "3.78 ms".
+[[nodiscard]] std::string with_unit(double value, Measure measure);
+
+/// The first of GFLOP/s, GB/s and items a second for which the work is declared; then GFLOP/s as counted; then time.
 [[nodiscard]] Measure rate_of(const Results& results);
 
-/// The sound point with the highest rate, or the shortest time. Those with unused shared memory are not in the race.
+/// The rate, unless that is GFLOP/s and the variants do different amounts of arithmetic: then time.
+[[nodiscard]] Measure deciding_measure(const Results& results);
+
+/// Whether it is sound, has its own time and no unused shared memory, and computes what the first variant does.
+[[nodiscard]] bool is_contender(const Point& point);
+
+/// The contender that is best by the deciding measure.
 [[nodiscard]] std::optional<std::size_t> best_point(const Results& results);
-
-/// What the points with unused shared memory say of the best point's series, or else of the first that has any.
-[[nodiscard]] std::string occupancy_alone(const Results& results);
-
-/// One sentence on the best point, or on why there is none.
-[[nodiscard]] std::string summary_of(const Results& results);
 
 }  // namespace spillway

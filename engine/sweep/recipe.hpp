@@ -6,6 +6,7 @@
 
 #include "engine/compile/options.hpp"
 #include "engine/launch/spec.hpp"
+#include "engine/source/kernel_edits.hpp"
 
 namespace spillway {
 
@@ -16,12 +17,15 @@ struct Recipe {
     std::vector<Define> defines;  // those that are varied
     std::optional<Dim3> block;    // none for the experiment's
     int padding_bytes = 0;        // unused shared memory, which lowers the occupancy
+    KernelEdit edit;
     bool operator==(const Recipe&) const = default;
 
-    /// The same source code: only the variant and the defines.
-    [[nodiscard]] Recipe program() const { return {.variant = variant, .defines = defines}; }
+    /// The same source code: only the variant, the defines and the edit.
+    [[nodiscard]] Recipe program() const { return {.variant = variant, .defines = defines, .edit = edit}; }
     /// The same launch too.
-    [[nodiscard]] Recipe series() const { return {.variant = variant, .defines = defines, .block = block}; }
+    [[nodiscard]] Recipe series() const {
+        return {.variant = variant, .defines = defines, .block = block, .edit = edit};
+    }
 };
 
 /// "96", "none".

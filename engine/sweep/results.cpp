@@ -1,10 +1,17 @@
 #include "engine/sweep/results.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "engine/base/text.hpp"
 
 namespace spillway {
+
+std::optional<std::string> disagreement(std::optional<double> declared_flops, double counted_flops) {
+    if (!declared_flops || std::abs(counted_flops - *declared_flops) <= 0.1 * *declared_flops) return std::nullopt;
+    return fmt("The experiment file declares {} FLOP, but a launch does {}. GFLOP/s go by the declared figure.",
+               format_number(*declared_flops), format_number(counted_flops));
+}
 
 std::string comments_on(const Point& point) {
     std::vector<std::string> parts = point.notes;
@@ -35,10 +42,12 @@ std::string provenance(const Results& results) {
 }
 
 const Point* point_for(const Results& results, const Recipe& recipe, const Job& job, const std::string& kernel) {
-    const auto point = std::ranges::find(results.points, recipe, &Point::recipe);
-    if (point == results.points.end()) return nullptr;
+    const auto listed = std::ranges::find(results.points, recipe, &Point::recipe);
+    const bool is_standing = results.standing && results.standing->recipe == recipe;
+    if (listed == results.points.end() && !is_standing) return nullptr;
+    const Point* point = listed != results.points.end() ? &*listed : &*results.standing;
     const auto swept = job_of(results, *point);
-    return swept && swept->kernel == kernel && run_alike(*swept, job) ? &*point : nullptr;
+    return swept && swept->kernel == kernel && run_alike(*swept, job) ? point : nullptr;
 }
 
 }  // namespace spillway

@@ -5,10 +5,21 @@
 #include "engine/experiment/plan.hpp"
 #include "engine/launch/gpu.hpp"
 #include "engine/listing/local_memory.hpp"
+#include "engine/profile/ceilings.hpp"
+#include "engine/profile/nsight.hpp"
 #include "engine/sweep/job.hpp"
 #include "engine/sweep/statistics.hpp"
 
 namespace spillway {
+
+/// What the counting launch found for a point's variant and launch shape.
+struct CountedWork {
+    double flops = 0;
+    double global_bytes = 0;  // loaded and stored, as threads asked for them
+};
+
+/// A remark, if FLOP are declared and are more than a tenth off those counted.
+[[nodiscard]] std::optional<std::string> disagreement(std::optional<double> declared_flops, double counted_flops);
 
 /// One build, launched in one way.
 struct Point {
@@ -26,7 +37,11 @@ struct Point {
     Work work;
     std::optional<Times> times;
     std::optional<std::vector<LocalUse>> local_uses;  // none unless the sweep mapped them
-    std::shared_ptr<const Build> build;               // not in a results file
+    std::optional<CountedWork> counted;
+    bool flops_are_counted = false;  // those of `work`, since none are declared
+    bool is_apart = false;           // it computes something else than the first variant
+    std::optional<HardwareCounts> hardware;
+    std::shared_ptr<const Build> build;  // not in a results file
 };
 
 /// A sweep, with all that it takes to understand it or to run it again.
@@ -47,6 +62,8 @@ struct Results {
     std::vector<Diagnostic> diagnostics;
     std::string printed;
     std::vector<Point> points;
+    std::optional<Point> standing;  // the source as it stands, which may also be one of the points
+    std::optional<Ceilings> ceilings;
 };
 
 /// The point's cause and notes, as one paragraph.

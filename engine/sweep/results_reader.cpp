@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <stdexcept>
 
 #include "engine/base/text.hpp"
@@ -54,10 +55,13 @@ std::optional<Occupancy> read_occupancy(const Json& object) {
 
 Recipe read_recipe(const Json& object) {
     const auto block = maybe<std::array<std::uint32_t, 3>>(object, "swept_block");
-    return {maybe<int>(object, "cap"), maybe<std::string>(object, "variant_name").value_or(""),
+    return {maybe<int>(object, "cap"),
+            maybe<std::string>(object, "variant_name").value_or(""),
             read_defines(object.at("variant")),
             block.transform([](const auto& sizes) { return Dim3{sizes[0], sizes[1], sizes[2]}; }),
-            maybe<int>(object, "padding_bytes").value_or(0)};
+            maybe<int>(object, "padding_bytes").value_or(0),
+            {maybe<std::string>(object, "attribute").value_or(""),
+             maybe<bool>(object, "spills_to_shared").value_or(false)}};
 }
 
 std::vector<LocalUse> read_local_uses(const Json& list) {
@@ -83,9 +87,19 @@ Point read_point(const Json& object, std::size_t point_count) {
                 .same_as = maybe<std::size_t>(object, "same_as"),
                 .work = {maybe<double>(work, "flops"), maybe<double>(work, "bytes"), maybe<double>(work, "items")},
                 .times = summarize(maybe<std::vector<double>>(object, "samples_ms").value_or(std::vector<double>())),
-                .local_uses = maybe<Json>(object, "local_uses").transform(read_local_uses)};
+                .local_uses = maybe<Json>(object, "local_uses").transform(read_local_uses),
+                .counted = maybe<Json>(object, "counted").transform([](const Json& counted) {
+                    return CountedWork{counted.at("flops"), counted.at("global_bytes")};
+                }),
+                .flops_are_counted = maybe<bool>(object, "flops_are_counted").value_or(false),
+                .is_apart = maybe<bool>(object, "apart").value_or(false)};
+    const HardwareCounts hardware{maybe<double>(object, "achieved_occupancy"), maybe<double>(object, "dram_read_bytes"),
+                                  maybe<double>(object, "dram_write_bytes")};
+    if (hardware != HardwareCounts{}) point.hardware = hardware;
     if (point.same_as >= point_count) throw std::invalid_argument("'same_as' names a point that is not there");
-    if (point.times && point.times->lower_quartile_ms <= 0) throw std::invalid_argument("a time is not above 0");
+    if (point.times && !point.resources) throw std::invalid_argument("a point has a time but no counts");
+    if (point.times && std::ranges::min(point.times->samples_ms) <= 0)
+        throw std::invalid_argument("a time is not above 0");
     return point;
 }
 
@@ -115,6 +129,27 @@ Gpu read_gpu(const Json& object) {
             object.at("driver_cuda")};
 }
 
+Ceilings read_ceilings(const Json& object) {
+    const Ceilings ceilings{object.at("single_gflops"), object.at("double_gflops"),
+                            maybe<double>(object, "half_gflops"), object.at("memory_gbps")};
+    if (std::min({ceilings.single_gflops, ceilings.double_gflops, ceilings.half_gflops.value_or(1),
+                  ceilings.memory_gb_per_s}) <= 0)
+        throw std::invalid_argument("a ceiling is not above 0");
+    return ceilings;
+}
+
+/// A file that does not name the source as it stands has it among its points, if at all.
+std::optional<Point> read_standing(const Json& root, const std::vector<Point>& points) {
+    if (root.contains("as_it_stands"))
+        return maybe<Json>(root, "as_it_stands").transform([](const Json& object) { return read_point(object, 0); });
+    const auto found = std::ranges::find_if(
+        points, [&](const Point& point) { return point.times && point.recipe == points[0].recipe.program(); });
+    if (found == points.end()) return std::nullopt;
+    Point standing = *found;
+    standing.same_as.reset();
+    return standing;
+}
+
 Result<Results> read_root(const Json& root) {
     if (root.at("format") != json_format)
         return bad_input(fmt("It has format {}, and this Spillway reads format {}. Use a newer Spillway.",
@@ -142,6 +177,8 @@ Result<Results> read_root(const Json& root) {
                                        maybe<std::string>(entry, "file").value_or(""), maybe<int>(entry, "line"),
                                        maybe<int>(entry, "column"), entry.at("message")});
     for (const Json& point : points) results.points.push_back(read_point(point, points.size()));
+    results.standing = read_standing(root, results.points);
+    results.ceilings = maybe<Json>(root, "ceilings").transform(read_ceilings);
     return results;
 }
 

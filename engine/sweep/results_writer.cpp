@@ -2,6 +2,7 @@
 #include "engine/sweep/json.hpp"
 #include "engine/sweep/measures.hpp"
 #include "engine/sweep/results_file.hpp"
+#include "engine/sweep/verdict.hpp"
 
 namespace spillway {
 namespace {
@@ -21,9 +22,13 @@ Json point_json(const Point& point) {
                 {"kernel", text_or_null(point.kernel)},
                 {"block", or_null(point.block)},
                 {"swept_block", swept ? Json{swept->x, swept->y, swept->z} : Json()},
-                {"padding_bytes", recipe.padding_bytes}};
+                {"padding_bytes", recipe.padding_bytes},
+                {"attribute", text_or_null(recipe.edit.attribute)},
+                {"spills_to_shared", recipe.edit.spills_to_shared},
+                {"apart", point.is_apart}};
     add_resources(object, point.resources);
     add_occupancy(object, point.occupancy);
+    const HardwareCounts hardware = point.hardware.value_or(HardwareCounts{});
     const auto of_times = [&](auto member) { return point.times ? Json((*point.times).*member) : Json(); };
     object.update({{"driver_blocks_per_sm", or_null(point.driver_blocks_per_sm)},
                    {"status", status_names[point.status]},
@@ -41,9 +46,33 @@ Json point_json(const Point& point) {
                     {{"flops", or_null(point.work.flops)},
                      {"bytes", or_null(point.work.bytes)},
                      {"items", or_null(point.work.items)}}},
+                   {"flops_are_counted", point.flops_are_counted},
+                   {"counted",
+                    point.counted ? Json{{"flops", point.counted->flops}, {"global_bytes", point.counted->global_bytes}}
+                                  : Json()},
+                   {"achieved_occupancy", or_null(hardware.achieved_occupancy)},
+                   {"dram_read_bytes", or_null(hardware.dram_read_bytes)},
+                   {"dram_write_bytes", or_null(hardware.dram_write_bytes)},
                    {"local_uses", point.local_uses ? local_uses_json(*point.local_uses) : Json()},
                    {"samples_ms", of_times(&Times::samples_ms)}});
     return object;
+}
+
+Json verdict_json(const Verdict& verdict) {
+    const auto& gain = verdict.gain;
+    const auto& reason = verdict.occupancy_is_reason;
+    return {{"leave_as_it_is", verdict.leave_as_it_is},
+            {"gain", gain ? Json(gain->estimate) : Json()},
+            {"gain_interval", gain ? Json{gain->interval.low, gain->interval.high} : Json()},
+            {"ties", verdict.ties},
+            {"occupancy_is_reason", reason ? Json(reason_names[*reason]) : Json()}};
+}
+
+Json ceilings_json(const Ceilings& ceilings) {
+    return {{"single_gflops", ceilings.single_gflops},
+            {"double_gflops", ceilings.double_gflops},
+            {"half_gflops", or_null(ceilings.half_gflops)},
+            {"memory_gbps", ceilings.memory_gb_per_s}};
 }
 
 Json options_json(const CompileOptions& options) {
@@ -89,6 +118,7 @@ std::string to_json(const Results& results) {
                       {"created", results.created},
                       {"summary", summary_of(results)},
                       {"best", or_null(best_point(results))},
+                      {"verdict", or_null(verdict_on(results).transform(verdict_json))},
                       {"cancelled", results.cancelled},
                       {"why_not_launched", text_or_null(results.why_not_launched)},
                       {"guesses", results.guesses},
@@ -103,6 +133,8 @@ std::string to_json(const Results& results) {
                       {"options", options_json(results.options)},
                       {"source", {{"path", results.source.path.string()}, {"text", results.source.text}}},
                       {"experiment", results.experiment},
+                      {"ceilings", or_null(results.ceilings.transform(ceilings_json))},
+                      {"as_it_stands", or_null(results.standing.transform(point_json))},
                       {"points", points}});
 }
 
@@ -130,7 +162,10 @@ std::string to_csv(const Results& results) {
                                            "arch",
                                            "cache",
                                            "notes",
-                                           "padding_bytes"};
+                                           "padding_bytes",
+                                           "achieved_occupancy",
+                                           "dram_read_bytes",
+                                           "dram_write_bytes"};
     std::string csv = join(columns, ",") + "\n";
     for (const Point& point : results.points) {
         Json row = point_json(point);

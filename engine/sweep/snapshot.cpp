@@ -2,22 +2,16 @@
 
 #include "engine/base/text.hpp"
 #include "engine/launch/fill.hpp"
+#include "engine/sweep/staging.hpp"
 #include "engine/worker/launcher.hpp"
 
 namespace spillway {
 
 Result<Snapshot> take_snapshot(CompilePool& pool, Launcher& launcher, const Job& job, const Gpu& gpu,
                                const std::stop_token& stop) {
-    SPILLWAY_LET(build, compile_job(pool, job, stop));
-    if (!build.succeeded) return fail(ErrorKind::failed, first_error(build));
-    SPILLWAY_LET(kernel, find_kernel(build, job.kernel));
-    SPILLWAY_TRY(check_runs_on(gpu, build));
-    SPILLWAY_LET(free_bytes, launcher.open(gpu.index, stop));
-    SPILLWAY_LET(planning, plan_job(pool, job, build, *kernel, Target{gpu, free_bytes}, stop));
-    SPILLWAY_LET(plan, std::move(planning.plan));
-    SPILLWAY_LET(support, compile_support(pool, gpu, stop));
-    SPILLWAY_TRY(prepare_launches(launcher, gpu, support, build, plan));
-    SPILLWAY_LET(launch, make_launch(build, plan.call));
+    SPILLWAY_LET(staged, stage(pool, launcher, job, gpu, stop));
+    LaunchPlan& plan = staged.plan;
+    SPILLWAY_LET(launch, make_launch(staged.build, plan.call));
     plan.timing.samples = 0;
 
     Snapshot snapshot{.outcome = launcher.launch({launch, plan.timing, plan.tolerance}, stop)};

@@ -19,4 +19,15 @@ struct Times {
 /// None without samples. Quantiles interpolate between neighbours.
 [[nodiscard]] std::optional<Times> summarize(const std::vector<double>& samples_ms);
 
+struct Interval {
+    double low = 0;
+    double high = 0;
+};
+
+/// Where the median of very many launches would lie, with 95% confidence.
+[[nodiscard]] Interval confidence_of(const Times& times);
+
+/// Whether the medians are within 1% of each other, or the samples cannot tell them apart.
+[[nodiscard]] bool is_tie(const Times& a, const Times& b);
+
 }  // namespace spillway

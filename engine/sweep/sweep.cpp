@@ -11,6 +11,7 @@
 #include "engine/sweep/groundwork.hpp"
 #include "engine/sweep/launching.hpp"
 #include "engine/sweep/spill_map.hpp"
+#include "engine/sweep/work_counter.hpp"
 
 namespace spillway {
 namespace {
@@ -29,6 +30,34 @@ void add_new(std::vector<T>& list, const std::vector<T>& more) {
         if (!std::ranges::contains(list, item)) list.push_back(item);
 }
 
+/// Whether the experiment file says that it need not compute what the first does.
+bool is_apart(const Series& series, const Series& first) {
+    const auto is_checked = [](const Series& each) { return each.plan() == nullptr || each.plan()->checks_variants; };
+    const bool is_same_variant =
+        series.recipe.variant == first.recipe.variant && series.recipe.defines == first.recipe.defines;
+    return !is_same_variant && !(is_checked(series) && is_checked(first));
+}
+
+/// Takes a point out of the list. The first that had the same code stands for the others in its place.
+void erase_point(std::vector<Point>& points, std::size_t index) {
+    std::optional<std::size_t> heir;
+    for (std::size_t i = 0; i < points.size(); ++i)
+        if (points[i].same_as == index) points[i].same_as = heir ? heir : std::exchange(heir, i);
+    points.erase(points.begin() + static_cast<std::ptrdiff_t>(index));
+    for (Point& point : points)
+        if (point.same_as > index) --*point.same_as;
+}
+
+/// The results as they are handed out, with the source as it stands beside the points that were asked for.
+Results published(Results results, const Groundwork& ground) {
+    const auto standing = std::ranges::find(results.points, ground.standing, &Point::recipe);
+    if (standing == results.points.end() || !results.gpu) return results;
+    results.standing = *standing;
+    results.standing->same_as.reset();
+    if (ground.standing_is_extra) erase_point(results.points, standing - results.points.begin());
+    return results;
+}
+
 class Sweep {
 public:
     Sweep(CompilePool& pool, Launcher& launcher, const SweepRequest& request, const Groundwork& ground,
@@ -41,6 +70,11 @@ public:
           observer_(observer) {
         describe_sweep();
         list_points();
+        std::vector<const Series*> counted;
+        for (const std::size_t index : order_)
+            if (ground.gpu && !request.is_bare && !std::ranges::contains(counted, slots_[index].series))
+                counted.push_back(slots_[index].series);
+        counter_.emplace(pool.toolchain(), counted, stop_);
     }
 
     Results run() {
@@ -61,7 +95,7 @@ public:
             }
         });
         if (request_.maps_spills && !stop_.stop_requested()) map_spills();
-        return std::move(results_);
+        return published(std::move(results_), ground_);
     }
 
 private:
@@ -89,6 +123,7 @@ private:
         results_.options.cap.reset();
         results_.options.compiler = first.natural->compiler;
         if (first.recipe.variant.empty()) results_.options.instance = first.natural->options.instance;
+        if (ground_.gpu) results_.ceilings = cached_ceilings(*ground_.gpu);
         if (ground_.gpu)
             results_.gpu = *ground_.gpu;
         else
@@ -111,6 +146,7 @@ private:
                 Point& point = results_.points.emplace_back(recipe);
                 if (series.kernel != nullptr) point.kernel = unique_name(*series.natural, *series.kernel);
                 if (series.plan() != nullptr) point.work = series.plan()->work;
+                point.is_apart = is_apart(series, ground_.series.front());
                 if (series.planning && series.planning->shape) point.block = threads_in(series.planning->shape->block);
                 slots_.push_back({&series, &*twin});
             }
@@ -131,14 +167,14 @@ private:
     void change(const Change& apply) {
         const std::scoped_lock lock(mutex_);
         apply();
-        if (observer_) observer_(results_);
+        if (observer_) observer_(published(results_, ground_));
     }
 
     Result<std::shared_ptr<const Build>> build_of(const Series& series, Cap cap) {
         if (!cap || series.kernel == nullptr) return series.natural;
         CompileOptions options = series.natural->options;
         options.cap = cap;
-        SPILLWAY_LET(build, pool_.compile(request_.job.source, options, stop_));
+        SPILLWAY_LET(build, pool_.compile(series.job.source, options, stop_));
         return std::make_shared<const Build>(std::move(build));
     }
 
@@ -237,6 +273,9 @@ private:
                 point.notes.emplace_back("Unused shared memory also leaves less L1 cache.");
             record(point, outcome);
         });
+        if (outcome.status != Status::ok) return;
+        if (const auto count = counter_->count(launcher_, series))
+            change([&] { record_count(results_, series, *count); });
     }
 
     void map_spills() {
@@ -282,6 +321,7 @@ private:
     std::vector<std::size_t> order_;
     std::map<std::size_t, Outcome> outcomes_;
     const Series* prepared_ = nullptr;
+    std::optional<WorkCounter> counter_;
 };
 
 }  // namespace

@@ -13,6 +13,9 @@ struct SweepRequest {
     Result<Gpu> gpu = fail(ErrorKind::missing, "Launches were turned off.");  // or why there are none
     std::optional<double> timeout_seconds;                                    // these two beat the experiment's
     std::optional<CacheMode> cache;
+    bool is_thorough = false;  // every point is measured alike
+    bool is_bare =
+        false;  // only the points asked for are launched: nothing is counted, and the source as it stands is not added
     bool maps_spills = false;  // at the end, since it takes a disassembly of each build that has a stack frame
 };
 

@@ -6,7 +6,7 @@ namespace spillway::gui {
 
 Axis axis_for(Measure measure) {
     const auto ticks = [&] {
-        if (measure == Measure::occupancy) return Ticks::percent;
+        if (measure == Measure::occupancy || measure == Measure::achieved_occupancy) return Ticks::percent;
         if (measure == Measure::cap || measure == Measure::registers || measure == Measure::block)
             return Ticks::powers_of_two;
         return measure >= Measure::stack ? Ticks::whole : Ticks::decimal;

@@ -42,7 +42,7 @@ struct Mark {
     bool is_throttled = false;
 };
 
-enum class Stroke { solid, dashed, faint };
+enum class Stroke { solid, dashed, faint, ghost };
 
 struct Curve {
     std::size_t series = 0;

@@ -67,8 +67,13 @@ void Plot::add_axes_and_lines(const QSizeF& size) {
         line->replace(points);
         chart_->addSeries(line);
         const QColor colour =
-            curve.stroke == Stroke::faint ? style_.colours.faint_text : style_.colours.series(curve.series);
-        line->setPen(QPen(with_alpha(colour, 150), 1.5, curve.stroke == Stroke::dashed ? Qt::DashLine : Qt::SolidLine));
+            curve.stroke >= Stroke::faint ? style_.colours.faint_text : style_.colours.series(curve.series);
+        line->setPen(QPen(with_alpha(colour, 150), 1.5,
+                          curve.stroke == Stroke::dashed  ? Qt::DashLine
+                          : curve.stroke == Stroke::ghost ? Qt::DotLine
+                                                          : Qt::SolidLine));
+        line->setPointsVisible(curve.stroke == Stroke::ghost);
+        line->setMarkerSize(2);
         line->attachAxis(x);
         line->attachAxis(y);
     }

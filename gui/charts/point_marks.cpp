@@ -50,7 +50,7 @@ std::vector<LegendEntry> legend_for(const SeriesNames& series, const std::vector
     if (has(&Mark::is_wrong)) entries.push_back({Mark{.is_wrong = true}, "wrong output"});
     if (has(&Mark::is_best)) entries.push_back({Mark{.is_best = true}, "fastest"});
     if (has([](const Mark& mark) { return !mark.label.empty(); })) entries.push_back({{}, "labels: registers"});
-    if (has(&Mark::is_throttled)) entries.push_back({{}, "dashed: same code, unused shared memory (so less L1)"});
+    if (has(&Mark::is_throttled)) entries.push_back({{}, "small: same code, unused shared memory (so less L1)"});
     return entries;
 }
 
@@ -80,6 +80,10 @@ std::string point_details(const Point& point) {
                             format_number(point.times->upper_quartile_ms)));
     for (const Measure rate : {Measure::gflops, Measure::gbps, Measure::items})
         if (const auto value = value_of(point, rate)) lines.push_back(format_number(*value) + " " + in_sentence(rate));
+    if (const auto achieved = value_of(point, Measure::achieved_occupancy))
+        lines.push_back(fmt("Achieved occupancy {:.1f}%", *achieved));
+    if (const auto megabytes = value_of(point, Measure::dram))
+        lines.push_back(fmt("{} MB of DRAM traffic", format_number(*megabytes)));
     if (const auto comments = comments_on(point); !comments.empty()) lines.push_back(comments);
     return join(lines, "\n");
 }

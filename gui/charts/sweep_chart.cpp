@@ -6,8 +6,10 @@
 #include <ranges>
 
 #include "engine/base/text.hpp"
+#include "engine/sweep/verdict.hpp"
 #include "gui/charts/heat_chart.hpp"
 #include "gui/charts/point_marks.hpp"
+#include "gui/charts/roofline_chart.hpp"
 
 namespace spillway::gui {
 namespace {
@@ -54,7 +56,8 @@ Panel make_panel(const Results& results, const SeriesNames& series, Measure x, M
         };
         const auto at_x = position(panel.x, x);
         const auto at_y = position(panel.y, y);
-        const bool has_place = point.recipe.padding_bytes == 0 || x == Measure::occupancy || y == Measure::occupancy;
+        const bool has_place =
+            point.recipe.padding_bytes == 0 || panel.x.ticks == Ticks::percent || panel.y.ticks == Ticks::percent;
         if (!at_x || !at_y || !point.resources || !has_place) continue;
         Mark mark = mark_for(results, i, best);
         mark.series = series.index_of(point);
@@ -76,9 +79,8 @@ bool varies(const Results& results, const Part& part_of) {
     });
 }
 
-}  // namespace
-
-ChartData chart_data(const Results& results, const Axes& axes) {
+ChartData chart_of_kind(const Results& results, const Axes& axes) {
+    if (axes.kind == ChartKind::roofline) return roofline_chart(results);
     const bool has_times = std::ranges::any_of(
         results.points, [&](const Point& point) { return point.times || (results.gpu && point.is_pending); });
     const bool has_blocks = varies(results, &Recipe::block);
@@ -102,6 +104,25 @@ ChartData chart_data(const Results& results, const Axes& axes) {
     }
     data.legend = legend_for(series, data.panels);
     return data;
+}
+
+}  // namespace
+
+ChartData chart_data(const Results& results, const Axes& axes) {
+    ChartData data = chart_of_kind(results, axes);
+    if (const std::string basis = basis_of(results); !basis.empty())
+        data.footer += ". " + basis.substr(0, basis.size() - 1);
+    return data;
+}
+
+void add_ghost(ChartData& data, const ChartData& earlier) {
+    const auto titles = [](const Panel& panel) { return std::pair(panel.x.title, panel.y.title); };
+    if (data.panels.empty() || !std::ranges::equal(data.panels, earlier.panels, {}, titles, titles)) return;
+    for (std::size_t i = 0; i < data.panels.size(); ++i)
+        for (const Curve& curve : earlier.panels[i].curves)
+            if (curve.stroke != Stroke::faint)
+                data.panels[i].curves.push_back({.stroke = Stroke::ghost, .points = curve.points});
+    data.legend.push_back({{}, "dotted: the sweep before"});
 }
 
 }  // namespace spillway::gui

@@ -4,7 +4,7 @@
 
 namespace spillway::gui {
 
-enum class ChartKind { usual, lines, heat_map };
+enum class ChartKind { usual, lines, heat_map, roofline };
 
 /// What the user chose; none for the usual.
 struct Axes {
@@ -16,5 +16,8 @@ struct Axes {
 /// Usually the rate against occupancy, or against the block size if that was swept; a heat map if blocks were
 /// crossed with another axis. With no times, registers, spills and occupancy against the cap.
 [[nodiscard]] ChartData chart_data(const Results& results, const Axes& axes = {});
+
+/// Adds the lines of an earlier sweep, faintly, if the two charts have the same axes.
+void add_ghost(ChartData& data, const ChartData& earlier);
 
 }  // namespace spillway::gui

@@ -67,6 +67,7 @@ void CodeEditor::set_diagnostics(const std::vector<Diagnostic>& diagnostics) {
 void CodeEditor::set_marks(LineMarks marks) {
     if (marks == marks_) return;
     marks_ = std::move(marks);
+    fit_gutter();
     viewport()->update();
     gutter_->update();
 }
@@ -165,9 +166,13 @@ void CodeEditor::paint_gutter() {
     painter.fillRect(gutter_->rect(), palette().alternateBase());
     for_visible_lines([&](int line, const QRectF& row) {
         const QRectF box(3, row.top(), gutter_->width() - figures_width() - 8, row.height());
-        if (const auto figure = marks_.figures.find(line); figure != marks_.figures.end())
-            paint_figure(painter, figure->second,
-                         QRectF(gutter_->width() - figures_width(), row.top(), figures_width(), row.height()));
+        double left = gutter_->width() - figures_width();
+        for (const GutterColumn* figures : {&marks_.registers, &marks_.counts}) {
+            const double width = fontMetrics().horizontalAdvance('9') * (figures == &marks_.counts ? 5 : 3);
+            if (figures->contains(line))
+                paint_figure(painter, figures->at(line), QRectF(left, row.top(), width - 1, row.height()));
+            left += width;
+        }
         painter.setFont(font());
         painter.setPen(line == current_line() ? scheme.text : scheme.faint_text);
         painter.drawText(box, Qt::AlignRight | Qt::AlignVCenter, QString::number(line));
@@ -199,7 +204,7 @@ void CodeEditor::paint_figure(QPainter& painter, const GutterCell& cell, const Q
 }
 
 int CodeEditor::figures_width() const {
-    return language_ == Language::cuda ? 4 * fontMetrics().horizontalAdvance('9') : 0;
+    return language_ == Language::cuda ? (marks_.counts.empty() ? 3 : 8) * fontMetrics().horizontalAdvance('9') : 0;
 }
 
 void CodeEditor::fit_gutter() {
@@ -236,7 +241,8 @@ void CodeEditor::explain_line(const QHelpEvent& help) {
     for (const auto& [span, diagnostic] : underlines_)
         if (span.blockNumber() + 1 == line) messages.push_back(diagnostic.message);
     if (marks_.local.contains(line)) messages.push_back(marks_.local.at(line).about);
-    if (marks_.figures.contains(line) && gutter_->underMouse()) messages.push_back(marks_.figures.at(line).about);
+    for (const GutterColumn* figures : {&marks_.registers, &marks_.counts})
+        if (figures->contains(line) && gutter_->underMouse()) messages.push_back(figures->at(line).about);
     QToolTip::showText(help.globalPos(), tool_tip(join(messages, "\n")), this);
 }
 

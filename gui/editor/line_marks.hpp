@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/sweep/inspection.hpp"
+#include "gui/model/profiler.hpp"
 
 namespace spillway::gui {
 
@@ -23,11 +24,14 @@ using GutterColumn = std::map<int, GutterCell>;
 /// What the build says about the source's lines, which count from 1.
 struct LineMarks {
     std::set<int> with_code;
-    GutterColumn local;    // why the line goes to local memory
-    GutterColumn figures;  // its most live registers
+    GutterColumn local;      // why the line goes to local memory
+    GutterColumn registers;  // its most live ones
+    GutterColumn counts;     // from the counting launch
     bool operator==(const LineMarks&) const = default;
 };
 
 [[nodiscard]] LineMarks marks_of(const Inspection& inspection);
+
+[[nodiscard]] GutterColumn marks_of(const Counts& counts, LineFigure figure);
 
 }  // namespace spillway::gui

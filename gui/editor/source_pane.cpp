@@ -33,12 +33,21 @@ SourcePane::SourcePane(Workbench& bench)
         if (line > 0) editor_->put_cursor(line);
     });
     connect(&bench.live, &LiveBuild::changed, this, &SourcePane::refresh);
+    connect(&bench.profiler, &Profiler::changed, this, &SourcePane::show_marks);
     list_problems();
+}
+
+void SourcePane::show_marks() {
+    const Inspection& shown = bench_.live.shown();
+    if (!bench_.live.matches_editor()) return editor_->set_marks({});
+    LineMarks marks = marks_of(shown);
+    if (const Counts* counts = bench_.profiler.counts()) marks.counts = marks_of(*counts, bench_.profiler.figure());
+    editor_->set_marks(std::move(marks));
 }
 
 void SourcePane::refresh() {
     const LiveBuild& live = bench_.live;
-    editor_->set_marks(live.matches_editor() ? marks_of(live.shown()) : LineMarks{});
+    show_marks();
     if (listed_ == live.diagnostics() && listed_for_ == live.latest().build) return;
     listed_ = live.diagnostics();
     listed_for_ = live.latest().build;

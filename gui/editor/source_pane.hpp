@@ -20,6 +20,7 @@ public:
 
 private:
     void refresh();
+    void show_marks();
     void list_problems();
     void go_to_problem(int row);
     /// The diagnostic as it applies to the editor: one in a header is put at the `#include`.

@@ -120,13 +120,8 @@ std::vector<Change> Comparer::changes() const {
 
 void Comparer::time_both() {
     if (baseline_.kernel == nullptr || live_.shown().kernel == nullptr) return;
-    const auto job_for = [](const Inspection& side) {
-        Job job = side.job;
-        job.kernel = unique_name(*side.build, *side.kernel);
-        return job;
-    };
     sweeper_.launch("Timing the two builds",
-                    [this, a = job_for(baseline_), b = job_for(live_.shown()), shown = live_.shown().job,
+                    [this, a = baseline_.exact_job(), b = live_.shown().exact_job(), shown = live_.shown().job,
                      pinned = baseline_.build](CompilePool& pool, Launcher& launcher, const Gpu& gpu,
                                                const std::stop_token& stop) -> Result<Sweeper::Finish> {
                         SPILLWAY_LET(before, time_job(pool, launcher, a, gpu, stop));

@@ -10,7 +10,7 @@
 namespace spillway::gui {
 
 /// What a link brings into view.
-enum class View { sass, ptx, sass_diff, ptx_diff, peak, barrier, spills, variants, occupancy, chart };
+enum class View { sass, ptx, sass_diff, ptx_diff, peak, barrier, findings, spills, variants, occupancy, chart };
 
 struct Calculation {
     int capability = 90;

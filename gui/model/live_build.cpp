@@ -154,7 +154,10 @@ Result<Job> LiveBuild::job_with_recipe() const {
 std::string LiveBuild::why_stale() const {
     if (shown_.kernel == nullptr) return {};
     if (has_failed_) return "Stale: this is the last build that had a kernel.";
-    return !matches_editor_ && !is_compiling_ ? "From the sweep: the source has been edited since." : "";
+    if (matches_editor_ || is_compiling_) return {};
+    return shown_recipe_.edit != KernelEdit{}
+               ? "From the sweep, with this written into the kernel: " + to_string(shown_recipe_.edit) + "."
+               : "From the sweep: the source has been edited since.";
 }
 
 void LiveBuild::compile_soon() {

@@ -1,5 +1,7 @@
 #include "gui/model/sweeper.hpp"
 
+#include <algorithm>
+
 #include "engine/base/text.hpp"
 #include "engine/sweep/sweep.hpp"
 
@@ -18,6 +20,7 @@ Sweeper::Sweeper(Tools& tools, LiveBuild& live) : tools_(tools), live_(live) {
     refresh_.setInterval(60);
     connect(&refresh_, &QTimer::timeout, this, &Sweeper::changed);
     connect(&live, &LiveBuild::changed, this, &Sweeper::follow_choices);
+    connect(&live, &LiveBuild::changed, this, &Sweeper::repeat_if_edited, Qt::QueuedConnection);
 }
 
 void Sweeper::set_axes(AxesText axes) {
@@ -30,7 +33,8 @@ Result<SweepRequest> Sweeper::request() const {
     AxesText text = axes_;
     if (live_.choices().ignores_variants) text.variants.emplace();
     SPILLWAY_LET(axes, parse_axes(text, job.experiment));
-    return SweepRequest{.job = std::move(job), .axes = axes, .gpu = live_.gpu(), .maps_spills = true};
+    return SweepRequest{
+        .job = std::move(job), .axes = axes, .gpu = live_.gpu(), .is_thorough = is_thorough_, .maps_spills = true};
 }
 
 Result<std::string> Sweeper::size() const {
@@ -50,21 +54,27 @@ void Sweeper::start() {
     live_.show_document();
     const auto request = this->request();
     if (!request || !tools_.pool()) return end(request ? tools_.pool().error().message : request.error().message);
-    begin([this, request = *request, pool = *tools_.pool(), worker = tools_.launch_worker(), gpu = live_.choices().gpu,
+    swept_ = request->job;
+    if (repeats_ && results_ && !results_->cancelled && !results_->is_recorded &&
+        std::ranges::none_of(results_->points, &Point::is_pending))
+        ghost_ = results_;
+    begin("",
+          [this, request = *request, pool = *tools_.pool(), worker = tools_.launch_worker(), gpu = live_.choices().gpu,
            knows_gpus = tools_.knows_gpus()](const std::stop_token& stop, const Lane::Post& post) mutable {
-        Launcher launcher(worker);
-        if (!knows_gpus) request.gpu = launcher.gpus(stop).transform([&](const auto& gpus) { return gpus.at(gpu); });
-        const auto results = run_sweep(*pool, launcher, request, stop, [&](const Results& so_far) {
-            post([this, copy = std::make_shared<const Results>(so_far)] {
-                results_ = copy;
-                if (!refresh_.isActive()) refresh_.start();
-            });
-        });
-        post([this, swept = results.has_value(), problem = results ? "" : problem_of(results.error())] {
-            end(problem);
-            if (swept) emit sweep_finished();
-        });
-    });
+              Launcher launcher(worker);
+              if (!knows_gpus)
+                  request.gpu = launcher.gpus(stop).transform([&](const auto& gpus) { return gpus.at(gpu); });
+              const auto results = run_sweep(*pool, launcher, request, stop, [&](const Results& so_far) {
+                  post([this, copy = std::make_shared<const Results>(so_far)] {
+                      results_ = copy;
+                      if (!refresh_.isActive()) refresh_.start();
+                  });
+              });
+              post([this, swept = results.has_value(), problem = results ? "" : problem_of(results.error())] {
+                  end(problem);
+                  if (swept) emit sweep_finished();
+              });
+          });
 }
 
 void Sweeper::start_snapshot() {
@@ -84,8 +94,8 @@ void Sweeper::launch(const std::string& doing, Task task) {
     const auto gpu = live_.gpu();
     if (!gpu) return end(doing + " takes a launch, and there is no GPU.");
     if (!tools_.pool()) return end(tools_.pool().error().message);
-    begin([this, task = std::move(task), gpu = *gpu, pool = *tools_.pool(), worker = tools_.launch_worker()](
-              const std::stop_token& stop, const Lane::Post& post) {
+    begin(doing, [this, task = std::move(task), gpu = *gpu, pool = *tools_.pool(), worker = tools_.launch_worker()](
+                     const std::stop_token& stop, const Lane::Post& post) {
         Launcher launcher(worker);
         post([this, finish = task(*pool, launcher, gpu, stop)] {
             end(finish ? "" : problem_of(finish.error()));
@@ -94,7 +104,8 @@ void Sweeper::launch(const std::string& doing, Task task) {
     });
 }
 
-void Sweeper::begin(Lane::Job job) {
+void Sweeper::begin(const std::string& doing, Lane::Job job) {
+    doing_ = doing;
     is_running_ = true;
     problem_.clear();
     lane_.start(std::move(job));
@@ -109,14 +120,37 @@ void Sweeper::end(const std::string& problem) {
     follow_choices();
 }
 
+void Sweeper::set_repeats(bool repeats) {
+    repeats_ = repeats;
+    if (!repeats) ghost_ = nullptr;
+    emit changed();
+}
+
+void Sweeper::repeat_if_edited() {
+    if (!repeats_ || !swept_ || live_.is_compiling() || !live_.matches_editor() || !live_.why_stale().empty()) return;
+    const auto job = live_.job();
+    if (!job || (job->source.text == swept_->source.text && job->experiment.text == swept_->experiment.text)) return;
+    is_running_ = false;  // what still runs is for the old text
+    start();
+}
+
 void Sweeper::cancel() {
+    swept_.reset();
     lane_.stop();
 }
 
 void Sweeper::set_results(std::shared_ptr<const Results> results) {
     lane_.abandon();
     results_ = std::move(results);
+    ghost_ = nullptr;
+    swept_.reset();
+    emit results_replaced();
     end("");
+}
+
+void Sweeper::amend_results(std::shared_ptr<const Results> results) {
+    results_ = std::move(results);
+    emit changed();
 }
 
 void Sweeper::pick(std::size_t point) {
@@ -128,8 +162,9 @@ void Sweeper::follow_choices() {
     const Choices& choices = live_.choices();
     std::optional<std::size_t> match;
     const Inspection& latest = live_.latest();
-    const bool is_same_sweep = results_ && choices.arch == results_->options.arch &&
-                               (live_.is_compiling() || latest.job.source == results_->source);
+    const bool is_same_sweep =
+        results_ && choices.arch == results_->options.arch &&
+        (live_.is_compiling() || latest.job.source == results_->source || choices.recipe.edit != KernelEdit{});
     for (std::size_t i = 0; is_same_sweep && i < results_->points.size(); ++i) {
         const Point& point = results_->points[i];
         const bool is_same_kernel =

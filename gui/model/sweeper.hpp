@@ -29,6 +29,11 @@ public:
     /// What the next sweep will try.
     [[nodiscard]] const AxesText& axes() const { return axes_; }
     void set_axes(AxesText axes);
+    [[nodiscard]] bool is_thorough() const { return is_thorough_; }
+    void set_thorough(bool is_thorough) { is_thorough_ = is_thorough; }
+    /// Whether an edit starts the sweep again, once the user has started one for this document.
+    [[nodiscard]] bool repeats() const { return repeats_; }
+    void set_repeats(bool repeats);
     /// "12 points: 12 caps", or why there would be no sweep.
     [[nodiscard]] Result<std::string> size() const;
 
@@ -39,10 +44,18 @@ public:
     void launch(const std::string& doing, Task task);
     void cancel();
     [[nodiscard]] bool is_running() const { return is_running_; }
+    /// Whether what runs is a sweep, and not a task.
+    [[nodiscard]] bool is_sweeping() const { return is_running_ && doing_.empty(); }
+    [[nodiscard]] const std::string& doing() const { return doing_; }
 
     /// Null if there are none.
     [[nodiscard]] const std::shared_ptr<const Results>& results() const { return results_; }
+    /// Those of another document or file, which the user did not sweep here.
     void set_results(std::shared_ptr<const Results> results);
+    /// The same results, with more in them.
+    void amend_results(std::shared_ptr<const Results> results);
+    /// The sweep before the last edit, while sweeps repeat; else null.
+    [[nodiscard]] const std::shared_ptr<const Results>& ghost() const { return ghost_; }
     /// Why the last sweep or task did not take place.
     [[nodiscard]] const std::string& problem() const { return problem_; }
 
@@ -53,21 +66,28 @@ signals:
     void changed();
     void axes_changed();
     void selection_changed();
+    void results_replaced();
     void sweep_finished();
     void snapshot_taken(const std::shared_ptr<const Snapshot>& snapshot);
 
 private:
     [[nodiscard]] Result<SweepRequest> request() const;
-    void begin(Lane::Job job);
+    void begin(const std::string& doing, Lane::Job job);
     void end(const std::string& problem);
     void follow_choices();
+    void repeat_if_edited();
 
     Tools& tools_;
     LiveBuild& live_;
     AxesText axes_;
     std::shared_ptr<const Results> results_;
     std::optional<std::size_t> selection_;
+    std::shared_ptr<const Results> ghost_;
+    std::optional<Job> swept_;  // by the user, or by a repeat of that
     std::string problem_;
+    std::string doing_;
+    bool is_thorough_ = false;
+    bool repeats_ = false;
     bool is_running_ = false;
     QTimer refresh_;
     Lane lane_;

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "gui/model/applier.hpp"
 #include "gui/model/comparer.hpp"
 #include "gui/model/lesson_link.hpp"
+#include "gui/model/profiler.hpp"
 #include "gui/model/register_focus.hpp"
 #include "gui/model/sweeper.hpp"
 #include "gui/model/variant_builds.hpp"
@@ -34,6 +36,8 @@ struct Workbench {
     LiveBuild live{document, tools};
     Sweeper sweeper{tools, live};
     Comparer comparer{tools, live, sweeper};
+    Profiler profiler{tools, live, sweeper};
+    Applier applier{document, live, sweeper};
     RegisterFocus focus{live};
     VariantBuilds variants{tools, live};
 };

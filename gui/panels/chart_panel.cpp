@@ -25,17 +25,12 @@ QWidget* menu_button(const QString& text, QMenu* menu) {
     return made;
 }
 
-std::string warnings_about(const Results& results, const std::string& what_changed) {
-    std::vector<std::string> warnings = results.remarks;
-    if (!what_changed.empty()) warnings.insert(warnings.begin(), fmt("Out of date: {} changed since.", what_changed));
-    if (results.cancelled) warnings.emplace_back("Cancelled before the end.");
-    const auto failed = std::ranges::count_if(results.points, [](const Point& point) {
-        return point.status != Status::ok && point.status != Status::not_launched;
-    });
-    if (failed > 0) warnings.push_back(fmt("{} failed; the table says why.", count_of(failed, "point", "points")));
-    if (results.gpu && !results.guesses.empty())
-        warnings.emplace_back("The launch is partly guessed; see the Launch panel.");
-    return join(warnings, " ");
+QString why_empty(const Axes& axes) {
+    if (axes.kind == ChartKind::roofline) return "A roofline needs launches of a kernel that does floating-point work.";
+    for (const auto& measure : {axes.x, axes.y})
+        if (measure == Measure::achieved_occupancy || measure == Measure::dram)
+            return "That comes from Nsight Compute: see the Run menu.";
+    return "No point has a value on both axes. A rate needs a launch, and its amount under [work].";
 }
 
 }  // namespace
@@ -48,12 +43,10 @@ ChartPanel::ChartPanel(Workbench& bench, QMenu* export_menu)
       options_(new QMenu("Sweep &options", this)),
       view_menu_(new QMenu("&Chart", this)),
       progress_(new QProgressBar),
-      summary_(plain_label("summary")),
-      warning_(plain_label("warning")),
+      verdict_(new VerdictBar(bench)),
       view_(new ChartView("chart")) {
     add_boxes();
     fill_menus();
-    progress_->setFormat("%v of %m points");
     auto* whole = button("Reset zoom", view_, [this] { view_->reset_zoom(); });
     whole->hide();
     auto* corner = new QVBoxLayout(view_);
@@ -61,19 +54,18 @@ ChartPanel::ChartPanel(Workbench& bench, QMenu* export_menu)
     corner->addWidget(whole, 0, Qt::AlignTop | Qt::AlignRight);
     column(this, {row({caps_, blocks_, vary_, menu_button("Options", options_), menu_button("View", view_menu_),
                        menu_button("Export", export_menu)}),
-                  progress_, summary_, warning_, view_})
+                  progress_, verdict_, view_})
         ->setStretchFactor(view_, 1);
 
+    connect(&bench.applier, &Applier::settled, this, &ChartPanel::measure_roofs);
     connect(view_, &ChartView::picked, &bench.sweeper, &Sweeper::pick);
     connect(view_, &ChartView::zoom_changed, whole, &QWidget::setVisible);
     connect(&bench.sweeper, &Sweeper::changed, this, &ChartPanel::refresh);
     connect(&bench.sweeper, &Sweeper::selection_changed, this, [this] { view_->select(bench_.sweeper.selection()); });
-    connect(&bench.live, &LiveBuild::changed, this, &ChartPanel::show_summary);
     connect(&bench.document, &Document::opened, this, [this] {
         axes_ = {};
         refresh();
     });
-    on_palette_change(*this, [this] { show_summary(); });
     refresh();
 }
 
@@ -103,12 +95,26 @@ void ChartPanel::add_boxes() {
 }
 
 void ChartPanel::fill_menus() {
-    options_->addSection("Occupancy alone");
+    Sweeper& sweeper = bench_.sweeper;
+    add_switch(
+        *options_, "&Thorough: measure all points alike", [&sweeper] { return sweeper.is_thorough(); },
+        [&sweeper](bool on) { sweeper.set_thorough(on); });
+    add_switch(
+        *options_, "&Repeat after each edit", [&sweeper] { return sweeper.repeats(); },
+        [&sweeper](bool on) { sweeper.set_repeats(on); });
+    add_switch(
+        *options_, "Also try &spilling to shared memory", [&sweeper] { return sweeper.axes().spills_to_shared; },
+        [&sweeper](bool on) {
+            AxesText axes = sweeper.axes();
+            axes.spills_to_shared = on;
+            sweeper.set_axes(axes);
+        });
+    options_->addSeparator();
     add_choices<Throttle>(
         *options_,
-        {{Throttle::automatic, "Where caps give no &curve"},
-         {Throttle::on, "&Always lower it"},
-         {Throttle::off, "&Never lower it"}},
+        {{Throttle::automatic, "Lower occupancy alone where &caps give no curve"},
+         {Throttle::on, "Lower occupancy alone &always"},
+         {Throttle::off, "Lower occupancy alone &never"}},
         [this] { return bench_.sweeper.axes().throttle; },
         [this](Throttle throttle) {
             AxesText axes = bench_.sweeper.axes();
@@ -123,11 +129,14 @@ void ChartPanel::fill_menus() {
             [this, part](const T& value) {
                 axes_.*part = value;
                 refresh();
+                measure_roofs();
             });
     };
-    add_part(
-        *view_menu_, &Axes::kind,
-        {{ChartKind::usual, "As &suits the sweep"}, {ChartKind::lines, "&Lines"}, {ChartKind::heat_map, "&Heat map"}});
+    add_part(*view_menu_, &Axes::kind,
+             {{ChartKind::usual, "As &suits the sweep"},
+              {ChartKind::lines, "&Lines"},
+              {ChartKind::heat_map, "&Heat map"},
+              {ChartKind::roofline, "&Roofline"}});
     view_menu_->addSeparator();
     for (const auto& [part, name] : {std::pair{&Axes::y, QString("y")}, {&Axes::x, QString("x")}}) {
         std::vector<std::pair<std::optional<Measure>, QString>> choices{{std::nullopt, name + ": automatic"}};
@@ -135,6 +144,12 @@ void ChartPanel::fill_menus() {
             choices.emplace_back(measure, name + ": " + qs(title_of(measure)));
         add_part(*view_menu_->addMenu("The &" + name + " axis"), part, choices);
     }
+}
+
+void ChartPanel::measure_roofs() {
+    const auto& results = bench_.sweeper.results();
+    if (axes_.kind == ChartKind::roofline && results && results->gpu && !results->ceilings && !results->cancelled)
+        bench_.profiler.measure_ceilings();
 }
 
 void ChartPanel::start_sweep() {
@@ -146,26 +161,16 @@ void ChartPanel::start_sweep() {
 void ChartPanel::refresh() {
     const auto& results = bench_.sweeper.results();
     const auto pending = results ? std::ranges::count_if(results->points, &Point::is_pending) : 0;
-    view_->show_chart(results ? chart_data(*results, axes_) : ChartData{},
-                      pending > 0 ? ""
-                      : results
-                          ? "No point has a value on both axes. A rate needs a launch, and its amount under [work]."
-                          : "Press Sweep (F5) to try a range of register caps.");
+    ChartData data = results ? chart_data(*results, axes_) : ChartData{};
+    if (const auto& ghost = bench_.sweeper.ghost()) add_ghost(data, chart_data(*ghost, axes_));
+    view_->show_chart(std::move(data), pending > 0 ? ""
+                                       : results   ? why_empty(axes_)
+                                                   : "Press Sweep (F5) to try a range of register caps.");
     const auto total = pending > 0 ? std::ssize(results->points) : 0;  // none yet: the bar only shows activity
     progress_->setMaximum(static_cast<int>(total));
     progress_->setValue(static_cast<int>(total - pending));
+    progress_->setFormat(pending > 0 ? "%v of %m points" : qs(bench_.sweeper.doing()));
     progress_->setVisible(bench_.sweeper.is_running());
-    show_summary();
-}
-
-void ChartPanel::show_summary() {
-    const Sweeper& sweeper = bench_.sweeper;
-    const Results* results = sweeper.is_running() ? nullptr : sweeper.results().get();
-    show_text(*summary_, results != nullptr ? qs(trim(summary_of(*results) + " " + occupancy_alone(*results))) : "",
-              colours().text);
-    if (!sweeper.problem().empty()) return show_text(*warning_, qs(sweeper.problem()), colours().error);
-    show_text(*warning_, results != nullptr ? qs(warnings_about(*results, bench_.changed_since(*results))) : "",
-              colours().warning);
 }
 
 }  // namespace spillway::gui

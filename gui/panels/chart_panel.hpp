@@ -5,8 +5,8 @@
 #include "gui/charts/chart_view.hpp"
 #include "gui/charts/sweep_chart.hpp"
 #include "gui/model/workbench.hpp"
+#include "gui/panels/verdict_bar.hpp"
 
-class QLabel;
 class QLineEdit;
 class QMenu;
 class QProgressBar;
@@ -20,6 +20,7 @@ public:
 
     void start_sweep();
     [[nodiscard]] const Axes& axes() const { return axes_; }
+    [[nodiscard]] VerdictBar& verdict() const { return *verdict_; }
     /// The window's menus have these too.
     [[nodiscard]] QMenu* options_menu() const { return options_; }
     [[nodiscard]] QMenu* axes_menu() const { return view_menu_; }
@@ -28,7 +29,7 @@ private:
     void add_boxes();
     void fill_menus();
     void refresh();
-    void show_summary();
+    void measure_roofs();
 
     Workbench& bench_;
     Axes axes_;
@@ -38,8 +39,7 @@ private:
     QMenu* options_;
     QMenu* view_menu_;
     QProgressBar* progress_;
-    QLabel* summary_;
-    QLabel* warning_;
+    VerdictBar* verdict_;
     ChartView* view_;
 };
 

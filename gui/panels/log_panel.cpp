@@ -2,6 +2,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/sweep/measures.hpp"
+#include "engine/sweep/verdict.hpp"
 #include "gui/editor/highlighting.hpp"
 #include "gui/qt_text.hpp"
 #include "gui/theme.hpp"

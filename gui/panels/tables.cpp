@@ -28,6 +28,11 @@ Cell line_cell(int line) {
     return line > 0 ? Cell{std::to_string(line), line} : Cell{};
 }
 
+const Point* best_of(const Results& results) {
+    const auto best = best_point(results);
+    return best ? &results.points[*best] : nullptr;
+}
+
 /// With a bar for its share of the best point's.
 Cell rate_cell(const Point& point, Measure rate, const Point* best) {
     Cell cell = rate == Measure::time ? Cell{} : number_cell(value_of(point, rate));
@@ -54,14 +59,15 @@ std::string what_it_sets(const Experiment& experiment, const std::string& varian
 
 TableData points_table(const Results& results) {
     const Measure rate = rate_of(results);
-    const Point* best =
-        best_point(results).transform([&](std::size_t i) { return &results.points[i]; }).value_or(nullptr);
+    const Point* best = best_of(results);
     TableData table{{{"Variant", "The variant, and the defines that were varied"},
                      {"Block", "Threads a block"},
                      {"Cap", "The most registers that a thread may use"},
                      {"Unused", "Shared memory that is there only to lower the occupancy"},
                      {"Regs", "Registers a thread"},
                      {"Occ.", "Theoretical occupancy"},
+                     {"Achieved", "Occupancy, as Nsight Compute measured it"},
+                     {"DRAM MB", "Read and written, as Nsight Compute measured it"},
                      {rate == Measure::items ? "M items/s" : title_of(rate), "The work over the median time"},
                      {"ms", "The median time of a launch"},
                      {"Spread", "Between the quartiles, as a share of the median"},
@@ -78,6 +84,8 @@ TableData points_table(const Results& results) {
                               padding > 0 ? Cell{fmt("{:.0f} KiB", padding / 1024.0), padding} : Cell{},
                               number_cell(value_of(point, Measure::registers)),
                               occupancy_cell(point.occupancy),
+                              percent_cell(point.hardware.value_or(HardwareCounts{}).achieved_occupancy),
+                              number_cell(value_of(point, Measure::dram)),
                               rate_cell(point, rate, best),
                               number_cell(value_of(point, Measure::time)),
                               percent_cell(point.times.transform(&Times::relative_spread)),
@@ -117,7 +125,7 @@ TableData variants_table(const VariantBuilds& builds, const Results* results) {
             row.cells.end(),
             {number_cell(used.registers), seen.shape ? number_cell(demand_of(used, *seen.shape).shared_bytes) : Cell{},
              occupancy_cell(seen.occupancy), is_timed ? number_cell(value_of(*point, Measure::time)) : Cell{},
-             is_timed ? rate_cell(*point, rate, &results->points[*best_point(*results)]) : Cell{}});
+             is_timed ? rate_cell(*point, rate, best_of(*results)) : Cell{}});
         add_local_cells(row, used);
         row.cells.push_back({row.about = what_it_sets(seen.job.experiment, name)});
     }

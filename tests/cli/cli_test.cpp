@@ -183,6 +183,17 @@ TEST_F(Cli, VariantsBlocksPressureAndSpillsHaveTheirFlags) {
                 {{"cap", nullptr}, {"registers", 102}, {"occupancy", 0.125}, {"padding_bytes", 107'521}});
 }
 
+TEST_F(Cli, ProfileWithNoGpuHasFindingsButNoCounts) {
+    const std::vector<std::string> careless{"profile", sample_path("field-update"), "--variant", "careless"};
+    ASSERT_EQ(spillway(careless), 3);
+    EXPECT_THAT(output, HasSubstr("field-update.cu:33: Doubles by accident."));
+    EXPECT_THAT(errors, HasSubstr("--no-launch"));
+    ASSERT_EQ(spillway({"profile", sgemm, "--cap", "64", "--no-launch", "--json"}), 0) << errors;
+    const json result = json::parse(output);
+    expect_keys(result, {{"format", 1}, {"flops", nullptr}, {"lines", json::array()}});
+    expect_keys(result.at("findings").at(0), {{"kind", "spills"}, {"line", 24}});
+}
+
 TEST_F(Cli, BadInputExitsWithTwoAndNamesTheRemedy) {
     scratch.write("two.cu", "__global__ void a() {}\n__global__ void b() {}");
     scratch.write("typo.toml", "[launch]\nblok = 1");

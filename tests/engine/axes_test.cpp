@@ -3,6 +3,7 @@
 #include "engine/sweep/inspection.hpp"
 #include "engine/sweep/results_file.hpp"
 #include "engine/sweep/spill_map.hpp"
+#include "engine/sweep/verdict.hpp"
 #include "tests/support/support.hpp"
 
 namespace spillway::test {
@@ -40,7 +41,7 @@ protected:
         return run_sweep(pool(), launcher, request);
     }
 
-    [[nodiscard]] std::string log() const { return replace_all(scratch.read("log"), "\n", "; "); }
+    [[nodiscard]] std::string log() const { return launches_in(scratch.read("log")); }
 
     template <class Part>
     static auto each(const Results& results, const Part& part) {
@@ -134,7 +135,9 @@ TEST_F(Axes, BlocksAreSweptAloneOrCrossedAndTheGridFollows) {
     EXPECT_THAT(each(alone, occupancy), ElementsAre(0.5, 1));
     EXPECT_THAT(each(alone, [](const Point& point) { return point.work.items; }), ElementsAre(32, 64));
     EXPECT_THAT(alone.remarks, IsEmpty());
-    EXPECT_EQ(log(), "prepare; untimed 0; launch 0; launch 0; ");  // the file's own block gives the baseline
+    EXPECT_EQ(
+        log(),
+        "prepare; untimed 0; launch 0; launch 0; launch 0; ");  // the file's own block is the baseline, and is timed
 
     const Results crossed = must(sweep(job_of(mode_kernel, experiment + "16"), {.caps = "32,none", .blocks = "32,64"}));
     EXPECT_EQ(describe_size(each(crossed, &Point::recipe)), "4 points: 2 blocks \u00D7 2 caps");

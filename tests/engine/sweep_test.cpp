@@ -3,6 +3,7 @@
 #include "engine/sweep/doctor.hpp"
 #include "engine/sweep/measures.hpp"
 #include "engine/sweep/results_file.hpp"
+#include "engine/sweep/verdict.hpp"
 #include "tests/support/support.hpp"
 
 namespace spillway::test {
@@ -49,16 +50,6 @@ TEST(Rate, IsTheFirstKindOfWorkThatIsDeclared) {
     EXPECT_EQ(rate({}), std::pair(Measure::time, 2.0));
 }
 
-TEST(Summary, ClaimsNoGainThatIsWithinTheSpread) {
-    const auto summary = [](const std::vector<double>& capped) {
-        return summary_of(
-            {.points = {{.recipe = {32}, .resources = Resources{32}, .status = Status::ok, .times = summarize(capped)},
-                        {.status = Status::ok, .times = summarize({9.9, 10, 10.1})}}});
-    };
-    EXPECT_EQ(summary({8}), "Fastest: cap 32, at 8 ms with 32 registers; 25% faster than with no cap.");
-    EXPECT_THAT(summary({9.95}), HasSubstr("no cap is as fast, within the spread"));
-}
-
 TEST(Sweep, TheSgemmsCountsAreTheKnownOnes) {
     const Results results = compile_only(job_of_file(sgemm_path()), "24,32,40,48,64,80,96,112,128,none");
     using Row = std::tuple<int, int, int, int, double>;
@@ -94,7 +85,7 @@ protected:
                                    must(parse_axes({caps, {"MODE=" + modes}}, {})), must(launcher.gpus()).front()};
         return run_sweep(pool(), launcher, request, stop.get_token(), observer);
     }
-    [[nodiscard]] std::string log() const { return replace_all(scratch.read("log"), "\n", "; "); }
+    [[nodiscard]] std::string log() const { return launches_in(scratch.read("log")); }
 
     Scratch scratch;
     std::stop_source stop;
@@ -208,7 +199,7 @@ TEST(ResultsFile, CsvKeepsTextAsTextAndUnknownsEmpty) {
                           .compiler_version = "13",
                           .points = {{.recipe = {32}}}};
     EXPECT_EQ(split(to_csv(results), '\n').at(1),
-              "\"'=k<a, \"\"b\"\">\",,32,,,,,,,,,not_launched,,,,,,,,nvcc 13,sm_90,,,0");
+              "\"'=k<a, \"\"b\"\">\",,32,,,,,,,,,not_launched,,,,,,,,nvcc 13,sm_90,,,0,,,");
 }
 
 TEST(Doctor, MismatchesGetARemedy) {

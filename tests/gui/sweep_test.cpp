@@ -67,7 +67,8 @@ TEST_F(Sweeping, WithNoGpuItChartsCountsAgainstTheCapAndSaysWhy) {
 TEST_F(Sweeping, RecordedResultsOpenAndOneSelectionRunsThroughEverything) {
     open_recorded();
     EXPECT_THAT(source(), HasSubstr("void sgemm("));
-    EXPECT_THAT(label("summary"), HasSubstr("Fastest: cap 112, at 36,367 GFLOP/s"));
+    EXPECT_THAT(label("summary"),
+                HasSubstr("Fastest: cap 112, at 36,367 GFLOP/s, 4.4% faster than the source as it stands"));
     EXPECT_THAT(label("Registers"), HasSubstr("110"));
     screenshot("recorded");
     trigger("Dark");
@@ -78,7 +79,7 @@ TEST_F(Sweeping, RecordedResultsOpenAndOneSelectionRunsThroughEverything) {
     EXPECT_THAT(label("Spill stores"), HasSubstr("1,492 B"));
     EXPECT_EQ(table().currentIndex().row(), 4);
 
-    table().sortByColumn(6, Qt::DescendingOrder);
+    table().sortByColumn(8, Qt::DescendingOrder);
     EXPECT_THAT(column("Cap"), ElementsAre("112", "128", "none", "96", "80", "64", "48", "40", "32", "24"));
     click_row("points", 1);
     wait_until([this] { return label("Registers").contains("114"); });

@@ -73,8 +73,8 @@ TEST_F(Tools, PressureIsInTheGutterTheListingAndThePanel) {
     trigger("Go to the register peak");
     wait_until([this] { return label("registers note").contains("the peak"); });
     const QString peak = sass().currentIndex().siblingAtColumn(gui::ListingModel::live_column).data().toString();
-    EXPECT_EQ(editor().marks().figures.at(24).text, peak.toStdString());
-    EXPECT_TRUE(editor().marks().figures.at(24).is_alarming);
+    EXPECT_EQ(editor().marks().registers.at(24).text, peak.toStdString());
+    EXPECT_TRUE(editor().marks().registers.at(24).is_alarming);
     EXPECT_EQ(column("live values", "Line").at(0), "24");
     screenshot("peak");
 

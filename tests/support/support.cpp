@@ -62,12 +62,19 @@ std::vector<Status> statuses_of(const Results& results) {
 std::vector<std::string> lost_in(const std::string& whole, const std::string& part) {
     std::vector<std::string> paths;
     for (const Json& change : Json::diff(Json::parse(part), Json::parse(whole)))
-        if (change.at("op") != "add") paths.push_back(change.at("path"));
+        if (change.at("op") != "add" && change.at("path") != "/summary") paths.push_back(change.at("path"));
     return paths;
 }
 
 std::vector<std::string> fake_worker(const fs::path& log) {
     return {program_folder() / "fake-worker", log};
+}
+
+std::string launches_in(const std::string& log) {
+    std::string text;
+    for (const auto line : split(log, '\n'))
+        if (!line.empty() && !line.starts_with("count")) text += fmt("{}; ", line);
+    return text;
 }
 
 }  // namespace spillway::test

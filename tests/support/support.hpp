@@ -54,11 +54,14 @@ Planning planning_of(const Job& job, std::uint64_t free_bytes = std::uint64_t{16
 
 std::vector<Status> statuses_of(const Results& results);
 
-/// Where `part` has a value that `whole` lacks or has otherwise, as JSON; empty if there is no such place.
+/// The places where the results `part` have a value that `whole` lacks or has otherwise. The summary's words are free.
 std::vector<std::string> lost_in(const std::string& whole, const std::string& part);
 
 /// The command of the test double, which appends the kind of each request to `log`.
 std::vector<std::string> fake_worker(const fs::path& log = "/dev/null");
+
+/// "prepare; launch 0; ": the test double's log without the counting launches.
+std::string launches_in(const std::string& log);
 
 /// A kernel whose first argument, MODE, tells the test double what to do. See fake_worker.cpp.
 inline constexpr const char* mode_kernel = "__global__ void k(int mode, float* out) { out[threadIdx.x] = mode; }\n";

@@ -16,6 +16,7 @@
 namespace spillway::test {
 
 void WindowTest::SetUp() {
+    qputenv("XDG_CACHE_HOME", (scratch / "cache").c_str());
     QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, gui::qs((scratch / "settings").native()));
 }
 

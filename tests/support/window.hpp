@@ -4,6 +4,7 @@
 
 #include "gui/editor/code_editor.hpp"
 #include "gui/main_window.hpp"
+#include "gui/qt_text.hpp"
 #include "tests/support/support.hpp"
 
 namespace spillway::test {

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "engine/profile/counts.hpp"
+#include "engine/profile/findings.hpp"
+#include "engine/sweep/inspection.hpp"
+#include "engine/sweep/results.hpp"
+#include "engine/worker/launcher.hpp"
+
+namespace spillway {
+
+/// The counting launch of one job, for each source line.
+[[nodiscard]] Result<Counts> profile_job(CompilePool& pool, Launcher& launcher, const Job& job, const Gpu& gpu,
+                                         const std::stop_token& stop);
+
+/// The findings on what is inspected. `counts` must be of that very build.
+[[nodiscard]] std::vector<Finding> findings_on(const Inspection& inspection, const Gpu* gpu, const Counts* counts,
+                                               std::optional<MeasuredStep> step);
+
+/// What the sweep measured for that point, and for the one of its series with the most registers that has more
+/// occupancy.
+[[nodiscard]] std::optional<MeasuredStep> measured_step(const Results& results, const Point& point);
+
+/// "137,438,953,472 FLOP (single); ...", and what was not understood.
+[[nodiscard]] std::string describe(const Counts& counts);
+
+/// Adds the roofs of the results' GPU: from the cache, or else measured.
+[[nodiscard]] Result<> add_ceilings(CompilePool& pool, Launcher& launcher, Results& results, const Gpu& gpu,
+                                    const std::stop_token& stop);
+
+/// Launches each sound point once more, under Nsight Compute, for its achieved occupancy and DRAM traffic.
+[[nodiscard]] Result<> add_hardware_counts(CompilePool& pool, const std::vector<std::string>& launch_worker,
+                                           Results& results, const Gpu& gpu, const std::stop_token& stop);
+
+}  // namespace spillway

@@ -1,0 +1,190 @@
+#include "engine/sweep/verdict.hpp"
+
+#include <algorithm>
+
+#include "engine/base/text.hpp"
+
+namespace spillway {
+namespace {
+
+bool is_timed(const Point& point) {
+    return point.status == Status::ok && point.times;
+}
+
+/// Times are compared where the work is the same, or where it is arithmetic, of which less is better.
+bool are_rivals(const Results& results, const Point& a, const Point& b) {
+    return is_timed(a) && is_timed(b) &&
+           (deciding_measure(results) == Measure::time || a.work == b.work || rate_of(results) == Measure::gflops);
+}
+
+/// Occupancy is the reason if the best build loses at least half its gain when only its occupancy is taken away.
+std::optional<Reason> reason_for(const Results& results, const Point& best, const Point& standing) {
+    if (!best.occupancy || !standing.occupancy) return std::nullopt;
+    if (best.occupancy->fraction <= standing.occupancy->fraction) return Reason::no;
+    const auto lowered = std::ranges::find_if(results.points, [&](const Point& point) {
+        Recipe recipe = point.recipe;
+        return std::exchange(recipe.padding_bytes, 0) > 0 && recipe == best.recipe && is_timed(point) &&
+               point.occupancy && point.occupancy->fraction == standing.occupancy->fraction;
+    });
+    if (lowered == results.points.end()) return Reason::likely;
+    return lowered->times->median_ms >= (best.times->median_ms + standing.times->median_ms) / 2 ? Reason::yes
+                                                                                                : Reason::no;
+}
+
+/// Leaves out "no cap" where a variant or a block says enough.
+std::string name_of(const Point& point) {
+    const std::string series = series_label(point.recipe);
+    return series.empty() ? label_of(point.recipe) : fmt("'{}'", point.recipe.cap ? label_of(point.recipe) : series);
+}
+
+std::string speed_of(const Results& results, const Point& point) {
+    const Measure measure = deciding_measure(results);
+    return with_unit(value_of(point, measure).value_or(0), measure);
+}
+
+std::string ties_clause(const Results& results, const Verdict& verdict) {
+    constexpr std::size_t most_named = 2;
+    std::vector<std::string> names;
+    for (const std::size_t tie : verdict.ties)
+        if (names.size() < most_named) names.push_back(name_of(results.points[tie]));
+    if (verdict.ties.size() > most_named) names.push_back(fmt("{} more", verdict.ties.size() - most_named));
+    if (names.empty()) return {};
+    const std::string last = names.back();
+    names.pop_back();
+    return fmt(", tied with {}{}{}", join(names, ", "), names.empty() ? "" : " and ", last);
+}
+
+std::string reason_clause(Reason reason, const Point& best, const Point& standing) {
+    const std::string now = format_percent(best.occupancy->fraction);
+    const std::string before = format_percent(standing.occupancy->fraction);
+    if (reason != Reason::no)
+        return fmt("; occupancy, up from {} to {}, is {}the reason", before, now,
+                   reason == Reason::likely ? "likely " : "");
+    if (now == before) return fmt("; occupancy is not the reason, as both have {}", now);
+    return fmt("; occupancy ({} against {}) is not the reason", now, before);
+}
+
+std::string leave_it(const Results& results, const Verdict& verdict) {
+    const Point& standing = *results.standing;
+    const bool tried_more = std::ranges::any_of(results.points, [&](const Point& point) {
+        return is_timed(point) && !point.is_apart && point.occupancy && standing.occupancy &&
+               point.occupancy->fraction > standing.occupancy->fraction;
+    });
+    const Point& best = results.points[verdict.best];
+    const bool is_itself = best.recipe == standing.recipe;
+    const bool is_slower = !is_itself && !is_tie(*best.times, *standing.times);
+    return fmt("Leave it as it is: nothing beats its {}{}{}{}.", speed_of(results, standing),
+               standing.occupancy ? fmt(" at {} occupancy", format_percent(standing.occupancy->fraction)) : "",
+               is_itself ? ties_clause(results, verdict)
+                         : fmt(", and {} {}", name_of(best), is_slower ? "comes closest" : "only ties"),
+               tried_more ? "; more occupancy did not help" : "");
+}
+
+std::string why_no_verdict(const Results& results) {
+    if (!results.why_not_launched.empty()) return "No times: " + results.why_not_launched;
+    if (std::ranges::any_of(results.points, &Point::is_pending)) return "No times yet.";
+    const auto failed = std::ranges::find_if(results.points, [](const Point& point) { return !point.cause.empty(); });
+    return "No launch succeeded." + (failed == results.points.end() ? "" : " " + failed->cause);
+}
+
+}  // namespace
+
+Gain gain_of(const Times& times, const Times& over) {
+    const Interval own = confidence_of(times);
+    const Interval other = confidence_of(over);
+    return {(over.median_ms / times.median_ms) - 1, {(other.low / own.high) - 1, (other.high / own.low) - 1}};
+}
+
+std::string describe(const Gain& gain, std::string_view rival) {
+    const auto [low, high] = gain.interval;
+    if (gain.estimate >= 1)
+        return fmt("{:.2f} times as fast as {} ({:.2f} to {:.2f})", gain.estimate + 1, rival, low + 1, high + 1);
+    return fmt("{:.1f}% faster than {} ({:.1f}% to {:.1f}%)", 100 * gain.estimate, rival, 100 * low, 100 * high);
+}
+
+std::optional<Verdict> verdict_on(const Results& results) {
+    const auto index = best_point(results);
+    if (!index) return std::nullopt;
+    const Point& best = results.points[*index];
+    Verdict verdict{.best = *index};
+    for (std::size_t i = 0; i < results.points.size(); ++i)
+        if (const Point& other = results.points[i];
+            i != *index && is_contender(other) && are_rivals(results, best, other) && is_tie(*best.times, *other.times))
+            verdict.ties.push_back(i);
+    std::ranges::sort(verdict.ties, {}, [&](std::size_t i) { return results.points[i].times->median_ms; });
+
+    if (!results.standing || !are_rivals(results, best, *results.standing)) return verdict;
+    const Point& standing = *results.standing;
+    verdict.gain = gain_of(*best.times, *standing.times);
+    verdict.leave_as_it_is = verdict.gain->estimate <= 0 || is_tie(*best.times, *standing.times);
+    if (!verdict.leave_as_it_is) verdict.occupancy_is_reason = reason_for(results, best, standing);
+    return verdict;
+}
+
+std::string summary_of(const Results& results) {
+    const auto verdict = verdict_on(results);
+    if (!verdict) return why_no_verdict(results);
+    if (verdict->leave_as_it_is) return leave_it(results, *verdict);
+    const Point& best = results.points[verdict->best];
+    std::string text = fmt("Fastest: {}, at {}", name_of(best), speed_of(results, best));
+    if (verdict->gain) {
+        const std::string series = series_label(results.standing->recipe.program());
+        text += ", " +
+                describe(*verdict->gain, series.empty() ? "the source as it stands" : fmt("'{}' as it stands", series));
+    } else if (best.occupancy) {
+        text += fmt(" and {} occupancy", format_percent(best.occupancy->fraction));
+    }
+    text += ties_clause(results, *verdict);
+    if (const auto reason = verdict->occupancy_is_reason) text += reason_clause(*reason, best, *results.standing);
+    return text + ".";
+}
+
+std::string occupancy_alone(const Results& results) {
+    const auto steps_of = [&](const Recipe& series) {
+        std::vector<const Point*> steps;
+        for (const Point& point : results.points)
+            if (point.recipe.padding_bytes > 0 && point.recipe.series() == series && is_timed(point) && point.occupancy)
+                steps.push_back(&point);
+        return steps;
+    };
+    const auto best = best_point(results);
+    auto steps = best ? steps_of(results.points[*best].recipe.series()) : std::vector<const Point*>();
+    for (const Point& point : results.points)
+        if (steps.empty() && point.recipe.padding_bytes > 0) steps = steps_of(point.recipe.series());
+    if (steps.empty()) return {};
+    Recipe unpadded = steps.front()->recipe;
+    unpadded.padding_bytes = 0;
+    const auto top = std::ranges::find(results.points, unpadded, &Point::recipe);
+    if (top == results.points.end() || !is_timed(*top) || !top->occupancy) return {};
+
+    const auto speed_at = [&](const Point* step) { return top->times->median_ms / step->times->median_ms; };
+    const auto first_slow = std::ranges::find_if(steps, [&](const Point* step) { return speed_at(step) < 0.95; });
+    const auto phrase = [&](const Point* step) {
+        return fmt("{:.0f}% at {}", 100 * speed_at(step), format_percent(step->occupancy->fraction));
+    };
+    std::vector<std::string> parts;
+    if (first_slow != steps.begin())
+        parts.push_back(
+            fmt("95% or more of its speed down to {}", format_percent((*std::prev(first_slow))->occupancy->fraction)));
+    else
+        parts.push_back(fmt("{:.0f}% of its speed at {}", 100 * speed_at(*first_slow),
+                            format_percent((*first_slow)->occupancy->fraction)));
+    if (first_slow != steps.end() && (first_slow != steps.begin() || steps.size() > 1))
+        parts.push_back(phrase(steps.back()));
+    const std::string name = series_label(unpadded);
+    return fmt("With occupancy alone lowered from {}, {} keeps {}.", format_percent(top->occupancy->fraction),
+               name.empty() ? "the same code" : "'" + name + "'", join(parts, " and "));
+}
+
+std::string basis_of(const Results& results) {
+    std::vector<std::string> sentences;
+    if (rate_of(results) == Measure::gflops && std::ranges::any_of(results.points, &Point::flops_are_counted))
+        sentences.emplace_back("FLOP are counted, with no cap.");
+    if (deciding_measure(results) != rate_of(results))
+        sentences.emplace_back("The variants do different amounts of arithmetic, so time decides which is fastest.");
+    if (std::ranges::any_of(results.points, &Point::is_apart))
+        sentences.emplace_back("Variants that compute something else are not in the race.");
+    return join(sentences, " ");
+}
+
+}  // namespace spillway

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <future>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/profile/counting.hpp"
+#include "engine/sweep/groundwork.hpp"
+
+namespace spillway {
+
+/// What counting gave for one series.
+struct SeriesCount {
+    std::optional<CountedWork> work;
+    std::vector<std::string> remarks;
+};
+
+/// Counts the work of each series once, in its build with no cap, so that a cap's wasted instructions never look
+/// like more speed. The counting copies are made in the background, in the order of the series.
+class WorkCounter {
+public:
+    WorkCounter(const Toolchain& toolchain, const std::vector<const Series*>& series, const std::stop_token& stop);
+
+    /// The launcher must be prepared for the series. None if that has been counted already, or is not to be.
+    [[nodiscard]] std::optional<SeriesCount> count(Launcher& launcher, const Series& series);
+
+private:
+    std::stop_token stop_;
+    std::map<const Series*, std::future<Result<CountingCopy>>> copies_;
+    std::jthread maker_;
+};
+
+/// Gives the points of the series the counted work, and its FLOP where none are declared.
+void record_count(Results& results, const Series& series, const SeriesCount& count);
+
+}  // namespace spillway

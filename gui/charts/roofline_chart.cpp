@@ -1,0 +1,70 @@
+#include "gui/charts/roofline_chart.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/base/text.hpp"
+#include "gui/charts/point_marks.hpp"
+
+namespace spillway::gui {
+namespace {
+
+void add_roofs(ChartData& data, const Ceilings& ceilings) {
+    Panel& panel = data.panels.front();
+    const double slope = std::log10(ceilings.memory_gb_per_s);
+    std::vector<double> reach{std::log10(ceilings.double_gflops) - slope - 1,
+                              std::log10(ceilings.half_gflops.value_or(ceilings.single_gflops)) - slope + 1};
+    for (const Mark& mark : panel.marks) reach.insert(reach.end(), {mark.x - 0.3, mark.x + 0.3});
+    const auto [left, right] = std::ranges::minmax(reach);
+
+    std::vector<std::string> names;
+    for (const auto& [name, gflops] : {std::pair<const char*, std::optional<double>>{"half", ceilings.half_gflops},
+                                       {"single", ceilings.single_gflops},
+                                       {"double", ceilings.double_gflops}}) {
+        if (!gflops) continue;
+        const double top = std::log10(*gflops);
+        panel.curves.push_back(
+            {.stroke = Stroke::faint, .points = {{left, left + slope}, {top - slope, top}, {right, top}}});
+        names.push_back(fmt("{} {}", name, format_number(*gflops)));
+    }
+    data.legend.push_back(
+        {{}, fmt("roofs: {} GFLOP/s; {} GB/s", join(names, ", "), format_number(ceilings.memory_gb_per_s))});
+}
+
+}  // namespace
+
+ChartData roofline_chart(const Results& results) {
+    const bool has_dram = std::ranges::all_of(results.points, [](const Point& point) {
+        return point.status != Status::ok || value_of(point, Measure::dram) > 0;
+    });
+    const SeriesNames series(results, series_label);
+    const auto best = best_point(results);
+    Panel panel{{has_dram ? "FLOP a byte of DRAM traffic" : "FLOP a byte asked of global memory", Ticks::logarithmic},
+                {"GFLOP/s", Ticks::logarithmic}};
+    for (std::size_t i = 0; i < results.points.size(); ++i) {
+        const Point& point = results.points[i];
+        const auto gflops = value_of(point, Measure::gflops);
+        const double bytes = has_dram ? value_of(point, Measure::dram).value_or(0) * 1e6
+                                      : point.counted.value_or(CountedWork{}).global_bytes;
+        if (!gflops || bytes <= 0 || !point.resources) continue;
+        Mark mark = mark_for(results, i, best);
+        mark.series = series.index_of(point);
+        mark.x = std::log10(*point.work.flops / bytes);
+        mark.y = std::log10(*gflops);
+        mark.details += fmt("\n{} FLOP a byte", format_number(*point.work.flops / bytes));
+        if (!mark.is_throttled) mark.label = std::to_string(point.resources->registers);
+        add_or_merge(panel.marks, std::move(mark), results);
+    }
+
+    ChartData data{
+        .title = subject_of(results) + ": roofline", .footer = provenance(results), .panels = {std::move(panel)}};
+    data.legend = legend_for(series, data.panels);
+    if (!has_dram) data.footer += ". Bytes are before any cache, and without spills";
+    if (results.ceilings)
+        add_roofs(data, *results.ceilings);
+    else
+        data.legend.push_back({{}, "the roofs of this GPU were not measured"});
+    return data;
+}
+
+}  // namespace spillway::gui

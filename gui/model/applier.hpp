@@ -1,0 +1,44 @@
+#pragma once
+
+#include <QObject>
+#include <memory>
+#include <optional>
+
+#include "engine/sweep/offer.hpp"
+#include "gui/model/document.hpp"
+#include "gui/model/sweeper.hpp"
+
+namespace spillway::gui {
+
+/// Turns a sweep's verdict into a change that can be kept.
+class Applier : public QObject {
+    Q_OBJECT
+
+public:
+    Applier(Document& document, LiveBuild& live, Sweeper& sweeper);
+
+    /// None if there is nothing to keep, or the source is no longer the one that was swept.
+    [[nodiscard]] const Offer* offer() const;
+    /// "Apply __maxnreg__(112)"; empty if there is nothing to write.
+    [[nodiscard]] std::string action() const;
+    /// Writes the measured edit into the source, as one step that can be undone, and the block into the experiment.
+    [[nodiscard]] Result<> apply();
+
+signals:
+    void changed();
+    /// After a sweep, once the GPU is free again.
+    void settled();
+
+private:
+    void follow_results();
+    void measure();
+
+    Document& document_;
+    LiveBuild& live_;
+    Sweeper& sweeper_;
+    std::shared_ptr<const Results> results_;
+    std::optional<Offer> offer_;
+    std::string variant_;  // whose block is meant
+};
+
+}  // namespace spillway::gui

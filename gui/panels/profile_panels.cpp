@@ -1,0 +1,136 @@
+#include "gui/panels/profile_panels.hpp"
+
+#include <QAbstractButton>
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QLabel>
+#include <QTextBrowser>
+#include <algorithm>
+
+#include "engine/base/text.hpp"
+#include "gui/panels/plain_table.hpp"
+#include "gui/qt_text.hpp"
+#include "gui/theme.hpp"
+#include "gui/widgets.hpp"
+
+namespace spillway::gui {
+namespace {
+
+QString as_html(const std::vector<Finding>& findings) {
+    const auto escaped = [](const std::string& text) { return qs(text).toHtmlEscaped(); };
+    QString html;
+    for (const Finding& finding : findings)
+        html += QString("<p style='margin:0 0 7px 0'><b>%1</b>%2<br>%3 <i>%4</i></p>")
+                    .arg(escaped(title_of(finding.kind)),
+                         finding.line > 0 ? QString(", <a href='#%1'>line %1</a>").arg(finding.line) : "",
+                         escaped(finding.evidence), escaped(finding.advice));
+    return html;
+}
+
+std::string about_findings(const Workbench& bench) {
+    const Profiler& profiler = bench.profiler;
+    if (bench.live.shown().kernel == nullptr) return "There is no kernel to look at yet.";
+    if (!profiler.is_current()) return "Looking\u2026";
+    const std::string found =
+        profiler.findings().empty() ? "No findings" : count_of(profiler.findings().size(), "finding", "findings");
+    if (profiler.counts() != nullptr) return found + ", with the counting launch's.";
+    return found + (bench.live.gpu() ? " so far. Conflicts, divergence and access patterns take a counting launch."
+                                     : " so far. Conflicts, divergence and access patterns need a GPU.");
+}
+
+TableData lines_table(const Counts& counts, std::string_view source) {
+    TableData table{{{"Line"},
+                     {"Executions", "Of the line's most run instruction, by threads"},
+                     {"Instructions", "PTX instructions run, by warps"},
+                     {"Lanes", "Active lanes of a warp's 32, on average"},
+                     {"Conflict", "Passes through the banks of shared memory, over the fewest possible"},
+                     {"Sectors", "32-byte sectors of global memory that warps touched"},
+                     {"Fewest", "The sectors that would hold the same data"},
+                     {"Source"}}};
+    const auto number = [](std::uint64_t count) { return number_cell(static_cast<double>(count)); };
+    const auto decimal = [](std::optional<double> value) { return Cell{value ? fmt("{:.1f}", *value) : "", value}; };
+    std::uint64_t most = 1;
+    for (const LineCounts& line : counts.lines) most = std::max(most, line.warp_instructions);
+    for (const LineCounts& line : counts.lines) {
+        const bool is_global = line.global.requests > 0;
+        TableRow& row = table.rows.emplace_back(std::vector<Cell>{{std::to_string(line.line), line.line},
+                                                                  number(line.executions),
+                                                                  number(line.warp_instructions),
+                                                                  decimal(line.active_lanes()),
+                                                                  decimal(line.shared.ratio()),
+                                                                  is_global ? number(line.global.cost) : Cell{},
+                                                                  is_global ? number(line.global.least) : Cell{},
+                                                                  {line_of(source, line.line)}},
+                                                line_of(source, line.line));
+        row.cells[2].bar = static_cast<double>(line.warp_instructions) / static_cast<double>(most);
+    }
+    return table;
+}
+
+QAbstractButton* count_button(Workbench& bench) {
+    QAbstractButton* made = button("Count", &bench.profiler, [&bench] { bench.profiler.count(); });
+    keep_fresh(*made,
+               [made, &bench] {
+                   made->setEnabled(bench.live.gpu().has_value() && !bench.sweeper.is_running());
+                   made->setToolTip(bench.live.gpu() ? "Launch an instrumented copy of this build once (F4)"
+                                                     : "Counting needs a GPU");
+               })
+        .after(&bench.sweeper, &Sweeper::changed)
+        .after(&bench.tools, &Tools::gpus_found);
+    return made;
+}
+
+}  // namespace
+
+QWidget* make_findings_panel(Workbench& bench) {
+    auto* panel = new QWidget;
+    QLabel* note = plain_label("findings note");
+    auto* list = new QTextBrowser;
+    list->setObjectName("findings");
+    list->setAccessibleName("Findings");
+    list->setOpenLinks(false);
+    QWidget* head = row({note, count_button(bench)});
+    static_cast<QBoxLayout*>(head->layout())->setStretch(0, 1);
+    column(panel, {head, list})->setStretchFactor(list, 1);
+    keep_fresh(*panel, [=, &bench] {
+        show_text(*note, qs(about_findings(bench)), colours().text);
+        list->setEnabled(bench.profiler.is_current());
+        if (bench.profiler.is_current() || bench.profiler.findings().empty())
+            list->setHtml(as_html(bench.profiler.findings()));
+    }).after(&bench.profiler, &Profiler::changed);
+    QObject::connect(list, &QTextBrowser::anchorClicked, panel, [&bench](const QUrl& address) {
+        if (bench.live.matches_editor()) emit bench.document.line_wanted(address.fragment().toInt());
+    });
+    return panel;
+}
+
+QWidget* make_lines_panel(Workbench& bench) {
+    auto* panel = new QWidget;
+    QLabel* note = plain_label("lines note");
+    auto* table = new PlainTable("lines");
+    QComboBox* figure = combo_box("gutter figure", "The count that the editor's gutter shows");
+    for (const char* name :
+         {"instructions", "executions", "active lanes", "conflict degree", "sectors over the fewest"})
+        figure->addItem(QString("Gutter: ") + name);
+    column(panel, {row({count_button(bench), nullptr, figure}), note, table})->setStretchFactor(table, 1);
+    keep_fresh(*panel, [=, &bench] {
+        const Counts* counts = bench.profiler.counts();
+        show_text(
+            *note,
+            counts != nullptr
+                ? qs(describe(*counts))
+                : "Count launches an instrumented copy of this build once, on a GPU. It needs no hardware counters.",
+            colours().text);
+        table->show_data(counts != nullptr ? lines_table(*counts, bench.live.shown().job.source.text) : TableData{});
+    }).after(&bench.profiler, &Profiler::changed);
+    QObject::connect(figure, &QComboBox::activated, panel,
+                     [&bench](int index) { bench.profiler.show_figure(static_cast<LineFigure>(index)); });
+    QObject::connect(table, &PlainTable::picked, panel, [&bench](std::size_t index) {
+        const Counts* counts = bench.profiler.counts();
+        if (counts != nullptr && index < counts->lines.size() && bench.live.matches_editor())
+            emit bench.document.line_wanted(counts->lines[index].line);
+    });
+    return panel;
+}
+
+}  // namespace spillway::gui

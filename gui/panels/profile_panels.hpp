@@ -1,0 +1,15 @@
+#pragma once
+
+#include "gui/model/workbench.hpp"
+
+class QWidget;
+
+namespace spillway::gui {
+
+/// The ranked findings. A click goes to one's line.
+[[nodiscard]] QWidget* make_findings_panel(Workbench& bench);
+
+/// What the counting launch found for each source line.
+[[nodiscard]] QWidget* make_lines_panel(Workbench& bench);
+
+}  // namespace spillway::gui

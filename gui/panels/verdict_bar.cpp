@@ -1,0 +1,87 @@
+#include "gui/panels/verdict_bar.hpp"
+
+#include <QAbstractButton>
+#include <QApplication>
+#include <QBoxLayout>
+#include <QClipboard>
+#include <QLabel>
+#include <algorithm>
+
+#include "engine/base/text.hpp"
+#include "gui/qt_text.hpp"
+#include "gui/theme.hpp"
+#include "gui/widgets.hpp"
+
+namespace spillway::gui {
+namespace {
+
+std::string warnings_about(const Results& results, const std::string& what_changed) {
+    std::vector<std::string> warnings = results.remarks;
+    if (!what_changed.empty()) warnings.insert(warnings.begin(), fmt("Out of date: {} changed since.", what_changed));
+    if (results.cancelled) warnings.emplace_back("Cancelled before the end.");
+    const auto failed = std::ranges::count_if(results.points, [](const Point& point) {
+        return point.status != Status::ok && point.status != Status::not_launched;
+    });
+    if (failed > 0) warnings.push_back(fmt("{} failed; the table says why.", count_of(failed, "point", "points")));
+    if (results.gpu && !results.guesses.empty())
+        warnings.emplace_back("The launch is partly guessed; see the Launch panel.");
+    return join(warnings, " ");
+}
+
+}  // namespace
+
+VerdictBar::VerdictBar(Workbench& bench)
+    : bench_(bench),
+      summary_(plain_label("summary")),
+      warning_(plain_label("warning")),
+      measured_(plain_label("offer")),
+      apply_(button("Apply", this, [this] { apply(); })),
+      copy_(button("Copy flags", this, [this] { copy_flags(); })),
+      offer_(row({measured_, apply_, copy_})) {
+    offer_->layout()->setContentsMargins(0, 0, 4, 0);
+    static_cast<QBoxLayout*>(offer_->layout())->setStretch(0, 1);
+    column(this, {summary_, offer_, warning_});
+    connect(&bench.sweeper, &Sweeper::changed, this, &VerdictBar::refresh);
+    connect(&bench.applier, &Applier::changed, this, &VerdictBar::refresh);
+    connect(&bench.live, &LiveBuild::changed, this, &VerdictBar::refresh);
+    on_palette_change(*this, [this] { refresh(); });
+    refresh();
+}
+
+void VerdictBar::apply() {
+    if (const auto applied = bench_.applier.apply(); !applied)
+        show_text(*warning_, qs(applied.error().message), colours().error);
+}
+
+void VerdictBar::copy_flags() {
+    if (const Offer* offer = bench_.applier.offer(); offer != nullptr && !offer->flags.empty())
+        QApplication::clipboard()->setText(qs(offer->flags));
+}
+
+void VerdictBar::refresh() {
+    const Sweeper& sweeper = bench_.sweeper;
+    const Results* results = sweeper.is_sweeping() ? nullptr : sweeper.results().get();
+    show_text(*summary_, results != nullptr ? qs(trim(summary_of(*results) + " " + occupancy_alone(*results))) : "",
+              colours().text);
+
+    const Offer* offer = bench_.applier.offer();
+    const std::string action = bench_.applier.action();
+    offer_->setVisible(offer != nullptr && !(action + offer->flags + describe(*offer)).empty());
+    if (offer != nullptr) {
+        const std::string measured = describe(*offer);
+        show_text(*measured_,
+                  qs(!measured.empty()      ? measured
+                     : offer->flags.empty() ? action + "?"
+                                            : "To keep it: " + offer->flags),
+                  colours().text);
+        apply_->setVisible(!action.empty());
+        apply_->setToolTip(tool_tip(action + ". Undo takes it back."));
+        copy_->setVisible(!offer->flags.empty());
+        copy_->setToolTip(tool_tip(offer->flags));
+    }
+    if (!sweeper.problem().empty()) return show_text(*warning_, qs(sweeper.problem()), colours().error);
+    show_text(*warning_, results != nullptr ? qs(warnings_about(*results, bench_.changed_since(*results))) : "",
+              colours().warning);
+}
+
+}  // namespace spillway::gui

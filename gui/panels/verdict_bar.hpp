@@ -1,0 +1,32 @@
+#pragma once
+
+#include <QWidget>
+
+#include "gui/model/workbench.hpp"
+
+class QAbstractButton;
+class QLabel;
+
+namespace spillway::gui {
+
+/// The verdict, the change that it offers, and whatever casts doubt on the results.
+class VerdictBar : public QWidget {
+public:
+    explicit VerdictBar(Workbench& bench);
+
+    void apply();
+    void copy_flags();
+
+private:
+    void refresh();
+
+    Workbench& bench_;
+    QLabel* summary_;
+    QLabel* warning_;
+    QLabel* measured_;
+    QAbstractButton* apply_;
+    QAbstractButton* copy_;
+    QWidget* offer_;
+};
+
+}  // namespace spillway::gui

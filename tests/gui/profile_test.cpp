@@ -1,0 +1,116 @@
+#include <QAbstractButton>
+#include <QApplication>
+#include <QClipboard>
+#include <QLineEdit>
+#include <QTableView>
+#include <QTest>
+#include <QTextBrowser>
+#include <cmath>
+
+#include "engine/sweep/results_file.hpp"
+#include "gui/charts/chart_view.hpp"
+#include "tests/support/window.hpp"
+
+namespace spillway::test {
+namespace {
+
+class Profiling : public WindowTest {
+protected:
+    void SetUp() override {
+        WindowTest::SetUp();
+        start({.launch_worker = fake_worker(scratch / "launches")});
+    }
+
+    void wait_for_idle() const {
+        wait_until([this] { return !bench().sweeper.is_running() && bench().profiler.is_current(); });
+    }
+
+    [[nodiscard]] std::string findings() const { return find<QTextBrowser>("findings").toPlainText().toStdString(); }
+    [[nodiscard]] const gui::Panel& panel() const {
+        return find<gui::ChartView>("chart").figure()->plots().at(0)->panel();
+    }
+};
+
+constexpr const char* scaling =
+    "__global__ void k(int mode, float* p) {\n  float x = p[threadIdx.x];\n  p[threadIdx.x] = x * 0.3f;\n}\n";
+constexpr const char* launch = "args = { mode = 0, p.count = 256 }\nlaunch = { block = 256, grid = 400 }";
+
+TEST_F(Profiling, FindingsAppearWhileTypingAndCountsAddToThem) {
+    open_text(scaling, launch);
+    trigger("Show Findings");
+    wait_for_idle();
+    EXPECT_THAT(label("findings note"), testing::StartsWith("No findings"));
+    gui::replace_text(*editor().document(), replace_all(scaling, "0.3f", "0.3"));
+    wait_until([this] { return findings().contains("Doubles by accident, line 3"); });
+    EXPECT_EQ(scratch.read("launches"), "");
+    emit find<QTextBrowser>("findings").anchorClicked(QUrl("#3"));
+    EXPECT_EQ(editor().current_line(), 3);
+
+    trigger("Count each line");
+    wait_until([this] { return findings().contains("Uncoalesced access"); });
+    screenshot("findings");
+    trigger("Show Lines");
+    pick("gutter figure", "Gutter: sectors");
+    EXPECT_THAT(column("lines", "Sectors"), Contains("400"));
+    EXPECT_EQ(editor().marks().counts.at(2).text, "4.0\u00D7");
+    screenshot("lines");
+
+    QTest::keyClicks(&editor(), " ");
+    wait_for_build();
+    EXPECT_THAT(editor().marks().counts, IsEmpty());
+    EXPECT_THAT(column("lines", "Sectors"), IsEmpty());
+}
+
+TEST_F(Profiling, TheRooflineMeasuresItsRoofsAndSaysWhichBytes) {
+    open_text(scaling, launch);
+    sweep("none");
+    trigger("Roofline");
+    wait_until([this] { return bench().sweeper.results()->ceilings.has_value(); });
+    EXPECT_EQ(panel().x.title, "FLOP a byte asked of global memory");
+    EXPECT_DOUBLE_EQ(panel().marks.at(0).x, std::log10(1.0 / 8));
+    EXPECT_EQ(panel().curves.size(), 3U);
+
+    trigger("Add Nsight Compute's counters to the points");
+    wait_for_idle();
+    EXPECT_THAT(label("warning"), HasSubstr("Nsight Compute"));
+    EXPECT_EQ(bench().sweeper.results()->points.at(0).status, Status::ok);
+}
+
+TEST_F(Profiling, AVerdictInAResultsFileOffersItsFlagsAndItsBlock) {
+    open_text(scaling, launch);
+    find<QLineEdit>("blocks").setText("128,256");
+    sweep("32,none");
+    Results results = *bench().sweeper.results();
+    results.points.at(0).same_as.reset();
+    results.points.at(0).times = summarize({0.001});
+    ASSERT_TRUE(window->open(scratch.write("results.json", to_json(results))));
+    wait_for_build();
+    EXPECT_THAT(label("summary"), HasSubstr("Fastest: 'block 128, cap 32'"));
+    trigger("Copy its compiler flags");
+    EXPECT_EQ(QApplication::clipboard()->text(), "--maxrregcount=32");
+    find<QAbstractButton>("Apply").click();
+    EXPECT_THAT(bench().document.experiment()->text, HasSubstr("block = [128]"));
+    EXPECT_EQ(source(), scaling);  // no edit of it was measured
+}
+
+TEST_F(Profiling, AnEditRepeatsTheSweepOnlyOnceTheUserHasStartedOne) {
+    open_text(scaling, launch);
+    trigger("Repeat after each edit");
+    QTest::keyClicks(&editor(), " ");
+    wait_for_build();
+    EXPECT_EQ(scratch.read("launches"), "");
+
+    sweep("none");
+    QTest::keyClicks(&editor(), " ");
+    wait_until([this] { return bench().sweeper.results()->source.text == source() && !bench().sweeper.is_running(); });
+    EXPECT_THAT(panel().curves, Contains(testing::Field(&gui::Curve::stroke, gui::Stroke::ghost)));
+
+    const std::string launches = scratch.read("launches");
+    open_text(scaling, launch);
+    QTest::keyClicks(&editor(), " ");
+    wait_for_build();
+    EXPECT_EQ(scratch.read("launches"), launches);
+}
+
+}  // namespace
+}  // namespace spillway::test
