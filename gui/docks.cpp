@@ -3,11 +3,13 @@
 #include <QDataStream>
 #include <QDockWidget>
 #include <QIODevice>
+#include <QLayout>
 #include <QMainWindow>
 #include <QMenu>
 #include <utility>
 
 #include "gui/menus.hpp"
+#include "gui/widgets.hpp"
 
 namespace spillway::gui {
 
@@ -22,7 +24,9 @@ Dock first_of_group(Dock which) {
 void Docks::add(Dock which, const QString& name, QWidget* panel) {
     QDockWidget* dock = docks_[which] = new QDockWidget(name, &window_);
     dock->setObjectName(name);
-    dock->setWidget(panel);
+    auto* holder = new QWidget;
+    column(holder, {panel});
+    dock->setWidget(holder);
     // A dock behind another's tab is only moved out of sight. Hiding its panel spares that its refreshes.
     QObject::connect(dock, &QDockWidget::visibilityChanged, panel, &QWidget::setVisible);
 }
@@ -42,11 +46,12 @@ void Docks::reset_layout() const {
     }
     bring_forward(Dock::launch);
     bring_forward(Dock::points);
+    window_.layout()->activate();
     const int width = window_.width();
     window_.resizeDocks({docks_.at(Dock::launch)}, {width * 23 / 100}, Qt::Horizontal);
     window_.resizeDocks({docks_.at(Dock::chart), docks_.at(Dock::points)}, {width * 39 / 100, width * 38 / 100},
                         Qt::Horizontal);
-    window_.resizeDocks({docks_.at(Dock::chart)}, {window_.height() * 46 / 100}, Qt::Vertical);
+    window_.resizeDocks({docks_.at(Dock::chart)}, {window_.height() * 50 / 100}, Qt::Vertical);
 }
 
 void Docks::place_new(const QByteArray& state) const {

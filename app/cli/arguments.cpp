@@ -94,10 +94,10 @@ void add_diff(CLI::App& command, Arguments& arguments) {
 
 void add_occupancy(CLI::App& command, Arguments& arguments) {
     BlockDemand& demand = arguments.demand;
-    command.add_option("--arch", arguments.source.arch, "The architecture, or a compute capability such as 1.1")
-        ->type_name("sm_NN")
-        ->default_str("sm_90")
-        ->force_callback();
+    command
+        .add_option("--arch", arguments.source.arch,
+                    "The architecture, or a compute capability such as 1.1; sm_90 by default")
+        ->type_name("sm_NN");
     add_number(command, "--regs", demand.registers, "Registers a thread", 1, 255)->required();
     add_number(command, "--block", demand.threads, "Threads a block", 1, 1024)->required();
     add_number(command, "--smem", demand.shared_bytes, "Shared memory a block, static and dynamic, in bytes", 0,

@@ -11,6 +11,7 @@ namespace {
 
 /// "sm_90", or a compute capability such as "1.1".
 Result<int> parse_capability(const std::string& text) {
+    if (text.empty()) return Arch{}.capability;
     const bool is_dotted = text.size() > 2 && text[text.size() - 2] == '.';
     SPILLWAY_LET(arch, parse_arch(is_dotted ? "sm_" + replace_all(text, ".", "") : text));
     if (block_limits(arch.capability)) return arch.capability;

@@ -77,6 +77,7 @@ Result<> check_variant_key(const std::string& key) {
                              : fmt("'{}' holds for all the variants. Move it out of '{}'.", own, before(rest, ".")));
     auto known = fixed_keys();
     std::ranges::replace(known, "compile.defines"s, "defines"s);
+    if (nearest(own, {"defines"}) && own != "defines") return bad_input(unknown_key_message(own, {"defines"}));
     return check_key(own, known);
 }
 

@@ -39,7 +39,9 @@ void explain_local_accesses(Listing& sass, std::string_view ptx, const std::opti
     const auto ptx_lines = split(ptx, '\n');
     for (ListingLine& line : sass) {
         if (line.local == LocalAccess::none) continue;
-        const bool is_marked = spills && line.address && spills->contains(*line.address);
+        // Without marks, only a refill is loaded for the last time from a fixed slot.
+        const bool is_marked = spills ? line.address && spills->contains(*line.address)
+                                      : opcode_of(line.text).contains(".LU") && line.text.contains("[R1+");
         line.cause = is_marked ? LocalCause::spill : cause_in_ptx(line, ptx_lines);
         // What is left saves registers around a call, or passes its arguments.
         if (line.cause == LocalCause::none) line.cause = spills ? LocalCause::call : LocalCause::spill;

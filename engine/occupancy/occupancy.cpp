@@ -38,7 +38,9 @@ cudaOccDeviceProp properties_of(const Multiprocessor& sm) {
     properties.sharedMemPerBlock = std::size_t{48} * 1024;
     properties.sharedMemPerMultiprocessor = sm.shared_kib * 1024;
     properties.reservedSharedMemPerBlock = sm.capability >= 80 ? 1024 : 0;
-    properties.sharedMemPerBlockOptin = properties.sharedMemPerMultiprocessor - properties.reservedSharedMemPerBlock;
+    properties.sharedMemPerBlockOptin =
+        sm.capability < 70 ? properties.sharedMemPerBlock
+                           : properties.sharedMemPerMultiprocessor - properties.reservedSharedMemPerBlock;
     return properties;
 }
 

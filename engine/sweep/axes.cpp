@@ -181,6 +181,7 @@ std::string describe_size(const std::vector<Recipe>& points) {
     const bool is_full = programs.size() * blocks.size() * caps.size() == points.size() - throttled;
     if (caps.size() > 1 || factors.empty())
         factors.push_back(is_full ? count_of(caps.size(), "cap", "caps") : "their caps");
+    if (caps.size() == points.size()) return count_of(caps.size(), "point", "points");
     return fmt("{}: {}{}", count_of(points.size(), "point", "points"), join(factors, " \u00D7 "),
                throttled > 0 ? fmt(", and {} for occupancy alone", throttled) : "");
 }

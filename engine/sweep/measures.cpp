@@ -136,6 +136,19 @@ std::optional<std::size_t> best_point(const Results& results) {
         best = i;
         best_score = score;
     }
+    if (!best) return best;
+
+    const auto changes = [](const Recipe& recipe) {
+        return (recipe.cap ? 1 : 0) + (recipe.edit != KernelEdit{} ? 1 : 0);
+    };
+    const Point& fastest = results.points[*best];
+    for (std::size_t i = 0; i < results.points.size(); ++i) {
+        const Point& point = results.points[i];
+        if (is_contender(point) && point.work == fastest.work &&
+            point.times->median_ms < 1.003 * fastest.times->median_ms &&
+            changes(point.recipe) < changes(results.points[*best].recipe))
+            best = i;
+    }
     return best;
 }
 

@@ -48,6 +48,7 @@ struct Curve {
     std::size_t series = 0;
     Stroke stroke = Stroke::solid;
     std::vector<std::pair<double, double>> points;
+    std::string label;  // above its last point
 };
 
 struct Panel {

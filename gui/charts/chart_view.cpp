@@ -20,7 +20,7 @@ ChartView::ChartView(const QString& name) : band_(new QRubberBand(QRubberBand::R
     setRenderHint(QPainter::Antialiasing);
     setViewportUpdateMode(FullViewportUpdate);
     setMouseTracking(true);
-    setMinimumSize(320, 140);
+    setMinimumSize(320, 170);
     setAccessibleName(name);
 }
 

@@ -57,7 +57,7 @@ void Plot::add_axes_and_lines(const QSizeF& size) {
     const double em = style_.font.pixelSize();
     auto* x = make_axis(panel_.x, ranges_.x,
                         std::max(size.width() > 16 * em ? 5 : 3, static_cast<int>(size.width() / em / 5) - 1), style_);
-    auto* y = make_axis(panel_.y, ranges_.y, static_cast<int>(size.height() / em / 2.4) - 1, style_);
+    auto* y = make_axis(panel_.y, ranges_.y, std::max(3, static_cast<int>(size.height() / em / 2.4) - 1), style_);
     chart_->addAxis(x, Qt::AlignBottom);
     chart_->addAxis(y, Qt::AlignLeft);
     for (const Curve& curve : panel_.curves.empty() ? std::vector<Curve>(1) : panel_.curves) {  // axes need a series
@@ -170,6 +170,14 @@ void Plot::draw_spread(QPainter& painter, const Mark& mark) const {
 
 void Plot::paint(QPainter* painter, const QStyleOptionGraphicsItem*, QWidget*) {
     painter->setRenderHint(QPainter::Antialiasing);
+    painter->setFont(style_.font);
+    painter->setPen(style_.colours.faint_text);
+    for (const Curve& curve : panel_.curves) {
+        if (curve.label.empty()) continue;
+        const QPointF end = position_of(curve.points.back().first, curve.points.back().second);
+        if (area().contains(end))
+            painter->drawText(QRectF(end, end), Qt::AlignRight | Qt::AlignBottom | Qt::TextDontClip, qs(curve.label));
+    }
     for (std::size_t i = 0; i < panel_.marks.size(); ++i) {
         const Mark& mark = panel_.marks[i];
         if (!is_in_view(mark)) continue;

@@ -44,7 +44,9 @@ std::vector<LegendEntry> legend_for(const SeriesNames& series, const std::vector
     const auto& names = series.names;
     std::vector<LegendEntry> entries;
     for (std::size_t i = 0; i < std::min(names.size(), most_series); ++i)
-        entries.push_back({Mark{.series = i}, names[i].empty() ? "no spills" : names[i]});
+        entries.push_back({Mark{.series = i}, !names[i].empty()  ? names[i]
+                                              : names.size() > 1 ? "as it is"
+                                                                 : "no spills"});
     if (names.size() > most_series) entries.push_back({{}, fmt("and {} more", names.size() - most_series)});
     if (has(&Mark::spills)) entries.push_back({Mark{.spills = true}, "spills"});
     if (has(&Mark::is_wrong)) entries.push_back({Mark{.is_wrong = true}, "wrong output"});

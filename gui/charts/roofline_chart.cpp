@@ -14,21 +14,19 @@ void add_roofs(ChartData& data, const Ceilings& ceilings) {
     const double slope = std::log10(ceilings.memory_gb_per_s);
     std::vector<double> reach{std::log10(ceilings.double_gflops) - slope - 1,
                               std::log10(ceilings.half_gflops.value_or(ceilings.single_gflops)) - slope + 1};
-    for (const Mark& mark : panel.marks) reach.insert(reach.end(), {mark.x - 0.3, mark.x + 0.3});
+    for (const Mark& mark : panel.marks) reach.insert(reach.end(), {mark.x - 0.3, mark.x + 1});
     const auto [left, right] = std::ranges::minmax(reach);
 
-    std::vector<std::string> names;
     for (const auto& [name, gflops] : {std::pair<const char*, std::optional<double>>{"half", ceilings.half_gflops},
                                        {"single", ceilings.single_gflops},
                                        {"double", ceilings.double_gflops}}) {
         if (!gflops) continue;
         const double top = std::log10(*gflops);
-        panel.curves.push_back(
-            {.stroke = Stroke::faint, .points = {{left, left + slope}, {top - slope, top}, {right, top}}});
-        names.push_back(fmt("{} {}", name, format_number(*gflops)));
+        panel.curves.push_back({.stroke = Stroke::faint,
+                                .points = {{left, left + slope}, {top - slope, top}, {right, top}},
+                                .label = fmt("{} {}", name, format_number(*gflops))});
     }
-    data.legend.push_back(
-        {{}, fmt("roofs: {} GFLOP/s; {} GB/s", join(names, ", "), format_number(ceilings.memory_gb_per_s))});
+    data.legend.push_back({{}, fmt("the slope: {} GB/s", format_number(ceilings.memory_gb_per_s))});
 }
 
 }  // namespace

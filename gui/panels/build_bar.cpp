@@ -195,7 +195,8 @@ void BuildBar::show_choices() {
 void BuildBar::show_size() {
     const auto size = bench_.sweeper.size();
     const std::string text = size ? *size : size.error().message;
-    show_text(*size_, qs(text), size ? colours().faint_text : colours().error);
+    const bool fits = size_->fontMetrics().horizontalAdvance(qs(text)) + 20 < size_->parentWidget()->width();
+    show_text(*size_, qs(fits || !size ? text : before(text, ":")), size ? colours().faint_text : colours().error);
     size_->setToolTip(tool_tip(text));
 }
 

@@ -161,11 +161,11 @@ void ChartPanel::start_sweep() {
 void ChartPanel::refresh() {
     const auto& results = bench_.sweeper.results();
     const auto pending = results ? std::ranges::count_if(results->points, &Point::is_pending) : 0;
-    ChartData data = results ? chart_data(*results, axes_) : ChartData{};
-    if (const auto& ghost = bench_.sweeper.ghost()) add_ghost(data, chart_data(*ghost, axes_));
-    view_->show_chart(std::move(data), pending > 0 ? ""
-                                       : results   ? why_empty(axes_)
-                                                   : "Press Sweep (F5) to try a range of register caps.");
+    ChartData chart = results ? chart_data(*results, axes_) : ChartData{};
+    if (const auto& ghost = bench_.sweeper.ghost()) add_ghost(chart, chart_data(*ghost, axes_));
+    view_->show_chart(std::move(chart), pending > 0 ? ""
+                                        : results   ? why_empty(axes_)
+                                                    : "Press Sweep (F5) to try a range of register caps.");
     const auto total = pending > 0 ? std::ssize(results->points) : 0;  // none yet: the bar only shows activity
     progress_->setMaximum(static_cast<int>(total));
     progress_->setValue(static_cast<int>(total - pending));

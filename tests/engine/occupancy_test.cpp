@@ -60,9 +60,11 @@ TEST(Occupancy, EveryArchitectureHasItsCurvesAndItsSteps) {
         const auto blocks = [](const Step& step) { return step.occupancy.blocks_per_sm; };
         EXPECT_TRUE(std::ranges::is_sorted(curves.registers, std::greater(), blocks));
         EXPECT_TRUE(std::ranges::is_sorted(curves.shared, std::greater(), blocks));
-        EXPECT_EQ(blocks(curves.shared.back()), 1);
+        const int fewest = blocks(curves.shared.back());  // a block can have only half of some multiprocessors
+        EXPECT_EQ(fewest, capability == 52 || capability == 61 ? 2 : 1);
         EXPECT_EQ(curves.threads.at(3).occupancy, occupancy_of(capability, demand));
         const auto paddings = paddings_for(capability, demand, 4);
+        if (fewest > 1) continue;
         ASSERT_EQ(paddings.size(), 4U);
         EXPECT_EQ(occupancy_of(capability, {128, 10, 100 + paddings.back()})->blocks_per_sm, 1);
         EXPECT_EQ(occupancy_of(capability, {128, 10, 99 + paddings.back()})->blocks_per_sm, 2);

@@ -63,7 +63,7 @@ TEST(Worker, EndsInTheMiddleOfAJobWhenItsReaderGoes) {
 TEST(Frame, AnotherVersionIsRefused) {
     std::string frame = must(make_frame("x"));
     frame[4] = 99;
-    EXPECT_THAT(error_of(take_frame(frame)), HasSubstr("versions 1 and 99"));
+    EXPECT_THAT(error_of(take_frame(frame)), HasSubstr(fmt("versions {} and 99", protocol_version)));
 }
 
 TEST(Protocol, CarriesEveryByteOfAWorkload) {

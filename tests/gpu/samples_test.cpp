@@ -6,12 +6,18 @@
 namespace spillway::test {
 namespace {
 
-/// Holds every variant of a sample, launched as its experiment file says, to the same work done on the CPU.
+/// Holds every variant of a sample, launched as its experiment file says but on less data, to the same work done on the
+/// CPU.
 class Samples : public GpuTest {
 protected:
     void for_each_variant(const std::string& name,
                           const std::function<void(const std::string&, const Snapshot&)>& check) {
-        const Job job = job_of_file(sample_path(name));
+        Job job = job_of_file(sample_path(name));
+        for (const auto& [key, value] : {std::pair{"values.n", "3 << 18"},
+                                         {"values.runs", "1024"},
+                                         {"values.keys", "1 << 18"},
+                                         {"values.matrices", "256"}})
+            if (job.experiment.settings.contains(key)) job.experiment.settings[key] = {{value}};
         ASSERT_GE(job.experiment.variants.size(), 3U);
         for (const std::string& variant : job.experiment.variants) {
             SCOPED_TRACE(variant);
@@ -21,7 +27,7 @@ protected:
 
     static void expect_close(const std::vector<float>& got, const std::vector<double>& wanted, double relative,
                              double absolute) {
-        for (std::size_t i = 0; i < wanted.size(); i += 1 + (i > 100'000 ? 96 : 0))
+        for (std::size_t i = 0; i < wanted.size(); ++i)
             ASSERT_NEAR(got.at(i), wanted[i], absolute + (relative * std::abs(wanted[i]))) << "at " << i;
     }
 
@@ -49,7 +55,7 @@ TEST_F(Samples, InliningSharpens) {
         constexpr std::size_t tile = 256;
         const auto in = inputs<float>(snapshot, "in");
         const auto out = numbers<float>(snapshot, "out");
-        for (std::size_t start = 0; start < in.size(); start += 255 * tile) {
+        for (std::size_t start = 0; start < in.size(); start += 31 * tile) {
             std::vector<double> wanted(&in[start], &in[start] + tile);
             for (int round = 0; round < 8 && variant != "neither" && variant != "second"; ++round) {
                 const std::vector<double> from = wanted;
@@ -80,7 +86,7 @@ TEST_F(Samples, RowInRegistersRaisesToThe256thPower) {
         const auto in = inputs<float>(snapshot, "AA");
         const auto out = numbers<float>(snapshot, "AA");
         EXPECT_TRUE(std::ranges::all_of(out, [](float value) { return std::isnormal(value); }));
-        for (std::size_t start = 0; start < in.size(); start += 8191 / 8 * n * n) {
+        for (std::size_t start = 0; start < in.size(); start += 17 * n * n) {
             std::vector<double> power(&in[start], &in[start] + (n * n));
             for (int squaring = 0; squaring < 8; ++squaring) {
                 const std::vector<double> from = std::exchange(power, std::vector<double>(n * n));
@@ -99,7 +105,7 @@ TEST_F(Samples, FieldUpdateUpdates) {
         for (const BufferContents& contents : snapshot.buffers)
             in[contents.buffer.name] = inputs<float>(snapshot, contents.buffer.name);
         for (const char* name : {"ex", "ey", "ez"}) out[name] = numbers<float>(snapshot, name);
-        for (std::size_t i = 0; i < in.at("ex").size(); i += 4099) {
+        for (std::size_t i = 0; i < in.at("ex").size(); i += 211) {
             const auto table = [&](const std::string& name) -> double { return in.at(name).at(i >> 18U); };
             const std::array<double, 3> e{in.at("ex")[i], in.at("ey")[i], in.at("ez")[i]};
             const std::array<double, 3> h{in.at("hx")[i], in.at("hy")[i], in.at("hz")[i]};

@@ -23,8 +23,9 @@ TEST_F(Context, TheSgemmsFlopAreCountedExactlyForEveryCap) {
 
 TEST_F(Context, NsightComputeAddsAchievedOccupancyAndPointsStayUnderTheRoofs) {
     if (const auto ncu = find_ncu(pool().toolchain()); !ncu) GTEST_SKIP() << ncu.error().message;
-    Results results = sweep(job_of_file(sample_path("field-update")),
-                            {.caps = std::vector<Cap>{64, std::nullopt}, .throttle = Throttle::on});
+    Results results =
+        sweep(job_of_file(sample_path("field-update")),
+              {.caps = std::vector<Cap>{64, std::nullopt}, .variants = {"8 cells"}, .throttle = Throttle::on});
     Launcher launcher;
     must(add_ceilings(pool(), launcher, results, gpu(), {}));
     const auto added = add_hardware_counts(pool(), local_worker_command(), results, gpu(), {});
