@@ -3,6 +3,8 @@
 #include <QApplication>
 #include <QIcon>
 
+#include <malloc.h>
+
 #include "gui/main_window.hpp"
 #include "gui/theme.hpp"
 
@@ -14,6 +16,8 @@ static void load_resources() {
 namespace spillway::gui {
 
 Application::Application(Screen screen) {
+    // Otherwise glibc would learn from a disassembly of many megabytes to keep such blocks once they are freed.
+    mallopt(M_MMAP_THRESHOLD, 256 * 1024);
     if (screen == Screen::none) qputenv("QT_QPA_PLATFORM", "offscreen");
     // A bare server has no fonts, and Qt would draw boxes.
     const fs::path fonts = program_folder().parent_path() / "share/spillway/fonts/fonts.conf";

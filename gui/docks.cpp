@@ -6,6 +6,7 @@
 #include <QLayout>
 #include <QMainWindow>
 #include <QMenu>
+#include <algorithm>
 #include <utility>
 
 #include "gui/menus.hpp"
@@ -48,10 +49,11 @@ void Docks::reset_layout() const {
     bring_forward(Dock::points);
     window_.layout()->activate();
     const int width = window_.width();
-    window_.resizeDocks({docks_.at(Dock::launch)}, {width * 23 / 100}, Qt::Horizontal);
+    window_.resizeDocks({docks_.at(Dock::launch)}, {std::min(width * 22 / 100, 22 * window_.fontMetrics().height())},
+                        Qt::Horizontal);
     window_.resizeDocks({docks_.at(Dock::chart), docks_.at(Dock::points)}, {width * 39 / 100, width * 38 / 100},
                         Qt::Horizontal);
-    window_.resizeDocks({docks_.at(Dock::chart)}, {window_.height() * 50 / 100}, Qt::Vertical);
+    window_.resizeDocks({docks_.at(Dock::chart)}, {window_.height() * 48 / 100}, Qt::Vertical);
 }
 
 void Docks::place_new(const QByteArray& state) const {

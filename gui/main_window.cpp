@@ -120,6 +120,8 @@ void MainWindow::add_docks(QMenu* export_menu) {
             [this](const QUrl& address) { follow_link(address.toString(QUrl::FullyEncoded)); });
     connect(&bench_.document, &Document::opened, this, [this, lesson] {
         occupancy_->calculate({});
+        if (bench_.document.sample()) bench_.comparer.unpin();
+        listing_->leave_idle_diff();
         if (bench_.document.sample())
             docks_.bring_forward(Dock::lesson);
         else if (lesson->isVisible())
@@ -138,6 +140,7 @@ void MainWindow::follow_link(const QString& address) {
         !followed)
         return emit files_.failed(qs(followed.error().message));
     if (link->calculation || link->build) occupancy_->calculate(link->calculation);
+    if (link->build) listing_->leave_idle_diff();
     if (link->view) show_view(*link->view);
 }
 
@@ -174,6 +177,7 @@ void MainWindow::restore_settings() {
 
 void MainWindow::closeEvent(QCloseEvent* event) {
     if (!files_.may_discard()) return event->ignore();
+    listing_->show_tab(ListingPane::sass_tab);  // which gives the editor its width back
     QSettings settings;
     settings.setValue("window/geometry", saveGeometry());
     settings.setValue("window/docks", saveState());

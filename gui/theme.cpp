@@ -33,8 +33,10 @@ void apply_theme(Theme theme) {
 }
 
 QColor Colours::series(std::size_t index) const {
-    constexpr std::array<QRgb, 6> on_light{0x0072B2, 0xD55E00, 0x009E73, 0xAA4499, 0x997700, 0x555555};
-    constexpr std::array<QRgb, 6> on_dark{0x56B4E9, 0xF0904A, 0x3FCFA0, 0xDD99CC, 0xE8D44D, 0xBBBBBB};
+    constexpr std::array<QRgb, 8> on_light{0x0072B2, 0xD55E00, 0x009E73, 0xAA4499,
+                                           0x997700, 0x555555, 0x332288, 0x882255};
+    constexpr std::array<QRgb, 8> on_dark{0x56B4E9, 0xF0904A, 0x3FCFA0, 0xDD99CC,
+                                          0xE8D44D, 0xBBBBBB, 0x9988EE, 0xEE6677};
     return {(is_dark ? on_dark : on_light)[index % on_light.size()]};
 }
 

@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "engine/base/text.hpp"
 #include "engine/sweep/measures.hpp"
 
 namespace spillway::cli {
@@ -64,7 +65,15 @@ void add_build_choice(CLI::App& command, SourceArguments& source) {
 }
 
 CLI::Option* add_number(CLI::App& command, const char* name, auto& value, const char* help, int least, int most) {
-    return command.add_option(name, value, help)->type_name("")->transform(as_decimal)->check(CLI::Range(least, most));
+    return command.add_option(name, value, help)
+        ->type_name("")
+        ->transform(as_decimal)
+        ->check([=](const std::string& text) {
+            const auto number = to_integer(text);
+            return number >= least && number <= most
+                       ? ""
+                       : fmt("'{}' is not a plain whole number from {} to {}.", text, least, most);
+        });
 }
 
 void add_inspect(CLI::App& command, InspectArguments& inspect) {

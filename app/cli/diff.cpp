@@ -40,7 +40,8 @@ Result<Side> compile_side(CompilePool& pool, const SourceArguments& source, cons
         SPILLWAY_LET(sass, list_sass(pool.toolchain(), *inspection.build, *inspection.kernel, stop));
         inspection.sass = std::make_shared<const Listing>(std::move(sass));
     }
-    const Recipe recipe{job.options.cap, source.variant};
+    Recipe recipe{job.options.cap, source.variant};
+    for (const std::string& text : source.defines) set_defines(recipe.defines, {*parse_define(text)});
     return Side{fmt("{}: {}, {}", source.file, inspection.kernel->name, label_of(recipe)), std::move(inspection)};
 }
 

@@ -8,6 +8,15 @@
 namespace spillway::cli {
 namespace {
 
+Result<std::vector<Define>> chosen_defines(const SourceArguments& arguments) {
+    std::vector<Define> defines;
+    for (const auto& text : arguments.defines) {
+        SPILLWAY_LET(define, parse_define(text));
+        set_defines(defines, {define});
+    }
+    return defines;
+}
+
 Result<CompileOptions> chosen_options(const SourceArguments& arguments) {
     CompileOptions options;
     if (!arguments.compile_commands.empty()) {
@@ -16,10 +25,8 @@ Result<CompileOptions> chosen_options(const SourceArguments& arguments) {
         if (!project.left_out.empty()) tell("Left out of the project's flags: " + join(project.left_out, " "));
     }
     options.compiler = compiler_names.parse(arguments.compiler).value_or(Compiler::automatic);
-    for (const auto& text : arguments.defines) {
-        SPILLWAY_LET(define, parse_define(text));
-        set_defines(options.defines, {define});
-    }
+    SPILLWAY_LET(defines, chosen_defines(arguments));
+    set_defines(options.defines, defines);
     for (const auto& folder : arguments.include_folders) options.include_folders.push_back(fs::current_path() / folder);
     if (!arguments.standard.empty()) options.standard = arguments.standard;
     options.fast_math |= arguments.fast_math;
@@ -55,7 +62,8 @@ Result<Job> load_chosen_job(const SourceArguments& arguments, const Result<Gpu>&
     if (!cap && !arguments.cap.empty() && arguments.cap != "none")
         return bad_input(fmt("'{}' is not a cap. Write a number of registers, or none.", arguments.cap));
     SPILLWAY_LET(job, load_job(arguments, gpu));
-    return with_recipe(std::move(job), {cap, arguments.variant});
+    SPILLWAY_LET(chosen, chosen_defines(arguments));
+    return with_recipe(std::move(job), {cap, arguments.variant, chosen});
 }
 
 }  // namespace spillway::cli

@@ -15,30 +15,32 @@ std::string points_table(const Results& results) {
     const Measure rate = rate_of(results);
     const bool has_hardware =
         std::ranges::any_of(results.points, [](const Point& point) { return point.hardware.has_value(); });
+    const bool has_shared =
+        std::ranges::any_of(results.points, [](const Point& point) { return point.recipe.edit.spills_to_shared; });
     const auto heading_if = [&](const char* heading, const auto& has_value) {
         return std::ranges::any_of(results.points, has_value, &Point::recipe) ? heading : "";
     };
     std::vector<Row> rows{{heading_if("variant", [](const Recipe& recipe) { return !program_label(recipe).empty(); }),
                            heading_if("block", [](const Recipe& recipe) { return recipe.block.has_value(); }), "cap",
                            heading_if("unused shared", [](const Recipe& recipe) { return recipe.padding_bytes > 0; }),
-                           "registers", "stack B", "spill st B", "spill ld B", "occupancy",
-                           has_hardware ? "achieved" : "", has_hardware ? "DRAM MB" : "", "ms", "spread",
+                           "registers", "stack B", "spill st B", "spill ld B", has_shared ? "shared KiB" : "",
+                           "occupancy", has_hardware ? "achieved" : "", has_hardware ? "DRAM MB" : "", "ms", "spread",
                            rate == Measure::time ? "" : title_of(rate), "status", "notes"}};
     for (const Point& point : results.points) {
         const Recipe& recipe = point.recipe;
         const auto cell = [&](Measure measure) {
             return value_of(point, measure).transform(format_number).value_or("-");
         };
-        rows.push_back({program_label(recipe), recipe.block ? to_string(*recipe.block) : "", to_string(recipe.cap),
-                        recipe.padding_bytes > 0 ? format_bytes(recipe.padding_bytes) : "", cell(Measure::registers),
-                        cell(Measure::stack), cell(Measure::spill_stores), cell(Measure::spill_loads),
-                        point.occupancy ? format_percent(point.occupancy->fraction) : "-",
-                        has_hardware ? cell(Measure::achieved_occupancy) + "%" : "",
-                        has_hardware ? cell(Measure::dram) : "", cell(Measure::time),
-                        point.times ? format_percent(point.times->relative_spread()) : "-",
-                        rate == Measure::time ? "" : cell(rate), status_names[point.status], comments_on(point)});
+        rows.push_back(
+            {program_label(recipe), recipe.block ? to_string(*recipe.block) : "", to_string(recipe.cap),
+             recipe.padding_bytes > 0 ? format_bytes(recipe.padding_bytes) : "", cell(Measure::registers),
+             cell(Measure::stack), cell(Measure::spill_stores), cell(Measure::spill_loads),
+             has_shared ? cell(Measure::shared) : "", point.occupancy ? format_percent(point.occupancy->fraction) : "-",
+             has_hardware ? cell(Measure::achieved_occupancy) + "%" : "", has_hardware ? cell(Measure::dram) : "",
+             cell(Measure::time), point.times ? format_percent(point.times->relative_spread()) : "-",
+             rate == Measure::time ? "" : cell(rate), status_names[point.status], comments_on(point)});
     }
-    return table(rows, "lrrrrrrrrrrrrrll");
+    return table(rows, "lrrrrrrrrrrrrrrll");
 }
 
 std::string spill_table(const Results& results, const Recipe& program) {

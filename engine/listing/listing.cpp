@@ -19,10 +19,13 @@ Linked linked(const ListingLine& line, const Link& link) {
 }
 
 std::optional<std::size_t> first_linked(const Listing& listing, const Link& link) {
-    const auto best =
-        std::ranges::max_element(listing, {}, [&](const ListingLine& line) { return linked(line, link); });
-    if (best == listing.end() || linked(*best, link) == Linked::no) return std::nullopt;
-    return best - listing.begin();
+    for (const Linked closeness : {Linked::by_instruction, Linked::by_source}) {
+        if (closeness == Linked::by_instruction && link.ptx_line == 0) continue;
+        const auto found =
+            std::ranges::find(listing, closeness, [&](const ListingLine& line) { return linked(line, link); });
+        if (found != listing.end()) return found - listing.begin();
+    }
+    return std::nullopt;
 }
 
 void set_origin(ListingLine& line, const std::vector<Place>& places, std::string_view unit_path) {

@@ -38,14 +38,13 @@ struct Calculator {
 };
 
 std::optional<Step> better_block(const Calculator& now, const BlockLimits& limits) {
-    const int warps = now.with(&BlockDemand::threads, now.demand.threads).occupancy.warps_per_sm;
-    std::optional<Step> nearest;
-    const auto distance = [&](const Step& step) { return std::abs(step.demand.threads - now.demand.threads); };
+    const auto merit = [&](const Step& step) {
+        return std::pair(step.occupancy.warps_per_sm, -std::abs(step.demand.threads - now.demand.threads));
+    };
+    Step best = now.with(&BlockDemand::threads, now.demand.threads);
     for (int threads = warp_size; threads <= limits.threads; threads += warp_size)
-        if (const Step step = now.with(&BlockDemand::threads, threads);
-            step.occupancy.warps_per_sm > warps && (!nearest || distance(step) < distance(*nearest)))
-            nearest = step;
-    return nearest;
+        best = std::ranges::max(best, now.with(&BlockDemand::threads, threads), {}, merit);
+    return best.demand == now.demand ? std::nullopt : std::optional(best);
 }
 
 }  // namespace

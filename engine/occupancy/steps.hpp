@@ -14,7 +14,7 @@ struct Step {
 };
 
 /// The least changes that raise the occupancy: fewer registers, less shared memory, or both where neither is enough;
-/// then the nearest block size that does better.
+/// then the nearest of the block sizes that do best.
 [[nodiscard]] std::vector<Step> next_steps(int capability, const BlockDemand& demand);
 
 /// "2 registers fewer gives 37.5%."

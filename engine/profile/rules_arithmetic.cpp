@@ -53,6 +53,17 @@ std::optional<Finding> accidental_double(const Line& line) {
                                   : "Make the constants floats, and call the float form of each function."};
 }
 
+/// The compiler gives code that it moved to a loop's exit the line of the loop's head. The constant tells its own.
+int line_with_constant(const Survey& survey, const Line& line) {
+    constexpr int reach = 100;
+    if (!line.says("for") && !line.says("while")) return line.number;
+    for (int number = line.number; number < line.number + reach; ++number)
+        if (std::ranges::any_of(survey.text_at(number),
+                                [&](const Token& token) { return token.line == number && is_double_literal(token); }))
+            return number;
+    return line.number;
+}
+
 std::optional<Finding> common_value(const Line& line) {
     for (const Statement* instruction : line.instructions) {
         if (instruction->name() == "red" || line.values.sameness(instruction->operand(0)) != Sameness::in_launch)
@@ -141,7 +152,8 @@ void check_arithmetic(const Survey& survey, Findings& findings) {
             const Line line{number, survey.text_at(number), survey.values[index], std::move(instructions)};
             const auto add = [&](std::optional<Finding> finding, double share) {
                 if (!finding) return;
-                finding->line = line.number;
+                finding->line =
+                    finding->kind == FindingKind::accidental_double ? line_with_constant(survey, line) : line.number;
                 finding->weight = heat * share;
                 findings.push_back(std::move(*finding));
             };

@@ -73,7 +73,9 @@ std::string leave_it(const Results& results, const Verdict& verdict) {
     const Point& best = results.points[verdict.best];
     const bool is_itself = best.recipe == standing.recipe;
     const bool is_slower = !is_itself && !is_tie(*best.times, *standing.times);
-    return fmt("Leave it as it is: nothing beats its {}{}{}{}.", speed_of(results, standing),
+    return fmt("Leave it as it is: nothing {}beats its {}{}{}{}.",
+               std::ranges::any_of(results.points, &Point::is_apart) ? "that does the same work " : "",
+               speed_of(results, standing),
                standing.occupancy ? fmt(" at {} occupancy", format_percent(standing.occupancy->fraction)) : "",
                is_itself ? ties_clause(results, verdict)
                          : fmt(", and {} {}", name_of(best), is_slower ? "comes closest" : "only ties"),

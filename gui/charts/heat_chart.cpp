@@ -52,7 +52,9 @@ ChartData heat_chart(const Results& results, Measure measure) {
         row.cap = recipe.cap;
         cell.mark.x =
             place_of(map.columns, by_block ? to_string(recipe.block.value_or(Dim3{})) : to_string(recipe.cap));
-        cell.mark.y = place_of(map.rows, rows_have_caps ? label_of(row) : program_label(row));
+        cell.mark.y = place_of(map.rows, rows_have_caps               ? label_of(row)
+                                         : program_label(row).empty() ? "as it is"
+                                                                      : program_label(row));
         cell.mark.label = cell_text(point, cell.shade);
         if (cell.shade) values.push_back(*cell.shade);
     }
@@ -68,7 +70,7 @@ ChartData heat_chart(const Results& results, Measure measure) {
                    .note = results.why_not_launched,
                    .legend = {{{},
                                fmt("{}; a stronger colour is {}{}{}", axis_title(measure),
-                                   measure == Measure::time ? "less" : "more", best ? "; boxed: fastest" : "",
+                                   measure == Measure::time ? "less" : "more", best ? "; boxed: the verdict's" : "",
                                    std::ranges::any_of(map.cells, [](const HeatCell& cell) { return cell.mark.spills; })
                                        ? "; *: spills"
                                        : "")}},

@@ -8,6 +8,7 @@
 #include <QPainter>
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 #include "gui/charts/axis_scale.hpp"
 #include "gui/charts/label_layout.hpp"
@@ -93,7 +94,15 @@ void Plot::lay_out_labels() {
         const Mark& mark = panel_.marks[i];
         const QSizeF size(QFontMetricsF(label_font(mark)).horizontalAdvance(qs(mark.label)) + 4,
                           style_.font.pixelSize() + 1);
-        requests.push_back({position_of(mark.x, mark.y), mark.label.empty() ? QSizeF() : size, marker_radius(mark)});
+        const QPointF at = position_of(mark.x, mark.y);
+        // Marks that all but coincide share a label that is the same.
+        const auto says_it = [&](std::size_t earlier) {
+            return panel_.marks[order[earlier]].label == mark.label &&
+                   QLineF(requests[earlier].anchor, at).length() < 6;
+        };
+        const bool is_said =
+            mark.label.empty() || std::ranges::any_of(std::views::iota(std::size_t{0}, requests.size()), says_it);
+        requests.push_back({at, is_said ? QSizeF() : size, marker_radius(mark)});
     }
     std::vector<QLineF> lines;
     for (const Curve& curve : panel_.curves)

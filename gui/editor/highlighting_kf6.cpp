@@ -2,6 +2,8 @@
 #include <QTextBlock>
 #include <QTextDocument>
 #include <QTimer>
+#include <map>
+#include <tuple>
 
 #include <KSyntaxHighlighting/AbstractHighlighter>
 #include <KSyntaxHighlighting/Definition>
@@ -126,8 +128,10 @@ void highlight(QTextDocument& document, Language language) {
 }
 
 QList<QTextLayout::FormatRange> highlight_line(const QString& line, Language language) {
+    std::ignore = repository();                                                // so that it outlives these
+    static std::map<std::pair<Language, bool>, LineHighlighter> highlighters;  // looking a theme up is slow
     ksh::State state;
-    return LineHighlighter(language).ranges_of(line, state);
+    return highlighters.try_emplace({language, colours().is_dark}, language).first->second.ranges_of(line, state);
 }
 
 }  // namespace spillway::gui

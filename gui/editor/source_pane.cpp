@@ -39,8 +39,18 @@ SourcePane::SourcePane(Workbench& bench)
 
 void SourcePane::show_marks() {
     const Inspection& shown = bench_.live.shown();
+    if (const decltype(marked_) wanted{shown.ptx, shown.sass, shown.pressure};
+        std::exchange(marked_, wanted) != wanted) {
+        if (shown.ptx == nullptr || !shown.sass) marks_ = {};
+        marker_.start([this, shown](const std::stop_token&, const Lane::Post& post) {
+            post([this, made = marks_of(shown)] {
+                marks_ = made;
+                show_marks();
+            });
+        });
+    }
     if (!bench_.live.matches_editor()) return editor_->set_marks({});
-    LineMarks marks = marks_of(shown);
+    LineMarks marks = marks_;
     if (const Counts* counts = bench_.profiler.counts()) marks.counts = marks_of(*counts, bench_.profiler.figure());
     editor_->set_marks(std::move(marks));
 }

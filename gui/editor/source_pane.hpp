@@ -31,6 +31,9 @@ private:
     FindBar* find_bar_;
     QListWidget* problems_;
     QAbstractButton* repair_;
+    LineMarks marks_;
+    std::vector<std::shared_ptr<const void>> marked_;  // what they were asked for
+    Lane marker_;                                      // a long listing takes too long for the GUI thread
     std::vector<Diagnostic> listed_;
     std::shared_ptr<const Build> listed_for_;
 };

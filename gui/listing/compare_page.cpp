@@ -23,7 +23,7 @@ std::string in_words(const std::vector<Change>& changes, const Alignment* alignm
                                                                     difference.empty() ? "" : " (" + difference + ")"));
     const std::string counts = join(parts, " \u00B7 ");
     if (alignment == nullptr) return counts + "\nComparing the instructions\u2026";
-    const std::string mix = describe(alignment->mix, 8);
+    const std::string mix = describe(alignment->mix, 5);
     return fmt("{}\nInstructions: {}.{}", counts, describe(alignment->rows), mix.empty() ? "" : " Mix: " + mix);
 }
 

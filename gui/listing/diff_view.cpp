@@ -94,7 +94,7 @@ public:
                                                       entry->difference == Difference::changed ? 22 : 45));
         if (option.state.testFlag(QStyle::State_Selected))
             painter->fillRect(option.rect, with_alpha(scheme.accent, 45));
-        if (entry != nullptr && entry->difference == Difference::moved) painter->setOpacity(0.55);
+        if (entry != nullptr && entry->difference == Difference::moved) painter->setOpacity(0.75);
         painter->setPen(scheme.text);
         if (line != nullptr)
             paint_code(*painter, option, *line, model_.language);

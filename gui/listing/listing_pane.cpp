@@ -4,6 +4,7 @@
 #include <QBoxLayout>
 #include <QSplitter>
 #include <QTabBar>
+#include <algorithm>
 
 #include "engine/base/text.hpp"
 #include "gui/qt_text.hpp"
@@ -65,16 +66,28 @@ ListingPane::ListingPane(Workbench& bench, CodeEditor& editor)
 
 void ListingPane::resizeEvent(QResizeEvent*) {
     const bool has_room_for_two = width() > 120 * sass_->fontMetrics().horizontalAdvance('0');
+    show_caption();
     views_->setOrientation(has_room_for_two ? Qt::Horizontal : Qt::Vertical);
 }
 
 void ListingPane::show_tab(Tab tab) {
     tabs_->setCurrentIndex(tab);
     views_->setVisible(tab != diff_tab);
+    if (compare_->isHidden() == (tab == diff_tab)) share_width(tab == diff_tab);
     compare_->setVisible(tab == diff_tab);
     sass_->setVisible(tab != ptx_tab);
     ptx_->setVisible(tab != sass_tab);
     for (ListingView* view : {sass_, ptx_}) view->scroll_to_link();
+}
+
+void ListingPane::share_width(bool wants_more) {
+    auto* splitter = qobject_cast<QSplitter*>(parentWidget());
+    if (splitter == nullptr) return;
+    const int wanted = std::min(90 * sass_->fontMetrics().horizontalAdvance('0'), splitter->width() * 7 / 10);
+    if (!wants_more && !usual_widths_.isEmpty()) splitter->setSizes(std::exchange(usual_widths_, {}));
+    if (!wants_more || width() >= wanted) return;
+    usual_widths_ = splitter->sizes();
+    splitter->setSizes({splitter->width() - wanted, wanted});
 }
 
 void ListingPane::go_to_next_local_access() {
@@ -84,6 +97,10 @@ void ListingPane::go_to_next_local_access() {
 void ListingPane::go_to_next_difference() {
     show_tab(diff_tab);
     compare_->view().go_to_next_difference();
+}
+
+void ListingPane::leave_idle_diff() {
+    if (tabs_->currentIndex() == diff_tab && !bench_.comparer.is_pinned()) show_tab(sass_tab);
 }
 
 void ListingPane::show_registers() {
@@ -110,16 +127,28 @@ void ListingPane::refresh() {
                                                         : qs(shown.sass_problem));
     show_text(*stale_, qs(live.why_stale()), colours().warning);
 
-    std::string caption = live.is_compiling()        ? "compiling\u2026"
-                          : awaits_sass && !is_stale ? "disassembling\u2026"
-                                                     : "";
-    if (const auto& build = shown.build) {
-        caption += fmt("    {} \u00B7 {} \u00B7 {}", compiler_label(build->compiler, build->compiler_version),
-                       build->options.arch.name(), label_of(live.shown_recipe()));
-    }
-    show_text(*caption_, qs(caption), colours().faint_text);
-    caption_->setToolTip(tool_tip(trim(caption)));
+    activity_ = live.is_compiling() ? "compiling\u2026" : awaits_sass && !is_stale ? "disassembling\u2026" : "";
+    show_caption();
     if (old_sass != &sass_->listing() || old_ptx != &ptx_->listing() || !live.matches_editor()) follow_cursor();
+}
+
+/// What has no room is left out: first the compiler's version, then the compiler and the architecture.
+void ListingPane::show_caption() {
+    std::vector<std::string> wordings{""};
+    if (const auto& build = bench_.live.shown().build) {
+        const std::string recipe = label_of(bench_.live.shown_recipe());
+        const std::string rest = fmt("{} \u00B7 {}", build->options.arch.name(), recipe);
+        wordings = {fmt("{} \u00B7 {}", compiler_label(build->compiler, build->compiler_version), rest),
+                    fmt("{}\u00B7 {}", compiler_label(build->compiler, ""), rest), recipe};
+    }
+    const int room = width() - tabs_->sizeHint().width() - 60;
+    const auto fits = [&](const std::string& text) {
+        return caption_->fontMetrics().horizontalAdvance(qs(activity_ + "  " + text)) <= room;
+    };
+    const auto fitting = std::ranges::find_if(wordings, fits);
+    show_text(*caption_, qs(trim(activity_ + "  " + (fitting == wordings.end() ? wordings.back() : *fitting))),
+              colours().faint_text);
+    caption_->setToolTip(tool_tip(wordings.front()));
 }
 
 void ListingPane::follow_cursor() {

@@ -21,12 +21,17 @@ public:
     void show_tab(Tab tab);
     void go_to_next_local_access();
     void go_to_next_difference();
+    /// Goes back to the SASS if there is no baseline to compare with.
+    void leave_idle_diff();
 
 protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
     void refresh();
+    void show_caption();
+    /// Two listings side by side borrow room from the editor.
+    void share_width(bool wants_more);
     void show_registers();
     void follow_cursor();
     void link_editor(const Link& link);
@@ -41,6 +46,8 @@ private:
     ListingView* sass_;
     ListingView* ptx_;
     ComparePage* compare_;
+    std::string activity_;
+    QList<int> usual_widths_;
 };
 
 }  // namespace spillway::gui

@@ -9,6 +9,7 @@
 #include <QScrollBar>
 #include <QStyledItemDelegate>
 #include <algorithm>
+#include <set>
 
 #include "gui/listing/code_painting.hpp"
 #include "gui/qt_text.hpp"
@@ -80,26 +81,38 @@ class ListingView::MarkedScrollBar : public QScrollBar {
 public:
     explicit MarkedScrollBar(const ListingView& view) : view_(view) {}
 
+    void forget_marks() {
+        groove_ = 0;
+        update();
+    }
+
 protected:
     void paintEvent(QPaintEvent* event) override {
         QScrollBar::paintEvent(event);
-        const Listing& listing = view_.listing();
         const int groove = height() - (2 * width());
+        if (std::exchange(groove_, groove) != groove) find_marks();
         const Colours scheme = colours();
         QPainter painter(this);
-        int last_local = -1;
-        int last_linked = -1;
-        for (std::size_t i = 0; i < listing.size() && groove > 0; ++i) {
-            const int y = width() + static_cast<int>(i * groove / listing.size());
-            if (listing[i].local != LocalAccess::none && std::exchange(last_local, y) != y)
-                painter.fillRect(width() - 5, y, 4, 2, scheme.warning);
-            if (y != last_linked && linked(listing[i], view_.link_) != Linked::no)
-                painter.fillRect(1, last_linked = y, 4, 2, scheme.accent);
-        }
+        for (const int y : local_) painter.fillRect(width() - 5, width() + y, 4, 2, scheme.warning);
+        for (const int y : linked_) painter.fillRect(1, width() + y, 4, 2, scheme.accent);
     }
 
 private:
+    void find_marks() {
+        const Listing& listing = view_.listing();
+        local_.clear();
+        linked_.clear();
+        for (std::size_t i = 0; i < listing.size() && groove_ > 0; ++i) {
+            const int y = static_cast<int>(i * groove_ / listing.size());
+            if (listing[i].local != LocalAccess::none) local_.insert(y);
+            if (linked(listing[i], view_.link_) != Linked::no) linked_.insert(y);
+        }
+    }
+
     const ListingView& view_;
+    int groove_ = 0;  // that the marks were found for
+    std::set<int> local_;
+    std::set<int> linked_;
 };
 
 ListingView::ListingView(Language language) : language_(language), model_(new ListingModel(this)) {
@@ -130,10 +143,11 @@ void ListingView::set_listing(const std::shared_ptr<const Listing>& listing) {
     fit_columns();
     updateGeometries();
     verticalScrollBar()->setValue(position);
-    verticalScrollBar()->update();
+    static_cast<MarkedScrollBar*>(verticalScrollBar())->forget_marks();
 }
 
 void ListingView::set_registers(const std::shared_ptr<const Pressure>& pressure, std::optional<int> picked) {
+    if (pressure == pressure_ && picked == register_) return;
     register_ = picked;
     if (std::exchange(pressure_, pressure) != pressure) {
         model_->set_pressure(pressure);
@@ -159,21 +173,22 @@ void ListingView::mousePressEvent(QMouseEvent* event) {
 
 void ListingView::set_placeholder(const QString& text) {
     placeholder_ = text;
-    viewport()->update();
+    if (listing().empty()) viewport()->update();
 }
 
 void ListingView::set_stale(bool is_stale) {
-    is_stale_ = is_stale;
-    viewport()->update();
+    if (std::exchange(is_stale_, is_stale) != is_stale) viewport()->update();
 }
 
 void ListingView::set_link(const Link& link) {
+    if (link == link_) return;
     link_ = link;
     viewport()->update();
-    verticalScrollBar()->update();
+    static_cast<MarkedScrollBar*>(verticalScrollBar())->forget_marks();
 }
 
 void ListingView::scroll_to_link() {
+    if (!isVisible() || link_ == Link{}) return;
     const auto first = first_linked(listing(), link_);
     if (!first) return;
     const int top = verticalScrollBar()->value();

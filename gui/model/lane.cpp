@@ -1,5 +1,9 @@
 #include "gui/model/lane.hpp"
 
+#include <malloc.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
 namespace spillway::gui {
 
 Lane::~Lane() {
@@ -17,8 +21,12 @@ void Lane::start(Job job) {
         QMetaObject::invokeMethod(this, deliver, Qt::QueuedConnection);
     };
     Run& run = runs_.emplace_back();
-    run.thread = std::jthread([&run, post, job = std::move(job)](const std::stop_token& stop) {
+    run.thread = std::jthread([&run, post, job = std::move(job)](const std::stop_token& stop) mutable {
+        // On Linux this is the thread's own. What the job starts inherits it, so none of that keeps the window waiting.
+        setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, getpid()) + 10);
         job(stop, post);
+        job = nullptr;  // what it holds is freed here, and not on the GUI thread
+        malloc_trim(0);
         run.has_ended = true;
     });
 }

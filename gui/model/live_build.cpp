@@ -198,7 +198,11 @@ void LiveBuild::accept(const Inspection& inspection, const Recipe& recipe) {
         if (!are_comparable(shown_, inspection))
             previous_ = {};
         else if (shown_.build != inspection.build || !launch_alike(shown_.job.experiment, inspection.job.experiment))
-            previous_ = shown_;
+            previous_ = {.job = shown_.job,
+                         .build = shown_.build,
+                         .kernel = shown_.kernel,
+                         .shape = shown_.shape,
+                         .occupancy = shown_.occupancy};
         shown_ = inspection;
         shown_recipe_ = recipe;
         matches_editor_ = inspection.job.source.text == document_.source().text;

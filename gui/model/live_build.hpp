@@ -44,7 +44,7 @@ public:
     [[nodiscard]] const Inspection& latest() const { return latest_; }
     /// The newest that had a kernel. It stays while the source is broken.
     [[nodiscard]] const Inspection& shown() const { return shown_; }
-    /// The build of the same kernel that was shown before it; empty if none was.
+    /// The counts of the build of the same kernel that was shown before it; empty if none was.
     [[nodiscard]] const Inspection& previous() const { return previous_; }
     [[nodiscard]] const std::vector<Diagnostic>& diagnostics() const { return diagnostics_; }
     [[nodiscard]] const Recipe& shown_recipe() const { return shown_recipe_; }

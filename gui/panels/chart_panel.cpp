@@ -89,7 +89,9 @@ void ChartPanel::add_boxes() {
         for (const auto& [edit, text] :
              {std::pair{caps_, axes.caps}, {blocks_, axes.blocks}, {vary_, join(axes.vary, ";")}}) {
             const QSignalBlocker quiet(edit);
-            if (edit->text() != qs(text)) edit->setText(qs(text));
+            if (edit->text() == qs(text)) continue;
+            edit->setText(qs(text));
+            edit->setCursorPosition(0);
         }
     });
 }

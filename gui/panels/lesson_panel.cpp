@@ -16,7 +16,9 @@ void tighten(QTextDocument& document) {
         QTextCursor cursor(block);
         QTextBlockFormat format = block.blockFormat();
         format.setTopMargin(0);
-        format.setBottomMargin(cursor.currentTable() != nullptr ? 0 : block.textList() != nullptr ? 2 : 5);
+        format.setBottomMargin(cursor.currentTable() != nullptr ? 0 : block.textList() != nullptr ? 4 : 8);
+        if (cursor.currentTable() != nullptr && cursor.currentTable()->cellAt(cursor).column() > 0)
+            format.setLeftMargin(6);
         cursor.setBlockFormat(format);
         if (format.headingLevel() == 0) continue;
         QTextCharFormat heading;
@@ -31,7 +33,7 @@ void tighten(QTextDocument& document) {
         format.setCellPadding(2);
         format.setCellSpacing(0);
         format.setTopMargin(0);
-        format.setBottomMargin(6);
+        format.setBottomMargin(4);
         format.setBorderCollapse(true);
         format.setBorderBrush(colours().grid);
         table->setFormat(format);

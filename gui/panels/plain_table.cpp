@@ -27,6 +27,12 @@ public:
         painter->fillRect(bar, with_alpha(colours().accent, 55));
         QStyledItemDelegate::paint(painter, option, index);
     }
+
+    /// Words keep their distance from the number before them.
+    void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
+        QStyledItemDelegate::initStyleOption(option, index);
+        if (index.column() > 0 && option->displayAlignment.testFlag(Qt::AlignLeft)) option->text.prepend("  ");
+    }
 };
 
 }  // namespace
@@ -112,6 +118,7 @@ PlainTable::PlainTable(const QString& name) : model_(new Model(this)), sorted_(n
     setTabKeyNavigation(false);
     setShowGrid(false);
     setWordWrap(false);
+    setTextElideMode(Qt::ElideMiddle);
     verticalHeader()->hide();
     verticalHeader()->setMinimumSectionSize(0);
     verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 4);
@@ -136,9 +143,9 @@ void PlainTable::fit_columns() {
         setColumnHidden(column, !model_->any_in(column, [](const Cell& cell) { return !cell.text.empty(); }));
         // Qt would leave room for the sort arrow in every heading.
         const int arrow = horizontalHeader()->sortIndicatorSection() == column ? 22 : 0;
-        setColumnWidth(column,
-                       std::max(sizeHintForColumn(column) + 4,
-                                fontMetrics().horizontalAdvance(qs(contents.headings[column].text)) + arrow + 12));
+        setColumnWidth(
+            column, std::max(std::min(sizeHintForColumn(column) + 4, column == 0 ? 8 * fontMetrics().height() : 2000),
+                             fontMetrics().horizontalAdvance(qs(contents.headings[column].text)) + arrow + 12));
     }
 }
 

@@ -113,6 +113,7 @@ TableData variants_table(const VariantBuilds& builds, const Results* results) {
             row.cells.resize(table.headings.size());
             row.cells.back() = {.text = build ? build->error().message : "compiling\u2026",
                                 .is_alarming = build.has_value()};
+            row.about = row.cells.back().text;
             continue;
         }
         const Inspection& seen = **build;

@@ -71,6 +71,32 @@ TEST(Findings, CleanKernelsHaveNone) {
     EXPECT_THAT(places_of(findings_of(job_of_file(sgemm_path()))), IsEmpty());
 }
 
+TEST(Findings, ALaunchOrARegisterCountHasItsMendedTwinToo) {
+    const auto with = [](const std::string& launch) {
+        return places_of(findings_of(job_of(
+            "__global__ void k(float* p) { p[blockIdx.x * blockDim.x + threadIdx.x] = 1; }", "launch = " + launch)));
+    };
+    EXPECT_THAT(with("{ block = 100, grid = 500 }"), ElementsAre("block_size:1"));
+    EXPECT_THAT(with("{ block = 32, grid = 500 }"), ElementsAre("block_size:1"));
+    EXPECT_THAT(with("{ block = 128, grid = 8 }"), ElementsAre("small_grid:1"));
+    EXPECT_THAT(with("{ block = 128, grid = 500 }"), IsEmpty());
+
+    const Job field = job_of_file(sample_path("field-update"));
+    EXPECT_THAT(places_of(findings_of(must(with_recipe(field, {.variant = "8 cells"})))),
+                ElementsAre("occupancy_step:43"));
+    EXPECT_THAT(places_of(findings_of(must(with_recipe(field, {.variant = "4 cells"})))), IsEmpty());
+}
+
+TEST(Findings, ADoubleAfterALoopIsOnItsOwnLine) {
+    const std::string source = R"(__global__ void k(float* p, int n) {
+float s = 0;
+for (int r = 0; r < n; ++r)
+s = s * s + p[r];
+p[threadIdx.x] = s * 0.1;
+})";
+    EXPECT_THAT(places_of(findings_of(job_of(source, "launch.grid = 500"))), Contains("accidental_double:5"));
+}
+
 TEST(Findings, ATableIsFollowedFromItsArgumentUnlessItIsWritten) {
     const std::string source =
         "struct Taps { int n; float* at; };\n"
