@@ -19,7 +19,8 @@ like_gcc=("--gcc-install-dir=$(dirname "$("$compiler" -print-libgcc-file-name)")
 # It cannot read GCC's precompiled headers either, so it gets its own, which halve its time.
 mkdir -p build/lint
 sed -nE 's/^ *"command": "[^ ]* (.*) -Winvalid-pch -x c\+\+-header -include ([^ ]*) .*/\1 -x c++-header \2 -o \2.clang/p' \
-    build/compile_commands.json | xargs -P "$(nproc)" -L 1 clang++-22 "${like_gcc[@]}" -fpch-instantiate-templates
+    build/compile_commands.json | sed -E 's/ -D[^ ]*"[^ ]*//g' |
+    xargs -P "$(nproc)" -L 1 clang++-22 "${like_gcc[@]}" -fpch-instantiate-templates
 sed -E 's/ -Winvalid-pch//; s/ -include ([^ ]*cmake_pch\.hxx)/ -include-pch \1.clang/' build/compile_commands.json \
     >build/lint/compile_commands.json
 printf '%s\n' "${files[@]}" | grep '\.cpp$' |

@@ -15,7 +15,7 @@ record() {
     }
     # Where the samples happen to be is no part of a result, and one line a point is enough.
     sed -e "s|\"path\": \".*/|\"path\": \"|" -e 's/^ *//' "$sample/$name.new" | tr -d '\n' |
-        sed -e 's/{"cap": /\n&/g' -e '$a\' >"$sample/$name.json"
+        sed -e 's/{"cap": /\n&/g' -e 's/$/\n/' >"$sample/$name.json"
     rm "$sample/$name.new"
 }
 

@@ -100,7 +100,7 @@ std::string with_unit(double value, Measure measure) {
 Measure rate_of(const Results& results) {
     const auto is_declared = [&](Measure measure) {
         return std::ranges::any_of(results.points, [&](const Point& point) {
-            return at_time(point.work, measure, 1) && !(measure == Measure::gflops && point.flops_are_counted);
+            return at_time(point.work, measure, 1) && (measure != Measure::gflops || !point.flops_are_counted);
         });
     };
     for (const Measure measure : {Measure::gflops, Measure::gbps, Measure::items})

@@ -10,8 +10,11 @@
 namespace spillway::gui {
 namespace {
 
-const std::vector<Heading> local_headings{
-    {"Stack", "The stack frame, bytes"}, {"Spill st.", "Spill stores, bytes"}, {"Spill ld.", "Spill loads, bytes"}};
+void add_local_headings(TableData& table) {
+    table.headings.insert(table.headings.end(), {{"Stack", "The stack frame, bytes"},
+                                                 {"Spill st.", "Spill stores, bytes"},
+                                                 {"Spill ld.", "Spill loads, bytes"}});
+}
 
 void add_local_cells(TableRow& row, const std::optional<Resources>& resources) {
     for (const auto part : {&Frame::stack_bytes, &Frame::spill_store_bytes, &Frame::spill_load_bytes}) {
@@ -72,7 +75,7 @@ TableData points_table(const Results& results) {
                      {"ms", "The median time of a launch"},
                      {"Spread", "Between the quartiles, as a share of the median"},
                      {"Status"}}};
-    table.headings.insert(table.headings.end(), local_headings.begin(), local_headings.end());
+    add_local_headings(table);
     table.headings.push_back({"Notes"});
     for (const Point& point : results.points) {
         const Recipe& recipe = point.recipe;
@@ -105,7 +108,7 @@ TableData variants_table(const VariantBuilds& builds, const Results* results) {
                      {"Occ.", "Theoretical occupancy"},
                      {"ms", "From the sweep, if that measured this very build"},
                      {rate == Measure::items ? "M items/s" : title_of(rate), "The work over that time"}}};
-    table.headings.insert(table.headings.end(), local_headings.begin(), local_headings.end());
+    add_local_headings(table);
     table.headings.push_back({"Sets"});
     for (const auto& [name, build] : builds.entries()) {
         TableRow& row = table.rows.emplace_back(std::vector<Cell>{{name}});
