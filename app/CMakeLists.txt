@@ -1,5 +1,6 @@
 add_executable(spillway-worker worker_main.cpp)
-target_link_libraries(spillway-worker PRIVATE spillway_engine)
+target_link_libraries(spillway-worker PRIVATE spillway_engine ${CMAKE_DL_LIBS})
+target_link_options(spillway-worker PRIVATE -Wl,--export-dynamic-symbol=fopen)
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(spillway main.cpp ${commands})

@@ -49,7 +49,7 @@ Result<std::string> read_file(const fs::path& path, std::uintmax_t max_bytes) {
     return bytes;
 }
 
-Result<> write_file(const fs::path& path, std::string_view bytes) {
+Result<> write_file(const fs::path& path, std::string_view bytes, Sync sync) {
     std::error_code error;
     const auto status = fs::status(path, error);
     // A device or a pipe must not be replaced, nor the file that standard output has been sent to.
@@ -64,7 +64,8 @@ Result<> write_file(const fs::path& path, std::string_view bytes) {
     const fs::path draft = target.parent_path() / fmt(".spillway-{}-{}.tmp", getpid(), serial++);
     const File file(std::fopen(draft.c_str(), "wbxe"));
     if (file && fs::exists(status)) fs::permissions(draft, status.permissions(), error);
-    if (write_all(file, bytes) && fsync(fileno(file.get())) == 0 && std::rename(draft.c_str(), target.c_str()) == 0)
+    if (write_all(file, bytes) && (sync == Sync::no || fsync(fileno(file.get())) == 0) &&
+        std::rename(draft.c_str(), target.c_str()) == 0)
         return {};
     auto failure = write_error(path);
     fs::remove(draft, error);

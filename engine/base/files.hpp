@@ -15,8 +15,11 @@ namespace fs = std::filesystem;
 /// The bytes of a regular file of at most `max_bytes`.
 [[nodiscard]] Result<std::string> read_file(const fs::path& path, std::uintmax_t max_bytes = 1U << 30U);
 
+/// Whether a write waits for the disk, which a cache or a temporary file has no need to.
+enum class Sync { yes, no };
+
 /// Replaces the file in one step, so that a failure leaves the old one whole. Keeps its permissions and links.
-[[nodiscard]] Result<> write_file(const fs::path& path, std::string_view bytes);
+[[nodiscard]] Result<> write_file(const fs::path& path, std::string_view bytes, Sync sync = Sync::yes);
 
 /// These two answer false where the standard ones would throw.
 [[nodiscard]] bool is_file(const fs::path& path);

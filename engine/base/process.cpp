@@ -81,8 +81,12 @@ Result<> Process::write(std::string_view bytes, const std::stop_token& stop) {
     return {};
 }
 
-Result<bool> Process::read(std::string& output, Clock::time_point deadline, const std::stop_token& stop) {
-    const std::stop_callback on_stop(stop, [this] { kill(); });
+Result<bool> Process::read(std::string& output, Clock::time_point deadline, const std::stop_token& stop,
+                           OnStop on_stop) {
+    const std::stop_callback callback(stop, [&] {
+        if (on_stop == OnStop::kill) kill();
+        if (on_stop == OnStop::interrupt && id_ != 0) ::kill(id_, SIGUSR1);
+    });
     while (true) {
         if (stop.stop_requested()) return cancelled();
         if (Clock::now() >= deadline) return fail(ErrorKind::timed_out, "It ran out of time.");
@@ -93,11 +97,10 @@ Result<bool> Process::read(std::string& output, Clock::time_point deadline, cons
 
         std::array<std::uint8_t, 1U << 16U> chunk;
         const auto [size, error] = child_->read(reproc::stream::out, chunk.data(), chunk.size());
+        if (!error) output.append(reinterpret_cast<const char*>(chunk.data()), size);
         if (stop.stop_requested()) return cancelled();
         if (error == std::errc::interrupted) continue;
-        if (error) return false;
-        output.append(reinterpret_cast<const char*>(chunk.data()), size);
-        return true;
+        return !error;
     }
 }
 

@@ -29,6 +29,12 @@ struct Command {
     fs::path error_log;  // where its standard error goes; empty to join its output
 };
 
+/// What a stop request does to a child.
+enum class OnStop {
+    kill,
+    interrupt,  // sends it SIGUSR1
+};
+
 /// A running child. It is killed, with its process group if it leads one, when this goes.
 class Process {
 public:
@@ -40,14 +46,16 @@ public:
     /// A stop request kills the child, which ends either call at once.
     [[nodiscard]] Result<> write(std::string_view bytes, const std::stop_token& stop);
     /// Appends what the child has written. False at the end of its output.
-    [[nodiscard]] Result<bool> read(std::string& output, Clock::time_point deadline, const std::stop_token& stop);
+    [[nodiscard]] Result<bool> read(std::string& output, Clock::time_point deadline, const std::stop_token& stop,
+                                    OnStop on_stop = OnStop::kill);
 
     /// Waits for a child whose output has ended. A signal gives 128 plus its number.
     [[nodiscard]] int exit_status();
+    /// Does not wait for it to end.
+    void kill() const;
 
 private:
     Process();
-    void kill() const;
 
     std::unique_ptr<reproc::process> child_;
     int id_ = 0;  // 0 once it has been reaped

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "engine/compile/dependencies.hpp"
 #include "engine/compile/options.hpp"
 #include "engine/compile/toolchain.hpp"
 #include "engine/source/outline.hpp"
@@ -12,7 +13,8 @@ namespace spillway {
 struct CompileJob {
     Toolchain toolchain;
     Source source;
-    CompileOptions options;  // names a compiler
+    CompileOptions options;    // names a compiler
+    bool precompiles = false;  // its first headers, for the jobs that follow in this worker
 };
 
 enum class Product {
@@ -27,6 +29,8 @@ struct CompilerOutput {
     std::string ptx;  // may be there after a failure in ptxas
     std::string cubin;
     std::string instance_symbol;
+    Dependencies dependencies;
+    bool was_interrupted = false;
 };
 
 /// What the compiler is told the source is called: plain ASCII, in a folder that does not exist. The real path

@@ -21,7 +21,9 @@ Result<CompilerOutput> run_compiler(const CompileJob& job, Product product) {
     if (!includes_itself(job)) return backend(job, product);
     SPILLWAY_LET(root, TempFolder::create());
     SPILLWAY_LET(mirrored, overlaid(job, root.path()));
+    mirrored.precompiles = false;
     SPILLWAY_LET(output, backend(mirrored, product));
+    output.dependencies.reset();  // they were seen through the mirror
     output.log = replace_all(output.log, root.path().native(), "");
     return std::move(output);
 }
@@ -81,7 +83,7 @@ std::string unit_path(const Source& source) {
     return "/spillway-source/" + name;
 }
 
-Result<Build> compile(const CompileJob& job) {
+Result<Traced<Build>> compile(const CompileJob& job) {
     SPILLWAY_LET(output, run_compiler(job, Product::cubin));
     if (output.log.contains("invalid value for --gpu-architecture") ||
         output.log.contains("Unsupported gpu architecture"))
@@ -102,12 +104,15 @@ Result<Build> compile(const CompileJob& job) {
         build.diagnostics.push_back({.message = fmt("The compiler failed: {}", trim(output.log).substr(0, 2000))});
     }
     add_hints(build, job.source);
-    return build;
+    return Traced{std::move(build), std::move(output.dependencies)};
 }
 
-Result<Interface> describe_interface(const CompileJob& job) {
+Result<Traced<Interface>> describe_interface(const CompileJob& job) {
     SPILLWAY_LET(output, run_compiler(job, Product::debug_ptx));
-    if (output.succeeded) return read_interface(output.ptx);
+    if (output.succeeded) {
+        SPILLWAY_LET(interface, read_interface(output.ptx));
+        return Traced{std::move(interface), std::move(output.dependencies)};
+    }
     const Build failed{.diagnostics = parse_diagnostics(output.log, job.source, unit_path(job.source))};
     return fail(ErrorKind::failed,
                 "Parameter types are read from a debug (-G) compile, which failed: " + first_error(failed));

@@ -8,9 +8,9 @@
 namespace spillway {
 
 /// A source that does not compile gives a build that says why. An error means that no compile took place.
-[[nodiscard]] Result<Build> compile(const CompileJob& job);
+[[nodiscard]] Result<Traced<Build>> compile(const CompileJob& job);
 
-[[nodiscard]] Result<Interface> describe_interface(const CompileJob& job);
+[[nodiscard]] Result<Traced<Interface>> describe_interface(const CompileJob& job);
 
 [[nodiscard]] ToolVersions probe_tools(const Toolchain& toolchain);
 

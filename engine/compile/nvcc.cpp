@@ -37,7 +37,7 @@ Result<CompilerOutput> run_nvcc(const CompileJob& job, Product product) {
                     "The toolkit has no nvcc. Install its cuda-nvcc package, or use --compiler nvrtc.");
     SPILLWAY_LET(scratch, TempFolder::create());
     const fs::path& folder = scratch.path();
-    SPILLWAY_TRY(write_file(folder / "spillway_unit.cu", unit_text(job)));
+    SPILLWAY_TRY(write_file(folder / "spillway_unit.cu", unit_text(job), Sync::no));
 
     const std::string arch = job.options.arch.name();
     Command command{{toolchain.nvcc, "spillway_unit.cu", "--keep"}, folder};
@@ -59,14 +59,26 @@ Result<CompilerOutput> run_nvcc(const CompileJob& job, Product product) {
         arguments.push_back(i == 0 ? fmt("-Xcompiler=-iquote,{}", link_name(0)) : "-I" + link_name(i));
     }
 
+    const auto started = fs::file_time_type::clock::now();
     SPILLWAY_LET(finished, run(command, std::chrono::hours(1)));  // whoever asked the worker sets the real limit
     CompilerOutput output{.succeeded = finished.status == 0,
                           .log = std::move(finished.output),
                           .ptx = read_file(folder / "spillway_unit.ptx").value_or(""),
                           .cubin = read_file(folder / "spillway_unit.cubin").value_or(""),
                           .instance_symbol = instance_symbol(folder)};
-    for (std::size_t i = 0; i < includes.size(); ++i)
-        output.log = replace_all(output.log, link_name(i) + "/", includes[i].string() + "/");
+    const auto with_real_folders = [&](std::string text) {
+        for (std::size_t i = 0; i < includes.size(); ++i)
+            text = replace_all(text, link_name(i) + "/", includes[i].string() + "/");
+        return text;
+    };
+    output.log = with_real_folders(std::move(output.log));
+    // What a failed compile or __has_include looked for in vain is not on record.
+    if (output.succeeded && !job.source.text.contains("__has_include")) {
+        auto headers = files_in_line_markers(read_file(folder / "spillway_unit.cpp1.ii").value_or(""));
+        std::erase_if(headers, [](const std::string& name) { return name.starts_with('<'); });
+        std::ranges::transform(headers, headers.begin(), with_real_folders);
+        output.dependencies = infer_dependencies(headers, includes, toolchain.include_folders, started);
+    }
     output.version = version_in_banner(output.ptx);
     if (output.version.empty())
         output.version =

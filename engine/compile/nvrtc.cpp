@@ -1,11 +1,14 @@
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 #include <nvrtc.h>
 
 #include "engine/base/library.hpp"
 #include "engine/base/text.hpp"
 #include "engine/compile/backend.hpp"
+#include "engine/compile/interruption.hpp"
+#include "engine/compile/precompiled.hpp"
 #include "engine/compile/prelude.hpp"
 
 namespace spillway {
@@ -23,6 +26,9 @@ struct Nvrtc {
 #define SPILLWAY_MEMBER(name) decltype(&::name) name = nullptr;  // NOLINT(bugprone-macro-parentheses)
     SPILLWAY_NVRTC_FUNCTIONS(SPILLWAY_MEMBER)
 #undef SPILLWAY_MEMBER
+    /// From 12.8, with precompiled headers.
+    nvrtcResult (*set_flow_callback)(nvrtcProgram, int (*)(void*, void*), void*) = nullptr;
+    nvrtcResult (*set_precompiled_heap)(std::size_t) = nullptr;
     int major = 0;
     int minor = 0;
     std::string version;
@@ -37,6 +43,8 @@ Result<Nvrtc> load_nvrtc(const fs::path& path) {
 #define SPILLWAY_BIND(name) SPILLWAY_TRY(library.bind(api.name, #name));
     SPILLWAY_NVRTC_FUNCTIONS(SPILLWAY_BIND)
 #undef SPILLWAY_BIND
+    std::ignore = library.bind(api.set_flow_callback, "nvrtcSetFlowCallback");
+    std::ignore = library.bind(api.set_precompiled_heap, "nvrtcSetPCHHeapSize");
     api.nvrtcVersion(&api.major, &api.minor);
     api.version = fmt("{}.{}", api.major, api.minor);
     if (std::pair(api.major, api.minor) < std::pair(12, 4))
@@ -70,26 +78,33 @@ std::string fetch(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgram, st
     return get(program, bytes.data()) == NVRTC_SUCCESS ? bytes : "";
 }
 
-CompilerOutput compile_once(const Nvrtc& api, const CompileJob& job, const std::string& header,
-                            std::initializer_list<std::string> target_flags) {
+CompilerOutput compile_text(const Nvrtc& api, const CompileJob& job, const std::string& text, const std::string& header,
+                            const std::vector<std::string>& more_flags) {
     CompilerOutput output{.version = api.version};
     nvrtcProgram program = nullptr;
     const char* header_text = header.c_str();
-    nvrtcResult status = api.nvrtcCreateProgram(&program, job.source.text.c_str(), unit_path(job.source).c_str(), 1,
-                                                &header_text, &prelude_name);
+    nvrtcResult status =
+        api.nvrtcCreateProgram(&program, text.c_str(), unit_path(job.source).c_str(), 1, &header_text, &prelude_name);
     const std::unique_ptr<nvrtcProgram, decltype(api.nvrtcDestroyProgram)> owner(&program, api.nvrtcDestroyProgram);
     const std::string& instance = job.options.instance;
     if (status == NVRTC_SUCCESS && !instance.empty()) status = api.nvrtcAddNameExpression(program, instance.c_str());
 
     std::vector<std::string> flags = common_flags(api, job);
-    flags.insert(flags.end(), target_flags);
+    flags.insert(flags.end(), more_flags.begin(), more_flags.end());
     std::vector<const char*> pointers(flags.size());
     std::ranges::transform(flags, pointers.begin(), &std::string::c_str);
+    if (status == NVRTC_SUCCESS && job.precompiles && api.set_flow_callback != nullptr)
+        api.set_flow_callback(program, [](void*, void*) { return Interruptible::is_interrupted() ? 1 : 0; }, nullptr);
+    const OpenedFiles opened;
     if (status == NVRTC_SUCCESS)
         status = api.nvrtcCompileProgram(program, static_cast<int>(pointers.size()), pointers.data());
+    output.was_interrupted = job.precompiles && Interruptible::is_interrupted();
+    if (status == NVRTC_SUCCESS || status == NVRTC_ERROR_COMPILATION || output.was_interrupted)
+        output.dependencies = opened.so_far();
 
     // The log and the PTX end in a null, which c_str() drops.
-    output.log = fetch(program, api.nvrtcGetProgramLogSize, api.nvrtcGetProgramLog).c_str();
+    output.log =
+        without_prelude_redefinitions(fetch(program, api.nvrtcGetProgramLogSize, api.nvrtcGetProgramLog).c_str());
     output.succeeded = status == NVRTC_SUCCESS;
     if (!output.succeeded) {
         if (status != NVRTC_ERROR_COMPILATION)
@@ -102,6 +117,32 @@ CompilerOutput compile_once(const Nvrtc& api, const CompileJob& job, const std::
     if (!instance.empty() && api.nvrtcGetLoweredName(program, instance.c_str(), &lowered) == NVRTC_SUCCESS)
         output.instance_symbol = lowered;
     return output;
+}
+
+/// An NVRTC that opens its headers in some other way would seem to have none.
+bool missed_the_headers(const CompileJob& job, const CompilerOutput& output) {
+    const auto is_include = [](std::string_view line) {
+        return trim(line).starts_with('#') && trim(after(line, "#")).starts_with("include");
+    };
+    return output.dependencies && output.dependencies->empty() &&
+           std::ranges::any_of(split(job.source.text, '\n'), is_include);
+}
+
+CompilerOutput compile_once(const Nvrtc& api, const CompileJob& job, const std::string& header,
+                            const std::vector<std::string>& target_flags) {
+    const auto compile = [&](const std::string& text, const std::string& precompiling_flag) {
+        std::vector<std::string> flags = target_flags;
+        if (!precompiling_flag.empty()) flags.insert(flags.end(), {precompiling_flag, "--pch-messages=false"});
+        CompilerOutput output = compile_text(api, job, text, header, flags);
+        if (!precompiling_flag.starts_with("--use") && missed_the_headers(job, output)) output.dependencies.reset();
+        return output;
+    };
+    if (!job.precompiles || api.set_flow_callback == nullptr) return compile(job.source.text, "");
+    // The usual 256 MiB is little more than two CCCL headers take. Setting it again would spoil what is precompiled.
+    static bool has_heap = false;
+    if (api.set_precompiled_heap != nullptr && !std::exchange(has_heap, true))
+        api.set_precompiled_heap(std::size_t{768} << 20U);
+    return compile_precompiled(job, join(target_flags, " ") + header, compile);
 }
 
 }  // namespace
@@ -117,15 +158,18 @@ Result<CompilerOutput> run_nvrtc(const CompileJob& job, Product product) {
                    : compile_once(api, job, header, {real_arch, "-lineinfo", "--ptxas-options=-v"});
     };
     CompilerOutput output = attempt();
-    if (std::string lesser = prelude(output.log); lesser != header) {
+    if (std::string lesser = prelude(output.log); lesser != header && !output.was_interrupted) {
         header = std::move(lesser);
         output = attempt();
     }
+    if (output.was_interrupted) return fail(ErrorKind::cancelled, "Cancelled.");
     if (output.succeeded || product == Product::debug_ptx || !output.log.contains("ptxas")) return output;
 
     // With -v, some of ptxas's errors vanish from the log. Its other errors name lines of PTX that NVRTC withholds.
-    output.log = compile_once(api, job, header, {real_arch, "-lineinfo"}).log;
-    if (output.log.contains(", line ")) output.ptx = compile_once(api, job, header, {virtual_arch, "-lineinfo"}).ptx;
+    CompileJob plain = job;
+    plain.precompiles = false;
+    output.log = compile_once(api, plain, header, {real_arch, "-lineinfo"}).log;
+    if (output.log.contains(", line ")) output.ptx = compile_once(api, plain, header, {virtual_arch, "-lineinfo"}).ptx;
     return output;
 }
 

@@ -1,5 +1,7 @@
 #include "engine/compile/prelude.hpp"
 
+#include <vector>
+
 #include "engine/base/text.hpp"
 
 namespace spillway {
@@ -45,6 +47,16 @@ std::string prelude(std::string_view log) {
         text.append(blamed ? "" : line).append("\n");
     }
     return text;
+}
+
+std::string without_prelude_redefinitions(std::string_view log) {
+    std::vector<std::string> kept;
+    bool is_dropping = false;  // a message goes on in indented lines
+    for (const auto line : split(log, '\n')) {
+        if (!line.starts_with(' ')) is_dropping = after(line, ": warning #47-D: ").contains(prelude_name);
+        if (!is_dropping) kept.emplace_back(line);
+    }
+    return join(kept, "\n");
 }
 
 }  // namespace spillway

@@ -13,8 +13,8 @@ Result<> copy(CUdeviceptr to, CUdeviceptr from, std::uint64_t bytes) {
     return check(driver().cuMemcpyDtoD(to, from, bytes), "Copying a buffer");
 }
 
-Result<> upload(const DeviceMemory& to, const std::string& bytes) {
-    return check(driver().cuMemcpyHtoD(to.address(), bytes.data(), bytes.size()), "Filling a buffer");
+Result<> upload(CUdeviceptr to, std::string_view bytes) {
+    return check(driver().cuMemcpyHtoD(to, bytes.data(), bytes.size()), "Filling a buffer");
 }
 
 }  // namespace
@@ -30,13 +30,16 @@ Result<DeviceBuffer> DeviceBuffer::create(Buffer spec, std::uint64_t seed) {
         buffer.guarded_ = std::move(guarded);
     }
     SPILLWAY_LET(input, DeviceMemory::allocate(bytes, "a copy of " + spec.name));
+    const auto take = [&](std::uint64_t offset, std::string_view piece) {
+        return upload(input.address() + offset, piece);
+    };
     SPILLWAY_TRY(spec.fill.kind == FillKind::zeros
                      ? check(driver().cuMemsetD8(input.address(), 0, bytes), "Filling a buffer")
-                     : upload(input, fill_bytes(spec, seed)));
+                     : fill_in_pieces(spec, seed, take));
     buffer.input_ = std::move(input);
     if (!spec.expected.empty()) {
         SPILLWAY_LET(wanted, DeviceMemory::allocate(bytes, "the expected " + spec.name));
-        SPILLWAY_TRY(upload(wanted, spec.expected));
+        SPILLWAY_TRY(upload(wanted.address(), spec.expected));
         buffer.wanted_ = std::move(wanted);
         buffer.has_expected_file_ = true;
     }

@@ -19,7 +19,8 @@ namespace spillway {
     X(cuMemcpyDtoD) X(cuMemsetD8) X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction)                    \
     X(cuModuleGetGlobal) X(cuLinkCreate) X(cuLinkAddData) X(cuLinkComplete) X(cuLinkDestroy)                      \
     X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuOccupancyMaxActiveBlocksPerMultiprocessor)                    \
-    X(cuLaunchKernelEx) X(cuStreamQuery) X(cuEventCreate) X(cuEventRecord) X(cuEventDestroy)
+    X(cuLaunchKernelEx) X(cuStreamQuery) X(cuEventCreate) X(cuEventRecord) X(cuEventDestroy) X(cuEventQuery)      \
+    X(cuCtxGetLimit) X(cuCtxSetLimit) X(cuDeviceGetPCIBusId)
 // clang-format on
 
 struct Driver {

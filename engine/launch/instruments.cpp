@@ -1,6 +1,7 @@
 #include "engine/launch/instruments.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 
 namespace spillway {
@@ -22,10 +23,12 @@ Result<Instruments> Instruments::create(const Gpu& gpu, const std::string& suppo
     Instruments made;
     SPILLWAY_LET(module, Module::load(support_cubin));
     SPILLWAY_LET(hold, module.function("hold"));
+    SPILLWAY_LET(nothing, module.function("nothing"));
     SPILLWAY_LET(evict, module.function("evict"));
     SPILLWAY_LET(compare, module.function("compare"));
     made.module_ = std::move(module);
     made.hold_ = hold;
+    made.nothing_ = nothing;
     made.evict_ = evict;
     made.compare_ = compare;
     made.whole_gpu_ = {.grid = {4 * static_cast<std::uint32_t>(gpu.multiprocessors)}, .block = {256}};
@@ -45,7 +48,7 @@ Result<Instruments> Instruments::create(const Gpu& gpu, const std::string& suppo
     return made;
 }
 
-Result<double> Instruments::time(const std::function<Result<>()>& enqueue_kernel, const Timing& timing) const {
+Result<Timed> Instruments::time(const std::function<Result<>()>& enqueue_kernel, const Timing& timing) const {
     if (timing.cache == CacheMode::flushed) {
         CUdeviceptr zeros = eviction_.address();
         std::uint64_t count = eviction_bytes_ / 16;
@@ -58,11 +61,22 @@ Result<double> Instruments::time(const std::function<Result<>()>& enqueue_kernel
     SPILLWAY_TRY(check(driver().cuEventRecord(start_.get(), nullptr), "Recording an event"));
     SPILLWAY_TRY(enqueue_kernel());
     SPILLWAY_TRY(check(driver().cuEventRecord(stop_.get(), nullptr), "Recording an event"));
+    const bool was_held = driver().cuEventQuery(start_.get()) == CUDA_ERROR_NOT_READY;
     released = 1;
     SPILLWAY_TRY(wait_for_gpu(timing.timeout_seconds));
     float milliseconds = 0;
     SPILLWAY_TRY(check(driver().elapsed_ms(&milliseconds, start_.get(), stop_.get()), "Reading the timer"));
-    return milliseconds;
+    return Timed{milliseconds, !was_held};
+}
+
+Result<double> Instruments::measure_floor() const {
+    std::array<double, 9> samples{};
+    for (double& sample : samples) {
+        SPILLWAY_LET(timed, time([&] { return enqueue(nothing_, {}, {}); }, {.cache = CacheMode::warm}));
+        sample = timed.ms;
+    }
+    std::ranges::sort(samples);
+    return samples[samples.size() / 2];
 }
 
 Result<Tally> Instruments::compare_run(const Buffer& buffer, Run run, CUdeviceptr got, CUdeviceptr want,

@@ -7,6 +7,11 @@
 
 namespace spillway {
 
+struct Timed {
+    double ms = 0;
+    bool includes_host = false;  // the stream did not stay held, as when the driver has work to do before a launch
+};
+
 /// The support kernels, loaded: they time a launch and compare buffers.
 class Instruments {
 public:
@@ -14,7 +19,9 @@ public:
 
     /// Milliseconds on the GPU for what `enqueue_kernel` queues. The stream is held until both events and the
     /// kernel are in it, so the time that the host takes to launch is left out.
-    [[nodiscard]] Result<double> time(const std::function<Result<>()>& enqueue_kernel, const Timing& timing) const;
+    [[nodiscard]] Result<Timed> time(const std::function<Result<>()>& enqueue_kernel, const Timing& timing) const;
+    /// What `time` reads for a kernel that does nothing. Every sample has about that much in it.
+    [[nodiscard]] Result<double> measure_floor() const;
 
     /// Integers must be equal. A float may be off by `tolerance` times the sum of its own size and the buffer's mean
     /// size; the mean keeps sums that cancel to nearly nothing from failing.
@@ -33,6 +40,7 @@ private:
 
     Module module_;
     CUfunction hold_ = nullptr;
+    CUfunction nothing_ = nullptr;
     CUfunction evict_ = nullptr;
     CUfunction compare_ = nullptr;
     Shape whole_gpu_;

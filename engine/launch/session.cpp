@@ -1,19 +1,15 @@
 #include "engine/launch/session.hpp"
 
+#include <array>
 #include <cstring>
+#include <utility>
 
-#include "engine/base/process.hpp"
 #include "engine/base/text.hpp"
+#include "engine/launch/monitor.hpp"
 #include "engine/launch/printed.hpp"
 
 namespace spillway {
 namespace {
-
-/// Five samples however long they take, then more until a tenth of a second has gone.
-bool wants_more(const Timing& timing, std::size_t taken, Seconds spent) {
-    if (timing.samples) return std::cmp_less(taken, *timing.samples);
-    return taken < 5 || (taken < 101 && spent < Seconds(0.1));
-}
 
 Result<KernelLimits> limits_of(CUfunction function) {
     KernelLimits limits;
@@ -51,6 +47,15 @@ Result<int> admit(CUfunction function, const Shape& shape, const Gpu& gpu) {
     return blocks;
 }
 
+/// The driver would otherwise grow local memory in the middle of the first launch, and spoil its time.
+void reserve_local_memory(CUfunction function) {
+    int needed = 0;
+    std::size_t reserved = 0;
+    driver().cuFuncGetAttribute(&needed, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, function);
+    driver().cuCtxGetLimit(&reserved, CU_LIMIT_STACK_SIZE);
+    if (std::cmp_greater(needed, reserved)) driver().cuCtxSetLimit(CU_LIMIT_STACK_SIZE, needed);
+}
+
 }  // namespace
 
 Result<std::uint64_t> open_gpu(int device) {
@@ -60,6 +65,9 @@ Result<std::uint64_t> open_gpu(int device) {
     std::size_t free = 0;
     std::size_t total = 0;
     CUresult status = driver().cuDeviceGet(&handle, device);
+    std::array<char, 32> bus{};
+    if (status == CUDA_SUCCESS && driver().cuDeviceGetPCIBusId(bus.data(), bus.size(), handle) == CUDA_SUCCESS)
+        start_monitor(bus.data());
     if (status == CUDA_SUCCESS) status = driver().cuDevicePrimaryCtxRetain(&context, handle);
     if (status == CUDA_SUCCESS) status = driver().cuCtxSetCurrent(context);
     if (status == CUDA_SUCCESS) status = driver().cuMemGetInfo(&free, &total);
@@ -104,6 +112,7 @@ Result<Session::Loaded> Session::load(const Launch& launch) {
     for (DeviceBuffer& buffer : buffers_) SPILLWAY_TRY(buffer.attach(module_));
     SPILLWAY_LET(function, module_.function(launch.symbol));
     SPILLWAY_LET(blocks, admit(function, launch.call.shape, gpu_));
+    reserve_local_memory(function);
     Loaded kernel{.function = function, .shape = launch.call.shape, .blocks_per_sm = blocks};
     for (const Argument& argument : launch.call.arguments) {
         std::string& bytes = kernel.arguments.emplace_back(argument.bytes);
@@ -115,12 +124,21 @@ Result<Session::Loaded> Session::load(const Launch& launch) {
     return kernel;
 }
 
-Result<> Session::launch_on_fresh_inputs(Loaded& kernel, double timeout_seconds) {
+Result<> Session::restore_all() const {
     for (const DeviceBuffer& buffer : buffers_) SPILLWAY_TRY(buffer.restore());
-    SPILLWAY_TRY(kernel.enqueue());
-    SPILLWAY_TRY(wait_for_gpu(timeout_seconds));
+    return {};
+}
+
+Result<> Session::check_guards() const {
     for (const DeviceBuffer& buffer : buffers_) SPILLWAY_TRY(buffer.check_guards());
     return {};
+}
+
+Result<> Session::launch_on_fresh_inputs(Loaded& kernel, double timeout_seconds) {
+    SPILLWAY_TRY(restore_all());
+    SPILLWAY_TRY(kernel.enqueue());
+    SPILLWAY_TRY(wait_for_gpu(timeout_seconds));
+    return check_guards();
 }
 
 Result<> Session::load_and_launch(const Launch& launch, double timeout_seconds) {
@@ -144,18 +162,6 @@ Result<OutputCheck::Buffers> Session::written() {
     return found;
 }
 
-Result<std::vector<double>> Session::sample(Loaded& kernel, const OutputCheck::Buffers& written, const Timing& timing) {
-    std::vector<double> samples;
-    const auto start = Clock::now();
-    while (wants_more(timing, samples.size(), Clock::now() - start)) {
-        for (const DeviceBuffer* buffer : written) SPILLWAY_TRY(buffer->restore());
-        SPILLWAY_LET(milliseconds, instruments_.time([&] { return kernel.enqueue(); }, timing));
-        samples.push_back(milliseconds);
-        take_printed();
-    }
-    return samples;
-}
-
 Result<> Session::measure(const Trial& trial, Outcome& outcome) {
     SPILLWAY_LET(kernel, load(trial.launch));
     outcome.blocks_per_sm = kernel.blocks_per_sm;
@@ -163,7 +169,9 @@ Result<> Session::measure(const Trial& trial, Outcome& outcome) {
     // The launch whose output is checked is also the warm-up.
     const auto launch = [&] { return launch_on_fresh_inputs(kernel, trial.timing.timeout_seconds); };
     take_printed();
-    const auto launched = launch();
+    const bool is_timed = trial.timing.samples != 0;
+    const auto launched =
+        is_timed ? time_first_launch(kernel, trial.timing) : launch().transform([] { return std::optional<double>(); });
     outcome.printed = take_printed();
     SPILLWAY_TRY(launched);
     SPILLWAY_LET(changed, written());
@@ -176,8 +184,15 @@ Result<> Session::measure(const Trial& trial, Outcome& outcome) {
         outcome.remarks = remarks;
         outcome.is_baseline = true;
     }
-    SPILLWAY_LET(samples, sample(kernel, changed, trial.timing));
+    if (!is_timed) return {};
+    SPILLWAY_LET(samples, sample(kernel, changed, trial, *launched));
     outcome.samples_ms = samples;
+    if (!timer_floor_ms_) {
+        SPILLWAY_LET(floor, instruments_.measure_floor());
+        timer_floor_ms_ = floor;
+    }
+    outcome.timer_floor_ms = timer_floor_ms_;
+    for (std::string& remark : take_remarks()) outcome.remarks.push_back(std::move(remark));
     return {};
 }
 

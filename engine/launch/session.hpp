@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "engine/launch/output_check.hpp"
+#include "engine/launch/throttling.hpp"
 
 namespace spillway {
 
@@ -16,6 +17,7 @@ public:
     [[nodiscard]] static Result<Session> prepare(Preparation preparation);
 
     [[nodiscard]] Outcome run(const Trial& trial);
+    [[nodiscard]] Result<RoundTimes> run(const Round& round);
     [[nodiscard]] Result<Counted> count(const CountingTrial& trial);
     [[nodiscard]] Result<> watch(const WatchedTrial& trial);
 
@@ -33,22 +35,45 @@ private:
         [[nodiscard]] Result<> enqueue();
     };
 
+    /// One of the builds of a round.
+    struct Entrant {
+        Loaded kernel;
+        Module module;
+        std::vector<double> samples_ms;
+    };
+
     Session(Gpu gpu, Instruments instruments) : gpu_(std::move(gpu)), instruments_(std::move(instruments)) {}
 
     [[nodiscard]] Result<Loaded> load(const Launch& launch);
+    [[nodiscard]] Result<> restore_all() const;
+    [[nodiscard]] Result<> check_guards() const;
     [[nodiscard]] Result<> launch_on_fresh_inputs(Loaded& kernel, double timeout_seconds);
     [[nodiscard]] Result<> load_and_launch(const Launch& launch, double timeout_seconds);
     [[nodiscard]] OutputCheck::Buffers writable();
     [[nodiscard]] Result<OutputCheck::Buffers> written();
     [[nodiscard]] Result<> measure(const Trial& trial, Outcome& outcome);
+    /// One launch on fresh inputs, timed. None if the time is not fit to be a sample.
+    [[nodiscard]] Result<std::optional<double>> time_first_launch(Loaded& kernel, const Timing& timing);
+    [[nodiscard]] Result<double> time_again(Loaded& kernel, const OutputCheck::Buffers& written, const Timing& timing);
     [[nodiscard]] Result<std::vector<double>> sample(Loaded& kernel, const OutputCheck::Buffers& written,
-                                                     const Timing& timing);
+                                                     const Trial& trial, std::optional<double> checked_ms);
+    [[nodiscard]] Result<> restore_variables() const;
+    /// Loads it and launches it once, to learn which buffers it changes.
+    [[nodiscard]] Result<> enter(const Launch& launch, const Timing& timing, OutputCheck::Buffers& changed);
+    [[nodiscard]] Result<> take_turn(Entrant& entrant, const Timing& timing, const OutputCheck::Buffers& changed);
+    /// Whether what was timed since the last call is to be timed again. If so, it has paused for the GPU to recover.
+    [[nodiscard]] bool must_retake();
+    [[nodiscard]] std::vector<std::string> take_remarks();
 
     Gpu gpu_;
     Instruments instruments_;
     std::vector<DeviceBuffer> buffers_;
     Module module_;
+    std::vector<Entrant> entrants_;  // kept after the round, as unloading would wait for a kernel that has timed out
     OutputCheck check_;
+    Throttling throttling_;
+    std::optional<double> timer_floor_ms_;
+    bool has_looked_for_others_ = false;
 };
 
 }  // namespace spillway

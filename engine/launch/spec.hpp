@@ -119,11 +119,29 @@ struct Preparation {
     double timeout_seconds = 10;
 };
 
+/// A first look at a build: enough to tell whether it is worth more launches.
+struct Glance {
+    int samples = 1;
+    double far_behind_ms = 0;  // a checked launch that takes longer than this is the only sample
+};
+
 /// The first trial to succeed after a preparation is the baseline that later ones are compared with.
 struct Trial {
     Launch launch;
     Timing timing;
     std::optional<double> tolerance;  // none for each type's own
+    std::optional<Glance> glance;     // in place of the stop rule
+};
+
+/// Times builds whose output has been checked, one launch of each in turn, so that a drift falls on all alike.
+struct Round {
+    std::vector<Launch> launches;
+    Timing timing;  // its samples are the turns
+};
+
+struct RoundTimes {
+    std::vector<std::vector<double>> samples_ms;  // for each launch
+    std::vector<std::string> remarks;
 };
 
 /// What one probe of a counting copy adds up.
@@ -191,8 +209,9 @@ struct Outcome {
     std::vector<double> samples_ms;
     std::optional<int> blocks_per_sm;  // by the driver's own occupancy calculation
     bool is_baseline = false;
-    std::vector<std::string> remarks;  // on a baseline that is a poor one to compare with
-    std::string printed;               // by one launch
+    std::vector<std::string> remarks;      // on a poor baseline, or on the state of the GPU
+    std::string printed;                   // by one launch
+    std::optional<double> timer_floor_ms;  // what the timer reads for a kernel that does nothing
 };
 
 }  // namespace spillway

@@ -17,8 +17,10 @@ __device__ u64 nanoseconds() {
 // under a profiler that runs kernels one at a time.
 extern "C" __global__ void hold(const volatile int* released) {
     const u64 start = nanoseconds();
-    while (!*released && nanoseconds() - start < 200000000) {}
+    while (!*released && nanoseconds() - start < 50000000) {}
 }
+
+extern "C" __global__ void nothing() {}
 
 // Evicts by reading, which unlike writing leaves no dirty lines for the timed kernel to write back.
 extern "C" __global__ void evict(uint4* zeros, u64 count) {

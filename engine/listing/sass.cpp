@@ -1,8 +1,10 @@
 #include "engine/listing/sass.hpp"
 
+#include "engine/base/cache.hpp"
 #include "engine/base/process.hpp"
 #include "engine/base/text.hpp"
 #include "engine/compile/cubin.hpp"
+#include "engine/compile/dependencies.hpp"
 #include "engine/listing/instruction.hpp"
 #include "engine/listing/local_memory.hpp"
 
@@ -46,15 +48,22 @@ Result<std::string> disassemble(const Toolchain& toolchain, const Build& build, 
     if (is_relocatable(build.cubin))  // otherwise the callees are in the kernel's own section
         for (const Callee& callee : kernel.resources.callees) add(callee.symbol);
 
-    SPILLWAY_LET(scratch, TempFolder::create());
-    SPILLWAY_TRY(write_file(scratch.path() / "kernel.cubin", build.cubin));
-    Command command{{toolchain.nvdisasm, "-c", "-fun", join(indices, ","), "kernel.cubin"}, scratch.path()};
+    Command command{{toolchain.nvdisasm, "-c", "-fun", join(indices, ","), "kernel.cubin"}};
     command.arguments.insert(command.arguments.end(), flags);
+    const std::string key = join({join(command.arguments, " "), stamp_of(toolchain.nvdisasm), build.cubin}, "\n");
+    const auto turn = build_cache().take_turn(key, stop);
+    SPILLWAY_TRY(turn);
+    if (auto known = build_cache().find(key)) return std::move(*known);
+
+    SPILLWAY_LET(scratch, TempFolder::create());
+    SPILLWAY_TRY(write_file(scratch.path() / "kernel.cubin", build.cubin, Sync::no));
+    command.folder = scratch.path();
     SPILLWAY_LET(finished, run(command, Seconds(120), stop));
     if (finished.status != 0)
         return fail(ErrorKind::failed,
                     fmt("nvdisasm failed: {} Run 'spillway doctor' to see whether it matches the compiler.",
                         trim(finished.output).substr(0, 500)));
+    build_cache().keep(key, finished.output);
     return std::move(finished.output);
 }
 

@@ -13,7 +13,8 @@ namespace spillway {
 /// Reads the output of `nvdisasm -c -gi -gp`.
 [[nodiscard]] Listing parse_sass(std::string_view output, std::string_view unit_path);
 
-/// Runs nvdisasm, which takes half a second however small the kernel: show counts and PTX first.
+/// Runs nvdisasm, which takes half a second however small the kernel, unless the cache has its output: show
+/// counts and PTX first.
 [[nodiscard]] Result<Listing> list_sass(const Toolchain& toolchain, const Build& build, const Kernel& kernel,
                                         const std::stop_token& stop = {});
 

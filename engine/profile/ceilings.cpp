@@ -89,13 +89,6 @@ std::string cache_text(const Ceilings& ceilings) {
 
 }  // namespace
 
-fs::path cache_folder() {
-    if (const fs::path named = environment_variable("XDG_CACHE_HOME").value_or(""); named.is_absolute())
-        return named / "spillway";
-    const auto home = environment_variable("HOME");
-    return home ? fs::path(*home) / ".cache/spillway" : fs::path();
-}
-
 std::optional<Ceilings> cached_ceilings(const Gpu& gpu, const fs::path& folder) {
     if (folder.empty()) return std::nullopt;
     const std::string text = read_file(cache_file(gpu, folder), 1000).value_or("");

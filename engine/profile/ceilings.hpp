@@ -3,6 +3,7 @@
 #include <optional>
 #include <stop_token>
 
+#include "engine/base/cache.hpp"
 #include "engine/base/files.hpp"
 #include "engine/launch/gpu.hpp"
 
@@ -19,9 +20,6 @@ struct Ceilings {
     double memory_gb_per_s = 0;
     bool operator==(const Ceilings&) const = default;
 };
-
-/// $XDG_CACHE_HOME/spillway, or ~/.cache/spillway. Empty if there is no home.
-[[nodiscard]] fs::path cache_folder();
 
 /// None if this GPU and driver have not been measured, or their file is damaged.
 [[nodiscard]] std::optional<Ceilings> cached_ceilings(const Gpu& gpu, const fs::path& folder = cache_folder());

@@ -1,33 +1,55 @@
 #include "engine/worker/compile_pool.hpp"
 
-#include "engine/base/parallel.hpp"
 #include "engine/base/text.hpp"
 #include "engine/compile/diagnostics.hpp"
+#include "engine/worker/frame.hpp"
 
 namespace spillway {
+namespace {
 
-CompilePool::CompilePool(Toolchain toolchain, std::vector<std::string> worker_command, Seconds limit)
-    : toolchain_(std::move(toolchain)), worker_command_(std::move(worker_command)), limit_(limit) {}
+/// All that an answer depends on but its headers. The programs are known by their files, which unlike their versions
+/// cost nothing to ask for, and the worker's stands for the way in which Spillway compiles and stores.
+std::string key_of(const CompileJob& job, Product product, const std::vector<std::string>& worker_command) {
+    const Toolchain& tools = job.toolchain;
+    std::vector<std::string> parts = worker_command;
+    parts.push_back(fmt("{} {} {}", protocol_version, product == Product::cubin, stamp_of(worker_command.front())));
+    if (job.options.compiler == Compiler::nvcc) {
+        const fs::path host = tools.host_compiler.empty() ? find_on_path("gcc").value_or("") : tools.host_compiler;
+        for (const fs::path& program : {tools.nvcc, tools.ptxas, tools.root / "nvvm/bin/cicc", host})
+            parts.push_back(stamp_of(program));
+        for (const char* name :
+             {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN", "CPATH", "CPLUS_INCLUDE_PATH"})
+            parts.push_back(environment_variable(name).value_or(""));
+    } else {
+        parts.push_back(stamp_of(tools.nvrtc));
+    }
+    parts.push_back(encode(Request(job)));
+    return join(parts, "\n");
+}
+
+}  // namespace
+
+CompilePool::CompilePool(Toolchain toolchain, std::vector<std::string> worker_command, Seconds limit, Cache& cache)
+    : toolchain_(std::move(toolchain)),
+      worker_command_(std::move(worker_command)),
+      cache_(cache),
+      compilers_(worker_command_, limit) {}
 
 template <class Answer>
-Result<Answer> CompilePool::call(const Request& request, const std::stop_token& stop) {
-    Worker worker(worker_command_);
-    if (const std::scoped_lock lock(mutex_); !idle_.empty()) {
-        worker = std::move(idle_.back());
-        idle_.pop_back();
+Result<Answer> CompilePool::cached(const CompileJob& job, Product product, const std::stop_token& stop) {
+    const std::string key = key_of(job, product, worker_command_);
+    const auto turn = cache_.take_turn(key, stop);
+    SPILLWAY_TRY(turn);
+    if (const auto payload = cache_.find(key)) {
+        auto known = answer_in<Traced<Answer>>(decode_reply(*payload));
+        if (known && are_unchanged(known->dependencies)) return std::move(known->value);
     }
-    const bool was_idle = worker.is_running();
-    auto answer = worker.call<Answer>(request, limit_, stop);
-    // A worker may have died while it was idle, which says nothing about this job.
-    if (!answer && answer.error().kind == ErrorKind::failed && was_idle && !worker.is_running())
-        answer = worker.call<Answer>(request, limit_, stop);
-    if (!answer && answer.error().kind == ErrorKind::timed_out)
-        answer.error().message =
-            fmt("The compiler was stopped at its limit of {} s. Look for runaway templates, macros or unrolling.",
-                limit_.count());
-    if (const std::scoped_lock lock(mutex_); worker.is_running() && std::ssize(idle_) <= core_count())
-        idle_.push_back(std::move(worker));
-    return answer;
+    ++compiles_run_;
+    auto reply = compilers_.compile(job, product, stop);
+    const auto* traced = reply ? std::get_if<Traced<Answer>>(&*reply) : nullptr;
+    if (traced != nullptr && are_unchanged(traced->dependencies)) cache_.keep(key, encode(*reply));
+    SPILLWAY_LET(made, answer_in<Traced<Answer>>(std::move(reply)));
+    return std::move(made.value);
 }
 
 Result<Build> CompilePool::compile(const Source& source, const CompileOptions& options, const std::stop_token& stop,
@@ -35,7 +57,7 @@ Result<Build> CompilePool::compile(const Source& source, const CompileOptions& o
     const auto with = [&](Compiler compiler) {
         CompileJob job{toolchain_, source, options};
         job.options.compiler = compiler;
-        return call<Build>(std::move(job), stop);
+        return cached<Build>(job, Product::cubin, stop);
     };
     if (options.compiler != Compiler::automatic) return with(options.compiler);
     if (toolchain_.nvrtc.empty()) return with(Compiler::nvcc);
@@ -56,11 +78,11 @@ Result<Build> CompilePool::compile(const Source& source, const CompileOptions& o
 Result<Interface> CompilePool::describe(const Source& source, const Build& build, const std::stop_token& stop) {
     CompileJob job{toolchain_, source, build.options};
     job.options.cap.reset();
-    return call<Interface>(DescribeInterface{std::move(job)}, stop);
+    return cached<Interface>(job, Product::debug_ptx, stop);
 }
 
 Result<ToolVersions> CompilePool::versions(const std::stop_token& stop) {
-    return call<ToolVersions>(toolchain_, stop);
+    return answer_in<ToolVersions>(compilers_.probe(toolchain_, stop));
 }
 
 }  // namespace spillway

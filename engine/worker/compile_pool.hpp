@@ -1,18 +1,19 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
-#include <mutex>
 
-#include "engine/worker/worker.hpp"
+#include "engine/base/cache.hpp"
+#include "engine/worker/compilers.hpp"
 
 namespace spillway {
 
-/// Compiles in worker processes, which stay warm between jobs. Any number of threads may call it, and none waits
-/// for another. Stopping a call kills its worker.
+/// Compiles in worker processes, unless the cache has the answer. Any number of threads may call it, and one waits
+/// for another only if both ask for the same compile. A call that is stopped returns at once.
 class CompilePool {
 public:
     explicit CompilePool(Toolchain toolchain, std::vector<std::string> worker_command = local_worker_command(),
-                         Seconds limit = Seconds(120));
+                         Seconds limit = Seconds(120), Cache& cache = build_cache());
 
     [[nodiscard]] const Toolchain& toolchain() const { return toolchain_; }
 
@@ -28,15 +29,18 @@ public:
 
     [[nodiscard]] Result<ToolVersions> versions(const std::stop_token& stop = {});
 
+    /// How many compiles have been handed to a worker.
+    [[nodiscard]] std::size_t compiles_run() const { return compiles_run_; }
+
 private:
     template <class Answer>
-    [[nodiscard]] Result<Answer> call(const Request& request, const std::stop_token& stop);
+    [[nodiscard]] Result<Answer> cached(const CompileJob& job, Product product, const std::stop_token& stop);
 
     Toolchain toolchain_;
     std::vector<std::string> worker_command_;
-    Seconds limit_;
-    std::mutex mutex_;
-    std::vector<Worker> idle_;
+    Cache& cache_;
+    Compilers compilers_;
+    std::atomic<std::size_t> compiles_run_ = 0;
 };
 
 }  // namespace spillway

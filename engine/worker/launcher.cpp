@@ -17,6 +17,7 @@ bool spoils_context(Status status) {
 
 Trial untimed(Trial trial) {
     trial.timing.samples = 0;
+    trial.glance.reset();
     return trial;
 }
 
@@ -83,6 +84,12 @@ Outcome Launcher::launch(const Trial& trial, const std::stop_token& stop) {
         sent ? std::move(*sent) : Outcome{.status = status_of(sent.error()), .cause = sent.error().message};
     if (spoils_context(outcome.status)) worker_.kill();
     return outcome;
+}
+
+Result<RoundTimes> Launcher::time(const Round& round, const std::stop_token& stop) {
+    Timing of_all = round.timing;
+    of_all.samples = (1 + round.timing.samples.value_or(1)) * static_cast<int>(round.launches.size());
+    return ask_when_ready<RoundTimes>(round, of_all, stop);
 }
 
 Result<std::string> Launcher::read(std::size_t buffer, const std::stop_token& stop) {

@@ -18,6 +18,7 @@ public:
     /// Starts a series of launches. If there is a reference, its output is the baseline.
     void prepare(Preparation preparation, std::optional<Trial> reference = {});
     [[nodiscard]] Outcome launch(const Trial& trial, const std::stop_token& stop = {});
+    [[nodiscard]] Result<RoundTimes> time(const Round& round, const std::stop_token& stop = {});
     [[nodiscard]] Result<std::string> read(std::size_t buffer, const std::stop_token& stop = {});
     [[nodiscard]] Result<Counted> count(const CountingTrial& trial, const std::stop_token& stop = {});
     [[nodiscard]] Result<> watch(const WatchedTrial& trial, const std::stop_token& stop = {});

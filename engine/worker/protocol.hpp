@@ -12,6 +12,11 @@ namespace spillway {
 struct DescribeInterface {
     CompileJob job;
 };
+/// Loads NVRTC and has it compile something small.
+struct WarmUp {
+    Toolchain toolchain;
+    Arch arch;
+};
 struct ListGpus {};
 struct OpenGpu {
     int device = 0;
@@ -23,8 +28,8 @@ struct Quit {};
 struct Done {};
 
 using Request = std::variant<Toolchain,          // ToolVersions
-                             CompileJob,         // Build
-                             DescribeInterface,  // Interface
+                             CompileJob,         // Traced<Build>
+                             DescribeInterface,  // Traced<Interface>
                              ListGpus,           // std::vector<Gpu>
                              OpenGpu,            // std::uint64_t, its free memory
                              Preparation,        // Done
@@ -32,10 +37,12 @@ using Request = std::variant<Toolchain,          // ToolVersions
                              ReadBuffer,         // std::string
                              CountingTrial,      // Counted
                              WatchedTrial,       // Done
+                             WarmUp,             // Done
+                             Round,              // RoundTimes
                              Quit>;              // none: the worker ends
 
-using Reply = std::variant<Error, ToolVersions, Build, Interface, std::vector<Gpu>, std::uint64_t, Done, Outcome,
-                           std::string, Counted>;
+using Reply = std::variant<Error, ToolVersions, Traced<Build>, Traced<Interface>, std::vector<Gpu>, std::uint64_t, Done,
+                           Outcome, std::string, Counted, RoundTimes>;
 
 /// Payloads are MessagePack.
 [[nodiscard]] std::string encode(const Request& request);

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <poll.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -28,24 +29,31 @@ Reply reply_with(Result<T> result) {
 }
 
 /// A macro bomb must not take the machine down with it. A worker that compiles never launches.
-void limit_compiler_memory() {
+void set_up_compiler_memory() {
     constexpr rlim_t bytes = rlim_t{4} << 30U;
     rlimit limit{};
     getrlimit(RLIMIT_DATA, &limit);
     limit.rlim_cur = std::min(limit.rlim_cur, bytes);
     setrlimit(RLIMIT_DATA, &limit);
+    // What one compile frees is kept for the next, which saves thousands of page faults.
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+    mallopt(M_MMAP_THRESHOLD, 16 << 20);
 }
 
 class Handler {
 public:
     Reply operator()(const Toolchain& toolchain) const { return probe_tools(toolchain); }
     Reply operator()(const CompileJob& job) const {
-        limit_compiler_memory();
+        set_up_compiler_memory();
         return reply_with(compile(job));
     }
     Reply operator()(const DescribeInterface& request) const {
-        limit_compiler_memory();
+        set_up_compiler_memory();
         return reply_with(describe_interface(request.job));
+    }
+    Reply operator()(const WarmUp& request) const {
+        (*this)(CompileJob{request.toolchain, {"/warm-up.cu", "__global__ void k() {}"}, {.arch = request.arch}});
+        return Done{};
     }
     Reply operator()(ListGpus) const { return reply_with(list_gpus()); }
     Reply operator()(OpenGpu request) {
@@ -60,6 +68,7 @@ public:
         return Done{};
     }
     Reply operator()(const Trial& trial) { return session_ ? Reply(session_->run(trial)) : unprepared(); }
+    Reply operator()(const Round& round) { return session_ ? reply_with(session_->run(round)) : unprepared(); }
     Reply operator()(ReadBuffer request) const {
         return session_ ? reply_with(session_->read(request.buffer)) : unprepared();
     }
@@ -113,7 +122,8 @@ int serve() {
     const int output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
     capture_printed();
     end_with_the_reader(output);
-    unsetenv("CUDA_LAUNCH_BLOCKING");  // it would put the host's launch gap between the events
+    unsetenv("CUDA_LAUNCH_BLOCKING");               // it would put the host's launch gap between the events
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);  // one stream is all we use, and each queue slows the start
 
     Handler handler;
     std::string received;

@@ -9,9 +9,35 @@ std::vector<std::string> local_worker_command() {
     return {program_folder() / "spillway-worker"};
 }
 
-Result<Reply> Worker::exchange(const Request& request, Seconds limit, const std::stop_token& stop) {
+Result<Reply> Worker::exchange(const Request& request, Seconds limit, const std::stop_token& stop, OnStop on_stop) {
     if (stop.stop_requested()) return fail(ErrorKind::cancelled, "Cancelled.");
     SPILLWAY_LET(frame, make_frame(encode(request)));
+    const auto converse = [&]() -> Result<Reply> {
+        if (owes_reply()) SPILLWAY_TRY(receive(limit, stop, on_stop));
+        SPILLWAY_TRY(send(frame, on_stop == OnStop::kill ? stop : std::stop_token()));
+        return receive(limit, stop, on_stop);
+    };
+    auto reply = converse();
+    if (on_stop == OnStop::interrupt && (reply || reply.error().kind == ErrorKind::cancelled)) return reply;
+    if (!reply || stop.stop_requested()) kill();  // a stop that came with the reply may have killed it already
+    return reply;
+}
+
+void Worker::send_ahead(const Request& request) {
+    const auto frame = make_frame(encode(request));
+    if (frame && !owes_reply() && !send(*frame, {})) kill();
+}
+
+void Worker::start_to_kill() const {
+    if (running_) running_->process.kill();
+}
+
+void Worker::quit(Seconds limit, const std::stop_token& stop) {
+    if (running_) std::ignore = exchange(Quit{}, limit, stop);
+    kill();
+}
+
+Result<> Worker::send(const std::string& frame, const std::stop_token& stop) {
     if (!running_) {
         SPILLWAY_LET(scratch, TempFolder::create());
         auto process = Process::start({command_, scratch.path(), scratch.path() / "errors"});
@@ -20,26 +46,23 @@ Result<Reply> Worker::exchange(const Request& request, Seconds limit, const std:
                         process.error().message + " It belongs beside spillway; build or unpack both again.");
         running_ = std::make_unique<Running>(std::move(scratch), std::move(*process));
     }
-    auto reply = converse(frame, limit, stop);
-    if (!reply || stop.stop_requested()) kill();  // a stop that came with the reply may have killed it already
-    return reply;
-}
-
-void Worker::quit(Seconds limit, const std::stop_token& stop) {
-    if (running_) std::ignore = exchange(Quit{}, limit, stop);
-    kill();
-}
-
-Result<Reply> Worker::converse(const std::string& frame, Seconds limit, const std::stop_token& stop) {
-    const auto deadline = deadline_in(limit);
     if (const auto sent = running_->process.write(frame, stop); !sent)
         return sent.error().kind == ErrorKind::cancelled ? std::unexpected(sent.error()) : died();
-    std::string received;
+    running_->owes_reply = true;
+    return {};
+}
+
+Result<Reply> Worker::receive(Seconds limit, const std::stop_token& stop, OnStop on_stop) {
+    const auto deadline = deadline_in(limit);
     while (true) {
-        SPILLWAY_LET(more, running_->process.read(received, deadline, stop));
+        SPILLWAY_LET(payload, take_frame(running_->received));
+        if (payload) {
+            running_->owes_reply = false;
+            running_->received.shrink_to_fit();
+            return decode_reply(*payload);
+        }
+        SPILLWAY_LET(more, running_->process.read(running_->received, deadline, stop, on_stop));
         if (!more) return died();
-        SPILLWAY_LET(payload, take_frame(received));
-        if (payload) return decode_reply(*payload);
     }
 }
 

@@ -23,13 +23,19 @@ enum Mode {
     hangs,
     disagrees_on_occupancy,
     copy_faults = 101,
-    copy_mismatches
+    copy_mismatches,
+    faults_in_a_round
 };
 
 int mode_of(const Launch& launch) {
     int mode = 0;
     std::memcpy(&mode, launch.call.arguments.at(0).bytes.data(), sizeof mode);
     return mode;
+}
+
+/// Larger code takes longer, which gives a sweep's points different times. A mode of 1,000 or more is microseconds.
+double time_of(const Launch& launch) {
+    return (mode_of(launch) >= 1000 ? mode_of(launch) : static_cast<double>(launch.cubin.size())) / 1000;
 }
 
 [[noreturn]] void hang() {
@@ -39,6 +45,7 @@ int mode_of(const Launch& launch) {
 
 struct Fake {
     std::ofstream log;
+    std::ofstream rounds;
     bool has_baseline = false;
 
     Reply operator()(ListGpus) {
@@ -65,6 +72,18 @@ struct Fake {
         if (mode_of(trial.launch) == faults) return Error{ErrorKind::failed, "an illegal access"};
         return Done{};
     }
+    Reply operator()(const WarmUp&) { return Done{}; }
+    Reply operator()(const Round& round) {
+        RoundTimes times;
+        for (const Launch& launch : round.launches) {
+            rounds << mode_of(launch) << ' ';
+            if (mode_of(launch) == faults_in_a_round) return Error{ErrorKind::failed, "a late illegal access"};
+            auto& samples = times.samples_ms.emplace_back(round.timing.samples.value(), time_of(launch));
+            for (std::size_t i = 0; i < samples.size(); ++i) samples[i] *= std::array{1.0, 1.001, 0.999}.at(i % 3);
+        }
+        rounds << '\n' << std::flush;
+        return times;
+    }
     Reply operator()(Quit) { _exit(0); }
     Reply operator()(const Trial& trial) {
         const int mode = mode_of(trial.launch);
@@ -77,12 +96,13 @@ struct Fake {
             case hangs: hang();
             default: break;
         }
-        // Larger code takes longer, which gives a sweep's points different times.
-        const double ms = static_cast<double>(trial.launch.cubin.size()) / 1000;
-        return Outcome{.samples_ms = {ms * 1.1, ms, ms * 0.9},
+        const double ms = time_of(trial.launch);
+        const bool is_far_behind = trial.glance && ms > trial.glance->far_behind_ms;
+        return Outcome{.samples_ms = is_far_behind ? std::vector{ms} : std::vector{ms * 1.1, ms, ms * 0.9},
                        .blocks_per_sm = mode == disagrees_on_occupancy ? std::optional(1) : std::nullopt,
                        .is_baseline = !std::exchange(has_baseline, true),
-                       .printed = "hello from the kernel\n"};
+                       .printed = "hello from the kernel\n",
+                       .timer_floor_ms = 0.002};
     }
     Reply operator()(const auto&) {
         log << "compile " << getpid() << '\n' << std::flush;
@@ -94,8 +114,9 @@ struct Fake {
 
 }  // namespace
 
-int main(int, char** argv) {
-    Fake fake{std::ofstream(argv[1], std::ios::app)};
+/// The arguments are a log of the requests and, optionally, another of the rounds.
+int main(int argc, char** argv) {
+    Fake fake{std::ofstream(argv[1], std::ios::app), std::ofstream(argc > 2 ? argv[2] : "/dev/null", std::ios::app)};
     std::string received;
     std::array<char, 65536> chunk{};
     for (ssize_t size = 0; (size = read(STDIN_FILENO, chunk.data(), chunk.size())) > 0;) {

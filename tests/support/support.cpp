@@ -1,10 +1,23 @@
 #include "tests/support/support.hpp"
 
+#include <cstdlib>
+
 #include "engine/source/text_file.hpp"
 #include "engine/sweep/json.hpp"
 #include "engine/sweep/launching.hpp"
 
 namespace spillway::test {
+namespace {
+
+/// Each test process, with the programs that it starts, has an empty cache that is not the user's.
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): no test could run without a temporary folder
+const TempFolder own_cache = [] {
+    TempFolder folder = must(TempFolder::create());
+    setenv("SPILLWAY_CACHE", folder.path().c_str(), 1);
+    return folder;
+}();
+
+}  // namespace
 
 CompilePool& pool() {
     static CompilePool only(must(find_toolchain()));

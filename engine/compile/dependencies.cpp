@@ -1,0 +1,148 @@
+#include "engine/compile/dependencies.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <ctime>
+#include <map>
+#include <mutex>
+#include <set>
+
+#include <sys/stat.h>
+
+#include "engine/base/text.hpp"
+
+namespace spillway {
+namespace {
+
+constexpr std::string_view contents_mark = "contents ";
+
+std::string stamp_of(const struct stat& status) {
+    return fmt("{} {} {}.{} {}.{}", status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
+               status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+}
+
+std::string contents_of(const std::string& path) {
+    const auto bytes = read_file(path);
+    return bytes ? fmt("{}{} {:x}", contents_mark, bytes->size(), std::hash<std::string>()(*bytes)) : "";
+}
+
+bool is_unchanged(const Dependency& dependency) {
+    if (dependency.state.starts_with(contents_mark)) return contents_of(dependency.path) == dependency.state;
+    return spillway::stamp_of(dependency.path) == dependency.state;
+}
+
+struct Openings {
+    std::mutex mutex;
+    std::map<std::string, std::string> states;
+};
+
+/// Not made before it is needed, as libraries open files while they load.
+Openings& openings() {
+    static Openings only;
+    return only;
+}
+
+constinit std::atomic<bool> is_collecting = false;
+constinit thread_local bool is_noting = false;
+
+/// Adds the first step from `folder` along each tail of `header` that is not a folder.
+void add_hiding_places(std::set<std::string>& paths, const fs::path& folder, const std::vector<fs::path>& header) {
+    for (auto tail = header.begin(); tail != header.end(); ++tail) {
+        fs::path place = folder;
+        for (auto step = tail; step != header.end(); ++step) {
+            place /= *step;
+            if (!paths.contains(place) && is_folder(place)) continue;
+            paths.insert(place);
+            break;
+        }
+    }
+}
+
+}  // namespace
+
+std::string stamp_of(const fs::path& path) {
+    struct stat status{};
+    if (stat(path.c_str(), &status) != 0) return {};
+    return S_ISDIR(status.st_mode) ? "folder" : stamp_of(status);
+}
+
+Dependency dependency_on(const std::string& path) {
+    struct stat status{};
+    if (stat(path.c_str(), &status) != 0) return {path};
+    if (S_ISDIR(status.st_mode)) return {path, "folder"};
+    if (!S_ISREG(status.st_mode)) return {path, "never the same"};
+    // Some file systems count in whole seconds, so a file this new could change again and keep its stamp.
+    const bool is_new = std::time(nullptr) - status.st_ctim.tv_sec < 3;
+    return {path, is_new ? contents_of(path) : stamp_of(status)};
+}
+
+bool are_unchanged(const Dependencies& dependencies) {
+    return dependencies && std::ranges::all_of(*dependencies, is_unchanged);
+}
+
+OpenedFiles::OpenedFiles() {
+    const std::scoped_lock lock(openings().mutex);
+    openings().states.clear();
+    is_collecting = true;
+}
+
+OpenedFiles::~OpenedFiles() {
+    is_collecting = false;
+}
+
+std::vector<Dependency> OpenedFiles::so_far() const {
+    const std::scoped_lock lock(openings().mutex);
+    std::vector<Dependency> files;
+    for (const auto& [path, state] : openings().states) files.push_back({path, state});
+    return files;
+}
+
+void note_opening(const char* path) {
+    if (!is_collecting || is_noting || path == nullptr) return;
+    const std::string_view name = path;
+    // The worker's own files, such as precompiled headers, have relative names.
+    if (!name.starts_with('/') || name.starts_with("/proc/") || name.starts_with("/sys/")) return;
+    is_noting = true;  // reading the contents opens the file too
+    const std::scoped_lock lock(openings().mutex);
+    if (const auto [entry, is_first] = openings().states.try_emplace(path); is_first)
+        entry->second = dependency_on(path).state;
+    is_noting = false;
+}
+
+std::vector<std::string> files_in_line_markers(std::string_view preprocessed) {
+    std::set<std::string_view> files;
+    for (const auto line : split(preprocessed, '\n')) {
+        if (!line.starts_with("# ")) continue;
+        const auto quoted = after(line, "\"");
+        const auto end = quoted.rfind("\" 1");  // the flag for entering a file
+        if (end != std::string_view::npos) files.insert(quoted.substr(0, end));
+    }
+    return {files.begin(), files.end()};
+}
+
+Dependencies infer_dependencies(const std::vector<std::string>& headers, const std::vector<fs::path>& own_folders,
+                                const std::vector<fs::path>& other_folders, fs::file_time_type started) {
+    if (headers.empty()) return std::nullopt;
+    std::set<fs::path> folders(own_folders.begin(), own_folders.end());
+    folders.insert(other_folders.begin(), other_folders.end());
+    for (const std::string& header : headers) {
+        std::error_code error;
+        const auto written = fs::last_write_time(header, error);
+        if (error || written >= started) return std::nullopt;
+        const auto holds_it = [&](const fs::path& folder) { return header.starts_with((folder / "").native()); };
+        if (std::ranges::none_of(own_folders, holds_it)) continue;
+        if (read_file(header).value_or("").contains("__has_include")) return std::nullopt;
+        folders.insert(fs::path(header).parent_path());
+    }
+    std::set<std::string> paths(headers.begin(), headers.end());
+    for (const std::string& header : headers) {
+        const fs::path relative = fs::path(header).relative_path();
+        const std::vector<fs::path> steps(relative.begin(), relative.end());
+        for (const fs::path& folder : folders) add_hiding_places(paths, folder, steps);
+    }
+    std::vector<Dependency> dependencies(paths.size());
+    std::ranges::transform(paths, dependencies.begin(), dependency_on);
+    return dependencies;
+}
+
+}  // namespace spillway
