@@ -131,6 +131,7 @@ void add_sweep(CLI::App& command, SweepArguments& sweep, ChartArguments& chart) 
         ->excludes(variants);
     command.add_flag("--throttle,!--no-throttle", sweep.throttle,
                      "Also lower one build's occupancy step by step with unused shared memory");
+    command.add_flag("--thorough", sweep.thorough, "Time every point equally often, however far behind it is");
     command.add_flag("--spill-map", sweep.spill_map, "Find the cap at which each source line first spills");
     command.add_option("--vary", sweep.vary, "Try each value of a define")
         ->type_name("NAME=a,b")

@@ -54,6 +54,7 @@ struct SweepArguments {
     bool no_variants = false;
     std::optional<bool> throttle;
     bool spill_map = false;
+    bool thorough = false;
     bool spills_to_shared = false;
     bool ncu = false;
     bool suggest = false;

@@ -61,6 +61,7 @@ Result<SweepRequest> make_request(Launcher& launcher, const Arguments& arguments
                          .axes = axes,
                          .timeout_seconds = sweep.timeout,
                          .cache = cache_names.parse(sweep.cache),
+                         .is_thorough = sweep.thorough,
                          .maps_spills = sweep.spill_map};
     if (!sweep.no_launch) request.gpu = gpu;
     return request;

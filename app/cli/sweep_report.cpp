@@ -37,7 +37,7 @@ std::string points_table(const Results& results) {
              cell(Measure::stack), cell(Measure::spill_stores), cell(Measure::spill_loads),
              has_shared ? cell(Measure::shared) : "", point.occupancy ? format_percent(point.occupancy->fraction) : "-",
              has_hardware ? cell(Measure::achieved_occupancy) + "%" : "", has_hardware ? cell(Measure::dram) : "",
-             cell(Measure::time), point.times ? format_percent(point.times->relative_spread()) : "-",
+             cell(Measure::time), point.times.and_then(&Times::relative_spread).transform(format_percent).value_or("-"),
              rate == Measure::time ? "" : cell(rate), status_names[point.status], comments_on(point)});
     }
     return table(rows, "lrrrrrrrrrrrrrrll");

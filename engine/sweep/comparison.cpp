@@ -48,7 +48,7 @@ Change change_in_time(const std::optional<Times>& before, const std::optional<Ti
     if (!before || !after) return change;
     const double ratio = (after->median_ms / before->median_ms) - 1;
     change.difference = (ratio < 0 ? "-" : "+") + format_percent(std::abs(ratio));
-    if (std::abs(ratio) <= before->relative_spread() + after->relative_spread())
+    if (std::abs(ratio) <= before->relative_spread().value_or(0) + after->relative_spread().value_or(0))
         change.difference += ", within the spread";
     return change;
 }

@@ -36,8 +36,12 @@ std::string provenance(const Results& results) {
     const std::string compiler =
         fmt("{}, {}", compiler_label(results.options.compiler, results.compiler_version), results.options.arch.name());
     if (!results.gpu) return compiler + " \u00B7 not launched";
-    return fmt("{}{} \u00B7 {} \u00B7 event timing, L2 {}; median and quartiles",
-               results.is_recorded ? "Recorded on " : "", results.gpu->name, compiler,
+    const auto is_short = [](const Point& point) { return point.times && point.times->median_ms < 0.3; };
+    const std::string floor = results.timer_floor_ms && std::ranges::any_of(results.points, is_short)
+                                  ? fmt(" with a floor of {:.1f} \u00B5s", *results.timer_floor_ms * 1000)
+                                  : "";
+    return fmt("{}{} \u00B7 {} \u00B7 event timing{}, L2 {}; median and quartiles",
+               results.is_recorded ? "Recorded on " : "", results.gpu->name, compiler, floor,
                cache_names[results.timing.cache]);
 }
 

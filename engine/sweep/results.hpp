@@ -64,6 +64,7 @@ struct Results {
     std::vector<Point> points;
     std::optional<Point> standing;  // the source as it stands, which may also be one of the points
     std::optional<Ceilings> ceilings;
+    std::optional<double> timer_floor_ms;  // what the timer reads for a kernel that does nothing
 };
 
 /// The point's cause and notes, as one paragraph.

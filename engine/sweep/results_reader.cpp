@@ -178,6 +178,7 @@ Result<Results> read_root(const Json& root) {
                                        maybe<int>(entry, "column"), entry.at("message")});
     for (const Json& point : points) results.points.push_back(read_point(point, points.size()));
     results.standing = read_standing(root, results.points);
+    results.timer_floor_ms = maybe<double>(timing, "floor_ms");
     results.ceilings = maybe<Json>(root, "ceilings").transform(read_ceilings);
     return results;
 }

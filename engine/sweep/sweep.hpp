@@ -22,8 +22,9 @@ struct SweepRequest {
 /// Called with the results so far, one call at a time, from any thread.
 using SweepObserver = std::function<void(const Results&)>;
 
-/// Compiles every point, as many at once as there are cores, and launches each as it becomes ready. Whatever goes
-/// wrong with one point marks that point. Stopping keeps the finished ones. An error means that there was no sweep.
+/// Compiles every point, as many at once as there are cores, and launches each as it becomes ready; those that
+/// might be the fastest are then timed in turn. Whatever goes wrong with one point marks that point. Stopping keeps the
+/// finished ones. An error means that there was no sweep.
 [[nodiscard]] Result<Results> run_sweep(CompilePool& pool, Launcher& launcher, const SweepRequest& request,
                                         const std::stop_token& stop = {}, const SweepObserver& observer = {});
 

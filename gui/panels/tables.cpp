@@ -91,7 +91,7 @@ TableData points_table(const Results& results) {
                               number_cell(value_of(point, Measure::dram)),
                               rate_cell(point, rate, best),
                               number_cell(value_of(point, Measure::time)),
-                              percent_cell(point.times.transform(&Times::relative_spread)),
+                              percent_cell(point.times.and_then(&Times::relative_spread)),
                               status_cell(results, point, &point == best)},
             point_details(point), &point == best);
         add_local_cells(row, point.resources);

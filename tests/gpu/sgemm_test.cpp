@@ -42,13 +42,13 @@ TEST_F(Sgemm, IsFastestAtTheLowestOccupancyOnHopper) {
     for (const Point& point : results.points) {
         ASSERT_EQ(point.status, Status::ok) << point.cause;
         EXPECT_EQ(point.driver_blocks_per_sm, point.occupancy->blocks_per_sm);
-        EXPECT_THAT(point.notes, IsEmpty());
+        EXPECT_THAT(point.notes, testing::Each(HasSubstr(": timed ")));
         rates.push_back(*value_of(point, Measure::gflops));
     }
     EXPECT_TRUE(std::is_sorted(rates.begin(), rates.begin() + 6)) << testing::PrintToString(rates);
     EXPECT_GT(rates.back(), 20 * rates.front());
     EXPECT_EQ(results.points[*best_point(results)].occupancy->fraction, 0.25);
-    EXPECT_THAT(results.remarks, IsEmpty());
+    EXPECT_THAT(results.remarks, testing::Each(HasSubstr("may be long and uneven")));  // other tests may be running
 }
 
 using GpuWindow = WindowTest;
