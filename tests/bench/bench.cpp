@@ -1,83 +1,101 @@
-// Prints the figures in docs/measuring.md. Each is the median of five runs, but for the stall, which is the worst.
+#include "tests/bench/bench.hpp"
 
-#include <QApplication>
-#include <QElapsedTimer>
-#include <QSettings>
-#include <QTemporaryDir>
-#include <QTest>
+#include <algorithm>
+#include <cstdio>
 
 #include "engine/base/parallel.hpp"
-#include "engine/listing/sass.hpp"
-#include "gui/application.hpp"
-#include "gui/editor/code_editor.hpp"
-#include "gui/main_window.hpp"
-#include "tests/support/support.hpp"
+#include "engine/sweep/results_file.hpp"
 
+namespace spillway::test {
 namespace {
 
-using namespace spillway;
-using namespace spillway::test;
-
-void report(const char* what, const std::function<void()>& work) {
-    std::vector<double> samples;
-    for (int run = 0; run < 5; ++run) {
-        const auto start = Clock::now();
-        work();
-        samples.push_back(Seconds(Clock::now() - start).count() * 1000);
-    }
-    std::puts(fmt("{:<58}{:>7.0f} ms", what, summarize(samples)->median_ms).c_str());
-}
-
-std::string many_kernels(int count, int lines_each) {
-    std::string text;
-    for (int i = 0; i < count; ++i) {
-        text += fmt("__global__ void k{}(float* p) {{\n", i);
-        for (int line = 0; line < lines_each; ++line)
-            text += fmt("    p[{0}] = p[{0} + threadIdx.x] * {1};\n", line, i);
-        text += "}\n";
-    }
-    return text;
-}
-
-/// The longest that the GUI thread keeps a timer waiting while a large file is opened, typed into and swept.
-void report_stall() {
-    const gui::Application application(gui::Application::Screen::none);
-    const QTemporaryDir settings;
-    QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, settings.path());
-    const Scratch scratch;
-    gui::MainWindow window({});
-    window.show();
-    QTest::qWait(500);
-
-    qint64 worst = 0;
-    QElapsedTimer gap;
-    QTimer pulse;
-    QObject::connect(&pulse, &QTimer::timeout, [&] { worst = std::max(worst, gap.restart()); });
-    gap.start();
-    pulse.start(1);
-    window.open(scratch.write("large.cu", many_kernels(1, 5000)));
-    std::ignore = QTest::qWaitFor([&] { return window.bench().live.shown().sass != nullptr; }, 300'000);
-    window.bench().sweeper.set_axes({.caps = "32,64"});
-    window.bench().sweeper.start();
-    for (int key = 0; key < 40; ++key) QTest::keyClick(window.findChild<gui::CodeEditor*>("source"), ' ', {}, 100);
-    std::puts(fmt("{:<58}{:>7} ms", "longest stall of the window, 5,000 lines, during a sweep", worst).c_str());
+void say(const std::string& line) {
+    std::puts(line.c_str());
+    std::fflush(stdout);
 }
 
 }  // namespace
 
-int main() {
-    const Job sgemm = job_of_file(sgemm_path());
-    const Build build = must(compile_job(pool(), sgemm));
-    std::puts(fmt("{}, {} cores", compiler_label(build.compiler, build.compiler_version), core_count()).c_str());
-    report("the SGEMM's counts and PTX", [&] { must(compile_job(pool(), sgemm)); });
-    report("its SASS, after that", [&] { must(list_sass(pool().toolchain(), build, build.kernels.front())); });
-    report("its counts from nvcc", [&] { build_of(sgemm.source.text, {.compiler = Compiler::nvcc}); });
-    report("the counts of 200 small kernels in one file", [&] { build_of(many_kernels(200, 2)); });
-    const auto sweep = [](std::vector<std::string> arguments) {
-        arguments.insert(arguments.begin(), {program_folder() / "spillway", "sweep", sgemm_path()});
-        return must(run({arguments}, Seconds(300))).status;
+void print(const Row& row) {
+    say(fmt("{:<52} {:>12}  {:<34} {:<16} {:<24} {}", row.work, row.figure, row.peer, row.ratio, row.mark,
+            row.is_reached ? "reached" : "MISSED"));
+}
+
+void skip(std::string_view work, std::string_view reason) {
+    say(fmt("{:<52} SKIPPED: {}", work, reason));
+}
+
+Row faster_row(std::string work, double ms, std::string_view peer, double peer_ms, double wanted) {
+    return {std::move(work),
+            fmt("{:.0f} ms", ms),
+            fmt("{}: {:.0f} ms", peer, peer_ms),
+            fmt("{:.1f}x faster", peer_ms / ms),
+            fmt("{}x faster", wanted),
+            peer_ms >= wanted * ms};
+}
+
+double milliseconds_of(const std::function<void()>& work) {
+    const auto start = Clock::now();
+    work();
+    return Seconds(Clock::now() - start).count() * 1000;
+}
+
+double median_of(const std::vector<double>& samples) {
+    return summarize(samples).value().median_ms;
+}
+
+std::string output_of(const std::vector<std::string>& command) {
+    const Finished finished = must(run({command}, Seconds(300)));
+    if (finished.status != 0) throw std::runtime_error(fmt("{} failed: {}", command.front(), finished.output));
+    return finished.output;
+}
+
+Results sweep_sgemm_cold(const std::vector<std::string>& options, double& milliseconds) {
+    const Scratch scratch;
+    std::vector<std::string> command{"env",
+                                     "SPILLWAY_CACHE=" + (scratch / "cache").string(),
+                                     "CUDA_CACHE_PATH=" + (scratch / "driver").string(),
+                                     program_folder() / "spillway",
+                                     "sweep",
+                                     sgemm_path(),
+                                     "--out",
+                                     scratch / "results.json"};
+    command.insert(command.end(), options.begin(), options.end());
+    milliseconds = milliseconds_of([&] { output_of(command); });
+    return must(read_results(scratch / "results.json"));
+}
+
+}  // namespace spillway::test
+
+/// Any arguments choose among the parts.
+int main(int argc, char** argv) {
+    using namespace spillway;
+    using namespace spillway::test;
+    const std::vector<std::string> chosen(argv + 1, argv + argc);
+    const auto gpus = Launcher().gpus();
+    const auto on_gpu = [&](const char* work, void (*bench)(const Gpu&)) {
+        return [&gpus, work, bench] { gpus ? bench(gpus->front()) : skip(work, gpus.error().message); };
     };
-    report("the SGEMM, 16 caps with no launches, whole process", [&] { sweep({"--caps=24:144:8", "--no-launch"}); });
-    if (Launcher().gpus()) report("the SGEMM, automatic caps with launches, whole process", [&] { sweep({}); });
-    report_stall();
+    const std::vector<std::pair<std::string, std::function<void()>>> parts{
+        {"tuner", on_gpu("the SGEMM beside Kernel Tuner", bench_beside_kernel_tuner)},
+        {"timer", on_gpu("kernel times beside Nsight Compute", bench_beside_nsight)},
+        {"winners", on_gpu("the winners of ten sweeps", bench_winners)},
+        {"ties", on_gpu("ties of identical variants", bench_ties)},
+        {"compiles", bench_compiles},
+        {"headers", bench_headers}};
+
+    std::puts(fmt("NVRTC {}, {} cores, {}", must(CompilePool(must(find_toolchain())).versions()).nvrtc, core_count(),
+                  gpus ? gpus->front().name : "no GPU")
+                  .c_str());
+    int status = 0;
+    for (const auto& [name, part] : parts) {
+        if (!chosen.empty() && !std::ranges::contains(chosen, name)) continue;
+        try {
+            part();
+        } catch (const std::exception& error) {
+            std::puts(fmt("{} FAILED: {}", name, error.what()).c_str());
+            status = 1;
+        }
+    }
+    return status;
 }

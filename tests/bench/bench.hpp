@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tests/support/support.hpp"
+
+/// Measures Spillway beside its peers, for the table in docs/measuring.md.
+namespace spillway::test {
+
+/// One line of the table.
+struct Row {
+    std::string work;
+    std::string figure;
+    std::string peer;
+    std::string ratio;
+    std::string mark;
+    bool is_reached = false;
+};
+
+void print(const Row& row);
+void skip(std::string_view work, std::string_view reason);
+
+/// Two times, of which Spillway's must be `wanted` times shorter.
+[[nodiscard]] Row faster_row(std::string work, double ms, std::string_view peer, double peer_ms, double wanted);
+
+[[nodiscard]] double milliseconds_of(const std::function<void()>& work);
+[[nodiscard]] double median_of(const std::vector<double>& samples);
+
+/// The output of a program that must succeed.
+std::string output_of(const std::vector<std::string>& command);
+
+/// `spillway sweep` on the SGEMM sample, as a process of its own with an empty cache.
+Results sweep_sgemm_cold(const std::vector<std::string>& options, double& milliseconds);
+
+/// These two give up all cores but two.
+void bench_compiles();
+void bench_headers();
+
+void bench_beside_kernel_tuner(const Gpu& gpu);
+void bench_beside_nsight(const Gpu& gpu);
+void bench_winners(const Gpu& gpu);
+void bench_ties(const Gpu& gpu);
+
+}  // namespace spillway::test

@@ -1,0 +1,142 @@
+// The rows that need a GPU.
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/profile/nsight.hpp"
+#include "engine/sweep/launching.hpp"
+#include "engine/sweep/measures.hpp"
+#include "tests/bench/bench.hpp"
+
+namespace spillway::test {
+namespace {
+
+constexpr const char* all_caps = "--caps=24:148:4";
+
+/// Prints the seconds that the tuning itself took, which leaves out Python's start and the making of the inputs.
+constexpr const char* tuner_script = R"(
+import sys, time
+import numpy as np
+from kernel_tuner import tune_kernel
+n = 4096
+source = open(sys.argv[1]).read().replace("void sgemm(", "void __maxnreg__(CAP) sgemm(")
+a, b = np.random.default_rng(1).random((2, n, n), dtype=np.float32)
+start = time.perf_counter()
+results, _ = tune_kernel("sgemm", source, (n // 128, n // 128), [np.int32(n), a, b, np.zeros_like(a)],
+                         {"block_size_x": [256], "CAP": list(range(24, 149, 4))}, grid_div_x=[], grid_div_y=[])
+assert len(results) == 32 and all(float(result["time"]) > 0 for result in results)
+print("tuning took", round(1000 * (time.perf_counter() - start)))
+)";
+
+Job sgemm_of_size(int n) {
+    Job job = job_of_file(sgemm_path());
+    job.experiment.settings["values.n"] = {{std::to_string(n)}};
+    return job;
+}
+
+Job saxpy_of_size(int n) {
+    return job_of(
+        must(read_file(test_file("kernels/saxpy.cu"))),
+        fmt("[launch]\nblock = 256\ngrid = {1}\n[args]\nn = {0}\nx.count = {0}\ny.count = {0}\n", n, n / 1024));
+}
+
+Results sweep_on(Launcher& launcher, const Gpu& gpu, Job job, const AxesText& axes) {
+    job.options.arch = {gpu.capability};
+    return must(run_sweep(pool(), launcher, {.job = job, .axes = must(parse_axes(axes, {})), .gpu = gpu}));
+}
+
+const Point& winner_of(const Results& results) {
+    for (const Point& point : results.points)
+        if (point.status != Status::ok) throw std::runtime_error(label_of(point.recipe) + ": " + point.cause);
+    return results.points.at(best_point(results).value());
+}
+
+Result<double> nsight_ms(const fs::path& ncu, const Gpu& gpu, const Job& job, const Build& build) {
+    const std::string duration = "gpu__time_duration.sum";
+    const LaunchPlan plan = must(must(plan_job(pool(), job, build, build.kernels.at(0), Target{gpu}, {})).plan);
+    const Preparation preparation = must(preparation_for(gpu, must(compile_support(pool(), gpu, {})), build, plan));
+    const std::vector<Launch> launches(5, must(make_launch(build, plan.call)));
+    SPILLWAY_LET(table, read_metrics({ncu, local_worker_command(), preparation, launches}, {duration}));
+    std::vector<double> samples;
+    samples.reserve(table.size());
+    for (const Metrics& metrics : table) samples.push_back(metrics.at(duration) / 1e6);
+    return median_of(samples);
+}
+
+}  // namespace
+
+void bench_beside_kernel_tuner(const Gpu&) {
+    std::vector<double> ours(5);
+    for (double& milliseconds : ours) winner_of(sweep_sgemm_cold({all_caps}, milliseconds));
+    const std::string work = "the SGEMM, 32 caps, cold, checked, whole process";
+    if (run({{"python3", "-c", "import kernel_tuner"}}, Seconds(60)).value_or(Finished{1}).status != 0)
+        return skip(work, fmt("{:.0f} ms, but python3 has no Kernel Tuner to compare with. pip install "
+                              "'kernel_tuner[cuda]' adds it.",
+                              median_of(ours)));
+    const Scratch scratch;
+    const std::string output = output_of({"env", "CUDA_CACHE_PATH=" + (scratch / "driver").string(), "python3",
+                                          scratch.write("tune.py", tuner_script), sgemm_path()});
+    print(faster_row(work, median_of(ours), "Kernel Tuner", leading_integer(after(output, "tuning took")).value(), 6));
+}
+
+void bench_beside_nsight(const Gpu& gpu) {
+    const std::string work = "kernel times beside Nsight Compute";
+    const auto ncu = find_ncu(pool().toolchain());
+    if (!ncu) return skip(work, ncu.error().message);
+    Job spilling = sgemm_of_size(4096);
+    spilling.options.cap = 48;
+    for (const auto& [name, job] : {std::pair{"the SGEMM, n = 4096", sgemm_of_size(4096)},
+                                    {"the same under cap 48, once", spilling},
+                                    {"the SGEMM, n = 2048", sgemm_of_size(2048)},
+                                    {"saxpy, 2^27 numbers", saxpy_of_size(1 << 27)},
+                                    {"the SGEMM, n = 256", sgemm_of_size(256)},
+                                    {"saxpy, 2^20 numbers", saxpy_of_size(1 << 20)}}) {
+        Launcher launcher;
+        const Results results = sweep_on(launcher, gpu, job, {.caps = to_string(job.options.cap)});
+        launcher.quit();
+        const Point& point = winner_of(results);
+        const auto peer_ms = nsight_ms(*ncu, gpu, job, *point.build);
+        if (!peer_ms && peer_ms.error().kind == ErrorKind::missing) return skip(work, peer_ms.error().message);
+        const double ours = 1000 * point.times->median_ms;
+        const double peer = 1000 * must(peer_ms);
+        const bool is_long = peer >= 300;
+        print({fmt("time of {} (floor {:.1f} us)", name, 1000 * results.timer_floor_ms.value()), fmt("{:.1f} us", ours),
+               fmt("Nsight Compute: {:.1f} us", peer),
+               is_long ? fmt("{:+.2f}%", 100 * ((ours / peer) - 1)) : fmt("{:+.1f} us", ours - peer),
+               is_long ? "within 2%" : "within 5 us", std::abs(ours - peer) <= (is_long ? 0.02 * peer : 5)});
+    }
+}
+
+void bench_winners(const Gpu&) {
+    double milliseconds = 0;
+    const Results thorough = sweep_sgemm_cold({all_caps, "--thorough"}, milliseconds);
+    const Point& best = winner_of(thorough);
+    const std::string peer = fmt("thorough: {}, in {:.0f} s", label_of(best.recipe), milliseconds / 1000);
+    double worst = 0;
+    for (int repeat = 0; repeat < 10; ++repeat) {
+        const Recipe named = winner_of(sweep_sgemm_cold({all_caps}, milliseconds)).recipe;
+        const Times& times = *std::ranges::find(thorough.points, named, &Point::recipe)->times;
+        worst = std::max(worst, (times.median_ms / best.times->median_ms) - 1);
+    }
+    print({"the worst winner of ten SGEMM sweeps", fmt("{:+.2f}%", 100 * worst), peer, "", "within 1%", worst <= 0.01});
+}
+
+void bench_ties(const Gpu& gpu) {
+    Launcher launcher;
+    for (const auto& [name, job] :
+         {std::pair{"the SGEMM", sgemm_of_size(4096)}, {"saxpy, 2^20 numbers", saxpy_of_size(1 << 20)}}) {
+        int ties = 0;
+        double widest_ms = 0;
+        for (int repeat = 0; repeat < 20; ++repeat) {
+            const Results twins = sweep_on(launcher, gpu, job, {.caps = "none", .vary = {"UNUSED=1,2"}});
+            const Times& first = twins.points.at(0).times.value();
+            const Times& second = twins.points.at(1).times.value();
+            ties += is_tie(first, second) ? 1 : 0;
+            widest_ms = std::max(widest_ms, std::abs(first.median_ms - second.median_ms));
+        }
+        print({fmt("ties of identical variants of {}", name), fmt("{} of 20", ties),
+               fmt("the widest gap: {:.2f} us", 1000 * widest_ms), "", "19 of 20", ties >= 19});
+    }
+}
+
+}  // namespace spillway::test
