@@ -30,7 +30,7 @@ add_tests(spillway-engine-tests FOLDERS engine cli LIBRARIES GTest::gtest_main r
 add_tests(spillway-gui-tests FOLDERS gui LIBRARIES window_support)
 add_tests(spillway-gpu-tests FOLDERS gpu LIBRARIES window_support cuda_headers)
 
-add_executable(spillway-bench bench/bench.cpp bench/compile_bench.cpp bench/gpu_bench.cpp)
-target_link_libraries(spillway-bench PRIVATE test_support cuda_headers)
+add_executable(spillway-bench bench/bench.cpp bench/compile_bench.cpp bench/gpu_bench.cpp bench/window_bench.cpp)
+target_link_libraries(spillway-bench PRIVATE test_support cuda_headers spillway_gui Qt6::Test)
 target_precompile_headers(spillway-bench PRIVATE ${SPILLWAY_STANDARD_HEADERS} <gmock/gmock.h>)
 add_dependencies(spillway-bench spillway)

@@ -34,8 +34,10 @@ Result<std::string> edit_kernel(std::string text, std::string_view kernel, const
     const std::string name =
         replace_all(without_template_arguments(without_parameters(kernel)), "(anonymous namespace)::", "");
     std::vector<KernelText> found = outline_of(text).kernels;
-    std::erase_if(found,
-                  [&](const KernelText& each) { return !name.empty() && !("::" + each.name).ends_with("::" + name); });
+    std::erase_if(found, [&](const KernelText& each) {
+        const auto& [shorter, longer] = std::ranges::minmax(each.name, name, {}, &std::string::size);
+        return !name.empty() && !("::" + longer).ends_with("::" + shorter);
+    });
     if (found.size() != 1)
         return bad_input(fmt("Spillway cannot edit the kernel {}: this file has {} of it. Write {} into it yourself.",
                              name, found.empty() ? "no plain definition" : "several definitions",

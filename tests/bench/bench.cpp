@@ -5,6 +5,7 @@
 
 #include "engine/base/parallel.hpp"
 #include "engine/sweep/results_file.hpp"
+#include "gui/application.hpp"
 
 namespace spillway::test {
 namespace {
@@ -34,6 +35,15 @@ Row faster_row(std::string work, double ms, std::string_view peer, double peer_m
             peer_ms >= wanted * ms};
 }
 
+Row overhead_row(std::string work, double ms, std::string_view peer, double peer_ms, double allowance_ms) {
+    return {std::move(work),
+            fmt("{:.0f} ms", ms),
+            fmt("{}: {:.0f} ms", peer, peer_ms),
+            fmt("{:.2f}x", ms / peer_ms),
+            allowance_ms > 0 ? fmt("1.15x + {} ms", allowance_ms) : "1.15x",
+            ms <= (1.15 * peer_ms) + allowance_ms};
+}
+
 double milliseconds_of(const std::function<void()>& work) {
     const auto start = Clock::now();
     work();
@@ -50,14 +60,14 @@ std::string output_of(const std::vector<std::string>& command) {
     return finished.output;
 }
 
-Results sweep_sgemm_cold(const std::vector<std::string>& options, double& milliseconds) {
+Results sweep_cold(const std::string& sample, const std::vector<std::string>& options, double& milliseconds) {
     const Scratch scratch;
     std::vector<std::string> command{"env",
                                      "SPILLWAY_CACHE=" + (scratch / "cache").string(),
                                      "CUDA_CACHE_PATH=" + (scratch / "driver").string(),
                                      program_folder() / "spillway",
                                      "sweep",
-                                     sgemm_path(),
+                                     sample_path(sample),
                                      "--out",
                                      scratch / "results.json"};
     command.insert(command.end(), options.begin(), options.end());
@@ -72,15 +82,19 @@ int main(int argc, char** argv) {
     using namespace spillway;
     using namespace spillway::test;
     const std::vector<std::string> chosen(argv + 1, argv + argc);
+    const gui::Application application(gui::Application::Screen::none);
     const auto gpus = Launcher().gpus();
     const auto on_gpu = [&](const char* work, void (*bench)(const Gpu&)) {
         return [&gpus, work, bench] { gpus ? bench(gpus->front()) : skip(work, gpus.error().message); };
     };
     const std::vector<std::pair<std::string, std::function<void()>>> parts{
+        {"memory", bench_many_edits},
+        {"stall", bench_long_file},
         {"tuner", on_gpu("the SGEMM beside Kernel Tuner", bench_beside_kernel_tuner)},
         {"timer", on_gpu("kernel times beside Nsight Compute", bench_beside_nsight)},
         {"winners", on_gpu("the winners of ten sweeps", bench_winners)},
         {"ties", on_gpu("ties of identical variants", bench_ties)},
+        {"screen", bench_screen},
         {"compiles", bench_compiles},
         {"headers", bench_headers}};
 

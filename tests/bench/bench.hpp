@@ -26,16 +26,30 @@ void skip(std::string_view work, std::string_view reason);
 /// Two times, of which Spillway's must be `wanted` times shorter.
 [[nodiscard]] Row faster_row(std::string work, double ms, std::string_view peer, double peer_ms, double wanted);
 
+/// Two times, of which Spillway's may be 1.15 times as long, and `allowance_ms` more.
+[[nodiscard]] Row overhead_row(std::string work, double ms, std::string_view peer, double peer_ms, double allowance_ms);
+
 [[nodiscard]] double milliseconds_of(const std::function<void()>& work);
 [[nodiscard]] double median_of(const std::vector<double>& samples);
 
 /// The output of a program that must succeed.
 std::string output_of(const std::vector<std::string>& command);
 
-/// `spillway sweep` on the SGEMM sample, as a process of its own with an empty cache.
-Results sweep_sgemm_cold(const std::vector<std::string>& options, double& milliseconds);
+/// `spillway sweep` on a sample, as a process of its own with an empty cache.
+Results sweep_cold(const std::string& sample, const std::vector<std::string>& options, double& milliseconds);
 
-/// These two give up all cores but two.
+/// Two threads of one core do not count as two, where there is a choice.
+void keep_to_two_cores();
+
+/// NVRTC in this process, already loaded, with no option that it does not need. Gives the cubin.
+std::string compile_bare(const std::string& text);
+
+/// These measure the memory of the process, so they must come first.
+void bench_many_edits();
+void bench_long_file();
+
+/// These give up all cores but two.
+void bench_screen();
 void bench_compiles();
 void bench_headers();
 

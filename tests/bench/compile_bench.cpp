@@ -36,59 +36,6 @@ __global__ void sum(const float* in, float* out) {
 }
 )";
 
-/// Two threads of one core do not count as two, where there is a choice.
-void keep_to_two_cores() {
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
-    cpu_set_t chosen;
-    CPU_ZERO(&chosen);
-    std::string first_core;
-    for (int cpu = 0; cpu < CPU_SETSIZE && CPU_COUNT(&chosen) < 2; ++cpu) {
-        std::string core = std::to_string(cpu);
-        std::ifstream(fmt("/sys/devices/system/cpu/cpu{}/topology/thread_siblings_list", cpu)) >> core;
-        if (!CPU_ISSET(cpu, &allowed) || core == first_core) continue;
-        CPU_SET(cpu, &chosen);
-        first_core = core;
-    }
-    if (CPU_COUNT(&chosen) == 2) sched_setaffinity(0, sizeof chosen, &chosen);
-}
-
-/// NVRTC in this process, already loaded, with no option that it does not need. Gives the cubin.
-std::string compile_bare(const std::string& text) {
-    const Toolchain& toolchain = pool().toolchain();
-    static const Library library = must(Library::open(toolchain.nvrtc));
-#define SPILLWAY_FIND(name)        \
-    decltype(&::name) name##_here; \
-    must(library.bind(name##_here, #name))
-    SPILLWAY_FIND(nvrtcVersion);
-    SPILLWAY_FIND(nvrtcCreateProgram);
-    SPILLWAY_FIND(nvrtcCompileProgram);
-    SPILLWAY_FIND(nvrtcGetCUBINSize);
-    SPILLWAY_FIND(nvrtcGetCUBIN);
-    SPILLWAY_FIND(nvrtcDestroyProgram);
-#undef SPILLWAY_FIND
-    int major = 0;
-    int minor = 0;
-    nvrtcVersion_here(&major, &minor);
-    std::ignore = Library::open(toolchain.nvrtc.parent_path() / fmt("libnvrtc-builtins.so.{}.{}", major, minor));
-    std::vector<std::string> flags{"-arch=sm_90"};
-    if (std::pair(major, minor) >= std::pair(12, 9)) flags.emplace_back("--no-cache");
-    for (const fs::path& folder : toolchain.include_folders) flags.push_back("-I" + folder.string());
-    std::vector<const char*> pointers(flags.size());
-    std::ranges::transform(flags, pointers.begin(), &std::string::c_str);
-
-    nvrtcProgram program = nullptr;
-    nvrtcCreateProgram_here(&program, text.c_str(), "bare.cu", 0, nullptr, nullptr);
-    if (nvrtcCompileProgram_here(program, static_cast<int>(pointers.size()), pointers.data()) != NVRTC_SUCCESS)
-        throw std::runtime_error("The bare compile failed.");
-    std::size_t size = 0;
-    nvrtcGetCUBINSize_here(program, &size);
-    std::string cubin(size, '\0');
-    nvrtcGetCUBIN_here(program, cubin.data());
-    nvrtcDestroyProgram_here(&program);
-    return cubin;
-}
-
 struct Waits {
     double counts_ms = 0;
     double sass_ms = 0;
@@ -114,15 +61,6 @@ void interrupt_a_compile(const Job& job) {
     std::this_thread::sleep_for(std::chrono::milliseconds(60));
     stale.request_stop();
     std::this_thread::sleep_for(std::chrono::milliseconds(200));
-}
-
-Row overhead_row(std::string work, double ms, std::string_view peer, double peer_ms, double allowance_ms) {
-    return {std::move(work),
-            fmt("{:.0f} ms", ms),
-            fmt("{}: {:.0f} ms", peer, peer_ms),
-            fmt("{:.2f}x", ms / peer_ms),
-            allowance_ms > 0 ? fmt("1.15x + {} ms", allowance_ms) : "1.15x",
-            ms <= (1.15 * peer_ms) + allowance_ms};
 }
 
 void bench_edits() {
@@ -174,16 +112,18 @@ void bench_slow_headers(const std::string& name, const std::string& text) {
     print(faster_row("  just after a compile was stopped", median_of(after_key), "NVRTC", median_of(bare), 3));
 }
 
-void bench_caps() {
-    const std::string work = "16 caps, no launches, cold, whole process";
+void bench_caps(const std::string& sample) {
+    const std::string work = "16 caps, no launches, cold: " + sample;
     const Toolchain& toolchain = pool().toolchain();
     if (toolchain.nvcc.empty()) return skip(work, "The toolkit has no nvcc.");
     const Scratch scratch;
     std::vector<double> ours(3);
     double loop_ms = 0;
     for (int i = 0; i < 16; ++i) {
-        if (i % 6 == 0) sweep_sgemm_cold({"--caps=24:144:8", "--no-launch", "--arch=sm_90"}, ours.at(i / 6));
-        std::vector<std::string> command{toolchain.nvcc, "-cubin", "-arch=sm_90", "-Xptxas=-v", sgemm_path()};
+        if (i % 6 == 0)
+            sweep_cold(sample, {"--caps=24:144:8", "--no-launch", "--no-variants", "--no-throttle", "--arch=sm_90"},
+                       ours.at(i / 6));
+        std::vector<std::string> command{toolchain.nvcc, "-cubin", "-arch=sm_90", "-Xptxas=-v", sample_path(sample)};
         command.insert(command.end(), {fmt("-maxrregcount={}", 24 + (8 * i)), "-o", scratch / "loop.cubin"});
         if (!toolchain.host_compiler.empty()) command.push_back("-ccbin=" + toolchain.host_compiler.string());
         loop_ms += milliseconds_of([&] { output_of(command); });
@@ -193,9 +133,60 @@ void bench_caps() {
 
 }  // namespace
 
+void keep_to_two_cores() {
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+    cpu_set_t chosen;
+    CPU_ZERO(&chosen);
+    std::string first_core;
+    for (int cpu = 0; cpu < CPU_SETSIZE && CPU_COUNT(&chosen) < 2; ++cpu) {
+        std::string core = std::to_string(cpu);
+        std::ifstream(fmt("/sys/devices/system/cpu/cpu{}/topology/thread_siblings_list", cpu)) >> core;
+        if (!CPU_ISSET(cpu, &allowed) || core == first_core) continue;
+        CPU_SET(cpu, &chosen);
+        first_core = core;
+    }
+    if (CPU_COUNT(&chosen) == 2) sched_setaffinity(0, sizeof chosen, &chosen);
+}
+
+std::string compile_bare(const std::string& text) {
+    const Toolchain& toolchain = pool().toolchain();
+    static const Library library = must(Library::open(toolchain.nvrtc));
+#define SPILLWAY_FIND(name)        \
+    decltype(&::name) name##_here; \
+    must(library.bind(name##_here, #name))
+    SPILLWAY_FIND(nvrtcVersion);
+    SPILLWAY_FIND(nvrtcCreateProgram);
+    SPILLWAY_FIND(nvrtcCompileProgram);
+    SPILLWAY_FIND(nvrtcGetCUBINSize);
+    SPILLWAY_FIND(nvrtcGetCUBIN);
+    SPILLWAY_FIND(nvrtcDestroyProgram);
+#undef SPILLWAY_FIND
+    int major = 0;
+    int minor = 0;
+    nvrtcVersion_here(&major, &minor);
+    std::ignore = Library::open(toolchain.nvrtc.parent_path() / fmt("libnvrtc-builtins.so.{}.{}", major, minor));
+    std::vector<std::string> flags{"-arch=sm_90"};
+    if (std::pair(major, minor) >= std::pair(12, 9)) flags.emplace_back("--no-cache");
+    for (const fs::path& folder : toolchain.include_folders) flags.push_back("-I" + folder.string());
+    std::vector<const char*> pointers(flags.size());
+    std::ranges::transform(flags, pointers.begin(), &std::string::c_str);
+
+    nvrtcProgram program = nullptr;
+    nvrtcCreateProgram_here(&program, text.c_str(), "bare.cu", 0, nullptr, nullptr);
+    if (nvrtcCompileProgram_here(program, static_cast<int>(pointers.size()), pointers.data()) != NVRTC_SUCCESS)
+        throw std::runtime_error("The bare compile failed.");
+    std::size_t size = 0;
+    nvrtcGetCUBINSize_here(program, &size);
+    std::string cubin(size, '\0');
+    nvrtcGetCUBIN_here(program, cubin.data());
+    nvrtcDestroyProgram_here(&program);
+    return cubin;
+}
+
 void bench_compiles() {
     keep_to_two_cores();
-    bench_caps();
+    for (const char* sample : {"sgemm", "row-in-registers", "dynamic-shared"}) bench_caps(sample);
     bench_edits();
 }
 

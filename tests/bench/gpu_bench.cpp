@@ -67,7 +67,7 @@ Result<double> nsight_ms(const fs::path& ncu, const Gpu& gpu, const Job& job, co
 
 void bench_beside_kernel_tuner(const Gpu&) {
     std::vector<double> ours(5);
-    for (double& milliseconds : ours) winner_of(sweep_sgemm_cold({all_caps}, milliseconds));
+    for (double& milliseconds : ours) winner_of(sweep_cold("sgemm", {all_caps}, milliseconds));
     const std::string work = "the SGEMM, 32 caps, cold, checked, whole process";
     if (run({{"python3", "-c", "import kernel_tuner"}}, Seconds(60)).value_or(Finished{1}).status != 0)
         return skip(work, fmt("{:.0f} ms, but python3 has no Kernel Tuner to compare with. pip install "
@@ -109,12 +109,12 @@ void bench_beside_nsight(const Gpu& gpu) {
 
 void bench_winners(const Gpu&) {
     double milliseconds = 0;
-    const Results thorough = sweep_sgemm_cold({all_caps, "--thorough"}, milliseconds);
+    const Results thorough = sweep_cold("sgemm", {all_caps, "--thorough"}, milliseconds);
     const Point& best = winner_of(thorough);
     const std::string peer = fmt("thorough: {}, in {:.0f} s", label_of(best.recipe), milliseconds / 1000);
     double worst = 0;
     for (int repeat = 0; repeat < 10; ++repeat) {
-        const Recipe named = winner_of(sweep_sgemm_cold({all_caps}, milliseconds)).recipe;
+        const Recipe named = winner_of(sweep_cold("sgemm", {all_caps}, milliseconds)).recipe;
         const Times& times = *std::ranges::find(thorough.points, named, &Point::recipe)->times;
         worst = std::max(worst, (times.median_ms / best.times->median_ms) - 1);
     }

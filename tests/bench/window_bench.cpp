@@ -1,0 +1,168 @@
+#include <QElapsedTimer>
+#include <QEventLoop>
+#include <QScrollBar>
+#include <QSettings>
+#include <QTest>
+#include <QTimer>
+#include <algorithm>
+#include <fstream>
+
+#include "gui/editor/code_editor.hpp"
+#include "gui/listing/listing_view.hpp"
+#include "gui/main_window.hpp"
+#include "gui/qt_text.hpp"
+#include "tests/bench/bench.hpp"
+
+namespace spillway::test {
+namespace {
+
+constexpr double typing_pause_ms = 250;
+
+/// "VmRSS" is the process's resident memory, and "VmHWM" the most that it has been.
+double megabytes(std::string_view figure) {
+    std::ifstream status("/proc/self/status");
+    for (std::string line; std::getline(status, line);)
+        if (line.starts_with(figure)) return leading_integer(trim(after(line, ":"))).value() * 1024.0 / 1e6;
+    throw std::runtime_error("The kernel does not report the memory in use.");
+}
+
+/// The real window, with settings of its own.
+struct Window {
+    Window() {
+        QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, gui::qs((scratch / "settings").native()));
+        window.emplace(gui::Setup{});
+        window->resize(1600, 980);
+        window->show();
+        QTest::qWait(1500);
+    }
+
+    void open(const std::string& text, const std::string& experiment) {
+        scratch.write("bench.spillway.toml", experiment);
+        window->open(scratch.write("bench.cu", text));
+    }
+
+    [[nodiscard]] gui::Workbench& bench() { return window->bench(); }
+    [[nodiscard]] gui::CodeEditor& editor() const { return *window->findChild<gui::CodeEditor*>("source"); }
+
+    /// Until that part of the editor's text is built and drawn.
+    template <class Part>
+    void wait_for(Part Inspection::* part) {
+        const gui::LiveBuild& live = bench().live;
+        QEventLoop loop;
+        QObject::connect(&live, &gui::LiveBuild::changed, &loop, &QEventLoop::quit);
+        while (live.is_compiling() || !(live.shown().*part)) {
+            if (!live.is_compiling() && live.latest().kernel == nullptr)
+                throw std::runtime_error(live.diagnostics().at(0).message);
+            loop.exec();
+        }
+        QCoreApplication::processEvents();
+    }
+
+    Scratch scratch;
+    std::optional<gui::MainWindow> window;
+};
+
+/// Functions of a hundred lines each, which ptxas gets through sooner than one long one.
+std::string long_source() {
+    std::string text = "__device__ __noinline__ void f0(float* p) {\n";
+    std::string calls = "f0(p);";
+    for (int line = 1; line < 5000; ++line) {
+        if (line % 100 == 0) calls += fmt(" f{}(p);", line);
+        text += line % 100 == 0
+                    ? fmt("}} __device__ __noinline__ void f{}(float* p) {{\n", line)
+                    : fmt("    p[{0}] = expf(p[{0} + threadIdx.x]) * rsqrtf(p[{0} + 1]) + sqrtf(p[{0} + 2]);\n", line);
+    }
+    return text + "} __global__ void k(float* p) { " + calls + " }\n";
+}
+
+}  // namespace
+
+void bench_long_file() {
+    Window shown;
+    shown.open(long_source(), "launch = { block = 1, grid = 1 }\nargs.p.count = 8192");
+    shown.wait_for(&Inspection::pressure);
+    const std::size_t rows = shown.bench().live.shown().sass->size();
+
+    qint64 worst = 0;
+    QElapsedTimer gap;
+    QTimer pulse;
+    QObject::connect(&pulse, &QTimer::timeout, [&] { worst = std::max(worst, gap.restart()); });
+    gap.start();
+    pulse.start(1);
+    shown.bench().sweeper.set_axes({.caps = "24"});
+    shown.bench().sweeper.start();
+    QScrollBar& bar = *shown.window->findChild<gui::ListingView*>("SASS")->verticalScrollBar();
+    for (int step = 0; step < 50; ++step) {
+        bar.setValue(step * bar.maximum() / 50);
+        QTest::qWait(40);
+        shown.editor().go_to(2 + (step * 100));
+        QTest::qWait(40);
+    }
+    for (int key = 0; key < 40; ++key) QTest::keyClick(&shown.editor(), ' ', {}, 60);
+    shown.wait_for(&Inspection::pressure);
+    std::ignore = QTest::qWaitFor(
+        [&] { return !shown.bench().sweeper.is_running() && shown.bench().profiler.is_current(); }, 300'000);
+
+    print({fmt("longest stall: 5,000 lines, {} of SASS", format_number(static_cast<double>(rows))), fmt("{} ms", worst),
+           "", "", "50 ms", worst <= 50});
+    print({"  the most memory of the window's process", fmt("{:.0f} MB", megabytes("VmHWM")), "", "", "300 MB",
+           megabytes("VmHWM") < 300});
+}
+
+void bench_many_edits() {
+    Window shown;
+    const auto text = [](int edit) { return fmt("__global__ void k(float* p) {{ p[threadIdx.x] *= {}; }}\n", edit); };
+    shown.open(text(0), "");
+    double early = 0;
+    for (int edit = 1; edit <= 1000; ++edit) {
+        gui::replace_text(*shown.editor().document(), text(edit));
+        shown.bench().live.choose_recipe({32 + (edit % 2)});  // which compiles without the pause
+        shown.wait_for(&Inspection::ptx);
+        if (edit % 50 == 0) shown.wait_for(&Inspection::pressure);
+        if (edit == 100) early = megabytes("VmRSS");
+    }
+    const double late = megabytes("VmRSS");
+    print({"memory after 1,000 edits", fmt("{:.0f} MB", late), fmt("after 100: {:.0f} MB", early), "",
+           "flat: within 10%", late < 1.1 * early});
+}
+
+void bench_screen() {
+    keep_to_two_cores();
+    Window shown;
+    const Job sgemm = job_of_file(sgemm_path());
+    shown.open(sgemm.source.text, sgemm.experiment.text);
+    shown.wait_for(&Inspection::pressure);
+    compile_bare(sgemm.source.text);
+
+    std::vector<double> counts, sass, bare, bare_sass, back;
+    for (int edit = 0; edit < 7; ++edit) {
+        const std::string text = replace_all(sgemm.source.text, "= acc[i][j];", fmt("= acc[i][j] + {};", edit + 2));
+        std::string cubin;
+        bare.push_back(milliseconds_of([&] { cubin = compile_bare(text); }));
+        const fs::path file = shown.scratch.write("bare.cubin", cubin);
+        bare_sass.push_back(bare.back() +
+                            milliseconds_of([&] { output_of({pool().toolchain().nvdisasm, "-c", file}); }));
+
+        gui::replace_text(*shown.editor().document(), text);
+        counts.push_back(milliseconds_of([&] { shown.wait_for(&Inspection::ptx); }) - typing_pause_ms);
+        sass.push_back(counts.back() + milliseconds_of([&] { shown.wait_for(&Inspection::sass); }));
+        shown.wait_for(&Inspection::pressure);
+        QTest::qWait(200);
+    }
+    for (int turn = 0; turn < 8; ++turn) {
+        const double ms = milliseconds_of([&] {
+            shown.bench().live.choose_recipe({turn % 2 == 0 ? Cap(80) : Cap()});
+            shown.wait_for(&Inspection::sass);
+        });
+        if (turn > 0) back.push_back(ms);
+        shown.wait_for(&Inspection::pressure);
+        QTest::qWait(200);
+    }
+    print(overhead_row("from the pause to counts and PTX on screen", median_of(counts), "NVRTC", median_of(bare), 15));
+    print(
+        overhead_row("from the pause to SASS on screen", median_of(sass), "NVRTC, nvdisasm", median_of(bare_sass), 0));
+    print({"going back to a cap, to SASS on screen", fmt("{:.0f} ms", median_of(back)), "", "", "50 ms",
+           median_of(back) < 50});
+}
+
+}  // namespace spillway::test
