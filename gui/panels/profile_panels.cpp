@@ -33,7 +33,7 @@ std::string about_findings(const Workbench& bench) {
     if (!profiler.is_current()) return "Looking\u2026";
     const std::string found =
         profiler.findings().empty() ? "No findings" : count_of(profiler.findings().size(), "finding", "findings");
-    if (profiler.counts() != nullptr) return found + ", with the counting launch's.";
+    if (profiler.counts() != nullptr) return found + ", after a counting launch.";
     return found + (bench.live.gpu() ? " so far. Conflicts, divergence and access patterns take a counting launch."
                                      : " so far. Conflicts, divergence and access patterns need a GPU.");
 }

@@ -68,9 +68,10 @@ std::string long_source() {
     std::string calls = "f0(p);";
     for (int line = 1; line < 5000; ++line) {
         if (line % 100 == 0) calls += fmt(" f{}(p);", line);
-        text += line % 100 == 0
-                    ? fmt("}} __device__ __noinline__ void f{}(float* p) {{\n", line)
-                    : fmt("    p[{0}] = expf(p[{0} + threadIdx.x]) * rsqrtf(p[{0} + 1]) + sqrtf(p[{0} + 2]);\n", line);
+        text += line % 100 == 0 ? fmt("}} __device__ __noinline__ void f{}(float* p) {{\n", line)
+                                : fmt("    p[{0}] = expf(p[{0} + threadIdx.x]) * rsqrtf(p[{0} + 1]) + p[{0} + 2] * "
+                                      "p[{0} + 3] + p[{0} + 4];\n",
+                                      line);
     }
     return text + "} __global__ void k(float* p) { " + calls + " }\n";
 }

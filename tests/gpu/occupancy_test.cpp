@@ -1,5 +1,6 @@
 #include <ranges>
 
+#include "engine/base/library.hpp"
 #include "engine/base/parallel.hpp"
 #include "engine/launch/driver.hpp"
 #include "engine/launch/session.hpp"
@@ -57,6 +58,10 @@ TEST_F(DriverOccupancy, EqualsTheCalculatorsInThousandsOfCombinations) {
                 ++combinations;
             }
     }
+    // Later tests would take this process for another user of the GPU.
+    decltype(&cuDevicePrimaryCtxRelease) release = nullptr;
+    must(must(Library::open("libcuda.so.1")).bind(release, SPILLWAY_SYMBOL(cuDevicePrimaryCtxRelease)));
+    must(check(release(gpu().index), "Closing the GPU"));
     EXPECT_GT(*registers.rbegin(), 200);
     EXPECT_GE(limiters.size(), 4U);
     std::printf("%d combinations, with %zu register counts from %d to %d\n", combinations, registers.size(),

@@ -63,7 +63,7 @@ TEST_F(VerdictWindow, ApplyKeepsTheSgemmsGainAndTheNextVerdictIsToLeaveIt) {
     EXPECT_EQ(source(), replace_all(before, "void sgemm", "void __maxnreg__(112) sgemm"));
     sweep("80,96,112,none");
     EXPECT_THAT(label("summary"), testing::StartsWith("Leave it as it is"));
-    trigger("Undo");
+    editor().undo();
     EXPECT_EQ(source(), before);
 }
 
