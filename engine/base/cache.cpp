@@ -104,7 +104,7 @@ Result<Cache::Turn> Cache::take_turn(const std::string& key, const std::stop_tok
     const std::size_t hash = hash_of(key);
     std::unique_lock lock(mutex_);
     if (stop.stop_requested() || !turn_ended_.wait(lock, stop, [&] { return !turns_.contains(hash); }))
-        return fail(ErrorKind::cancelled, "Cancelled.");
+        return cancelled();
     turns_.insert(hash);
     return Turn(nullptr, [this, hash](void*) {
         const std::scoped_lock ending(mutex_);

@@ -162,7 +162,7 @@ Result<CompilerOutput> run_nvrtc(const CompileJob& job, Product product) {
         header = std::move(lesser);
         output = attempt();
     }
-    if (output.was_interrupted) return fail(ErrorKind::cancelled, "Cancelled.");
+    if (output.was_interrupted) return cancelled();
     if (output.succeeded || product == Product::debug_ptx || !output.log.contains("ptxas")) return output;
 
     // With -v, some of ptxas's errors vanish from the log. Its other errors name lines of PTX that NVRTC withholds.

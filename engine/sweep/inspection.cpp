@@ -9,6 +9,15 @@
 namespace spillway {
 namespace {
 
+/// A long listing takes tens of milliseconds to free, and the last to hold it may be the window's thread.
+std::shared_ptr<const Listing> share(Listing listing) {
+    constexpr std::size_t many_rows = 10'000;
+    return {new Listing(std::move(listing)), [](const Listing* held) {
+                std::unique_ptr<const Listing> owner(held);
+                if (owner->size() > many_rows) std::thread([gone = std::move(owner)] {}).detach();
+            }};
+}
+
 bool can_reuse_build(const Inspection& known, const Job& job) {
     if (!known.build || known.job.source != job.source) return false;
     CompileOptions wanted = job.options;
@@ -24,8 +33,7 @@ void describe_kernel(Inspection& now, const Outline& outline, const Inspection& 
     now.shape = planning.shape;
     if (now.shape) now.occupancy = occupancy_of(build.options.arch, now.kernel->resources, *now.shape);
     const bool is_known = now.build == known.build && now.kernel == known.kernel;
-    now.ptx = is_known ? known.ptx
-                       : std::make_shared<const Listing>(list_ptx(build.ptx, now.kernel->symbol, build.unit_path));
+    now.ptx = is_known ? known.ptx : share(list_ptx(build.ptx, now.kernel->symbol, build.unit_path));
     if (is_known) now.sass = known.sass;
     if (is_known) now.pressure = known.pressure;
     if (now.build == known.build) now.interface = known.interface;
@@ -84,20 +92,18 @@ Result<> inspect(CompilePool& pool, const Job& job, const Inspection& known, con
         });
     });
 
-    const auto shared = []<class T>(T&& value) { return std::make_shared<const T>(std::forward<T>(value)); };
     const auto sass = compiled.sass
                           ? compiled.sass
-                          : list_sass(pool.toolchain(), *compiled.build, *compiled.kernel, stop).transform(shared);
+                          : list_sass(pool.toolchain(), *compiled.build, *compiled.kernel, stop).transform(share);
     if (!compiled.sass)
         publish_with([&] {
             now.sass = sass.value_or(nullptr);
             if (!sass) now.sass_problem = sass.error().message;
         });
     if (!sass || compiled.pressure) return {};
-    const auto pressure =
-        list_pressure(pool.toolchain(), *compiled.build, *compiled.kernel, **sass, stop).transform(shared);
+    auto pressure = list_pressure(pool.toolchain(), *compiled.build, *compiled.kernel, **sass, stop);
     publish_with([&] {
-        now.pressure = pressure.value_or(nullptr);
+        if (pressure) now.pressure = std::make_shared<const Pressure>(std::move(*pressure));
         if (!pressure) now.sass_problem = pressure.error().message;
     });
     return {};

@@ -10,7 +10,7 @@ std::vector<std::string> local_worker_command() {
 }
 
 Result<Reply> Worker::exchange(const Request& request, Seconds limit, const std::stop_token& stop, OnStop on_stop) {
-    if (stop.stop_requested()) return fail(ErrorKind::cancelled, "Cancelled.");
+    if (stop.stop_requested()) return cancelled();
     SPILLWAY_LET(frame, make_frame(encode(request)));
     const auto converse = [&]() -> Result<Reply> {
         if (owes_reply()) SPILLWAY_TRY(receive(limit, stop, on_stop));

@@ -70,7 +70,7 @@ std::string long_source() {
         if (line % 100 == 0) calls += fmt(" f{}(p);", line);
         text += line % 100 == 0 ? fmt("}} __device__ __noinline__ void f{}(float* p) {{\n", line)
                                 : fmt("    p[{0}] = expf(p[{0} + threadIdx.x]) * rsqrtf(p[{0} + 1]) + p[{0} + 2] * "
-                                      "p[{0} + 3] + p[{0} + 4] * p[{0} + 5] + p[{0} + 6];\n",
+                                      "p[{0} + 3] + p[{0} + 4] * p[{0} + 5] + p[{0} + 6] * p[{0} + 7] + p[{0} + 8];\n",
                                       line);
     }
     return text + "} __global__ void k(float* p) { " + calls + " }\n";

@@ -42,7 +42,7 @@ TEST(Occupancy, TheFirstGpusGiveTheThreadsFigures) {
 
 TEST(Occupancy, TheNextStepIsInWords) {
     EXPECT_THAT(advice_on(90, {256, 82, 0}),
-                ElementsAre("2 registers fewer gives 37.5%.", "A block of 320 threads gives 31.2%.",
+                ElementsAre("2 registers fewer gives 37.5%.", "A block of 320 threads gives 31.3%.",
                             "Up to 128 registers cost no occupancy."));
     EXPECT_EQ(advice_on(11, {256, 11, 3120}).at(0), "1 register fewer gives 100%.");
     EXPECT_EQ(advice_on(13, {256, 8, 8220}).at(0), "28 B less shared memory gives 50%.");
