@@ -105,6 +105,7 @@ TEST_F(Profiling, AnEditRepeatsTheSweepOnlyOnceTheUserHasStartedOne) {
     wait_until([this] { return bench().sweeper.results()->source.text == source() && !bench().sweeper.is_running(); });
     EXPECT_THAT(panel().curves, Contains(testing::Field(&gui::Curve::stroke, gui::Stroke::ghost)));
 
+    trigger("Save");
     const std::string launches = scratch.read("launches");
     open_text(scaling, launch);
     QTest::keyClicks(&editor(), " ");
