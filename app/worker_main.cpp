@@ -3,8 +3,11 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include "engine/base/text.hpp"
 #include "engine/compile/dependencies.hpp"
+#include "engine/remote/relay.hpp"
 #include "engine/worker/server.hpp"
+#include "engine/worker/worker.hpp"
 
 /// Takes the C library's place, so that the build cache learns of each header that NVRTC reads or looks for.
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the library's names are reserved
@@ -14,7 +17,13 @@ extern "C" std::FILE* fopen(const char* path, const char* mode) {
     return real(path, mode);
 }
 
-int main() {
+/// With "--relay MILLISECONDS [COMMAND]" it is the far end of a remote GPU.
+int main(int argc, char** argv) {
+    const auto silence_ms =
+        argc > 2 && std::string_view(argv[1]) == "--relay" ? spillway::to_integer(argv[2]) : std::nullopt;
+    if (silence_ms)
+        spillway::relay(std::chrono::milliseconds(*silence_ms),
+                        argc > 3 ? std::vector<std::string>(argv + 3, argv + argc) : spillway::local_worker_command());
     if (isatty(STDIN_FILENO) == 0) return spillway::serve();
     std::fputs("spillway-worker compiles and launches for spillway, which starts it. Run spillway instead.\n", stderr);
     return 2;

@@ -6,8 +6,11 @@
 #include <map>
 #include <mutex>
 
+#include <fcntl.h>
+#include <poll.h>
 #include <reproc++/reproc.hpp>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "engine/base/text.hpp"
 
@@ -29,9 +32,11 @@ void prepare_to_have_children() {
 
 Process::Process() : child_(std::make_unique<reproc::process>()) {}
 
-Process::Process(Process&& other) noexcept : child_(std::move(other.child_)), id_(std::exchange(other.id_, 0)) {}
+Process::Process(Process&& other) noexcept
+    : child_(std::move(other.child_)), input_(std::exchange(other.input_, -1)), id_(std::exchange(other.id_, 0)) {}
 
 Process::~Process() {
+    if (input_ >= 0) close(input_);
     if (id_ == 0) return;
     kill();
     child_->wait(reproc::infinite);
@@ -55,9 +60,18 @@ Result<Process> Process::start(const Command& command) {
     else
         options.redirect.err.path = command.error_log.c_str();
 
-    Process process;
-    if (const auto error = process.child_->start(command.arguments, options))
+    const auto cannot_start = [&](const std::error_code& error) {
         return fail(ErrorKind::missing, fmt("Cannot start {}: {}.", command.arguments.front(), error.message()));
+    };
+    std::array<int, 2> input{};
+    if (pipe2(input.data(), O_CLOEXEC) != 0) return cannot_start({errno, std::generic_category()});
+    Process process;
+    process.input_ = input[1];
+    fcntl(input[1], F_SETFL, O_NONBLOCK);
+    options.redirect.in.handle = input[0];
+    const auto error = process.child_->start(command.arguments, options);
+    close(input[0]);
+    if (error) return cannot_start(error);
     process.id_ = process.child_->pid().first;
     return process;
 }
@@ -68,15 +82,27 @@ void Process::kill() const {
     ::kill(id_, SIGKILL);
 }
 
-Result<> Process::write(std::string_view bytes, const std::stop_token& stop) {
-    const std::stop_callback on_stop(stop, [this] { kill(); });
+void Process::end(Seconds grace) {
+    if (id_ == 0) return;
+    close(std::exchange(input_, -1));
+    child_->terminate();
+    if (child_->wait(std::chrono::duration_cast<reproc::milliseconds>(grace)).second) kill();
+    id_ = 0;
+    child_->wait(reproc::infinite);
+}
+
+Result<> Process::write(std::string_view bytes, const std::stop_token& stop, OnStop on_stop) {
+    const std::stop_callback callback(stop, [&] {
+        if (on_stop == OnStop::kill) kill();
+    });
     while (!bytes.empty()) {
-        const auto [written, error] = child_->write(reinterpret_cast<const std::uint8_t*>(bytes.data()),
-                                                    std::min<std::size_t>(bytes.size(), 1U << 20U));
+        const ssize_t written = ::write(input_, bytes.data(), bytes.size());
+        const std::error_code error(written < 0 ? errno : 0, std::generic_category());
         if (stop.stop_requested()) return cancelled();
-        if (error == std::errc::interrupted) continue;
-        if (error) return fail(ErrorKind::failed, error.message());
-        bytes.remove_prefix(written);
+        if (error && error != std::errc::interrupted && error != std::errc::operation_would_block)
+            return fail(ErrorKind::failed, error.message());
+        bytes.remove_prefix(std::max<ssize_t>(written, 0));
+        if (pollfd room{.fd = input_, .events = POLLOUT}; !bytes.empty()) poll(&room, 1, 20);
     }
     return {};
 }

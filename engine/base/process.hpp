@@ -33,6 +33,7 @@ struct Command {
 enum class OnStop {
     kill,
     interrupt,  // sends it SIGUSR1
+    leave,
 };
 
 /// A running child. It is killed, with its process group if it leads one, when this goes.
@@ -43,8 +44,8 @@ public:
     Process& operator=(Process&&) = delete;
     ~Process();
 
-    /// A stop request kills the child, which ends either call at once.
-    [[nodiscard]] Result<> write(std::string_view bytes, const std::stop_token& stop);
+    /// A stop request ends either call at once. One thread may write while another reads.
+    [[nodiscard]] Result<> write(std::string_view bytes, const std::stop_token& stop, OnStop on_stop = OnStop::kill);
     /// Appends what the child has written. False at the end of its output.
     [[nodiscard]] Result<bool> read(std::string& output, Clock::time_point deadline, const std::stop_token& stop,
                                     OnStop on_stop = OnStop::kill);
@@ -54,11 +55,15 @@ public:
     /// Does not wait for it to end.
     void kill() const;
 
+    /// Asks it to end, and kills it if it has not within `grace`.
+    void end(Seconds grace);
+
 private:
     Process();
 
     std::unique_ptr<reproc::process> child_;
-    int id_ = 0;  // 0 once it has been reaped
+    int input_ = -1;  // our end of its standard input. reproc cannot write to its own while another thread reads
+    int id_ = 0;      // 0 once it has been reaped
 };
 
 struct Finished {

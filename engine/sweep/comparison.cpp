@@ -70,6 +70,7 @@ Result<Times> time_job(CompilePool& pool, Launcher& launcher, const Job& job, co
             {.job = job, .axes = {std::vector{job.options.cap}}, .gpu = gpu, .is_thorough = true, .is_bare = true},
             stop));
     const Point& point = results.points.front();
+    if (const auto loss = launcher.loss()) return std::unexpected(*loss);
     if (results.cancelled) return cancelled();
     if (!results.gpu) return fail(ErrorKind::missing, results.why_not_launched);
     if (!point.times) return fail(ErrorKind::failed, point.cause);

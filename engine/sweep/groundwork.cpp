@@ -10,6 +10,7 @@
 #include "engine/launch/gpu.hpp"
 #include "engine/sweep/inspection.hpp"
 #include "engine/sweep/launching.hpp"
+#include "engine/sweep/resuming.hpp"
 
 namespace spillway {
 namespace {
@@ -73,7 +74,7 @@ Result<> bound_threads(CompilePool& pool, const SweepRequest& request, Recipe& r
 
 Result<std::vector<Series>> compile_programs(CompilePool& pool, const SweepRequest& request,
                                              const std::stop_token& stop) {
-    SPILLWAY_LET(recipes, programs_of(request.axes));
+    SPILLWAY_LET(recipes, request.earlier ? programs_in(*request.earlier) : programs_of(request.axes));
     std::vector<Series> programs;
     for (Recipe& recipe : recipes) {
         if (recipe.edit.spills_to_shared && recipe.edit.attribute.empty())
@@ -174,7 +175,8 @@ Result<std::vector<Series>> series_of(CompilePool& pool, const SweepRequest& req
     auto points =
         points_of(request.axes, program.recipe, request.job.options.arch,
                   program.kernel != nullptr ? program.kernel->resources : Resources{}, shapes, target.has_value());
-    for (std::size_t i = 0; i < all.size(); ++i) all[i].points = std::move(points[i]);
+    for (std::size_t i = 0; i < all.size(); ++i)
+        all[i].points = request.earlier ? points_in(*request.earlier, all[i].recipe) : std::move(points[i]);
     return all;
 }
 

@@ -2,19 +2,12 @@
 
 #include <algorithm>
 
+#include "engine/base/shell.hpp"
 #include "engine/base/text.hpp"
 #include "engine/experiment/variants.hpp"
 
 namespace spillway {
 namespace {
-
-/// A define as a shell would pass it on.
-std::string define_flag(const Define& define) {
-    const std::string flag = "-D" + to_string({define});
-    const bool is_plain = std::ranges::all_of(
-        flag, [](char c) { return is_identifier_char(c) || std::string_view("-=.,+").contains(c); });
-    return is_plain ? flag : "'" + replace_all(flag, "'", "'\\''") + "'";
-}
 
 std::vector<KernelEdit> edits_for(const Point& best) {
     const KernelEdit& own = best.recipe.edit;
@@ -38,7 +31,8 @@ std::optional<Offer> plain_offer(const Results& results) {
 
     std::vector<std::string> flags;
     for (const Define& define : job->options.defines)
-        if (!std::ranges::contains(results.options.defines, define)) flags.push_back(define_flag(define));
+        if (!std::ranges::contains(results.options.defines, define))
+            flags.push_back(shell_quoted("-D" + to_string({define})));
     const auto common = code_flags(results.options, Compiler::nvcc);
     // The flag alone loses to an attribute in the source.
     const bool overrides =
@@ -77,6 +71,7 @@ Result<Offer> measure_offer(CompilePool& pool, Launcher& launcher, const Results
                                  .is_bare = true},
                                 stop);
     if (stop.stop_requested()) return cancelled();
+    if (const auto loss = launcher.loss()) return std::unexpected(*loss);
     if (!race) offer->problem = race.error().message;
     if (!race) return *offer;
 

@@ -27,7 +27,7 @@ Result<> run_race(Launcher& launcher, Contest contest, const std::function<Launc
             // Only launching each alone tells whose fault it was.
             for (const std::size_t& entrant : entrants) {
                 const Result<> alone = entrants.size() == 1 ? together : run_round({&entrant, 1});
-                if (stop.stop_requested()) return cancelled();
+                if (stop.stop_requested() || launcher.loss()) return cancelled();
                 if (alone) continue;
                 contest.withdraw(entrant);
                 observer.on_times(entrant, std::unexpected(alone.error()));

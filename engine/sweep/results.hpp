@@ -41,6 +41,7 @@ struct Point {
     bool flops_are_counted = false;  // those of `work`, since none are declared
     bool is_apart = false;           // it computes something else than the first variant
     std::optional<HardwareCounts> hardware;
+    std::string code_hash;               // equal for builds that run alike; empty if it is not known
     std::shared_ptr<const Build> build;  // not in a results file
 };
 
@@ -53,10 +54,10 @@ struct Results {
     std::string compiler_version;
     std::optional<Gpu> gpu;  // none if nothing was launched
     Timing timing;
-    std::string created;  // UTC, ISO 8601
-    std::string why_not_launched;
-    bool cancelled = false;
-    bool is_recorded = false;  // it came with a sample; not in a results file
+    std::string created;           // UTC, ISO 8601
+    std::string why_not_launched;  // with a GPU: why not all were
+    bool cancelled = false;        // it did not come to its end
+    bool is_recorded = false;      // it came with a sample; not in a results file
     std::vector<std::string> guesses;
     std::vector<std::string> remarks;
     std::vector<Diagnostic> diagnostics;

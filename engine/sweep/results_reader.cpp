@@ -92,7 +92,8 @@ Point read_point(const Json& object, std::size_t point_count) {
                     return CountedWork{counted.at("flops"), counted.at("global_bytes")};
                 }),
                 .flops_are_counted = maybe<bool>(object, "flops_are_counted").value_or(false),
-                .is_apart = maybe<bool>(object, "apart").value_or(false)};
+                .is_apart = maybe<bool>(object, "apart").value_or(false),
+                .code_hash = maybe<std::string>(object, "code_hash").value_or("")};
     const HardwareCounts hardware{maybe<double>(object, "achieved_occupancy"), maybe<double>(object, "dram_read_bytes"),
                                   maybe<double>(object, "dram_write_bytes")};
     if (hardware != HardwareCounts{}) point.hardware = hardware;

@@ -35,6 +35,7 @@ Json point_json(const Point& point) {
                    {"cause", text_or_null(point.cause)},
                    {"notes", point.notes},
                    {"same_as", or_null(point.same_as)},
+                   {"code_hash", text_or_null(point.code_hash)},
                    {"time_ms", of_times(&Times::median_ms)},
                    {"time_q1_ms", of_times(&Times::lower_quartile_ms)},
                    {"time_q3_ms", of_times(&Times::upper_quartile_ms)},

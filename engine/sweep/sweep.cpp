@@ -7,6 +7,7 @@
 #include <span>
 
 #include "engine/base/parallel.hpp"
+#include "engine/base/text.hpp"
 #include "engine/compile/cubin.hpp"
 #include "engine/sweep/agenda.hpp"
 #include "engine/sweep/bookkeeping.hpp"
@@ -14,6 +15,7 @@
 #include "engine/sweep/launching.hpp"
 #include "engine/sweep/measures.hpp"
 #include "engine/sweep/race.hpp"
+#include "engine/sweep/resuming.hpp"
 #include "engine/sweep/spill_map.hpp"
 #include "engine/sweep/work_counter.hpp"
 
@@ -38,6 +40,7 @@ public:
           results_(describe_sweep(request.job, ground)),
           agenda_(agenda_for(ground)),
           compiled_(agenda_.slots.size()) {
+        if (request.earlier) add_new(results_.remarks, request.earlier->remarks);
         for (const Slot& slot : slots_) results_.points.push_back(pending_point(*slot.recipe, *slot.series, ground));
         std::vector<const Series*> counted;
         for (const std::size_t index : order_)
@@ -59,17 +62,19 @@ public:
             }
         }
         change([&] {
-            for (Point& point : results_.points) {
-                if (!std::exchange(point.is_pending, false)) continue;
-                point.cause = "Cancelled.";
-                results_.cancelled = true;
-            }
+            if (!results_.cancelled && std::ranges::none_of(results_.points, &Point::is_pending)) return;
+            if (is_cut_off() && !stop_.stop_requested()) results_.why_not_launched = launcher_.loss()->message;
+            results_ = cut_short(std::move(results_), results_.why_not_launched.empty() || !ground_.gpu
+                                                          ? "Cancelled."
+                                                          : "The connection was lost.");
         });
         if (request_.maps_spills && !stop_.stop_requested()) map_spills();
         return published(std::move(results_), ground_);
     }
 
 private:
+    [[nodiscard]] bool is_cut_off() const { return ground_.gpu && launcher_.loss(); }
+
     template <class Change>
     void change(const Change& apply) {
         const std::scoped_lock lock(mutex_);
@@ -98,6 +103,7 @@ private:
             for (std::size_t index = 0; index < slots_.size(); ++index) {
                 if (slots_[index].compiles_with != first) continue;
                 slots_[index].code = code;
+                if (kernel) results_.points[index].code_hash = fmt("{:016x}", std::hash<std::string>()(code));
                 results_.points[index].build = build.value_or(nullptr);
                 record_counts(results_.points[index], kernel, slots_[index].shape());
                 compiled_[index].set_value();
@@ -147,19 +153,39 @@ private:
         return outcome ? *outcome : Outcome{.status = Status::invalid_launch, .cause = outcome.error().message};
     }
 
+    /// The baseline is launched again all the same, since the other outputs are checked against its.
+    [[nodiscard]] std::optional<Outcome> carried_over(std::size_t index) const {
+        const auto outcome = request_.earlier ? outcome_in(*request_.earlier, results_.points[index]) : std::nullopt;
+        const bool has_baseline = std::ranges::any_of(outcomes_, [&](const auto& other) {
+            return slots_[other.first].baseline == slots_[index].baseline && other.second.status == Status::ok;
+        });
+        return outcome && (has_baseline || outcome->status != Status::ok) ? outcome : std::nullopt;
+    }
+
+    /// A resumed sweep that is stopped in its turn loses nothing of the first.
+    std::optional<Outcome> outcome_of(std::size_t index) {
+        if (auto known = carried_over(index)) return known;
+        const auto is_over = [this] { return stop_.stop_requested() || is_cut_off(); };
+        if (!is_over())
+            if (Outcome outcome = launch(index); outcome.status != Status::not_launched || !is_over()) return outcome;
+        return request_.earlier ? outcome_in(*request_.earlier, results_.points[index]) : std::nullopt;
+    }
+
     void finish(std::size_t index) {
         Point& point = results_.points[index];
         if (!point.resources) return;
         const Series& series = *slots_[index].series;
         const auto twin = agenda_.twin_of(index);
-        const Outcome outcome = twin ? outcomes_.at(*twin) : outcomes_[index] = launch(index);
-        if (stop_.stop_requested() && outcome.status == Status::not_launched) return;
+        if (twin && !outcomes_.contains(*twin)) return;
+        const auto outcome = twin ? outcomes_.at(*twin) : outcome_of(index);
+        if (!outcome) return;
+        if (!twin) outcomes_[index] = *outcome;
         const bool has_no_effect =
             point.recipe.cap && slots_[index].code == code_identity(series.natural->cubin, *series.kernel);
         change([&] {
             point.same_as = twin;
             note_code(results_, point, has_no_effect);
-            record_outcome(results_, point, outcome);
+            record_outcome(results_, point, *outcome);
         });
     }
 
@@ -168,8 +194,8 @@ private:
         bool has_run = false;  // a point of the present series
         for (const std::size_t& index : group) {
             compiled_[index].get_future().wait();
-            if (stop_.stop_requested()) continue;
             finish(index);
+            if (stop_.stop_requested() || is_cut_off()) continue;
             // Where no work is declared the chart needs the count. Elsewhere the GPU need not wait for its compile.
             const Series& series = *slots_[index].series;
             const bool is_last = &index == &group.back() || slots_[*(&index + 1)].series != &series;
@@ -179,7 +205,10 @@ private:
                     change([&] { record_count(results_, series, *count); });
             if (is_last) has_run = false;
         }
-        if (!stop_.stop_requested()) race(group);
+        if (ground_.gpu && (stop_.stop_requested() || is_cut_off()))
+            change([&] { results_.cancelled = true; });
+        else
+            race(group);
     }
 
     void race(std::span<const std::size_t> group) {
@@ -250,6 +279,7 @@ Result<Results> run_sweep(CompilePool& pool, Launcher& launcher, const SweepRequ
     HeadStart head_start(pool, request);
     SPILLWAY_LET(ground, lay_groundwork(pool, launcher, request, stop));
     head_start.start_no_more();
+    if (request.earlier) SPILLWAY_TRY(ground.gpu);
     return Sweep(pool, launcher, request, ground, stop, observer).run();
 }
 

@@ -17,14 +17,15 @@ struct SweepRequest {
     bool is_bare =
         false;  // only the points asked for are launched: nothing is counted, and the source as it stands is not added
     bool maps_spills = false;  // at the end, since it takes a disassembly of each build that has a stack frame
+    std::shared_ptr<const Results> earlier;  // an unfinished sweep, whose points these are; see resuming.hpp
 };
 
 /// Called with the results so far, one call at a time, from any thread.
 using SweepObserver = std::function<void(const Results&)>;
 
 /// Compiles every point, as many at once as there are cores, and launches each as it becomes ready; those that
-/// might be the fastest are then timed in turn. Whatever goes wrong with one point marks that point. Stopping keeps the
-/// finished ones. An error means that there was no sweep.
+/// might be the fastest are then timed in turn. Whatever goes wrong with one point marks that point. Stopping, or
+/// losing the connection, keeps the finished ones. An error means that there was no sweep.
 [[nodiscard]] Result<Results> run_sweep(CompilePool& pool, Launcher& launcher, const SweepRequest& request,
                                         const std::stop_token& stop = {}, const SweepObserver& observer = {});
 

@@ -30,7 +30,7 @@ std::optional<SeriesCount> WorkCounter::count(Launcher& launcher, const Series& 
     });
     const Work& declared = series.plan()->work;
     if (!counts) {
-        const bool is_missed = declared == Work{} && counts.error().kind != ErrorKind::cancelled;
+        const bool is_missed = declared == Work{} && counts.error().kind != ErrorKind::cancelled && !launcher.loss();
         return is_missed ? SeriesCount{.remarks = {"FLOP were not counted. " + counts.error().message}} : SeriesCount{};
     }
 

@@ -24,12 +24,12 @@ Trial untimed(Trial trial) {
 }  // namespace
 
 Result<std::vector<Gpu>> Launcher::gpus(const std::stop_token& stop) {
-    return worker_.call<std::vector<Gpu>>(ListGpus{}, patience, stop);
+    return worker_->call<std::vector<Gpu>>(ListGpus{}, patience, stop);
 }
 
 Result<std::uint64_t> Launcher::open(int device, const std::stop_token& stop) {
     is_prepared_ = false;
-    return worker_.call<std::uint64_t>(OpenGpu{device}, patience, stop);
+    return worker_->call<std::uint64_t>(OpenGpu{device}, patience, stop);
 }
 
 void Launcher::prepare(Preparation preparation, std::optional<Trial> reference) {
@@ -39,14 +39,14 @@ void Launcher::prepare(Preparation preparation, std::optional<Trial> reference) 
 }
 
 Result<Outcome> Launcher::send(const Trial& trial, const std::stop_token& stop) {
-    return worker_.call<Outcome>(trial, limit_for(trial.timing), stop);
+    return worker_->call<Outcome>(trial, limit_for(trial.timing), stop);
 }
 
 Result<Outcome> Launcher::make_ready(const Timing& timing, const std::stop_token& stop) {
-    if (is_prepared_ && worker_.is_running()) return Outcome{};
+    if (is_prepared_ && worker_->is_running()) return Outcome{};
     is_prepared_ = false;
     remarks_.clear();
-    SPILLWAY_TRY(worker_.call<Done>(preparation_, limit_for(timing), stop));
+    SPILLWAY_TRY(worker_->call<Done>(preparation_, limit_for(timing), stop));
     if (baseline_) {
         SPILLWAY_LET(replayed, send(*baseline_, stop));
         if (replayed.status != Status::ok)
@@ -72,9 +72,9 @@ template <class Answer>
 Result<Answer> Launcher::ask_when_ready(const Request& request, const Timing& timing, const std::stop_token& stop) {
     auto answer = make_ready(timing, stop).and_then([&](const Outcome& ready) -> Result<Answer> {
         if (ready.status != Status::ok) return fail(ErrorKind::failed, ready.cause);
-        return worker_.call<Answer>(request, limit_for(timing), stop);
+        return worker_->call<Answer>(request, limit_for(timing), stop);
     });
-    if (!answer && spoils_context(status_of(answer.error()))) worker_.kill();
+    if (!answer && spoils_context(status_of(answer.error()))) worker_->kill();
     return answer;
 }
 
@@ -82,7 +82,7 @@ Outcome Launcher::launch(const Trial& trial, const std::stop_token& stop) {
     auto sent = prepare_and_launch(trial, stop);
     Outcome outcome =
         sent ? std::move(*sent) : Outcome{.status = status_of(sent.error()), .cause = sent.error().message};
-    if (spoils_context(outcome.status)) worker_.kill();
+    if (spoils_context(outcome.status)) worker_->kill();
     return outcome;
 }
 
@@ -93,7 +93,7 @@ Result<RoundTimes> Launcher::time(const Round& round, const std::stop_token& sto
 }
 
 Result<std::string> Launcher::read(std::size_t buffer, const std::stop_token& stop) {
-    return worker_.call<std::string>(ReadBuffer{buffer}, patience, stop);
+    return worker_->call<std::string>(ReadBuffer{buffer}, patience, stop);
 }
 
 Result<Counted> Launcher::count(const CountingTrial& trial, const std::stop_token& stop) {
@@ -106,7 +106,8 @@ Result<> Launcher::watch(const WatchedTrial& trial, const std::stop_token& stop)
 }
 
 void Launcher::quit(const std::stop_token& stop) {
-    worker_.quit(patience, stop);
+    if (worker_->is_running()) std::ignore = worker_->ask(Quit{}, patience, stop);
+    worker_->kill();
 }
 
 }  // namespace spillway

@@ -9,7 +9,11 @@ namespace spillway {
 class Launcher {
 public:
     explicit Launcher(std::vector<std::string> worker_command = local_worker_command())
-        : worker_(std::move(worker_command)) {}
+        : worker_(std::make_unique<Worker>(std::move(worker_command))) {}
+    explicit Launcher(std::unique_ptr<Channel> worker) : worker_(std::move(worker)) {}
+
+    /// Why nothing more can be launched, once the connection to a remote GPU has gone.
+    [[nodiscard]] std::optional<Error> loss() const { return worker_->loss(); }
 
     [[nodiscard]] Result<std::vector<Gpu>> gpus(const std::stop_token& stop = {});
     /// Gives the GPU's free memory.
@@ -34,7 +38,7 @@ private:
     [[nodiscard]] Result<Outcome> prepare_and_launch(const Trial& trial, const std::stop_token& stop);
     [[nodiscard]] Result<Outcome> send(const Trial& trial, const std::stop_token& stop);
 
-    Worker worker_;
+    std::unique_ptr<Channel> worker_;
     Request preparation_;
     std::optional<Trial> baseline_;
     std::vector<std::string> remarks_;  // on the baseline, until a launch has passed them on

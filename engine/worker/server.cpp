@@ -106,7 +106,9 @@ void end_with_the_reader(int output) {
     }).detach();
 }
 
-bool send(int output, std::string_view bytes) {
+}  // namespace
+
+bool write_all(int output, std::string_view bytes) {
     while (!bytes.empty()) {
         const ssize_t written = write(output, bytes.data(), bytes.size());
         if (written < 0 && errno != EINTR) return false;
@@ -114,8 +116,6 @@ bool send(int output, std::string_view bytes) {
     }
     return true;
 }
-
-}  // namespace
 
 int serve() {
     setpgid(0, 0);  // so that one signal ends nvcc's children too
@@ -138,7 +138,7 @@ int serve() {
         }
         auto frame = make_frame(encode(payload ? answer(handler, **payload) : Reply(payload.error())));
         if (!frame) frame = make_frame(encode(Reply(frame.error())));
-        if (!send(output, *frame) || !payload) return 1;
+        if (!write_all(output, *frame) || !payload) return 1;
     }
 }
 

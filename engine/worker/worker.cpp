@@ -10,9 +10,17 @@ std::vector<std::string> local_worker_command() {
 }
 
 Result<Reply> Worker::exchange(const Request& request, Seconds limit, const std::stop_token& stop, OnStop on_stop) {
+    SPILLWAY_LET(payload, exchange_bytes(encode(request), limit, stop, on_stop));
+    auto reply = decode_reply(payload);
+    if (!reply) kill();
+    return reply;
+}
+
+Result<std::string> Worker::exchange_bytes(std::string_view request, Seconds limit, const std::stop_token& stop,
+                                           OnStop on_stop) {
     if (stop.stop_requested()) return cancelled();
-    SPILLWAY_LET(frame, make_frame(encode(request)));
-    const auto converse = [&]() -> Result<Reply> {
+    SPILLWAY_LET(frame, make_frame(request));
+    const auto converse = [&]() -> Result<std::string> {
         if (owes_reply()) SPILLWAY_TRY(receive(limit, stop, on_stop));
         SPILLWAY_TRY(send(frame, on_stop == OnStop::kill ? stop : std::stop_token()));
         return receive(limit, stop, on_stop);
@@ -32,11 +40,6 @@ void Worker::start_to_kill() const {
     if (running_) running_->process.kill();
 }
 
-void Worker::quit(Seconds limit, const std::stop_token& stop) {
-    if (running_) std::ignore = exchange(Quit{}, limit, stop);
-    kill();
-}
-
 Result<> Worker::send(const std::string& frame, const std::stop_token& stop) {
     if (!running_) {
         SPILLWAY_LET(scratch, TempFolder::create());
@@ -52,14 +55,14 @@ Result<> Worker::send(const std::string& frame, const std::stop_token& stop) {
     return {};
 }
 
-Result<Reply> Worker::receive(Seconds limit, const std::stop_token& stop, OnStop on_stop) {
+Result<std::string> Worker::receive(Seconds limit, const std::stop_token& stop, OnStop on_stop) {
     const auto deadline = deadline_in(limit);
     while (true) {
         SPILLWAY_LET(payload, take_frame(running_->received));
         if (payload) {
             running_->owes_reply = false;
             running_->received.shrink_to_fit();
-            return decode_reply(*payload);
+            return std::move(*payload);
         }
         SPILLWAY_LET(more, running_->process.read(running_->received, deadline, stop, on_stop));
         if (!more) return died();

@@ -58,7 +58,10 @@ struct Fake {
         workload = preparation.workload;
         return Done{};
     }
-    Reply operator()(ReadBuffer request) { return std::string(workload.buffers.at(request.buffer).bytes(), '\0'); }
+    Reply operator()(ReadBuffer request) {
+        const Buffer& buffer = workload.buffers.at(request.buffer);
+        return buffer.expected.empty() ? std::string(buffer.bytes(), '\0') : buffer.expected;
+    }
     /// Every instruction is run by 100 full warps, and every access costs four times what it might.
     Reply operator()(const CountingTrial& trial) {
         const int mode = mode_of(trial.plain);

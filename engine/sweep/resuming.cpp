@@ -1,0 +1,76 @@
+#include "engine/sweep/resuming.hpp"
+
+#include <algorithm>
+
+#include "engine/base/text.hpp"
+#include "engine/experiment/variants.hpp"
+
+namespace spillway {
+
+bool can_resume(const Results& results) {
+    return results.gpu && !results.is_recorded && !results.points.empty() &&
+           (results.cancelled || std::ranges::contains(results.points, Status::not_launched, &Point::status));
+}
+
+Result<SweepRequest> resuming(SweepRequest request, std::shared_ptr<const Results> earlier) {
+    if (!can_resume(*earlier))
+        return bad_input(
+            fmt("There is nothing to resume: that sweep {}.", earlier->gpu ? "came to its end" : "launched nothing"));
+    SPILLWAY_LET(gpu, request.gpu);
+    if (gpu.name != earlier->gpu->name)
+        return bad_input(fmt("That sweep ran on {}, and this GPU is {}. Choose the same kind, or sweep again.",
+                             earlier->gpu->name, gpu.name));
+    SPILLWAY_LET(experiment, parse_experiment(earlier->experiment, request.job.experiment.path));
+    if (request.job.source.text != earlier->source.text || !launch_alike(request.job.experiment, experiment))
+        return bad_input("The source or its launch has changed since that sweep. Sweep again.");
+
+    request.job.options = earlier->options;
+    for (const Point& point : earlier->points)
+        if (!point.kernel.empty() && kernel_of_variant(experiment, point.recipe.variant).empty())
+            request.job.kernel = point.kernel;
+    request.axes = {};
+    for (const Point& point : earlier->points)
+        if (const auto& block = point.recipe.block; block && !std::ranges::contains(request.axes.blocks, *block))
+            request.axes.blocks.push_back(*block);
+    if (!request.timeout_seconds) request.timeout_seconds = earlier->timing.timeout_seconds;
+    request.cache = earlier->timing.cache;
+    request.earlier = std::move(earlier);
+    return request;
+}
+
+std::vector<Recipe> programs_in(const Results& earlier) {
+    std::vector<Recipe> programs;
+    for (const Point& point : earlier.points)
+        if (!std::ranges::contains(programs, point.recipe.program())) programs.push_back(point.recipe.program());
+    return programs;
+}
+
+std::vector<Recipe> points_in(const Results& earlier, const Recipe& series) {
+    std::vector<Recipe> points;
+    for (const Point& point : earlier.points)
+        if (point.recipe.series() == series) points.push_back(point.recipe);
+    return points;
+}
+
+std::optional<Outcome> outcome_in(const Results& earlier, const Point& point) {
+    const auto found = std::ranges::find(earlier.points, point.recipe, &Point::recipe);
+    if (found == earlier.points.end() || found->code_hash != point.code_hash || found->status == Status::not_launched ||
+        (found->status == Status::ok && !found->times))
+        return std::nullopt;
+    return Outcome{.status = found->status,
+                   .cause = found->cause,
+                   .samples_ms = found->times ? found->times->samples_ms : std::vector<double>(),
+                   .blocks_per_sm = found->driver_blocks_per_sm};
+}
+
+Results cut_short(Results results, const std::string& cause) {
+    const auto cut = [&](Point& point) {
+        if (std::exchange(point.is_pending, false)) point.cause = cause;
+    };
+    std::ranges::for_each(results.points, cut);
+    if (results.standing) cut(*results.standing);
+    results.cancelled = true;
+    return results;
+}
+
+}  // namespace spillway
