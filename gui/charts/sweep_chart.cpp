@@ -10,14 +10,16 @@
 #include "gui/charts/heat_chart.hpp"
 #include "gui/charts/point_marks.hpp"
 #include "gui/charts/roofline_chart.hpp"
+#include "gui/charts/run_names.hpp"
 
 namespace spillway::gui {
 namespace {
 
-double place_for_no_cap(const Results& results) {
+double place_for_no_cap(const std::vector<const Results*>& runs) {
     int largest = 0;
-    for (const Point& point : results.points)
-        largest = std::max(largest, point.recipe.cap.value_or(point.resources.value_or(Resources{}).registers));
+    for (const Results* run : runs)
+        for (const Point& point : run->points)
+            largest = std::max(largest, point.recipe.cap.value_or(point.resources.value_or(Resources{}).registers));
     return (largest * 1.25) + 4;
 }
 
@@ -45,13 +47,14 @@ void add_curves(Panel& panel, const Results& results, std::size_t series, Measur
     }));
 }
 
-Panel make_panel(const Results& results, const SeriesNames& series, Measure x, Measure y, bool labelled) {
+Panel make_panel(const Results& results, const SeriesNames& series, Measure x, Measure y, bool labelled,
+                 double no_cap_at) {
     Panel panel{axis_for(x), axis_for(y)};
     const auto best = best_point(results);
     for (std::size_t i = 0; i < results.points.size(); ++i) {
         const Point& point = results.points[i];
         const auto position = [&](Axis& axis, Measure measure) {
-            if (measure == Measure::cap && !point.recipe.cap) return axis.no_cap_at = place_for_no_cap(results);
+            if (measure == Measure::cap && !point.recipe.cap) return axis.no_cap_at = no_cap_at;
             return value_of(point, measure);
         };
         const auto at_x = position(panel.x, x);
@@ -79,29 +82,67 @@ bool varies(const Results& results, const Part& part_of) {
     });
 }
 
+/// Draws the other runs into the first's panels, as further series. Their marks pick nothing.
+void add_overlays(ChartData& data, const std::vector<const Results*>& runs, SeriesNames& series, Measure x,
+                  const std::vector<Measure>& ys) {
+    const auto names = run_names(runs);
+    series.names.clear();
+    for (std::size_t run = 0; run < runs.size(); ++run) {
+        const SeriesNames own(*runs[run], series.name_of);
+        bool is_seen = run == 0;
+        for (std::size_t i = 0; run > 0 && i < ys.size(); ++i) {
+            Panel more = make_panel(*runs[run], own, x, ys[i], false, place_for_no_cap(runs));
+            if (more.x.no_cap_at) data.panels[i].x = more.x;
+            if (more.y.no_cap_at) data.panels[i].y = more.y;
+            is_seen |= !more.marks.empty();
+            for (Mark& mark : more.marks) {
+                mark.points.clear();
+                mark.series += series.names.size();
+                mark.details = names[run] + "\n" + mark.details;
+                data.panels[i].marks.push_back(std::move(mark));
+            }
+            for (Curve& curve : more.curves) {
+                curve.series += series.names.size();
+                data.panels[i].curves.push_back(std::move(curve));
+            }
+        }
+        for (const std::string& name : own.names)
+            series.names.push_back(names[run] + (name.empty() ? "" : ": " + name) +
+                                   (is_seen ? "" : " (no such values)"));
+        if (const std::string origin = provenance(*runs[run]); !data.footer.contains(origin))
+            data.footer += ". " + origin;
+    }
+}
+
 ChartData chart_of_kind(const Results& results, const Axes& axes) {
+    std::vector<const Results*> runs{&results};
+    for (const auto& other : axes.overlays)
+        if (other.get() != &results) runs.push_back(other.get());
     if (axes.kind == ChartKind::roofline) return roofline_chart(results);
     const bool has_times = std::ranges::any_of(
         results.points, [&](const Point& point) { return point.times || (results.gpu && point.is_pending); });
     const bool has_blocks = varies(results, &Recipe::block);
     const bool is_crossed = has_blocks && (varies(results, &Recipe::cap) || varies(results, &Recipe::program));
-    if (axes.kind == ChartKind::heat_map || (axes.kind == ChartKind::usual && is_crossed && !axes.x))
+    if (axes.kind == ChartKind::heat_map ||
+        (axes.kind == ChartKind::usual && is_crossed && !axes.x && runs.size() == 1))
         return heat_chart(results, axes.y.value_or(has_times ? rate_of(results) : Measure::occupancy));
 
     const bool blocks_lead = has_blocks && (!varies(results, &Recipe::cap) || axes.kind == ChartKind::lines);
     const Measure x = axes.x.value_or(blocks_lead ? Measure::block : has_times ? Measure::occupancy : Measure::cap);
-    const SeriesNames series(results, x == Measure::block || !is_crossed ? program_label : series_label);
-    ChartData data{.footer = provenance(results)};
-    if (has_times || axes.y) {
-        const Measure y = axes.y.value_or(rate_of(results));
-        data.panels.push_back(make_panel(results, series, x, y, true));
-        data.title = fmt("{}: {} against {}", subject_of(results), in_sentence(y), in_sentence(x));
-    } else {
-        for (const Measure y : {Measure::registers, Measure::spill_stores, Measure::occupancy})
-            if (y != x) data.panels.push_back(make_panel(results, series, x, y, false));
-        data.title = fmt("{}: registers, spills and occupancy against {}", subject_of(results), in_sentence(x));
-        data.note = results.why_not_launched;
+    SeriesNames series(results, x == Measure::block || !is_crossed ? program_label : series_label);
+    const bool is_one_panel = has_times || axes.y;
+    std::vector<Measure> ys{axes.y.value_or(rate_of(results))};
+    if (!is_one_panel) {
+        ys = {Measure::registers, Measure::spill_stores, Measure::occupancy};
+        std::erase(ys, x);
     }
+    ChartData data{.title = fmt("{}: {} against {}", subject_of(results),
+                                is_one_panel ? in_sentence(ys[0]) : "registers, spills and occupancy", in_sentence(x)),
+                   .footer = provenance(results),
+                   .note = is_one_panel ? "" : results.why_not_launched};
+    for (const Measure y : ys)
+        data.panels.push_back(make_panel(results, series, x, y, is_one_panel, place_for_no_cap(runs)));
+    if (runs.size() > 1) add_overlays(data, runs, series, x, ys);
     data.legend = legend_for(series, data.panels);
     return data;
 }

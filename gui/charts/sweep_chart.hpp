@@ -11,6 +11,7 @@ struct Axes {
     std::optional<Measure> x;
     std::optional<Measure> y;
     ChartKind kind = ChartKind::usual;
+    std::vector<std::shared_ptr<const Results>> overlays;  // other runs; a heat map or a roofline shows none
 };
 
 /// Usually the rate against occupancy, or against the block size if that was swept; a heat map if blocks were

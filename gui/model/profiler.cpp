@@ -40,11 +40,13 @@ void Profiler::measure_ceilings() {
 }
 
 void Profiler::read_hardware_counters() {
-    add_to_results("Asking Nsight Compute",
-                   [worker = tools_.launch_worker()](CompilePool& pool, Launcher&, Results& results, const Gpu& gpu,
-                                                     const std::stop_token& stop) {
-                       return add_hardware_counts(pool, worker, results, gpu, stop);
-                   });
+    add_to_results(
+        "Asking Nsight Compute",
+        [worker = tools_.launch_worker(), is_remote = tools_.remote().has_value()](
+            CompilePool& pool, Launcher&, Results& results, const Gpu& gpu, const std::stop_token& stop) -> Result<> {
+            if (is_remote) return no_nsight_on_a_remote();
+            return add_hardware_counts(pool, worker, results, gpu, stop);
+        });
 }
 
 void Profiler::add_to_results(const std::string& doing, const Addition& addition) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/base/text.hpp"
+#include "engine/sweep/resuming.hpp"
 #include "engine/sweep/sweep.hpp"
 
 namespace spillway::gui {
@@ -10,6 +11,16 @@ namespace {
 
 std::string problem_of(const Error& error) {
     return error.kind == ErrorKind::cancelled ? "" : error.message;
+}
+
+std::string problem_of(const Results& results) {
+    return results.gpu ? results.why_not_launched : "";
+}
+
+Result<Gpu> gpu_of(Launcher& launcher, int index, const std::stop_token& stop) {
+    SPILLWAY_LET(gpus, launcher.gpus(stop));
+    if (index < std::ssize(gpus)) return gpus[index];
+    return fail(ErrorKind::missing, "The chosen GPU is no longer there. Choose another.");
 }
 
 }  // namespace
@@ -21,6 +32,11 @@ Sweeper::Sweeper(Tools& tools, LiveBuild& live) : tools_(tools), live_(live) {
     connect(&refresh_, &QTimer::timeout, this, &Sweeper::changed);
     connect(&live, &LiveBuild::changed, this, &Sweeper::follow_choices);
     connect(&live, &LiveBuild::changed, this, &Sweeper::repeat_if_edited, Qt::QueuedConnection);
+    connect(&tools, &Tools::gpus_found, this, [this] {
+        const auto& gpus = tools_.machine().gpus;
+        const bool has_failed = tools_.remote() && tools_.knows_gpus() && !gpus;
+        if (!is_running_ && (has_failed || !problem_.empty())) end(has_failed ? gpus.error().message : "");
+    });
 }
 
 void Sweeper::set_axes(AxesText axes) {
@@ -50,31 +66,50 @@ Result<std::string> Sweeper::size() const {
 }
 
 void Sweeper::start() {
+    sweep(nullptr);
+}
+
+void Sweeper::resume() {
+    if (can_resume()) sweep(results_);
+}
+
+bool Sweeper::can_resume() const {
+    return !is_running_ && results_ && spillway::can_resume(*results_);
+}
+
+void Sweeper::sweep(const std::shared_ptr<const Results>& earlier) {
     if (is_running_) return;
     live_.show_document();
-    const auto request = this->request();
-    if (!request || !tools_.pool()) return end(request ? tools_.pool().error().message : request.error().message);
-    swept_ = request->job;
+    if (tools_.remote() && tools_.knows_gpus() && !live_.gpu()) tools_.use_remote(tools_.remote());
+    const auto asked = request();
+    if (!asked || !tools_.pool()) return end(asked ? tools_.pool().error().message : asked.error().message);
+    swept_ = asked->job;
     if (repeats_ && results_ && !results_->cancelled && !results_->is_recorded &&
         std::ranges::none_of(results_->points, &Point::is_pending))
         ghost_ = results_;
-    begin("",
-          [this, request = *request, pool = *tools_.pool(), worker = tools_.launch_worker(), gpu = live_.choices().gpu,
-           knows_gpus = tools_.knows_gpus()](const std::stop_token& stop, const Lane::Post& post) mutable {
-              Launcher launcher(worker);
-              if (!knows_gpus)
-                  request.gpu = launcher.gpus(stop).transform([&](const auto& gpus) { return gpus.at(gpu); });
-              const auto results = run_sweep(*pool, launcher, request, stop, [&](const Results& so_far) {
-                  post([this, copy = std::make_shared<const Results>(so_far)] {
-                      results_ = copy;
-                      if (!refresh_.isActive()) refresh_.start();
-                  });
-              });
-              post([this, swept = results.has_value(), problem = results ? "" : problem_of(results.error())] {
-                  end(problem);
-                  if (swept) emit sweep_finished();
-              });
-          });
+    // A remote is asked each time, since a new Slurm job may have another GPU.
+    begin("", [this, request = *asked, earlier, pool = *tools_.pool(), launchers = tools_.launchers(),
+               index = live_.choices().gpu, asks = !tools_.knows_gpus() || tools_.remote()](
+                  const std::stop_token& stop, const Lane::Post& post) mutable {
+        Launcher launcher = launchers();
+        if (asks) request.gpu = gpu_of(launcher, index, stop);
+        const auto show = [&](const Results& so_far) {
+            post([this, copy = std::make_shared<const Results>(so_far)] {
+                results_ = copy;
+                if (!refresh_.isActive()) refresh_.start();
+            });
+        };
+        const auto results = [&]() -> Result<Results> {
+            if (const auto loss = launcher.loss()) return std::unexpected(*loss);
+            SPILLWAY_LET(whole, earlier ? resuming(request, earlier) : request);
+            return run_sweep(*pool, launcher, whole, stop, show);
+        }();
+        post([this, swept = results.has_value(),
+              problem = results ? problem_of(*results) : problem_of(results.error())] {
+            end(problem);
+            if (swept) emit sweep_finished();
+        });
+    });
 }
 
 void Sweeper::start_snapshot() {
@@ -94,10 +129,11 @@ void Sweeper::launch(const std::string& doing, Task task) {
     const auto gpu = live_.gpu();
     if (!gpu) return end(doing + " takes a launch, and there is no GPU.");
     if (!tools_.pool()) return end(tools_.pool().error().message);
-    begin(doing, [this, task = std::move(task), gpu = *gpu, pool = *tools_.pool(), worker = tools_.launch_worker()](
-                     const std::stop_token& stop, const Lane::Post& post) {
-        Launcher launcher(worker);
-        post([this, finish = task(*pool, launcher, gpu, stop)] {
+    begin(doing, [this, task = std::move(task), gpu = *gpu, pool = *tools_.pool(), launchers = tools_.launchers(),
+                  asks = tools_.remote().has_value()](const std::stop_token& stop, const Lane::Post& post) {
+        Launcher launcher = launchers();
+        const Result<Gpu> now = asks ? gpu_of(launcher, gpu.index, stop) : gpu;
+        post([this, finish = now.and_then([&](const Gpu& found) { return task(*pool, launcher, found, stop); })] {
             end(finish ? "" : problem_of(finish.error()));
             if (finish) (*finish)();
         });

@@ -38,6 +38,10 @@ public:
     [[nodiscard]] Result<std::string> size() const;
 
     void start();
+
+    /// Launches the points that the results lack, and keeps the others.
+    void resume();
+    [[nodiscard]] bool can_resume() const;
     /// Launches the chosen build once and reads its buffers back.
     void start_snapshot();
     /// Runs a task that needs the GPU. `doing` starts the sentence that says so if there is none.
@@ -72,6 +76,7 @@ signals:
 
 private:
     [[nodiscard]] Result<SweepRequest> request() const;
+    void sweep(const std::shared_ptr<const Results>& earlier);
     void begin(const std::string& doing, Lane::Job job);
     void end(const std::string& problem);
     void follow_choices();

@@ -10,6 +10,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/source/kernel_name.hpp"
+#include "gui/panels/gpu_chooser.hpp"
 #include "gui/qt_text.hpp"
 #include "gui/theme.hpp"
 #include "gui/widgets.hpp"
@@ -61,8 +62,7 @@ BuildBar::BuildBar(Workbench& bench, const QList<QAction*>& file_actions, QActio
       architectures_(combo_box("architecture", "The architecture to compile for")),
       cap_slider_(new QSlider(Qt::Horizontal)),
       cap_(new CapBox),
-      size_(plain_label("sweep size")),
-      gpus_(combo_box("gpu", "The GPU that launches go to")) {
+      size_(plain_label("sweep size")) {
     setObjectName("tool bar");
     setMovable(false);
     toggleViewAction()->setVisible(false);
@@ -85,7 +85,7 @@ BuildBar::BuildBar(Workbench& bench, const QList<QAction*>& file_actions, QActio
     QWidget* gap = row({size_});
     gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     addWidget(gap);
-    addWidget(gpus_);
+    addWidget(gpu_chooser(bench));
 
     connect(architectures_, &QComboBox::textActivated, this, [this](const QString& name) {
         choose([&](Choices& choices) { choices.arch = parse_arch(name.toStdString()).value_or(choices.arch); });
@@ -99,8 +99,6 @@ BuildBar::BuildBar(Workbench& bench, const QList<QAction*>& file_actions, QActio
     keep_fresh(*gap, [this] { show_size(); })
         .after(&bench.live, &LiveBuild::changed)
         .after(&bench.sweeper, &Sweeper::axes_changed);
-    connect(gpus_, &QComboBox::activated, this,
-            [this](int index) { choose([&](Choices& choices) { choices.gpu = index; }); });
     connect(&bench.live, &LiveBuild::choices_changed, this, &BuildBar::show_choices);
     connect(&bench.tools, &Tools::versions_found, this, &BuildBar::show_choices);
     connect(&bench.live, &LiveBuild::changed, this, &BuildBar::show_kernels);
@@ -183,13 +181,6 @@ void BuildBar::show_choices() {
     for (const Arch& arch : bench_.tools.architectures()) architectures_->addItem(qs(arch.name()));
     if (architectures_->findText(qs(choices.arch.name())) < 0) architectures_->addItem(qs(choices.arch.name()));
     architectures_->setCurrentText(qs(choices.arch.name()));
-
-    const auto& gpus = bench_.tools.machine().gpus;
-    gpus_->clear();
-    for (const Gpu& gpu : gpus.value_or(std::vector<Gpu>())) gpus_->addItem(qs(fmt("GPU {}: {}", gpu.index, gpu.name)));
-    if (!gpus) gpus_->addItem(bench_.tools.knows_gpus() ? "No GPU: counts, but no times" : "Looking for a GPU\u2026");
-    gpus_->setToolTip(tool_tip(gpus ? "The GPU that launches go to" : gpus.error().message));
-    gpus_->setCurrentIndex(choices.gpu);
 }
 
 void BuildBar::show_size() {

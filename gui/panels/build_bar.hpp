@@ -38,7 +38,6 @@ private:
     QSlider* cap_slider_;
     QSpinBox* cap_;
     QLabel* size_;
-    QComboBox* gpus_;
     std::shared_ptr<const Build> listed_;
     const Kernel* listed_kernel_ = nullptr;
     std::string template_name_;  // whose arguments the box is for

@@ -1,14 +1,17 @@
 #include "gui/panels/chart_panel.hpp"
 
 #include <QBoxLayout>
+#include <QFileDialog>
 #include <QLabel>
 #include <QLineEdit>
 #include <QMenu>
+#include <QMessageBox>
 #include <QProgressBar>
 #include <QToolButton>
 #include <algorithm>
 
 #include "engine/base/text.hpp"
+#include "engine/sweep/results_file.hpp"
 #include "gui/menus.hpp"
 #include "gui/qt_text.hpp"
 #include "gui/theme.hpp"
@@ -43,6 +46,8 @@ ChartPanel::ChartPanel(Workbench& bench, QMenu* export_menu)
       options_(new QMenu("Sweep &options", this)),
       view_menu_(new QMenu("&Chart", this)),
       progress_(new QProgressBar),
+      connection_(plain_label("connection")),
+      resume_(row({button("Resume the sweep", this, [&bench] { bench.sweeper.resume(); }), nullptr})),
       verdict_(new VerdictBar(bench)),
       view_(new ChartView("chart")) {
     add_boxes();
@@ -54,16 +59,17 @@ ChartPanel::ChartPanel(Workbench& bench, QMenu* export_menu)
     corner->addWidget(whole, 0, Qt::AlignTop | Qt::AlignRight);
     column(this, {row({caps_, blocks_, vary_, menu_button("Options", options_), menu_button("View", view_menu_),
                        menu_button("Export", export_menu)}),
-                  progress_, verdict_, view_})
+                  connection_, progress_, verdict_, resume_, view_})
         ->setStretchFactor(view_, 1);
 
     connect(&bench.applier, &Applier::settled, this, &ChartPanel::measure_roofs);
     connect(view_, &ChartView::picked, &bench.sweeper, &Sweeper::pick);
     connect(view_, &ChartView::zoom_changed, whole, &QWidget::setVisible);
     connect(&bench.sweeper, &Sweeper::changed, this, &ChartPanel::refresh);
+    connect(&bench.tools, &Tools::remotes_changed, this, &ChartPanel::refresh);
     connect(&bench.sweeper, &Sweeper::selection_changed, this, [this] { view_->select(bench_.sweeper.selection()); });
     connect(&bench.document, &Document::opened, this, [this] {
-        axes_ = {};
+        axes_ = {.overlays = axes_.overlays};
         refresh();
     });
     refresh();
@@ -146,6 +152,39 @@ void ChartPanel::fill_menus() {
             choices.emplace_back(measure, name + ": " + qs(title_of(measure)));
         add_part(*view_menu_->addMenu("The &" + name + " axis"), part, choices);
     }
+    add_overlay_entries();
+}
+
+void ChartPanel::add_overlay_entries() {
+    view_menu_->addSeparator();
+    QAction* keep = add(*view_menu_, "&Keep this run on the chart", {}, [this] {
+        const auto& results = bench_.sweeper.results();
+        if (results && !std::ranges::contains(axes_.overlays, results)) axes_.overlays.push_back(results);
+    });
+    QAction* load = add(*view_menu_, "&Overlay results files\u2026", {}, [this] { overlay_files(); });
+    QAction* clear = add(*view_menu_, "&Clear the overlays", {}, [this] {
+        axes_.overlays.clear();
+        refresh();
+    });
+    connect(view_menu_, &QMenu::aboutToShow, this, [=, this] {
+        const auto& results = bench_.sweeper.results();
+        keep->setEnabled(results && !bench_.sweeper.is_sweeping() && !std::ranges::contains(axes_.overlays, results));
+        load->setEnabled(results != nullptr);
+        clear->setEnabled(!axes_.overlays.empty());
+    });
+}
+
+void ChartPanel::overlay_files() {
+    for (const QString& path : QFileDialog::getOpenFileNames(this, "Overlay results", {}, "Results (*.json)")) {
+        if (auto results = read_results(to_path(path))) {
+            axes_.overlays.push_back(std::make_shared<const Results>(std::move(*results)));
+        } else {
+            QMessageBox box(QMessageBox::Warning, "Spillway", qs(results.error().message), QMessageBox::Ok, this);
+            box.setTextFormat(Qt::PlainText);
+            box.exec();
+        }
+    }
+    refresh();
 }
 
 void ChartPanel::measure_roofs() {
@@ -173,6 +212,11 @@ void ChartPanel::refresh() {
     progress_->setValue(static_cast<int>(total - pending));
     progress_->setFormat(pending > 0 ? "%v of %m points" : qs(bench_.sweeper.doing()));
     progress_->setVisible(bench_.sweeper.is_running());
+    resume_->setVisible(bench_.sweeper.can_resume());
+    const Tools& tools = bench_.tools;
+    const bool is_waiting = tools.remote() && tools.connection_stage() < ConnectionStage::connected;
+    show_text(*connection_, is_waiting ? qs(describe(tools.connection_stage(), *tools.remote()) + "\u2026") : "",
+              colours().text);
 }
 
 }  // namespace spillway::gui

@@ -7,6 +7,7 @@
 #include "gui/model/workbench.hpp"
 #include "gui/panels/verdict_bar.hpp"
 
+class QLabel;
 class QLineEdit;
 class QMenu;
 class QProgressBar;
@@ -30,6 +31,8 @@ private:
     void fill_menus();
     void refresh();
     void measure_roofs();
+    void add_overlay_entries();
+    void overlay_files();
 
     Workbench& bench_;
     Axes axes_;
@@ -39,6 +42,8 @@ private:
     QMenu* options_;
     QMenu* view_menu_;
     QProgressBar* progress_;
+    QLabel* connection_;
+    QWidget* resume_;
     VerdictBar* verdict_;
     ChartView* view_;
 };
