@@ -4,6 +4,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
+#include "app/cli/usage.hpp"
 #include "gui/application.hpp"
 
 namespace {
@@ -36,15 +37,31 @@ Result<int> run(const cli::Arguments& arguments) {
     if (arguments.subcommand == cli::Subcommand::sweep) return cli::sweep(arguments, source.get_token());
     if (arguments.subcommand == cli::Subcommand::diff) return cli::diff(arguments, source.get_token());
     if (arguments.subcommand == cli::Subcommand::profile) return cli::profile(arguments, source.get_token());
+    if (arguments.subcommand == cli::Subcommand::check) return cli::check(arguments, source.get_token());
+    if (arguments.subcommand == cli::Subcommand::report) return cli::report(arguments, source.get_token());
     return cli::doctor(arguments, source.get_token());
+}
+
+/// `--complete WORDS` is for the shells' scripts, and `--manual TEMPLATE` for the install. People need neither.
+Result<int> run(int argc, char** argv) {
+    const std::string_view first = argc > 1 ? argv[1] : "";
+    if (first == "--complete") {
+        cli::print(cli::completions(cli::program_usage(), {argv + 2, argv + argc}));
+        return cli::exit_done;
+    }
+    if (first == "--manual" && argc == 3) {
+        SPILLWAY_LET(pattern, read_file(argv[2]));
+        cli::print(cli::manual_page(cli::program_usage(), pattern));
+        return cli::exit_done;
+    }
+    const cli::Arguments arguments = cli::parse_arguments(argc, argv);
+    return arguments.exit_status ? *arguments.exit_status : run(arguments);
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-    const cli::Arguments arguments = cli::parse_arguments(argc, argv);
-    if (arguments.exit_status) return *arguments.exit_status;
-    const Result<int> status = run(arguments);
+    const Result<int> status = run(argc, argv);
     if (status) return *status;
     cli::tell("spillway: " + status.error().message);
     switch (status.error().kind) {

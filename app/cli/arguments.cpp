@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "app/cli/usage.hpp"
 #include "engine/base/text.hpp"
 #include "engine/sweep/measures.hpp"
 
@@ -14,9 +15,13 @@ std::string as_decimal(std::string text) {
     return text;
 }
 
-void add_common(CLI::App& command, Arguments& arguments) {
+void add_toolkit(CLI::App& command, Arguments& arguments) {
     command.add_option("--toolkit", arguments.toolkit, "The CUDA toolkit's folder (or set SPILLWAY_TOOLKIT)")
         ->type_name("FOLDER");
+}
+
+void add_common(CLI::App& command, Arguments& arguments) {
+    add_toolkit(command, arguments);
     command.add_flag("--json", arguments.json, "Print the result as JSON");
 }
 
@@ -66,7 +71,7 @@ void add_build_choice(CLI::App& command, SourceArguments& source) {
 
 CLI::Option* add_number(CLI::App& command, const char* name, auto& value, const char* help, int least, int most) {
     return command.add_option(name, value, help)
-        ->type_name("")
+        ->type_name("N")
         ->transform(as_decimal)
         ->check([=](const std::string& text) {
             const auto number = to_integer(text);
@@ -146,8 +151,8 @@ void add_sweep(CLI::App& command, SweepArguments& sweep, ChartArguments& chart) 
     command.add_flag("--apply", sweep.apply, "The same, and write the fastest into FILE if it pays")
         ->excludes(no_launch);
     command.add_option("--timeout", sweep.timeout, "Seconds that one launch may take; 10 by default")
-        ->type_name("")
-        ->check(CLI::Range(0.001, 3600.0));
+        ->type_name("SECONDS")
+        ->check(CLI::Range(0.001, 3600.0).description(""));
     command.add_option("--cache", sweep.cache, "L2 before each launch; flushed by default")
         ->type_name("")
         ->check(CLI::IsMember(cache_names.all()));
@@ -162,17 +167,52 @@ void add_sweep(CLI::App& command, SweepArguments& sweep, ChartArguments& chart) 
     add_axes(command, chart);
 }
 
-}  // namespace
+std::string check_fraction(const std::string& text) {
+    double fraction = 0;
+    return CLI::detail::lexical_cast(text, fraction) && fraction >= 0 && fraction <= 1
+               ? ""
+               : fmt("'{}' is not a fraction from 0 to 1. For 50%, write 0.5.", text);
+}
 
-Arguments parse_arguments(int argc, char** argv) {
-    Arguments arguments;
-    CLI::App app("Spillway shows what a CUDA kernel's registers cost. With no subcommand it opens the window.",
-                 "spillway");
+/// A script's unset variable must not turn a check off.
+std::string check_named(const std::string& text) {
+    return text.empty() ? "The file's name is empty." : "";
+}
+
+void add_check(CLI::App& command, Arguments& arguments) {
+    CheckArguments& check = arguments.check;
+    add_number(command, "--max-regs", check.max_registers, "The most registers that a thread may use", 1, 255);
+    add_number(command, "--max-local", check.max_local_bytes,
+               "The most local memory that a thread may use, with the functions that it calls", 0, 1 << 30)
+        ->type_name("BYTES");
+    command.add_option("--min-occupancy", check.min_occupancy, "The least theoretical occupancy, from 0 to 1")
+        ->type_name("FRACTION")
+        ->check(check_fraction);
+    command.add_option("--baseline", check.baseline, "Fail if a kernel is worse than in this file")
+        ->type_name("FILE")
+        ->check(check_named);
+    command.add_option("--save-baseline", check.save_baseline, "Write the kernels' figures, if the check passes")
+        ->type_name("FILE")
+        ->check(check_named);
+    add_number(command, "--block", arguments.inspect.block, "Threads a block, for the occupancy", 1, 1024);
+}
+
+void add_report(CLI::App& command, Arguments& arguments) {
+    ReportArguments& report = arguments.report;
+    command.add_option("RESULTS", arguments.source.file, "What 'sweep --out' wrote")->required()->type_name("");
+    command.add_option("-o,--output", report.output, "The page, or the forum post")->type_name("FILE.{html,md}");
+    command.add_flag("--markdown", report.markdown, "Make the forum post; with no -o, print it");
+    command.add_flag("--no-findings", report.no_findings, "Leave out the findings, and so compile nothing");
+    add_toolkit(command, arguments);
+}
+
+void define_program(CLI::App& app, Arguments& arguments) {
+    app.name("spillway");
+    app.description("Spillway shows what a CUDA kernel's registers cost. With no subcommand it opens the window.");
     app.set_version_flag("--version", "spillway " SPILLWAY_VERSION);
     app.require_subcommand(0, 1);
     app.add_option("FILE", arguments.source.file, "A CUDA source file or a results file to open")->type_name("");
-    app.add_option("--toolkit", arguments.toolkit, "The CUDA toolkit's folder (or set SPILLWAY_TOOLKIT)")
-        ->type_name("FOLDER");
+    add_toolkit(app, arguments);
     const auto add = [&](Subcommand which, const char* name, const char* help) -> CLI::App& {
         return *app.add_subcommand(name, help)->callback([&arguments, which] { arguments.subcommand = which; });
     };
@@ -182,21 +222,68 @@ Arguments parse_arguments(int argc, char** argv) {
     CLI::App& profile =
         add(Subcommand::profile, "profile", "Count what each source line does, and list what slows the kernel");
     CLI::App& diff = add(Subcommand::diff, "diff", "Compare two builds: counts, time, instruction mix and listings");
+    CLI::App& check =
+        add(Subcommand::check, "check", "Fail if a kernel passes a limit or is worse than a baseline; needs no GPU");
     CLI::App& occupancy =
         add(Subcommand::occupancy, "occupancy", "Calculate an occupancy and the next step; needs no GPU");
     CLI::App& chart = add(Subcommand::chart, "chart", "Draw a results file");
+    CLI::App& report = add(Subcommand::report, "report", "Write a results file as one HTML page or as a forum post");
     CLI::App& doctor = add(Subcommand::doctor, "doctor", "Report the compilers, disassembler, driver and GPUs");
-    for (CLI::App* command : {&inspect, &sweep, &profile, &diff}) add_source(*command, arguments.source);
-    for (CLI::App* command : {&inspect, &sweep, &profile, &diff, &doctor}) add_common(*command, arguments);
-    for (CLI::App* command : {&inspect, &profile, &diff}) add_build_choice(*command, arguments.source);
+    for (CLI::App* command : {&inspect, &sweep, &profile, &diff, &check}) add_source(*command, arguments.source);
+    for (CLI::App* command : {&inspect, &sweep, &profile, &diff, &check, &doctor}) add_common(*command, arguments);
+    for (CLI::App* command : {&inspect, &profile, &diff, &check}) add_build_choice(*command, arguments.source);
     add_inspect(inspect, arguments.inspect);
     profile.add_flag("--no-launch", arguments.sweep.no_launch, "Only the findings that need no GPU");
     add_diff(diff, arguments);
+    add_check(check, arguments);
+    add_report(report, arguments);
     add_occupancy(occupancy, arguments);
     add_sweep(sweep, arguments.sweep, arguments.chart);
     chart.add_option("RESULTS", arguments.source.file, "What 'sweep --out' wrote")->required()->type_name("");
     chart.add_option("-o,--output", arguments.chart.output, "The picture")->required()->type_name("FILE.{png,svg,pdf}");
     add_axes(chart, arguments.chart);
+}
+
+Parameter parameter_of(const CLI::Option& option) {
+    const std::string type = option.get_type_name();  // "NAME", and ":{a,b}" after it if it has choices
+    Parameter parameter{.value = option.get_positional() ? option.get_name(true) : std::string(before(type, ":")),
+                        .choices = split_list(before(after(type, ":{"), "}")),
+                        .help = option.get_description(),
+                        .group = option.get_group() == CLI::OptionDefaults().get_group() ? "" : option.get_group(),
+                        .is_required = option.get_required(),
+                        .repeats = option.get_expected_max() > 1};
+    if (option.get_items_expected_max() == 0)
+        parameter.value.clear();
+    else if (parameter.value.empty())
+        parameter.value = "VALUE";
+    for (const std::string& name : option.get_snames()) parameter.names.push_back("-" + name);
+    for (const std::string& name : option.get_lnames()) parameter.names.push_back("--" + name);
+    return parameter;
+}
+
+/// What --help hides, with an empty group, is left out.
+Usage usage_of(const CLI::App& app) {
+    Usage usage{app.get_name(), app.get_description()};
+    const auto is_shown = [](const auto* part) { return !part->get_group().empty(); };
+    for (const CLI::Option* option : app.get_options(is_shown))
+        (option->get_positional() ? usage.positionals : usage.options).push_back(parameter_of(*option));
+    for (const CLI::App* command : app.get_subcommands(is_shown)) usage.subcommands.push_back(usage_of(*command));
+    return usage;
+}
+
+}  // namespace
+
+Usage program_usage() {
+    Arguments unused;
+    CLI::App app;
+    define_program(app, unused);
+    return usage_of(app);
+}
+
+Arguments parse_arguments(int argc, char** argv) {
+    Arguments arguments;
+    CLI::App app;
+    define_program(app, arguments);
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {

@@ -68,7 +68,21 @@ struct SweepArguments {
     std::string save_buffers;
 };
 
-enum class Subcommand { window, inspect, sweep, profile, diff, occupancy, chart, doctor };
+struct CheckArguments {
+    std::optional<int> max_registers;
+    std::optional<int> max_local_bytes;
+    std::optional<double> min_occupancy;
+    std::string baseline;
+    std::string save_baseline;
+};
+
+struct ReportArguments {
+    std::string output;
+    bool markdown = false;
+    bool no_findings = false;
+};
+
+enum class Subcommand { window, inspect, sweep, profile, diff, check, occupancy, chart, report, doctor };
 
 struct Arguments {
     Subcommand subcommand = Subcommand::window;
@@ -80,6 +94,8 @@ struct Arguments {
     DiffArguments diff;
     BlockDemand demand;
     ChartArguments chart;
+    CheckArguments check;
+    ReportArguments report;
     std::optional<int> exit_status;  // set if parsing has already said all there is to say
 };
 

@@ -18,6 +18,8 @@ inline constexpr int exit_interrupted = 130;
 [[nodiscard]] Result<int> sweep(const Arguments& arguments, const std::stop_token& stop);
 [[nodiscard]] Result<int> profile(const Arguments& arguments, const std::stop_token& stop);
 [[nodiscard]] Result<int> diff(const Arguments& arguments, const std::stop_token& stop);
+[[nodiscard]] Result<int> check(const Arguments& arguments, const std::stop_token& stop);
+[[nodiscard]] Result<int> report(const Arguments& arguments, const std::stop_token& stop);
 [[nodiscard]] Result<int> occupancy(const Arguments& arguments);
 [[nodiscard]] Result<int> chart(const Arguments& arguments);
 [[nodiscard]] Result<int> doctor(const Arguments& arguments, const std::stop_token& stop);

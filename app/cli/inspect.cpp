@@ -102,12 +102,7 @@ std::string as_table(const Build& build, const std::vector<Report>& reports, boo
 }  // namespace
 
 Result<int> inspect(const Arguments& arguments, const std::stop_token& stop) {
-    Launcher launcher;
-    const bool needs_gpu = arguments.source.arch.empty();
-    SPILLWAY_LET(job,
-                 load_chosen_job(arguments.source, needs_gpu ? chosen_gpu(launcher, arguments.source, stop) : Gpu{}));
-    if (const auto block = arguments.inspect.block)
-        job.experiment.settings["launch.block"] = {{std::to_string(*block)}};
+    SPILLWAY_LET(job, load_job_to_compile(arguments.source, arguments.inspect.block, stop));
     SPILLWAY_LET(toolchain, find_toolchain(arguments.toolkit));
     CompilePool pool(toolchain);
     SPILLWAY_LET(build, compile_job(pool, job, stop));

@@ -66,4 +66,13 @@ Result<Job> load_chosen_job(const SourceArguments& arguments, const Result<Gpu>&
     return with_recipe(std::move(job), {cap, arguments.variant, chosen});
 }
 
+Result<Job> load_job_to_compile(const SourceArguments& arguments, std::optional<int> block,
+                                const std::stop_token& stop) {
+    Launcher launcher;
+    SPILLWAY_LET(job,
+                 load_chosen_job(arguments, arguments.arch.empty() ? chosen_gpu(launcher, arguments, stop) : Gpu{}));
+    if (block) job.experiment.settings["launch.block"] = {{std::to_string(*block)}};
+    return std::move(job);
+}
+
 }  // namespace spillway::cli

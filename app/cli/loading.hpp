@@ -15,4 +15,8 @@ namespace spillway::cli {
 /// The same, with the --variant and --cap that choose one build.
 [[nodiscard]] Result<Job> load_chosen_job(const SourceArguments& arguments, const Result<Gpu>& gpu);
 
+/// The same, for a command that launches nothing: a GPU is looked for only to learn its architecture.
+[[nodiscard]] Result<Job> load_job_to_compile(const SourceArguments& arguments, std::optional<int> block,
+                                              const std::stop_token& stop);
+
 }  // namespace spillway::cli

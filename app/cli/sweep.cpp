@@ -86,7 +86,7 @@ SweepObserver progress_lines() {
     };
 }
 
-void report(const Results& results, bool as_json) {
+void print_results(const Results& results, bool as_json) {
     tell(results.diagnostics);
     if (!results.guesses.empty())
         tell("Guessed, as the experiment file does not say:\n  " + join(results.guesses, "\n  "));
@@ -165,7 +165,7 @@ Result<int> sweep(const Arguments& arguments, const std::stop_token& stop) {
     CompilePool pool(toolchain);
     SPILLWAY_LET(results, run_sweep(pool, launcher, request, stop, progress_lines()));
     add_context(pool, launcher, results, arguments, stop);
-    report(results, arguments.json);
+    print_results(results, arguments.json);
 
     const SweepArguments& outputs = arguments.sweep;
     const int status = exit_status(results, !outputs.no_launch);

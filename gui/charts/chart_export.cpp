@@ -5,6 +5,7 @@
 #include <QImage>
 #include <QPainter>
 #include <QPdfWriter>
+#include <QRegularExpression>
 #include <QSvgGenerator>
 
 #include "engine/base/text.hpp"
@@ -21,16 +22,16 @@ QSize size_for(const ChartData& data) {
     return data.panels.size() > 1 ? QSize(960, 380) : QSize(720, 460);
 }
 
-void draw(const ChartData& data, QPaintDevice& device, int scale = 1) {
+void draw(const ChartData& data, QPaintDevice& device, int scale = 1, Shade shade = Shade::light) {
     const QSizeF size = size_for(data);
     QGraphicsScene scene;
-    scene.addItem(new Figure(data, chart_style(false, font_pixels), size, Figure::Title::shown));
+    scene.addItem(new Figure(data, chart_style(shade == Shade::dark, font_pixels), size, Figure::Title::shown));
     QPainter painter(&device);
     painter.setRenderHints(QPainter::Antialiasing | QPainter::TextAntialiasing);
     scene.render(&painter, {QPointF(), size * scale}, {QPointF(), size});
 }
 
-void write_svg(const ChartData& data, QIODevice& output) {
+QByteArray svg_of(const ChartData& data, Shade shade) {
     QBuffer drawing;
     QSvgGenerator svg(QSvgGenerator::SvgVersion::SvgTiny12);  // as SVG 1.1, Qt clips away the axes and the grid
     svg.setOutputDevice(&drawing);
@@ -39,12 +40,12 @@ void write_svg(const ChartData& data, QIODevice& output) {
     svg.setViewBox(QRect(QPoint(), size_for(data)));
     svg.setTitle("Spillway chart");
     svg.setDescription("A sweep of a CUDA kernel");
-    draw(data, svg);
+    draw(data, svg, 1, shade);
     // Qt names its own font alone, and a viewer that lacks it would fall back to a serif one.
     const QFont font = chart_style(false, font_pixels).font;
     const QString families = "'" + QFontInfo(font).family().toHtmlEscaped() + "', Helvetica, Arial, sans-serif";
-    output.write(drawing.buffer().replace(("font-family=\"" + font.family() + "\"").toUtf8(),
-                                          ("font-family=\"" + families + "\"").toUtf8()));
+    return drawing.buffer().replace(("font-family=\"" + font.family() + "\"").toUtf8(),
+                                    ("font-family=\"" + families + "\"").toUtf8());
 }
 
 void write_pdf(const ChartData& data, QIODevice& output) {
@@ -75,7 +76,7 @@ Result<> export_chart(const ChartData& data, const fs::path& path) {
     buffer.open(QIODevice::WriteOnly);
     switch (format) {
         case PictureFormat::png: chart_image(data).save(&buffer, "PNG"); break;
-        case PictureFormat::svg: write_svg(data, buffer); break;
+        case PictureFormat::svg: buffer.write(svg_of(data, Shade::light)); break;
         case PictureFormat::pdf: write_pdf(data, buffer); break;
     }
     return write_file(path, std::string_view(buffer.data().constData(), buffer.data().size()));
@@ -89,6 +90,14 @@ QImage chart_image(const ChartData& data) {
     image.setDotsPerMeterX(dots_a_metre);
     image.setDotsPerMeterY(dots_a_metre);
     return image;
+}
+
+std::string inline_svg(const ChartData& data, Shade shade) {
+    const QSize size = size_for(data);
+    // Qt writes a group for each change of the painter's state, and most have nothing in them.
+    const QString svg = QString::fromUtf8(svg_of(data, shade)).remove(QRegularExpression(R"(<g [^>]*>\s*</g>\s*)"));
+    return fmt(R"(<svg width="{0}" height="{1}" viewBox="0 0 {0} {1}">{2})", size.width(), size.height(),
+               after(svg.toStdString(), "</desc>"));
 }
 
 }  // namespace spillway::gui

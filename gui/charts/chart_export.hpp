@@ -4,7 +4,7 @@
 
 class QImage;
 
-/// Exports are always on white and always one size, whatever the window looks like.
+/// Exported files are always on white and always one size, whatever the window looks like.
 namespace spillway::gui {
 
 enum class PictureFormat { png, svg, pdf };
@@ -16,5 +16,10 @@ enum class PictureFormat { png, svg, pdf };
 
 /// At about 300 dots an inch.
 [[nodiscard]] QImage chart_image(const ChartData& data);
+
+enum class Shade { light, dark };
+
+/// An `svg` element for an HTML page.
+[[nodiscard]] std::string inline_svg(const ChartData& data, Shade shade);
 
 }  // namespace spillway::gui

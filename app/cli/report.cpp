@@ -1,0 +1,56 @@
+#include "gui/report/report.hpp"
+
+#include "app/cli/commands.hpp"
+#include "app/cli/console.hpp"
+#include "engine/base/text.hpp"
+#include "engine/sweep/results_file.hpp"
+#include "gui/application.hpp"
+
+namespace spillway::cli {
+namespace {
+
+enum class Markup { html, markdown };
+
+Result<Markup> markup_of(const ReportArguments& arguments) {
+    const std::string ending = lower_case(fs::path(arguments.output).extension().string());
+    if (arguments.markdown || ending == ".md") return Markup::markdown;
+    if (ending == ".html" || ending == ".htm" || arguments.output == "/dev/stdout") return Markup::html;
+    return bad_input("Name the report with -o FILE.html or -o FILE.md, or print a forum post with --markdown.");
+}
+
+/// What goes wrong here is said in the report too, and does not stop it.
+std::vector<Review> reviews_of(const Results& results, const fs::path& toolkit, const std::stop_token& stop) {
+    const auto toolchain = find_toolchain(toolkit);
+    if (!toolchain) return {failed_review(toolchain.error())};
+    CompilePool pool(*toolchain);
+    return review_results(pool, results, stop);
+}
+
+std::string page_of(const Results& results, const std::vector<Review>& reviews) {
+    const gui::Application application(gui::Application::Screen::none);
+    return gui::html_report(results, reviews);
+}
+
+}  // namespace
+
+Result<int> report(const Arguments& arguments, const std::stop_token& stop) {
+    const ReportArguments& wanted = arguments.report;
+    SPILLWAY_LET(markup, markup_of(wanted));
+    if (std::error_code error; fs::equivalent(wanted.output, arguments.source.file, error))
+        return bad_input(fmt("{} is the results file. Write to another file.", wanted.output));
+    SPILLWAY_LET(results, read_results(arguments.source.file));
+    const auto reviews = wanted.no_findings ? std::vector<Review>() : reviews_of(results, arguments.toolkit, stop);
+    if (stop.stop_requested()) return cancelled();
+    for (const Review& review : reviews)
+        if (!review.is_made) tell(review.basis);
+
+    const std::string text =
+        markup == Markup::html ? page_of(results, reviews) : gui::markdown_report(results, reviews);
+    if (wanted.output.empty())
+        print(text);
+    else
+        SPILLWAY_TRY(write_file(wanted.output, text));
+    return exit_done;
+}
+
+}  // namespace spillway::cli

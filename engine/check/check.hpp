@@ -1,0 +1,57 @@
+#pragma once
+
+#include "engine/check/baseline.hpp"
+
+namespace spillway {
+
+/// What a file's kernels are held to.
+struct Requirements {
+    std::optional<int> max_registers;
+    std::optional<int> max_local_bytes;
+    std::optional<double> min_occupancy;
+    std::optional<Baseline> baseline;
+
+    [[nodiscard]] bool has_limit() const { return max_registers || max_local_bytes || min_occupancy; }
+};
+
+enum class Rule {
+    max_regs,
+    max_local,
+    min_occupancy,
+    baseline_regs,
+    baseline_local,
+    baseline_spills,
+    baseline_occupancy,
+    baseline_kernels,  // new, renamed or gone
+    baseline_build,    // another compiler, other options or another file
+    coverage,          // something was guessed or not seen
+};
+inline constexpr auto rule_names = make_names<Rule>({{Rule::max_regs, "max-regs"},
+                                                     {Rule::max_local, "max-local"},
+                                                     {Rule::min_occupancy, "min-occupancy"},
+                                                     {Rule::baseline_regs, "baseline-regs"},
+                                                     {Rule::baseline_local, "baseline-local"},
+                                                     {Rule::baseline_spills, "baseline-spills"},
+                                                     {Rule::baseline_occupancy, "baseline-occupancy"},
+                                                     {Rule::baseline_kernels, "baseline-kernels"},
+                                                     {Rule::baseline_build, "baseline-build"},
+                                                     {Rule::coverage, "coverage"}});
+
+/// An error fails the check; a warning or a note does not.
+struct CheckMessage {
+    Rule rule = Rule::coverage;
+    Diagnostic diagnostic;
+    std::string kernel;           // empty if it is about the file
+    std::optional<double> value;  // none also where it is unknown or unbounded
+    std::optional<double> limit;  // or the baseline's figure
+};
+
+/// Fails only if the baseline is for another architecture.
+[[nodiscard]] Result<std::vector<CheckMessage>> check_kernels(const Sizing& sizing, const Requirements& requirements);
+
+[[nodiscard]] std::size_t count_errors(const std::vector<CheckMessage>& messages);
+
+/// "file:line: error: message [max-regs]".
+[[nodiscard]] std::string to_string(const CheckMessage& message);
+
+}  // namespace spillway

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "engine/sweep/results.hpp"
+#include "gui/charts/chart_data.hpp"
+#include "gui/panels/plain_table.hpp"
+
+namespace spillway::gui {
+
+// What a report says, apart from how it is marked up. All of it is plain text.
+
+struct Fact {
+    std::string name;
+    std::string text;
+};
+
+struct TitledTable {
+    std::string title;
+    TableData data;  // has no empty column
+};
+
+struct ReportContents {
+    std::string title;
+    std::string verdict;
+    std::vector<std::string> remarks;  // what a reader must know to judge the verdict
+    TableData points;                  // has no empty column; its last may give numbers of `notes`
+    std::vector<std::string> notes;
+    std::vector<TitledTable> spill_maps;
+    std::vector<Fact> environment;
+    std::string source_name;
+    std::string experiment_name;
+};
+
+/// Reports are made to be passed on, so the source's folder is left out wherever it is named.
+[[nodiscard]] ReportContents report_contents(const Results& results);
+[[nodiscard]] std::string without_folder(std::string_view text, const Results& results);
+
+/// The usual chart, and those others that the results have something for.
+[[nodiscard]] std::vector<ChartData> report_charts(const Results& results);
+
+[[nodiscard]] bool is_numeric(const TableData& table, std::size_t column);
+
+}  // namespace spillway::gui

@@ -1,0 +1,134 @@
+#include <QFile>
+#include <algorithm>
+
+#include "engine/base/text.hpp"
+#include "gui/charts/chart_export.hpp"
+#include "gui/report/contents.hpp"
+#include "gui/report/html_text.hpp"
+#include "gui/report/report.hpp"
+#include "gui/theme.hpp"
+
+namespace spillway::gui {
+namespace {
+
+std::string element(std::string_view tag, std::string_view text, std::string_view css_class = {}) {
+    return fmt("<{0}{1}>{2}</{0}>\n", tag, css_class.empty() ? "" : fmt(R"( class="{}")", css_class), html_text(text));
+}
+
+std::string list(std::string_view tag, std::string_view css_class, const std::vector<std::string>& items) {
+    std::string html;
+    for (const std::string& item : items) html += element("li", item);
+    return items.empty() ? "" : fmt("<{0} class=\"{1}\">\n{2}</{0}>\n", tag, css_class, html);
+}
+
+/// The window's colours, which the charts are drawn in too.
+std::string colour_variables(bool dark) {
+    const Colours scheme = colours_for(dark);
+    std::string css = fmt(":root {{ color-scheme: {};", dark ? "dark" : "light");
+    for (const auto& [name, colour] : {std::pair{"background", scheme.background},
+                                       {"text", scheme.text},
+                                       {"faint", scheme.faint_text},
+                                       {"grid", scheme.grid},
+                                       {"accent", scheme.accent},
+                                       {"warning", scheme.warning},
+                                       {"good", scheme.good}})
+        css += fmt(" --{}: {};", name, colour.name().toStdString());
+    return css + " }";
+}
+
+std::string head(const std::string& title) {
+    QFile sheet(":/report.css");
+    const std::string rules = sheet.open(QIODevice::ReadOnly) ? sheet.readAll().toStdString() : "";
+    return fmt(R"(<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta name="generator" content="Spillway">
+{}<style>
+{}
+@media screen and (prefers-color-scheme: dark) {{ {} }}
+{}</style>
+</head>
+)",
+               element("title", title), colour_variables(false), colour_variables(true), rules);
+}
+
+std::string figure(const ChartData& chart) {
+    std::string html = "<figure>\n";
+    for (const auto& [shade, css_class] : {std::pair{Shade::light, "light"}, {Shade::dark, "dark"}})
+        html += fmt("<div class=\"{}\" role=\"img\" aria-label=\"{}\">{}</div>\n", css_class, html_text(chart.title),
+                    inline_svg(chart, shade));
+    return html + "</figure>\n";
+}
+
+std::string table(const TableData& data) {
+    constexpr std::size_t longest_unwrapped = 30;
+    if (data.rows.empty()) return {};
+    std::vector<std::string> classes;
+    std::string html = "<div class=\"scrolls\"><table>\n<thead><tr>";
+    for (const auto& [text, about] : data.headings) {
+        classes.emplace_back(is_numeric(data, classes.size()) ? "number" : "words");
+        html += fmt(R"(<th class="{}" title="{}">{}</th>)", classes.back(), html_text(about), html_text(text));
+    }
+    html += "</tr></thead>\n<tbody>\n";
+    for (const TableRow& row : data.rows) {
+        html += row.is_bold ? R"(<tr class="best">)" : "<tr>";
+        for (std::size_t i = 0; i < row.cells.size(); ++i) {
+            const Cell& cell = row.cells[i];
+            html += fmt(R"(<td class="{}{}{}"{}>{}</td>)", classes[i], cell.is_alarming ? " alarming" : "",
+                        cell.text.size() > longest_unwrapped ? " long" : "",
+                        cell.bar > 0 ? fmt(R"( style="--bar: {:.0f}%")", 100 * std::min(cell.bar, 1.0)) : "",
+                        html_text(cell.text));
+        }
+        html += "</tr>\n";
+    }
+    return html + "</tbody>\n</table></div>\n";
+}
+
+std::string findings(const Results& results, const std::vector<Review>& reviews) {
+    std::string html = reviews.empty() ? "" : element("h2", "Findings");
+    for (const Review& review : reviews) {
+        if (!review.subject.empty()) html += element("h3", review.subject);
+        if (review.is_made && review.findings.empty()) html += element("p", "No findings.");
+        for (const Finding& finding : review.findings)
+            html += fmt("<div class=\"finding\">\n<p><b>{}</b>{}</p>\n{}{}</div>\n", html_text(title_of(finding.kind)),
+                        finding.line > 0 ? fmt(R"( <a href="#L{0}">line {0}</a>)", finding.line) : "",
+                        element("p", finding.evidence), element("p", finding.advice));
+        if (!review.basis.empty() && (&review == &reviews.back() || review.basis != (&review + 1)->basis))
+            html += element("p", without_folder(review.basis, results), "aside");
+    }
+    return html;
+}
+
+std::string environment(const std::vector<Fact>& facts) {
+    std::string html;
+    for (const auto& [name, text] : facts) html += element("dt", name) + element("dd", text);
+    return element("h2", "Environment") + "<dl>\n" + html + "</dl>\n";
+}
+
+std::string sources(const Results& results, const ReportContents& contents, const std::vector<Review>& reviews) {
+    std::set<int> marked;
+    for (const Review& review : reviews)
+        for (const Finding& finding : review.findings) marked.insert(finding.line);
+    std::string html =
+        element("h2", "Source") + element("h3", contents.source_name) + html_source(results.source.text, marked);
+    if (!results.experiment.empty())
+        html += element("h3", contents.experiment_name) + element("pre", results.experiment);
+    return html;
+}
+
+}  // namespace
+
+std::string html_report(const Results& results, const std::vector<Review>& reviews) {
+    const ReportContents contents = report_contents(results);
+    std::string body = element("p", "Spillway report", "aside") + element("h1", contents.title) +
+                       element("p", contents.verdict, "verdict") + list("ul", "remarks", contents.remarks);
+    for (const ChartData& chart : report_charts(results)) body += figure(chart);
+    body += element("h2", "Points") + table(contents.points) + list("ol", "aside", contents.notes);
+    for (const auto& [title, data] : contents.spill_maps) body += element("h3", title) + table(data);
+    body += findings(results, reviews) + environment(contents.environment) + sources(results, contents, reviews);
+    return fmt("<!DOCTYPE html>\n<html lang=\"en\">\n{}<body>\n<main>\n{}</main>\n</body>\n</html>\n",
+               head(contents.title), body);
+}
+
+}  // namespace spillway::gui
