@@ -15,6 +15,7 @@ file(CREATE_LINK ${SPILLWAY_TOOLKIT_ROOT} ${PROJECT_BINARY_DIR}/toolkit SYMBOLIC
 add_subdirectory(engine)
 add_subdirectory(gui)
 add_subdirectory(app)
+include(cmake/Install.cmake)
 
 if(BUILD_TESTING)
     enable_testing()

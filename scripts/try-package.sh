@@ -1,22 +1,49 @@
 #!/usr/bin/env bash
-# Unpacks dist/spillway.tar.xz somewhere else and uses it with an empty environment.
+# Unpacks dist/spillway.tar.xz and installs build/, both somewhere else, and uses each with an empty environment.
 set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-tar -C "$work" -xf "$root/dist/spillway.tar.xz"
-cd "$work/spillway"
+cd "$work"
 
-if find . -name 'libnv*' -o -name 'libcud*' -o -name 'nv*' | grep .; then
-    echo "The package holds NVIDIA files." >&2
+fail() {
+    echo "$*" >&2
     exit 1
-fi
-if ldd bin/spillway bin/spillway-worker plugins/*/*.so | grep -F -e 'not found' -e "$root"; then
-    echo "The package needs libraries that are not in it." >&2
-    exit 1
-fi
-env -i HOME="$work" bin/spillway sweep share/spillway/samples/sgemm/sgemm.cu --toolkit "$root/build/toolkit" \
-    --arch sm_90 --no-launch --caps 64,none --chart "$work/chart.svg"
-grep -q 'Register cap' "$work/chart.svg"
-echo "The package works."
+}
+
+# usage: try PROGRAM TREE
+try() {
+    local spillway=(env -i HOME="$work" "$1") sample=$2/share/spillway/samples/sgemm/sgemm.cu
+    if find "$2" -name 'libnv*' -o -name 'libcud*' -o -name 'nv*' | grep .; then fail "$2 holds NVIDIA files."; fi
+    if env -i ldd "$2"/bin/spillway{,-worker} "$2"/plugins/*/*.so | grep -F -e 'not found' -e "$root"; then
+        fail "$2 needs libraries that are not in it."
+    fi
+    rm -f results.json chart.svg report.html
+    "${spillway[@]}" check "$sample" --arch sm_90 --max-regs 128
+    "${spillway[@]}" sweep "$sample" --arch sm_90 --no-launch --caps 64,none --out results.json --chart chart.svg
+    grep -q 'Register cap' chart.svg
+    "${spillway[@]}" report results.json -o report.html
+    grep -q 'From the code that NVRTC' report.html
+}
+
+prefix="$work/my prefix"
+"$(sed -n 's/^CMAKE_COMMAND:INTERNAL=//p' "$root/build/CMakeCache.txt")" --install "$root/build" --prefix "$prefix"
+try "$prefix/bin/spillway" "$prefix/lib/spillway"
+grep -qF "Exec=\"$prefix/bin/spillway\"" "$prefix/share/applications/spillway.desktop"
+grep -qF 'max\-regs' "$prefix/share/man/man1/spillway.1"
+# shellcheck disable=SC2016  # the inner shell expands these
+completed=$(env -i PATH="$prefix/bin" "$BASH" -c 'source "$0"; COMP_WORDS=(spillway swe) COMP_CWORD=1
+    _spillway; echo "${COMPREPLY[@]}"' "$prefix/share/bash-completion/completions/spillway")
+[[ $completed == sweep ]] || fail "Completion gave '$completed'."
+"$prefix/lib/spillway/install.sh" --remove "$prefix"
+if find "$prefix" ! -type d | grep .; then fail "Removing the install left files."; fi
+
+# A package has no toolkit, and finds the user's.
+tar -xf "$root/dist/spillway.tar.xz"
+mkdir -p .local/share/spillway
+ln -s "$root/build/toolkit" .local/share/spillway/toolkit
+try spillway/bin/spillway spillway
+checkup=$(env -i HOME="$work" spillway/bin/spillway doctor)
+[[ $checkup == *"$(realpath "$root/build/toolkit")/bin/nvcc"* ]] || fail "The package did not find the user's toolkit."
+echo "The install and the package work."

@@ -42,8 +42,14 @@ bool has_compiler(const Toolchain& toolchain) {
     return !toolchain.nvrtc.empty() || !toolchain.nvcc.empty();
 }
 
+/// Found with no variable set, and so also by a window that the desktop starts.
+fs::path users_toolkit() {
+    const fs::path home = environment_variable("HOME").value_or("/");
+    return fs::path(environment_variable("XDG_DATA_HOME").value_or(home / ".local/share")) / "spillway/toolkit";
+}
+
 std::vector<fs::path> usual_places() {
-    std::vector<fs::path> places{program_folder().parent_path() / "toolkit"};
+    std::vector<fs::path> places{program_folder().parent_path() / "toolkit", users_toolkit()};
     for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"})
         if (const auto value = environment_variable(variable)) places.emplace_back(*value);
     std::error_code error;
@@ -66,9 +72,12 @@ Result<Toolchain> find_toolchain(const fs::path& chosen) {
     for (const auto& place : usual_places()) found.push_back(toolchain_at(place));
     const auto first = std::ranges::find_if(found, has_compiler);
     if (first == found.end())
-        return fail(ErrorKind::missing,
-                    "No CUDA compiler was found. Install a CUDA toolkit (12.4 or later), and if it is not in "
-                    "/usr/local/cuda, name its folder with --toolkit or SPILLWAY_TOOLKIT.");
+        return fail(
+            ErrorKind::missing,
+            fmt("No CUDA compiler was found. If you have a CUDA toolkit (12.4 or later), name its folder with "
+                "--toolkit or SPILLWAY_TOOLKIT. To get one without root: micromamba create -p '{}' -c conda-forge "
+                "cuda-version=13.0 cuda-nvrtc cuda-nvcc cuda-nvdisasm cuda-cudart-dev cuda-cccl",
+                users_toolkit().string()));
     Toolchain toolchain = *first;
     for (const auto& other : found)
         if (toolchain.nvdisasm.empty()) toolchain.nvdisasm = other.nvdisasm;
