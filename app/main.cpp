@@ -1,5 +1,6 @@
 #include <atomic>
 #include <csignal>
+#include <cstdlib>
 #include <thread>
 
 #include "app/cli/commands.hpp"
@@ -24,6 +25,12 @@ std::jthread watch_for_interrupt(const std::stop_source& source) {
         while (!finished.stop_requested() && !interrupted) std::this_thread::sleep_for(std::chrono::milliseconds(10));
         if (interrupted) source.request_stop();
     });
+}
+
+/// The keyboard library in a package looks for the dead keys' tables where it was built, which may be gone.
+void use_systems_compose_tables() {
+    constexpr const char* folder = "/usr/share/X11/locale";
+    if (is_folder(folder)) setenv("XLOCALEDIR", folder, /*replace=*/0);
 }
 
 Result<int> run(const cli::Arguments& arguments) {
@@ -61,6 +68,7 @@ Result<int> run(int argc, char** argv) {
 }  // namespace
 
 int main(int argc, char** argv) {
+    use_systems_compose_tables();
     const Result<int> status = run(argc, argv);
     if (status) return *status;
     cli::tell("spillway: " + status.error().message);

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "engine/base/text.hpp"
+#include "engine/compile/option_text.hpp"
 #include "engine/source/text_file.hpp"
 #include "engine/sweep/json.hpp"
 
@@ -12,14 +13,6 @@ namespace {
 
 constexpr std::uintmax_t max_baseline_bytes = 16U << 20U;
 constexpr int max_depth = 8;
-
-std::string options_text(const Build& build) {
-    CompileOptions options = build.options;
-    std::ranges::sort(options.defines, {}, &Define::name);
-    std::vector<std::string> flags = code_flags(options, build.compiler);
-    for (const Define& define : options.defines) flags.push_back("-D" + to_string(std::vector{define}));
-    return join(flags, " ");
-}
 
 int read_count(const Json& object, const char* key) {
     const Json& value = object.at(key);
@@ -67,7 +60,8 @@ Result<Baseline> parse_baseline(std::string_view text) try {
 Baseline baseline_of(const Sizing& sizing) {
     const Build& build = sizing.build;
     Baseline baseline{sizing.file.filename(), build.options.arch,
-                      compiler_label(build.compiler, build.compiler_version), options_text(build)};
+                      compiler_label(build.compiler, build.compiler_version),
+                      options_text(build.options, build.compiler)};
     for (const SizedKernel& sized : sizing.kernels) baseline.kernels.push_back(sized.footprint);
     return baseline;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/base/text.hpp"
+#include "engine/compile/option_text.hpp"
 #include "engine/sweep/offer.hpp"
 #include "engine/sweep/verdict.hpp"
 #include "gui/charts/sweep_chart.hpp"
@@ -66,12 +67,6 @@ std::vector<std::string> remarks_of(const Results& results) {
     return remarks;
 }
 
-std::string flags_of(const CompileOptions& options) {
-    std::vector<std::string> flags = code_flags(options, options.compiler);
-    for (const Define& define : options.defines) flags.push_back("-D" + to_string(std::vector{define}));
-    return join(flags, " ");
-}
-
 std::vector<Fact> environment_of(const Results& results) {
     std::vector<Fact> facts{{"GPU", "none: nothing was launched"}};
     if (const auto& gpu = results.gpu)
@@ -80,7 +75,7 @@ std::vector<Fact> environment_of(const Results& results) {
                  {"Driver", "runs CUDA " + cuda_version_text(gpu->driver_cuda)}};
     facts.push_back({"Compiler", fmt("{} for {}", compiler_label(results.options.compiler, results.compiler_version),
                                      results.options.arch.name())});
-    facts.push_back({"Options", flags_of(results.options)});
+    facts.push_back({"Options", options_text(results.options, results.options.compiler)});
     if (results.gpu) {
         const auto floor = results.timer_floor_ms;
         facts.push_back({"Timing", fmt("CUDA events, L2 {}, the median of each point's launches{}",

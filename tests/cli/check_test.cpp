@@ -163,6 +163,7 @@ TEST_F(Check, WhatCannotBeCheckedDoesNotPass) {
         {{"--min-occupancy", "50"}, "write 0.5"},
         {{"--min-occupancy", "nan"}, "not a fraction"},
         {{"--max-regs", "64", "--baseline", ""}, "is empty"},
+        {{"--max-regs", "64", "--max-local", ""}, "not a plain whole number"},
         {{"--max-regs", "64", "--kernel", "z"}, "The file has: a"},
         {{"--baseline", "absent.json"}, "Check the path"},
         {{"--baseline", "newer.json"}, "newer Spillway"},
