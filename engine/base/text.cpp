@@ -113,9 +113,12 @@ std::optional<int> leading_integer(std::string_view text) {
 }
 
 std::optional<std::string> nearest(std::string_view word, const std::vector<std::string>& candidates) {
+    constexpr std::size_t longest = 200;  // a distance takes the product of two lengths to find
+    if (word.size() > longest) return std::nullopt;
     std::optional<std::string> best;
     std::size_t best_distance = std::max<std::size_t>(3, (word.size() / 3) + 1);
     for (const auto& candidate : candidates) {
+        if (candidate.size() > longest) continue;
         const auto distance = edit_distance(lower_case(word), lower_case(candidate));
         if (distance >= best_distance) continue;
         best = candidate;

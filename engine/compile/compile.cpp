@@ -6,17 +6,18 @@
 #include "engine/base/text.hpp"
 #include "engine/compile/cubin.hpp"
 #include "engine/compile/diagnostics.hpp"
+#include "engine/compile/limits.hpp"
 #include "engine/compile/overlay.hpp"
 #include "engine/compile/ptx_module.hpp"
 #include "engine/compile/ptxas_report.hpp"
 #include "engine/source/debug_interface.hpp"
+#include "engine/source/expansion.hpp"
 #include "engine/source/kernel_name.hpp"
 
 namespace spillway {
 namespace {
 
-Result<CompilerOutput> run_compiler(const CompileJob& job, Product product) {
-    SPILLWAY_TRY(check_options(job.options));
+Result<CompilerOutput> run_backend(const CompileJob& job, Product product) {
     const auto backend = job.options.compiler == Compiler::nvcc ? run_nvcc : run_nvrtc;
     if (!includes_itself(job)) return backend(job, product);
     SPILLWAY_LET(root, TempFolder::create());
@@ -25,6 +26,19 @@ Result<CompilerOutput> run_compiler(const CompileJob& job, Product product) {
     SPILLWAY_LET(output, backend(mirrored, product));
     output.dependencies.reset();  // they were seen through the mirror
     output.log = replace_all(output.log, root.path().native(), "");
+    return std::move(output);
+}
+
+Result<CompilerOutput> run_compiler(const CompileJob& job, Product product) {
+    SPILLWAY_TRY(check_options(job.options));
+    std::vector<Constant> defined;
+    defined.reserve(job.options.defines.size());
+    for (const auto& [name, value] : job.options.defines) defined.push_back({name, value});
+    SPILLWAY_TRY(check_expansion(job.source, defined, job.options.include_folders));
+    SPILLWAY_LET(output, run_backend(job, product));
+    if (const auto refusal = output.succeeded ? std::nullopt : memory_refusal(output.log))
+        return std::unexpected(*refusal);
+    SPILLWAY_TRY(check_ptx_size(output.ptx));
     return std::move(output);
 }
 

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "engine/base/json_limits.hpp"
 #include "engine/base/text.hpp"
 #include "engine/source/text_file.hpp"
 
@@ -116,6 +117,8 @@ std::size_t closeness(const fs::path& file, const fs::path& source) {
 
 Result<ProjectOptions> read_compile_commands(const fs::path& database, const fs::path& source) try {
     SPILLWAY_LET(file, read_text_file(database, 256U << 20U));
+    if (const auto checked = check_json_limits(file.text, 16'000'000); !checked)
+        return bad_input(fmt("Cannot open {}. {}", database.string(), checked.error().message));
     const auto entries = nlohmann::json::parse(file.text);
     const auto folder_of = [&](const nlohmann::json& entry) {
         return fs::absolute(database).parent_path() / entry.at("directory").get<std::string>();

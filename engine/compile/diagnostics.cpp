@@ -11,6 +11,8 @@
 namespace spillway {
 namespace {
 
+constexpr std::size_t max_message_bytes = std::size_t{16} << 10U;
+
 /// Reads "error", "catastrophic error", "warning #177-D" and the like.
 std::optional<Severity> read_severity(std::string_view text) {
     const std::string word = lower_case(trim(before(text, "#")));
@@ -68,6 +70,15 @@ std::optional<int> caret_column(std::string_view quote, std::string_view caret, 
     return std::max(1, static_cast<int>(caret.find('^')) - 1 - indent(quote) + indent(source_line));
 }
 
+/// The name of a template's instance can run to megabytes.
+void shorten(std::string& message) {
+    std::size_t end = max_message_bytes;
+    if (message.size() <= end) return;
+    while (end > 0 && (static_cast<unsigned char>(message[end]) & 0xC0U) == 0x80U) --end;  // not inside a character
+    message.resize(end);
+    message += fmt(" [cut at the limit of {}]", format_bytes(max_message_bytes));
+}
+
 std::vector<std::string> undefined_names(const std::vector<Diagnostic>& diagnostics) {
     std::vector<std::string> names;
     for (const Diagnostic& diagnostic : diagnostics) {
@@ -95,12 +106,13 @@ std::vector<Diagnostic> parse_diagnostics(std::string_view log, const Source& so
     const auto lines = split(log, '\n');
     const auto source_lines = split(source.text, '\n');
     std::vector<Diagnostic> diagnostics;
-    for (std::size_t i = 0; i < lines.size() && diagnostics.size() < max_diagnostics; ++i) {
+    for (std::size_t i = 0; i < lines.size() && diagnostics.size() <= max_diagnostics; ++i) {
         const auto line = lines[i];
         if (line.starts_with(' ')) {
             const auto text = trim(line);
             if (!diagnostics.empty() && (text.starts_with("detected during") || text.starts_with("instantiation of")))
-                diagnostics.back().message += "\n" + replace_all(text, unit_path, source.path.filename().string());
+                shorten(diagnostics.back().message +=
+                        "\n" + replace_all(text, unit_path, source.path.filename().string()));
             continue;
         }
         const bool from_tool = (line.starts_with("ptxas") || line.starts_with("nvcc ")) && line.contains(" : ");
@@ -117,8 +129,12 @@ std::vector<Diagnostic> parse_diagnostics(std::string_view log, const Source& so
         if (diagnostic->message.starts_with("function ") && diagnostic->message.ends_with("never referenced")) continue;
         if (diagnostic->message.contains("generate-line-info"))
             continue;  // our flag, which the user's -G makes needless
+        shorten(diagnostic->message);
         if (!std::ranges::contains(diagnostics, *diagnostic)) diagnostics.push_back(std::move(*diagnostic));
     }
+    if (diagnostics.size() > max_diagnostics)
+        diagnostics.back() = {.severity = Severity::note,
+                              .message = fmt("Messages after the limit of {} are left out.", max_diagnostics)};
     return diagnostics;
 }
 

@@ -22,13 +22,13 @@ std::string read_array(Form& form, const std::string& key, const std::string& ab
     const auto name = form.text(key, about);
     if (!name) return {};
     const auto load_file = [&]() -> Result<std::string> {
-        SPILLWAY_LET(file, read_file(form.resolve(*name)));
-        SPILLWAY_LET(array, parse_npy(file));
+        SPILLWAY_LET(array, read_file(form.resolve(*name)).and_then(parse_npy));
         const Run& run = buffer.runs.front();
         const bool is_uniform = run.count * size_of(run.scalar) == buffer.element_bytes;
         if (!is_uniform && array.scalar != Scalar::u8)
             return bad_input("The elements are structs of mixed types. Save their bytes: array.view(numpy.uint8).");
-        SPILLWAY_LET(bytes, is_uniform ? convert_numbers(array, run.scalar) : array.bytes);
+        const bool needs_converting = is_uniform && array.scalar != run.scalar;
+        SPILLWAY_LET(bytes, needs_converting ? convert_numbers(array, run.scalar) : std::move(array.bytes));
         if (bytes.empty() ||
             (buffer.count == 0 ? bytes.size() % buffer.element_bytes != 0 : bytes.size() != buffer.bytes()))
             return bad_input(

@@ -12,6 +12,60 @@ namespace {
 using namespace std::string_literals;
 
 constexpr int max_depth = 16;
+constexpr std::size_t max_bytes = 1U << 20U;
+constexpr std::size_t max_keys = 10'000;
+
+/// The length of the string or comment that `text` starts with; 1 if it starts with neither.
+std::size_t unread_length(std::string_view text) {
+    if (text[0] == '#') return before(text, "\n").size();
+    if (text[0] != '"' && text[0] != '\'') return 1;
+    const std::string quote(text.starts_with(std::string(3, text[0])) ? 3 : 1, text[0]);
+    std::size_t end = quote.size();
+    while (end < text.size() && !text.substr(end).starts_with(quote))
+        end += text[end] == '\\' && text[0] == '"' ? 2 : 1;
+    return std::min(quote.size() == 1 ? end + 1 : text.find_first_not_of(text[0], end), text.size());
+}
+
+std::unexpected<Error> too_deep(const fs::path& path, std::ptrdiff_t line) {
+    return bad_input(fmt("{}:{}: this nests deeper than the limit of {}.", path.filename().string(), line, max_depth));
+}
+
+/// The parser recurses for each bracket, and for each part of a dotted key.
+Result<> check_nesting(std::string_view text, const fs::path& path) {
+    int brackets = 0;
+    int dots = 0;
+    for (std::size_t at = 0; at < text.size(); at += unread_length(text.substr(at))) {
+        const char c = text[at];
+        if (c == '[' || c == '{') ++brackets;
+        if (c == ']' || c == '}') --brackets;
+        if (c == '.') ++dots;
+        if (c == ',' || c == '=' || c == '\n') dots = 0;
+        if (std::max(brackets, dots) > max_depth)
+            return too_deep(path, std::ranges::count(text.substr(0, at), '\n') + 1);
+    }
+    return {};
+}
+
+/// Before all else, as a newer file may hold anything.
+Result<> check_format(const toml::table& root, const Experiment& experiment) {
+    const toml::node* format = root.get("format");
+    if (format == nullptr) return {};
+    const auto stated = format->is_string() ? to_integer(format->as_string()->get()) : format->value<int>();
+    if (stated == experiment_format) return {};
+    const std::string file = experiment.path.filename();
+    if (stated < experiment_format)
+        return bad_input(
+            fmt("{}:{}: this is no format. Write format = {}.", file, format->source().begin.line, experiment_format));
+    return bad_input(fmt("{} has format {}, and this Spillway reads format {}. Use a newer Spillway.", file, *stated,
+                         experiment_format));
+}
+
+/// What toml++ says of the slips that word processors and Windows paths cause does not name them.
+std::string_view hint_for(std::string_view line) {
+    for (const char* quote : {"\u201C", "\u201D", "\u2018", "\u2019"})
+        if (line.contains(quote)) return " Replace its curly quotes with straight ones.";
+    return line.contains('\\') ? " Write a path with / between its folders." : "";
+}
 
 std::vector<std::string> fixed_keys() {
     std::vector<std::string> keys{"format", "kernel"};
@@ -43,10 +97,14 @@ Result<> flatten(const toml::table& table, const std::string& prefix, int depth,
     for (const auto& [name, node] : table) {
         const std::string key = prefix + std::string(name.str());
         const auto line = static_cast<int>(node.source().begin.line);
-        if (node.is_table() && depth < max_depth) {
+        if (node.is_table() && depth == max_depth) return too_deep(experiment.path, line);
+        if (node.is_table()) {
             SPILLWAY_TRY(flatten(*node.as_table(), key + ".", depth + 1, experiment));
             continue;
         }
+        if (experiment.settings.size() == max_keys)
+            return bad_input(fmt("{} has more than the limit of {} keys.", experiment.path.filename().string(),
+                                 format_number(max_keys)));
         Setting& setting = experiment.settings[key] = {.line = line};
         if (!add_items(node, setting.items))
             return bad_input(fmt("{}:{}: '{}' must be a number, a string, true or false, or a list of those.",
@@ -83,12 +141,6 @@ Result<> check_variant_key(const std::string& key) {
 
 Result<> check_keys(const Experiment& experiment) {
     const std::string file = experiment.path.filename();
-    if (const auto format = experiment.settings.find("format"); format != experiment.settings.end()) {
-        const std::string stated = join(format->second.items, ", ");
-        if (to_integer(stated) != experiment_format)
-            return bad_input(fmt("{} has format {}, and this Spillway reads format {}. Use a newer Spillway.", file,
-                                 stated, experiment_format));
-    }
     for (const auto& [key, setting] : experiment.settings) {
         const auto checked = key.starts_with("variants.") ? check_variant_key(key) : check_key(key, fixed_keys());
         if (!checked) return bad_input(fmt("{}:{}: {}", file, setting.line, checked.error().message));
@@ -136,23 +188,26 @@ fs::path experiment_path(const fs::path& source) {
 
 Result<Experiment> parse_experiment(std::string text, const fs::path& path) {
     Experiment experiment{.path = path, .text = std::move(text)};
-    for (const auto line : split(experiment.text, '\n'))  // the parser recurses once for each part of a dotted key
-        if (std::ranges::count(before(before(line, "="), "#"), '.') > 1000)
-            return bad_input(fmt("{} has a line with over 1,000 dots. Break it up.", path.filename().string()));
+    if (experiment.text.size() > max_bytes)
+        return bad_input(fmt("{} is over the limit of {} for an experiment file. Keep long lists in a .npy file.",
+                             path.filename().string(), format_bytes(max_bytes)));
+    SPILLWAY_TRY(check_nesting(experiment.text, path));
     try {
         const toml::table root = toml::parse(experiment.text);
+        SPILLWAY_TRY(check_format(root, experiment));
         SPILLWAY_TRY(list_variants(root, experiment));
         SPILLWAY_TRY(flatten(root, "", 0, experiment));
     } catch (const toml::parse_error& error) {
-        return bad_input(fmt("{}:{}: this is not valid TOML. {}.", path.filename().string(), error.source().begin.line,
-                             error.description()));
+        const auto line = static_cast<int>(error.source().begin.line);
+        return bad_input(fmt("{}:{}: this is not valid TOML. {}.{}", path.filename().string(), line,
+                             error.description(), hint_for(line_of(experiment.text, line))));
     }
     SPILLWAY_TRY(check_keys(experiment));
     return experiment;
 }
 
 Result<Experiment> read_experiment(const fs::path& path) {
-    SPILLWAY_LET(file, read_text_file(path, 1U << 20U));
+    SPILLWAY_LET(file, read_text_file(path, max_bytes));
     return parse_experiment(file.text, fs::absolute(path));
 }
 

@@ -12,6 +12,9 @@
 namespace spillway {
 namespace {
 
+constexpr std::size_t max_length = 2000;
+constexpr int max_depth = 64;
+
 /// A literal as C writes it, with any suffix, in a form that muparser reads.
 std::string plain_number(std::string_view literal) {
     std::string text = replace_all(replace_all(lower_case(literal), "'", ""), "_", "");
@@ -77,6 +80,9 @@ Result<std::string> translate(std::string_view expression, const Lookup& lookup,
 }  // namespace
 
 Result<double> evaluate(std::string_view expression, const Lookup& lookup, Arithmetic arithmetic) {
+    if (expression.size() > max_length)
+        return bad_input(fmt("The expression is longer than the limit of {} characters. Name its parts in [values].",
+                             format_number(max_length)));
     if (expression.contains("//") || expression.contains("/*"))
         return bad_input(fmt("'{}' is not an expression. For division write one '/'.", expression));
     if (const auto whole = to_integer<std::int64_t>(trim(expression))) return static_cast<double>(*whole);
@@ -120,8 +126,10 @@ struct Scope::Evaluation {
         }
         const auto [known, is_new] = values.try_emplace(name);
         if (known->second) return *known->second;
-        if (!is_new || depth > 64)
-            return bad_input(fmt("'{}' is defined in terms of itself. Give it a number in [values].", name));
+        if (depth == max_depth)
+            return bad_input(
+                fmt("Values are defined by one another deeper than the limit of {}, at '{}'.", max_depth, name));
+        if (!is_new) return bad_input(fmt("'{}' is defined in terms of itself. Give it a number in [values].", name));
         ++depth;
         const Arithmetic outer = std::exchange(arithmetic, Arithmetic::as_in_c);  // a name has one value everywhere
         SPILLWAY_LET(value, of(expression->second));

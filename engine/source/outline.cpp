@@ -6,13 +6,12 @@
 #include <set>
 
 #include "engine/base/text.hpp"
+#include "engine/source/includes.hpp"
 #include "engine/source/text_file.hpp"
 #include "engine/source/tokens.hpp"
 
 namespace spillway {
 namespace {
-
-constexpr std::size_t max_headers = 500;
 
 /// The text between the angle brackets of the `template <...>` that heads the declaration around `index`.
 std::string template_parameters(Tokens tokens, std::size_t index) {
@@ -101,19 +100,6 @@ std::vector<Constant> read_constants(Tokens tokens) {
     for (const auto& constant : found) values[constant.name].insert(constant.expression);
     std::erase_if(found, [&](const Constant& constant) { return values[constant.name].size() > 1; });
     return found;
-}
-
-std::optional<fs::path> resolve_include(std::string_view directive, const fs::path& beside,
-                                        const std::vector<fs::path>& folders) {
-    directive = trim(directive.substr(1));
-    if (!directive.starts_with("include")) return std::nullopt;
-    const std::string_view operand = trim(after(directive, "include"));
-    if (operand.empty()) return std::nullopt;
-    const std::string_view name = before(operand.substr(1), operand[0] == '<' ? ">" : "\"");
-    if (is_file(beside / name)) return (beside / name).lexically_normal();
-    for (const auto& folder : folders)
-        if (is_file(folder / name)) return (folder / name).lexically_normal();
-    return std::nullopt;
 }
 
 }  // namespace

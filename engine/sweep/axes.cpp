@@ -14,6 +14,8 @@ namespace spillway {
 namespace {
 
 constexpr int most_paddings = 7;
+/// Their real number is known only after every program has been compiled, which is too late for a refusal.
+constexpr std::size_t usual_automatic_caps = 10;
 
 Result<std::vector<Dim3>> parse_block_range(std::string_view text) {
     const auto refusal =
@@ -65,13 +67,14 @@ Result<Variation> parse_variation(std::string_view text) {
 
 Result<std::vector<Dim3>> parse_blocks(std::string_view text) {
     std::vector<Dim3> blocks;
+    std::size_t listed = 0;
     for (const auto part : split(text, ',')) {
         SPILLWAY_LET(range, parse_block_range(trim(part)));
+        if ((listed += range.size()) > max_points) return too_many_points();
         for (const Dim3& block : range) {
             SPILLWAY_TRY(check_block(block));
             if (!std::ranges::contains(blocks, block)) blocks.push_back(block);
         }
-        if (blocks.size() > max_points) return too_many_points();
     }
     return blocks;
 }
@@ -81,6 +84,7 @@ Result<SweepAxes> parse_axes(const AxesText& text, const Experiment& experiment)
         return trim(typed).empty() ? experiment.text_of(key) : typed;
     };
     SweepAxes axes{.variants = text.variants.value_or(experiment.variants), .throttle = text.throttle};
+    if (axes.variants.size() > max_points) return too_many_points();
     for (const std::string& name : axes.variants) SPILLWAY_TRY(settings_of_variant(experiment, name));
     for (const std::string& each : text.vary) {
         if (trim(each).empty()) continue;
@@ -121,8 +125,11 @@ Result<std::vector<Recipe>> programs_of(const SweepAxes& axes) {
     }
     for (const Recipe& unedited : std::vector(all))
         for (const KernelEdit& edit : axes.edits) all.emplace_back(unedited).edit = edit;
-    const std::size_t caps = axes.caps ? axes.caps->size() : 1;
-    if (all.size() * std::max<std::size_t>(axes.blocks.size(), 1) * caps > max_points) return too_many_points();
+    const std::size_t series = all.size() * std::max<std::size_t>(axes.blocks.size(), 1);
+    if (series * (axes.caps ? axes.caps->size() : 1) > max_points) return too_many_points();
+    if (!axes.caps && series * usual_automatic_caps > max_points)
+        return bad_input(fmt("{} Automatic caps count as {} for each variant and block.",
+                             too_many_points().error().message, usual_automatic_caps));
     return all;
 }
 

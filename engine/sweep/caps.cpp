@@ -27,13 +27,14 @@ std::unexpected<Error> too_many_points() {
 
 Result<std::vector<int>> parse_range(std::string_view text, const Error& refusal, int usual_step) {
     std::vector<std::int64_t> numbers;
-    for (const auto part : split(text, ':')) numbers.push_back(to_integer(trim(part)).value_or(0));
+    for (const auto part : split(text, ':')) numbers.push_back(to_integer<std::int64_t>(trim(part)).value_or(0));
     if (numbers.size() > 3 || std::ranges::min(numbers) < 1) return std::unexpected(refusal);
     const auto first = numbers[0];
     const auto last = numbers.size() > 1 ? numbers[1] : first;
     const auto step = numbers.size() > 2 ? numbers[2] : usual_step;
     if (last < first) return bad_input(fmt("The range '{}' runs backwards. Write FIRST:LAST:STEP.", text));
     if (std::cmp_greater_equal((last - first) / step, max_points)) return too_many_points();
+    if (!std::in_range<int>(last) || !std::in_range<int>(step)) return std::unexpected(refusal);
     std::vector<int> values;
     for (auto value = first; value <= last; value += step) values.push_back(static_cast<int>(value));
     return values;
@@ -46,11 +47,12 @@ int cap_rank(Cap cap) {
 Result<std::optional<std::vector<Cap>>> parse_caps(std::string_view text) {
     if (trim(text) == "auto") return std::nullopt;
     std::vector<Cap> caps;
+    std::size_t listed = 0;
     for (const auto part : split(text, ',')) {
         SPILLWAY_LET(range, parse_cap_range(trim(part)));
+        if ((listed += range.size()) > max_points) return too_many_points();
         for (const Cap cap : range)
             if (!std::ranges::contains(caps, cap)) caps.push_back(cap);
-        if (caps.size() > max_points) return too_many_points();
     }
     return caps;
 }

@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "engine/base/json_limits.hpp"
 #include "engine/base/text.hpp"
+#include "engine/compile/limits.hpp"
 #include "engine/source/text_file.hpp"
 #include "engine/sweep/caps.hpp"
 #include "engine/sweep/json.hpp"
@@ -9,6 +11,8 @@
 
 namespace spillway {
 namespace {
+
+constexpr std::size_t max_values = 4'000'000;
 
 /// A key that is missing is one that an earlier release did not write.
 template <class T>
@@ -25,7 +29,11 @@ Enum named(const Json& word, const Names<Enum, Size>& names) {
 
 std::vector<Define> read_defines(const Json& object) {
     std::vector<Define> defines;
-    for (const auto& [name, value] : object.items()) defines.push_back({name, value});
+    for (const auto& [name, value] : object.items()) {
+        defines.push_back({name, value});
+        if (!is_identifier(name) || !parse_define(name + "=" + defines.back().value))
+            throw std::invalid_argument("a define is not a name with a value on one line");
+    }
     return defines;
 }
 
@@ -53,6 +61,23 @@ std::optional<Occupancy> read_occupancy(const Json& object) {
     return occupancy;
 }
 
+/// Apply writes it into the user's source, so it must be one that Spillway could have made.
+std::string read_attribute(const Json& object) {
+    std::string attribute = maybe<std::string>(object, "attribute").value_or("");
+    const auto name = before(attribute, "(");
+    const auto rest = after(attribute, "(");
+    const bool takes_numbers = rest.ends_with(')') && rest.find_first_not_of("0123456789, ") == rest.size() - 1;
+    if (!attribute.empty() && !(takes_numbers && (name == "__maxnreg__" || name == "__launch_bounds__")))
+        throw std::invalid_argument("an attribute is neither __maxnreg__ nor __launch_bounds__ with numbers");
+    return attribute;
+}
+
+fs::path read_path(const Json& value) {
+    const std::string path = value;
+    if (path.contains('\0')) throw std::invalid_argument("a path has a null character");
+    return path;
+}
+
 Recipe read_recipe(const Json& object) {
     const auto block = maybe<std::array<std::uint32_t, 3>>(object, "swept_block");
     return {maybe<int>(object, "cap"),
@@ -60,8 +85,7 @@ Recipe read_recipe(const Json& object) {
             read_defines(object.at("variant")),
             block.transform([](const auto& sizes) { return Dim3{sizes[0], sizes[1], sizes[2]}; }),
             maybe<int>(object, "padding_bytes").value_or(0),
-            {maybe<std::string>(object, "attribute").value_or(""),
-             maybe<bool>(object, "spills_to_shared").value_or(false)}};
+            {read_attribute(object), maybe<bool>(object, "spills_to_shared").value_or(false)}};
 }
 
 std::vector<LocalUse> read_local_uses(const Json& list) {
@@ -115,7 +139,8 @@ Result<CompileOptions> read_options(const Json& root) {
                            .relocatable = object.at("relocatable"),
                            .flags = object.at("flags"),
                            .instance = object.at("instance")};
-    for (const Json& folder : object.at("include")) options.include_folders.emplace_back(folder.get<std::string>());
+    for (const Json& folder : object.at("include")) options.include_folders.push_back(read_path(folder));
+    SPILLWAY_TRY(check_options(options));
     return options;
 }
 
@@ -161,7 +186,7 @@ Result<Results> read_root(const Json& root) {
     const Json& timing = root.at("timing");
     Results results{
         .kernel = maybe<std::string>(root, "kernel").value_or(""),
-        .source = {root.at("source").at("path").get<std::string>(), root.at("source").at("text")},
+        .source = {read_path(root.at("source").at("path")), root.at("source").at("text")},
         .experiment = root.at("experiment"),
         .options = options,
         .compiler_version = root.at("compiler_version"),
@@ -172,6 +197,7 @@ Result<Results> read_root(const Json& root) {
         .guesses = root.at("guesses"),
         .remarks = root.at("remarks"),
         .printed = root.at("printed")};
+    SPILLWAY_TRY(check_source_size(results.source.text));
     if (!root.at("gpu").is_null()) results.gpu = read_gpu(root.at("gpu"));
     for (const Json& entry : root.at("diagnostics"))
         results.diagnostics.push_back({named(entry.at("severity"), severity_names),
@@ -187,10 +213,10 @@ Result<Results> read_root(const Json& root) {
 }  // namespace
 
 Result<Results> parse_results(std::string_view json) try {
-    return read_root(Json::parse(json, [](int depth, auto, auto&) {
-        if (depth > 32) throw std::invalid_argument("it nests deeper than the limit of 32");
-        return true;
-    }));
+    SPILLWAY_TRY(check_json_limits(json, max_values));
+    return read_root(Json::parse(json));
+} catch (const std::bad_alloc&) {
+    return bad_input("There is not enough memory to read it.");
 } catch (const std::exception& error) {
     const std::string_view what = error.what();
     return bad_input(fmt("It is not a results file, or is damaged: {}. 'spillway sweep --out' writes one.",

@@ -2,6 +2,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/compile/diagnostics.hpp"
+#include "engine/compile/limits.hpp"
 #include "engine/worker/frame.hpp"
 
 namespace spillway {
@@ -37,6 +38,7 @@ CompilePool::CompilePool(Toolchain toolchain, std::vector<std::string> worker_co
 
 template <class Answer>
 Result<Answer> CompilePool::cached(const CompileJob& job, Product product, const std::stop_token& stop) {
+    SPILLWAY_TRY(check_source_size(job.source.text));
     const std::string key = key_of(job, product, worker_command_);
     const auto turn = cache_.take_turn(key, stop);
     SPILLWAY_TRY(turn);

@@ -5,6 +5,7 @@
 
 #include "engine/base/parallel.hpp"
 #include "engine/base/text.hpp"
+#include "engine/compile/limits.hpp"
 #include "engine/compile/preamble.hpp"
 
 namespace spillway {
@@ -70,6 +71,8 @@ Result<Reply> Compilers::ask(Seat& seat, const Request& request, const std::stop
     // A worker may have died while it was idle, which says nothing about this job.
     if (!reply && reply.error().kind == ErrorKind::failed && was_idle && !seat.worker.is_running())
         reply = seat.worker.exchange(request, limit_, stop, on_stop);
+    if (const auto refusal = reply ? std::nullopt : memory_refusal(reply.error().message))
+        return std::unexpected(*refusal);
     if (!reply && reply.error().kind == ErrorKind::timed_out)
         reply.error().message =
             fmt("The compiler was stopped at its limit of {} s. Look for runaway templates, macros or unrolling.",
