@@ -61,7 +61,7 @@ public:
 
 private:
     static Type as_scalar(Type type, std::optional<Scalar> scalar) {
-        if (!scalar) return type;
+        if (!scalar || size_of(*scalar) != type.bytes) return type;
         type.kind = Type::Kind::scalar;
         type.scalar = *scalar;
         return type;
@@ -91,7 +91,7 @@ private:
             const Entry& range = entries_.at(child);
             const auto bound = range.number(Attribute::upper_bound);
             const auto count = range.number(Attribute::count).value_or(bound ? *bound + 1 : 0);
-            type.bytes *= count;
+            if (__builtin_mul_overflow(type.bytes, count, &type.bytes)) return {.name = type.name};
             type.name += fmt("[{}]", count);
         }
         type.members.push_back({.type = element});
@@ -110,6 +110,9 @@ private:
             if (name.starts_with("__b_")) name.clear();             // a base class
             if (name.starts_with("__nv_no_debug_dummy")) continue;  // padding
             type.members.push_back({name, *offset, type_of(member, depth, in_pointer)});
+            // Fills and arguments are written where the members lie.
+            if (*offset > type.bytes || type.members.back().type.bytes > type.bytes - *offset)
+                return {.name = type.name, .bytes = type.bytes};
         }
         type.kind = Type::Kind::record;
         return type;

@@ -62,22 +62,6 @@ private:
     std::size_t offset_ = 0;
 };
 
-/// Assembles a section's data lines. Labels count as zero: no attribute that we read uses one.
-std::string section_bytes(std::string_view ptx, std::string_view name) {
-    std::string bytes;
-    for (const auto raw : split(before(after(ptx, fmt(".section\t{}", name)), "}"), '\n')) {
-        const auto line = trim(before(raw, "//"));
-        const int size = line.starts_with(".b") ? leading_integer(line.substr(2)).value_or(0) / 8 : 0;
-        if (size < 1 || size > 8) continue;
-        for (const auto operand : split(after(line, " "), ',')) {
-            auto value = to_integer<std::uint64_t>(trim(operand))
-                             .value_or(static_cast<std::uint64_t>(to_integer<std::int64_t>(trim(operand)).value_or(0)));
-            for (int i = 0; i < size; ++i, value >>= 8U) bytes += static_cast<char>(value & 0xFFU);
-        }
-    }
-    return bytes;
-}
-
 struct Abbreviation {
     Tag tag{};
     bool has_children = false;
@@ -143,6 +127,21 @@ std::optional<std::uint64_t> Entry::number(Attribute attribute) const {
 std::string Entry::string(Attribute attribute) const {
     const auto found = strings.find(attribute);
     return found == strings.end() ? "" : found->second;
+}
+
+std::string section_bytes(std::string_view ptx, std::string_view name) {
+    std::string bytes;
+    for (const auto raw : split(before(after(ptx, fmt(".section\t{}", name)), "}"), '\n')) {
+        const auto line = trim(before(raw, "//"));
+        const int size = line.starts_with(".b") ? leading_integer(line.substr(2)).value_or(0) / 8 : 0;
+        if (size < 1 || size > 8) continue;
+        for (const auto operand : split(after(line, " "), ',')) {
+            auto value = to_integer<std::uint64_t>(trim(operand))
+                             .value_or(static_cast<std::uint64_t>(to_integer<std::int64_t>(trim(operand)).value_or(0)));
+            for (int i = 0; i < size; ++i, value >>= 8U) bytes += static_cast<char>(value & 0xFFU);
+        }
+    }
+    return bytes;
 }
 
 Result<Entries> read_entries(std::string_view ptx) {

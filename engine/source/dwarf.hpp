@@ -61,6 +61,9 @@ struct Entry {
 /// By offset in the section.
 using Entries = std::map<std::uint64_t, Entry>;
 
+/// Assembles a section's data lines. Labels count as zero: no attribute that we read uses one.
+[[nodiscard]] std::string section_bytes(std::string_view ptx, std::string_view name);
+
 [[nodiscard]] Result<Entries> read_entries(std::string_view ptx);
 
 }  // namespace spillway::dwarf

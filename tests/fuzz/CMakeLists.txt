@@ -1,0 +1,30 @@
+# A project of its own, which scripts/fuzz.sh builds with clang: the harnesses and only the parsers behind them.
+cmake_minimum_required(VERSION 3.25)
+project(SpillwayFuzzer LANGUAGES C CXX)
+
+set(root ${PROJECT_SOURCE_DIR}/../..)
+set(SPILLWAY_OPTIMIZATION -O1 CACHE STRING "")
+include(${root}/cmake/Settings.cmake)
+find_package(nlohmann_json REQUIRED)
+find_library(GNU_ICONV iconv REQUIRED)
+
+set(parsers
+    base/text
+    compile/build compile/cubin compile/diagnostics compile/preamble compile/ptx_module compile/ptxas_report
+    experiment/npy
+    listing/flow listing/listing listing/local_memory listing/pressure listing/ptx listing/sass
+    profile/instrument profile/kernel_code profile/operation profile/probes profile/statements
+    source/debug_interface source/dwarf source/expansion source/includes
+    source/kernel_edits source/kernel_name source/outline source/repairs
+    source/scalar source/signature source/text_file source/tokens
+    base/files worker/frame worker/protocol)
+list(TRANSFORM parsers REPLACE "(.+)" "${root}/engine/\\1.cpp")
+
+add_executable(fuzzer harnesses.cpp ${parsers})
+set(sanitizers -fsanitize=fuzzer,address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+target_compile_options(fuzzer PRIVATE ${sanitizers} -gline-tables-only -ffunction-sections -fpch-instantiate-templates)
+# What those files do besides parsing is never called, so the rest of the engine is left out.
+target_link_options(fuzzer PRIVATE ${sanitizers} -Wl,--unresolved-symbols=ignore-all)
+target_include_directories(fuzzer PRIVATE ${root})
+target_link_libraries(fuzzer PRIVATE nlohmann_json::nlohmann_json ${GNU_ICONV})
+target_precompile_headers(fuzzer PRIVATE ${SPILLWAY_STANDARD_HEADERS})

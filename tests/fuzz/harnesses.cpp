@@ -1,0 +1,185 @@
+#include "tests/fuzz/harnesses.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <ranges>
+#include <source_location>
+#include <stdexcept>
+
+#include "engine/base/text.hpp"
+#include "engine/compile/cubin.hpp"
+#include "engine/compile/diagnostics.hpp"
+#include "engine/compile/preamble.hpp"
+#include "engine/compile/ptx_module.hpp"
+#include "engine/compile/ptxas_report.hpp"
+#include "engine/experiment/npy.hpp"
+#include "engine/listing/flow.hpp"
+#include "engine/listing/local_memory.hpp"
+#include "engine/listing/ptx.hpp"
+#include "engine/listing/sass.hpp"
+#include "engine/profile/instrument.hpp"
+#include "engine/source/debug_interface.hpp"
+#include "engine/source/expansion.hpp"
+#include "engine/source/kernel_edits.hpp"
+#include "engine/source/repairs.hpp"
+#include "engine/source/text_file.hpp"
+#include "engine/worker/frame.hpp"
+#include "engine/worker/protocol.hpp"
+
+namespace spillway::fuzz {
+namespace {
+
+void require(bool holds, std::source_location place = std::source_location::current()) {
+    if (!holds) throw std::logic_error(fmt("The promise on line {} of the harnesses is broken.", place.line()));
+}
+
+/// The last part takes the rest, so it may be binary.
+template <std::size_t Count>
+std::array<std::string_view, Count> parts_of(std::string_view input) {
+    std::array<std::string_view, Count> parts;
+    for (std::size_t i = 0; i + 1 < Count; ++i, input = after(input, separator)) parts[i] = before(input, separator);
+    parts.back() = input;
+    return parts;
+}
+
+std::ptrdiff_t line_count(std::string_view text) {
+    return std::ranges::count(text, '\n') + 1;
+}
+
+void report(std::string_view input) {
+    const auto [log, text, ptx] = parts_of<3>(input);
+    for (const KernelReport& kernel : parse_ptxas_report(log).kernels)
+        require(kernel.registers.value_or(0) >= 0 && kernel.shared_bytes >= 0);
+    const Source source{"/nowhere/a.cu", std::string(text)};
+    Build build{.diagnostics = parse_diagnostics(log, source, unit, ptx)};
+    require(build.diagnostics.size() <= max_diagnostics + 1);
+    for (const Diagnostic& diagnostic : build.diagnostics) require(diagnostic.column.value_or(1) >= 1);
+    add_hints(build, source);
+    require(!first_error(build).empty());
+}
+
+void ptx(std::string_view input) {
+    const Build build{.unit_path = std::string(unit), .ptx = std::string(input)};
+    const PtxModule module = parse_ptx_module(input);
+    for (const auto& [symbol, function] : module.functions | std::views::take(2)) {
+        require(function.first_line < function.last_line && function.last_line <= line_count(input));
+        require(!module.recurses(symbol) || !module.callees(symbol).empty());
+        for (const ListingLine& line : list_ptx(input, symbol, unit)) require(line.ptx_line >= 1);
+        const Kernel kernel{.symbol = symbol, .entry = module.entry_point(symbol)};
+        if (const auto copy = instrument(build, kernel, Depth::lines, 64, {ListingLine{.text = "LDS.64"}}))
+            for (const Site& site : copy->sites) require(site.executions < copy->table.counters);
+    }
+}
+
+void sass(std::string_view input) {
+    const auto [code, table, ptx, cubin] = parts_of<4>(input);
+    Listing listing = parse_sass(code, unit);
+    explain_local_accesses(listing, ptx, cubin.empty() ? std::nullopt : std::optional(spill_addresses(cubin, "k")));
+    require(describe(local_uses(listing)).empty() ==
+            std::ranges::all_of(listing, [](const ListingLine& line) { return line.local == LocalAccess::none; }));
+    require(loop_depths(listing).size() == listing.size());
+    const Pressure pressure = parse_pressure(table, listing);
+    if (const auto row = peak_row(pressure)) {
+        RegisterSet explained;
+        for (const LiveValues& values : live_values(listing, pressure, *row)) explained |= values.registers;
+        require(explained == pressure[*row].live);
+    }
+    require(symbol_index(cubin, "k").value_or(0) <= cubin.size());
+    require(!code_identity(cubin, {.symbol = "k"}).empty());
+    std::ignore = constant_bytes(cubin, "k");
+}
+
+std::string as_section(std::string_view name, std::string_view bytes) {
+    std::string text = fmt("\n.section\t{}\n{{\n.b8 ", name);
+    for (const char byte : bytes) text.append(std::to_string(static_cast<unsigned char>(byte))).append(",");
+    text.back() = '\n';
+    return text + "}\n";
+}
+
+void look_at(const Member& member) {
+    for (const Member& leaf : leaves_of(member)) {
+        const Type& type = leaf.type.kind == Type::Kind::pointer ? leaf.type.element() : leaf.type;
+        for (const Run& run : runs_of(type).value_or(std::vector<Run>()))  // fills write where these say
+            require(run.offset <= type.bytes && run.count <= (type.bytes - run.offset) / size_of(run.scalar));
+    }
+}
+
+/// The DWARF is either in the PTX, or follows it as bytes, which mutate far better than their spelling.
+void signatures(std::string_view input) {
+    const auto [ptx, sections] = parts_of<2>(input);
+    std::string text(ptx);
+    if (!sections.empty())
+        text +=
+            as_section(".debug_abbrev", before(sections, "INFO")) + as_section(".debug_info", after(sections, "INFO"));
+    const Interface interface = read_interface(text).value_or(Interface{});
+    for (const Signature& kernel : interface.kernels) std::ranges::for_each(kernel.parameters, look_at);
+    for (const Variable& variable : interface.variables) look_at({.type = variable.type});
+}
+
+void outline(std::string_view input) {
+    const std::string text = decode_text(input).value_or(TextFile{std::string(input)}).text;
+    for (const KernelText& kernel : outline_of(text).kernels | std::views::take(2)) {
+        require(kernel.places.head <= kernel.places.name && kernel.places.name < kernel.places.body);
+        if (const auto edited = edit_kernel(text, kernel.name, {"__maxnreg__(64)", true}))
+            require(line_count(*edited) == line_count(text));
+    }
+    require(line_count(repaired(text)) == line_count(text));
+    if (!text.contains("include")) std::ignore = check_expansion({"/nowhere/a.cu", text}, {}, {});  // it opens no file
+    if (const auto preamble = preamble_of(text)) require(preamble->blank_line.value_or(0) <= text.size());
+}
+
+template <class Decode>
+void round_trip(std::string_view payload, const Decode& decode) {
+    const auto message = decode(payload);
+    if (!message) return;
+    const auto again = decode(encode(*message));
+    require(again && again->index() == message->index());
+}
+
+/// The input is taken both as a stream and as one payload, since few mutations keep a frame's length right.
+void frames(std::string_view input) {
+    std::vector<std::string> payloads{std::string(input)};
+    std::string received(input);
+    while (auto payload = take_frame(received).value_or(std::nullopt)) payloads.push_back(std::move(*payload));
+    for (const std::string& payload : payloads) {
+        round_trip(payload, decode_request);
+        round_trip(payload, decode_reply);
+    }
+}
+
+void npy(std::string_view input) {
+    const auto array = parse_npy(input);
+    if (!array) return;
+    require(array->bytes.size() <= input.size() && array->bytes.size() % size_of(array->scalar) == 0);
+    require(parse_npy(to_npy(*array)).value().bytes == array->bytes);
+    for (const Scalar scalar : {Scalar::boolean, Scalar::i8, Scalar::u64, Scalar::bf16, Scalar::f16, Scalar::f32})
+        if (const auto bytes = convert_numbers(*array, scalar))
+            require(bytes->size() / size_of(scalar) == array->bytes.size() / size_of(array->scalar));
+}
+
+constexpr auto all = std::to_array<Harness>({{"report", report},
+                                             {"ptx", ptx},
+                                             {"sass", sass},
+                                             {"signatures", signatures},
+                                             {"outline", outline},
+                                             {"npy", npy},
+                                             {"frames", frames}});
+
+}  // namespace
+
+std::span<const Harness> harnesses() {
+    return all;
+}
+
+}  // namespace spillway::fuzz
+
+/// libFuzzer's entry. SPILLWAY_HARNESS names the harness.
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+    using namespace spillway::fuzz;
+    static const char* const name = std::getenv("SPILLWAY_HARNESS");
+    static const auto* const harness = std::ranges::find(all, name == nullptr ? "" : name, &Harness::name);
+    if (harness == all.end()) throw std::invalid_argument("Set SPILLWAY_HARNESS to the name of a harness.");
+    harness->run({data, size});
+    return 0;
+}
