@@ -165,6 +165,12 @@ void add_sweep(CLI::App& command, SweepArguments& sweep, ChartArguments& chart) 
         ->type_name("FOLDER")
         ->excludes(no_launch);
     add_axes(command, chart);
+    auto* resume =
+        command.add_option("--resume", sweep.resume, "Finish the sweep that wrote this, with its points and options")
+            ->type_name("RESULTS.json");
+    for (const char* settled : {"--caps", "--blocks", "--variant", "--no-variants", "--throttle", "--vary",
+                                "--no-launch", "--smem-spilling", "--cache"})
+        resume->excludes(settled);
 }
 
 std::string check_fraction(const std::string& text) {
@@ -206,12 +212,27 @@ void add_report(CLI::App& command, Arguments& arguments) {
     add_toolkit(command, arguments);
 }
 
+void add_remote(CLI::App& command, Arguments& arguments) {
+    RemoteArguments& remote = arguments.remote;
+    command.require_subcommand(0, 1);
+    const auto add = [&](RemoteAction action, const char* name, const char* help) -> CLI::App& {
+        return *command.add_subcommand(name, help)->callback([&remote, action] { remote.action = action; });
+    };
+    add(RemoteAction::list, "list", "List the saved remotes").add_flag("--json", arguments.json, "Print them as JSON");
+    CLI::App& save = add(RemoteAction::add, "add", "Save a remote in your settings");
+    for (CLI::App* each : {&save, &add(RemoteAction::remove, "remove", "Forget a remote")})
+        each->add_option("NAME", remote.name, "What --remote calls it")->required()->type_name("");
+    save.add_option("COMMAND", remote.command, "A host for ssh, or a prefix in quotes, such as 'srun --gres=gpu:1'")
+        ->required()
+        ->type_name("");
+}
+
 void define_program(CLI::App& app, Arguments& arguments) {
     app.name("spillway");
     app.description("Spillway shows what a CUDA kernel's registers cost. With no subcommand it opens the window.");
     app.set_version_flag("--version", "spillway " SPILLWAY_VERSION);
     app.require_subcommand(0, 1);
-    app.add_option("FILE", arguments.source.file, "A CUDA source file or a results file to open")->type_name("");
+    app.add_option("FILE", arguments.files, "CUDA source files or results files to open")->type_name("");
     add_toolkit(app, arguments);
     const auto add = [&](Subcommand which, const char* name, const char* help) -> CLI::App& {
         return *app.add_subcommand(name, help)->callback([&arguments, which] { arguments.subcommand = which; });
@@ -228,10 +249,17 @@ void define_program(CLI::App& app, Arguments& arguments) {
         add(Subcommand::occupancy, "occupancy", "Calculate an occupancy and the next step; needs no GPU");
     CLI::App& chart = add(Subcommand::chart, "chart", "Draw a results file");
     CLI::App& report = add(Subcommand::report, "report", "Write a results file as one HTML page or as a forum post");
+    add_remote(add(Subcommand::remote, "remote", "Save, list and remove remote GPUs"), arguments);
     CLI::App& doctor = add(Subcommand::doctor, "doctor", "Report the compilers, disassembler, driver and GPUs");
     for (CLI::App* command : {&inspect, &sweep, &profile, &diff, &check}) add_source(*command, arguments.source);
     for (CLI::App* command : {&inspect, &sweep, &profile, &diff, &check, &doctor}) add_common(*command, arguments);
     for (CLI::App* command : {&inspect, &profile, &diff, &check}) add_build_choice(*command, arguments.source);
+    for (CLI::App* command : {&inspect, &sweep, &profile, &diff, &doctor})
+        command
+            ->add_option("--remote", arguments.source.remote,
+                         "Use a saved remote's GPUs, an ssh host's, or those behind a command prefix")
+            ->type_name("REMOTE")
+            ->check([](const std::string& text) { return text.empty() ? "The remote's name is empty." : ""; });
     add_inspect(inspect, arguments.inspect);
     profile.add_flag("--no-launch", arguments.sweep.no_launch, "Only the findings that need no GPU");
     add_diff(diff, arguments);
@@ -240,6 +268,7 @@ void define_program(CLI::App& app, Arguments& arguments) {
     add_occupancy(occupancy, arguments);
     add_sweep(sweep, arguments.sweep, arguments.chart);
     chart.add_option("RESULTS", arguments.source.file, "What 'sweep --out' wrote")->required()->type_name("");
+    chart.add_option("MORE_RESULTS", arguments.chart.overlays, "Other runs, to draw on the same chart")->type_name("");
     chart.add_option("-o,--output", arguments.chart.output, "The picture")->required()->type_name("FILE.{png,svg,pdf}");
     add_axes(chart, arguments.chart);
 }

@@ -24,6 +24,7 @@ struct SourceArguments {
     std::vector<std::string> flags;
     std::string compile_commands;
     std::string experiment;
+    std::string remote;
     int gpu = 0;
     bool operator==(const SourceArguments&) const = default;
 };
@@ -45,6 +46,7 @@ struct ChartArguments {
     std::string y;
     bool heat_map = false;
     bool roofline = false;
+    std::vector<std::string> overlays;
 };
 
 struct SweepArguments {
@@ -63,6 +65,7 @@ struct SweepArguments {
     bool no_launch = false;
     std::optional<double> timeout;
     std::string cache;
+    std::string resume;
     std::string out;
     std::string csv;
     std::string save_buffers;
@@ -82,7 +85,15 @@ struct ReportArguments {
     bool no_findings = false;
 };
 
-enum class Subcommand { window, inspect, sweep, profile, diff, check, occupancy, chart, report, doctor };
+enum class RemoteAction { list, add, remove };
+
+struct RemoteArguments {
+    RemoteAction action = RemoteAction::list;
+    std::string name;
+    std::string command;
+};
+
+enum class Subcommand { window, inspect, sweep, profile, diff, check, occupancy, chart, report, remote, doctor };
 
 struct Arguments {
     Subcommand subcommand = Subcommand::window;
@@ -96,6 +107,8 @@ struct Arguments {
     ChartArguments chart;
     CheckArguments check;
     ReportArguments report;
+    RemoteArguments remote;
+    std::vector<std::string> files;  // for the window
     std::optional<int> exit_status;  // set if parsing has already said all there is to say
 };
 

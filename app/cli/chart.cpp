@@ -14,10 +14,16 @@ Result<> write_chart(const gui::ChartData& data, const fs::path& path) {
 }
 
 Result<> write_chart(const Results& results, const ChartArguments& arguments) {
-    const gui::Axes axes{measure_names.parse(arguments.x), measure_names.parse(arguments.y),
-                         arguments.roofline   ? gui::ChartKind::roofline
-                         : arguments.heat_map ? gui::ChartKind::heat_map
-                                              : gui::ChartKind::usual};
+    gui::Axes axes{measure_names.parse(arguments.x), measure_names.parse(arguments.y),
+                   arguments.roofline   ? gui::ChartKind::roofline
+                   : arguments.heat_map ? gui::ChartKind::heat_map
+                                        : gui::ChartKind::usual};
+    if (!arguments.overlays.empty() && axes.kind != gui::ChartKind::usual)
+        return bad_input("A heat map or a roofline shows one run. Name one results file.");
+    for (const std::string& path : arguments.overlays) {
+        SPILLWAY_LET(other, read_results(path));
+        axes.overlays.push_back(std::make_shared<const Results>(std::move(other)));
+    }
     return write_chart(gui::chart_data(results, axes), arguments.output);
 }
 

@@ -22,6 +22,7 @@ inline constexpr int exit_interrupted = 130;
 [[nodiscard]] Result<int> report(const Arguments& arguments, const std::stop_token& stop);
 [[nodiscard]] Result<int> occupancy(const Arguments& arguments);
 [[nodiscard]] Result<int> chart(const Arguments& arguments);
+[[nodiscard]] Result<int> remote(const Arguments& arguments);
 [[nodiscard]] Result<int> doctor(const Arguments& arguments, const std::stop_token& stop);
 
 }  // namespace spillway::cli

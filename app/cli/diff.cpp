@@ -115,7 +115,7 @@ void report(const Side& a, const Side& b, const Arguments& arguments) {
 Result<int> diff(const Arguments& arguments, const std::stop_token& stop) {
     if (const auto sources = sources_of(arguments); arguments.diff.second.file.empty() && sources[0] == sources[1])
         return bad_input("Name a second file, or say how the second build differs, as with --cap-b or --variant-b.");
-    Launcher launcher;
+    SPILLWAY_LET(launcher, chosen_launcher(arguments.source, stop));
     const bool launches = !arguments.sweep.no_launch;
     const Result<Gpu> gpu =
         launches || arguments.source.arch.empty() ? chosen_gpu(launcher, arguments.source, stop) : Gpu{};

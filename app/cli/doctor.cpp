@@ -2,6 +2,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
+#include "app/cli/loading.hpp"
 #include "engine/sweep/json.hpp"
 #include "engine/worker/compile_pool.hpp"
 #include "engine/worker/launcher.hpp"
@@ -9,7 +10,8 @@
 namespace spillway::cli {
 
 Result<int> doctor(const Arguments& arguments, const std::stop_token& stop) {
-    Machine machine{.toolchain = find_toolchain(arguments.toolkit), .gpus = Launcher().gpus(stop)};
+    SPILLWAY_LET(launcher, chosen_launcher(arguments.source, stop));
+    Machine machine{.toolchain = find_toolchain(arguments.toolkit), .gpus = launcher.gpus(stop)};
     if (machine.toolchain) machine.versions = CompilePool(*machine.toolchain).versions(stop);
     std::vector<Row> rows;
     Json checks = Json::array();

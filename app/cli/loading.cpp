@@ -3,6 +3,7 @@
 #include "app/cli/console.hpp"
 #include "engine/base/text.hpp"
 #include "engine/compile/compile_commands.hpp"
+#include "engine/remote/host.hpp"
 #include "engine/source/text_file.hpp"
 
 namespace spillway::cli {
@@ -37,6 +38,20 @@ Result<CompileOptions> chosen_options(const SourceArguments& arguments) {
 
 }  // namespace
 
+Result<Launcher> chosen_launcher(const SourceArguments& arguments, const std::stop_token& stop) {
+    if (arguments.remote.empty()) return Launcher();
+    SPILLWAY_LET(remote, find_remote(arguments.remote));
+    const auto tell_stage = [remote](ConnectionStage stage) {
+        if (stage < ConnectionStage::connected) tell(describe(stage, remote));
+    };
+    Launcher launcher = std::make_shared<RemoteHost>(remote, tell_stage)->launcher();
+    const auto gpus = launcher.gpus(stop);
+    if (!gpus && !launcher.loss() && !stop.stop_requested())
+        return fail(ErrorKind::missing, fmt("On {}: {}", remote.name, gpus.error().message));
+    SPILLWAY_TRY(gpus);
+    return launcher;
+}
+
 Result<Gpu> chosen_gpu(Launcher& launcher, const SourceArguments& arguments, const std::stop_token& stop) {
     SPILLWAY_LET(gpus, launcher.gpus(stop));
     if (arguments.gpu < 0 || arguments.gpu >= std::ssize(gpus))
@@ -68,7 +83,7 @@ Result<Job> load_chosen_job(const SourceArguments& arguments, const Result<Gpu>&
 
 Result<Job> load_job_to_compile(const SourceArguments& arguments, std::optional<int> block,
                                 const std::stop_token& stop) {
-    Launcher launcher;
+    SPILLWAY_LET(launcher, chosen_launcher(arguments, stop));
     SPILLWAY_LET(job,
                  load_chosen_job(arguments, arguments.arch.empty() ? chosen_gpu(launcher, arguments, stop) : Gpu{}));
     if (block) job.experiment.settings["launch.block"] = {{std::to_string(*block)}};

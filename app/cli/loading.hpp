@@ -6,6 +6,9 @@
 
 namespace spillway::cli {
 
+/// For this machine, or for the one that --remote names. That is connected to at once, and must have a GPU.
+[[nodiscard]] Result<Launcher> chosen_launcher(const SourceArguments& arguments, const std::stop_token& stop);
+
 /// The GPU that --gpu names. A number that the machine lacks is bad input; a machine with none is `missing`.
 [[nodiscard]] Result<Gpu> chosen_gpu(Launcher& launcher, const SourceArguments& arguments, const std::stop_token& stop);
 

@@ -94,7 +94,7 @@ std::string as_text(const Inspection& seen, const Result<Counts>& counts, const 
 }  // namespace
 
 Result<int> profile(const Arguments& arguments, const std::stop_token& stop) {
-    Launcher launcher;
+    SPILLWAY_LET(launcher, chosen_launcher(arguments.source, stop));
     const bool launches = !arguments.sweep.no_launch;
     const Result<Gpu> gpu = launches || arguments.source.arch.empty() ? chosen_gpu(launcher, arguments.source, stop)
                                                                       : fail(ErrorKind::missing, "");

@@ -1,7 +1,6 @@
 #include "engine/sweep/sweep.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 #include <unistd.h>
 
@@ -9,14 +8,17 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/loading.hpp"
+#include "app/cli/sweep_progress.hpp"
 #include "app/cli/sweep_report.hpp"
 #include "engine/base/text.hpp"
 #include "engine/experiment/variants.hpp"
+#include "engine/remote/remote.hpp"
 #include "engine/source/text_file.hpp"
 #include "engine/sweep/measures.hpp"
 #include "engine/sweep/offer.hpp"
 #include "engine/sweep/profiling.hpp"
 #include "engine/sweep/results_file.hpp"
+#include "engine/sweep/resuming.hpp"
 #include "engine/sweep/snapshot.hpp"
 #include "gui/charts/chart_export.hpp"
 
@@ -64,26 +66,9 @@ Result<SweepRequest> make_request(Launcher& launcher, const Arguments& arguments
                          .is_thorough = sweep.thorough,
                          .maps_spills = sweep.spill_map};
     if (!sweep.no_launch) request.gpu = gpu;
-    return request;
-}
-
-/// Tells the sweep's size, then of each point once, as it finishes.
-SweepObserver progress_lines() {
-    return [told = std::vector<bool>()](const Results& results) mutable {
-        if (told.empty()) {
-            const auto recipes = std::views::transform(results.points, &Point::recipe);
-            tell("Sweeping " + describe_size({recipes.begin(), recipes.end()}));
-        }
-        told.resize(results.points.size());
-        for (std::size_t i = 0; i < told.size(); ++i) {
-            const Point& point = results.points[i];
-            if (point.is_pending || told[i] || results.cancelled || (!results.gpu && point.resources)) continue;
-            told[i] = true;
-            tell(fmt("[{}/{}] {}: {}", std::ranges::count(told, true), told.size(), label_of(point.recipe),
-                     point.status == Status::ok ? format_number(point.times->median_ms) + " ms"
-                                                : status_names[point.status]));
-        }
-    };
+    if (sweep.resume.empty()) return request;
+    SPILLWAY_LET(earlier, read_results(sweep.resume));
+    return resuming(std::move(request), std::make_shared<const Results>(std::move(earlier)));
 }
 
 void print_results(const Results& results, bool as_json) {
@@ -141,6 +126,11 @@ Result<> offer_edit(CompilePool& pool, Launcher& launcher, const Results& result
 }
 
 int exit_status(const Results& results, bool wants_launches) {
+    if (results.cancelled && results.gpu && !results.why_not_launched.empty()) {
+        tell(results.why_not_launched +
+             " Only the finished points have results; --resume goes on from what --out wrote.");
+        return exit_missing;
+    }
     if (results.cancelled) {
         tell("Interrupted: only the finished points have results.");
         return exit_interrupted;
@@ -159,11 +149,13 @@ int exit_status(const Results& results, bool wants_launches) {
 
 Result<int> sweep(const Arguments& arguments, const std::stop_token& stop) {
     SPILLWAY_TRY(check_outputs(arguments));
-    Launcher launcher;
+    if (arguments.sweep.ncu && !arguments.source.remote.empty())
+        return bad_input(no_nsight_on_a_remote().error().message);
+    SPILLWAY_LET(launcher, chosen_launcher(arguments.source, stop));
     SPILLWAY_LET(request, make_request(launcher, arguments, stop));
     SPILLWAY_LET(toolchain, find_toolchain(arguments.toolkit));
     CompilePool pool(toolchain);
-    SPILLWAY_LET(results, run_sweep(pool, launcher, request, stop, progress_lines()));
+    SPILLWAY_LET(results, run_sweep(pool, launcher, request, stop, follow_sweep(request, arguments.sweep.out)));
     add_context(pool, launcher, results, arguments, stop);
     print_results(results, arguments.json);
 

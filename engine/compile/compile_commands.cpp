@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/base/json_limits.hpp"
+#include "engine/base/shell.hpp"
 #include "engine/base/text.hpp"
 #include "engine/source/text_file.hpp"
 
@@ -12,25 +13,6 @@ namespace spillway {
 namespace {
 
 using Words = std::vector<std::string>;
-
-/// Splits at blanks, minding quotes and backslashes. Nothing is expanded.
-Words shell_words(std::string_view command) {
-    Words words(1);
-    char quote = 0;
-    for (std::size_t i = 0; i < command.size(); ++i) {
-        const char c = command[i];
-        if (c == '\\' && quote != '\'' && i + 1 < command.size())
-            words.back() += command[++i];
-        else if (quote == 0 ? c == '"' || c == '\'' : c == quote)
-            quote = quote == 0 ? c : '\0';
-        else if (quote == 0 && (c == ' ' || c == '\t' || c == '\n'))
-            words.emplace_back();
-        else
-            words.back() += c;
-    }
-    std::erase(words, "");
-    return words;
-}
 
 /// Joins each flag to a value that stands as the next word: {"-I", "x"} becomes "-I=x".
 Words join_values(const Words& words) {

@@ -1,0 +1,32 @@
+#include "app/cli/commands.hpp"
+#include "app/cli/console.hpp"
+#include "engine/base/text.hpp"
+#include "engine/remote/remote.hpp"
+#include "engine/sweep/json.hpp"
+
+namespace spillway::cli {
+
+Result<int> remote(const Arguments& arguments) {
+    const RemoteArguments& asked = arguments.remote;
+    if (asked.action == RemoteAction::add) {
+        SPILLWAY_LET(made, make_remote(asked.name, asked.command));
+        SPILLWAY_TRY(save_remote(made));
+        tell(fmt("Saved. 'spillway doctor --remote {}' tries it.", made.name));
+        return exit_done;
+    }
+    if (asked.action == RemoteAction::remove) return remove_remote(asked.name).transform([] { return exit_done; });
+
+    SPILLWAY_LET(remotes, read_remotes());
+    std::vector<Row> rows;
+    Json list = Json::array();
+    for (const auto& [name, command] : remotes) {
+        rows.push_back({name, command});
+        list.push_back({{"name", name}, {"command", command}});
+    }
+    if (remotes.empty()) tell("There are no remotes. Add one with: spillway remote add NAME 'ssh HOST'");
+    if (arguments.json) print(json_text({{"format", json_format}, {"remotes", list}}));
+    if (!arguments.json && !rows.empty()) print(table(rows, "ll"));
+    return exit_done;
+}
+
+}  // namespace spillway::cli
