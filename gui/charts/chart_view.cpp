@@ -1,5 +1,7 @@
 #include "gui/charts/chart_view.hpp"
 
+#include <QApplication>
+#include <QKeyEvent>
 #include <QMouseEvent>
 #include <QRubberBand>
 #include <QToolTip>
@@ -10,6 +12,15 @@
 #include "gui/qt_text.hpp"
 
 namespace spillway::gui {
+namespace {
+
+QString about(const Mark& mark) {
+    std::string details = mark.details;
+    if (mark.points.size() > 1) details += "\nOther caps with the same code: " + std::to_string(mark.points.size() - 1);
+    return tool_tip(details);
+}
+
+}  // namespace
 
 ChartView::ChartView(const QString& name) : band_(new QRubberBand(QRubberBand::Rectangle, viewport())) {
     setObjectName(name);
@@ -22,6 +33,9 @@ ChartView::ChartView(const QString& name) : band_(new QRubberBand(QRubberBand::R
     setMouseTracking(true);
     setMinimumSize(320, 170);
     setAccessibleName(name);
+    connect(qApp, &QApplication::focusChanged, this, [this](const QWidget* before, const QWidget* now) {
+        if (before == this || now == this) viewport()->update();
+    });
 }
 
 void ChartView::show_chart(ChartData chart, const QString& if_empty) {
@@ -63,6 +77,72 @@ const Mark* ChartView::mark_at(QPointF position) const {
     return figure_ ? figure_->mark_at(position) : nullptr;
 }
 
+std::vector<const Mark*> ChartView::marks() const {
+    std::vector<const Mark*> all;
+    if (data_.heat_map)
+        for (const HeatCell& cell : data_.heat_map->cells) all.push_back(&cell.mark);
+    else if (!data_.panels.empty())
+        for (const Mark& mark : data_.panels.front().marks) all.push_back(&mark);
+    std::erase_if(all, [](const Mark* mark) { return mark->points.empty(); });
+    std::ranges::stable_sort(all, {}, [](const Mark* mark) { return std::pair(mark->x, mark->y); });
+    return all;
+}
+
+const Mark* ChartView::selected_mark() const {
+    for (const Mark* mark : marks())
+        if (selected_ && std::ranges::contains(mark->points, *selected_)) return mark;
+    return nullptr;
+}
+
+QString ChartView::about_selection() const {
+    const Mark* mark = selected_mark();
+    return mark != nullptr ? about(*mark) : QString();
+}
+
+void ChartView::step(int places) {
+    const auto all = marks();
+    if (all.empty()) return;
+    const auto now = std::ranges::find(all, selected_mark());
+    const std::ptrdiff_t from = now != all.end() || places < 0 ? now - all.begin() : -1;
+    const Mark& mark = *all[std::clamp<std::ptrdiff_t>(from + places, 0, std::ssize(all) - 1)];
+    if (zoom_.contains(0) && figure_ && !figure_->plots().empty())
+        if (const Plot& plot = *figure_->plots().front(); !plot.area().contains(plot.position_of(mark.x, mark.y)))
+            zoom_to(0, plot.area().translated(plot.position_of(mark.x, mark.y) - plot.area().center()));
+    emit picked(mark.points.front());
+}
+
+void ChartView::zoom(int steps) {
+    for (std::size_t i = 0; figure_ && i < figure_->plots().size(); ++i) {
+        const Plot& plot = *figure_->plots()[i];
+        QPointF centre = plot.area().center();
+        for (const Mark& mark : plot.panel().marks)
+            if (selected_ && std::ranges::contains(mark.points, *selected_)) centre = plot.position_of(mark.x, mark.y);
+        zoom_about(i, centre, std::pow(0.6, steps));
+    }
+}
+
+void ChartView::keyPressEvent(QKeyEvent* event) {
+    constexpr int all_the_way = 1'000'000;
+    switch (event->key()) {
+        case Qt::Key_Right:
+        case Qt::Key_Up: return step(1);
+        case Qt::Key_Left:
+        case Qt::Key_Down: return step(-1);
+        case Qt::Key_Home: return step(-all_the_way);
+        case Qt::Key_End: return step(all_the_way);
+        case Qt::Key_Plus:
+        case Qt::Key_Equal: return zoom(1);
+        case Qt::Key_Minus: return zoom(-1);
+        case Qt::Key_0: return reset_zoom();
+        default: event->ignore();
+    }
+}
+
+void ChartView::zoom_about(std::size_t panel, QPointF centre, double factor) {
+    const QRectF area = figure_->plots()[panel]->area();
+    zoom_to(panel, {centre + ((area.topLeft() - centre) * factor), area.size() * factor});
+}
+
 void ChartView::zoom_to(std::size_t panel, const QRectF& box) {
     const Plot& plot = *figure_->plots()[panel];
     const QPointF low = plot.value_at(box.bottomLeft());
@@ -100,10 +180,7 @@ void ChartView::mouseMoveEvent(QMouseEvent* event) {
     const Mark* mark = mark_at(event->position());
     viewport()->setCursor(mark != nullptr ? Qt::PointingHandCursor : Qt::ArrowCursor);
     if (mark == nullptr) return QToolTip::hideText();
-    std::string details = mark->details;
-    if (mark->points.size() > 1)
-        details += "\nOther caps with the same code: " + std::to_string(mark->points.size() - 1);
-    QToolTip::showText(event->globalPosition().toPoint(), tool_tip(details), this);
+    QToolTip::showText(event->globalPosition().toPoint(), about(*mark), this);
 }
 
 void ChartView::mouseReleaseEvent(QMouseEvent* event) {
@@ -122,10 +199,7 @@ void ChartView::mouseDoubleClickEvent(QMouseEvent* event) {
 void ChartView::wheelEvent(QWheelEvent* event) {
     const QPointF at = event->position();
     const auto panel = panel_at(at);
-    if (!panel) return;
-    const double factor = std::pow(0.998, event->angleDelta().y());
-    const QRectF area = figure_->plots()[*panel]->area();
-    zoom_to(*panel, {at + ((area.topLeft() - at) * factor), area.size() * factor});
+    if (panel) zoom_about(*panel, at, std::pow(0.998, event->angleDelta().y()));
 }
 
 bool ChartView::viewportEvent(QEvent* event) {
@@ -134,6 +208,10 @@ bool ChartView::viewportEvent(QEvent* event) {
 }
 
 void ChartView::drawForeground(QPainter* painter, const QRectF&) {
+    if (hasFocus()) {
+        painter->setPen(QPen(colours().accent, 2));
+        painter->drawRect(viewport()->rect());
+    }
     if (figure_) return;
     painter->setPen(colours().faint_text);
     painter->drawText(viewport()->rect().adjusted(20, 0, -20, 0), Qt::AlignCenter | Qt::TextWordWrap, if_empty_);

@@ -9,7 +9,7 @@ class QRubberBand;
 namespace spillway::gui {
 
 /// The chart on screen. Hover gives detail and a click picks; a drag or the wheel zooms, and a double click undoes
-/// that.
+/// that. The arrow keys pick too, and +, - and 0 zoom.
 class ChartView : public QGraphicsView {
     Q_OBJECT
 public:
@@ -19,6 +19,12 @@ public:
     void show_chart(ChartData chart, const QString& if_empty);
     void select(std::optional<std::size_t> point);
     void reset_zoom();
+    /// Picks the mark so many places to the right of the selected one.
+    void step(int places);
+    /// Closer for a positive number, about the selected mark.
+    void zoom(int steps);
+    /// What hovering over the selected mark would say.
+    [[nodiscard]] QString about_selection() const;
 
     /// Null while there is nothing to show.
     [[nodiscard]] const Figure* figure() const { return figure_.get(); }
@@ -30,6 +36,7 @@ signals:
 protected:
     void resizeEvent(QResizeEvent* event) override;
     void changeEvent(QEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
     void mouseReleaseEvent(QMouseEvent* event) override;
@@ -42,6 +49,10 @@ private:
     void rebuild();
     [[nodiscard]] std::optional<std::size_t> panel_at(QPointF position) const;
     [[nodiscard]] const Mark* mark_at(QPointF position) const;
+    /// Those that stand for points, from left to right.
+    [[nodiscard]] std::vector<const Mark*> marks() const;
+    [[nodiscard]] const Mark* selected_mark() const;
+    void zoom_about(std::size_t panel, QPointF centre, double factor);
     void zoom_to(std::size_t panel, const QRectF& box);
 
     QString if_empty_;

@@ -32,6 +32,8 @@ FindBar::FindBar(QPlainTextEdit& editor)
     for (int column = 0; column < find_row.size(); ++column) grid->addWidget(find_row[column], 0, column);
     for (int column = 0; column < replace_row_.size(); ++column) grid->addWidget(replace_row_[column], 1, column);
 
+    match_case_->setToolTip("Match the case");
+    whole_words_->setToolTip("Match whole words only");
     setTabOrder(pattern_, replacement_);
     connect(pattern_, &QLineEdit::textEdited, this, [this] {
         QTextCursor start = editor_.textCursor();

@@ -66,6 +66,8 @@ BuffersDialog::BuffersDialog(std::shared_ptr<const Snapshot> snapshot, QWidget* 
     QLineEdit* first = line_edit("first element", "from element 0");
     auto* model = new BufferModel(std::move(snapshot), this);
     auto* table = new QTableView;
+    table->setAccessibleName("Elements");
+    table->setTabKeyNavigation(false);
     table->setModel(model);
     table->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
 

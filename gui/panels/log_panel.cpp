@@ -13,6 +13,7 @@ LogPanel::LogPanel(Workbench& bench) : bench_(bench) {
     setObjectName("log");
     setAccessibleName("Log");
     setReadOnly(true);
+    setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
     setFont(code_font());
     setMaximumBlockCount(5000);
     connect(&bench.sweeper, &Sweeper::sweep_finished, this, &LogPanel::report_sweep);

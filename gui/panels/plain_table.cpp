@@ -1,6 +1,8 @@
 #include "gui/panels/plain_table.hpp"
 
+#include <QContextMenuEvent>
 #include <QHeaderView>
+#include <QMenu>
 #include <QPainter>
 #include <QScopedValueRollback>
 #include <QSortFilterProxyModel>
@@ -156,6 +158,25 @@ void PlainTable::select(std::optional<std::size_t> row) {
     while (column + 1 < model_->columnCount({}) && isColumnHidden(column)) ++column;
     const QModelIndex wanted = sorted_->mapFromSource(model_->index(static_cast<int>(*row), column));
     if (wanted.row() != currentIndex().row() || !selectionModel()->hasSelection()) setCurrentIndex(wanted);
+}
+
+void PlainTable::add_sorting(QMenu& menu) {
+    for (int column = 0; column < model_->columnCount({}); ++column) {
+        if (isColumnHidden(column)) continue;
+        const bool is_rising = horizontalHeader()->sortIndicatorSection() == column &&
+                               horizontalHeader()->sortIndicatorOrder() == Qt::AscendingOrder;
+        const QString heading = qs(model_->contents.headings[column].text).replace("&", "&&");
+        menu.addAction(heading + (is_rising ? ", falling" : ""), this,
+                       [=, this] { sortByColumn(column, is_rising ? Qt::DescendingOrder : Qt::AscendingOrder); });
+    }
+}
+
+void PlainTable::contextMenuEvent(QContextMenuEvent* event) {
+    auto* menu = new QMenu(this);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    menu->addAction("Sort by")->setEnabled(false);
+    add_sorting(*menu);
+    menu->popup(event->globalPos());
 }
 
 void PlainTable::currentChanged(const QModelIndex& current, const QModelIndex& previous) {

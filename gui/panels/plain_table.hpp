@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+class QMenu;
 class QSortFilterProxyModel;
 
 namespace spillway::gui {
@@ -51,11 +52,14 @@ public:
     void show_data(TableData contents);
     /// Selects a row without saying that it was picked.
     void select(std::optional<std::size_t> row);
+    /// Adds an entry for each column, which sorts as a click on its heading does.
+    void add_sorting(QMenu& menu);
 
 signals:
     void picked(std::size_t row);
 
 protected:
+    void contextMenuEvent(QContextMenuEvent* event) override;
     void currentChanged(const QModelIndex& current, const QModelIndex& previous) override;
 
 private:

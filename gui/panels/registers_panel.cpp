@@ -20,6 +20,7 @@ RegistersPanel::RegistersPanel(Workbench& bench)
       note_(plain_label("registers note")),
       table_(new PlainTable("live values")) {
     register_->setObjectName("register");
+    register_->setAccessibleName("The register to follow");
     register_->setRange(-1, max_registers - 1);
     register_->setValue(-1);
     register_->setPrefix("R");
