@@ -2,7 +2,10 @@
 
 #include <QApplication>
 #include <QFontDatabase>
+#include <QPainter>
+#include <QProxyStyle>
 #include <QStyleHints>
+#include <QStyleOption>
 #include <array>
 
 namespace spillway::gui {
@@ -25,7 +28,74 @@ QPalette palette_for(bool dark) {
     return palette;
 }
 
+class Style : public QProxyStyle {
+public:
+    Style() : QProxyStyle("Fusion") {}
+
+    void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                       const QWidget* widget) const override {
+        if (element == PE_IndicatorTabClose) return draw_cross(*option, *painter);
+        QProxyStyle::drawPrimitive(element, option, painter, widget);
+        if (colours().is_dark && (element == PE_PanelMenu || element == PE_IndicatorCheckBox)) {
+            painter->save();
+            painter->setPen(colours().faint_text.darker(125));
+            painter->setBrush(Qt::NoBrush);
+            painter->drawRect(QRectF(option->rect).adjusted(0.5, 0.5, -0.5, -0.5));
+            painter->restore();
+        }
+    }
+
+    void drawControl(ControlElement element, const QStyleOption* option, QPainter* painter,
+                     const QWidget* widget) const override {
+        const QRect box = option->rect;
+        if (const auto* item = qstyleoption_cast<const QStyleOptionMenuItem*>(option);
+            element == CE_MenuItem && item != nullptr && item->menuItemType == QStyleOptionMenuItem::Separator)
+            return painter->fillRect(box.left() + 5, box.center().y(), box.width() - 10, 1,
+                                     with_alpha(colours().text, 45));
+        QProxyStyle::drawControl(element, option, painter, widget);
+        if (const auto* tab = qstyleoption_cast<const QStyleOptionTab*>(option);
+            element == CE_TabBarTabShape && tab != nullptr && tab->state.testFlag(State_Selected))
+            painter->fillRect(box.left() + 1, tab->shape == QTabBar::RoundedSouth ? box.bottom() - 1 : box.top(),
+                              box.width() - 2, 2, colours().accent);
+    }
+
+    /// Fusion's for a panel's title are nearly black. This grey shows on either background.
+    [[nodiscard]] QIcon standardIcon(StandardPixmap which, const QStyleOption* option,
+                                     const QWidget* widget) const override {
+        if (which != SP_TitleBarCloseButton && which != SP_TitleBarNormalButton)
+            return QProxyStyle::standardIcon(which, option, widget);
+        QPixmap picture(32, 32);
+        picture.fill(Qt::transparent);
+        QPainter painter(&picture);
+        painter.setRenderHint(QPainter::Antialiasing);
+        painter.setPen(QPen(QColor(0x858B93), 4));
+        if (which == SP_TitleBarCloseButton)
+            painter.drawLines(QList<QLine>{QLine(5, 5, 27, 27), QLine(5, 27, 27, 5)});
+        else
+            painter.drawRect(5, 5, 22, 22);
+        painter.end();
+        return picture;
+    }
+
+private:
+    /// Fusion's is a red button, on every tab.
+    static void draw_cross(const QStyleOption& option, QPainter& painter) {
+        const bool is_hovered = option.state.testFlag(State_Raised);
+        const QPointF centre = QRectF(option.rect).center();
+        painter.save();
+        painter.setRenderHint(QPainter::Antialiasing);
+        if (is_hovered) painter.fillRect(option.rect.adjusted(2, 2, -2, -2), with_alpha(colours().text, 40));
+        painter.setPen(QPen(is_hovered ? colours().text : colours().faint_text, 1.4));
+        for (const QPointF arm : {QPointF(3.5, 3.5), QPointF(3.5, -3.5)}) painter.drawLine(centre - arm, centre + arm);
+        painter.restore();
+    }
+};
+
 }  // namespace
+
+void apply_style() {
+    QApplication::setStyle(new Style);
+}
 
 void apply_theme(Theme theme) {
     const bool system_is_dark = QGuiApplication::styleHints()->colorScheme() == Qt::ColorScheme::Dark;

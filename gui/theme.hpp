@@ -8,6 +8,8 @@ namespace spillway::gui {
 
 enum class Theme { system, light, dark };
 
+/// Fusion, with edges that can be seen in the dark too.
+void apply_style();
 void apply_theme(Theme theme);
 
 /// The colours that mean something, for a light or a dark background.
