@@ -33,7 +33,7 @@ Application::Application(Screen screen) {
     QApplication::setApplicationName("spillway");
     application_ = std::make_unique<QApplication>(argc, argv);
     std::setlocale(LC_NUMERIC, "C");  // Qt has just set the user's
-    QApplication::setStyle("Fusion");
+    apply_style();
     QApplication::setWindowIcon(QIcon(":/icons/spillway.svg"));
     apply_theme(Theme::system);
 }
@@ -41,8 +41,13 @@ Application::Application(Screen screen) {
 Application::~Application() = default;
 
 Result<int> run_window(const fs::path& file, const fs::path& toolkit) {
-    if (!file.empty() && !is_file(file))
-        return bad_input("'" + file.string() + "' is neither a file nor a subcommand. See 'spillway --help'.");
+    return run_window(file.empty() ? std::vector<fs::path>() : std::vector{file}, toolkit);
+}
+
+Result<int> run_window(const std::vector<fs::path>& files, const fs::path& toolkit) {
+    for (const fs::path& file : files)
+        if (!is_file(file))
+            return bad_input("'" + file.string() + "' is neither a file nor a subcommand. See 'spillway --help'.");
     if (!environment_variable("DISPLAY") && !environment_variable("QT_QPA_PLATFORM"))
         return fail(
             ErrorKind::missing,
@@ -50,8 +55,7 @@ Result<int> run_window(const fs::path& file, const fs::path& toolkit) {
     const Application application(Application::Screen::display);
     MainWindow window({.toolkit = toolkit});
     window.show();
-    if (file.empty() || !window.open(file)) window.open_first_sample();
-    if (file.empty()) window.welcome();
+    window.begin(files);
     return QApplication::exec();
 }
 

@@ -1,14 +1,18 @@
 #include "gui/docks.hpp"
 
+#include <QApplication>
 #include <QDataStream>
 #include <QDockWidget>
 #include <QIODevice>
 #include <QLayout>
 #include <QMainWindow>
 #include <QMenu>
+#include <QStackedWidget>
 #include <algorithm>
+#include <array>
 #include <utility>
 
+#include "gui/keyboard.hpp"
 #include "gui/menus.hpp"
 #include "gui/widgets.hpp"
 
@@ -20,16 +24,53 @@ Dock first_of_group(Dock which) {
     return which > Dock::points ? Dock::points : which < Dock::chart ? Dock::launch : which;
 }
 
+struct Entry {
+    Dock which;
+    const char* text;
+    const char* keys;
+};
+
+constexpr auto entries = std::to_array<Entry>({{Dock::launch, "&Launch", "Alt+3"},
+                                               {Dock::lesson, "L&esson", "Alt+4"},
+                                               {Dock::log, "Lo&g", "Alt+0"},
+                                               {Dock::chart, "&Chart", "Alt+5"},
+                                               {Dock::points, "&Points", "Alt+6"},
+                                               {Dock::variants, "&Variants", ""},
+                                               {Dock::findings, "&Findings", "Alt+7"},
+                                               {Dock::lines, "L&ines", ""},
+                                               {Dock::registers, "&Registers", "Alt+8"},
+                                               {Dock::spills, "&Spills", ""},
+                                               {Dock::occupancy, "&Occupancy", "Alt+9"}});
+
 }  // namespace
 
-void Docks::add(Dock which, const QString& name, QWidget* panel) {
-    QDockWidget* dock = docks_[which] = new QDockWidget(name, &window_);
-    dock->setObjectName(name);
-    auto* holder = new QWidget;
-    column(holder, {panel});
-    dock->setWidget(holder);
-    // A dock behind another's tab is only moved out of sight. Hiding its panel spares that its refreshes.
-    QObject::connect(dock, &QDockWidget::visibilityChanged, panel, &QWidget::setVisible);
+QStackedWidget* file_pages() {
+    auto* pages = new QStackedWidget;
+    pages->setObjectName("file pages");
+    return pages;
+}
+
+Docks::Docks(QMainWindow& window) : window_(window) {
+    for (const Entry& entry : entries) {
+        QDockWidget* dock = docks_[entry.which] = new QDockWidget(QString(entry.text).remove('&'), &window_);
+        dock->setObjectName(dock->windowTitle());
+        auto* holder = new QWidget;
+        QStackedWidget* stack = file_pages();
+        column(holder, {stack});
+        dock->setWidget(holder);
+        // A dock behind another's tab is only moved out of sight. Hiding its panel spares that its refreshes.
+        QObject::connect(dock, &QDockWidget::visibilityChanged, stack, &QWidget::setVisible);
+    }
+}
+
+QStackedWidget& Docks::pages(Dock which) const {
+    return *docks_.at(which)->widget()->findChild<QStackedWidget*>(Qt::FindDirectChildrenOnly);
+}
+
+QList<QWidget*> Docks::panels() const {
+    QList<QWidget*> all;
+    for (const Entry& entry : entries) all << pages(entry.which).currentWidget();
+    return all;
 }
 
 void Docks::bring_forward(Dock which) const {
@@ -68,10 +109,17 @@ void Docks::place_new(const QByteArray& state) const {
 }
 
 void Docks::add_to(QMenu& menu) const {
-    for (const auto& [which, dock] : docks_)
-        gui::add(menu, dock->windowTitle(), {}, [this, which] {
+    for (const auto& [which, text, keys] : entries)
+        add(menu, text, {keys}, [this, which] {
             bring_forward(which);
-        })->setObjectName("Show " + dock->windowTitle());
+            pages(which).show();
+            focus_into(*pages(which).currentWidget());
+        })->setObjectName("Show " + docks_.at(which)->windowTitle());
+    menu.addSeparator();
+    add(menu, "&Hide the focused panel", {"Ctrl+Shift+W"}, [this] {
+        for (const auto& [which, dock] : docks_)
+            if (dock->isAncestorOf(QApplication::focusWidget())) return void(dock->close());
+    });
 }
 
 void Docks::delete_all() {

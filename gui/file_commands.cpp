@@ -5,6 +5,7 @@
 #include <QFileDialog>
 #include <QMessageBox>
 #include <QSettings>
+#include <algorithm>
 
 #include "engine/base/text.hpp"
 #include "engine/sweep/results_file.hpp"
@@ -34,7 +35,7 @@ int ask(QWidget& window, const std::string& question, QMessageBox::StandardButto
 
 }  // namespace
 
-FileCommands::FileCommands(Workbench& bench, QWidget& window) : bench_(bench), window_(window) {}
+FileCommands::FileCommands(OpenFiles& files, QWidget& window) : files_(files), window_(window) {}
 
 QStringList FileCommands::recent_files() {
     return QSettings().value(recent_key).toStringList();
@@ -49,7 +50,7 @@ bool FileCommands::report(const Result<>& outcome, const QString& success) {
 }
 
 QString FileCommands::folder() const {
-    return bench_.document.has_file() ? qs(bench_.document.path().parent_path().native()) : QDir::currentPath();
+    return bench().document.has_file() ? qs(bench().document.path().parent_path().native()) : QDir::currentPath();
 }
 
 fs::path FileCommands::ask_where(const QString& title, const fs::path& name, const QStringList& filters) {
@@ -65,47 +66,95 @@ fs::path FileCommands::ask_where(const QString& title, const fs::path& name, con
     return dialog.exec() == QDialog::Accepted ? to_path(dialog.selectedFiles().value(0)) : fs::path();
 }
 
-bool FileCommands::may_discard() {
-    finish_typing();
-    if (!bench_.document.is_modified()) return true;
-    const int answer = ask(window_, fmt("Save the changes to {}?", bench_.document.path().filename().string()),
+bool FileCommands::may_discard(Workbench& modified) {
+    if (!modified.document.is_modified()) return true;
+    files_.show(modified);
+    const int answer = ask(window_, fmt("Save the changes to {}?", files_.title_of(modified)),
                            QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
     return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
 }
 
+bool FileCommands::may_quit() {
+    finish_typing();
+    Workbench& shown = bench();
+    for (int index = 0; index < files_.count(); ++index)
+        if (!may_discard(files_.at(index))) return false;
+    files_.show(shown);
+    return true;
+}
+
+void FileCommands::close(Workbench& closing) {
+    finish_typing();
+    if (closing.sweeper.is_sweeping() &&
+        ask(window_, fmt("{} is still being swept. Close it, and lose the points?", files_.title_of(closing)),
+            QMessageBox::Yes | QMessageBox::Cancel) != QMessageBox::Yes)
+        return;
+    Workbench& shown = bench();
+    if (!may_discard(closing)) return;
+    files_.show(shown);
+    files_.close(closing);
+}
+
 void FileCommands::start_new() {
-    if (may_discard()) bench_.document.start_new();
+    report(files_.start_new(), {});
 }
 
 void FileCommands::ask_and_open() {
-    const QString path = QFileDialog::getOpenFileName(
-        &window_, "Open", folder(), "CUDA sources and results (*.cu *.cuh *.h *.hpp *.json);;All files (*)");
-    if (!path.isEmpty()) open(to_path(path));
+    std::vector<fs::path> paths;
+    for (const QString& path : QFileDialog::getOpenFileNames(
+             &window_, "Open", folder(), "CUDA sources and results (*.cu *.cuh *.h *.hpp *.json);;All files (*)"))
+        paths.push_back(to_path(path));
+    if (!paths.empty()) open(paths);
 }
 
-bool FileCommands::open(const fs::path& path) {
-    if (!may_discard() || !report(bench_.open(path), {})) return false;
-    if (!bench_.document.sample()) remember(path);
-    return true;
+bool FileCommands::open(const std::vector<fs::path>& paths, std::vector<std::string> problems) {
+    finish_typing();
+    bool is_all_open = true;
+    for (const fs::path& path : paths) {
+        const auto opened = files_.open(path);
+        is_all_open &= opened.has_value();
+        if (opened && !bench().document.sample()) remember(path);
+        if (!opened && !std::ranges::contains(problems, opened.error().message))
+            problems.push_back(opened.error().message);
+    }
+    report(problems.empty() ? Result<>() : bad_input(join(problems, "\n")), {});
+    return is_all_open;
 }
 
 bool FileCommands::save() {
     finish_typing();
-    const Document& document = bench_.document;
+    Document& document = bench().document;
     if (!document.has_file()) return save_as();
-    const std::string question =
-        fmt("Another program has changed {}. Overwrite its changes?", document.path().filename().string());
-    if (document.changed_on_disk() &&
-        ask(window_, question, QMessageBox::Yes | QMessageBox::Cancel) != QMessageBox::Yes)
-        return false;
+    document.check_disk();
+    if (const std::string names = document.conflict(); !names.empty() || !document.read_problem().empty()) {
+        const std::string question =
+            fmt("Another program has changed {}. Overwrite its changes?", names.empty() ? document.name() : names);
+        if (ask(window_, question, QMessageBox::Yes | QMessageBox::Cancel) != QMessageBox::Yes) return false;
+        document.keep_mine();
+    }
     return save_to(document.path());
 }
 
+void FileCommands::save_all() {
+    finish_typing();
+    Workbench& shown = bench();
+    for (int index = 0; index < files_.count(); ++index) {
+        if (!files_.at(index).document.is_modified()) continue;
+        files_.show(files_.at(index));
+        if (!save()) return;
+    }
+    files_.show(shown);
+}
+
 bool FileCommands::save_as() {
-    Document& document = bench_.document;
+    Document& document = bench().document;
     const fs::path path =
         ask_where("Save the source", document.path().filename(), {"CUDA sources (*.cu *.cuh)", "All files (*)"});
     if (path.empty()) return false;
+    if (const Workbench* other = files_.find(path); other != nullptr && other != &bench() && other->document.has_file())
+        return report(bad_input(fmt("{} is open in another tab. Close that first, or choose another name.",
+                                    other->document.name())),
+                      {});
     const fs::path beside = experiment_path(path);
     const bool replaces_another =
         is_file(beside) && !document.experiment_text().isEmpty() && !(document.has_file() && path == document.path());
@@ -117,7 +166,7 @@ bool FileCommands::save_as() {
 }
 
 bool FileCommands::save_to(const fs::path& path) {
-    Document& document = bench_.document;
+    Document& document = bench().document;
     if (const auto encoded = encode_text(document.source().text, document.format()); !encoded) {
         if (ask(window_, encoded.error().message + " Save it as UTF-8?", QMessageBox::Yes | QMessageBox::Cancel) !=
             QMessageBox::Yes)
@@ -130,29 +179,29 @@ bool FileCommands::save_to(const fs::path& path) {
 }
 
 fs::path FileCommands::export_name(const char* ending) const {
-    return bench_.document.path().stem().concat(ending);
+    return bench().document.path().stem().concat(ending);
 }
 
 void FileCommands::export_chart(const Axes& axes) {
     const fs::path path = ask_where("Export the chart", export_name(""),
                                     {"PNG picture (*.png)", "SVG drawing (*.svg)", "PDF document (*.pdf)"});
     if (!path.empty())
-        report(gui::export_chart(chart_data(*bench_.sweeper.results(), axes), path), "Wrote " + qs(path.native()));
+        report(gui::export_chart(chart_data(*bench().sweeper.results(), axes), path), "Wrote " + qs(path.native()));
 }
 
 void FileCommands::copy_chart(const Axes& axes) {
-    QApplication::clipboard()->setImage(chart_image(chart_data(*bench_.sweeper.results(), axes)));
+    QApplication::clipboard()->setImage(chart_image(chart_data(*bench().sweeper.results(), axes)));
     emit done("Copied the chart");
 }
 
 void FileCommands::export_table() {
     const fs::path path = ask_where("Export the table", export_name(".csv"), {"CSV table (*.csv)"});
-    if (!path.empty()) report(write_file(path, to_csv(*bench_.sweeper.results())), "Wrote " + qs(path.native()));
+    if (!path.empty()) report(write_file(path, to_csv(*bench().sweeper.results())), "Wrote " + qs(path.native()));
 }
 
 void FileCommands::export_results() {
     const fs::path path = ask_where("Save the results", export_name(".results.json"), {"Results (*.json)"});
-    if (!path.empty() && report(write_file(path, to_json(*bench_.sweeper.results())), "Wrote " + qs(path.native())))
+    if (!path.empty() && report(write_file(path, to_json(*bench().sweeper.results())), "Wrote " + qs(path.native())))
         remember(path);
 }
 
@@ -160,7 +209,7 @@ void FileCommands::import_options() {
     const QString path = QFileDialog::getOpenFileName(&window_, "Take options from a project", folder(),
                                                       "Compilation databases (*.json)");
     if (path.isEmpty()) return;
-    const auto left_out = bench_.import_options(to_path(path));
+    const auto left_out = bench().import_options(to_path(path));
     report(left_out.transform([](const auto&) {}),
            "Took the project's options." +
                (left_out && !left_out->empty() ? qs(" Left out: " + join(*left_out, " ")) : QString()));
@@ -170,7 +219,7 @@ void FileCommands::choose_toolkit() {
     const QString path = QFileDialog::getExistingDirectory(&window_, "Choose a CUDA toolkit's folder");
     if (!path.isEmpty() &&
         report(find_toolchain(to_path(path)).transform([](const auto&) {}), "Now using the toolkit in " + path))
-        bench_.tools.use_toolkit(to_path(path));
+        bench().tools.use_toolkit(to_path(path));
 }
 
 }  // namespace spillway::gui

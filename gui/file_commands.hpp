@@ -4,24 +4,27 @@
 
 #include "gui/charts/chart_data.hpp"
 #include "gui/charts/sweep_chart.hpp"
-#include "gui/model/workbench.hpp"
+#include "gui/model/open_files.hpp"
 
 namespace spillway::gui {
 
-/// Opening, saving and exporting, with the questions that they ask.
+/// Opening, saving and exporting, with the questions that they ask. Unless a file is named, it is the current one.
 class FileCommands : public QObject {
     Q_OBJECT
 public:
-    FileCommands(Workbench& bench, QWidget& window);
+    FileCommands(OpenFiles& files, QWidget& window);
 
-    /// Offers to save what is modified. False if the user would rather stay.
-    [[nodiscard]] bool may_discard();
+    /// Offers to save each file that is modified. False if the user would rather stay.
+    [[nodiscard]] bool may_quit();
+    void close(Workbench& closing);
 
     void start_new();
     void ask_and_open();
-    bool open(const fs::path& path);
+    /// False if one did not open. The reasons are shown together, after any `problems` from before.
+    bool open(const std::vector<fs::path>& paths, std::vector<std::string> problems = {});
     bool save();
     bool save_as();
+    void save_all();
 
     void export_chart(const Axes& axes);
     void copy_chart(const Axes& axes);
@@ -38,6 +41,8 @@ signals:
     void done(const QString& message);
 
 private:
+    [[nodiscard]] Workbench& bench() const { return files_.current(); }
+    [[nodiscard]] bool may_discard(Workbench& modified);
     bool report(const Result<>& outcome, const QString& success);
     bool save_to(const fs::path& path);
     /// Empty if the user cancels. A name without an ending gets that of the chosen filter.
@@ -45,7 +50,7 @@ private:
     [[nodiscard]] fs::path export_name(const char* ending) const;
     [[nodiscard]] QString folder() const;
 
-    Workbench& bench_;
+    OpenFiles& files_;
     QWidget& window_;
 };
 

@@ -15,7 +15,8 @@ Gallery::Gallery(FileCommands& files, QWidget* parent) : QDialog(parent) {
     setWindowTitle("Samples");
     setObjectName("gallery");
     setAttribute(Qt::WA_DeleteOnClose);
-    // The gallery goes first, since opening may have a question to ask.
+    setAttribute(Qt::WA_KeyboardFocusChange);  // which shows the card that Enter would open
+    // The gallery goes first, since the choice may open another dialog.
     const auto closes_then = [this, &files](QAbstractButton* choice, const std::function<void()>& action) {
         connect(choice, &QAbstractButton::clicked, this, &QDialog::accept);
         connect(choice, &QAbstractButton::clicked, &files, action, Qt::QueuedConnection);
@@ -34,7 +35,7 @@ Gallery::Gallery(FileCommands& files, QWidget* parent) : QDialog(parent) {
         card->setMinimumSize(25 * fontMetrics().height(), 5 * fontMetrics().height());
         grid->addWidget(card, place / 2, place % 2);
         ++place;
-        closes_then(card, [&files, path = sample.source] { files.open(path); });
+        closes_then(card, [&files, path = sample.source] { files.open({path}); });
     }
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
     closes_then(buttons->addButton("&Open a file\u2026", QDialogButtonBox::ActionRole),

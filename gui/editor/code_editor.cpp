@@ -6,6 +6,7 @@
 #include <QTextBlock>
 #include <QToolTip>
 #include <algorithm>
+#include <ranges>
 
 #include "engine/base/text.hpp"
 #include "gui/editor/text_edits.hpp"
@@ -31,6 +32,15 @@ QTextCursor span_of(const QTextBlock& block, std::optional<int> column) {
     cursor.setPosition(block.position() + static_cast<int>(start));
     cursor.setPosition(block.position() + static_cast<int>(end), QTextCursor::KeepAnchor);
     return cursor;
+}
+
+constexpr int context_lines = 2;
+
+QStringList lines_around(const QTextDocument& document, int block) {
+    QStringList lines;
+    for (int number = block - context_lines; number <= block + context_lines; ++number)
+        lines << document.findBlockByNumber(number).text();
+    return lines;
 }
 
 QColor colour_of(Severity severity) {
@@ -92,6 +102,29 @@ void CodeEditor::put_cursor(int line, int column) {
 void CodeEditor::reveal(int line) {
     QScrollBar& bar = *verticalScrollBar();
     if (line - 1 < bar.value() || line > bar.value() + bar.pageStep()) bar.setValue(line - 1 - (bar.pageStep() / 2));
+}
+
+void CodeEditor::remember_place() {
+    const int block = textCursor().blockNumber();
+    place_ = {block, textCursor().positionInBlock(), block - verticalScrollBar()->value(),
+              lines_around(*document(), block)};
+}
+
+void CodeEditor::return_to_place() {
+    const QStringList lines = document()->toRawText().split(QChar::ParagraphSeparator);
+    // The line whose surroundings are most like the old one's, and of those the nearest.
+    const auto likeness = [&](int block) {
+        int score = 0;
+        for (int offset = -context_lines; offset <= context_lines; ++offset)
+            if (const QString& old = place_.lines.at(context_lines + offset);
+                !old.isEmpty() && lines.value(block + offset) == old)
+                score += offset == 0 ? 3 : 1;
+        return std::pair(score, -std::abs(block - place_.block));
+    };
+    const int block = std::ranges::max(std::views::iota(0, static_cast<int>(lines.size())), {}, likeness);
+    if (textCursor().blockNumber() != block || textCursor().positionInBlock() != place_.column)
+        put_cursor(block + 1, place_.column + 1);
+    verticalScrollBar()->setValue(block - place_.row_on_screen);
 }
 
 void CodeEditor::update_selections() {
@@ -235,20 +268,21 @@ void CodeEditor::wheelEvent(QWheelEvent* event) {
     if (event->angleDelta().y() != 0) emit zoom_asked(event->angleDelta().y() > 0 ? 1 : -1);
 }
 
-void CodeEditor::explain_line(const QHelpEvent& help) {
-    const int line = cursorForPosition({0, help.pos().y()}).blockNumber() + 1;
+QString CodeEditor::about_line(int line, bool with_figures) const {
     std::vector<std::string> messages;
     for (const auto& [span, diagnostic] : underlines_)
         if (span.blockNumber() + 1 == line) messages.push_back(diagnostic.message);
     if (marks_.local.contains(line)) messages.push_back(marks_.local.at(line).about);
     for (const GutterColumn* figures : {&marks_.registers, &marks_.counts})
-        if (figures->contains(line) && gutter_->underMouse()) messages.push_back(figures->at(line).about);
-    QToolTip::showText(help.globalPos(), tool_tip(join(messages, "\n")), this);
+        if (figures->contains(line) && with_figures) messages.push_back(figures->at(line).about);
+    return tool_tip(join(messages, "\n"));
 }
 
 bool CodeEditor::viewportEvent(QEvent* event) {
     if (event->type() != QEvent::ToolTip) return QPlainTextEdit::viewportEvent(event);
-    explain_line(*static_cast<QHelpEvent*>(event));
+    const auto& help = *static_cast<QHelpEvent*>(event);
+    const int line = cursorForPosition({0, help.pos().y()}).blockNumber() + 1;
+    QToolTip::showText(help.globalPos(), about_line(line, gutter_->underMouse()), this);
     return true;
 }
 

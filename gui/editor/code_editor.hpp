@@ -27,6 +27,11 @@ public:
     void put_cursor(int line, int column = 1);
     /// Scrolls to the line if it is out of view, and leaves the cursor where it is.
     void reveal(int line);
+    /// Around a change of the whole text: the cursor stays with its line's words, and that line where it is on screen.
+    void remember_place();
+    void return_to_place();
+    /// What hovering over the cursor's line and its gutter would say.
+    [[nodiscard]] QString about_current_line() const { return about_line(current_line(), true); }
 
 signals:
     void zoom_asked(int steps);
@@ -47,11 +52,18 @@ private:
         Diagnostic diagnostic;
     };
 
+    struct Place {
+        int block = 0;
+        int column = 0;
+        int row_on_screen = 0;
+        QStringList lines;  // the cursor's, with some before and as many after
+    };
+
     void fit_gutter();
     void paint_gutter();
     void paint_figure(QPainter& painter, const GutterCell& cell, const QRectF& box) const;
     [[nodiscard]] int figures_width() const;
-    void explain_line(const QHelpEvent& help);
+    [[nodiscard]] QString about_line(int line, bool with_figures) const;
     void update_selections();
     void for_visible_lines(const std::function<void(int line, const QRectF& box)>& visit) const;
 
@@ -60,6 +72,7 @@ private:
     std::vector<Underline> underlines_;
     LineMarks marks_;
     std::vector<int> linked_lines_;
+    Place place_;
 };
 
 }  // namespace spillway::gui

@@ -6,6 +6,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/source/repairs.hpp"
+#include "gui/editor/disk_bar.hpp"
 #include "gui/qt_text.hpp"
 #include "gui/widgets.hpp"
 
@@ -15,8 +16,7 @@ SourcePane::SourcePane(Workbench& bench)
       editor_(new CodeEditor(bench.document.source_text(), Language::cuda)),
       find_bar_(new FindBar(*editor_)),
       problems_(new QListWidget),
-      repair_(button("Repair the pasted text", this,
-                     [this] { replace_text(*editor_->document(), repaired(bench_.document.source().text)); })) {
+      repair_(button("Repair the pasted text", this, [this] { repair(); })) {
     editor_->setObjectName("source");
     editor_->setAccessibleName("CUDA source");
     editor_->setPlaceholderText("Type or paste a CUDA kernel, or drop a file here.");
@@ -25,16 +25,24 @@ SourcePane::SourcePane(Workbench& bench)
     problems_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     problems_->setWordWrap(true);
     problems_->setIconSize({fontMetrics().height(), fontMetrics().height()});
-    column(this, {editor_, find_bar_, problems_, repair_})->setStretchFactor(editor_, 1);
+    column(this, {new DiskBar(bench.document), editor_, find_bar_, problems_, repair_})->setStretchFactor(editor_, 1);
     for (const auto chosen : {&QListWidget::itemClicked, &QListWidget::itemActivated})
         connect(problems_, chosen, this, [this](QListWidgetItem* item) { go_to_problem(problems_->row(item)); });
-    connect(&bench.document, &Document::opened, this, [this] { editor_->go_to(1); });
+    connect(&bench.document, &Document::opened, this, [this] { editor_->put_cursor(1); });
     connect(&bench.document, &Document::line_wanted, this, [this](int line) {
         if (line > 0) editor_->put_cursor(line);
     });
+    connect(&bench.document, &Document::about_to_reload, editor_, &CodeEditor::remember_place);
+    connect(&bench.document, &Document::reloaded, editor_, &CodeEditor::return_to_place);
+    connect(editor_, &CodeEditor::cursorPositionChanged, this,
+            [this] { bench_.document.note_line(editor_->current_line()); });
     connect(&bench.live, &LiveBuild::changed, this, &SourcePane::refresh);
     connect(&bench.profiler, &Profiler::changed, this, &SourcePane::show_marks);
     list_problems();
+}
+
+void SourcePane::repair() {
+    replace_text(*editor_->document(), repaired(bench_.document.source().text));
 }
 
 void SourcePane::show_marks() {

@@ -17,6 +17,8 @@ public:
     [[nodiscard]] CodeEditor& editor() const { return *editor_; }
     [[nodiscard]] FindBar& find_bar() const { return *find_bar_; }
     void go_to_next_problem();
+    /// Mends curly quotes and the like, in one step.
+    void repair();
 
 private:
     void refresh();

@@ -39,6 +39,7 @@ ComparePage::ComparePage(Workbench& bench)
       sides_(plain_label("compared")),
       changes_(plain_label("changes")),
       view_(new DiffView) {
+    setObjectName("comparison");
     code_->addItems({"SASS", "PTX"});
     folded_->setChecked(true);
     folded_->setToolTip("Fold away what is the same, or only renamed or moved");
@@ -49,6 +50,14 @@ ComparePage::ComparePage(Workbench& bench)
     connect(&bench.comparer, &Comparer::changed, this, &ComparePage::refresh);
     on_palette_change(*this, [this] { refresh(); });
     refresh();
+}
+
+bool ComparePage::is_folded() const {
+    return folded_->isChecked();
+}
+
+void ComparePage::set_folded(bool is_folded) {
+    folded_->setChecked(is_folded);
 }
 
 void ComparePage::refresh() {

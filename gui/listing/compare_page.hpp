@@ -18,6 +18,9 @@ public:
     explicit ComparePage(Workbench& bench);
 
     [[nodiscard]] DiffView& view() const { return *view_; }
+    /// Whether it shows the differences only.
+    [[nodiscard]] bool is_folded() const;
+    void set_folded(bool is_folded);
 
 private:
     void refresh();

@@ -51,6 +51,15 @@ void Comparer::unpin() {
     emit changed();
 }
 
+void Comparer::take_baseline_of(const Comparer& other) {
+    const Inspection& wanted = other.baseline_;
+    if (wanted.kernel == nullptr) return unpin();
+    if (wanted.kernel == baseline_.kernel && other.recipe_ == recipe_) return;
+    start(other.recipe_, wanted.job, wanted);
+    if (other.baseline_time_) baseline_time_ = other.baseline_time_;
+    emit changed();
+}
+
 void Comparer::compare(Code code) {
     code_ = code;
     align();

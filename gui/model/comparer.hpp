@@ -34,6 +34,8 @@ public:
     /// Pins another build of the document.
     void pin(const Recipe& recipe);
     void unpin();
+    /// The baseline goes with the user from file to file, so that two files can be compared.
+    void take_baseline_of(const Comparer& other);
     void compare(Code code);
     /// Launches both builds.
     void time_both();

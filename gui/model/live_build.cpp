@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/base/text.hpp"
 #include "engine/experiment/variants.hpp"
-#include "gui/qt_text.hpp"
 
 namespace spillway::gui {
 namespace {
@@ -30,6 +30,16 @@ void follow_kernel(Choices& choices, const Experiment& experiment) {
     }
 }
 
+/// Where the headers that the source names in quotes would be, whether or not they are.
+std::vector<fs::path> quoted_headers(const Source& source) {
+    constexpr std::size_t most = 100;
+    std::vector<fs::path> paths;
+    for (const auto line : split(source.text, '\n'))
+        if (trim(line).starts_with("#include") && line.contains('"') && paths.size() < most)
+            paths.push_back((source.path.parent_path() / before(after(line, "\""), "\"")).lexically_normal());
+    return paths;
+}
+
 }  // namespace
 
 LiveBuild::LiveBuild(Document& document, Tools& tools) : document_(document), tools_(tools) {
@@ -42,7 +52,10 @@ LiveBuild::LiveBuild(Document& document, Tools& tools) : document_(document), to
     });
     connect(&document, &Document::experiment_edited, this, &LiveBuild::compile_soon);
     connect(&document, &Document::opened, this, &LiveBuild::forget);
-    connect(&watcher_, &QFileSystemWatcher::fileChanged, this, &LiveBuild::file_changed);
+    connect(&watch_, &FileWatch::changed, this, [this] {
+        can_reuse_ = false;
+        compile_soon();
+    });
     connect(&tools, &Tools::gpus_found, this, &LiveBuild::follow_gpu);
     connect(&tools, &Tools::toolkit_changed, this, [this] {
         can_reuse_ = needs_nvcc_ = false;
@@ -54,6 +67,7 @@ void LiveBuild::forget() {
     latest_ = shown_ = previous_ = {};
     diagnostics_.clear();
     fields_.clear();
+    headers_.clear();
     needs_nvcc_ = has_failed_ = matches_editor_ = false;
     choices_.kernel.clear();
     choices_.recipe = {};
@@ -63,7 +77,21 @@ void LiveBuild::forget() {
     compile();
 }
 
+void LiveBuild::start_like(const LiveBuild& other) {
+    choices_.gpu = other.choices_.gpu;
+    arch_was_chosen_ = other.arch_was_chosen_;
+    if (arch_was_chosen_) choices_.arch = other.choices_.arch;
+    leave_point();
+}
+
+void LiveBuild::use_gpu_of(const LiveBuild& other) {
+    Choices choices = choices_;
+    choices.gpu = other.choices_.gpu;
+    choose(choices);
+}
+
 void LiveBuild::follow_gpu() {
+    if (const auto& gpus = tools_.machine().gpus; gpus && choices_.gpu >= std::ssize(*gpus)) choices_.gpu = 0;
     if (const auto found = gpu(); found && !arch_was_chosen_) choices_.arch = {found->capability};
     emit choices_changed();
     if (gpu() && !shows_point_) compile();  // the guesses depend on the GPU too
@@ -214,7 +242,7 @@ void LiveBuild::accept(const Inspection& inspection, const Recipe& recipe) {
         needs_nvcc_ |=
             inspection.job.options.compiler == Compiler::automatic && inspection.build->compiler == Compiler::nvcc;
     }
-    watch_files();
+    watch_headers();
     emit changed();
 }
 
@@ -222,30 +250,17 @@ void LiveBuild::give_up(const Error& error) {
     diagnostics_ = {{.message = error.message}};
     is_compiling_ = false;
     has_failed_ = true;
-    watch_files();
     emit changed();
 }
 
-void LiveBuild::watch_files() {
-    QStringList wanted;
-    for (const Header& header : latest_.headers) wanted << qs(header.path.native());
-    if (const fs::path file = experiment_path(document_.path()); document_.has_file() && is_file(file))
-        wanted << qs(file.native());
-    const QStringList watched = watcher_.files();
-    for (const QString& path : watched)
-        if (!wanted.contains(path)) watcher_.removePath(path);
-    for (const QString& path : wanted)
-        if (!watched.contains(path)) watcher_.addPath(path);
-}
-
-void LiveBuild::file_changed(const QString& path) {
-    watcher_.removePath(path);  // an editor may have put another file in its place
-    if (to_path(path) == experiment_path(document_.path())) {
-        document_.reload_experiment();
-        return watch_files();
-    }
-    can_reuse_ = false;
-    compile_soon();
+/// A failed build may be waiting for a header that has gone, or has yet to be written.
+void LiveBuild::watch_headers() {
+    if (!has_failed_) headers_.clear();
+    for (const Header& header : latest_.headers) headers_.insert(header.path);
+    std::set<fs::path> wanted = headers_;
+    if (has_failed_)
+        for (const fs::path& path : quoted_headers(latest_.job.source)) wanted.insert(path);
+    watch_.watch(wanted);
 }
 
 }  // namespace spillway::gui

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <QFileSystemWatcher>
 #include <QTimer>
 
 #include "engine/sweep/inspection.hpp"
@@ -28,6 +27,9 @@ public:
     [[nodiscard]] const Choices& choices() const { return choices_; }
     void choose(Choices choices);
     void choose_recipe(const Recipe& recipe);
+    /// For a new one: takes the other's GPU, and its architecture if the user chose that.
+    void start_like(const LiveBuild& other);
+    void use_gpu_of(const LiveBuild& other);
     /// Shows a sweep's point in place of the document's build, until something is edited or chosen.
     void show_point(const Results& results, const Point& point);
 
@@ -71,8 +73,7 @@ private:
     void settle_variant();
     void give_up(const Error& error);
     void follow_gpu();
-    void watch_files();
-    void file_changed(const QString& path);
+    void watch_headers();
     [[nodiscard]] Result<Job> chosen_job() const;
 
     Document& document_;
@@ -92,7 +93,8 @@ private:
     bool has_failed_ = false;
     bool can_reuse_ = false;  // `shown_` was made with the present headers and toolkit
     QTimer pause_;
-    QFileSystemWatcher watcher_;
+    std::set<fs::path> headers_;
+    FileWatch watch_;
     Lane lane_;
 };
 

@@ -38,26 +38,34 @@ std::string swept_blocks(const Results& results) {
 
 }  // namespace
 
-Workbench::Workbench(Setup setup) : tools(std::move(setup)) {
+fs::path file_to_open(const fs::path& path) {
+    constexpr std::string_view ending = ".spillway.toml";
+    const std::string& name = path.native();
+    return name.ends_with(ending) ? name.substr(0, name.size() - ending.size()) + ".cu" : name;
+}
+
+Workbench::Workbench(Tools& shared) : tools(shared) {
     QObject::connect(&document, &Document::opened, &sweeper, [this] {
         const auto recorded = document.sample() ? recorded_results(*document.sample(), "results") : cancelled();
         sweeper.set_results(recorded ? std::make_shared<const Results>(*recorded) : nullptr);
         sweeper.set_axes({});
     });
+    // Another program's text is never launched unasked, so a reload ends the repeats as Cancel does.
+    QObject::connect(&document, &Document::about_to_reload, &sweeper, [this] {
+        if (sweeper.repeats() || !sweeper.is_running()) sweeper.cancel();
+    });
 }
 
 Result<> Workbench::open(const fs::path& path) {
-    constexpr std::string_view experiment_ending = ".spillway.toml";
-    if (path.native().ends_with(experiment_ending))
-        return document.open(path.native().substr(0, path.native().size() - experiment_ending.size()) + ".cu");
-    if (lower_case(path.extension().string()) != ".json") return document.open(path);
+    if (lower_case(path.extension().string()) != ".json") return document.open(file_to_open(path));
     SPILLWAY_LET(results, read_results(path));
-    document.open(results);
+    document.open(results, path);
     // Options from the command line go into the experiment, so that editing or sweeping again builds alike.
     std::vector<Edit> edits = edits_for(results.options, document.path().parent_path());
     if (results.options.compiler == Compiler::nvcc) edits.push_back({"compile.compiler", {"nvcc"}});
     if (document.edit_experiment(edits)) document.experiment_text().setModified(false);
     sweeper.set_results(std::make_shared<const Results>(results));
+    opened_results_ = sweeper.results();
     sweeper.pick(best_point(results).value_or(results.points.size() - 1));
     return {};
 }
@@ -72,7 +80,8 @@ Result<> Workbench::follow(const LessonLink& link) {
     if (!link.build) return {};
     const auto names = live.variants();
     if (const std::string& name = link.build->variant; !name.empty() && !std::ranges::contains(names, name))
-        return bad_input(fmt("The experiment file no longer has the variant '{}'. Open the sample again.", name));
+        return bad_input(
+            fmt("The experiment file no longer has the variant '{}'. Close the sample and open it again.", name));
     live.choose_recipe(*link.build);
     if (!link.baseline) {
         comparer.unpin();
@@ -109,6 +118,11 @@ std::string Workbench::changed_since(const Results& results) const {
     const auto then = parse_experiment(results.experiment, {});
     if (!now || !then || !launch_alike(now->experiment, *then)) return "the launch has";
     return compile_alike(now->options, results.options) ? "" : "the compiler's options have";
+}
+
+std::shared_ptr<const Results> Workbench::own_results() const {
+    const auto& results = sweeper.results();
+    return results && !results->is_recorded && results != opened_results_.lock() ? results : nullptr;
 }
 
 std::vector<Field> Workbench::fields() const {

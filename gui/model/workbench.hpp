@@ -10,9 +10,12 @@
 
 namespace spillway::gui {
 
-/// All that the window shows. Widgets read it and call it; it knows nothing of them.
+/// The source, if this is an experiment file; otherwise the file itself.
+[[nodiscard]] fs::path file_to_open(const fs::path& path);
+
+/// All that the window shows of one file. Widgets read it and call it; it knows nothing of them.
 struct Workbench {
-    explicit Workbench(Setup setup);
+    explicit Workbench(Tools& shared);
 
     /// Opens a CUDA file, the source of an experiment file, or a results file.
     [[nodiscard]] Result<> open(const fs::path& path);
@@ -31,8 +34,11 @@ struct Workbench {
     /// "the source has", if the results no longer describe the document; empty if they do.
     [[nodiscard]] std::string changed_since(const Results& results) const;
 
+    /// The results, unless they came with a sample or from a file.
+    [[nodiscard]] std::shared_ptr<const Results> own_results() const;
+
+    Tools& tools;
     Document document;
-    Tools tools;
     LiveBuild live{document, tools};
     Sweeper sweeper{tools, live};
     Comparer comparer{tools, live, sweeper};
@@ -40,6 +46,9 @@ struct Workbench {
     Applier applier{document, live, sweeper};
     RegisterFocus focus{live};
     VariantBuilds variants{tools, live};
+
+private:
+    std::weak_ptr<const Results> opened_results_;
 };
 
 }  // namespace spillway::gui

@@ -6,9 +6,11 @@
 #include <QStackedWidget>
 #include <QTabBar>
 #include <algorithm>
+#include <ranges>
 
 #include "engine/base/text.hpp"
 #include "gui/editor/code_editor.hpp"
+#include "gui/keyboard.hpp"
 #include "gui/qt_text.hpp"
 #include "gui/theme.hpp"
 #include "gui/widgets.hpp"
@@ -36,10 +38,11 @@ QLabel* heading(std::string_view table) {
 
 LaunchPanel::LaunchPanel(Workbench& bench)
     : bench_(bench),
+      tabs_(new QTabBar),
       pages_(new QStackedWidget),
       form_(new QFormLayout),
       new_value_(line_edit("new value", "add a value: name = 1024")),
-      keep_(button("Keep guesses", this, [this] { report(bench_.keep_guesses()); })),
+      keep_(button("Keep guesses", this, [this] { keep_guesses(); })),
       problem_(plain_label("launch problem")) {
     form_->setContentsMargins(6, 0, 6, 4);
     form_->setVerticalSpacing(2);
@@ -50,32 +53,47 @@ LaunchPanel::LaunchPanel(Workbench& bench)
     auto* scroller = new QScrollArea;
     scroller->setWidget(page);
     scroller->setWidgetResizable(true);
+    scroller->setFocusPolicy(Qt::NoFocus);
     auto* text = new CodeEditor(bench.document.experiment_text(), Language::toml);
     text->setObjectName("experiment");
+    text->setAccessibleName("Experiment file");
     text->setPlaceholderText("There is no experiment file yet.");
     pages_->addWidget(scroller);
     pages_->addWidget(text);
 
-    auto* tabs = new QTabBar;
-    tabs->setDrawBase(false);
-    tabs->addTab("Form");
-    tabs->addTab("Text");
+    tabs_->setAccessibleName("The experiment as a form or as text");
+    tabs_->setDrawBase(false);
+    tabs_->addTab("Form");
+    tabs_->addTab("Text");
     keep_->setToolTip("Write every guess into the experiment file");
     auto* buffers = button("Buffers\u2026", &bench.sweeper, [this] {
         finish_typing();
         bench_.sweeper.start_snapshot();
     });
     buffers->setToolTip("Launch once, and view or save the buffers");
-    QWidget* head = row({tabs, nullptr, keep_, buffers});
+    QWidget* head = row({tabs_, nullptr, keep_, buffers});
     head->layout()->setContentsMargins(0, 0, 2, 0);
     column(this, {head, problem_, pages_})->setStretchFactor(pages_, 1);
 
-    connect(tabs, &QTabBar::currentChanged, pages_, &QStackedWidget::setCurrentIndex);
+    connect(&bench.document, &Document::about_to_reload, text, &CodeEditor::remember_place);
+    connect(&bench.document, &Document::reloaded, text, &CodeEditor::return_to_place);
+    connect(tabs_, &QTabBar::currentChanged, pages_, &QStackedWidget::setCurrentIndex);
     connect(new_value_, &QLineEdit::returnPressed, this, &LaunchPanel::add_value);
     // Queued, since a row's own signal can lead here and the row may then be deleted.
     connect(&bench.live, &LiveBuild::changed, this, &LaunchPanel::refresh, Qt::QueuedConnection);
     connect(&bench.document, &Document::opened, this, [this] { edit_problem_.clear(); });
     refresh();
+}
+
+void LaunchPanel::go_to(Page page) {
+    tabs_->setCurrentIndex(page);
+    focus_into(*pages_->currentWidget());
+}
+
+void LaunchPanel::go_to_new_value() {
+    tabs_->setCurrentIndex(form_page);
+    new_value_->setFocus();
+    static_cast<QScrollArea*>(pages_->currentWidget())->ensureWidgetVisible(new_value_);
 }
 
 void LaunchPanel::refresh() {
@@ -109,6 +127,7 @@ void LaunchPanel::arrange(const std::vector<Field>& fields) {
     rows_.clear();
     while (form_->rowCount() > 0) form_->removeRow(0);
     std::string_view table;
+    QList<QWidget*> order;
     for (const Field& field : fields) {
         if (std::exchange(table, table_of(field)) != table_of(field)) form_->addRow(heading(table));
         auto* editor = rows_[field.key] =
@@ -116,7 +135,11 @@ void LaunchPanel::arrange(const std::vector<Field>& fields) {
         auto* name = new QLabel(fontMetrics().elidedText(qs(after(field.key, ".")), Qt::ElideMiddle, 120));
         name->setTextFormat(Qt::PlainText);
         form_->addRow(name, editor);
+        order << editor->focusProxy();
     }
+    // New widgets would come last of the whole window.
+    for (QWidget* editor : order | std::views::reverse) setTabOrder(new_value_, editor);
+    if (!order.isEmpty()) setTabOrder(order.back(), new_value_);
     if (rows_.contains(focused_key)) rows_[focused_key]->setFocus();
 }
 

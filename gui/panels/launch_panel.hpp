@@ -6,6 +6,7 @@
 class QAbstractButton;
 class QFormLayout;
 class QStackedWidget;
+class QTabBar;
 
 namespace spillway::gui {
 
@@ -13,6 +14,12 @@ namespace spillway::gui {
 class LaunchPanel : public QWidget {
 public:
     explicit LaunchPanel(Workbench& bench);
+
+    enum Page { form_page, text_page };
+    /// Shows the page and puts the focus in it.
+    void go_to(Page page);
+    void go_to_new_value();
+    void keep_guesses() { report(bench_.keep_guesses()); }
 
 private:
     void refresh();
@@ -22,6 +29,7 @@ private:
     void report(const Result<>& outcome);
 
     Workbench& bench_;
+    QTabBar* tabs_;
     QStackedWidget* pages_;
     QFormLayout* form_;
     QLineEdit* new_value_;

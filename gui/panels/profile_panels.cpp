@@ -104,16 +104,23 @@ QWidget* make_findings_panel(Workbench& bench) {
     return panel;
 }
 
+std::vector<std::pair<LineFigure, QString>> line_figures() {
+    return {{LineFigure::instructions, "&instructions"},
+            {LineFigure::executions, "&executions"},
+            {LineFigure::lanes, "active &lanes"},
+            {LineFigure::conflicts, "&conflict degree"},
+            {LineFigure::sectors, "&sectors over the fewest"}};
+}
+
 QWidget* make_lines_panel(Workbench& bench) {
     auto* panel = new QWidget;
     QLabel* note = plain_label("lines note");
     auto* table = new PlainTable("lines");
     QComboBox* figure = combo_box("gutter figure", "The count that the editor's gutter shows");
-    for (const char* name :
-         {"instructions", "executions", "active lanes", "conflict degree", "sectors over the fewest"})
-        figure->addItem(QString("Gutter: ") + name);
+    for (const auto& [value, name] : line_figures()) figure->addItem("Gutter: " + QString(name).remove('&'));
     column(panel, {row({count_button(bench), nullptr, figure}), note, table})->setStretchFactor(table, 1);
     keep_fresh(*panel, [=, &bench] {
+        figure->setCurrentIndex(static_cast<int>(bench.profiler.figure()));
         const Counts* counts = bench.profiler.counts();
         show_text(
             *note,

@@ -12,4 +12,7 @@ namespace spillway::gui {
 /// What the counting launch found for each source line.
 [[nodiscard]] QWidget* make_lines_panel(Workbench& bench);
 
+/// What the gutter can show, each with its name.
+[[nodiscard]] std::vector<std::pair<LineFigure, QString>> line_figures();
+
 }  // namespace spillway::gui

@@ -26,18 +26,21 @@ double megabytes(std::string_view figure) {
     throw std::runtime_error("The kernel does not report the memory in use.");
 }
 
-/// The real window, with settings of its own.
+/// The real window, with settings and a kept session of its own.
 struct Window {
     Window() {
         QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, gui::qs((scratch / "settings").native()));
+        qputenv("XDG_STATE_HOME", (scratch / "state").c_str());
         window.emplace(gui::Setup{});
         window->resize(1600, 980);
         window->show();
+        window->begin({scratch.write("bench.cu", "")});
         QTest::qWait(1500);
     }
 
     void open(const std::string& text, const std::string& experiment) {
         scratch.write("bench.spillway.toml", experiment);
+        window->files().close(bench());
         window->open(scratch.write("bench.cu", text));
     }
 

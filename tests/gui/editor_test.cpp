@@ -2,7 +2,6 @@
 #include <QApplication>
 #include <QLineEdit>
 #include <QMenu>
-#include <QMessageBox>
 #include <QMimeData>
 #include <QSettings>
 #include <QTextBlock>
@@ -20,16 +19,6 @@ protected:
     void SetUp() override {
         WindowTest::SetUp();
         start();
-    }
-    void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {}) const {
-        QTest::keyClick(QApplication::focusWidget(), key, modifiers);
-    }
-    void type(const QString& text) const {
-        for (const QChar c : text)
-            c == '\n' ? press(Qt::Key_Return) : QTest::keyClicks(QApplication::focusWidget(), QString(c));
-    }
-    void answer(QMessageBox::StandardButton button) const {
-        answer_dialog([button](QWidget& box) { static_cast<QMessageBox&>(box).button(button)->click(); });
     }
 };
 
@@ -99,7 +88,7 @@ TEST_F(Editor, SavingKeepsTheEncodingAndTheLineEnds) {
     EXPECT_FALSE(fs::exists(scratch / "test.spillway.toml"));
 
     editor().insertPlainText("\u03BB");
-    answer(QMessageBox::Yes);
+    answer({QMessageBox::Yes});
     trigger("Save");
     EXPECT_EQ(scratch.read("test.cu"), "x\r\n\u03BB// caf\u00E9\u00A0\r\n");
 }
@@ -107,13 +96,13 @@ TEST_F(Editor, SavingKeepsTheEncodingAndTheLineEnds) {
 TEST_F(Editor, AsksBeforeLosingChanges) {
     open_text("old");
     type("new ");
-    answer(QMessageBox::Cancel);
+    answer({QMessageBox::Cancel});
     EXPECT_FALSE(window->close());
-    answer(QMessageBox::Cancel);
-    trigger("New");
+    answer({QMessageBox::Cancel});
+    trigger("Close");
     EXPECT_EQ(source(), "new old");
-    answer(QMessageBox::Save);
-    trigger("New");
+    answer({QMessageBox::Save});
+    trigger("Close");
     EXPECT_EQ(source(), "");
     EXPECT_EQ(scratch.read("test.cu"), "new old");
 }
@@ -122,10 +111,10 @@ TEST_F(Editor, AsksBeforeOverwritingAnotherProgramsChanges) {
     open_text("old");
     type("mine ");
     scratch.write("test.cu", "theirs");
-    answer(QMessageBox::Cancel);
+    answer({QMessageBox::Cancel});
     trigger("Save");
     EXPECT_EQ(scratch.read("test.cu"), "theirs");
-    answer(QMessageBox::Yes);
+    answer({QMessageBox::Yes});
     trigger("Save");
     EXPECT_EQ(scratch.read("test.cu"), "mine old");
 }

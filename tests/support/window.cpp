@@ -1,5 +1,6 @@
 #include "tests/support/window.hpp"
 
+#include <QAbstractButton>
 #include <QAction>
 #include <QApplication>
 #include <QComboBox>
@@ -7,8 +8,10 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QSettings>
+#include <QStackedWidget>
 #include <QTableView>
 #include <QTextDocumentFragment>
+#include <QToolBar>
 
 #include "gui/application.hpp"
 #include "gui/qt_text.hpp"
@@ -17,6 +20,7 @@ namespace spillway::test {
 
 void WindowTest::SetUp() {
     qputenv("XDG_CACHE_HOME", (scratch / "cache").c_str());
+    qputenv("XDG_STATE_HOME", (scratch / "state").c_str());
     QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, gui::qs((scratch / "settings").native()));
 }
 
@@ -32,6 +36,23 @@ void WindowTest::start(gui::Setup setup) {
     window->activateWindow();
     ASSERT_TRUE(QTest::qWaitForWindowActive(window.get()));
     wait_until([this] { return bench().tools.knows_gpus(); });
+}
+
+bool WindowTest::is_behind(const QObject& object) {
+    if (const auto* bar = qobject_cast<const QToolBar*>(&object)) return bar->isHidden();
+    const QObject* parent = object.parent();
+    if (parent != nullptr && parent->objectName() == "file pages")
+        return static_cast<const QStackedWidget*>(parent)->currentWidget() != &object;
+    return parent != nullptr && is_behind(*parent);
+}
+
+void WindowTest::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {
+    QTest::keyClick(QApplication::focusWidget(), key, modifiers);
+}
+
+void WindowTest::type(const QString& text) {
+    for (const QChar c : text)
+        c == '\n' ? press(Qt::Key_Return) : QTest::keyClicks(QApplication::focusWidget(), QString(c));
 }
 
 std::string WindowTest::label(const QString& name) const {
@@ -96,6 +117,13 @@ void WindowTest::answer_dialog(const std::function<void(QWidget&)>& answer) cons
         answer(*dialog);
     });
     timer->start(10);
+}
+
+void WindowTest::answer(std::vector<QMessageBox::StandardButton> buttons) const {
+    answer_dialog([this, buttons = std::move(buttons)](QWidget& box) {
+        static_cast<QMessageBox&>(box).button(buttons.front())->click();
+        if (buttons.size() > 1) answer({buttons.begin() + 1, buttons.end()});
+    });
 }
 
 void WindowTest::answer_with_file(const fs::path& path) const {

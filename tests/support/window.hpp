@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QMessageBox>
 #include <QTest>
 
 #include "gui/editor/code_editor.hpp"
@@ -16,11 +17,13 @@ protected:
     /// Shows a window, in place of any earlier one.
     void start(gui::Setup setup = {});
 
+    /// Whether it is part of a file other than the current one.
+    [[nodiscard]] static bool is_behind(const QObject& object);
     template <class Widget>
     [[nodiscard]] Widget& find(const QString& name) const {
-        auto* found = window->findChild<Widget*>(name);
-        if (found == nullptr) throw std::runtime_error("The window has no " + name.toStdString());
-        return *found;
+        for (Widget* found : window->findChildren<Widget*>(name))
+            if (!is_behind(*found)) return *found;
+        throw std::runtime_error("The window has no " + name.toStdString());
     }
     [[nodiscard]] gui::Workbench& bench() const { return window->bench(); }
     [[nodiscard]] gui::CodeEditor& editor() const { return find<gui::CodeEditor>("source"); }
@@ -28,6 +31,9 @@ protected:
     /// A label's words, without markup; empty if it is hidden.
     [[nodiscard]] std::string label(const QString& name) const;
 
+    /// These two go to the widget that has the focus.
+    static void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {});
+    static void type(const QString& text);
     void trigger(const QString& action) const;
     void type_into(const QString& name, const QString& text) const;
     /// Chooses the first entry of a combo box that starts with `text`, and waits for the build.
@@ -39,6 +45,8 @@ protected:
     void open_text(const std::string& text, const std::string& experiment = {});
     /// Runs `answer` on the next modal dialog.
     void answer_dialog(const std::function<void(QWidget&)>& answer) const;
+    /// Presses a button of each of the next message boxes, in turn.
+    void answer(std::vector<QMessageBox::StandardButton> buttons) const;
     void answer_with_file(const fs::path& path) const;
 
     static void wait_until(const std::function<bool()>& condition);
