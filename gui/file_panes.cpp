@@ -1,7 +1,6 @@
 #include "gui/file_panes.hpp"
 
 #include <QMainWindow>
-#include <QSlider>
 #include <QStackedWidget>
 #include <ranges>
 
@@ -11,6 +10,7 @@
 #include "gui/panels/build_bar.hpp"
 #include "gui/panels/chart_panel.hpp"
 #include "gui/panels/counts_bar.hpp"
+#include "gui/panels/gpu_chooser.hpp"
 #include "gui/panels/launch_panel.hpp"
 #include "gui/panels/lesson_panel.hpp"
 #include "gui/panels/log_panel.hpp"
@@ -27,17 +27,16 @@ FilePanes::FilePanes(Workbench& bench, Surroundings around)
     : bench_(bench),
       around_(std::move(around)),
       tool_bar_(new BuildBar(bench, around_.file_actions, around_.sweep)),
+      gpus_(gui::gpu_menu(bench, tool_bar_)),
       source_(new SourcePane(bench)),
-      listing_(new ListingPane(bench, source_->editor())),
-      comparison_(static_cast<ComparePage*>(listing_->findChild<QWidget*>("comparison"))) {
+      listing_(new ListingPane(bench, source_->editor())) {
     tool_bar_->setParent(&around_.window);
     tool_bar_->hide();
-    tool_bar_->findChild<QSlider*>()->setAccessibleName("Register cap");
     add_page(around_.centre.sources(), source_);
     add_page(around_.centre.listings(), listing_);
     add_page(around_.centre.counts(), new CountsBar(bench));
     add_panels();
-    on_visibility_change(*comparison_, [this](bool) {
+    on_visibility_change(listing_->comparison(), [this](bool) {
         if (!pages_.empty() && around_.centre.listings().currentWidget() == listing_) share_width();
     });
     connect(&bench.sweeper, &Sweeper::snapshot_taken, this,
@@ -80,6 +79,7 @@ void FilePanes::add_panels() {
 }
 
 void FilePanes::show() {
+    chart_->take_overlays_of(*static_cast<ChartPanel*>(around_.docks.pages(Dock::chart).currentWidget()));
     for (QWidget* page : pages_) static_cast<QStackedWidget*>(page->parentWidget())->setCurrentWidget(page);
     // Only one tool bar is in the layout, whose saved state knows them by name.
     for (QToolBar* other : around_.window.findChildren<QToolBar*>(Qt::FindDirectChildrenOnly))
@@ -90,7 +90,7 @@ void FilePanes::show() {
 }
 
 void FilePanes::share_width() {
-    if (comparison_->isHidden()) return around_.centre.return_width();
+    if (listing_->comparison().isHidden()) return around_.centre.return_width();
     around_.centre.lend_width(source_->editor().fontMetrics().horizontalAdvance('0'));
 }
 

@@ -13,7 +13,6 @@ class QToolBar;
 namespace spillway::gui {
 
 class ChartPanel;
-class ComparePage;
 class LaunchPanel;
 class ListingPane;
 class LogPanel;
@@ -44,11 +43,11 @@ public:
 
     [[nodiscard]] SourcePane& source() const { return *source_; }
     [[nodiscard]] ListingPane& listing() const { return *listing_; }
-    [[nodiscard]] ComparePage& comparison() const { return *comparison_; }
     [[nodiscard]] ChartPanel& chart() const { return *chart_; }
     [[nodiscard]] LaunchPanel& launch() const { return *launch_; }
     [[nodiscard]] LogPanel& log() const { return *log_; }
     [[nodiscard]] QToolBar& tool_bar() const { return *tool_bar_; }
+    [[nodiscard]] QMenu* gpu_menu() const { return gpus_; }
 
 signals:
     void failed(const QString& message);
@@ -62,9 +61,9 @@ private:
     Workbench& bench_;
     Surroundings around_;
     QToolBar* tool_bar_;
+    QMenu* gpus_;
     SourcePane* source_;
     ListingPane* listing_;
-    ComparePage* comparison_;
     ChartPanel* chart_ = nullptr;
     LaunchPanel* launch_ = nullptr;
     LogPanel* log_ = nullptr;

@@ -242,8 +242,8 @@ void MainWindow::add_code_menu() {
         [this](Code code) { panes().show_view(code == Code::sass ? View::sass_diff : View::ptx_diff); });
     compare.addSeparator();
     add_switch(
-        compare, "&Differences only", [this] { return panes().comparison().is_folded(); },
-        [this](bool on) { panes().comparison().set_folded(on); });
+        compare, "&Differences only", [this] { return panes().listing().comparison().is_folded(); },
+        [this](bool on) { panes().listing().comparison().set_folded(on); });
     add(menu, "Next &difference", {"F6"}, [this] { panes().listing().go_to_next_difference(); });
     add(menu, "&Time both builds", {}, [this] { bench().comparer.time_both(); });
 }
@@ -268,6 +268,7 @@ QAction* MainWindow::add_sweep_menu() {
         focus_named(panes().chart(), "caps");
     });
     add_current(menu, [this] { return panes().chart().options_menu(); });
+    add_current(menu, [this] { return panes().gpu_menu(); });
     add(menu, "&Apply the verdict", {"Ctrl+Shift+A"}, [this] { panes().chart().verdict().apply(); });
     add(menu, "Copy its compiler &flags", {}, [this] { panes().chart().verdict().copy_flags(); });
     menu.addSeparator();

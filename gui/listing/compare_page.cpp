@@ -39,7 +39,6 @@ ComparePage::ComparePage(Workbench& bench)
       sides_(plain_label("compared")),
       changes_(plain_label("changes")),
       view_(new DiffView) {
-    setObjectName("comparison");
     code_->addItems({"SASS", "PTX"});
     folded_->setChecked(true);
     folded_->setToolTip("Fold away what is the same, or only renamed or moved");

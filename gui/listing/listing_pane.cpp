@@ -24,6 +24,7 @@ ListingPane::ListingPane(Workbench& bench, CodeEditor& editor)
       ptx_(new ListingView(Language::ptx)),
       compare_(new ComparePage(bench)) {
     for (const char* name : {"SASS", "PTX", "Both", "Diff"}) tabs_->addTab(name);
+    tabs_->setAccessibleName("Listings");
     tabs_->setDrawBase(false);
     tabs_->setExpanding(false);
     tabs_->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
@@ -73,21 +74,10 @@ void ListingPane::resizeEvent(QResizeEvent*) {
 void ListingPane::show_tab(Tab tab) {
     tabs_->setCurrentIndex(tab);
     views_->setVisible(tab != diff_tab);
-    if (compare_->isHidden() == (tab == diff_tab)) share_width(tab == diff_tab);
     compare_->setVisible(tab == diff_tab);
     sass_->setVisible(tab != ptx_tab);
     ptx_->setVisible(tab != sass_tab);
     for (ListingView* view : {sass_, ptx_}) view->scroll_to_link();
-}
-
-void ListingPane::share_width(bool wants_more) {
-    auto* splitter = qobject_cast<QSplitter*>(parentWidget());
-    if (splitter == nullptr) return;
-    const int wanted = std::min(90 * sass_->fontMetrics().horizontalAdvance('0'), splitter->width() * 7 / 10);
-    if (!wants_more && !usual_widths_.isEmpty()) splitter->setSizes(std::exchange(usual_widths_, {}));
-    if (!wants_more || width() >= wanted) return;
-    usual_widths_ = splitter->sizes();
-    splitter->setSizes({splitter->width() - wanted, wanted});
 }
 
 void ListingPane::go_to_next_local_access() {

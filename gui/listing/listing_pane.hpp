@@ -18,6 +18,7 @@ public:
 
     ListingPane(Workbench& bench, CodeEditor& editor);
 
+    [[nodiscard]] ComparePage& comparison() const { return *compare_; }
     void show_tab(Tab tab);
     void go_to_next_local_access();
     void go_to_next_difference();
@@ -30,8 +31,6 @@ protected:
 private:
     void refresh();
     void show_caption();
-    /// Two listings side by side borrow room from the editor.
-    void share_width(bool wants_more);
     void show_registers();
     void follow_cursor();
     void link_editor(const Link& link);
@@ -47,7 +46,6 @@ private:
     ListingView* ptx_;
     ComparePage* compare_;
     std::string activity_;
-    QList<int> usual_widths_;
 };
 
 }  // namespace spillway::gui

@@ -1,5 +1,6 @@
 #include "gui/model/session.hpp"
 
+#include "engine/base/json_limits.hpp"
 #include "engine/base/text.hpp"
 #include "engine/sweep/json.hpp"
 
@@ -54,10 +55,8 @@ std::string to_json(const Session& session) {
 }
 
 Result<Session> parse_session(std::string_view json) try {
-    const Json root = Json::parse(json, [](int depth, auto, auto&) {
-        if (depth > 32) throw std::invalid_argument("it nests deeper than the limit of 32");
-        return true;
-    });
+    SPILLWAY_TRY(check_json_limits(json, 1'000'000));
+    const Json root = Json::parse(json);
     if (root.at("format") != session_format)
         return bad_input(
             fmt("It has format {}, and this Spillway reads format {}.", root.at("format").dump(), session_format));

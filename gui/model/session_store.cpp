@@ -8,20 +8,13 @@
 
 #include "engine/base/text.hpp"
 #include "engine/sweep/results_file.hpp"
+#include "engine/sweep/resuming.hpp"
 #include "gui/qt_text.hpp"
 
 namespace spillway::gui {
 namespace {
 
 constexpr const char* session_name = "session.json";
-
-/// The results as Cancel would leave them.
-Results cut_short(Results results) {
-    for (Point& point : results.points)
-        if (std::exchange(point.is_pending, false)) point.cause = "Cancelled.";
-    results.cancelled = true;
-    return results;
-}
 
 QStringList names_in(const fs::path& folder, QDir::Filters kind) {
     return QDir(qs(folder.native())).entryList(kind | QDir::Hidden | QDir::NoDotAndDotDot, QDir::Name);
@@ -89,8 +82,10 @@ Result<std::string> SessionStore::write_results(const KeptFile& file) {
     const std::pair key(file.results, file.is_sweeping);
     if (const auto known = written_.find(key); known != written_.end()) return known->second;
     const std::string name = fmt("results-{}.json", ++serial_);
-    SPILLWAY_TRY(write_file(own_->folder / name,
-                            spillway::to_json(file.is_sweeping ? cut_short(*file.results) : *file.results)));
+    SPILLWAY_TRY(
+        write_file(own_->folder / name,
+                   spillway::to_json(file.is_sweeping ? cut_short(*file.results, "The sweep had not reached it.")
+                                                      : *file.results)));
     return written_[key] = name;
 }
 

@@ -144,6 +144,7 @@ void BuildBar::add_cap_picker() {
     cap_->setRange(1, no_cap);
     cap_->setKeyboardTracking(false);
     cap_slider_->setRange(lowest_cap, no_cap);
+    cap_slider_->setAccessibleName("Register cap");
     cap_slider_->setPageStep(8);
     cap_slider_->setFixedWidth(120);
     for (QWidget* widget : std::initializer_list<QWidget*>{cap_, cap_slider_})

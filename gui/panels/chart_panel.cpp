@@ -174,6 +174,12 @@ void ChartPanel::add_overlay_entries() {
     });
 }
 
+void ChartPanel::take_overlays_of(const ChartPanel& other) {
+    if (axes_.overlays == other.axes_.overlays) return;
+    axes_.overlays = other.axes_.overlays;
+    refresh();
+}
+
 void ChartPanel::overlay_files() {
     for (const QString& path : QFileDialog::getOpenFileNames(this, "Overlay results", {}, "Results (*.json)")) {
         if (auto results = read_results(to_path(path))) {

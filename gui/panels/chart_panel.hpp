@@ -20,6 +20,8 @@ public:
     ChartPanel(Workbench& bench, QMenu* export_menu);
 
     void start_sweep();
+    /// The overlaid runs go with the user from file to file.
+    void take_overlays_of(const ChartPanel& other);
     [[nodiscard]] const Axes& axes() const { return axes_; }
     [[nodiscard]] VerdictBar& verdict() const { return *verdict_; }
     /// The window's menus have these too.

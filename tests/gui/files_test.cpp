@@ -5,7 +5,6 @@
 #include <QProcess>
 #include <QSpinBox>
 #include <QTabBar>
-#include <csignal>
 #include <fstream>
 
 #include <sys/fsuid.h>
@@ -291,11 +290,9 @@ TEST_F(Files, AFullDiskOrAReadOnlyFolderLeavesTheOldFileAndTheMark) {
         rlimit usual{};
         getrlimit(RLIMIT_FSIZE, &usual);
         const rlimit tight{8, usual.rlim_max};
-        const auto handler = std::signal(SIGXFSZ, SIG_IGN);
         setrlimit(RLIMIT_FSIZE, &tight);
         trigger("Save");
         setrlimit(RLIMIT_FSIZE, &usual);
-        std::signal(SIGXFSZ, handler);
     }
     expect_refusal("File too large");
 
@@ -354,7 +351,7 @@ TEST_F(Files, UnsavedTextAndFinishedPointsComeBackAfterAKill) {
     EXPECT_EQ(source(), std::string("// source\n") + mode_kernel);
     EXPECT_EQ(experiment(), mode_experiment);
     EXPECT_THAT(column("points", "ms"), ElementsAre("1", "3", ""));
-    EXPECT_TRUE(bench().sweeper.results()->cancelled);
+    EXPECT_TRUE(bench().sweeper.can_resume());
     screenshot("recovered");
     editor().undo();
     EXPECT_EQ(source(), mode_kernel);
