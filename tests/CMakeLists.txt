@@ -26,9 +26,17 @@ function(add_tests name)
         PROPERTIES TIMEOUT 300 ENVIRONMENT RC_PARAMS=seed=1)
 endfunction()
 
-add_tests(spillway-engine-tests FOLDERS engine cli LIBRARIES GTest::gtest_main rapidcheck)
+add_tests(spillway-engine-tests FOLDERS engine cli fuzz LIBRARIES GTest::gtest_main rapidcheck)
 add_tests(spillway-gui-tests FOLDERS gui LIBRARIES window_support)
 add_tests(spillway-gpu-tests FOLDERS gpu LIBRARIES window_support cuda_headers)
+
+if(SPILLWAY_THREAD_TESTS)  # for scripts/thread-sanitizer.sh: the tests with threads, and no window to build
+    add_executable(spillway-thread-tests
+        engine/axes_test.cpp engine/cache_test.cpp engine/killing_test.cpp engine/precompiled_test.cpp
+        engine/remote_test.cpp engine/sweep_test.cpp engine/worker_test.cpp)
+    target_link_libraries(spillway-thread-tests PRIVATE test_support GTest::gtest_main)
+    target_precompile_headers(spillway-thread-tests PRIVATE ${SPILLWAY_STANDARD_HEADERS} <gmock/gmock.h>)
+endif()
 
 add_executable(spillway-bench bench/bench.cpp bench/compile_bench.cpp bench/gpu_bench.cpp bench/window_bench.cpp)
 target_link_libraries(spillway-bench PRIVATE test_support cuda_headers spillway_gui Qt6::Test)

@@ -8,7 +8,9 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <pthread.h>
 #include <reproc++/reproc.hpp>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -19,7 +21,25 @@ namespace {
 
 constexpr std::size_t max_output_bytes = 1U << 30U;
 
+/// Our number, while this thread starts a child that it will wait for; otherwise 0.
+thread_local pid_t waiting_parent = 0;
+
+/// Runs in a new child. A tool cannot watch for our end as a worker does, so the system kills it with its thread.
+void end_with_waiting_parent() {
+    if (waiting_parent == 0) return;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != waiting_parent) _exit(1);
+}
+
+Result<Process> start_awaited(const Command& command) {
+    waiting_parent = getpid();
+    auto process = Process::start(command);
+    waiting_parent = 0;
+    return process;
+}
+
 void prepare_to_have_children() {
+    pthread_atfork(nullptr, nullptr, end_with_waiting_parent);
     std::signal(SIGPIPE, SIG_IGN);  // writing to a dead child is an error to report
     // reproc closes every possible descriptor in a child, and containers allow a billion.
     rlimit files{};
@@ -132,12 +152,13 @@ Result<bool> Process::read(std::string& output, Clock::time_point deadline, cons
 
 int Process::exit_status() {
     if (child_->wait(reproc::milliseconds(2000)).second) kill();
+    if (id_ != 0) ::kill(-id_, SIGKILL);  // a worker that was killed leaves its compilers running
     id_ = 0;
     return child_->wait(reproc::infinite).first;
 }
 
 Result<Finished> run(const Command& command, Seconds limit, const std::stop_token& stop) {
-    SPILLWAY_LET(process, Process::start(command));
+    SPILLWAY_LET(process, start_awaited(command));
     const auto deadline = deadline_in(limit);
     const std::string program = fs::path(command.arguments.front()).filename();
     Finished finished;

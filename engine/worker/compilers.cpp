@@ -1,6 +1,7 @@
 #include "engine/worker/compilers.hpp"
 
 #include <algorithm>
+#include <csignal>
 #include <ranges>
 
 #include "engine/base/parallel.hpp"
@@ -13,6 +14,11 @@ namespace {
 
 /// Each takes some 200 MB of memory and as much in a temporary file.
 constexpr int most_precompiling = 4;
+constexpr int most_tries = 5;
+
+bool was_killed(const Error& death) {
+    return death.message.contains(fmt("(signal {})", SIGKILL)) || death.message.contains(fmt("(signal {})", SIGTERM));
+}
 
 }  // namespace
 
@@ -68,9 +74,11 @@ Result<Reply> Compilers::ask(Seat& seat, const Request& request, const std::stop
     const OnStop on_stop = seat.headers.identity.empty() ? OnStop::kill : OnStop::interrupt;
     const bool was_idle = seat.worker.is_running();
     auto reply = seat.worker.exchange(request, limit_, stop, on_stop);
-    // A worker may have died while it was idle, which says nothing about this job.
-    if (!reply && reply.error().kind == ErrorKind::failed && was_idle && !seat.worker.is_running())
+    // That a worker died while it was idle, or was killed from outside, says nothing about this job.
+    for (int tries = 1; tries < most_tries && !reply && reply.error().kind == ErrorKind::failed; ++tries) {
+        if (!(was_idle && tries == 1) && !was_killed(reply.error())) break;
         reply = seat.worker.exchange(request, limit_, stop, on_stop);
+    }
     if (const auto refusal = reply ? std::nullopt : memory_refusal(reply.error().message))
         return std::unexpected(*refusal);
     if (!reply && reply.error().kind == ErrorKind::timed_out)

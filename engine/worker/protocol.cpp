@@ -89,6 +89,44 @@ void unpack(const json& packed, T& value) {
     }
 }
 
+/// The decoder recurses for each level, and makes 16 bytes or more of each value, so their bounds are seen to first.
+/// Only the kinds that `pack` writes are taken.
+Result<> check_shape(std::string_view payload) {
+    constexpr std::size_t max_depth = 256;
+    constexpr std::size_t max_values = 16'000'000;
+    const auto take = [&](std::size_t bytes) {
+        std::size_t number = 0;
+        for (const unsigned char byte : payload.substr(0, std::min<std::size_t>(bytes, 4)))
+            number = (number << 8U) | byte;
+        payload.remove_prefix(std::min(bytes, payload.size()));
+        return number;
+    };
+    std::vector<std::size_t> left{1};  // values, in each open array
+    for (std::size_t values = 0; !left.empty() && !payload.empty(); ++values) {
+        if (left.size() > max_depth || values == max_values)
+            return fail(ErrorKind::failed,
+                        fmt("A message to or from the worker is past the limit of {} values, {} deep.",
+                            format_number(max_values), max_depth));
+        --left.back();
+        const std::size_t tag = take(1);
+        if (tag >= 0x90 && tag <= 0x9F)
+            left.push_back(tag - 0x90);
+        else if (tag == 0xDC || tag == 0xDD)
+            left.push_back(take(2U << (tag - 0xDC)));
+        else if (tag >= 0xA0 && tag <= 0xBF)
+            take(tag - 0xA0);  // strings
+        else if (tag >= 0xD9 && tag <= 0xDB)
+            take(take(1U << (tag - 0xD9)));
+        else if (tag >= 0xCA && tag <= 0xD3)
+            take(1U << (tag % 4));  // numbers
+        else if (tag >= 0x80 && tag < 0xE0 && (tag < 0xC0 || tag > 0xC3))
+            return fail(ErrorKind::failed,
+                        "A message to or from the worker is damaged: it has a value of an unknown kind.");
+        while (!left.empty() && left.back() == 0) left.pop_back();
+    }
+    return {};
+}
+
 template <class Variant>
 std::string encode_variant(const Variant& message) {
     std::string payload;
@@ -99,6 +137,7 @@ std::string encode_variant(const Variant& message) {
 
 template <class Variant>
 Result<Variant> decode_variant(std::string_view payload) try {
+    SPILLWAY_TRY(check_shape(payload));
     const json packed = json::from_msgpack(payload);
     const auto kind = packed.at(0).get<std::size_t>();
     if (kind >= std::variant_size_v<Variant>)

@@ -9,11 +9,11 @@
 #include <fcntl.h>
 #include <malloc.h>
 #include <poll.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "engine/base/text.hpp"
 #include "engine/compile/compile.hpp"
+#include "engine/compile/limits.hpp"
 #include "engine/launch/printed.hpp"
 #include "engine/launch/session.hpp"
 #include "engine/worker/frame.hpp"
@@ -28,13 +28,9 @@ Reply reply_with(Result<T> result) {
     return std::move(*result);
 }
 
-/// A macro bomb must not take the machine down with it. A worker that compiles never launches.
+/// A worker that compiles never launches.
 void set_up_compiler_memory() {
-    constexpr rlim_t bytes = rlim_t{4} << 30U;
-    rlimit limit{};
-    getrlimit(RLIMIT_DATA, &limit);
-    limit.rlim_cur = std::min(limit.rlim_cur, bytes);
-    setrlimit(RLIMIT_DATA, &limit);
+    limit_compiler_memory();
     // What one compile frees is kept for the next, which saves thousands of page faults.
     mallopt(M_TRIM_THRESHOLD, 64 << 20);
     mallopt(M_MMAP_THRESHOLD, 16 << 20);

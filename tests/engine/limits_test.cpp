@@ -136,6 +136,13 @@ TEST(Limits, DeepOrWideJsonIsRefused) {
                 HasSubstr("limit of 32"));
 }
 
+TEST(Limits, ADeepOrCrowdedFrameIsRefused) {
+    EXPECT_THAT(error_of(decode_reply(std::string(1'000'000, '\x91'))), HasSubstr("256 deep"));
+    EXPECT_THAT(error_of(decode_reply(numbered("\x81\xA1k", 300'000))), HasSubstr("unknown kind"));
+    EXPECT_THAT(error_of(decode_request("\xDD\xFF\xFF\xFF\xFF" + std::string(16'000'001, '\1'))),
+                HasSubstr("16,000,000 values"));
+}
+
 TEST(Limits, ExpressionsHaveALengthAndADepth) {
     Scope scope;
     scope.define("a0", "1");

@@ -17,7 +17,7 @@ set(parsers
     source/debug_interface source/dwarf source/expansion source/includes
     source/kernel_edits source/kernel_name source/outline source/repairs
     source/scalar source/signature source/text_file source/tokens
-    base/files worker/frame worker/protocol)
+    base/files remote/letter worker/frame worker/protocol)
 list(TRANSFORM parsers REPLACE "(.+)" "${root}/engine/\\1.cpp")
 
 add_executable(fuzzer harnesses.cpp ${parsers})

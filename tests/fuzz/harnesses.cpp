@@ -19,6 +19,7 @@
 #include "engine/listing/ptx.hpp"
 #include "engine/listing/sass.hpp"
 #include "engine/profile/instrument.hpp"
+#include "engine/remote/letter.hpp"
 #include "engine/source/debug_interface.hpp"
 #include "engine/source/expansion.hpp"
 #include "engine/source/kernel_edits.hpp"
@@ -142,6 +143,8 @@ void frames(std::string_view input) {
     std::vector<std::string> payloads{std::string(input)};
     std::string received(input);
     while (auto payload = take_frame(received).value_or(std::nullopt)) payloads.push_back(std::move(*payload));
+    received = input;
+    while (auto letter = take_letter(received).value_or(std::nullopt)) payloads.push_back(std::move(letter->body));
     for (const std::string& payload : payloads) {
         round_trip(payload, decode_request);
         round_trip(payload, decode_reply);

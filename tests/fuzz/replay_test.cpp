@@ -88,7 +88,8 @@ void add_messages(Seeds& seeds) {
           encode(Reply(Traced<Build>{build, {{{"a.h", "1"}}}})), encode(Reply(Traced<Interface>{interface})),
           encode(Reply(Outcome{.samples_ms = {0.5, 1}})), encode(Reply(std::vector<Gpu>(1))),
           encode(Reply(Counted{{{1, 2, 3, 4}}})), encode(Reply(Error{}))})
-        seeds["frames"].insert(seeds["frames"].end(), {payload, must(make_frame(payload))});
+        seeds["frames"].insert(seeds["frames"].end(),
+                               {payload, must(make_frame(payload)), must(make_frame("r1234" + payload + "\n"))});
 }
 
 void add_arrays(Seeds& seeds) {
