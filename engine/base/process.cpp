@@ -12,6 +12,7 @@
 #include <reproc++/reproc.hpp>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "engine/base/text.hpp"
@@ -38,6 +39,17 @@ Result<Process> start_awaited(const Command& command) {
     return process;
 }
 
+/// The child's exit status, if it ends in time. reproc learns of an end from a pipe that the child's own children
+/// inherit, and would wait for a daemon among them for ever.
+std::optional<int> reap(reproc::process& child, Seconds limit = std::chrono::years(1)) {
+    for (const auto deadline = deadline_in(limit); Clock::now() < deadline;) {
+        if (const auto [status, error] = child.wait(reproc::milliseconds(10)); !error) return status;
+        if (int status = 0; waitpid(child.pid().first, &status, WNOHANG) != 0)
+            return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    }
+    return std::nullopt;
+}
+
 void prepare_to_have_children() {
     pthread_atfork(nullptr, nullptr, end_with_waiting_parent);
     std::signal(SIGPIPE, SIG_IGN);  // writing to a dead child is an error to report
@@ -59,7 +71,7 @@ Process::~Process() {
     if (input_ >= 0) close(input_);
     if (id_ == 0) return;
     kill();
-    child_->wait(reproc::infinite);
+    reap(*child_);
 }
 
 Result<Process> Process::start(const Command& command) {
@@ -67,6 +79,7 @@ Result<Process> Process::start(const Command& command) {
     std::call_once(once, prepare_to_have_children);
 
     reproc::options options;
+    options.stop.first = {reproc::stop::wait, reproc::milliseconds(0)};  // by then it is reaped
     std::map<std::string, std::string> variables;
     if (!command.folder.empty()) {
         options.working_directory = command.folder.c_str();
@@ -106,9 +119,11 @@ void Process::end(Seconds grace) {
     if (id_ == 0) return;
     close(std::exchange(input_, -1));
     child_->terminate();
-    if (child_->wait(std::chrono::duration_cast<reproc::milliseconds>(grace)).second) kill();
+    if (!reap(*child_, grace)) {
+        kill();
+        reap(*child_);
+    }
     id_ = 0;
-    child_->wait(reproc::infinite);
 }
 
 Result<> Process::write(std::string_view bytes, const std::stop_token& stop, OnStop on_stop) {
@@ -151,10 +166,14 @@ Result<bool> Process::read(std::string& output, Clock::time_point deadline, cons
 }
 
 int Process::exit_status() {
-    if (child_->wait(reproc::milliseconds(2000)).second) kill();
+    auto status = reap(*child_, Seconds(2));
+    if (!status) {
+        kill();
+        status = reap(*child_);
+    }
     if (id_ != 0) ::kill(-id_, SIGKILL);  // a worker that was killed leaves its compilers running
     id_ = 0;
-    return child_->wait(reproc::infinite).first;
+    return status.value();
 }
 
 Result<Finished> run(const Command& command, Seconds limit, const std::stop_token& stop) {

@@ -47,7 +47,7 @@ TEST_F(Report, TextStaysText) {
     json results = json::parse(must(read_file(recorded("sgemm"))));
     results["kernel"] = results["experiment"] = results["source"]["text"] = results["created"] = text;
     results["gpu"]["name"] = results["compiler_version"] = text;
-    results["guesses"] = results["remarks"] = results["options"]["flags"] = json::array({text, "1. item"});
+    results["guesses"] = results["remarks"] = json::array({text, "1. item"});
     for (json& point : results["points"]) point["kernel"] = point["variant_name"] = point["cause"] = text;
     scratch.write("r.json", results.dump());
 

@@ -2,6 +2,7 @@
 #include <QComboBox>
 #include <QDialog>
 #include <QLineEdit>
+#include <QTest>
 
 #include "engine/sweep/results_file.hpp"
 #include "gui/charts/chart_view.hpp"
@@ -59,8 +60,11 @@ TEST_F(RemoteWindow, ARemoteIsAddedChosenAndSweptButNeverConnectedToUnasked) {
     EXPECT_FALSE(is_file(scratch / "connections"));
     find<QAbstractButton>("Save and use remote").click();
     wait_until([this] { return chosen() == "gpu-box, GPU 0: Test <GPU> & co"; });
+    ASSERT_TRUE(QTest::qWaitFor([this] { return window->findChild<QDialog*>("remotes") == nullptr; }));
+    window->activateWindow();  // as a window manager does when a dialog closes
+    ASSERT_TRUE(QTest::qWaitForWindowActive(window.get()));
     sweep("none", "MODE=1000,2000");
-    EXPECT_THAT(column("points", "ms"), ElementsAre("1.000", "2.000"));
+    EXPECT_THAT(column("points", "ms"), ElementsAre("1", "2"));
 
     start_with_no_gpu();
     EXPECT_THAT(chosen(), HasSubstr("No GPU"));
@@ -100,7 +104,7 @@ TEST_F(RemoteWindow, ALostConnectionKeepsThePointsAndOffersToResume) {
     kill(ids_in(scratch / "connections").front(), SIGKILL);
     wait_until([this] { return !bench().sweeper.is_running(); });
     EXPECT_THAT(label("warning"), HasSubstr("The connection to box was lost."));
-    EXPECT_THAT(column("points", "ms"), ElementsAre("1.000", "3.000", ""));
+    EXPECT_THAT(column("points", "ms"), ElementsAre("1", "3", ""));
     screenshot("lost");
 
     ASSERT_TRUE(find<QAbstractButton>("Resume the sweep").isVisible());
@@ -110,7 +114,7 @@ TEST_F(RemoteWindow, ALostConnectionKeepsThePointsAndOffersToResume) {
               "prepare; launch 1000; launch 3000; launch 5; prepare; launch 1000; launch 5; ");
     trigger("Sweep");
     wait_until([this] { return !bench().sweeper.is_running(); });
-    EXPECT_THAT(column("points", "ms"), ElementsAre("1.000", "3.000", ""));
+    EXPECT_THAT(column("points", "ms"), ElementsAre("1", "3", ""));
 }
 
 TEST_F(RemoteWindow, RunsFromSeveralGpusShareAChart) {

@@ -3,8 +3,8 @@
 #include <array>
 #include <cstring>
 #include <fstream>
-#include <thread>
 
+#include <poll.h>
 #include <unistd.h>
 
 #include "engine/worker/frame.hpp"
@@ -38,8 +38,10 @@ double time_of(const Launch& launch) {
     return (mode_of(launch) >= 1000 ? mode_of(launch) : static_cast<double>(launch.cubin.size())) / 1000;
 }
 
+/// Like the real worker, it ends early if nobody is left to read its answers.
 [[noreturn]] void hang() {
-    std::this_thread::sleep_for(std::chrono::seconds(25));
+    pollfd output{.fd = STDOUT_FILENO};
+    poll(&output, 1, 25'000);
     _exit(1);
 }
 
