@@ -64,7 +64,7 @@ Json verdict_json(const Verdict& verdict) {
     const auto& reason = verdict.occupancy_is_reason;
     return {{"leave_as_it_is", verdict.leave_as_it_is},
             {"gain", gain ? Json(gain->estimate) : Json()},
-            {"gain_interval", gain ? Json{gain->interval.low, gain->interval.high} : Json()},
+            {"gain_interval", gain && gain->interval ? Json{gain->interval->low, gain->interval->high} : Json()},
             {"ties", verdict.ties},
             {"occupancy_is_reason", reason ? Json(reason_names[*reason]) : Json()}};
 }

@@ -92,16 +92,19 @@ std::string why_no_verdict(const Results& results) {
 }  // namespace
 
 Gain gain_of(const Times& times, const Times& over) {
+    const double estimate = (over.median_ms / times.median_ms) - 1;
+    if (times.samples_ms.size() == 1 || over.samples_ms.size() == 1) return {estimate};
     const Interval own = confidence_of(times);
     const Interval other = confidence_of(over);
-    return {(over.median_ms / times.median_ms) - 1, {(other.low / own.high) - 1, (other.high / own.low) - 1}};
+    return {estimate, Interval{(other.low / own.high) - 1, (other.high / own.low) - 1}};
 }
 
 std::string describe(const Gain& gain, std::string_view rival) {
-    const auto [low, high] = gain.interval;
-    if (gain.estimate >= 1)
-        return fmt("{:.2f} times as fast as {} ({:.2f} to {:.2f})", gain.estimate + 1, rival, low + 1, high + 1);
-    return fmt("{:.1f}% faster than {} ({:.1f}% to {:.1f}%)", 100 * gain.estimate, rival, 100 * low, 100 * high);
+    const bool is_large = gain.estimate >= 1;
+    const auto text = [&](double value) { return is_large ? fmt("{:.2f}", value + 1) : fmt("{:.1f}%", 100 * value); };
+    return fmt("{} {} {} ({})", text(gain.estimate), is_large ? "times as fast as" : "faster than", rival,
+               gain.interval ? fmt("{} to {}", text(gain.interval->low), text(gain.interval->high))
+                             : "one launch gives no interval");
 }
 
 std::optional<Verdict> verdict_on(const Results& results) {

@@ -16,7 +16,7 @@ inline constexpr auto reason_names =
 /// How much faster one point is than another: 0.05 for 5%.
 struct Gain {
     double estimate = 0;
-    Interval interval;
+    std::optional<Interval> interval;  // none from a single launch
 };
 
 [[nodiscard]] Gain gain_of(const Times& times, const Times& over);

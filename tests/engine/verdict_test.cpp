@@ -33,6 +33,14 @@ TEST(Verdict, NamesTheBestItsGainItsTiesAndThePartOfOccupancy) {
                 AllOf(HasSubstr("2.50 times as fast"), HasSubstr("(12.5% against 25%) is not the reason")));
 }
 
+TEST(Verdict, OneLaunchGivesNoInterval) {
+    Point once = timed({112}, 8);
+    once.times->samples_ms = {8};
+    const Results results = results_of({once});
+    EXPECT_FALSE(verdict_on(results)->gain->interval);
+    EXPECT_THAT(summary_of(results), HasSubstr("25.0% faster than the source as it stands (one launch gives no"));
+}
+
 TEST(Verdict, OccupancyIsTheReasonOnlyWhereTakingItAwayTakesTheGain) {
     const auto reason = [](std::vector<Point> more) {
         more.push_back(timed({64}, 8, 0.5));
