@@ -10,7 +10,7 @@ files=("$@")
 
 if $fix; then exec clang-format -i "${files[@]}"; fi
 clang-format --dry-run --Werror "${files[@]}"
-shellcheck dev .ci/run scripts/*.sh
+shellcheck dev .ci/run scripts/*.sh resources/completions/*.bash
 
 # clang must be told where GCC's standard library is.
 compiler=$(sed -n 's/^CMAKE_CXX_COMPILER:[A-Z]*=//p' build/CMakeCache.txt)

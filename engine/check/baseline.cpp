@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "engine/base/json_limits.hpp"
 #include "engine/base/text.hpp"
 #include "engine/compile/option_text.hpp"
 #include "engine/source/text_file.hpp"
@@ -12,7 +13,7 @@ namespace spillway {
 namespace {
 
 constexpr std::uintmax_t max_baseline_bytes = 16U << 20U;
-constexpr int max_depth = 8;
+constexpr std::size_t max_baseline_values = 1'000'000;
 
 int read_count(const Json& object, const char* key) {
     const Json& value = object.at(key);
@@ -37,10 +38,8 @@ Footprint read_footprint(const Json& object) {
 }
 
 Result<Baseline> parse_baseline(std::string_view text) try {
-    const Json root = Json::parse(text, [](int depth, auto, auto&) {
-        if (depth > max_depth) throw std::invalid_argument(fmt("it nests deeper than the limit of {}", max_depth));
-        return true;
-    });
+    SPILLWAY_TRY(check_json_limits(text, max_baseline_values));
+    const Json root = Json::parse(text);
     if (root.at("kind") != "baseline") throw std::invalid_argument("its 'kind' is not \"baseline\"");
     if (root.at("format") != baseline_format)
         return bad_input(fmt("It has format {}, and this Spillway reads format {}. Use a newer Spillway.",

@@ -5,8 +5,8 @@
 
 #include "engine/base/text.hpp"
 #include "engine/launch/support_kernels.hpp"
-#include "engine/worker/compile_pool.hpp"
 #include "engine/worker/launcher.hpp"
+#include "engine/worker/own_kernels.hpp"
 
 namespace spillway {
 namespace {
@@ -52,15 +52,6 @@ extern "C" __global__ void reads(int count, uint4* data) {
     if (any) data[0].x = 0;
 }
 )cuda"};
-}
-
-Result<std::string> cubin_of(CompilePool& pool, const Source& source, const Gpu& gpu, const std::stop_token& stop) {
-    SPILLWAY_LET(build, pool.compile(source, {.arch = {gpu.capability}}, stop));
-    if (!build.succeeded)
-        return fail(ErrorKind::missing, fmt("This toolkit cannot compile for the {}: {} Name another with --toolkit.",
-                                            gpu.name, first_error(build)));
-    SPILLWAY_TRY(check_driver(gpu, build.compiler_version));
-    return std::move(build.cubin);
 }
 
 /// The shortest of a few launches, in nanoseconds.
@@ -109,8 +100,9 @@ std::optional<Ceilings> cached_ceilings(const Gpu& gpu, const fs::path& folder) 
 Result<Ceilings> measure_ceilings(CompilePool& pool, Launcher& launcher, const Gpu& gpu, const std::stop_token& stop,
                                   const fs::path& folder) {
     auto compiling_support =
-        std::async(std::launch::async, [&] { return cubin_of(pool, support_kernels(), gpu, stop); });
-    auto compiling = std::async(std::launch::async, [&] { return cubin_of(pool, ceiling_kernels(), gpu, stop); });
+        std::async(std::launch::async, [&] { return compile_own_kernels(pool, support_kernels(), gpu, stop); });
+    auto compiling =
+        std::async(std::launch::async, [&] { return compile_own_kernels(pool, ceiling_kernels(), gpu, stop); });
     SPILLWAY_LET(free_bytes, launcher.open(gpu.index, stop));
     SPILLWAY_LET(support, compiling_support.get());
     SPILLWAY_LET(cubin, compiling.get());

@@ -3,6 +3,7 @@
 #include "engine/base/text.hpp"
 #include "engine/launch/support_kernels.hpp"
 #include "engine/worker/launcher.hpp"
+#include "engine/worker/own_kernels.hpp"
 
 namespace spillway {
 
@@ -37,11 +38,7 @@ Result<Launch> make_launch(const Build& build, const Call& call) {
 }
 
 Result<std::string> compile_support(CompilePool& pool, const Gpu& gpu, const std::stop_token& stop) {
-    SPILLWAY_LET(build, pool.compile(support_kernels(), {.arch = {gpu.capability}}, stop));
-    if (!build.succeeded)
-        return fail(ErrorKind::missing, fmt("This toolkit cannot compile for the {}: {} Name another with --toolkit.",
-                                            gpu.name, first_error(build)));
-    return std::move(build.cubin);
+    return compile_own_kernels(pool, support_kernels(), gpu, stop);
 }
 
 Result<Preparation> preparation_for(const Gpu& gpu, const std::string& support_cubin, const Build& build,

@@ -107,7 +107,7 @@ std::optional<Comparer::Timed> Comparer::swept_time(const Inspection& inspection
     const Point* point =
         point_for(*results, recipe, inspection.job, unique_name(*inspection.build, *inspection.kernel));
     if (point == nullptr || !point->times) return std::nullopt;
-    return Timed{inspection.job, *point->times, provenance(*results)};
+    return Timed{inspection.job, *point->times, provenance(*results), results->is_recorded};
 }
 
 std::vector<Change> Comparer::changes() const {
@@ -123,7 +123,7 @@ std::vector<Change> Comparer::changes() const {
     const auto times_of = [](const Timed& timed) { return timed.times; };
     all.push_back(
         change_in_time(is_comparable ? baseline_time_.transform(times_of) : std::nullopt, now.transform(times_of)));
-    if (now && now->place.starts_with("Recorded")) all.back().name = "recorded time";
+    if (now && now->is_recorded) all.back().name = "recorded time";
     return all;
 }
 

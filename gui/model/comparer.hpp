@@ -60,6 +60,7 @@ private:
         Job job;
         Times times;
         std::string place;
+        bool is_recorded = false;
     };
 
     void start(const Recipe& recipe, const Result<Job>& job, const Inspection& known);
