@@ -35,7 +35,7 @@ void use_systems_compose_tables() {
 
 Result<int> run(const cli::Arguments& arguments) {
     if (arguments.subcommand == cli::Subcommand::window)
-        return gui::run_window(arguments.files.empty() ? "" : arguments.files[0], arguments.toolkit);
+        return gui::run_window({arguments.files.begin(), arguments.files.end()}, arguments.toolkit);
     if (arguments.subcommand == cli::Subcommand::chart) return cli::chart(arguments);
     if (arguments.subcommand == cli::Subcommand::remote) return cli::remote(arguments);
     if (arguments.subcommand == cli::Subcommand::occupancy) return cli::occupancy(arguments);

@@ -40,10 +40,6 @@ Application::Application(Screen screen) {
 
 Application::~Application() = default;
 
-Result<int> run_window(const fs::path& file, const fs::path& toolkit) {
-    return run_window(file.empty() ? std::vector<fs::path>() : std::vector{file}, toolkit);
-}
-
 Result<int> run_window(const std::vector<fs::path>& files, const fs::path& toolkit) {
     for (const fs::path& file : files)
         if (!is_file(file))

@@ -22,7 +22,5 @@ private:
 
 /// Opens the window on the files of the last one and on `files`, or else on the first sample, and runs until it closes.
 [[nodiscard]] Result<int> run_window(const std::vector<fs::path>& files, const fs::path& toolkit);
-/// With one file, or none if the path is empty.
-[[nodiscard]] Result<int> run_window(const fs::path& file, const fs::path& toolkit);
 
 }  // namespace spillway::gui

@@ -9,8 +9,10 @@
 
 #include "engine/base/text.hpp"
 #include "engine/sweep/results_file.hpp"
+#include "engine/sweep/resuming.hpp"
 #include "gui/charts/chart_export.hpp"
 #include "gui/qt_text.hpp"
+#include "gui/report/report.hpp"
 #include "gui/widgets.hpp"
 
 namespace spillway::gui {
@@ -178,6 +180,11 @@ bool FileCommands::save_to(const fs::path& path) {
     return true;
 }
 
+Results FileCommands::settled_results() const {
+    const Results& results = *bench().sweeper.results();
+    return std::ranges::any_of(results.points, &Point::is_pending) ? cut_short(results) : results;
+}
+
 fs::path FileCommands::export_name(const char* ending) const {
     return bench().document.path().stem().concat(ending);
 }
@@ -201,8 +208,36 @@ void FileCommands::export_table() {
 
 void FileCommands::export_results() {
     const fs::path path = ask_where("Save the results", export_name(".results.json"), {"Results (*.json)"});
-    if (!path.empty() && report(write_file(path, to_json(*bench().sweeper.results())), "Wrote " + qs(path.native())))
+    if (!path.empty() && report(write_file(path, to_json(settled_results())), "Wrote " + qs(path.native())))
         remember(path);
+}
+
+void FileCommands::write_reviewed(const Writer& write) {
+    emit done("Gathering the findings\u2026");
+    auto* lane = new Lane;  // of its own, so that a second report does not replace the first
+    lane->setParent(this);
+    lane->start([lane, write, results = settled_results(), pool = bench().tools.pool()](const std::stop_token& stop,
+                                                                                        const Lane::Post& post) {
+        post([=, reviews = pool ? review_results(**pool, results, stop) : std::vector{failed_review(pool.error())}] {
+            write(results, reviews);
+            lane->deleteLater();
+        });
+    });
+}
+
+void FileCommands::export_report() {
+    const fs::path path = ask_where("Write a report", export_name(".html"), {"Web page (*.html)"});
+    if (path.empty()) return;
+    write_reviewed([this, path](const Results& results, const std::vector<Review>& reviews) {
+        report(write_file(path, html_report(results, reviews)), "Wrote " + qs(path.native()));
+    });
+}
+
+void FileCommands::copy_markdown() {
+    write_reviewed([this](const Results& results, const std::vector<Review>& reviews) {
+        QApplication::clipboard()->setText(qs(markdown_report(results, reviews)));
+        emit done("Copied the results as Markdown");
+    });
 }
 
 void FileCommands::import_options() {

@@ -2,6 +2,7 @@
 
 #include <QObject>
 
+#include "engine/sweep/review.hpp"
 #include "gui/charts/chart_data.hpp"
 #include "gui/charts/sweep_chart.hpp"
 #include "gui/model/open_files.hpp"
@@ -30,6 +31,8 @@ public:
     void copy_chart(const Axes& axes);
     void export_table();
     void export_results();
+    void export_report();
+    void copy_markdown();
 
     void import_options();
     void choose_toolkit();
@@ -41,12 +44,18 @@ signals:
     void done(const QString& message);
 
 private:
+    using Writer = std::function<void(const Results&, const std::vector<Review>&)>;
+
+    /// Gathers the findings on the results in the background, and then writes.
+    void write_reviewed(const Writer& write);
     [[nodiscard]] Workbench& bench() const { return files_.current(); }
     [[nodiscard]] bool may_discard(Workbench& modified);
     bool report(const Result<>& outcome, const QString& success);
     bool save_to(const fs::path& path);
     /// Empty if the user cancels. A name without an ending gets that of the chosen filter.
     [[nodiscard]] fs::path ask_where(const QString& title, const fs::path& name, const QStringList& filters);
+    /// During a sweep, the results that Cancel would leave.
+    [[nodiscard]] Results settled_results() const;
     [[nodiscard]] fs::path export_name(const char* ending) const;
     [[nodiscard]] QString folder() const;
 

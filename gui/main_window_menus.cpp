@@ -99,6 +99,8 @@ void MainWindow::fill_export_menu() {
     add(menu, "Chart to the clip&board", {"Ctrl+Shift+C"}, [this] { commands_.copy_chart(panes().chart().axes()); });
     add(menu, "&Table as CSV\u2026", {}, [this] { commands_.export_table(); });
     add(menu, "&Results as JSON\u2026", {}, [this] { commands_.export_results(); });
+    add(menu, "Report as a web &page\u2026", {"Ctrl+Shift+E"}, [this] { commands_.export_report(); });
+    add(menu, "Copy as &Markdown", {"Ctrl+Shift+M"}, [this] { commands_.copy_markdown(); });
     for (QAction* action : menu.actions())
         enable_while(action, [this] { return bench().sweeper.results() != nullptr; });
 }
@@ -263,6 +265,8 @@ QAction* MainWindow::add_sweep_menu() {
         sweep->setToolTip(is_running ? "Stop, and keep the finished points (F5)"
                                      : "Compile and time each register cap (F5)");
     });
+    enable_while(add(menu, "&Resume the sweep", {"Shift+F5"}, [this] { bench().sweeper.resume(); }),
+                 [this] { return bench().sweeper.can_resume(); });
     add(menu, "Choose &what to sweep", {"Ctrl+F5"}, [this] {
         docks_.bring_forward(Dock::chart);
         focus_named(panes().chart(), "caps");

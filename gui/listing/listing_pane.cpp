@@ -38,10 +38,12 @@ ListingPane::ListingPane(Workbench& bench, CodeEditor& editor)
     caption_->setWordWrap(false);
     caption_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     auto* pin = button("Pin", this, [this] { bench_.comparer.pin(); });
+    pin->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
     pin->setToolTip("Pin this build as the baseline, to compare others with (Ctrl+B)");
     QWidget* head = row({tabs_, pin, caption_});
     static_cast<QBoxLayout*>(head->layout())->setStretchFactor(caption_, 1);
     head->layout()->setContentsMargins({});
+    static_cast<QBoxLayout*>(head->layout())->addStretch();  // for when there is no caption
     QBoxLayout* layout = column(this, {head, stale_, views_, compare_});
     layout->setStretchFactor(views_, 1);
     layout->setStretchFactor(compare_, 1);

@@ -157,7 +157,9 @@ void LiveBuild::settle_variant() {
 }
 
 Result<Gpu> LiveBuild::gpu() const {
-    return tools_.machine().gpus.transform([this](const std::vector<Gpu>& gpus) { return gpus.at(choices_.gpu); });
+    SPILLWAY_LET(gpus, tools_.machine().gpus);
+    // Another tab may hear first that the machine has changed, and ask before this one's choice has followed.
+    return gpus[choices_.gpu < std::ssize(gpus) ? choices_.gpu : 0];
 }
 
 Result<Job> LiveBuild::chosen_job() const {

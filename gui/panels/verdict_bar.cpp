@@ -18,7 +18,7 @@ namespace {
 std::string warnings_about(const Results& results, const std::string& what_changed) {
     std::vector<std::string> warnings = results.remarks;
     if (!what_changed.empty()) warnings.insert(warnings.begin(), fmt("Out of date: {} changed since.", what_changed));
-    if (results.cancelled) warnings.emplace_back("Cancelled before the end.");
+    if (results.cancelled) warnings.emplace_back("The sweep did not come to its end.");
     const auto failed = std::ranges::count_if(results.points, [](const Point& point) {
         return point.status != Status::ok && point.status != Status::not_launched;
     });

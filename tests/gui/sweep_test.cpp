@@ -151,6 +151,18 @@ TEST_F(Sweeping, EverythingCanBeExported) {
     EXPECT_EQ(QApplication::clipboard()->image().size(), QSize(2160, 1380));
 }
 
+TEST_F(Sweeping, TheFileMenuWritesAReportAndAForumPost) {
+    open_recorded();
+    QApplication::clipboard()->clear();
+    answer_with_file(scratch / "report");
+    trigger("Report as a web page");
+    trigger("Copy as Markdown");  // while the first is still being made
+    wait_until([this] { return is_file(scratch / "report.html") && !QApplication::clipboard()->text().isEmpty(); });
+    const auto says_it_all = AllOf(HasSubstr("cap 112"), HasSubstr("From the code that NVRTC"), HasSubstr("H100"));
+    EXPECT_THAT(scratch.read("report.html"), AllOf(testing::StartsWith("<!DOCTYPE html>"), says_it_all));
+    EXPECT_THAT(QApplication::clipboard()->text().toStdString(), AllOf(HasSubstr("```"), says_it_all));
+}
+
 TEST_F(Sweeping, TheUsersTextStaysTextInAnSvg) {
     Results results = must(read_results(test_file("fixtures/results-1.json")));
     results.kernel = "k<a&b>\x01</text><script/>";
@@ -180,7 +192,7 @@ TEST_F(Sweeping, TheWindowWorksOnWhileAKernelHangsAndCancelKeepsThePoints) {
     trigger("Sweep");
     wait_until([this] { return !bench().sweeper.is_running(); });
     EXPECT_THAT(column("Status"), ElementsAre("fastest", "fault", "mismatch", "not launched", "not launched"));
-    EXPECT_THAT(label("warning"), AllOf(HasSubstr("Cancelled"), HasSubstr("2 points failed")));
+    EXPECT_THAT(label("warning"), AllOf(HasSubstr("did not come to its end"), HasSubstr("2 points failed")));
     EXPECT_THAT(find<QPlainTextEdit>("log").toPlainText().toStdString(),
                 AllOf(HasSubstr("hello from the kernel"), HasSubstr("an illegal access")));
     screenshot("cancelled");
