@@ -88,7 +88,7 @@ bool add_items(const toml::node& node, std::vector<std::string>& items) {
         return std::ranges::all_of(*array, [&](const toml::node& item) { return add_items(item, items); });
     if (const auto* text = node.as_string()) items.push_back(text->get());
     if (const auto* integer = node.as_integer()) items.push_back(std::to_string(integer->get()));
-    if (const auto* real = node.as_floating_point()) items.push_back(fmt("{:#}", real->get()));
+    if (const auto* real = node.as_floating_point()) items.push_back(replace_all(fmt("{:#}", real->get()), ".e", "e"));
     if (const auto* truth = node.as_boolean()) items.emplace_back(truth->get() ? "true" : "false");
     return node.is_string() || node.is_number() || node.is_boolean();
 }

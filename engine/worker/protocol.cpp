@@ -78,6 +78,8 @@ void unpack(const json& packed, T& value) {
     if constexpr (std::is_same_v<T, fs::path>) {
         value = packed.get<std::string>();
     } else if constexpr (Plain<T>) {
+        if (packed.is_number_float() && !std::is_same_v<T, double>)  // the cast would be undefined for most
+            throw std::invalid_argument("a real number stands in another value's place");
         packed.get_to(value);
     } else if constexpr (Optional<T>) {
         if (!packed.is_null()) unpack(packed, value.emplace());
@@ -135,6 +137,10 @@ std::string encode_variant(const Variant& message) {
     return payload;
 }
 
+std::unexpected<Error> damaged(const std::exception& error) {
+    return fail(ErrorKind::failed, fmt("A message to or from the worker is damaged: {}", error.what()));
+}
+
 template <class Variant>
 Result<Variant> decode_variant(std::string_view payload) try {
     SPILLWAY_TRY(check_shape(payload));
@@ -147,8 +153,10 @@ Result<Variant> decode_variant(std::string_view payload) try {
         ((kind == Kind ? unpack(packed.at(1), message.template emplace<Kind>()) : void()), ...);
     }(std::make_index_sequence<std::variant_size_v<Variant>>());
     return message;
+} catch (const std::logic_error& error) {
+    return damaged(error);
 } catch (const json::exception& error) {
-    return fail(ErrorKind::failed, fmt("A message to or from the worker is damaged: {}", error.what()));
+    return damaged(error);
 }
 
 }  // namespace

@@ -143,6 +143,13 @@ TEST(Limits, ADeepOrCrowdedFrameIsRefused) {
                 HasSubstr("16,000,000 values"));
 }
 
+TEST(Limits, AFrameWithARealNumberForAWholeOneIsRefused) {
+    std::string payload = encode(Request(OpenGpu{7}));
+    ASSERT_EQ(payload.back(), 7);
+    payload.replace(payload.size() - 1, 1, "\xCA\xFE\x01\x01\x01");
+    EXPECT_THAT(error_of(decode_request(payload)), HasSubstr("a real number"));
+}
+
 TEST(Limits, ExpressionsHaveALengthAndADepth) {
     Scope scope;
     scope.define("a0", "1");
