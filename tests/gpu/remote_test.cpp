@@ -14,7 +14,7 @@ __global__ void k(int mode, float* out) {
     asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(start));
     do asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
     while (now - start < (mode == 2 ? 20'000'000'000ULL : 1'000'000ULL));
-    (mode == 1 ? (float*)nullptr : out)[threadIdx.x] = threadIdx.x;
+    out[mode == 1 ? 1ULL << 42 : threadIdx.x] = threadIdx.x;
 })";
 
 /// The real worker, copied and started behind a command prefix that prints a banner.
