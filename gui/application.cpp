@@ -18,6 +18,8 @@ namespace spillway::gui {
 Application::Application(Screen screen) {
     // Otherwise glibc would learn from a disassembly of many megabytes to keep such blocks once they are freed.
     mallopt(M_MMAP_THRESHOLD, 256 * 1024);
+    // Qt would hand large fills to other threads and wait for them, behind the compilers.
+    qputenv("QT_NO_GUI_THREADPOOL", "1");
     if (screen == Screen::none) qputenv("QT_QPA_PLATFORM", "offscreen");
     // A bare server has no fonts, and Qt would draw boxes.
     const fs::path fonts = program_folder().parent_path() / "share/spillway/fonts/fonts.conf";

@@ -131,7 +131,7 @@ QColor with_alpha(QColor colour, int alpha) {
 QFont code_font() {
     QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
     font.setFamilies({"Source Code Pro", "DejaVu Sans Mono", font.family()});
-    font.setStyleHint(QFont::Monospace);
+    font.setStyleHint(QFont::Monospace, QFont::PreferNoShaping);  // code has no ligatures, and shaping is slow
     font.setPointSizeF(QApplication::font().pointSizeF() + 0.5);
     return font;
 }

@@ -18,16 +18,6 @@ Linked linked(const ListingLine& line, const Link& link) {
     return shares_line ? Linked::by_source : Linked::no;
 }
 
-std::optional<std::size_t> first_linked(const Listing& listing, const Link& link) {
-    for (const Linked closeness : {Linked::by_instruction, Linked::by_source}) {
-        if (closeness == Linked::by_instruction && link.ptx_line == 0) continue;
-        const auto found =
-            std::ranges::find(listing, closeness, [&](const ListingLine& line) { return linked(line, link); });
-        if (found != listing.end()) return found - listing.begin();
-    }
-    return std::nullopt;
-}
-
 void set_origin(ListingLine& line, const std::vector<Place>& places, std::string_view unit_path) {
     for (const Place& place : places)
         if (place.file == unit_path && place.line > 0 && !std::ranges::contains(line.source_lines, place.line))

@@ -45,8 +45,6 @@ enum class Linked {
 
 [[nodiscard]] Link link_of(const ListingLine& line);
 [[nodiscard]] Linked linked(const ListingLine& line, const Link& link);
-/// The first of the lines that are most closely linked.
-[[nodiscard]] std::optional<std::size_t> first_linked(const Listing& listing, const Link& link);
 
 /// A place in a file, as line information gives it.
 struct Place {

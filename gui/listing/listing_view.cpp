@@ -99,14 +99,15 @@ protected:
 
 private:
     void find_marks() {
-        const Listing& listing = view_.listing();
-        local_.clear();
-        linked_.clear();
-        for (std::size_t i = 0; i < listing.size() && groove_ > 0; ++i) {
-            const int y = static_cast<int>(i * groove_ / listing.size());
-            if (listing[i].local != LocalAccess::none) local_.insert(y);
-            if (linked(listing[i], view_.link_) != Linked::no) linked_.insert(y);
-        }
+        const auto places_of = [this](const std::vector<int>& rows) {
+            std::set<int> places;
+            for (const std::int64_t row : rows)
+                if (groove_ > 0)
+                    places.insert(places.end(), static_cast<int>(row * groove_ / std::ssize(view_.listing())));
+            return places;
+        };
+        local_ = places_of(view_.local_rows_);
+        linked_ = places_of(view_.index_.rows(view_.link_));
     }
 
     const ListingView& view_;
@@ -138,8 +139,13 @@ void ListingView::set_listing(const std::shared_ptr<const Listing>& listing) {
     model_->set_listing(listing);
     pressure_ = nullptr;
     longest_line_ = 0;
-    for (const ListingLine& line : this->listing())
+    index_ = LinkIndex(this->listing());
+    local_rows_.clear();
+    for (int row = 0; const ListingLine& line : this->listing()) {
         longest_line_ = std::max(longest_line_, static_cast<int>(std::min<std::size_t>(line.text.size(), 400)));
+        if (line.local != LocalAccess::none) local_rows_.push_back(row);
+        ++row;
+    }
     fit_columns();
     updateGeometries();
     verticalScrollBar()->setValue(position);
@@ -189,22 +195,20 @@ void ListingView::set_link(const Link& link) {
 
 void ListingView::scroll_to_link() {
     if (!isVisible() || link_ == Link{}) return;
-    const auto first = first_linked(listing(), link_);
+    const auto first = index_.first(link_);
     if (!first) return;
     const int top = verticalScrollBar()->value();
     const int bottom = std::min(top + verticalScrollBar()->pageStep(), static_cast<int>(listing().size()));
     for (int row = top; row < bottom; ++row)
         if (linked(listing()[row], link_) == linked(listing()[*first], link_)) return;
-    verticalScrollBar()->setValue(static_cast<int>(*first) - 3);
+    verticalScrollBar()->setValue(*first - 3);
 }
 
 void ListingView::go_to_next_local_access() {
-    const auto count = static_cast<int>(listing().size());
-    for (int step = 1; step <= count; ++step) {
-        const int row = (currentIndex().row() + step) % count;
-        if (listing()[row].local != LocalAccess::none)
-            return setCurrentIndex(model_->index(row, ListingModel::source_column));
-    }
+    if (local_rows_.empty()) return;
+    const auto next = std::ranges::upper_bound(local_rows_, currentIndex().row());
+    setCurrentIndex(
+        model_->index(next == local_rows_.end() ? local_rows_.front() : *next, ListingModel::source_column));
 }
 
 void ListingView::currentChanged(const QModelIndex& current, const QModelIndex& previous) {

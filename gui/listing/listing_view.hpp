@@ -2,6 +2,7 @@
 
 #include <QTableView>
 
+#include "engine/listing/link_index.hpp"
 #include "gui/editor/highlighting.hpp"
 #include "gui/listing/listing_model.hpp"
 
@@ -48,6 +49,8 @@ private:
 
     Language language_;
     ListingModel* model_;
+    LinkIndex index_;
+    std::vector<int> local_rows_;  // that load from local memory or store to it
     Link link_;
     std::shared_ptr<const Pressure> pressure_;
     int most_live_ = 1;

@@ -30,11 +30,11 @@ Document::Document() {
 }
 
 Source Document::source() const {
-    return {path_, text_of(source_.text())};
+    return {path_, source_.utf8()};
 }
 
 Result<Experiment> Document::experiment() const {
-    return parse_experiment(text_of(experiment_.text()), experiment_path(path_));
+    return parse_experiment(experiment_.utf8(), experiment_path(path_));
 }
 
 bool Document::is_modified() const {

@@ -10,6 +10,13 @@ namespace spillway::gui {
 
 StoredText::StoredText() {
     text_.setDocumentLayout(new QPlainTextDocumentLayout(&text_));
+    QObject::connect(&text_, &QTextDocument::contentsChange, &text_, [this] { utf8_.reset(); });
+}
+
+const std::string& StoredText::utf8() const {
+    // Qt tells of some edits, such as one that changes whether the text is modified, before it tells of the change.
+    if (std::exchange(revision_, text_.revision()) != text_.revision() || !utf8_) utf8_ = text_of(text_);
+    return *utf8_;
 }
 
 void StoredText::reset(const TextFile& file) {
@@ -17,11 +24,12 @@ void StoredText::reset(const TextFile& file) {
     saved_ = file.text;
     theirs_.reset();
     text_.setPlainText(qs(file.text));
+    utf8_.reset();
     text_.setModified(false);
 }
 
 Result<> StoredText::save(const fs::path& path) {
-    std::string text = text_of(text_);
+    std::string text = utf8();
     SPILLWAY_LET(bytes, encode_text(text, format_));
     SPILLWAY_TRY(write_file(path, bytes));
     saved_ = std::move(text);
@@ -38,8 +46,7 @@ bool StoredText::meet(const TextFile& file) {
     }
     theirs_ = file;
     if (!text_.isModified()) return true;
-    const std::string mine = text_of(text_);
-    return mine == saved_ || mine == file.text;
+    return utf8() == saved_ || utf8() == file.text;
 }
 
 void StoredText::take_theirs() {
@@ -58,7 +65,7 @@ void StoredText::keep_mine() {
 }
 
 Draft StoredText::draft() const {
-    return {text_of(text_), saved_};
+    return {utf8(), saved_};
 }
 
 void StoredText::restore(const Draft& draft) {

@@ -21,6 +21,8 @@ public:
 
     [[nodiscard]] QTextDocument& text() { return text_; }
     [[nodiscard]] const QTextDocument& text() const { return text_; }
+    /// `text_of(text())`, converted once for each change.
+    [[nodiscard]] const std::string& utf8() const;
     [[nodiscard]] const TextFormat& format() const { return format_; }
     void switch_to_utf8() { format_ = {.line_end = format_.line_end}; }
 
@@ -42,6 +44,8 @@ public:
 
 private:
     QTextDocument text_;
+    mutable std::optional<std::string> utf8_;
+    mutable int revision_ = 0;  // of `utf8_`
     TextFormat format_;
     std::string saved_;
     std::optional<TextFile> theirs_;

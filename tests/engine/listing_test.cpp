@@ -1,3 +1,4 @@
+#include "engine/listing/link_index.hpp"
 #include "engine/listing/ptx.hpp"
 #include "engine/listing/sass.hpp"
 #include "tests/support/support.hpp"
@@ -35,8 +36,8 @@ __global__ void k(float* p) {
             EXPECT_EQ(linked(*line, {{7}}), Linked::by_source);
             EXPECT_EQ(linked(*line, {{6}}), Linked::no);
         }
-        EXPECT_EQ(&ptx.at(first_linked(ptx, link_of(ffma)).value()), &fma);
-        EXPECT_EQ(&sass.at(first_linked(sass, link_of(fma)).value()), &ffma);
+        EXPECT_EQ(&ptx.at(LinkIndex(ptx).first(link_of(ffma)).value()), &fma);
+        EXPECT_EQ(&sass.at(LinkIndex(sass).first(link_of(fma)).value()), &ffma);
         EXPECT_THAT(to_text(sass) + to_text(ptx), AllOf(Not(HasSubstr("DADD")), Not(HasSubstr("f64"))));
     }
 }
