@@ -145,7 +145,8 @@ template <class Variant>
 Result<Variant> decode_variant(std::string_view payload) try {
     SPILLWAY_TRY(check_shape(payload));
     const json packed = json::from_msgpack(payload);
-    const auto kind = packed.at(0).get<std::size_t>();
+    std::size_t kind = 0;
+    unpack(packed.at(0), kind);
     if (kind >= std::variant_size_v<Variant>)
         return fail(ErrorKind::failed, "A message to or from the worker is of an unknown kind.");
     Variant message;
