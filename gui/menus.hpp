@@ -9,7 +9,9 @@ namespace spillway::gui {
 
 /// The action's object name is its text, without the mnemonic's mark and the dots.
 inline QAction* add(QMenu& menu, const QString& text, const QKeySequence& keys, const std::function<void()>& run) {
-    QAction* action = menu.addAction(text, keys, &menu, run);
+    QAction* action = menu.addAction(text, keys);
+    // Not with the menu as its context, which would be disconnected if the action were moved within it.
+    QObject::connect(action, &QAction::triggered, action, run);
     action->setObjectName(QString(text).remove('&').remove(u'\u2026'));
     return action;
 }

@@ -44,12 +44,9 @@ Result<Launcher> chosen_launcher(const SourceArguments& arguments, const std::st
     const auto tell_stage = [remote](ConnectionStage stage) {
         if (stage < ConnectionStage::connected) tell(describe(stage, remote));
     };
-    Launcher launcher = std::make_shared<RemoteHost>(remote, tell_stage)->launcher();
-    const auto gpus = launcher.gpus(stop);
-    if (!gpus && !launcher.loss() && !stop.stop_requested())
-        return fail(ErrorKind::missing, fmt("On {}: {}", remote.name, gpus.error().message));
-    SPILLWAY_TRY(gpus);
-    return launcher;
+    const auto host = std::make_shared<RemoteHost>(remote, tell_stage);
+    SPILLWAY_TRY(host->gpus(stop));
+    return host->launcher();
 }
 
 Result<Gpu> chosen_gpu(Launcher& launcher, const SourceArguments& arguments, const std::stop_token& stop) {

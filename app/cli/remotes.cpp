@@ -10,8 +10,11 @@ Result<int> remote(const Arguments& arguments) {
     const RemoteArguments& asked = arguments.remote;
     if (asked.action == RemoteAction::add) {
         SPILLWAY_LET(made, make_remote(asked.name, asked.command));
+        SPILLWAY_LET(saved, read_remotes());
         SPILLWAY_TRY(save_remote(made));
-        tell(fmt("Saved. 'spillway doctor --remote {}' tries it.", made.name));
+        if (const auto old = std::ranges::find(saved, made.name, &Remote::name); old != saved.end() && *old != made)
+            tell(fmt("{} was: {}", old->name, old->command));
+        tell(fmt("Saved {0} as: {1}\n'spillway doctor --remote {0}' tries it.", made.name, made.command));
         return exit_done;
     }
     if (asked.action == RemoteAction::remove) return remove_remote(asked.name).transform([] { return exit_done; });

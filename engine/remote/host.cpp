@@ -1,5 +1,7 @@
 #include "engine/remote/host.hpp"
 
+#include "engine/base/text.hpp"
+
 namespace spillway {
 
 class RemoteHost::Turn : public Channel {
@@ -54,6 +56,13 @@ RemoteHost::RemoteHost(Remote remote, ConnectionObserver observer, RemoteOptions
 
 Launcher RemoteHost::launcher() {
     return Launcher(std::make_unique<Turn>(shared_from_this()));
+}
+
+Result<std::vector<Gpu>> RemoteHost::gpus(const std::stop_token& stop) {
+    Launcher asker = launcher();
+    auto found = asker.gpus(stop);
+    if (found || asker.loss() || stop.stop_requested()) return found;
+    return fail(ErrorKind::missing, fmt("On {}: {}", remote_.name, found.error().message));
 }
 
 Result<Connection*> RemoteHost::borrow(const std::stop_token& stop) {

@@ -15,6 +15,8 @@ public:
 
     /// One whose connection is lost stays so: a new connection might lead to another GPU.
     [[nodiscard]] Launcher launcher();
+    /// An error names the remote.
+    [[nodiscard]] Result<std::vector<Gpu>> gpus(const std::stop_token& stop);
 
 private:
     class Turn;

@@ -51,6 +51,7 @@ Result<> write_remotes(const std::vector<Remote>& remotes, const fs::path& path)
 }  // namespace
 
 Result<Remote> make_remote(std::string_view name, std::string_view command) {
+    if (name.empty()) return bad_input("Give the remote a name, such as gpu-box.");
     if (!is_name(name))
         return bad_input(fmt("'{}' is no name for a remote. Use letters, digits and _ - . @, as in gpu-box.", name));
     const auto words = shell_words(command);
@@ -59,6 +60,8 @@ Result<Remote> make_remote(std::string_view name, std::string_view command) {
         return bad_input(
             "A remote's command is one line that starts with a program, such as 'ssh gpu-box' or "
             "'srun --gres=gpu:1'.");
+    if (shell_words(fmt("{} sh", command)).size() == words.size())
+        return bad_input("The command ends inside a quotation. Close it.");
     if (words == std::vector<std::string>{"ssh"}) return bad_input("Name the host too, as in 'ssh gpu-box'.");
     const bool is_host = words.size() == 1 && is_name(words[0]) && words[0] != "srun";
     return Remote{std::string(name), is_host ? "ssh -T " + words[0] : std::string(trim(command))};

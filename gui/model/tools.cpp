@@ -42,7 +42,7 @@ void Tools::use_remote(std::optional<Remote> remote) {
     remote_lane_.start(
         [this, old = std::move(old), host = host_](const std::stop_token& stop, const Lane::Post& post) mutable {
             old.reset();  // closing a connection takes a moment
-            if (host) post([this, gpus = host->launcher().gpus(stop)] { show_gpus(gpus, true); });
+            if (host) post([this, gpus = host->gpus(stop)] { show_gpus(gpus, true); });
         });
     if (remote_)
         show_gpus(fail(ErrorKind::missing, "Spillway is still connecting to " + remote_->name + "."), false);

@@ -25,7 +25,8 @@ TEST(Remotes, AWordIsASavedNameOrElseAHost) {
     EXPECT_EQ(must(find_remote("me@other", path)), (Remote{"me@other", "ssh -T me@other"}));
     for (const char* prefix : {"srun", "./wrapper", "ssh -p 2222 other"})
         EXPECT_EQ(must(find_remote(prefix, path)).command, prefix);
-    for (const char* bad : {"", "-oProxyCommand=x", "ssh a\nb", "ssh"}) EXPECT_FALSE(find_remote(bad, path)) << bad;
+    for (const char* bad : {"", "-oProxyCommand=x", "ssh a\nb", "ssh", "sh -c 'x"})
+        EXPECT_FALSE(find_remote(bad, path)) << bad;
 }
 
 TEST(Remotes, AFileThatCannotBeReadIsNotWrittenOver) {
