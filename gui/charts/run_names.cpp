@@ -12,7 +12,8 @@ std::vector<std::string> run_names(const std::vector<const Results*>& runs) {
     const auto traits = std::to_array<Trait>(
         {subject_of, [](const Results& run) { return run.gpu ? run.gpu->name : run.options.arch.name(); },
          [](const Results& run) { return compiler_label(run.options.compiler, run.compiler_version); },
-         [](const Results& run) { return replace_all(replace_all(run.created, "T", " "), "Z", " UTC"); }});
+         [](const Results& run) { return std::string(before(run.created, "T")); },
+         [](const Results& run) { return replace_all(std::string(after(run.created, "T")), "Z", " UTC"); }});
     std::vector<std::string> names(runs.size());
     const auto distinct = [](const std::vector<std::string>& all) { return std::set(all.begin(), all.end()).size(); };
     for (const Trait trait : traits) {

@@ -114,6 +114,24 @@ void add_overlays(ChartData& data, const std::vector<const Results*>& runs, Seri
     }
 }
 
+/// Time, if a run that was timed lacks the first's rate.
+Measure common_rate(const std::vector<const Results*>& runs) {
+    const Measure rate = rate_of(*runs.front());
+    const auto lacks_it = [rate](const Results* run) {
+        return best_point(*run) && std::ranges::none_of(run->points, [rate](const Point& point) {
+                   return value_of(point, rate).has_value();
+               });
+    };
+    return std::ranges::any_of(runs, lacks_it) ? Measure::time : rate;
+}
+
+std::string subjects_of(const std::vector<const Results*>& runs) {
+    std::vector<std::string> subjects;
+    for (const Results* run : runs)
+        if (!std::ranges::contains(subjects, subject_of(*run))) subjects.push_back(subject_of(*run));
+    return join(subjects, ", ");
+}
+
 ChartData chart_of_kind(const Results& results, const Axes& axes) {
     std::vector<const Results*> runs{&results};
     for (const auto& other : axes.overlays)
@@ -131,12 +149,12 @@ ChartData chart_of_kind(const Results& results, const Axes& axes) {
     const Measure x = axes.x.value_or(blocks_lead ? Measure::block : has_times ? Measure::occupancy : Measure::cap);
     SeriesNames series(results, x == Measure::block || !is_crossed ? program_label : series_label);
     const bool is_one_panel = has_times || axes.y;
-    std::vector<Measure> ys{axes.y.value_or(rate_of(results))};
+    std::vector<Measure> ys{axes.y.value_or(common_rate(runs))};
     if (!is_one_panel) {
         ys = {Measure::registers, Measure::spill_stores, Measure::occupancy};
         std::erase(ys, x);
     }
-    ChartData data{.title = fmt("{}: {} against {}", subject_of(results),
+    ChartData data{.title = fmt("{}: {} against {}", subjects_of(runs),
                                 is_one_panel ? in_sentence(ys[0]) : "registers, spills and occupancy", in_sentence(x)),
                    .footer = provenance(results),
                    .note = is_one_panel ? "" : results.why_not_launched};

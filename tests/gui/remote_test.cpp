@@ -2,6 +2,7 @@
 #include <QComboBox>
 #include <QDialog>
 #include <QLineEdit>
+#include <QMenu>
 #include <QTest>
 
 #include "engine/sweep/results_file.hpp"
@@ -72,6 +73,14 @@ TEST_F(RemoteWindow, ARemoteIsAddedChosenAndSweptButNeverConnectedToUnasked) {
     EXPECT_EQ(ids_in(scratch / "connections").size(), 1U);
 }
 
+TEST_F(RemoteWindow, TheRunMenuChoosesARemote) {
+    must(save_remote(remote_in(scratch)));
+    start_with_no_gpu();
+    emit qobject_cast<QMenu*>(find<QAction>("Remote GPUs").parent())->aboutToShow();
+    find<QAction>("box (remote)").trigger();
+    wait_until([this] { return chosen() == "box, GPU 0: Test <GPU> & co"; });
+}
+
 TEST_F(RemoteWindow, TheQueueAndAFailureShowInline) {
     must(save_remote({"cluster", "sh -c \"echo 'job 7 queued and waiting for resources' >&2; exec sleep 25\""}));
     must(save_remote({"down", "sh -c 'echo No route to host >&2'"}));
@@ -136,6 +145,16 @@ TEST_F(RemoteWindow, RunsFromSeveralGpusShareAChart) {
     EXPECT_EQ(chart().panels.at(0).marks.size(), own);
     ASSERT_TRUE(window->open(other));
     EXPECT_EQ(chart().panels.at(0).marks.size(), own + added);
+}
+
+TEST_F(RemoteWindow, RunsWithNoRateInCommonAreComparedByTime) {
+    const auto recorded = [](const char* sample) {
+        return must(read_results(sample_path(sample).parent_path() / "results.json"));
+    };
+    const gui::ChartData both =
+        gui::chart_data(recorded("inlining"), {.overlays = {std::make_shared<const Results>(recorded("sgemm"))}});
+    EXPECT_THAT(both.title, HasSubstr(", sgemm: time against"));
+    for (const auto& entry : both.legend) EXPECT_THAT(entry.text, Not(HasSubstr("no such values")));
 }
 
 }  // namespace
