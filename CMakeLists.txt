@@ -7,9 +7,11 @@ option(BUILD_TESTING "Build the tests" ON)
 include(cmake/Settings.cmake)
 include(cmake/Dependencies.cmake)
 
-# The programs find their samples and a CUDA toolkit relative to themselves, in a package and here alike.
+# The programs find their samples, their manual and a CUDA toolkit relative to themselves, in a package and here alike.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/spillway)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/samples ${PROJECT_BINARY_DIR}/share/spillway/samples SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/docs ${PROJECT_BINARY_DIR}/docs SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_BINARY_DIR}/README.md SYMBOLIC)
 file(CREATE_LINK ${SPILLWAY_TOOLKIT_ROOT} ${PROJECT_BINARY_DIR}/toolkit SYMBOLIC)
 
 add_subdirectory(engine)

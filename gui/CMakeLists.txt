@@ -11,4 +11,5 @@ target_link_libraries(spillway_gui PUBLIC spillway_engine Qt6::Widgets PRIVATE Q
 if(SPILLWAY_HIGHLIGHTING)
     target_link_libraries(spillway_gui PRIVATE KF6::SyntaxHighlighting)
 endif()
+set_source_files_properties(main_window_menus.cpp PROPERTIES COMPILE_DEFINITIONS SPILLWAY_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(spillway_gui PRIVATE ${SPILLWAY_STANDARD_HEADERS} <QWidget> <QAbstractItemView> <QPainter>)

@@ -13,6 +13,7 @@
 #include "gui/keyboard.hpp"
 #include "gui/listing/listing_pane.hpp"
 #include "gui/main_window.hpp"
+#include "gui/manual.hpp"
 #include "gui/menus.hpp"
 #include "gui/panels/chart_panel.hpp"
 #include "gui/panels/launch_panel.hpp"
@@ -295,16 +296,18 @@ QAction* MainWindow::add_sweep_menu() {
 
 void MainWindow::add_help_menu() {
     QMenu& menu = *menuBar()->addMenu("&Help");
+    add(menu, "&Manual", {"Shift+F1"}, [this] { show_manual(*this, "docs/tour.md"); });
+    add(menu, "The window and its &keys", {}, [this] { show_manual(*this, "docs/window.md"); });
     add(menu, "&Explain this", {"F1"}, explain_focus);
     add(menu, "&Compilers and GPUs found", {}, [this] {
         panes().log().report_machine();
         docks_.bring_forward(Dock::log);
     });
     add(menu, "&About", {}, [this] {
-        QMessageBox::about(
-            this, "Spillway",
-            "Spillway shows what a CUDA kernel's registers cost.\n\nIts source is under the MIT licence. "
-            "This program includes Qt Charts, and so is under the GNU GPL, version 3.");
+        QMessageBox::about(this, "Spillway",
+                           "Spillway " SPILLWAY_VERSION
+                           " shows what a CUDA kernel's registers cost.\n\nIts source is under the MIT licence. "
+                           "This program includes Qt Charts, and so is under the GNU GPL, version 3.");
     });
 }
 

@@ -1,8 +1,10 @@
+#include <QAbstractButton>
 #include <QAccessible>
 #include <QApplication>
 #include <QLabel>
 #include <QLineEdit>
 #include <QMenuBar>
+#include <QTextBrowser>
 #include <QToolTip>
 
 #include "gui/charts/chart_view.hpp"
@@ -108,6 +110,27 @@ TEST_F(Keyboard, TheFocusReachesEveryPaneAndComesBack) {
         ASSERT_GT(now, std::exchange(y, now)) << focused();
     }
     EXPECT_GT(rows, 10);
+}
+
+TEST_F(Keyboard, TheManualOpensAndEveryLinkInItLeadsToAPage) {
+    press(Qt::Key_F1, Qt::ShiftModifier);
+    auto& pages = find<QTextBrowser>("manual");
+    EXPECT_THAT(pages.toPlainText().toStdString(), testing::StartsWith("A tour"));
+    screenshot("manual", pages.window());
+    find<QAbstractButton>("&Contents").click();
+    EXPECT_THAT(pages.toPlainText().toStdString(), HasSubstr("Licence"));
+
+    const fs::path root = program_folder().parent_path();
+    std::vector<fs::path> files{root / "README.md"};
+    for (const auto& entry : fs::directory_iterator(root / "docs"))
+        if (entry.is_regular_file()) files.push_back(entry);
+    for (const fs::path& file : files) {
+        const std::string text = must(read_file(file));
+        for (auto rest = after(text, "]("); !rest.empty(); rest = after(rest, "]("))
+            if (const auto page = before(before(rest, ")"), "#"); page.ends_with(".md") || page.ends_with(".png")) {
+                EXPECT_TRUE(is_file(file.parent_path() / page)) << file << " links to " << page;
+            }
+    }
 }
 
 TEST_F(Keyboard, PicksZoomsExplainsAndSortsThePoints) {
