@@ -1,5 +1,6 @@
 #include "gui/file_commands.hpp"
 
+#include <QAbstractButton>
 #include <QApplication>
 #include <QClipboard>
 #include <QFileDialog>
@@ -32,6 +33,9 @@ void remember(const fs::path& path) {
 int ask(QWidget& window, const std::string& question, QMessageBox::StandardButtons buttons) {
     QMessageBox box(QMessageBox::Question, "Spillway", qs(question), buttons, &window);
     box.setTextFormat(Qt::PlainText);
+    if (buttons.testFlag(QMessageBox::Yes)) box.setDefaultButton(QMessageBox::Cancel);  // Yes gives something up
+    for (QAbstractButton* each : box.buttons())
+        if (!each->text().contains('&')) each->setText("&" + each->text());
     return box.exec();
 }
 

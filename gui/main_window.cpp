@@ -81,7 +81,8 @@ void MainWindow::add_panes(Workbench* bench) {
     connect(made.get(), &FilePanes::failed, &commands_, &FileCommands::failed);
     connect(&made->source().editor(), &CodeEditor::zoom_asked, this, [this](int steps) { set_zoom(zoom_ + steps); });
     connect(&bench->document, &Document::reloaded, this, [this, &document = bench->document] {
-        if (!document.is_modified()) statusBar()->showMessage(qs(fmt("Reloaded {}.", document.name())), 10'000);
+        if (!document.is_modified())
+            statusBar()->showMessage(qs(fmt("Reloaded what another program changed of {}.", document.name())), 10'000);
     });
     set_zoom(zoom_);
 }

@@ -34,7 +34,7 @@ void add_source(CLI::App& command, SourceArguments& source) {
     option("--arch", source.arch, "sm_NN", "The architecture; by default the GPU's, or sm_90 with none");
     option("-D,--define", source.defines, "NAME[=VALUE]", "Define a macro");
     option("-I,--include", source.include_folders, "FOLDER", "Search a folder for headers");
-    option("--compiler", source.compiler, "", "auto is NVRTC, then nvcc if that fails")
+    option("--compiler", source.compiler, "NAME", "auto is NVRTC, then nvcc if that fails")
         ->check(CLI::IsMember(compiler_names.all()));
     option("--std", source.standard, "c++NN", "The language standard");
     command.add_flag("--fast-math", source.fast_math, "Compile with --use_fast_math")->group("COMPILING");
@@ -57,10 +57,10 @@ void add_axes(CLI::App& command, ChartArguments& chart) {
                   "Draw a heat map of what --y names, as is usual where blocks are crossed with another axis")
         ->excludes(roofline);
     command.add_option("--x", chart.x, "What the chart's x axis shows")
-        ->type_name("")
+        ->type_name("MEASURE")
         ->check(CLI::IsMember(measure_names.all()));
     command.add_option("--y", chart.y, "What its y axis shows")
-        ->type_name("")
+        ->type_name("MEASURE")
         ->check(CLI::IsMember(measure_names.all()));
 }
 
@@ -154,7 +154,7 @@ void add_sweep(CLI::App& command, SweepArguments& sweep, ChartArguments& chart) 
         ->type_name("SECONDS")
         ->check(CLI::Range(0.001, 3600.0).description(""));
     command.add_option("--cache", sweep.cache, "L2 before each launch; flushed by default")
-        ->type_name("")
+        ->type_name("STATE")
         ->check(CLI::IsMember(cache_names.all()));
     command.add_option("--out", sweep.out, "Write a results file")->type_name("RESULTS.json");
     command.add_option("--csv", sweep.csv, "Write the table")->type_name("FILE");

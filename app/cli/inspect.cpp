@@ -6,6 +6,7 @@
 #include "engine/listing/ptx.hpp"
 #include "engine/listing/sass.hpp"
 #include "engine/sweep/json.hpp"
+#include "engine/sweep/launching.hpp"
 
 namespace spillway::cli {
 namespace {
@@ -35,7 +36,9 @@ Result<std::vector<Report>> make_reports(const CompilePool& pool, const Job& job
         const Planning planning = plan_launch(job.experiment, {build, kernel, outline});
         if (planning.shape) {
             report.block = threads_in(planning.shape->block);
-            report.occupancy = occupancy_of(build.options.arch, kernel.resources, *planning.shape);
+            report.occupancy = occupancy_of(build.options.arch, kernel, *planning.shape);
+            if (const auto fits = check_block_for(kernel, planning.shape->block); !fits)
+                tell(fmt("{}: {}", kernel.name, fits.error().message));
         } else if (&report == &reports.front()) {
             tell("The occupancy is unknown. " + planning.plan.error().message);
         }

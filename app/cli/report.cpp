@@ -13,8 +13,11 @@ enum class Markup { html, markdown };
 
 Result<Markup> markup_of(const ReportArguments& arguments) {
     const std::string ending = lower_case(fs::path(arguments.output).extension().string());
+    const bool is_page = ending == ".html" || ending == ".htm";
+    if (arguments.markdown && is_page)
+        return bad_input("--markdown does not write a web page. Name a .md file, or leave it out.");
     if (arguments.markdown || ending == ".md") return Markup::markdown;
-    if (ending == ".html" || ending == ".htm" || arguments.output == "/dev/stdout") return Markup::html;
+    if (is_page || arguments.output == "/dev/stdout") return Markup::html;
     return bad_input("Name the report with -o FILE.html or -o FILE.md, or print a forum post with --markdown.");
 }
 

@@ -125,6 +125,11 @@ Result<> offer_edit(CompilePool& pool, Launcher& launcher, const Results& result
     return {};
 }
 
+bool holds_times(const fs::path& path) {
+    return is_file(path) && !path.native().starts_with("/dev/") &&
+           read_results(path).transform(best_point).value_or(std::nullopt);
+}
+
 int exit_status(const Results& results, bool wants_launches) {
     if (results.cancelled && results.gpu && !results.why_not_launched.empty()) {
         tell(results.why_not_launched +
@@ -161,7 +166,10 @@ Result<int> sweep(const Arguments& arguments, const std::stop_token& stop) {
 
     const SweepArguments& outputs = arguments.sweep;
     const int status = exit_status(results, !outputs.no_launch);
-    if (!outputs.out.empty()) SPILLWAY_TRY(write_file(outputs.out, to_json(results)));
+    if (status == exit_missing && !results.gpu && holds_times(outputs.out))
+        tell(fmt("{} holds measured times, and is left as it is.", outputs.out));
+    else if (!outputs.out.empty())
+        SPILLWAY_TRY(write_file(outputs.out, to_json(results)));
     if (!outputs.csv.empty()) SPILLWAY_TRY(write_file(outputs.csv, to_csv(results)));
     if (const auto drawn = arguments.chart.output.empty() ? Result<>() : write_chart(results, arguments.chart);
         !drawn) {

@@ -150,8 +150,8 @@ void compare_builds(const Sizing& sizing, const Baseline& then, Messages& messag
         if (ours == theirs) return;
         messages.push_back(
             about(sizing, Severity::warning, Rule::baseline_build,
-                  fmt("The baseline has {} '{}' and this build '{}', which alone can change the figures.", part, theirs,
-                      ours)));
+                  fmt("The baseline has {} '{}' and this build '{}', which alone can change the figures.", part,
+                      theirs.empty() ? "(none)" : theirs, ours.empty() ? "(none)" : ours)));
     };
     compare_part("the source", now.file, then.file);
     compare_part("the compiler", now.compiler, then.compiler);

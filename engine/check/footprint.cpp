@@ -83,6 +83,10 @@ void add_occupancy(SizedKernel& sized, const Arch& arch, const Planning& plannin
         sized.why_no_occupancy = planning.plan.error().message;
         return;
     }
+    if (const auto fits = check_block_for(sized.kernel, planning.shape->block); !fits) {
+        sized.why_no_occupancy = fits.error().message;
+        return;
+    }
     for (const std::string& guess : guesses_in(planning.fields))
         if (guess.starts_with("launch.shared ") ||
             (guess.starts_with("launch.block ") && !sized.kernel.entry.required_block))

@@ -80,7 +80,7 @@ std::string title_of(FindingKind kind) {
         case FindingKind::constant_table: return "A table for constant memory";
         case FindingKind::repeated_load: return "A value read again";
         case FindingKind::common_value: return "A value that every thread computes";
-        case FindingKind::block_size: return "A wasteful block size";
+        case FindingKind::block_size: return "A block size that may cost speed";
         case FindingKind::small_grid: return "A grid too small for the GPU";
         case FindingKind::occupancy_step: return "Just short of more occupancy";
     }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/base/text.hpp"
+#include "engine/sweep/launching.hpp"
 
 namespace spillway {
 namespace {
@@ -47,6 +48,7 @@ Results describe_sweep(const Job& job, const Groundwork& ground) {
                     .compiler_version = first.natural->compiler_version,
                     .created = utc_now(),
                     .remarks = remarks_on(ground.series)};
+    results.headers = prints_of(local_headers(job.source, job.options.include_folders));
     results.options.cap.reset();
     results.options.compiler = first.natural->compiler;
     if (first.recipe.variant.empty()) results.options.instance = first.natural->options.instance;
@@ -76,7 +78,7 @@ void record_counts(Point& point, const Result<const Kernel*>& kernel, const std:
     if (kernel) {
         point.resources = (*kernel)->resources;
         point.notes = cap_notes(*point.build, **kernel);
-        if (shape) point.occupancy = occupancy_of(point.build->options.arch, *point.resources, *shape);
+        if (shape) point.occupancy = occupancy_of(point.build->options.arch, **kernel, *shape);
     } else if (kernel.error().kind != ErrorKind::cancelled) {
         point.status = Status::compile_error;
         point.cause = kernel.error().message;

@@ -31,7 +31,7 @@ void describe_kernel(Inspection& now, const Outline& outline, const Inspection& 
     now.kernel = find_kernel(build, now.job.kernel).value_or(&build.kernels.front());
     const Planning planning = plan_launch(now.job.experiment, {build, *now.kernel, outline});
     now.shape = planning.shape;
-    if (now.shape) now.occupancy = occupancy_of(build.options.arch, now.kernel->resources, *now.shape);
+    if (now.shape) now.occupancy = occupancy_of(build.options.arch, *now.kernel, *now.shape);
     const bool is_known = now.build == known.build && now.kernel == known.kernel;
     now.ptx = is_known ? known.ptx : share(list_ptx(build.ptx, now.kernel->symbol, build.unit_path));
     if (is_known) now.sass = known.sass;
@@ -51,7 +51,7 @@ Result<> plan_fields(CompilePool& pool, Inspection& now, const Outline& outline,
     if (planning.plan) now.plan = std::make_shared<const LaunchPlan>(*planning.plan);
     if (planning.shape) {  // it may use a value that only the parameters give
         now.shape = planning.shape;
-        now.occupancy = occupancy_of(now.build->options.arch, now.kernel->resources, *now.shape);
+        now.occupancy = occupancy_of(now.build->options.arch, *now.kernel, *now.shape);
     }
     return {};
 }
@@ -61,6 +61,7 @@ Result<> plan_fields(CompilePool& pool, Inspection& now, const Outline& outline,
 Result<> inspect(CompilePool& pool, const Job& job, const Inspection& known, const std::optional<Target>& target,
                  const std::stop_token& stop, const std::function<void(const Inspection&)>& publish) {
     Inspection now{.job = job, .headers = local_headers(job.source, job.options.include_folders)};
+    now.header_prints = prints_of(now.headers);
     if (can_reuse_build(known, job)) {
         now.build = known.build;
     } else {
@@ -121,6 +122,7 @@ Result<Inspection> inspect_kernel(CompilePool& pool, const Job& job, const std::
     if (!build.succeeded) return fail(ErrorKind::failed, first_error(build));
     SPILLWAY_TRY(find_kernel(build, job.kernel));
     Inspection now{.job = job, .build = std::make_shared<const Build>(std::move(build))};
+    now.header_prints = prints_of(local_headers(job.source, job.options.include_folders));
     describe_kernel(now, outline_of(job.source, job.options.include_folders), {});
     return now;
 }

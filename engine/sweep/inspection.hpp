@@ -2,6 +2,7 @@
 
 #include "engine/listing/listing.hpp"
 #include "engine/listing/pressure.hpp"
+#include "engine/sweep/header_prints.hpp"
 #include "engine/sweep/launching.hpp"
 
 namespace spillway {
@@ -11,6 +12,7 @@ struct Inspection {
     Job job;
     std::shared_ptr<const Build> build;
     std::vector<Header> headers;
+    HeaderPrints header_prints;         // as they were when this was made, which a reused build may be older than
     std::vector<KernelText> templates;  // that nothing instantiates
     const Kernel* kernel = nullptr;     // in `build`; null if that failed or has none
     std::optional<Shape> shape;

@@ -20,6 +20,12 @@ struct Target {
 [[nodiscard]] Result<Planning> plan_job(CompilePool& pool, const Job& job, const Build& build, const Kernel& kernel,
                                         const std::optional<Target>& target, const std::stop_token& stop);
 
+/// Says why no GPU would launch the kernel with this block, if none would.
+[[nodiscard]] Result<> check_block_for(const Kernel& kernel, const Dim3& block);
+
+/// Not one block fits if the kernel's own bounds forbid it.
+[[nodiscard]] std::optional<Occupancy> occupancy_of(const Arch& arch, const Kernel& kernel, const Shape& shape);
+
 /// Says why this build cannot run on the GPU, if it cannot.
 [[nodiscard]] Result<> check_runs_on(const Gpu& gpu, const Build& build);
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "engine/base/text.hpp"
+#include "engine/sweep/inspection.hpp"
 
 namespace spillway {
 
@@ -45,13 +46,15 @@ std::string provenance(const Results& results) {
                cache_names[results.timing.cache]);
 }
 
-const Point* point_for(const Results& results, const Recipe& recipe, const Job& job, const std::string& kernel) {
+const Point* point_for(const Results& results, const Recipe& recipe, const Inspection& seen) {
+    if (differ(results.headers, seen.header_prints)) return nullptr;
     const auto listed = std::ranges::find(results.points, recipe, &Point::recipe);
     const bool is_standing = results.standing && results.standing->recipe == recipe;
     if (listed == results.points.end() && !is_standing) return nullptr;
     const Point* point = listed != results.points.end() ? &*listed : &*results.standing;
     const auto swept = job_of(results, *point);
-    return swept && swept->kernel == kernel && run_alike(*swept, job) ? point : nullptr;
+    return swept && swept->kernel == unique_name(*seen.build, *seen.kernel) && run_alike(*swept, seen.job) ? point
+                                                                                                           : nullptr;
 }
 
 }  // namespace spillway

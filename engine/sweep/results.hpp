@@ -7,10 +7,13 @@
 #include "engine/listing/local_memory.hpp"
 #include "engine/profile/ceilings.hpp"
 #include "engine/profile/nsight.hpp"
+#include "engine/sweep/header_prints.hpp"
 #include "engine/sweep/job.hpp"
 #include "engine/sweep/statistics.hpp"
 
 namespace spillway {
+
+struct Inspection;
 
 /// What the counting launch found for a point's variant and launch shape.
 struct CountedWork {
@@ -66,6 +69,7 @@ struct Results {
     std::optional<Point> standing;  // the source as it stands, which may also be one of the points
     std::optional<Ceilings> ceilings;
     std::optional<double> timer_floor_ms;  // what the timer reads for a kernel that does nothing
+    HeaderPrints headers;
 };
 
 /// The point's cause and notes, as one paragraph.
@@ -81,7 +85,6 @@ struct Results {
 [[nodiscard]] std::string provenance(const Results& results);
 
 /// The point that measured this very kernel, build and launch; null if none did.
-[[nodiscard]] const Point* point_for(const Results& results, const Recipe& recipe, const Job& job,
-                                     const std::string& kernel);
+[[nodiscard]] const Point* point_for(const Results& results, const Recipe& recipe, const Inspection& seen);
 
 }  // namespace spillway

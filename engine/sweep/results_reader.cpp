@@ -204,6 +204,8 @@ Result<Results> read_root(const Json& root) {
                                        maybe<std::string>(entry, "file").value_or(""), maybe<int>(entry, "line"),
                                        maybe<int>(entry, "column"), entry.at("message")});
     for (const Json& point : points) results.points.push_back(read_point(point, points.size()));
+    for (const Json& header : maybe<Json>(root, "headers").value_or(Json::array()))
+        results.headers[read_path(header.at("path"))] = header.at("hash");
     results.standing = read_standing(root, results.points);
     results.timer_floor_ms = maybe<double>(timing, "floor_ms");
     results.ceilings = maybe<Json>(root, "ceilings").transform(read_ceilings);

@@ -110,6 +110,8 @@ std::string csv_cell(const Json& value) {
 std::string to_json(const Results& results) {
     Json points = Json::array();
     for (const Point& point : results.points) points.push_back(point_json(point));
+    Json headers = Json::array();
+    for (const auto& [path, hash] : results.headers) headers.push_back({{"path", path.string()}, {"hash", hash}});
     return json_text({{"format", json_format},
                       {"kernel", text_or_null(results.kernel)},
                       {"device", results.gpu ? Json(results.gpu->name) : Json()},
@@ -134,6 +136,7 @@ std::string to_json(const Results& results) {
                       {"gpu", results.gpu ? gpu_json(*results.gpu) : Json()},
                       {"options", options_json(results.options)},
                       {"source", {{"path", results.source.path.string()}, {"text", results.source.text}}},
+                      {"headers", headers},
                       {"experiment", results.experiment},
                       {"ceilings", or_null(results.ceilings.transform(ceilings_json))},
                       {"as_it_stands", or_null(results.standing.transform(point_json))},

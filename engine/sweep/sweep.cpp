@@ -134,7 +134,7 @@ private:
         const Slot& slot = slots_[index];
         const auto attempt = [&]() -> Result<Outcome> {
             SPILLWAY_LET(plan, slot.series->planning->plan.transform([](const LaunchPlan& made) { return &made; }));
-            SPILLWAY_TRY(check_block(slots_[index].shape()->block));
+            SPILLWAY_TRY(check_block_for(*slot.series->kernel, slot.shape()->block));
             if (const auto& occupancy = results_.points[index].occupancy;
                 !ground_.gpu && occupancy && occupancy->blocks_per_sm == 0)
                 return bad_input(describe(*occupancy));

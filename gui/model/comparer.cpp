@@ -104,8 +104,7 @@ std::optional<Comparer::Timed> Comparer::swept_time(const Inspection& inspection
     const auto& results = sweeper_.results();
     if (!results || inspection.kernel == nullptr || results->options.compiler != inspection.build->compiler)
         return std::nullopt;
-    const Point* point =
-        point_for(*results, recipe, inspection.job, unique_name(*inspection.build, *inspection.kernel));
+    const Point* point = point_for(*results, recipe, inspection);
     if (point == nullptr || !point->times) return std::nullopt;
     return Timed{inspection.job, *point->times, provenance(*results), results->is_recorded};
 }
@@ -117,7 +116,8 @@ std::vector<Change> Comparer::changes() const {
     std::erase_if(all, [](const Change& change) { return change.difference.empty(); });
 
     const bool was_timed = other_time_ && baseline_time_ && other_time_->place == baseline_time_->place &&
-                           other_time_->job.kernel == shown.job.kernel && run_alike(other_time_->job, shown.job);
+                           other_time_->job.kernel == shown.job.kernel && run_alike(other_time_->job, shown.job) &&
+                           !differ(baseline_.header_prints, shown.header_prints);
     const auto now = was_timed ? other_time_ : swept_time(shown, live_.shown_recipe());
     const bool is_comparable = baseline_time_ && (!now || now->place == baseline_time_->place);
     const auto times_of = [](const Timed& timed) { return timed.times; };
@@ -129,19 +129,24 @@ std::vector<Change> Comparer::changes() const {
 
 void Comparer::time_both() {
     if (baseline_.kernel == nullptr || live_.shown().kernel == nullptr) return;
-    sweeper_.launch("Timing the two builds",
-                    [this, a = baseline_.exact_job(), b = live_.shown().exact_job(), shown = live_.shown().job,
-                     pinned = baseline_.build](CompilePool& pool, Launcher& launcher, const Gpu& gpu,
-                                               const std::stop_token& stop) -> Result<Sweeper::Finish> {
-                        SPILLWAY_LET(before, time_job(pool, launcher, a, gpu, stop));
-                        SPILLWAY_LET(after, time_job(pool, launcher, b, gpu, stop));
-                        return [=, this] {
-                            if (baseline_.build != pinned) return;
-                            baseline_time_ = {a, before, "a pair"};
-                            other_time_ = {shown, after, "a pair"};
-                            emit changed();
-                        };
-                    });
+    sweeper_.launch(
+        "Timing the two builds",
+        [this, a = baseline_.exact_job(), b = live_.shown().exact_job(), shown = live_.shown().job,
+         pinned = baseline_.build, is_gone = differ(baseline_.header_prints, live_.shown().header_prints)](
+            CompilePool& pool, Launcher& launcher, const Gpu& gpu,
+            const std::stop_token& stop) -> Result<Sweeper::Finish> {
+            if (is_gone)
+                return bad_input(
+                    "A header has changed since the baseline was pinned, so it cannot be built again. Pin anew.");
+            SPILLWAY_LET(before, time_job(pool, launcher, a, gpu, stop));
+            SPILLWAY_LET(after, time_job(pool, launcher, b, gpu, stop));
+            return [=, this] {
+                if (baseline_.build != pinned) return;
+                baseline_time_ = {a, before, "a pair"};
+                other_time_ = {shown, after, "a pair"};
+                emit changed();
+            };
+        });
 }
 
 }  // namespace spillway::gui

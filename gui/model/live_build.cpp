@@ -40,6 +40,14 @@ std::vector<fs::path> quoted_headers(const Source& source) {
     return paths;
 }
 
+std::optional<std::vector<Field>> fields_of(CompilePool& pool, const Job& job, const std::optional<Target>& target,
+                                            const std::stop_token& stop) {
+    const auto planning = inspect_kernel(pool, job, stop).and_then([&](const Inspection& seen) {
+        return plan_job(pool, job, *seen.build, *seen.kernel, target, stop);
+    });
+    return planning ? std::optional(planning->fields) : std::nullopt;
+}
+
 }  // namespace
 
 LiveBuild::LiveBuild(Document& document, Tools& tools) : document_(document), tools_(tools) {
@@ -126,6 +134,7 @@ void LiveBuild::show_point(const Results& results, const Point& point) {
     choices_.ignores_variants = point.recipe.variant.empty() && job && !job->experiment.variants.empty();
     choices_.arch = results.options.arch;
     shows_point_ = true;
+    point_headers_ = point.build ? results.headers : HeaderPrints();
     emit choices_changed();
     start(job, point.build && point.build != shown_.build ? Inspection{.job = job.value_or(Job{}), .build = point.build}
                                                           : shown_);
@@ -169,6 +178,10 @@ Result<Job> LiveBuild::chosen_job() const {
     return std::move(job);
 }
 
+Result<Job> LiveBuild::own_job(const Recipe& recipe) const {
+    return chosen_job().and_then([&](const Job& common) { return with_recipe(common, {.variant = recipe.variant}); });
+}
+
 Result<Job> LiveBuild::job() const {
     SPILLWAY_LET(job, chosen_job());
     const bool may_be_new = is_compiling_ && !job.kernel.empty();
@@ -184,6 +197,8 @@ Result<Job> LiveBuild::job_with_recipe() const {
 std::string LiveBuild::why_stale() const {
     if (shown_.kernel == nullptr) return {};
     if (has_failed_) return "Stale: this is the last build that had a kernel.";
+    if (shows_point_ && differ(point_headers_, shown_.header_prints))
+        return "From the sweep: a header has changed since.";
     if (matches_editor_ || is_compiling_) return {};
     return shown_recipe_.edit != KernelEdit{}
                ? "From the sweep, with this written into the kernel: " + to_string(shown_recipe_.edit) + "."
@@ -211,11 +226,20 @@ void LiveBuild::start(const Result<Job>& job, const Inspection& known) {
     is_compiling_ = true;
     emit changed();
     const auto target = gpu() ? std::optional(Target{*gpu()}) : std::nullopt;
-    lane_.start([this, pool = *tools_.pool(), job = *job, known, target, recipe = choices_.recipe](
+    // A results file opens on a point, whose launch may not be the document's.
+    std::optional<Job> unplanned;
+    if (shows_point_ && fields_.empty())
+        if (auto own = own_job(choices_.recipe)) unplanned = std::move(*own);
+    lane_.start([this, pool = *tools_.pool(), job = *job, known, target, unplanned, recipe = choices_.recipe](
                     const std::stop_token& stop, const Lane::Post& post) {
         const auto done = inspect(*pool, job, known, target, stop,
                                   [&](const Inspection& now) { post([this, now, recipe] { accept(now, recipe); }); });
         if (!done) post([this, error = done.error()] { give_up(error); });
+        if (const auto fields = done && unplanned ? fields_of(*pool, *unplanned, target, stop) : std::nullopt)
+            post([this, fields] {
+                fields_ = *fields;
+                emit changed();
+            });
     });
 }
 
@@ -237,8 +261,7 @@ void LiveBuild::accept(const Inspection& inspection, const Recipe& recipe) {
         shown_recipe_ = recipe;
         matches_editor_ = inspection.job.source.text == document_.source().text;
         can_reuse_ = !shows_point_;
-        const auto own =
-            chosen_job().and_then([&](const Job& common) { return with_recipe(common, {.variant = recipe.variant}); });
+        const auto own = own_job(recipe);
         if (inspection.fields && matches_editor_ && own && launch_alike(own->experiment, inspection.job.experiment))
             fields_ = *inspection.fields;
         needs_nvcc_ |=

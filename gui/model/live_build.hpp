@@ -75,6 +75,8 @@ private:
     void follow_gpu();
     void watch_headers();
     [[nodiscard]] Result<Job> chosen_job() const;
+    /// The document's, in the recipe's variant.
+    [[nodiscard]] Result<Job> own_job(const Recipe& recipe) const;
 
     Document& document_;
     Tools& tools_;
@@ -82,6 +84,7 @@ private:
     bool arch_was_chosen_ = false;
     bool needs_nvcc_ = false;
     bool shows_point_ = false;
+    HeaderPrints point_headers_;  // that the shown point was built with
     Recipe shown_recipe_;
     std::vector<Field> fields_;
     Inspection latest_;

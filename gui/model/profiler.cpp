@@ -76,7 +76,7 @@ void Profiler::look_again() {
 
     lane_.start([this, shown, counts, results, recipe = live_.shown_recipe(), gpu = live_.gpu()](
                     const std::stop_token&, const Lane::Post& post) {
-        const Point* point = results ? point_for(*results, recipe, shown.job, shown.exact_job().kernel) : nullptr;
+        const Point* point = results ? point_for(*results, recipe, shown) : nullptr;
         post([this, found = findings_on(shown, gpu ? &*gpu : nullptr, counts.get(),
                                         point != nullptr ? measured_step(*results, *point) : std::nullopt)] {
             findings_ = found;

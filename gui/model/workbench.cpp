@@ -114,6 +114,7 @@ Result<std::vector<std::string>> Workbench::import_options(const fs::path& compi
 
 std::string Workbench::changed_since(const Results& results) const {
     if (results.source.text != document.source().text) return "the source has";
+    if (differ(results.headers, live.latest().header_prints)) return "a header has";
     const auto now = live.job();
     const auto then = parse_experiment(results.experiment, {});
     if (!now || !then || !launch_alike(now->experiment, *then)) return "the launch has";
@@ -132,8 +133,9 @@ std::vector<Field> Workbench::fields() const {
     std::ignore = read_compile_options(form);
     std::vector<Field> all = live.fields();
     const auto block = std::ranges::find(all, "launch.block", &Field::key);
-    if (const auto fits = check_block(live.shown().shape.value_or(Shape{}).block); !fits && block != all.end())
-        block->error = fits.error().message;
+    if (const Inspection& shown = live.shown(); shown.shape && block != all.end())
+        if (const auto fits = check_block_for(*shown.kernel, shown.shape->block); !fits)
+            block->error = fits.error().message;
     all.insert(all.end(), form.fields().begin(), form.fields().end());
     return all;
 }

@@ -83,6 +83,8 @@ std::string remarks_on(const Inspection& inspection) {
     const Resources& used = inspection.kernel->resources;
     std::vector<std::string> remarks = cap_notes(*inspection.build, *inspection.kernel);
     if (!remarks.empty()) remarks.insert(remarks.begin(), "The cap:");
+    if (const auto fits = check_block_for(*inspection.kernel, inspection.shape.value_or(Shape{}).block); !fits)
+        remarks.push_back(fits.error().message);
     if (used.unbounded_stack)
         remarks.push_back(fmt("The kernel recurses, so its stack has no bound; its own frame is {}.",
                               format_bytes(used.frame.stack_bytes)));

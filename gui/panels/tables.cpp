@@ -121,9 +121,7 @@ TableData variants_table(const VariantBuilds& builds, const Results* results) {
         }
         const Inspection& seen = **build;
         const Resources& used = seen.kernel->resources;
-        const Point* point = results == nullptr ? nullptr
-                                                : point_for(*results, {builds.cap(), name}, seen.job,
-                                                            unique_name(*seen.build, *seen.kernel));
+        const Point* point = results == nullptr ? nullptr : point_for(*results, {builds.cap(), name}, seen);
         const bool is_timed = point != nullptr && point->status == Status::ok;
         row.cells.insert(
             row.cells.end(),

@@ -56,6 +56,20 @@ TEST_F(Check, ALimitIsMetExactlyAndBrokenByOne) {
     expect_keys(result.at("messages").at(0), {{"rule", "max-local"}, {"value", 104}, {"limit", 103}});
 }
 
+TEST_F(Check, ABlockPastTheLaunchBoundsHasNoOccupancyAnywhere) {
+    scratch.write("l.cu", "__global__ void __launch_bounds__(128) k(int* p) { *p = 1; }");
+    const auto names_the_bounds = HasSubstr("__launch_bounds__ allow 128");
+    EXPECT_EQ(spillway({"check", "l.cu", "--min-occupancy", "1", "--block", "128"}), 0);
+    EXPECT_EQ(spillway({"check", "l.cu", "--min-occupancy", "1", "--block", "512"}), 1);
+    EXPECT_THAT(output, names_the_bounds);
+    ASSERT_EQ(spillway({"inspect", "l.cu", "--block", "512", "--json"}), 0);
+    EXPECT_EQ(json::parse(output).at("kernels").at(0).at("occupancy"), 0);
+    EXPECT_THAT(errors, names_the_bounds);
+    spillway({"sweep", "l.cu", "--blocks", "512", "--caps", "none", "--no-launch", "--json"});
+    expect_keys(json::parse(output).at("points").at(0), {{"status", "invalid_launch"}, {"occupancy", 0}});
+    EXPECT_THAT(output, names_the_bounds);
+}
+
 TEST_F(Check, EveryKernelIsFoundWhereItIsDefined) {
     const fs::path header = scratch.write("inc/h.cuh", "\n" + heavy("in_header"));
     const std::string kernels = "#include \"inc/h.cuh\"\n__global__ void twice(int*) {}\n" + heavy("twice") +

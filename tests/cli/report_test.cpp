@@ -42,6 +42,14 @@ TEST_F(Report, FindingsNeedNoGpuAndLeadToTheirLine) {
     EXPECT_THAT(scratch.read("r.md"), AllOf(HasSubstr("neither NVRTC nor nvcc"), Not(HasSubstr("No findings"))));
 }
 
+TEST_F(Report, MeasuredTimesAreNotReplacedByASweepThatFoundNoGpu) {
+    const std::string timed = must(read_file(recorded("sgemm")));
+    scratch.write("r.json", timed);
+    EXPECT_EQ(spillway({"sweep", sgemm, "--caps", "none", "--out", "r.json"}), 3);
+    EXPECT_THAT(errors, HasSubstr("r.json holds measured times"));
+    EXPECT_TRUE(scratch.read("r.json") == timed);
+}
+
 TEST_F(Report, TextStaysText) {
     const std::string text = "</pre></style></svg><script>\"&amp; | *a* [b](c)\n```\n# d\x01";
     json results = json::parse(must(read_file(recorded("sgemm"))));

@@ -262,6 +262,35 @@ TEST_F(Files, AHeaderThatAppearsOrComesBackCompilesAgain) {
     }
 }
 
+TEST_F(Files, AChangedHeaderPutsTheSweepAndItsTimesOutOfDate) {
+    scratch.write("size.cuh", "#define N 8");
+    open_text("#include \"size.cuh\"\n__global__ void k(int mode) { __shared__ volatile int s[N]; s[mode] = 1; }",
+              "args.mode = 0");
+    sweep("32,none");
+    const auto is_timed = [this] {
+        return point_for(must(parse_results(to_json(*bench().sweeper.results()))), {}, bench().live.shown()) != nullptr;
+    };
+    EXPECT_TRUE(is_timed());
+    EXPECT_THAT(label("warning"), Not(HasSubstr("Out of date")));
+
+    scratch.write("size.cuh", "#define N 16");
+    wait_until([this] { return label("Shared").starts_with("Shared 64 B"); });
+    EXPECT_FALSE(is_timed());
+    EXPECT_THAT(label("warning"), HasSubstr("Out of date: a header has changed"));
+    bench().sweeper.pick(0);
+    wait_for_build();
+    EXPECT_THAT(label("Shared"), testing::StartsWith("Shared 32 B"));
+    EXPECT_THAT(label("stale"), HasSubstr("a header has changed"));
+}
+
+TEST_F(Files, ResultsThatOpenOnASweptBlockShowTheDocumentsLaunch) {
+    ASSERT_TRUE(window->open(sample_path("field-update").parent_path() / "blocks.json"));
+    wait_until([this] { return std::ranges::contains(bench().fields(), "launch.block", &Field::key); });
+    const auto fields = bench().fields();
+    EXPECT_NE(std::ranges::find(fields, "launch.block", &Field::key)->text,
+              to_string(bench().live.shown_recipe().block.value()));
+}
+
 TEST_F(Files, AReloadLaunchesNothingThoughSweepsRepeat) {
     open_text(mode_kernel, "args.mode = 0");
     trigger("Repeat after each edit");
