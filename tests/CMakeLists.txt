@@ -34,7 +34,7 @@ if(SPILLWAY_THREAD_TESTS)  # for scripts/thread-sanitizer.sh: the tests with thr
     add_executable(spillway-thread-tests
         engine/axes_test.cpp engine/cache_test.cpp engine/killing_test.cpp engine/precompiled_test.cpp
         engine/remote_test.cpp engine/sweep_test.cpp engine/worker_test.cpp)
-    target_link_libraries(spillway-thread-tests PRIVATE test_support GTest::gtest_main)
+    target_link_libraries(spillway-thread-tests PRIVATE test_support GTest::gtest_main rapidcheck)
     target_precompile_headers(spillway-thread-tests PRIVATE ${SPILLWAY_STANDARD_HEADERS} <gmock/gmock.h>)
 endif()
 
