@@ -20,7 +20,7 @@ class Pages : public QTextBrowser {
 protected:
     /// Markdown gives a picture no width, and its own would be too much.
     QVariant loadResource(int type, const QUrl& name) override {
-        const QVariant found = QTextBrowser::loadResource(type, name);
+        QVariant found = QTextBrowser::loadResource(type, name);
         if (type != QTextDocument::ImageResource) return found;
         const QImage picture = QImage::fromData(found.toByteArray());
         const int room = viewport()->width() - 40;

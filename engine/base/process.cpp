@@ -118,7 +118,7 @@ void Process::kill() const {
 void Process::end(Seconds grace) {
     if (id_ == 0) return;
     close(std::exchange(input_, -1));
-    child_->terminate();
+    std::ignore = child_->terminate();
     if (!reap(*child_, grace)) {
         kill();
         reap(*child_);

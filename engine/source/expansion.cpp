@@ -77,7 +77,8 @@ public:
 
 private:
     Result<> spend(std::size_t tokens) {
-        if ((spent_ += tokens) <= max_tokens) return {};
+        spent_ += tokens;
+        if (spent_ <= max_tokens) return {};
         return bad_input(fmt("takes the file's macros past the limit of {} tokens", format_number(max_tokens)));
     }
 

@@ -70,7 +70,8 @@ Result<std::vector<Dim3>> parse_blocks(std::string_view text) {
     std::size_t listed = 0;
     for (const auto part : split(text, ',')) {
         SPILLWAY_LET(range, parse_block_range(trim(part)));
-        if ((listed += range.size()) > max_points) return too_many_points();
+        listed += range.size();
+        if (listed > max_points) return too_many_points();
         for (const Dim3& block : range) {
             SPILLWAY_TRY(check_block(block));
             if (!std::ranges::contains(blocks, block)) blocks.push_back(block);

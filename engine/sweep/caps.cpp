@@ -50,7 +50,8 @@ Result<std::optional<std::vector<Cap>>> parse_caps(std::string_view text) {
     std::size_t listed = 0;
     for (const auto part : split(text, ',')) {
         SPILLWAY_LET(range, parse_cap_range(trim(part)));
-        if ((listed += range.size()) > max_points) return too_many_points();
+        listed += range.size();
+        if (listed > max_points) return too_many_points();
         for (const Cap cap : range)
             if (!std::ranges::contains(caps, cap)) caps.push_back(cap);
     }

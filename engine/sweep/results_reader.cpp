@@ -73,7 +73,7 @@ std::string read_attribute(const Json& object) {
 }
 
 fs::path read_path(const Json& value) {
-    const std::string path = value;
+    std::string path = value;
     if (path.contains('\0')) throw std::invalid_argument("a path has a null character");
     return path;
 }

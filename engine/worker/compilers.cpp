@@ -76,7 +76,7 @@ Result<Reply> Compilers::ask(Seat& seat, const Request& request, const std::stop
     auto reply = seat.worker.exchange(request, limit_, stop, on_stop);
     // That a worker died while it was idle, or was killed from outside, says nothing about this job.
     for (int tries = 1; tries < most_tries && !reply && reply.error().kind == ErrorKind::failed; ++tries) {
-        if (!(was_idle && tries == 1) && !was_killed(reply.error())) break;
+        if ((!was_idle || tries > 1) && !was_killed(reply.error())) break;
         reply = seat.worker.exchange(request, limit_, stop, on_stop);
     }
     if (const auto refusal = reply ? std::nullopt : memory_refusal(reply.error().message))
