@@ -186,7 +186,9 @@ std::string compile_bare(const std::string& text) {
 
 void bench_compiles() {
     keep_to_two_cores();
-    for (const char* sample : {"sgemm", "row-in-registers", "dynamic-shared"}) bench_caps(sample);
+    for (const char* sample :
+         {"sgemm", "row-in-registers", "field-update", "inlining", "one-register", "dynamic-shared"})
+        bench_caps(sample);
     bench_edits();
 }
 
