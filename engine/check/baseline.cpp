@@ -49,9 +49,8 @@ Result<Baseline> parse_baseline(std::string_view text) try {
     for (const Json& kernel : root.at("kernels")) baseline.kernels.push_back(read_footprint(kernel));
     return baseline;
 } catch (const std::exception& error) {
-    const std::string_view what = error.what();
-    return bad_input(fmt("It is not a baseline, or is damaged: {}. 'spillway check --save-baseline' writes one.",
-                         what.starts_with('[') ? after(what, "] ") : what));
+    return bad_input(
+        fmt("It is not a baseline, or is damaged: {}. 'spillway check --save-baseline' writes one.", cause_of(error)));
 }
 
 }  // namespace

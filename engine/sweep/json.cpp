@@ -1,5 +1,7 @@
 #include "engine/sweep/json.hpp"
 
+#include "engine/base/text.hpp"
+
 namespace spillway {
 namespace {
 
@@ -60,6 +62,11 @@ Json diagnostics_json(const std::vector<Diagnostic>& diagnostics) {
                         {"column", or_null(diagnostic.column)},
                         {"message", diagnostic.message}});
     return list;
+}
+
+std::string_view cause_of(const std::exception& error) {
+    const std::string_view what = error.what();
+    return what.starts_with('[') ? after(what, "] ") : what;
 }
 
 std::string json_text(const Json& json) {

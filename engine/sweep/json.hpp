@@ -31,6 +31,9 @@ void add_occupancy(Json& object, const std::optional<Occupancy>& occupancy);
 [[nodiscard]] Json local_uses_json(const std::vector<LocalUse>& uses);
 [[nodiscard]] Json diagnostics_json(const std::vector<Diagnostic>& diagnostics);
 
+/// What went wrong while JSON was read, without the library's own code for it.
+[[nodiscard]] std::string_view cause_of(const std::exception& error);
+
 /// Indented, with a final newline. Bytes that are not UTF-8 become U+FFFD.
 [[nodiscard]] std::string json_text(const Json& json);
 

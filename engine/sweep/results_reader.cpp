@@ -220,9 +220,8 @@ Result<Results> parse_results(std::string_view json) try {
 } catch (const std::bad_alloc&) {
     return bad_input("There is not enough memory to read it.");
 } catch (const std::exception& error) {
-    const std::string_view what = error.what();
-    return bad_input(fmt("It is not a results file, or is damaged: {}. 'spillway sweep --out' writes one.",
-                         what.starts_with('[') ? after(what, "] ") : what));
+    return bad_input(
+        fmt("It is not a results file, or is damaged: {}. 'spillway sweep --out' writes one.", cause_of(error)));
 }
 
 Result<Results> read_results(const fs::path& path) {

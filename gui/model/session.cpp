@@ -64,8 +64,7 @@ Result<Session> parse_session(std::string_view json) try {
     for (const Json& file : root.at("files")) session.push_back(read_kept_file(file));
     return session;
 } catch (const std::exception& error) {
-    const std::string_view what = error.what();
-    return bad_input(fmt("It is damaged: {}.", what.starts_with('[') ? after(what, "] ") : what));
+    return bad_input(fmt("It is damaged: {}.", cause_of(error)));
 }
 
 }  // namespace spillway::gui
