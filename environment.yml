@@ -36,3 +36,13 @@ dependencies:
   - gtest
   - gmock
   - rapidcheck
+  # Headers only: ./dev installs these without the libraries that they depend on (2 MB instead of 1 GB)
+  - libcublas-dev
+  - libcufft-dev
+  - libcurand-dev
+  - libcusolver-dev
+  - libcusparse-dev
+  - cuda-nvtx-dev
+  - cuda-profiler-api
+  - libglu
+  - freeglut
