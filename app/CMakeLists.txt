@@ -9,3 +9,4 @@ set_source_files_properties(cli/arguments.cpp cli/manual.cpp
     PROPERTIES COMPILE_DEFINITIONS SPILLWAY_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(spillway PRIVATE ${SPILLWAY_STANDARD_HEADERS})
 add_dependencies(spillway spillway-worker)
+unite_by_folder(spillway)

@@ -5,3 +5,4 @@ target_link_libraries(spillway_engine
     PUBLIC Threads::Threads nlohmann_json::nlohmann_json
     PRIVATE cuda_headers Iconv::Iconv muparser::muparser reproc++ tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
 target_precompile_headers(spillway_engine PRIVATE ${SPILLWAY_STANDARD_HEADERS})
+unite_by_folder(spillway_engine)

@@ -21,6 +21,7 @@ function(add_tests name)
     add_executable(${name} ${sources})
     target_link_libraries(${name} PRIVATE test_support ${arg_LIBRARIES})
     target_precompile_headers(${name} PRIVATE ${SPILLWAY_STANDARD_HEADERS} <gmock/gmock.h>)
+    unite_by_folder(${name})
     add_dependencies(${name} spillway spillway-worker fake-worker)
     gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
         PROPERTIES TIMEOUT 300 ENVIRONMENT RC_PARAMS=seed=1)

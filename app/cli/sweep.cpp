@@ -71,13 +71,13 @@ Result<SweepRequest> make_request(Launcher& launcher, const Arguments& arguments
     return resuming(std::move(request), std::make_shared<const Results>(std::move(earlier)));
 }
 
-void print_results(const Results& results, bool as_json) {
+void print_results(const Results& results, bool wants_json) {
     tell(results.diagnostics);
     if (!results.guesses.empty())
         tell("Guessed, as the experiment file does not say:\n  " + join(results.guesses, "\n  "));
     if (!results.printed.empty()) tell("One launch printed:\n" + results.printed);
     for (const auto& remark : results.remarks) tell(remark);
-    print(as_json ? to_json(results) : as_text(results));
+    print(wants_json ? to_json(results) : sweep_text(results));
 }
 
 Result<> save_buffers(CompilePool& pool, Launcher& launcher, const Job& common, const Results& results,

@@ -62,7 +62,7 @@ std::string spill_table(const Results& results, const Recipe& program) {
 
 }  // namespace
 
-std::string as_text(const Results& results) {
+std::string sweep_text(const Results& results) {
     std::string text = fmt("{}: {}\n{}", subject_of(results), provenance(results), points_table(results));
     std::vector<Recipe> mapped;
     for (const Point& point : results.points)

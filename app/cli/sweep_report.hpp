@@ -7,6 +7,6 @@
 namespace spillway::cli {
 
 /// The table of points, the spill map if the sweep made one, and the summary.
-[[nodiscard]] std::string as_text(const Results& results);
+[[nodiscard]] std::string sweep_text(const Results& results);
 
 }  // namespace spillway::cli

@@ -13,7 +13,7 @@ namespace spillway {
 namespace {
 
 constexpr std::size_t max_length = 2000;
-constexpr int max_depth = 64;
+constexpr int max_value_depth = 64;
 
 /// A literal as C writes it, with any suffix, in a form that muparser reads.
 std::string plain_number(std::string_view literal) {
@@ -126,9 +126,9 @@ struct Scope::Evaluation {
         }
         const auto [known, is_new] = values.try_emplace(name);
         if (known->second) return *known->second;
-        if (depth == max_depth)
+        if (depth == max_value_depth)
             return bad_input(
-                fmt("Values are defined by one another deeper than the limit of {}, at '{}'.", max_depth, name));
+                fmt("Values are defined by one another deeper than the limit of {}, at '{}'.", max_value_depth, name));
         if (!is_new) return bad_input(fmt("'{}' is defined in terms of itself. Give it a number in [values].", name));
         ++depth;
         const Arithmetic outer = std::exchange(arithmetic, Arithmetic::as_in_c);  // a name has one value everywhere

@@ -40,13 +40,13 @@ private:
     std::map<std::string_view, std::vector<Place>> chains_;
 };
 
-LineKind kind_of(std::string_view text) {
+LineKind line_kind_of(std::string_view text) {
     if (text.ends_with(':')) return LineKind::label;
     return text.starts_with('.') || text == "{" || text == "}" || text == ")" ? LineKind::directive
                                                                               : LineKind::instruction;
 }
 
-LocalAccess access_of(std::string_view text) {
+LocalAccess ptx_access_of(std::string_view text) {
     const auto opcode = opcode_of(text);
     if (!opcode.contains(".local")) return LocalAccess::none;
     if (opcode.starts_with("ld.")) return LocalAccess::load;
@@ -77,7 +77,8 @@ Listing list_ptx(std::string_view ptx, const std::string& symbol, std::string_vi
                     listing.back().text += " " + text;  // a call runs over several lines
                     continue;
                 }
-                ListingLine line{.text = text, .kind = kind_of(text), .local = access_of(text), .ptx_line = number};
+                ListingLine line{
+                    .text = text, .kind = line_kind_of(text), .local = ptx_access_of(text), .ptx_line = number};
                 if (line.kind == LineKind::instruction) set_origin(line, locations.current, unit_path);
                 listing.push_back(std::move(line));
             }

@@ -11,7 +11,7 @@
 namespace spillway {
 namespace {
 
-constexpr int threads = 256;
+constexpr int block_threads = 256;
 constexpr int fmas_in_a_round = 256;
 
 Source ceiling_kernels() {
@@ -111,10 +111,11 @@ Result<Ceilings> measure_ceilings(CompilePool& pool, Launcher& launcher, const G
     const Buffer data{
         .name = "data", .element_bytes = 16, .runs = {{0, Scalar::u32, 4}}, .count = bytes / 16, .checked = false};
     launcher.prepare({gpu.index, support, {{data}}});
-    const Call call{.shape = {.grid = {24 * static_cast<std::uint32_t>(gpu.multiprocessors)}, .block = {threads}}};
+    const Call call{
+        .shape = {.grid = {24 * static_cast<std::uint32_t>(gpu.multiprocessors)}, .block = {block_threads}}};
     const auto gflops = [&](const char* kernel, int rounds, int numbers) {
         return best_time(launcher, {cubin, kernel, call}, rounds, stop).transform([&](double nanoseconds) {
-            return 2 * call.shape.grid.volume() * threads * fmas_in_a_round * rounds * numbers / nanoseconds;
+            return 2 * call.shape.grid.volume() * block_threads * fmas_in_a_round * rounds * numbers / nanoseconds;
         });
     };
     SPILLWAY_LET(singles, gflops("singles", 256, 1));

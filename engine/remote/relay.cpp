@@ -26,8 +26,8 @@ bool receive(std::string& received, Seconds silence) {
 }
 
 void pass_on(const Letter& request, Worker& worker, Outbox& outbox, const std::stop_token& stop) {
-    constexpr std::chrono::years unlimited(1);  // the other end keeps the time
-    const auto answered = worker.exchange_bytes(request.body, unlimited, stop).and_then([&](std::string reply) {
+    constexpr std::chrono::years no_limit(1);  // the other end keeps the time
+    const auto answered = worker.exchange_bytes(request.body, no_limit, stop).and_then([&](std::string reply) {
         return outbox.post({Letter::Kind::reply, request.number, std::move(reply)});
     });
     if (answered) return;

@@ -7,7 +7,7 @@
 namespace spillway {
 namespace {
 
-struct Header {
+struct FrameHeader {
     std::uint32_t magic = 0x59575053;
     std::uint32_t version = protocol_version;
     std::uint32_t length = 0;
@@ -22,15 +22,15 @@ std::unexpected<Error> too_large(std::size_t bytes) {
 
 Result<std::string> make_frame(std::string_view payload) {
     if (payload.size() > max_frame_bytes) return too_large(payload.size());
-    const Header header{.length = static_cast<std::uint32_t>(payload.size())};
+    const FrameHeader header{.length = static_cast<std::uint32_t>(payload.size())};
     return std::string(reinterpret_cast<const char*>(&header), sizeof header).append(payload);
 }
 
 Result<std::optional<std::string>> take_frame(std::string& received) {
-    Header header;
+    FrameHeader header;
     if (received.size() < sizeof header) return std::nullopt;
     std::memcpy(&header, received.data(), sizeof header);
-    if (header.magic != Header().magic)
+    if (header.magic != FrameHeader().magic)
         return fail(ErrorKind::failed, "The worker's output is not in Spillway's protocol.");
     if (header.version != protocol_version)
         return fail(ErrorKind::missing,

@@ -7,7 +7,7 @@
 namespace spillway::gui {
 namespace {
 
-struct Figure {
+struct ShownFigure {
     std::string_view name;
     std::string_view about;
     std::optional<double> (*read)(const Inspection&, const Resources&);
@@ -26,7 +26,7 @@ std::string as_plain_bytes(double bytes) {
 using Value = std::optional<double>;
 enum Place { stack = 1, spill_stores, spill_loads, shared, occupancy = 7 };
 
-constexpr auto figures = std::to_array<Figure>({
+constexpr auto figures = std::to_array<ShownFigure>({
     {"Registers", "Registers a thread.", [](auto&, auto& used) -> Value { return used.registers; }, format_number},
     {"Stack frame",
      "Local memory a thread: spills, arrays indexed at run time, and calls. A frame alone is not a spill.",
@@ -44,7 +44,7 @@ constexpr auto figures = std::to_array<Figure>({
      format_percent},
 });
 
-Value read(const Figure& figure, const Inspection& inspection) {
+Value read(const ShownFigure& figure, const Inspection& inspection) {
     return inspection.kernel == nullptr ? std::nullopt : figure.read(inspection, inspection.kernel->resources);
 }
 
@@ -52,7 +52,7 @@ Value read(const Figure& figure, const Inspection& inspection) {
 
 std::vector<Count> counts_of(const Inspection& now, const Inspection& before) {
     std::vector<Count> counts;
-    for (const Figure& figure : figures) {
+    for (const ShownFigure& figure : figures) {
         Count& count = counts.emplace_back(std::string(figure.name), std::string(figure.about));
         const Value value = read(figure, now);
         const Value old = read(figure, before);

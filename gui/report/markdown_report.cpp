@@ -80,7 +80,7 @@ std::string points(const Results& results, const ReportContents& contents) {
     return contents.notes.empty() ? text : text + "\n";
 }
 
-std::string findings(const Results& results, const std::vector<Review>& reviews) {
+std::string findings_markdown(const Results& results, const std::vector<Review>& reviews) {
     std::string text = reviews.empty() ? "" : "### Findings\n\n";
     for (const Review& review : reviews) {
         if (!review.subject.empty()) text += fmt("#### {}\n\n", plain(review.subject));
@@ -101,7 +101,7 @@ std::string markdown_report(const Results& results, const std::vector<Review>& r
     const ReportContents contents = report_contents(results);
     std::string text = fmt("## {}\n\n{}\n\n", plain(contents.title), plain(contents.verdict));
     for (const std::string& remark : contents.remarks) text += plain(remark) + "\n\n";
-    text += points(results, contents) + findings(results, reviews) + "### Environment\n\n";
+    text += points(results, contents) + findings_markdown(results, reviews) + "### Environment\n\n";
     for (const auto& [name, fact] : contents.environment) text += fmt("- {}: {}\n", name, plain(fact));
     text += fmt("\n### {}\n\n{}", plain(contents.source_name), code_block(results.source.text, "cpp"));
     if (!results.experiment.empty())

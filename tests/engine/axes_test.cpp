@@ -9,8 +9,6 @@
 namespace spillway::test {
 namespace {
 
-constexpr auto none = std::nullopt;
-
 constexpr const char* two_kernels = R"(
 #ifndef N
 #define N 4

@@ -9,8 +9,6 @@
 namespace spillway::test {
 namespace {
 
-constexpr auto none = std::nullopt;
-
 Results compile_only(Job job, const std::string& caps) {
     Launcher launcher;
     return must(run_sweep(pool(), launcher, {.job = std::move(job), .axes = {must(parse_caps(caps))}}));

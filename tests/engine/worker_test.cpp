@@ -7,7 +7,7 @@
 namespace spillway::test {
 namespace {
 
-const Source& tiny() {
+const Source& tiny_source() {
     static const Source source{"/nowhere/a.cu", "__global__ void k() {}"};
     return source;
 }
@@ -25,7 +25,7 @@ TEST(CompilePool, StoppingKillsTheCompiler) {
     const Scratch scratch;
     CompilePool hanging(pool().toolchain(), fake_worker(scratch / "log"));
     Result<Build> build;
-    std::jthread caller([&](const std::stop_token& stop) { build = hanging.compile(tiny(), {}, stop); });
+    std::jthread caller([&](const std::stop_token& stop) { build = hanging.compile(tiny_source(), {}, stop); });
     const int id = compiling_process(scratch / "log");
     caller.request_stop();
     caller.join();
@@ -35,16 +35,17 @@ TEST(CompilePool, StoppingKillsTheCompiler) {
 
 TEST(CompilePool, ARunawayCompileIsStoppedAtItsLimit) {
     CompilePool hanging(pool().toolchain(), fake_worker(), Seconds(0.2));
-    EXPECT_THAT(error_of(hanging.compile(tiny(), {})), HasSubstr("stopped at its limit of 0.2 s"));
+    EXPECT_THAT(error_of(hanging.compile(tiny_source(), {})), HasSubstr("stopped at its limit of 0.2 s"));
 }
 
 TEST(CompilePool, AWorkerThatIsMissingOrDiesIsReported) {
-    EXPECT_THAT(error_of(CompilePool({}, {"/nowhere/worker"}).compile(tiny(), {})),
+    EXPECT_THAT(error_of(CompilePool({}, {"/nowhere/worker"}).compile(tiny_source(), {})),
                 HasSubstr("belongs beside spillway"));
-    EXPECT_THAT(error_of(CompilePool({}, {"/bin/sh", "-c", "echo last words >&2; exit 7"}).compile(tiny(), {})),
+    EXPECT_THAT(error_of(CompilePool({}, {"/bin/sh", "-c", "echo last words >&2; exit 7"}).compile(tiny_source(), {})),
                 HasSubstr("(status 7): last words"));
     EXPECT_THAT(
-        error_of(CompilePool({}, {"/bin/sh", "-c", "echo a greeting, not a frame; exec cat"}).compile(tiny(), {})),
+        error_of(
+            CompilePool({}, {"/bin/sh", "-c", "echo a greeting, not a frame; exec cat"}).compile(tiny_source(), {})),
         HasSubstr("not in Spillway's protocol"));
 }
 

@@ -8,7 +8,7 @@ namespace spillway::test {
 namespace {
 
 /// With MODE 1 it faults, and with MODE 2 it spins for 20 s.
-constexpr const char* kernel = R"(
+constexpr const char* remote_kernel = R"(
 __global__ void k(int mode, float* out) {
     unsigned long long start, now;
     asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(start));
@@ -23,8 +23,9 @@ protected:
     Results sweep(const std::string& modes, double timeout_seconds,
                   const std::shared_ptr<const Results>& earlier = nullptr) {
         Launcher launcher = host->launcher();
-        const Job job = job_of(kernel, "launch = { block = 32, grid = 1 }\nargs = { mode = 'MODE', out.count = 32 }",
-                               {.arch = {gpu().capability}});
+        const Job job =
+            job_of(remote_kernel, "launch = { block = 32, grid = 1 }\nargs = { mode = 'MODE', out.count = 32 }",
+                   {.arch = {gpu().capability}});
         const SweepRequest fresh{job, must(parse_axes({"none", {"MODE=" + modes}}, {})), must(launcher.gpus()).front(),
                                  timeout_seconds};
         return must(run_sweep(pool(), launcher, earlier ? must(resuming(fresh, earlier)) : fresh, stop.get_token(),

@@ -5,7 +5,7 @@ namespace {
 
 using Timings = GpuTest;
 
-constexpr const char* small_launch =
+constexpr const char* timed_launch =
     "[launch]\nblock = 128\ngrid = 8\n[args]\nout = { count = 1024, fill = 'zeros' }\n";
 
 TEST_F(Timings, OneCheckedLaunchReadsWhatManyDoEvenWithANewStackFrame) {
@@ -34,7 +34,7 @@ TEST_F(Timings, EachBuildOfARoundGetsItsOwnVariablesAndFreshBuffers) {
             if (i == 0) calls = 0;
             out[i] = 1;
         })",
-                                         small_launch),
+                                         timed_launch),
                                   "none", "START=5,6,7");
     EXPECT_THAT(statuses_of(results), testing::Each(Status::ok));
     for (const Point& point : results.points) EXPECT_GE(point.times.value().samples_ms.size(), 5U);

@@ -32,11 +32,11 @@ protected:
     [[nodiscard]] gui::ListingView& sass() const { return find<gui::ListingView>("SASS"); }
 };
 
-constexpr const char* scaling =
+constexpr const char* scaling_source =
     "__global__ void k(int mode, float* p) {\n  float x = p[threadIdx.x];\n  p[threadIdx.x] = x * 3;\n}\n";
 
 TEST_F(Tools, AnEditIsComparedWithThePinnedBaseline) {
-    open_text(scaling, "args.mode = 0");
+    open_text(scaling_source, "args.mode = 0");
     trigger("Differences");
     EXPECT_THAT(label("changes"), HasSubstr("Pin a build"));
     sweep("none");

@@ -15,6 +15,8 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
 
+inline constexpr auto none = std::nullopt;
+
 /// The value, or else the test fails with the error's message.
 template <class T>
 T must(Result<T> result) {
