@@ -70,7 +70,9 @@ Result<int> run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
     use_systems_compose_tables();
-    const Result<int> status = run(argc, argv);
+    const Result<int> status = run(argc, argv).and_then([](int finished) {
+        return cli::finish_printing().transform([=] { return finished; });
+    });
     if (status) return *status;
     cli::tell("spillway: " + status.error().message);
     switch (status.error().kind) {

@@ -27,6 +27,9 @@ Application::Application(Screen screen) {
 
     if (!environment_variable("LANG") && !environment_variable("LC_ALL")) qputenv("LC_ALL", "C.UTF-8");  // or Qt warns
 
+    // QSettings would take a relative one, which the specification has ignored.
+    if (qgetenv("XDG_CONFIG_HOME").indexOf('/') != 0) qunsetenv("XDG_CONFIG_HOME");
+
     static int argc = 1;
     static char name[] = "spillway";
     static char* argv[] = {name, nullptr};

@@ -9,6 +9,7 @@
 #include <algorithm>
 
 #include "engine/base/text.hpp"
+#include "engine/sweep/outputs.hpp"
 #include "engine/sweep/results_file.hpp"
 #include "engine/sweep/resuming.hpp"
 #include "gui/charts/chart_export.hpp"
@@ -73,9 +74,12 @@ fs::path FileCommands::ask_where(const QString& title, const fs::path& name, con
 }
 
 bool FileCommands::may_discard(Workbench& modified) {
-    if (!modified.document.is_modified()) return true;
+    if (!modified.is_modified()) return true;
     files_.show(modified);
-    const int answer = ask(window_, fmt("Save the changes to {}?", files_.title_of(modified)),
+    std::vector<std::string> names;
+    if (modified.document.is_modified()) names.push_back(files_.title_of(modified));
+    for (const Document* header : modified.headers.modified()) names.push_back(header->name());
+    const int answer = ask(window_, fmt("Save the changes to {}?", join(names, " and ")),
                            QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
     return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
 }
@@ -129,7 +133,12 @@ bool FileCommands::open(const std::vector<fs::path>& paths, std::vector<std::str
 
 bool FileCommands::save() {
     finish_typing();
-    Document& document = bench().document;
+    const std::vector<Document*> headers = bench().headers.modified();
+    if (!std::ranges::all_of(headers, [this](Document* header) { return save(*header); })) return false;
+    return (!headers.empty() && !bench().document.is_modified()) || save(bench().document);
+}
+
+bool FileCommands::save(Document& document) {
     if (!document.has_file()) return save_as();
     document.check_disk();
     if (const std::string names = document.conflict(); !names.empty() || !document.read_problem().empty()) {
@@ -138,14 +147,14 @@ bool FileCommands::save() {
         if (ask(window_, question, QMessageBox::Yes | QMessageBox::Cancel) != QMessageBox::Yes) return false;
         document.keep_mine();
     }
-    return save_to(document.path());
+    return save_to(document, document.path());
 }
 
 void FileCommands::save_all() {
     finish_typing();
     Workbench& shown = bench();
     for (int index = 0; index < files_.count(); ++index) {
-        if (!files_.at(index).document.is_modified()) continue;
+        if (!files_.at(index).is_modified()) continue;
         files_.show(files_.at(index));
         if (!save()) return;
     }
@@ -168,11 +177,10 @@ bool FileCommands::save_as() {
         ask(window_, fmt("{} is there too. Replace it with this experiment?", beside.filename().string()),
             QMessageBox::Yes | QMessageBox::Cancel) != QMessageBox::Yes)
         return false;
-    return save_to(path);
+    return save_to(document, path);
 }
 
-bool FileCommands::save_to(const fs::path& path) {
-    Document& document = bench().document;
+bool FileCommands::save_to(Document& document, const fs::path& path) {
     if (const auto encoded = encode_text(document.source().text, document.format()); !encoded) {
         if (ask(window_, encoded.error().message + " Save it as UTF-8?", QMessageBox::Yes | QMessageBox::Cancel) !=
             QMessageBox::Yes)
@@ -180,7 +188,7 @@ bool FileCommands::save_to(const fs::path& path) {
         document.switch_to_utf8();
     }
     if (!report(document.save_as(path), "Saved " + qs(path.native()))) return false;
-    remember(path);
+    if (&document == &bench().document) remember(path);
     return true;
 }
 
@@ -189,13 +197,20 @@ Results FileCommands::settled_results() const {
     return std::ranges::any_of(results.points, &Point::is_pending) ? cut_short(results) : results;
 }
 
+fs::path FileCommands::ask_where_to_export(const QString& title, const fs::path& name, const QStringList& filters) {
+    const fs::path path = ask_where(title, name, filters);
+    const auto free = check_not_input(path, inputs_of(bench().live.job().value_or(Job{bench().live.source()})));
+    if (!free) report(free, {});
+    return free ? path : fs::path();
+}
+
 fs::path FileCommands::export_name(const char* ending) const {
     return bench().document.path().stem().concat(ending);
 }
 
 void FileCommands::export_chart(const Axes& axes) {
-    const fs::path path = ask_where("Export the chart", export_name(""),
-                                    {"PNG picture (*.png)", "SVG drawing (*.svg)", "PDF document (*.pdf)"});
+    const fs::path path = ask_where_to_export("Export the chart", export_name(""),
+                                              {"PNG picture (*.png)", "SVG drawing (*.svg)", "PDF document (*.pdf)"});
     if (!path.empty())
         report(gui::export_chart(chart_data(*bench().sweeper.results(), axes), path), "Wrote " + qs(path.native()));
 }
@@ -206,12 +221,12 @@ void FileCommands::copy_chart(const Axes& axes) {
 }
 
 void FileCommands::export_table() {
-    const fs::path path = ask_where("Export the table", export_name(".csv"), {"CSV table (*.csv)"});
+    const fs::path path = ask_where_to_export("Export the table", export_name(".csv"), {"CSV table (*.csv)"});
     if (!path.empty()) report(write_file(path, to_csv(*bench().sweeper.results())), "Wrote " + qs(path.native()));
 }
 
 void FileCommands::export_results() {
-    const fs::path path = ask_where("Save the results", export_name(".results.json"), {"Results (*.json)"});
+    const fs::path path = ask_where_to_export("Save the results", export_name(".results.json"), {"Results (*.json)"});
     if (!path.empty() && report(write_file(path, to_json(settled_results())), "Wrote " + qs(path.native())))
         remember(path);
 }
@@ -230,7 +245,7 @@ void FileCommands::write_reviewed(const Writer& write) {
 }
 
 void FileCommands::export_report() {
-    const fs::path path = ask_where("Write a report", export_name(".html"), {"Web page (*.html)"});
+    const fs::path path = ask_where_to_export("Write a report", export_name(".html"), {"Web page (*.html)"});
     if (path.empty()) return;
     write_reviewed([this, path](const Results& results, const std::vector<Review>& reviews) {
         report(write_file(path, html_report(results, reviews)), "Wrote " + qs(path.native()));
@@ -248,10 +263,11 @@ void FileCommands::import_options() {
     const QString path = QFileDialog::getOpenFileName(&window_, "Take options from a project", folder(),
                                                       "Compilation databases (*.json)");
     if (path.isEmpty()) return;
-    const auto left_out = bench().import_options(to_path(path));
-    report(left_out.transform([](const auto&) {}),
-           "Took the project's options." +
-               (left_out && !left_out->empty() ? qs(" Left out: " + join(*left_out, " ")) : QString()));
+    const auto project = bench().import_options(to_path(path));
+    if (!report(project.transform([](const auto&) {}),
+                qs("Took the project's options. " + join(project.value_or(ProjectOptions{}).notes, " "))))
+        return;
+    if (!project->warning.empty()) emit failed(qs(project->warning));
 }
 
 void FileCommands::choose_toolkit() {

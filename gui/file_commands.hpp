@@ -51,9 +51,12 @@ private:
     [[nodiscard]] Workbench& bench() const { return files_.current(); }
     [[nodiscard]] bool may_discard(Workbench& modified);
     bool report(const Result<>& outcome, const QString& success);
-    bool save_to(const fs::path& path);
+    bool save(Document& document);
+    bool save_to(Document& document, const fs::path& path);
     /// Empty if the user cancels. A name without an ending gets that of the chosen filter.
     [[nodiscard]] fs::path ask_where(const QString& title, const fs::path& name, const QStringList& filters);
+    /// The same, but never a file that the source or its launch is made from.
+    [[nodiscard]] fs::path ask_where_to_export(const QString& title, const fs::path& name, const QStringList& filters);
     /// During a sweep, the results that Cancel would leave.
     [[nodiscard]] Results settled_results() const;
     [[nodiscard]] fs::path export_name(const char* ending) const;

@@ -4,7 +4,7 @@
 #include <QStackedWidget>
 #include <ranges>
 
-#include "gui/editor/source_pane.hpp"
+#include "gui/editor/source_tabs.hpp"
 #include "gui/listing/listing_pane.hpp"
 #include "gui/panels/buffers_dialog.hpp"
 #include "gui/panels/build_bar.hpp"
@@ -28,11 +28,11 @@ FilePanes::FilePanes(Workbench& bench, Surroundings around)
       around_(std::move(around)),
       tool_bar_(new BuildBar(bench, around_.file_actions, around_.sweep)),
       gpus_(gui::gpu_menu(bench, tool_bar_)),
-      source_(new SourcePane(bench)),
-      listing_(new ListingPane(bench, source_->editor())) {
+      sources_(new SourceTabs(bench)),
+      listing_(new ListingPane(bench, *sources_)) {
     tool_bar_->setParent(&around_.window);
     tool_bar_->hide();
-    add_page(around_.centre.sources(), source_);
+    add_page(around_.centre.sources(), sources_);
     add_page(around_.centre.listings(), listing_);
     add_page(around_.centre.counts(), new CountsBar(bench));
     add_panels();
@@ -47,6 +47,10 @@ FilePanes::~FilePanes() {
     const auto pages = std::exchange(pages_, {});
     for (const QWidget* page : pages | std::views::reverse) delete page;
     delete tool_bar_;
+}
+
+SourcePane& FilePanes::source() const {
+    return sources_->current();
 }
 
 void FilePanes::add_page(QStackedWidget& place, QWidget* page) {
@@ -91,11 +95,11 @@ void FilePanes::show() {
 
 void FilePanes::share_width() {
     if (listing_->comparison().isHidden()) return around_.centre.return_width();
-    around_.centre.lend_width(source_->editor().fontMetrics().horizontalAdvance('0'));
+    around_.centre.lend_width(source().editor().fontMetrics().horizontalAdvance('0'));
 }
 
 void FilePanes::set_code_font(const QFont& font) {
-    source_->editor().setFont(font);
+    sources_->set_code_font(font);
     for (QTableView* view : listing_->findChildren<QTableView*>()) view->setFont(font);
 }
 

@@ -18,6 +18,7 @@ class ListingPane;
 class LogPanel;
 class OccupancyPanel;
 class SourcePane;
+class SourceTabs;
 
 /// What the window shares among its files.
 struct Surroundings {
@@ -41,7 +42,9 @@ public:
     void show_view(View view);
     void set_code_font(const QFont& font);
 
-    [[nodiscard]] SourcePane& source() const { return *source_; }
+    [[nodiscard]] SourceTabs& sources() const { return *sources_; }
+    /// The one in front.
+    [[nodiscard]] SourcePane& source() const;
     [[nodiscard]] ListingPane& listing() const { return *listing_; }
     [[nodiscard]] ChartPanel& chart() const { return *chart_; }
     [[nodiscard]] LaunchPanel& launch() const { return *launch_; }
@@ -62,7 +65,7 @@ private:
     Surroundings around_;
     QToolBar* tool_bar_;
     QMenu* gpus_;
-    SourcePane* source_;
+    SourceTabs* sources_;
     ListingPane* listing_;
     ChartPanel* chart_ = nullptr;
     LaunchPanel* launch_ = nullptr;

@@ -39,7 +39,7 @@ void FileTabs::refresh() {
             text += qs(sign);
             about += meaning;
         };
-        mark(document.is_modified(), "*", "\nIt has unsaved changes.");
+        mark(bench.is_modified(), "*", "\nIt has unsaved changes.");
         mark(document.is_deleted() || !document.conflict().empty(), " !", "\nAnother program has changed it.");
         mark(bench.sweeper.is_running(), " \u25B6", "\nIt is using the GPU.");
         if (tabText(index) != text) setTabText(index, text);

@@ -12,6 +12,7 @@
 
 #include "engine/base/text.hpp"
 #include "gui/editor/source_pane.hpp"
+#include "gui/editor/source_tabs.hpp"
 #include "gui/gallery.hpp"
 #include "gui/model/session_keeper.hpp"
 #include "gui/qt_text.hpp"
@@ -79,7 +80,7 @@ void MainWindow::add_panes(Workbench* bench) {
     auto& made = panes_[bench] =
         std::make_unique<FilePanes>(*bench, Surroundings{*this, *centre_, docks_, export_menu_, file_actions_, sweep_});
     connect(made.get(), &FilePanes::failed, &commands_, &FileCommands::failed);
-    connect(&made->source().editor(), &CodeEditor::zoom_asked, this, [this](int steps) { set_zoom(zoom_ + steps); });
+    connect(&made->sources(), &SourceTabs::zoom_asked, this, [this](int steps) { set_zoom(zoom_ + steps); });
     connect(&bench->document, &Document::reloaded, this, [this, &document = bench->document] {
         if (!document.is_modified())
             statusBar()->showMessage(qs(fmt("Reloaded what another program changed of {}.", document.name())), 10'000);
@@ -163,7 +164,7 @@ void MainWindow::welcome() {
 void MainWindow::show_document_state() {
     const Document& document = bench().document;
     setWindowTitle(qs(document.name()).replace("[*]", "[*][*]") + "[*] \u2014 Spillway");
-    setWindowModified(document.is_modified());
+    setWindowModified(bench().is_modified());
     format_->setText(qs(describe(document.format())));
 }
 

@@ -84,9 +84,10 @@ QList<QAction*> MainWindow::add_file_menu() {
     fill_export_menu();
     menu.addSeparator();
     for (QAction* choice :
-         {add(menu, "&Take the other program's changes", {"Ctrl+R"}, [this] { bench().document.take_theirs(); }),
-          add(menu, "&Keep my changes", {"Ctrl+Shift+R"}, [this] { bench().document.keep_mine(); })})
-        enable_while(choice, [this] { return !bench().document.conflict().empty(); });
+         {add(menu, "&Take the other program's changes", {"Ctrl+R"},
+              [this] { panes().source().document().take_theirs(); }),
+          add(menu, "&Keep my changes", {"Ctrl+Shift+R"}, [this] { panes().source().document().keep_mine(); })})
+        enable_while(choice, [this] { return !panes().source().document().conflict().empty(); });
     menu.addSeparator();
     add(menu, "&Close", {"Ctrl+W"}, [this] { commands_.close(bench()); });
     add(menu, "&Quit", {"Ctrl+Q"}, [this] { close(); });

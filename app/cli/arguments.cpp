@@ -31,7 +31,8 @@ void add_source(CLI::App& command, SourceArguments& source) {
         return command.add_option(name, value, help)->type_name(type)->allow_extra_args(false)->group("COMPILING");
     };
     option("--kernel", source.kernel, "NAME", "The kernel; a template with its arguments, such as 'scale<float, 4>'");
-    option("--arch", source.arch, "sm_NN", "The architecture; by default the GPU's, or sm_90 with none");
+    option("--arch", source.arch, "sm_NN", "The architecture; by default the project's, or the GPU's, or sm_90")
+        ->transform([](const std::string& text) { return text == "native" ? "" : text; });
     option("-D,--define", source.defines, "NAME[=VALUE]", "Define a macro");
     option("-I,--include", source.include_folders, "FOLDER", "Search a folder for headers");
     option("--compiler", source.compiler, "NAME", "auto is NVRTC, then nvcc if that fails")
@@ -148,7 +149,9 @@ void add_sweep(CLI::App& command, SweepArguments& sweep, ChartArguments& chart) 
     command
         .add_flag("--suggest", sweep.suggest, "Compile and time the edits of the source that would keep the best cap")
         ->excludes(no_launch);
-    command.add_flag("--apply", sweep.apply, "The same, and write the fastest into FILE if it pays")
+    command
+        .add_flag("--apply", sweep.apply,
+                  "The same, and write the fastest into the source, and its block into the experiment file")
         ->excludes(no_launch);
     command.add_option("--timeout", sweep.timeout, "Seconds that one launch may take; 10 by default")
         ->type_name("SECONDS")
@@ -244,7 +247,7 @@ void define_program(CLI::App& app, Arguments& arguments) {
         add(Subcommand::profile, "profile", "Count what each source line does, and list what slows the kernel");
     CLI::App& diff = add(Subcommand::diff, "diff", "Compare two builds: counts, time, instruction mix and listings");
     CLI::App& check =
-        add(Subcommand::check, "check", "Fail if a kernel passes a limit or is worse than a baseline; needs no GPU");
+        add(Subcommand::check, "check", "Fail if a kernel exceeds a limit or is worse than a baseline; needs no GPU");
     CLI::App& occupancy =
         add(Subcommand::occupancy, "occupancy", "Calculate an occupancy and the next step; needs no GPU");
     CLI::App& chart = add(Subcommand::chart, "chart", "Draw a results file");

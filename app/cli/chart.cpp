@@ -1,6 +1,7 @@
 #include "app/cli/chart.hpp"
 
 #include "app/cli/commands.hpp"
+#include "engine/sweep/outputs.hpp"
 #include "engine/sweep/results_file.hpp"
 #include "gui/application.hpp"
 #include "gui/charts/chart_export.hpp"
@@ -29,6 +30,9 @@ Result<> write_chart(const Results& results, const ChartArguments& arguments) {
 
 Result<int> chart(const Arguments& arguments) {
     SPILLWAY_LET(results, read_results(arguments.source.file));
+    std::vector<Input> inputs{{arguments.source.file, "the results file"}};
+    for (const std::string& path : arguments.chart.overlays) inputs.push_back({path, "a results file"});
+    SPILLWAY_TRY(check_not_input(arguments.chart.output, inputs));
     SPILLWAY_TRY(write_chart(results, arguments.chart));
     return exit_done;
 }

@@ -46,7 +46,7 @@ std::string as_json(const Sizing& sizing, const Requirements& wanted, const std:
                    {"line", sized.line}};
         add_resources(entry, kernel.resources);
         entry.update({{"local_bytes", or_null(sized.footprint.local_bytes)},
-                      {"spill_bytes", sized.footprint.spill_bytes},
+                      {"spill_bytes", or_null(sized.footprint.spill_bytes)},
                       {"block", or_null(sized.footprint.block)},
                       {"launch_guessed", sized.footprint.launch_is_guessed}});
         add_occupancy(entry, sized.occupancy);
@@ -81,10 +81,12 @@ Result<int> check(const Arguments& arguments, const std::stop_token& stop) {
     SourceArguments source = arguments.source;
     if (source.arch.empty() && wanted.baseline) source.arch = wanted.baseline->arch.name();
     SPILLWAY_LET(job, load_job_to_compile(source, arguments.inspect.block, stop));
+    if (!arguments.check.save_baseline.empty())
+        SPILLWAY_TRY(check_not_input(arguments.check.save_baseline, inputs_of(source, job)));
     SPILLWAY_LET(toolchain, find_toolchain(arguments.toolkit));
     CompilePool pool(toolchain);
-    SPILLWAY_LET(sizing,
-                 size_kernels(pool, job, source.kernel.empty() ? Coverage::whole_file : Coverage::jobs_kernel, stop));
+    SPILLWAY_LET(sizing, size_kernels(pool, job, source.kernel.empty() ? Coverage::whole_file : Coverage::jobs_kernel,
+                                      wanted.baseline.value_or(Baseline{}).kernels, stop));
     SPILLWAY_LET(messages, check_kernels(sizing, wanted));
     const bool passed = sizing.build.succeeded && count_errors(messages) == 0;
 

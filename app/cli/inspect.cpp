@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/loading.hpp"
@@ -5,6 +7,7 @@
 #include "engine/base/text.hpp"
 #include "engine/listing/ptx.hpp"
 #include "engine/listing/sass.hpp"
+#include "engine/sweep/arch_guards.hpp"
 #include "engine/sweep/json.hpp"
 #include "engine/sweep/launching.hpp"
 
@@ -16,8 +19,32 @@ struct Report {
     std::optional<int> block;
     std::optional<Occupancy> occupancy;
     std::string listing;
-    std::optional<RegisterReport> registers;
+    std::optional<Disassembly> registers;
 };
+
+std::vector<const Kernel*> kernels_in(const std::vector<Report>& reports) {
+    std::vector<const Kernel*> kernels(reports.size());
+    std::ranges::transform(reports, kernels.begin(), &Report::kernel);
+    return kernels;
+}
+
+Result<> add_listings(std::vector<Report>& reports, const Toolchain& toolchain, const Build& build,
+                      const InspectArguments& wanted, const std::stop_token& stop) {
+    if (wanted.ptx) {
+        std::vector<std::string> symbols(reports.size());
+        std::ranges::transform(kernels_in(reports), symbols.begin(), &Kernel::symbol);
+        const auto listings = list_ptx(build, symbols);
+        for (std::size_t i = 0; i < reports.size(); ++i) reports[i].listing = to_text(listings[i]);
+    }
+    if (!wanted.sass && !wanted.pressure) return {};
+    SPILLWAY_LET(all, disassemble(toolchain, build, kernels_in(reports),
+                                  wanted.pressure ? WithPressure::yes : WithPressure::no, stop));
+    for (std::size_t i = 0; i < reports.size(); ++i) {
+        if (wanted.sass) reports[i].listing = to_text(all[i].sass);
+        if (wanted.pressure) reports[i].registers = std::move(all[i]);
+    }
+    return {};
+}
 
 Result<std::vector<Report>> make_reports(const CompilePool& pool, const Job& job, const Build& build,
                                          const Outline& outline, const Arguments& arguments,
@@ -42,15 +69,15 @@ Result<std::vector<Report>> make_reports(const CompilePool& pool, const Job& job
         } else if (&report == &reports.front()) {
             tell("The occupancy is unknown. " + planning.plan.error().message);
         }
-        if (arguments.inspect.ptx) report.listing = to_text(list_ptx(build.ptx, kernel.symbol, build.unit_path));
-        if (!arguments.inspect.sass && !arguments.inspect.pressure) continue;
-        SPILLWAY_LET(sass, list_sass(pool.toolchain(), build, kernel, stop));
-        if (arguments.inspect.sass) report.listing = to_text(sass);
-        if (!arguments.inspect.pressure) continue;
-        SPILLWAY_LET(pressure, list_pressure(pool.toolchain(), build, kernel, sass, stop));
-        report.registers = {std::move(sass), std::move(pressure)};
     }
+    SPILLWAY_TRY(add_listings(reports, pool.toolchain(), build, arguments.inspect, stop));
     return reports;
+}
+
+std::vector<std::string> notes_on(const Build& build, const Kernel& kernel) {
+    std::vector<std::string> notes = cap_notes(build, kernel);
+    for (std::string& note : figure_notes(kernel)) notes.push_back(std::move(note));
+    return notes;
 }
 
 std::string as_json(const Build& build, const std::vector<Report>& reports, const std::vector<KernelText>& templates,
@@ -65,9 +92,10 @@ std::string as_json(const Build& build, const std::vector<Report>& reports, cons
               {"templates", Json::array()}};
     for (const auto& [kernel, block, occupancy, listing, registers] : reports) {
         Json entry{{"name", kernel->name}, {"symbol", kernel->symbol}, {"signature", kernel->signature}};
+        entry.update(location_json(kernel->location));
         add_resources(entry, kernel->resources);
         entry.update(
-            {{"block", or_null(block)}, {"block_guessed", block_is_guessed}, {"notes", cap_notes(build, *kernel)}});
+            {{"block", or_null(block)}, {"block_guessed", block_is_guessed}, {"notes", notes_on(build, *kernel)}});
         add_occupancy(entry, occupancy);
         if (arguments.ptx || arguments.sass) entry[arguments.ptx ? "ptx" : "sass"] = listing;
         if (registers) add_register_report(entry, *registers);
@@ -79,23 +107,23 @@ std::string as_json(const Build& build, const std::vector<Report>& reports, cons
 }
 
 std::string as_table(const Build& build, const std::vector<Report>& reports, bool block_is_guessed) {
-    const auto number = [](int value) { return std::to_string(value); };
+    const auto number = [](std::optional<int> value) { return value ? std::to_string(*value) : "?"; };
     std::vector<Row> rows{{"kernel", "registers", "stack B", "spill st B", "spill ld B", "shared B", "const B",
                            "barriers", "block", "occupancy", "limited by"}};
     std::string notes;
     for (const auto& [kernel, block, occupancy, listing, registers] : reports) {
         const Resources& used = kernel->resources;
-        rows.push_back(
-            {unique_name(build, *kernel), number(used.registers),
-             used.unbounded_stack ? "unbounded" : number(used.frame.stack_bytes), number(used.frame.spill_store_bytes),
-             number(used.frame.spill_load_bytes), number(used.shared_bytes), number(used.constant_bytes),
-             used.barriers.transform(number).value_or("?"),
-             block.transform(number).value_or("?") + (block_is_guessed ? "*" : ""),
-             occupancy ? format_percent(occupancy->fraction) : "?", occupancy ? describe(occupancy->limiters) : ""});
+        rows.push_back({unique_name(build, *kernel), used.marked(number(used.registers)),
+                        used.unbounded_stack ? "unbounded" : used.marked(number(used.frame.stack_bytes)),
+                        number(used.frame.spill_store_bytes), number(used.frame.spill_load_bytes),
+                        used.marked(number(used.shared_bytes)), number(used.constant_bytes), number(used.barriers),
+                        number(block) + (block_is_guessed ? "*" : ""),
+                        occupancy ? format_percent(occupancy->fraction) : "?",
+                        occupancy ? describe(occupancy->limiters) : ""});
         for (const auto& [name, symbol, frame] : used.callees)
             rows.push_back({"  calls " + name, "", number(frame.stack_bytes), number(frame.spill_store_bytes),
                             number(frame.spill_load_bytes)});
-        for (const auto& note : cap_notes(build, *kernel)) notes += fmt("{}: {}\n", kernel->name, note);
+        for (const auto& note : notes_on(build, *kernel)) notes += fmt("{}: {}\n", kernel->name, note);
     }
     if (block_is_guessed) notes += "* a guess; give the block with --block or in the experiment file\n";
     return fmt("{}, {}, {}\n{}{}", compiler_label(build.compiler, build.compiler_version), build.options.arch.name(),
@@ -111,6 +139,8 @@ Result<int> inspect(const Arguments& arguments, const std::stop_token& stop) {
     SPILLWAY_LET(build, compile_job(pool, job, stop));
     const Outline outline = outline_of(job.source, job.options.include_folders);
     SPILLWAY_LET(reports, make_reports(pool, job, build, outline, arguments, stop));
+    for (Diagnostic& note : explain_empty_kernels(pool, job, build, kernels_in(reports), stop))
+        build.diagnostics.push_back(std::move(note));
     const auto templates = build.succeeded ? uninstantiated_templates(outline, build) : std::vector<KernelText>();
     const bool block_is_guessed = !job.experiment.settings.contains("launch.block");
 
@@ -121,9 +151,9 @@ Result<int> inspect(const Arguments& arguments, const std::stop_token& stop) {
         for (const Report& report : reports) print(report.listing);
         if (!reports.empty() && !arguments.inspect.ptx && !arguments.inspect.sass)
             print(as_table(build, reports, block_is_guessed));
+        SourceTexts texts(job.source);
         for (const Report& report : reports)
-            if (report.registers)
-                print(fmt("\n{}\n{}", report.kernel->name, as_text(*report.registers, job.source.text)));
+            if (report.registers) print(fmt("\n{}\n{}", report.kernel->name, as_text(*report.registers, texts)));
         for (const KernelText& text : templates)
             tell(fmt("Not instantiated: {0}<{1}>. To compile it: --kernel '{0}<ARGUMENTS>'", text.name,
                      text.template_parameters));

@@ -1,8 +1,11 @@
 #include "app/cli/loading.hpp"
 
+#include <algorithm>
+
 #include "app/cli/console.hpp"
 #include "engine/base/text.hpp"
 #include "engine/compile/compile_commands.hpp"
+#include "engine/compile/flags.hpp"
 #include "engine/remote/host.hpp"
 #include "engine/source/text_file.hpp"
 
@@ -18,22 +21,32 @@ Result<std::vector<Define>> chosen_defines(const SourceArguments& arguments) {
     return defines;
 }
 
+Result<ProjectOptions> project_options(const SourceArguments& arguments) {
+    if (arguments.compile_commands.empty()) return {};
+    return read_compile_commands(arguments.compile_commands, fs::absolute(arguments.file));
+}
+
 Result<CompileOptions> chosen_options(const SourceArguments& arguments) {
-    CompileOptions options;
-    if (!arguments.compile_commands.empty()) {
-        SPILLWAY_LET(project, read_compile_commands(arguments.compile_commands, fs::absolute(arguments.file)));
-        options = project.options;
-        if (!project.left_out.empty()) tell("Left out of the project's flags: " + join(project.left_out, " "));
-    }
-    options.compiler = compiler_names.parse(arguments.compiler).value_or(Compiler::automatic);
+    SPILLWAY_LET(project, project_options(arguments));
+    for (const std::string& note : project.notes) tell(note);
+    if (!project.warning.empty()) tell("warning: " + project.warning);
     SPILLWAY_LET(defines, chosen_defines(arguments));
-    set_defines(options.defines, defines);
-    for (const auto& folder : arguments.include_folders) options.include_folders.push_back(fs::current_path() / folder);
-    if (!arguments.standard.empty()) options.standard = arguments.standard;
-    options.fast_math |= arguments.fast_math;
-    options.relocatable |= arguments.relocatable;
-    options.flags.insert(options.flags.end(), arguments.flags.begin(), arguments.flags.end());
-    return options;
+    CompileOptions typed{.compiler = compiler_names.parse(arguments.compiler).value_or(Compiler::automatic),
+                         .defines = defines,
+                         .standard = arguments.standard,
+                         .fast_math = arguments.fast_math,
+                         .relocatable = arguments.relocatable};
+    for (const auto& folder : arguments.include_folders) typed.include_folders.push_back(fs::current_path() / folder);
+    for (const std::string& flag : arguments.flags) SPILLWAY_TRY(add_flag(typed, flag, fs::current_path()));
+    add_options(project.options, typed);
+    return std::move(project.options);
+}
+
+void tell_if_not_built(const CompileOptions& options) {
+    std::vector<std::string> names;
+    for (const CodeTarget& target : built_targets(options)) names.push_back(target.real.name());
+    if (!names.empty() && !std::ranges::contains(names, options.arch.name()))
+        tell(fmt("Compiling for {}, where the project builds for {}.", options.arch.name(), join(names, ", ")));
 }
 
 }  // namespace
@@ -62,11 +75,24 @@ Result<Job> load_job(const SourceArguments& arguments, const Result<Gpu>& gpu) {
     const fs::path path = fs::absolute(arguments.file).lexically_normal();
     const bool is_named = !arguments.experiment.empty();
     const fs::path settings = is_named ? fs::path(arguments.experiment) : experiment_path(path);
-    SPILLWAY_LET(experiment, is_named || is_file(settings) ? read_experiment(settings) : Experiment{.path = settings});
+    SPILLWAY_LET(experiment,
+                 is_named || is_present(settings) ? read_experiment(settings) : Experiment{.path = settings});
     SPILLWAY_LET(options, chosen_options(arguments));
-    SPILLWAY_LET(arch, !arguments.arch.empty() ? parse_arch(arguments.arch) : gpu ? Arch{gpu->capability} : Arch{});
-    options.arch = arch;
-    return make_job({path, file.text}, experiment, options, arguments.kernel);
+    SPILLWAY_LET(job, make_job({path, file.text}, experiment, options, arguments.kernel));
+    SPILLWAY_LET(arch, !arguments.arch.empty()
+                           ? parse_arch(arguments.arch)
+                           : default_arch(job.options, gpu ? std::optional(gpu->capability) : std::nullopt));
+    job.options.arch = arch;
+    tell_if_not_built(job.options);
+    return std::move(job);
+}
+
+std::vector<Input> inputs_of(const SourceArguments& arguments, const Job& job) {
+    std::vector<Input> inputs = spillway::inputs_of(job);
+    inputs.push_back({arguments.compile_commands, "the project's compilation database"});
+    for (const fs::path& path : project_options(arguments).value_or(ProjectOptions{}).option_files)
+        inputs.push_back({path, "one of the project's options files"});
+    return inputs;
 }
 
 Result<Job> load_chosen_job(const SourceArguments& arguments, const Result<Gpu>& gpu) {
@@ -75,7 +101,9 @@ Result<Job> load_chosen_job(const SourceArguments& arguments, const Result<Gpu>&
         return bad_input(fmt("'{}' is not a cap. Write a number of registers, or none.", arguments.cap));
     SPILLWAY_LET(job, load_job(arguments, gpu));
     SPILLWAY_LET(chosen, chosen_defines(arguments));
-    return with_recipe(std::move(job), {cap, arguments.variant, chosen});
+    std::erase_if(chosen, [&](const Define& macro) { return !std::ranges::contains(job.options.defines, macro); });
+    SPILLWAY_LET(one, with_recipe(std::move(job), {cap, arguments.variant, chosen}));
+    return arguments.cap.empty() ? as_built(std::move(one)) : std::move(one);
 }
 
 Result<Job> load_job_to_compile(const SourceArguments& arguments, std::optional<int> block,

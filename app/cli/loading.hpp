@@ -2,6 +2,7 @@
 
 #include "app/cli/arguments.hpp"
 #include "engine/sweep/job.hpp"
+#include "engine/sweep/outputs.hpp"
 #include "engine/worker/launcher.hpp"
 
 namespace spillway::cli {
@@ -12,10 +13,13 @@ namespace spillway::cli {
 /// The GPU that --gpu names. A number that the machine lacks is bad input; a machine with none is `missing`.
 [[nodiscard]] Result<Gpu> chosen_gpu(Launcher& launcher, const SourceArguments& arguments, const std::stop_token& stop);
 
-/// Reads the source and its experiment file. With no --arch, the architecture is that of `gpu`.
+/// Reads the source and its experiment file. With no --arch, the architecture is the project's or that of `gpu`.
 [[nodiscard]] Result<Job> load_job(const SourceArguments& arguments, const Result<Gpu>& gpu);
 
-/// The same, with the --variant and --cap that choose one build.
+/// The files that the arguments make that job read.
+[[nodiscard]] std::vector<Input> inputs_of(const SourceArguments& arguments, const Job& job);
+
+/// The job with the --variant and --cap that choose one build.
 [[nodiscard]] Result<Job> load_chosen_job(const SourceArguments& arguments, const Result<Gpu>& gpu);
 
 /// The same, for a command that launches nothing: a GPU is looked for only to learn its architecture.

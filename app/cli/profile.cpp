@@ -33,6 +33,16 @@ Json counts_json(const Counts& counts) {
     return object;
 }
 
+Json line_json(const LineCounts& line) {
+    return {{"executions", line.executions},
+            {"warp_instructions", line.warp_instructions},
+            {"active_lanes", or_null(line.active_lanes())},
+            {"flops", line.flops},
+            {"conflict_degree", or_null(line.shared.ratio())},
+            {"sectors", traffic_json(line.global, &Traffic::cost)},
+            {"fewest_sectors", traffic_json(line.global, &Traffic::least)}};
+}
+
 std::string as_json(const Inspection& seen, const Result<Gpu>& gpu, const Result<Counts>& counts,
                     const std::vector<Finding>& findings) {
     const Build& build = *seen.build;
@@ -47,47 +57,43 @@ std::string as_json(const Inspection& seen, const Result<Gpu>& gpu, const Result
     const Counts known = counts.value_or(Counts{});
     merge(root, counts_json(known), counts.has_value());
     root["remarks"] = known.remarks;
-    root["lines"] = root["findings"] = Json::array();
-    for (const LineCounts& line : known.lines)
-        root["lines"].push_back({{"line", line.line},
-                                 {"executions", line.executions},
-                                 {"warp_instructions", line.warp_instructions},
-                                 {"active_lanes", or_null(line.active_lanes())},
-                                 {"flops", line.flops},
-                                 {"conflict_degree", or_null(line.shared.ratio())},
-                                 {"sectors", traffic_json(line.global, &Traffic::cost)},
-                                 {"fewest_sectors", traffic_json(line.global, &Traffic::least)}});
-    for (const Finding& finding : findings)
-        root["findings"].push_back({{"kind", finding_names[finding.kind]},
-                                    {"title", title_of(finding.kind)},
-                                    {"line", finding.line > 0 ? Json(finding.line) : Json()},
-                                    {"evidence", finding.evidence},
-                                    {"advice", finding.advice}});
+    root["lines"] = by_source_line(known.lines, line_json, [](LineCounts& sum, const LineCounts& more) {
+        sum += more;
+        return true;
+    });
+    root["findings"] = Json::array();
+    for (const Finding& finding : findings) {
+        Json entry{{"kind", finding_names[finding.kind]}, {"title", title_of(finding.kind)}};
+        entry.update(location_json(finding.location));
+        entry.update({{"evidence", finding.evidence}, {"advice", finding.advice}});
+        root["findings"].push_back(entry);
+    }
     return json_text(root);
 }
 
-std::string lines_table(const Counts& counts, std::string_view source) {
+std::string lines_table(const Counts& counts, const Source& source) {
+    SourceTexts texts(source);
     const auto number = [](std::uint64_t count) { return format_number(static_cast<double>(count)); };
     const auto decimal = [](std::optional<double> value) { return value ? fmt("{:.1f}", *value) : ""; };
     std::vector<Row> rows{
         {"line", "executions", "warp instructions", "lanes", "conflicts", "sectors", "fewest", "source"}};
     for (const LineCounts& line : counts.lines) {
         const bool is_global = line.global.requests > 0;
-        rows.push_back({std::to_string(line.line), number(line.executions), number(line.warp_instructions),
+        rows.push_back({to_string(line.location), number(line.executions), number(line.warp_instructions),
                         decimal(line.active_lanes()), decimal(line.shared.ratio()),
                         is_global ? number(line.global.cost) : "", is_global ? number(line.global.least) : "",
-                        line_of(source, line.line)});
+                        texts.line_at(line.location)});
     }
     return table(rows, "rrrrrrrl");
 }
 
 std::string as_text(const Inspection& seen, const Result<Counts>& counts, const std::vector<Finding>& findings) {
     std::string text =
-        counts ? fmt("{}: {}\n\n{}\n", seen.kernel->name, describe(*counts), lines_table(*counts, seen.job.source.text))
+        counts ? fmt("{}: {}\n\n{}\n", seen.kernel->name, describe(*counts), lines_table(*counts, seen.job.source))
                : "";
     for (const Finding& finding : findings)
-        text += fmt("{}:{}: {}. {}\n    {}\n", seen.job.source.path.filename().string(), finding.line,
-                    title_of(finding.kind), finding.evidence, finding.advice);
+        text += fmt("{}:{}: {}. {}\n    {}\n", finding.location.file(seen.job.source.path).filename().string(),
+                    finding.location.line(), title_of(finding.kind), finding.evidence, finding.advice);
     return findings.empty() ? text + (counts ? "No findings.\n" : "No findings of those that need no launch.\n") : text;
 }
 
@@ -106,6 +112,10 @@ Result<int> profile(const Arguments& arguments, const std::stop_token& stop) {
     SPILLWAY_TRY(
         spillway::inspect(pool, job, Inspection(seen), target, stop, [&](const Inspection& now) { seen = now; }));
 
+    tell(seen.guard_notes);
+    for (const std::string& note :
+         seen.kernel->resources.is_lower_bound ? figure_notes(*seen.kernel) : std::vector<std::string>())
+        tell(note);
     const Result<Counts> counts =
         !launches ? fail(ErrorKind::missing, "Launches were turned off.")
                   : gpu.and_then([&](const Gpu& found) { return profile_job(pool, launcher, job, found, stop); });

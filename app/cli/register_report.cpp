@@ -5,32 +5,46 @@
 
 namespace spillway::cli {
 
-std::string as_text(const RegisterReport& report, std::string_view source) {
+std::string as_text(const Disassembly& report, SourceTexts& texts) {
     const auto& [sass, pressure] = report;
     const auto peak = peak_row(pressure);
     if (!peak) return "No register is ever live.\n";
-    std::map<int, std::size_t> held;
+    std::map<Location, std::size_t> held;
     for (const auto& [line, registers] : live_values(sass, pressure, *peak)) held[line] = registers.count();
 
     std::vector<Row> rows{{"line", "most live", "holds at the peak", "source"}};
     for (const auto& [line, most] : peaks_by_line(sass, pressure))
-        rows.push_back({std::to_string(line), std::to_string(most),
-                        held.contains(line) ? std::to_string(held[line]) : "", line_of(source, line)});
+        rows.push_back({to_string(line), std::to_string(most), held.contains(line) ? std::to_string(held[line]) : "",
+                        texts.line_at(line)});
     const std::string local = describe(local_uses(sass));
     return fmt("The peak is {} live registers, at {:04x}: {}\n{}{}{}", pressure[*peak].count(),
                sass[*peak].address.value_or(0), sass[*peak].text, table(rows, "rrrl"), local,
                local.empty() ? "" : "\n");
 }
 
-void add_register_report(Json& kernel, const RegisterReport& report) {
+void add_register_report(Json& kernel, const Disassembly& report) {
     const auto& [sass, pressure] = report;
     const auto peak = peak_row(pressure);
     kernel["peak_live_registers"] = peak ? pressure[*peak].count() : 0;
-    kernel["live_at_peak"] = kernel["live_by_line"] = Json::array();
+    struct Live {
+        Location location;
+        std::size_t registers = 0;
+    };
+    std::vector<Live> held;
+    std::vector<Live> most;
     for (const auto& [line, registers] : peak ? live_values(sass, pressure, *peak) : std::vector<LiveValues>())
-        kernel["live_at_peak"].push_back({{"line", line > 0 ? Json(line) : Json()}, {"registers", registers.count()}});
-    for (const auto& [line, most] : peaks_by_line(sass, pressure))
-        kernel["live_by_line"].push_back({{"line", line}, {"registers", most}});
+        held.push_back({line, registers.count()});
+    for (const auto& [line, registers] : peaks_by_line(sass, pressure))
+        most.push_back({line, static_cast<std::size_t>(registers)});
+    const auto figures_of = [](const Live& live) { return Json{{"registers", live.registers}}; };
+    kernel["live_by_line"] = by_source_line(most, figures_of, [](Live& sum, const Live& more) {
+        sum.registers = std::max(sum.registers, more.registers);
+        return true;
+    });
+    kernel["live_at_peak"] = by_source_line(held, figures_of, [](Live& sum, const Live& more) {
+        sum.registers += more.registers;
+        return true;
+    });
     kernel["local_uses"] = local_uses_json(local_uses(sass));
 }
 

@@ -3,6 +3,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
 #include "engine/base/text.hpp"
+#include "engine/sweep/outputs.hpp"
 #include "engine/sweep/results_file.hpp"
 #include "gui/application.hpp"
 
@@ -39,9 +40,10 @@ std::string page_of(const Results& results, const std::vector<Review>& reviews) 
 Result<int> report(const Arguments& arguments, const std::stop_token& stop) {
     const ReportArguments& wanted = arguments.report;
     SPILLWAY_LET(markup, markup_of(wanted));
-    if (std::error_code error; fs::equivalent(wanted.output, arguments.source.file, error))
-        return bad_input(fmt("{} is the results file. Write to another file.", wanted.output));
     SPILLWAY_LET(results, read_results(arguments.source.file));
+    auto inputs = spillway::inputs_of(job_of(results, {}).value_or(Job{results.source}));
+    inputs.push_back({arguments.source.file, "the results file"});
+    SPILLWAY_TRY(check_not_input(wanted.output, inputs));
     const auto reviews = wanted.no_findings ? std::vector<Review>() : reviews_of(results, arguments.toolkit, stop);
     if (stop.stop_requested()) return cancelled();
     for (const Review& review : reviews)

@@ -11,6 +11,7 @@
 #include "app/cli/sweep_progress.hpp"
 #include "app/cli/sweep_report.hpp"
 #include "engine/base/text.hpp"
+#include "engine/compile/flags.hpp"
 #include "engine/experiment/variants.hpp"
 #include "engine/remote/remote.hpp"
 #include "engine/source/text_file.hpp"
@@ -32,17 +33,36 @@ Result<> check_outputs(const Arguments& arguments) {
     for (const auto& path : paths) {
         if (path.empty()) continue;
         if (path == "-") return bad_input("'-' is not a file. For standard output use --json, or name /dev/stdout.");
-        if (std::ranges::count(paths, path) > 1)
+        if (std::ranges::count_if(paths, [&](const std::string& other) {
+                return other == path || (is_same_file(path, other) && !path.starts_with("/dev/"));
+            }) > 1)
             return bad_input(fmt("{} is named for two outputs. Give each its own file.", path));
         std::error_code error;
-        if (fs::equivalent(path, arguments.source.file, error))
-            return bad_input(fmt("{} is the source. Write to another file.", path));
         const fs::path folder = fs::absolute(path).parent_path();
         if (!is_folder(folder) || is_folder(path) ||
             access(fs::exists(path, error) ? path.c_str() : folder.c_str(), W_OK) != 0)
             return bad_input(fmt("Cannot write {}. Name a file in a folder that exists and is writable.", path));
     }
     return {};
+}
+
+/// Before the sweep the inputs are known from the text, and after it from what the compiler read too.
+Result<> check_against_inputs(const Arguments& arguments, const std::vector<Input>& inputs, const CompilePool& pool) {
+    for (const std::string& path : {arguments.sweep.out, arguments.sweep.csv, arguments.chart.output}) {
+        SPILLWAY_TRY(check_not_input(path, inputs));
+        if (pool.has_read(path)) return bad_input(fmt("{} is a header of the source. Write to another file.", path));
+        if (path != arguments.sweep.out)
+            SPILLWAY_TRY(check_not_input(path, {{arguments.sweep.resume, "the results file"}}));
+    }
+    return {};
+}
+
+Result<> write_results(const fs::path& path, const Results& results, std::string_view text) {
+    SPILLWAY_LET(backup, back_up_times(path, results));
+    if (backup)
+        tell(fmt("{} held measured times, and this sweep has none. They are kept in {}.", path.string(),
+                 backup->string()));
+    return write_file(path, text);
 }
 
 Result<SweepRequest> make_request(Launcher& launcher, const Arguments& arguments, const std::stop_token& stop) {
@@ -58,7 +78,7 @@ Result<SweepRequest> make_request(Launcher& launcher, const Arguments& arguments
         text.variants = sweep.variants;
     else if (!arguments.source.kernel.empty())
         text.variants = variants_for(job.experiment, job.kernel);
-    SPILLWAY_LET(axes, parse_axes(text, job.experiment));
+    SPILLWAY_LET(axes, parse_axes(text, job.experiment, built_cap(job.options)));
     SweepRequest request{.job = std::move(job),
                          .axes = axes,
                          .timeout_seconds = sweep.timeout,
@@ -81,7 +101,7 @@ void print_results(const Results& results, bool wants_json) {
 }
 
 Result<> save_buffers(CompilePool& pool, Launcher& launcher, const Job& common, const Results& results,
-                      const fs::path& folder, const std::stop_token& stop) {
+                      const fs::path& folder, const std::vector<Input>& inputs, const std::stop_token& stop) {
     const auto best = best_point(results);
     if (!best) return {};
     SPILLWAY_LET(job, with_recipe(common, results.points[*best].recipe));
@@ -89,8 +109,11 @@ Result<> save_buffers(CompilePool& pool, Launcher& launcher, const Job& common, 
     SPILLWAY_LET(snapshot, take_snapshot(pool, launcher, job, *results.gpu, stop));
     std::error_code error;
     fs::create_directories(folder, error);
+    const auto path_of = [&](const Buffer& buffer) { return folder / (replace_all(buffer.name, "/", "_") + ".npy"); };
+    for (const BufferContents& contents : snapshot.buffers)
+        SPILLWAY_TRY(check_not_input(path_of(contents.buffer), inputs));
     for (const auto& [buffer, before, after] : snapshot.buffers)
-        SPILLWAY_TRY(write_file(folder / (replace_all(buffer.name, "/", "_") + ".npy"), buffer_as_npy(buffer, after)));
+        SPILLWAY_TRY(write_file(path_of(buffer), buffer_as_npy(buffer, after)));
     return {};
 }
 
@@ -105,29 +128,15 @@ void add_context(CompilePool& pool, Launcher& launcher, Results& results, const 
         if (!added) tell(added.error().message);
 }
 
-Result<> offer_edit(CompilePool& pool, Launcher& launcher, const Results& results, bool applies,
+Result<> offer_edit(CompilePool& pool, Launcher& launcher, const Job& job, const Results& results, bool applies,
                     const std::stop_token& stop) {
     SPILLWAY_LET(offer, measure_offer(pool, launcher, results, *results.gpu, stop));
     if (const std::string measured = describe(offer); !measured.empty()) tell(measured);
     if (!applies) return {};
-    const fs::path& path = results.source.path;
-    if (offer.best_edit() == nullptr) {
-        tell(fmt("{} is left as it is.", path.filename().string()));
-        return {};
-    }
-    SPILLWAY_LET(file, read_text_file(path));
-    if (file.text != results.source.text)
-        return fail(ErrorKind::failed, fmt("{} changed during the sweep, and is left as it is.", path.string()));
-    SPILLWAY_LET(text, edit_kernel(file.text, offer.kernel, offer.best_edit()->edit));
-    SPILLWAY_LET(bytes, encode_text(text, file.format));
-    SPILLWAY_TRY(write_file(path, bytes));
-    tell(fmt("Wrote {} into {}.", to_string(offer.best_edit()->edit), path.string()));
+    SPILLWAY_LET(written, apply_to_files(offer, results, job));
+    tell(written.empty() ? fmt("{} is left as it is.", results.source.path.filename().string())
+                         : fmt("Wrote {} into {}.", changes_in(offer), join(written, " and ")));
     return {};
-}
-
-bool holds_times(const fs::path& path) {
-    return is_file(path) && !path.native().starts_with("/dev/") &&
-           read_results(path).transform(best_point).value_or(std::nullopt);
 }
 
 int exit_status(const Results& results, bool wants_launches) {
@@ -160,26 +169,29 @@ Result<int> sweep(const Arguments& arguments, const std::stop_token& stop) {
     SPILLWAY_LET(request, make_request(launcher, arguments, stop));
     SPILLWAY_LET(toolchain, find_toolchain(arguments.toolkit));
     CompilePool pool(toolchain);
-    SPILLWAY_LET(results, run_sweep(pool, launcher, request, stop, follow_sweep(request, arguments.sweep.out)));
+    const std::vector<Input> inputs = inputs_of(arguments.source, request.job);
+    SPILLWAY_TRY(check_against_inputs(arguments, inputs, pool));
+    SPILLWAY_LET(results, run_sweep(pool, launcher, request, stop, follow_sweep(request, pool, arguments.sweep.out)));
     add_context(pool, launcher, results, arguments, stop);
     print_results(results, arguments.json);
 
+    SPILLWAY_TRY(check_against_inputs(arguments, inputs, pool));
     const SweepArguments& outputs = arguments.sweep;
     const int status = exit_status(results, !outputs.no_launch);
     if (status == exit_missing && !results.gpu && holds_times(outputs.out))
         tell(fmt("{} holds measured times, and is left as it is.", outputs.out));
     else if (!outputs.out.empty())
-        SPILLWAY_TRY(write_file(outputs.out, to_json(results)));
-    if (!outputs.csv.empty()) SPILLWAY_TRY(write_file(outputs.csv, to_csv(results)));
+        SPILLWAY_TRY(write_results(outputs.out, results, to_json(results)));
+    if (!outputs.csv.empty()) SPILLWAY_TRY(write_results(outputs.csv, results, to_csv(results)));
     if (const auto drawn = arguments.chart.output.empty() ? Result<>() : write_chart(results, arguments.chart);
         !drawn) {
         if (status == exit_done) return std::unexpected(drawn.error());
         tell(drawn.error().message);
     }
     if (!outputs.save_buffers.empty())
-        SPILLWAY_TRY(save_buffers(pool, launcher, request.job, results, outputs.save_buffers, stop));
+        SPILLWAY_TRY(save_buffers(pool, launcher, request.job, results, outputs.save_buffers, inputs, stop));
     if ((outputs.suggest || outputs.apply) && status == exit_done)
-        SPILLWAY_TRY(offer_edit(pool, launcher, results, outputs.apply, stop));
+        SPILLWAY_TRY(offer_edit(pool, launcher, request.job, results, outputs.apply, stop));
     return status;
 }
 

@@ -5,6 +5,7 @@
 
 #include "app/cli/console.hpp"
 #include "engine/base/text.hpp"
+#include "engine/sweep/outputs.hpp"
 #include "engine/sweep/results_file.hpp"
 #include "engine/sweep/resuming.hpp"
 
@@ -19,8 +20,8 @@ std::ptrdiff_t launched_in(const Results& results) {
 class Progress {
 public:
     /// The file is left alone until there is more to put in it than the sweep that is resumed had.
-    Progress(const SweepRequest& request, fs::path out)
-        : out_(std::move(out)), kept_(request.earlier ? launched_in(*request.earlier) : 0) {
+    Progress(const SweepRequest& request, const CompilePool& pool, fs::path out)
+        : pool_(pool), out_(std::move(out)), kept_(request.earlier ? launched_in(*request.earlier) : 0) {
         if (std::error_code error; fs::exists(out_, error) && (!is_file(out_) || out_.native().starts_with("/dev/")))
             out_.clear();
     }
@@ -47,10 +48,12 @@ private:
     void keep(const Results& results) {
         const std::ptrdiff_t launched = launched_in(results);
         if (out_.empty() || !results.gpu || launched <= kept_ + (std::ssize(results.points) / 100)) return;
+        if (pool_.has_read(out_) || (!has_times(results) && holds_times(out_))) return;
         kept_ = launched;
         std::ignore = write_file(out_, to_json(cut_short(results, "The sweep had not reached it.")), Sync::no);
     }
 
+    const CompilePool& pool_;
     fs::path out_;
     std::ptrdiff_t kept_;
     std::vector<bool> told_;
@@ -58,8 +61,8 @@ private:
 
 }  // namespace
 
-SweepObserver follow_sweep(const SweepRequest& request, const fs::path& out) {
-    return Progress(request, out);
+SweepObserver follow_sweep(const SweepRequest& request, const CompilePool& pool, const fs::path& out) {
+    return Progress(request, pool, out);
 }
 
 }  // namespace spillway::cli

@@ -29,16 +29,20 @@ std::string points_table(const Results& results) {
     for (const Point& point : results.points) {
         const Recipe& recipe = point.recipe;
         const auto cell = [&](Measure measure) {
-            return value_of(point, measure).transform(format_number).value_or("-");
+            const auto value = value_of(point, measure).transform(format_number);
+            const bool is_linked_figure =
+                measure == Measure::registers || measure == Measure::stack || measure == Measure::shared;
+            return value && is_linked_figure ? point.resources->marked(*value) : value.value_or("-");
         };
-        rows.push_back(
-            {program_label(recipe), recipe.block ? to_string(*recipe.block) : "", to_string(recipe.cap),
-             recipe.padding_bytes > 0 ? format_bytes(recipe.padding_bytes) : "", cell(Measure::registers),
-             cell(Measure::stack), cell(Measure::spill_stores), cell(Measure::spill_loads),
-             has_shared ? cell(Measure::shared) : "", point.occupancy ? format_percent(point.occupancy->fraction) : "-",
-             has_hardware ? cell(Measure::achieved_occupancy) + "%" : "", has_hardware ? cell(Measure::dram) : "",
-             cell(Measure::time), point.times.and_then(&Times::relative_spread).transform(format_percent).value_or("-"),
-             rate == Measure::time ? "" : cell(rate), status_names[point.status], comments_on(point)});
+        rows.push_back({program_label(recipe), recipe.block ? to_string(*recipe.block) : "", to_string(recipe.cap),
+                        recipe.padding_bytes > 0 ? format_bytes(recipe.padding_bytes) : "", cell(Measure::registers),
+                        cell(Measure::stack), cell(Measure::spill_stores), cell(Measure::spill_loads),
+                        has_shared ? cell(Measure::shared) : "",
+                        point.occupancy ? format_percent(point.occupancy->fraction) : "-",
+                        has_hardware ? replace_all(cell(Measure::achieved_occupancy) + "%", "-%", "-") : "",
+                        has_hardware ? cell(Measure::dram) : "", cell(Measure::time),
+                        point.times.and_then(&Times::relative_spread).transform(format_percent).value_or("-"),
+                        rate == Measure::time ? "" : cell(rate), status_names[point.status], comments_on(point)});
     }
     return table(rows, "lrrrrrrrrrrrrrrll");
 }
@@ -49,11 +53,12 @@ std::string spill_table(const Results& results, const Recipe& program) {
     std::vector<Row> rows{{"line", "cause", "first at cap"}};
     for (const std::size_t point : map.points) rows[0].push_back(to_string(results.points[point].recipe.cap));
     rows[0].emplace_back("source");
+    SourceTexts texts(results.source);
     for (const SpillRow& entry : map.rows) {
-        Row& row = rows.emplace_back(Row{entry.line > 0 ? std::to_string(entry.line) : "?", cause_names[entry.cause],
-                                         to_string(entry.first_cap)});
+        Row& row = rows.emplace_back(Row{entry.location.is_known() ? to_string(entry.location) : "?",
+                                         cause_names[entry.cause], to_string(entry.first_cap)});
         for (const int accesses : entry.accesses) row.push_back(accesses > 0 ? std::to_string(accesses) : ".");
-        row.push_back(line_of(results.source.text, entry.line));
+        row.push_back(texts.line_at(entry.location));
     }
     const std::string name = program_label(program);
     return fmt("\nLocal loads and stores in the code{}, by cap:\n{}\n", name.empty() ? "" : " of " + name,

@@ -117,10 +117,8 @@ fs::path cache_folder() {
     std::error_code error;
     if (const auto named = environment_variable("SPILLWAY_CACHE"))
         return *named == "off" ? fs::path() : fs::absolute(*named, error);
-    if (const fs::path caches = environment_variable("XDG_CACHE_HOME").value_or(""); caches.is_absolute())
-        return caches / "spillway";
-    const fs::path home = environment_variable("HOME").value_or("");
-    return home.is_absolute() ? home / ".cache/spillway" : fs::path();
+    const fs::path caches = xdg_folder("XDG_CACHE_HOME", ".cache");
+    return caches.empty() ? caches : caches / "spillway";
 }
 
 Cache& build_cache() {

@@ -44,6 +44,17 @@ std::unexpected<Error> write_error(const fs::path& path, bool is_kept) {
                          error == ENOENT ? "Choose a folder that exists." : remedy_for(error)));
 }
 
+std::unexpected<Error> read_error(const fs::path& path) {
+    const bool is_absent = errno == ENOENT;
+    const std::string cause = system_message();
+    std::error_code error;
+    if (const fs::path target = fs::read_symlink(path, error); is_absent && !error)
+        return bad_input(
+            fmt("Cannot read {}: it is a symbolic link to {}, which does not exist. Fix or remove the link.",
+                path.string(), target.string()));
+    return bad_input(fmt("Cannot read {}: {}. Check the path.", path.string(), cause));
+}
+
 /// A new file beside `target`. A name can be taken by what a killed run left, as process numbers repeat.
 File open_draft(const fs::path& target, fs::path& draft) {
     static std::atomic<int> serial;
@@ -75,8 +86,7 @@ Result<std::string> read_file(const fs::path& path, std::uintmax_t max_bytes) tr
     const int descriptor = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
     const File file(descriptor < 0 ? nullptr : fdopen(descriptor, "rb"));
     struct stat status{};
-    if (!file || fstat(descriptor, &status) != 0)
-        return bad_input(fmt("Cannot read {}: {}. Check the path.", path.string(), system_message()));
+    if (!file || fstat(descriptor, &status) != 0) return read_error(path);
     if (!S_ISREG(status.st_mode))
         return bad_input(fmt("Cannot read {}: it is {}. Check the path.", path.string(),
                              S_ISDIR(status.st_mode) ? "a directory" : "a pipe or a device"));
@@ -129,6 +139,22 @@ bool is_folder(const fs::path& path) {
     return fs::is_directory(path, error);
 }
 
+bool is_present(const fs::path& path) {
+    std::error_code error;
+    return fs::exists(fs::symlink_status(path, error));
+}
+
+bool is_same_file(const fs::path& a, const fs::path& b) {
+    std::error_code error;
+    return fs::equivalent(a, b, error) || (!a.empty() && real_path(a) == real_path(b));
+}
+
+fs::path real_path(const fs::path& path) {
+    std::error_code error;
+    const fs::path real = fs::weakly_canonical(fs::absolute(path, error), error);
+    return error ? path : real;
+}
+
 fs::path program_folder() {
     std::error_code error;
     return fs::read_symlink("/proc/self/exe", error).parent_path();
@@ -147,6 +173,12 @@ std::optional<std::string> environment_variable(const char* name) {
     const char* value = std::getenv(name);
     if (value == nullptr || *value == '\0') return std::nullopt;
     return value;
+}
+
+fs::path xdg_folder(const char* variable, std::string_view in_home) {
+    if (fs::path named = environment_variable(variable).value_or(""); named.is_absolute()) return named;
+    const fs::path home = environment_variable("HOME").value_or("");
+    return home.is_absolute() ? home / in_home : fs::path();
 }
 
 }  // namespace spillway

@@ -25,11 +25,22 @@ enum class Sync { yes, no };
 [[nodiscard]] bool is_file(const fs::path& path);
 [[nodiscard]] bool is_folder(const fs::path& path);
 
+/// Whether there is anything of that name, if only a link that leads nowhere.
+[[nodiscard]] bool is_present(const fs::path& path);
+/// Whether the two name one file, which need not exist yet.
+[[nodiscard]] bool is_same_file(const fs::path& a, const fs::path& b);
+/// The absolute path with no links, as far as it exists.
+[[nodiscard]] fs::path real_path(const fs::path& path);
+
 /// The folder of the running program.
 [[nodiscard]] fs::path program_folder();
 [[nodiscard]] std::optional<fs::path> find_on_path(std::string_view program);
 /// An environment variable, unless it is unset or empty.
 [[nodiscard]] std::optional<std::string> environment_variable(const char* name);
+
+/// An XDG base directory, or else `in_home` under the home folder. The specification has a relative one ignored.
+/// Empty if there is no home either.
+[[nodiscard]] fs::path xdg_folder(const char* variable, std::string_view in_home);
 
 /// A private folder that goes, with its contents, when this does.
 class TempFolder {

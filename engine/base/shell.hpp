@@ -6,7 +6,7 @@
 
 namespace spillway {
 
-/// Splits at blanks, minding quotes and backslashes. Nothing is expanded.
+/// Splits at blanks, minding quotes and backslashes. Nothing is expanded, and "" is an empty word.
 [[nodiscard]] std::vector<std::string> shell_words(std::string_view command);
 
 /// What a shell reads as this one word.

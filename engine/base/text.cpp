@@ -85,6 +85,20 @@ std::string lower_case(std::string_view text) {
     return result;
 }
 
+std::string escape_controls(std::string_view text, std::string_view kept) {
+    std::string result;
+    result.reserve(text.size());
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        const auto byte = [&](std::size_t at) { return at < text.size() ? static_cast<unsigned char>(text[at]) : 0U; };
+        const bool is_c1 = byte(i) == 0xC2 && (byte(i + 1) & 0xE0U) == 0x80;  // two bytes in UTF-8
+        if (is_c1 || ((byte(i) < 0x20 || byte(i) == 0x7F) && !kept.contains(text[i])))
+            result += fmt("\\u{:04x}", byte(is_c1 ? ++i : i));
+        else
+            result += text[i];
+    }
+    return result;
+}
+
 std::string_view after(std::string_view text, std::string_view marker) {
     const auto at = text.find(marker);
     return at == std::string_view::npos ? std::string_view() : text.substr(at + marker.size());

@@ -26,6 +26,10 @@ template <class... Arguments>
 [[nodiscard]] std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 [[nodiscard]] std::string lower_case(std::string_view text);
 
+/// Writes control characters as \u001b and the like, so that a terminal shows them and does not obey them. Those in
+/// `kept` stay.
+[[nodiscard]] std::string escape_controls(std::string_view text, std::string_view kept = {});
+
 /// What follows the first `marker`; empty if there is none.
 [[nodiscard]] std::string_view after(std::string_view text, std::string_view marker);
 /// What precedes the first `marker`; all of the text if there is none.

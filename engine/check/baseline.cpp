@@ -26,8 +26,9 @@ Footprint read_footprint(const Json& object) {
     Footprint footprint{.name = object.at("name"),
                         .signature = object.at("signature"),
                         .registers = read_count(object, "registers"),
-                        .spill_bytes = read_count(object, "spill_bytes"),
-                        .launch_is_guessed = object.at("launch_guessed")};
+                        .launch_is_guessed = object.at("launch_guessed"),
+                        .instance = object.value("instance", "")};
+    if (!object.at("spill_bytes").is_null()) footprint.spill_bytes = read_count(object, "spill_bytes");
     if (!object.at("local_bytes").is_null()) footprint.local_bytes = read_count(object, "local_bytes");
     if (!object.at("block").is_null()) footprint.block = read_count(object, "block");
     if (object.at("occupancy").is_null()) return footprint;
@@ -66,15 +67,17 @@ Baseline baseline_of(const Sizing& sizing) {
 
 std::string to_json(const Baseline& baseline) {
     Json kernels = Json::array();
-    for (const Footprint& kernel : baseline.kernels)
+    for (const Footprint& kernel : baseline.kernels) {
         kernels.push_back({{"name", kernel.name},
                            {"signature", kernel.signature},
                            {"registers", kernel.registers},
                            {"local_bytes", or_null(kernel.local_bytes)},
-                           {"spill_bytes", kernel.spill_bytes},
+                           {"spill_bytes", or_null(kernel.spill_bytes)},
                            {"block", or_null(kernel.block)},
                            {"launch_guessed", kernel.launch_is_guessed},
                            {"occupancy", or_null(kernel.occupancy)}});
+        if (!kernel.instance.empty()) kernels.back()["instance"] = kernel.instance;
+    }
     return json_text({{"format", baseline_format},
                       {"kind", "baseline"},
                       {"file", baseline.file},

@@ -23,16 +23,28 @@ CheckMessage about(const Sizing& sizing, Severity severity, Rule rule, const std
 
 std::string local_use(const SizedKernel& sized) {
     const auto bytes = sized.footprint.local_bytes;
-    if (sized.kernel.resources.unbounded_stack) return "recurses, so its local memory has no bound";
+    if (sized.kernel.stack.recurses) return "recurses, so its local memory has no bound";
+    if (sized.kernel.stack.allocates) return "calls alloca, so its local memory has no bound";
+    if (sized.kernel.resources.is_lower_bound) return "could not be linked, so its local memory is unknown";
     if (!bytes) return "makes a call that cannot be followed, so its local memory is unknown";
     const int of_callees = *bytes - sized.kernel.resources.frame.stack_bytes;
     return fmt("uses {} bytes of local memory{}", *bytes,
                of_callees > 0 ? fmt(" ({} in functions that it calls)", of_callees) : "");
 }
 
-std::string occupancy_with(const Occupancy& occupancy, int threads) {
-    return fmt("has {} occupancy with {} threads a block (limited by {})", format_percent(occupancy.fraction), threads,
-               describe(occupancy.limiters));
+std::string register_use(const SizedKernel& sized) {
+    const Resources& used = sized.kernel.resources;
+    return used.is_lower_bound ? fmt("could not be linked, so its {} registers are only a lower bound", used.registers)
+                               : fmt("uses {} registers", used.registers);
+}
+
+std::optional<int> known_registers(const SizedKernel& sized) {
+    return sized.kernel.resources.is_lower_bound ? std::nullopt : std::optional(sized.footprint.registers);
+}
+
+std::string occupancy_with(const Occupancy& occupancy, int threads, bool is_guessed) {
+    return fmt("has {} occupancy with {} threads a block (limited by {}){}", format_percent(occupancy.fraction),
+               threads, describe(occupancy.limiters), is_guessed ? ", in a launch that is guessed" : "");
 }
 
 /// 0.333 asks for a third, and 0.667 for two: a limit is met if the occupancy rounds to it, as it is printed.
@@ -42,9 +54,9 @@ bool falls_short(double occupancy, double least) {
 
 void check_limits(const SizedKernel& sized, const Requirements& wanted, Messages& messages) {
     const Footprint& now = sized.footprint;
-    if (const auto most = wanted.max_registers; most && now.registers > *most)
+    if (const auto most = wanted.max_registers; most && (!known_registers(sized) || now.registers > *most))
         messages.push_back(about(sized, Severity::error, Rule::max_regs,
-                                 fmt("uses {} registers; the limit is {}.", now.registers, *most), now.registers,
+                                 fmt("{}; the limit is {}.", register_use(sized), *most), known_registers(sized),
                                  most));
     if (const auto most = wanted.max_local_bytes; most && (!now.local_bytes || now.local_bytes > most))
         messages.push_back(about(sized, Severity::error, Rule::max_local,
@@ -54,10 +66,11 @@ void check_limits(const SizedKernel& sized, const Requirements& wanted, Messages
         messages.push_back(about(sized, Severity::error, Rule::min_occupancy,
                                  "has an unknown occupancy. " + sized.why_no_occupancy, {}, least));
     else if (least && falls_short(*now.occupancy, *least))
-        messages.push_back(about(
-            sized, Severity::error, Rule::min_occupancy,
-            fmt("{}; the least allowed is {}.", occupancy_with(*sized.occupancy, *now.block), format_percent(*least)),
-            now.occupancy, least));
+        messages.push_back(
+            about(sized, Severity::error, Rule::min_occupancy,
+                  fmt("{}; the least allowed is {}.",
+                      occupancy_with(*sized.occupancy, *now.block, now.launch_is_guessed), format_percent(*least)),
+                  now.occupancy, least));
 }
 
 void check_coverage(const SizedKernel& sized, const Requirements& wanted, Messages& messages) {
@@ -66,9 +79,20 @@ void check_coverage(const SizedKernel& sized, const Requirements& wanted, Messag
                                  fmt("is judged on a guess, {}. Give the launch in the experiment file, or the block "
                                      "with --block.",
                                      join(sized.guesses, " and "))));
-    for (const std::string& call : sized.unseen_calls)
+    const Kernel& kernel = sized.kernel;
+    std::vector<std::string> calls;
+    if (kernel.stack.calls_indirectly) calls.emplace_back("through a pointer");
+    for (const std::string& symbol : kernel.stack.undefined)
+        calls.push_back(fmt("to {}, which is in another file", without_parameters(readable_signature(symbol))));
+    for (const std::string& call : calls)
         messages.push_back(about(sized, Severity::warning, Rule::coverage,
                                  fmt("makes a call {}. What that function takes may not be in its figures.", call)));
+    if (!sized.footprint.spill_bytes)
+        messages.push_back(about(sized, Severity::warning, Rule::coverage,
+                                 "has spill bytes that are not usable: ptxas reported a negative number."));
+    // With nothing to hold it to, the figures are being saved.
+    if (kernel.resources.is_lower_bound && !wanted.has_limit() && !wanted.baseline)
+        messages.push_back(about(sized, Severity::error, Rule::coverage, register_use(sized) + "."));
 }
 
 void compare_occupancy(const SizedKernel& sized, const Footprint& then, const Arch& arch, Messages& messages) {
@@ -86,8 +110,8 @@ void compare_occupancy(const SizedKernel& sized, const Footprint& then, const Ar
     if (now.fraction == *then.occupancy) return;
     messages.push_back(
         about(sized, now.fraction < *then.occupancy ? Severity::error : Severity::note, Rule::baseline_occupancy,
-              fmt("{}; the baseline has {}{}.", occupancy_with(now, demand.threads), format_percent(*then.occupancy),
-                  demand.threads == *then.block ? "" : fmt(" with {}", *then.block)),
+              fmt("{}; the baseline has {}{}.", occupancy_with(now, demand.threads, then.launch_is_guessed),
+                  format_percent(*then.occupancy), demand.threads == *then.block ? "" : fmt(" with {}", *then.block)),
               now.fraction, then.occupancy));
 }
 
@@ -101,10 +125,11 @@ void compare(const SizedKernel& sized, const Footprint& then, const Arch& arch, 
                                  count, old));
     };
     const Footprint& now = sized.footprint;
-    compare_count(Rule::baseline_regs, now.registers, then.registers, fmt("uses {} registers", now.registers));
+    compare_count(Rule::baseline_regs, known_registers(sized), then.registers, register_use(sized));
     compare_count(Rule::baseline_local, now.local_bytes, then.local_bytes, local_use(sized));
     compare_count(Rule::baseline_spills, now.spill_bytes, then.spill_bytes,
-                  fmt("has {} bytes of spill stores and loads", now.spill_bytes));
+                  now.spill_bytes ? fmt("has {} bytes of spill stores and loads", *now.spill_bytes)
+                                  : "has spill bytes that ptxas reported as negative");
     compare_occupancy(sized, then, arch, messages);
 }
 
@@ -198,6 +223,7 @@ Result<std::vector<CheckMessage>> check_kernels(const Sizing& sizing, const Requ
             about(sizing, Severity::warning, Rule::coverage,
                   fmt("{0} is not instantiated, and so not checked. To check it: --kernel '{0}<ARGUMENTS>'", text.name),
                   text.line));
+    for (const Diagnostic& note : sizing.guard_notes) messages.push_back({Rule::coverage, note});
     if (requirements.baseline) check_baseline(sizing, requirements, messages);
     std::ranges::stable_sort(messages, {}, [](const CheckMessage& message) {
         return std::tie(message.diagnostic.file, message.diagnostic.line);

@@ -6,77 +6,11 @@
 #include "engine/base/text.hpp"
 #include "engine/compile/ptx_module.hpp"
 #include "engine/source/kernel_name.hpp"
+#include "engine/sweep/arch_guards.hpp"
 #include "engine/sweep/launching.hpp"
 
 namespace spillway {
 namespace {
-
-/// Two functions that are called one after the other use the same stack, so frames add up only along a chain.
-class StackDepths {
-public:
-    StackDepths(const PtxModule& module, const Resources& resources) : module_(module), resources_(resources) {}
-
-    /// The kernel must not recurse.
-    int below(const std::string& symbol) {
-        if (const auto known = depths_.find(symbol); known != depths_.end()) return known->second;
-        int deepest = 0;
-        for (const std::string& callee : module_.functions.at(symbol).calls)
-            if (module_.functions.contains(callee)) deepest = std::max(deepest, frame_of(callee) + below(callee));
-        return depths_[symbol] = deepest;
-    }
-
-private:
-    [[nodiscard]] int frame_of(const std::string& symbol) const {
-        const auto callee = std::ranges::find(resources_.callees, symbol, &Callee::symbol);
-        return callee == resources_.callees.end() ? 0 : callee->frame.stack_bytes;
-    }
-
-    const PtxModule& module_;
-    const Resources& resources_;
-    std::map<std::string, int> depths_;
-};
-
-int spill_bytes(const Resources& resources) {
-    int bytes = resources.frame.spill_store_bytes + resources.frame.spill_load_bytes;
-    for (const Callee& callee : resources.callees)
-        bytes += callee.frame.spill_store_bytes + callee.frame.spill_load_bytes;
-    return bytes;
-}
-
-std::vector<std::string> unseen_calls(const PtxModule& module, const Kernel& kernel) {
-    constexpr auto of_the_driver = std::to_array<std::string_view>({"vprintf", "malloc", "free", "__assertfail"});
-    std::vector<std::string> callers = module.callees(kernel.symbol);
-    callers.push_back(kernel.symbol);
-    std::vector<std::string> unseen;
-    for (const std::string& caller : callers)
-        for (const std::string& callee : module.functions.at(caller).calls) {
-            if (module.functions.contains(callee) || std::ranges::contains(of_the_driver, callee)) continue;
-            const std::string call = callee.starts_with('%') ? "through a pointer"
-                                                             : fmt("to {}, which is in another file",
-                                                                   without_parameters(readable_signature(callee)));
-            if (!std::ranges::contains(unseen, call)) unseen.push_back(call);
-        }
-    return unseen;
-}
-
-/// A function's first line information is its own head. Unlike the text, that knows overloads, macros and headers.
-void locate(SizedKernel& sized, const Build& build, const PtxModule& module,
-            const std::vector<std::string_view>& ptx_lines) {
-    const PtxFunction& function = module.functions.at(sized.kernel.symbol);
-    for (int number = function.first_line; number < function.last_line; ++number) {
-        const std::string_view line = trim(ptx_lines[number]);
-        if (!line.starts_with(".loc\t")) continue;
-        const std::string_view operands = trim(after(line, ".loc"));
-        const auto file = module.files.find(leading_integer(operands).value_or(0));
-        if (file == module.files.end()) return;
-        if (file->second != build.unit_path) {
-            if (!is_file(file->second)) return;
-            sized.file = fs::path(file->second).lexically_normal();
-        }
-        sized.line = std::max(leading_integer(after(operands, " ")).value_or(1), 1);
-        return;
-    }
-}
 
 void add_occupancy(SizedKernel& sized, const Arch& arch, const Planning& planning) {
     if (!planning.shape) {
@@ -93,46 +27,86 @@ void add_occupancy(SizedKernel& sized, const Arch& arch, const Planning& plannin
             sized.guesses.push_back(guess);
     sized.demand = demand_of(sized.kernel.resources, *planning.shape);
     sized.occupancy = occupancy_of(arch, sized.kernel.resources, *planning.shape);
-    if (!sized.occupancy) sized.why_no_occupancy = fmt("The calculator does not know {}.", arch.name());
+    if (!sized.occupancy)
+        sized.why_no_occupancy = sized.kernel.resources.is_lower_bound
+                                     ? "Its code could not be linked."
+                                     : fmt("The calculator does not know {}.", arch.name());
     sized.footprint.block = sized.demand->threads;
     sized.footprint.launch_is_guessed = !sized.guesses.empty();
     sized.footprint.occupancy = sized.occupancy.transform([](const Occupancy& known) { return known.fraction; });
 }
 
-}  // namespace
-
-Result<Sizing> size_kernels(CompilePool& pool, const Job& job, Coverage coverage, const std::stop_token& stop) {
-    SPILLWAY_LET(build, compile_job(pool, job, stop));
-    Sizing sizing{.file = job.source.path, .is_whole_file = coverage == Coverage::whole_file};
-    const auto chosen = find_kernel(build, job.kernel);
-    if (build.succeeded && !chosen && (!sizing.is_whole_file || build.kernels.empty()))
-        return std::unexpected(chosen.error());
-
+void add_kernels(Sizing& sizing, CompilePool& pool, const Job& job, const Build& build,
+                 const std::vector<const Kernel*>& kernels, const std::stop_token& stop) {
     const Outline outline = outline_of(job.source, job.options.include_folders);
-    const PtxModule module = parse_ptx_module(build.ptx);
-    const auto ptx_lines = split(build.ptx, '\n');
-    for (const Kernel& kernel : build.kernels) {
-        if (!sizing.is_whole_file && &kernel != *chosen) continue;
-        const Resources& used = kernel.resources;
-        SizedKernel sized{.footprint = {.name = unique_name(build, kernel),
-                                        .signature = kernel.signature,
-                                        .registers = used.registers,
-                                        .spill_bytes = spill_bytes(used)},
-                          .kernel = kernel,
-                          .file = job.source.path,
-                          .unseen_calls = unseen_calls(module, kernel)};
-        if (!used.unbounded_stack && sized.unseen_calls.empty())
-            sized.footprint.local_bytes = used.frame.stack_bytes + StackDepths(module, used).below(kernel.symbol);
-        locate(sized, build, module, ptx_lines);
-        Planning planning = plan_launch(job.experiment, {build, kernel, outline});
+    for (const Kernel* kernel : kernels) {
+        SizedKernel sized{
+            .footprint = {.name = unique_name(build, *kernel),
+                          .signature = kernel->signature,
+                          .registers = kernel->resources.registers,
+                          .local_bytes = kernel->stack.bytes,
+                          .spill_bytes = kernel->resources.spill_bytes(),
+                          .instance = kernel->symbol == build.instance_symbol ? build.options.instance : ""},
+            .kernel = *kernel,
+            .file = kernel->location.file(job.source.path),
+            .line = std::max(kernel->location.line(), 1)};
+        Planning planning = plan_launch(job.experiment, {build, *kernel, outline});
         if (!planning.shape)  // it may use a value that only the parameters give
-            planning = plan_job(pool, job, build, kernel, std::nullopt, stop).value_or(planning);
+            planning = plan_job(pool, job, build, *kernel, std::nullopt, stop).value_or(planning);
         add_occupancy(sized, build.options.arch, planning);
         sizing.kernels.push_back(std::move(sized));
     }
-    if (stop.stop_requested()) return cancelled();
-    if (build.succeeded && sizing.is_whole_file)
+    for (Diagnostic& note : explain_empty_kernels(pool, job, build, kernels, stop))
+        sizing.guard_notes.push_back(std::move(note));
+}
+
+/// A baseline that does not say which kernels it instantiated has them among the templates that the file does not.
+std::vector<std::string> instances_in(const std::vector<Footprint>& saved, const Build& build,
+                                      const std::vector<KernelText>& templates) {
+    std::vector<std::string> instances;
+    for (const Footprint& kernel : saved) {
+        if (std::ranges::contains(build.kernels, kernel.signature, &Kernel::signature)) continue;
+        if (!kernel.instance.empty())
+            instances.push_back(kernel.instance);
+        else if (std::ranges::contains(templates, without_template_arguments(kernel.name), &KernelText::name))
+            instances.push_back(without_parameters(kernel.name));
+    }
+    return instances;
+}
+
+}  // namespace
+
+Result<Sizing> size_kernels(CompilePool& pool, const Job& job, Coverage coverage, const std::vector<Footprint>& saved,
+                            const std::stop_token& stop) {
+    SPILLWAY_LET(build, compile_job(pool, job, stop));
+    Sizing sizing{.file = job.source.path, .is_whole_file = coverage == Coverage::whole_file};
+    std::vector<const Kernel*> kernels;
+    if (sizing.is_whole_file) {
+        for (const Kernel& kernel : build.kernels) kernels.push_back(&kernel);
+    } else if (build.succeeded) {
+        SPILLWAY_LET(chosen, find_kernel(build, job.kernel));
+        kernels.push_back(chosen);
+    }
+    add_kernels(sizing, pool, job, build, kernels, stop);
+
+    if (build.succeeded && sizing.is_whole_file) {
         sizing.templates = uninstantiated_templates(outline_of(job.source.text), build);
+        const auto templates = uninstantiated_templates(outline_of(job.source, job.options.include_folders), build);
+        for (const std::string& instance : instances_in(saved, build, templates)) {
+            Job own = job;
+            own.kernel = instance;
+            SPILLWAY_LET(with_it, compile_job(pool, own, stop));
+            const auto kernel = find_kernel(with_it, instance);
+            if (!kernel) continue;  // the check says that it is gone
+            add_kernels(sizing, pool, own, with_it, {*kernel}, stop);
+            std::erase_if(sizing.templates, [&](const KernelText& text) {
+                return text.name == without_template_arguments((*kernel)->name);
+            });
+            if (build.kernels.empty()) build.diagnostics = with_it.diagnostics;
+        }
+        if (sizing.kernels.empty()) return std::unexpected(find_kernel(build, "").error());
+    }
+    if (stop.stop_requested()) return cancelled();
     sizing.build = std::move(build);
     return sizing;
 }

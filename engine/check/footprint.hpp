@@ -10,10 +10,11 @@ struct Footprint {
     std::string signature;  // identifies it from one build to the next
     int registers = 0;
     std::optional<int> local_bytes;  // a thread, along its deepest chain of calls; none if no bound is known
-    int spill_bytes = 0;             // stores and loads, its callees' too
+    std::optional<int> spill_bytes;  // stores and loads, its callees' too; none if ptxas gave no usable figure
     std::optional<int> block;        // threads
     bool launch_is_guessed = false;  // the block, or its dynamic shared memory
     std::optional<double> occupancy;
+    std::string instance;  // what it was instantiated as, if the file itself does not instantiate it
     bool operator==(const Footprint&) const = default;
 };
 
@@ -27,7 +28,6 @@ struct SizedKernel {
     std::optional<Occupancy> occupancy;
     std::string why_no_occupancy;
     std::vector<std::string> guesses;
-    std::vector<std::string> unseen_calls;  // "through a pointer", "to f, which is in another file"
 };
 
 /// The kernels of one build of a file.
@@ -37,12 +37,14 @@ struct Sizing {
     bool is_whole_file = true;  // no one kernel was asked for
     std::vector<SizedKernel> kernels;
     std::vector<KernelText> templates;  // that nothing instantiates
+    std::vector<Diagnostic> guard_notes;
 };
 
 enum class Coverage { whole_file, jobs_kernel };
 
-/// Needs no GPU. A source that does not compile gives its build and no kernels; one that has none is bad input.
+/// Needs no GPU. A source that does not compile gives its build and no kernels; one that has none is bad input. For the
+/// whole file, those of the `saved` kernels that were instantiated for a check are instantiated again.
 [[nodiscard]] Result<Sizing> size_kernels(CompilePool& pool, const Job& job, Coverage coverage,
-                                          const std::stop_token& stop = {});
+                                          const std::vector<Footprint>& saved = {}, const std::stop_token& stop = {});
 
 }  // namespace spillway

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "engine/compile/build.hpp"
 #include "engine/compile/dependencies.hpp"
 #include "engine/compile/options.hpp"
 #include "engine/compile/toolchain.hpp"
@@ -31,11 +32,16 @@ struct CompilerOutput {
     std::string instance_symbol;
     Dependencies dependencies;
     bool was_interrupted = false;
+    std::vector<LineFile> headers;
 };
 
 /// What the compiler is told the source is called: plain ASCII, in a folder that does not exist. The real path
 /// would reach PTX, which must be ASCII, and the shell commands that nvcc runs.
-[[nodiscard]] std::string unit_path(const Source& source);
+[[nodiscard]] std::string unit_path(const CompileJob& job);
+
+/// The headers that the PTX names, with their real paths. Links that lead to them must still be there.
+[[nodiscard]] std::vector<LineFile> headers_in(std::string_view ptx, const CompileJob& job,
+                                               const fs::path& folder = "/");
 
 [[nodiscard]] Result<CompilerOutput> run_nvrtc(const CompileJob& job, Product product);
 [[nodiscard]] Result<CompilerOutput> run_nvcc(const CompileJob& job, Product product);

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "engine/base/text.hpp"
+#include "engine/compile/flags.hpp"
 #include "engine/source/kernel_name.hpp"
 
 namespace spillway {
@@ -50,8 +51,27 @@ std::string to_string(const Diagnostic& diagnostic) {
     return fmt("{}{}{}: {}", place, place.empty() ? "" : ": ", severity_names[diagnostic.severity], diagnostic.message);
 }
 
+std::string format_spill(std::optional<int> bytes) {
+    return bytes ? format_bytes(*bytes) : "unknown";
+}
+
 bool Resources::spills() const {
     return frame.spills() || std::ranges::any_of(callees, [](const Callee& callee) { return callee.frame.spills(); });
+}
+
+std::optional<int> Resources::spill_bytes() const {
+    std::vector<Frame> frames{frame};
+    for (const Callee& callee : callees) frames.push_back(callee.frame);
+    int bytes = 0;
+    for (const Frame& each : frames) {
+        if (!each.has_known_spills()) return std::nullopt;
+        bytes += *each.spill_store_bytes + *each.spill_load_bytes;
+    }
+    return bytes;
+}
+
+std::string Resources::marked(const std::string& figure) const {
+    return is_lower_bound ? "\u2265" + figure : figure;
 }
 
 std::string compiler_label(Compiler compiler, std::string_view version) {
@@ -94,6 +114,25 @@ std::vector<KernelText> uninstantiated_templates(const Outline& outline, const B
     return templates;
 }
 
+bool overrides_attributes(const Build& build, const Kernel& kernel) {
+    const Cap cap = build.options.cap;
+    return cap && *cap <= max_registers && cap != built_cap(build.options) &&
+           (kernel.entry.max_registers || kernel.entry.max_threads);
+}
+
+std::vector<std::string> figure_notes(const Kernel& kernel) {
+    std::vector<std::string> notes;
+    if (kernel.resources.is_lower_bound)
+        notes.emplace_back(
+            "These figures are lower bounds: the code could not be linked, and linking can add to them.");
+    if (!kernel.resources.spill_bytes())
+        notes.emplace_back("The spill bytes are not usable: ptxas reported a negative number.");
+    for (const ParameterCopy& copy : kernel.parameter_copies)
+        notes.push_back(fmt("The stack frame holds a copy of parameter {} ({}). Declare it const __grid_constant__.",
+                            copy.parameter + 1, format_bytes(copy.bytes)));
+    return notes;
+}
+
 std::vector<std::string> cap_notes(const Build& build, const Kernel& kernel) {
     const Cap cap = build.options.cap;
     if (!cap) return {};
@@ -103,6 +142,12 @@ std::vector<std::string> cap_notes(const Build& build, const Kernel& kernel) {
         if (const auto floor = leading_integer(after(diagnostic.message, "to lower bound of")); floor && notes.empty())
             notes.push_back(fmt("Raised to {}, the lowest cap on {}.", *floor, build.options.arch.name()));
     const EntryPoint& entry = kernel.entry;
+    if (cap == built_cap(build.options)) {
+        const bool has_own_limit = entry.max_registers || entry.max_threads;
+        notes.push_back(fmt("As built, with -maxrregcount={}{}.", *cap,
+                            has_own_limit ? ", over which the kernel's own attribute takes precedence" : ""));
+        return notes;
+    }
     if (entry.max_registers) notes.push_back(fmt("Overrides __maxnreg__({}).", *entry.max_registers));
     if (entry.max_threads)
         notes.push_back(fmt("Overrides the register limit of __launch_bounds__({}{}).", *entry.max_threads,

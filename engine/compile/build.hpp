@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/compile/options.hpp"
+#include "engine/source/location.hpp"
 #include "engine/source/outline.hpp"
 
 namespace spillway {
@@ -28,13 +29,17 @@ struct Diagnostic {
 
 /// The local memory of one function, in bytes a thread.
 struct Frame {
-    int stack_bytes = 0;  // spills, and arrays indexed at run time
-    int spill_store_bytes = 0;
-    int spill_load_bytes = 0;
+    int stack_bytes = 0;                       // spills, and arrays indexed at run time
+    std::optional<int> spill_store_bytes = 0;  // none where ptxas printed a negative number
+    std::optional<int> spill_load_bytes = 0;
 
     [[nodiscard]] bool spills() const { return spill_store_bytes > 0 || spill_load_bytes > 0; }
+    [[nodiscard]] bool has_known_spills() const { return spill_store_bytes && spill_load_bytes; }
     bool operator==(const Frame&) const = default;
 };
+
+/// "360 B", or "unknown".
+[[nodiscard]] std::string format_spill(std::optional<int> bytes);
 
 /// A function that a kernel calls and that was not inlined. Its frame is not part of the kernel's.
 struct Callee {
@@ -52,9 +57,14 @@ struct Resources {
     int constant_bytes = 0;       // the file's __constant__ variables and the kernel's literals; not parameters
     std::optional<int> barriers;  // older toolkits do not report it
     std::vector<Callee> callees;
-    bool unbounded_stack = false;  // it recurses
+    bool unbounded_stack = false;  // it recurses, or calls alloca
+    bool is_lower_bound = false;   // it is relocatable code that could not be linked, and linking can add to it
 
     [[nodiscard]] bool spills() const;
+    /// Stores and loads, its callees' too.
+    [[nodiscard]] std::optional<int> spill_bytes() const;
+    /// "171", or "≥171" if these are lower bounds.
+    [[nodiscard]] std::string marked(const std::string& figure) const;
     bool operator==(const Resources&) const = default;
 };
 
@@ -66,11 +76,49 @@ struct EntryPoint {
     std::optional<int> max_registers;  // __maxnreg__
     std::optional<std::array<int, 3>> required_block;
     std::optional<std::array<int, 3>> required_cluster;
+    bool blocks_are_clusters = false;  // __block_size__: the driver takes its grid in clusters
     // What it and its callees use:
     std::array<bool, 3> thread_axes{};  // threadIdx.x, .y, .z
     std::array<bool, 3> block_axes{};
     bool dynamic_shared = false;
     bool grid_sync = false;
+    bool cluster_features = false;
+    bool tensor_maps = false;
+    bool textures = false;                 // or surfaces
+    std::optional<int> raised_registers;   // the most that setmaxnreg.inc asks for
+    std::optional<int> lowered_registers;  // the least that setmaxnreg.dec leaves
+};
+
+/// A parameter that every thread copies to its stack, as when its address is passed on.
+struct ParameterCopy {
+    std::size_t parameter = 0;  // from 0
+    std::size_t bytes = 0;
+    std::vector<int> ptx_lines;  // of the stores that make the copy
+    bool is_alone = false;       // the PTX keeps nothing but such copies in local memory
+};
+
+/// How much stack a thread needs, with all that it calls.
+struct StackUse {
+    std::optional<int> bytes;  // along its deepest chain of calls; none if no bound is known
+    bool recurses = false;
+    bool allocates = false;  // with alloca
+    bool calls_indirectly = false;
+    std::vector<std::string> undefined;  // the symbols of functions that it calls in other files
+};
+
+/// A kernel or a device function, as a node of the call graph.
+struct Function {
+    std::string symbol;
+    std::optional<Frame> frame;      // none if ptxas inlined it after all
+    std::vector<std::string> calls;  // a call through a pointer is the name of a register
+    bool allocates = false;
+};
+
+/// A header that a build's line information names.
+struct LineFile {
+    std::string name;  // as it is named there
+    std::string path;
+    bool is_library = false;  // the toolkit's or the system's
 };
 
 struct Kernel {
@@ -79,6 +127,10 @@ struct Kernel {
     std::string symbol;
     Resources resources;
     EntryPoint entry;
+    StackUse stack;
+    std::vector<ParameterCopy> parameter_copies;
+    Location location;      // of its definition
+    bool is_empty = false;  // it does nothing but return, print or trap
 };
 
 struct Build {
@@ -92,6 +144,10 @@ struct Build {
     std::string unit_path;        // what the line information calls the source
     std::string ptx;
     std::string cubin;
+    std::vector<LineFile> headers;
+    // For relocatable code only:
+    std::vector<Function> functions;
+    std::vector<std::string> linked_cubins;  // of the other files that are in `cubin`
 };
 
 /// "NVRTC 13.0.88".
@@ -108,6 +164,12 @@ struct Build {
 
 /// The template kernels of which the build has no instance.
 [[nodiscard]] std::vector<KernelText> uninstantiated_templates(const Outline& outline, const Build& build);
+
+/// Whether a cap was put over the kernel's own __launch_bounds__ or __maxnreg__.
+[[nodiscard]] bool overrides_attributes(const Build& build, const Kernel& kernel);
+
+/// Which of the kernel's figures are not exact, and what its stack frame holds that is easily avoided.
+[[nodiscard]] std::vector<std::string> figure_notes(const Kernel& kernel);
 
 /// What the cap did that its number does not tell: raised, ignored, or put in place of an attribute.
 [[nodiscard]] std::vector<std::string> cap_notes(const Build& build, const Kernel& kernel);

@@ -1,17 +1,38 @@
 #pragma once
 
-#include "engine/compile/options.hpp"
+#include <string>
+#include <vector>
+
+#include "engine/compile/nvcc_arguments.hpp"
 
 namespace spillway {
 
-/// What a project's build gives one file, as far as it bears on device code.
-struct ProjectOptions {
-    CompileOptions options;
-    std::vector<std::string> left_out;  // host, output and target flags, and any that Spillway does not pass on
+/// One entry of a compile_commands.json. Its command is only read, never run.
+struct CompileCommand {
+    fs::path file;  // its real path
+    fs::path folder;
+    fs::path output;  // may be empty
+    std::vector<std::string> words;
 };
 
-/// Looks `source` up in a compile_commands.json. A header, which has no entry, takes that of the nearest .cu file.
-/// The command is only read, never run.
+/// The entries, those nearest to `source` in the project's folders first.
+[[nodiscard]] Result<std::vector<CompileCommand>> read_commands_near(const fs::path& database, const fs::path& source);
+
+/// How many folders two paths have in common.
+[[nodiscard]] std::size_t common_depth(const fs::path& a, const fs::path& b);
+
+/// What a project's build gives one file.
+struct ProjectOptions {
+    CompileOptions options;
+    std::vector<std::string> notes;  // on what was left out or assumed
+    std::string warning;             // if the figures may not be the build's
+    std::vector<fs::path> option_files;
+};
+
+[[nodiscard]] Result<ProjectOptions> options_of(const CompileCommand& command);
+
+/// Looks `source` up. A header, which has no entry, takes that of the nearest .cu file that includes it, or else of the
+/// nearest.
 [[nodiscard]] Result<ProjectOptions> read_compile_commands(const fs::path& database, const fs::path& source);
 
 }  // namespace spillway

@@ -49,27 +49,53 @@ std::vector<Section> sections_of(std::string_view cubin) {
 
 /// Bank 3 holds the file's __constant__ variables, and bank 2 a kernel's literals.
 bool is_constant_data(const Section& section, std::string_view symbol) {
-    return section.name == ".nv.constant3" || section.name == fmt(".nv.constant2.{}", symbol);
+    return section.name == ".nv.constant3" ||
+           (section.name.starts_with(".nv.constant2.") && after(section.name, "2.") == symbol);
+}
+
+std::vector<std::pair<std::string_view, Elf64_Sym>> symbols_of(std::string_view cubin) {
+    const auto sections = sections_of(cubin);
+    const auto table = std::ranges::find(sections, ".symtab", &Section::name);
+    if (table == sections.end() || table->header.sh_link >= sections.size()) return {};
+    std::vector<std::pair<std::string_view, Elf64_Sym>> symbols;
+    for (std::size_t i = 0; i < table->bytes.size() / sizeof(Elf64_Sym); ++i) {
+        const auto entry = read_at<Elf64_Sym>(table->bytes, i * sizeof(Elf64_Sym));
+        symbols.emplace_back(string_at(sections[table->header.sh_link].bytes, entry.st_name), entry);
+    }
+    return symbols;
 }
 
 }  // namespace
 
-int constant_bytes(std::string_view cubin, std::string_view symbol) {
-    std::size_t bytes = 0;
-    for (const Section& section : sections_of(cubin))
-        if (is_constant_data(section, symbol)) bytes += section.header.sh_size;
-    return static_cast<int>(bytes);
+void set_constant_bytes(std::string_view cubin, std::vector<Kernel>& kernels) {
+    auto banks = sections_of(cubin);
+    std::erase_if(banks, [](const Section& section) { return !is_constant_data(section, after(section.name, "2.")); });
+    for (Kernel& kernel : kernels) {
+        std::size_t bytes = 0;
+        for (const Section& bank : banks)
+            if (is_constant_data(bank, kernel.symbol)) bytes += bank.header.sh_size;
+        kernel.resources.constant_bytes = static_cast<int>(bytes);
+    }
 }
 
 std::optional<std::size_t> symbol_index(std::string_view cubin, std::string_view symbol) {
-    const auto sections = sections_of(cubin);
-    const auto table = std::ranges::find(sections, ".symtab", &Section::name);
-    if (table == sections.end() || table->header.sh_link >= sections.size()) return std::nullopt;
-    for (std::size_t i = 0; i < table->bytes.size() / sizeof(Elf64_Sym); ++i) {
-        const auto entry = read_at<Elf64_Sym>(table->bytes, i * sizeof(Elf64_Sym));
-        if (string_at(sections[table->header.sh_link].bytes, entry.st_name) == symbol) return i;
-    }
-    return std::nullopt;
+    const auto symbols = symbols_of(cubin);
+    const auto found = std::ranges::find_if(symbols, [&](const auto& entry) { return entry.first == symbol; });
+    return found == symbols.end() ? std::nullopt : std::optional<std::size_t>(found - symbols.begin());
+}
+
+std::set<std::string> exported_symbols(std::string_view cubin) {
+    std::set<std::string> names;
+    for (const auto& [name, entry] : symbols_of(cubin))
+        if (entry.st_shndx != SHN_UNDEF && ELF64_ST_BIND(entry.st_info) != STB_LOCAL) names.emplace(name);
+    return names;
+}
+
+std::set<std::string, std::less<>> functions_with_sections(std::string_view cubin) {
+    std::set<std::string, std::less<>> names;
+    for (const Section& section : sections_of(cubin))
+        if (section.name.starts_with(".text.")) names.emplace(after(section.name, ".text."));
+    return names;
 }
 
 bool is_relocatable(std::string_view cubin) {
@@ -81,9 +107,11 @@ std::string code_identity(std::string_view cubin, const Kernel& kernel) {
     std::string identity = fmt("{} {} {} {}", used.registers, used.frame.stack_bytes, used.shared_bytes,
                                kernel.entry.max_threads.value_or(0));
     for (const Section& section : sections_of(cubin)) {
-        // Relocatable code keeps each callee in a section of its own.
-        const bool is_code =
-            section.name == ".text." + kernel.symbol || (is_relocatable(cubin) && section.name.starts_with(".text."));
+        // Relocatable code keeps each callee in a section of its own, after linking too.
+        const auto function = section.name.starts_with(".text.") ? after(section.name, ".text.") : "";
+        const bool is_code = function == kernel.symbol ||
+                             std::ranges::contains(used.callees, function, &Callee::symbol) ||
+                             (!function.empty() && is_relocatable(cubin));
         if (is_code || is_constant_data(section, kernel.symbol) || section.name == ".nv.global.init")
             identity += fmt("\n{}:{}", section.bytes.size(), section.bytes);
     }
@@ -105,8 +133,9 @@ std::set<unsigned> spill_addresses(std::string_view cubin, std::string_view symb
     constexpr unsigned spill_or_refill = 1;
 
     std::set<unsigned> addresses;
+    const std::string wanted = fmt(".nv.info.{}", symbol);
     for (const Section& section : sections_of(cubin)) {
-        if (section.name != fmt(".nv.info.{}", symbol)) continue;
+        if (section.name != wanted) continue;
         for (std::size_t at = 0; at < section.bytes.size();) {
             const auto attribute = read_at<Attribute>(section.bytes, at);
             const auto value =

@@ -11,9 +11,15 @@
 namespace spillway {
 
 /// From sm_90 on, ptxas no longer reports constant memory, so it is taken from the sizes of the banks.
-[[nodiscard]] int constant_bytes(std::string_view cubin, std::string_view symbol);
+void set_constant_bytes(std::string_view cubin, std::vector<Kernel>& kernels);
 
 [[nodiscard]] std::optional<std::size_t> symbol_index(std::string_view cubin, std::string_view symbol);
+
+/// The functions and variables that it defines for other files.
+[[nodiscard]] std::set<std::string> exported_symbols(std::string_view cubin);
+
+/// The functions that have a section of their own. Other callees are in their kernel's.
+[[nodiscard]] std::set<std::string, std::less<>> functions_with_sections(std::string_view cubin);
 
 /// Whether it has to be linked before it can be loaded.
 [[nodiscard]] bool is_relocatable(std::string_view cubin);

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "engine/base/text.hpp"
+#include "engine/compile/missing_headers.hpp"
 #include "engine/compile/ptx_module.hpp"
 #include "engine/source/repairs.hpp"
 #include "engine/source/tokens.hpp"
@@ -55,7 +56,9 @@ std::optional<Diagnostic> read_tool_message(std::string_view line) {
     const auto word = head.substr(head.rfind(' ') + 1);
     auto severity = read_severity(word);
     // Of the chatter that -v adds, only the numbered notes are advice.
-    if (word == "info" && (message.starts_with("(C") || message.contains("Performance"))) severity = Severity::note;
+    if (word == "info" &&
+        (message.starts_with("(C") || message.contains("Performance") || message.starts_with("Advisory")))
+        severity = Severity::note;
     if (!severity || message.empty()) return std::nullopt;
     return Diagnostic{.severity = *severity, .line = leading_integer(after(head, ", line ")), .message = message};
 }
@@ -90,6 +93,15 @@ std::vector<std::string> undefined_names(const std::vector<Diagnostic>& diagnost
     return names;
 }
 
+std::optional<std::string> missing_header(const std::vector<Diagnostic>& diagnostics) {
+    for (const Diagnostic& diagnostic : diagnostics) {
+        const std::string& text = diagnostic.message;
+        if (text.contains("open source file \"")) return std::string(before(after(text, "\""), "\""));
+        if (text.ends_with(": No such file or directory")) return std::string(before(text, ": No such"));
+    }
+    return std::nullopt;
+}
+
 std::string why_no_kernel(const Build& build, const Source& source) {
     if (tokenize(source.text).empty()) return "The file is empty. Type or paste a __global__ function.";
     const auto templates = uninstantiated_templates(outline_of(source, build.options.include_folders), build);
@@ -118,8 +130,12 @@ std::vector<Diagnostic> parse_diagnostics(std::string_view log, const Source& so
         const bool from_tool = (line.starts_with("ptxas") || line.starts_with("nvcc ")) && line.contains(" : ");
         auto diagnostic = from_tool ? read_tool_message(line) : read_located(line);
         if (!diagnostic) continue;
-        if (from_tool && diagnostic->line) diagnostic->line = source_line_of(ptx, *diagnostic->line, unit_path);
-        if (diagnostic->file == unit_path || (from_tool && diagnostic->line)) {
+        if (from_tool && diagnostic->line) {
+            const auto place = place_of(ptx, *diagnostic->line);
+            diagnostic->file = place ? place->file : "";
+            diagnostic->line = place.transform([](const Place& known) { return known.line; });
+        }
+        if (diagnostic->file == unit_path) {
             diagnostic->file = source.path;
             const auto index = static_cast<std::size_t>(diagnostic->line.value_or(0)) - 1;
             if (i + 2 < lines.size() && index < source_lines.size())
@@ -129,6 +145,7 @@ std::vector<Diagnostic> parse_diagnostics(std::string_view log, const Source& so
         if (diagnostic->message.starts_with("function ") && diagnostic->message.ends_with("never referenced")) continue;
         if (diagnostic->message.contains("generate-line-info"))
             continue;  // our flag, which the user's -G makes needless
+        if (diagnostic->message.contains("#pragma once") && diagnostic->message.contains("in main file")) continue;
         shorten(diagnostic->message);
         if (!std::ranges::contains(diagnostics, *diagnostic)) diagnostics.push_back(std::move(*diagnostic));
     }
@@ -138,13 +155,22 @@ std::vector<Diagnostic> parse_diagnostics(std::string_view log, const Source& so
     return diagnostics;
 }
 
-void add_hints(Build& build, const Source& source) {
+void add_hints(Build& build, const Source& source, const Toolchain& toolchain) {
     if (build.succeeded) {
         if (build.kernels.empty())
             build.diagnostics.push_back({Severity::note, source.path, {}, {}, why_no_kernel(build, source)});
         return;
     }
+    if (const auto header = missing_header(build.diagnostics))
+        build.diagnostics.push_back(
+            {.severity = Severity::note, .message = explain_missing_header(*header, source, build.options, toolchain)});
     std::vector<Diagnostic> damage;
+    for (const Define& macro : build.options.defines)
+        if (const std::string line = macro.value + "\n;";
+            macro.value.contains("/*") && !spell(tokenize(line)).ends_with(';'))
+            damage.push_back(
+                {.message = fmt("The define {} opens a comment and does not close it. Each define stands alone.",
+                                to_string({macro}))});
     for (const Repair& repair : find_repairs(source.text)) {
         const Diagnostic hint{Severity::error, source.path, repair.line, {}, repair.problem};
         if (damage.size() < max_diagnostics && !std::ranges::contains(damage, hint)) damage.push_back(hint);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "engine/compile/build.hpp"
+#include "engine/compile/toolchain.hpp"
 
 namespace spillway {
 
@@ -14,8 +15,9 @@ inline constexpr std::size_t max_diagnostics = 200;
 [[nodiscard]] std::vector<Diagnostic> parse_diagnostics(std::string_view log, const Source& source,
                                                         std::string_view unit_path, std::string_view ptx = {});
 
-/// Adds what the compiler does not say: damage from pasting, the list of undefined names, a file with no kernel.
-void add_hints(Build& build, const Source& source);
+/// Adds what the compiler does not say: damage from pasting, the list of undefined names, where to get a missing
+/// header, a file with no kernel.
+void add_hints(Build& build, const Source& source, const Toolchain& toolchain);
 
 /// Whether NVRTC failed over host code or a host header, which nvcc would take.
 [[nodiscard]] bool needs_nvcc(const Build& nvrtc_build);

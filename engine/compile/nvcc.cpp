@@ -3,9 +3,11 @@
 #include "engine/base/process.hpp"
 #include "engine/base/text.hpp"
 #include "engine/compile/backend.hpp"
+#include "engine/compile/flags.hpp"
+#include "engine/compile/unroll_macros.hpp"
 
-// nvcc hands its arguments to a shell, so nothing of the user's is among them: defines go into the text, and
-// include folders are reached through links with plain names.
+// nvcc hands its arguments to a shell, so nothing of the user's is among them: defines go into a file for
+// the preprocessor, and include folders are reached through links with plain names.
 
 namespace spillway {
 namespace {
@@ -14,11 +16,23 @@ constexpr std::string_view instance_variable = "spillway_instance";
 
 std::string unit_text(const CompileJob& job) {
     std::string text;
-    for (const Define& define : job.options.defines) text += fmt("#define {} {}\n", define.name, define.value);
-    text += fmt("#line 1 \"{}\"\n{}\n", unit_path(job.source), job.source.text);
+    for (const std::string& header : job.options.pre_includes) text += fmt("#include \"{}\"\n", header);
+    text += fmt("#line 1 \"{}\"\n{}\n", unit_path(job), job.source.text);
     if (!job.options.instance.empty())
         text +=
             fmt("\n#line 1 \"template arguments\"\nvoid* {} = (void*)&{};\n", instance_variable, job.options.instance);
+    return text;
+}
+
+/// A response file for GCC. So each define stands alone, and comes before the headers that nvcc includes itself.
+std::string define_arguments(const CompileOptions& options) {
+    std::string text;
+    std::vector<Define> defines = pragma_macros();
+    set_defines(defines, options.defines);
+    for (const auto& [name, value] : defines) {
+        for (const char c : fmt("-D{}={}", name, value)) text.append(is_identifier_char(c) ? "" : "\\") += c;
+        text += '\n';
+    }
     return text;
 }
 
@@ -35,29 +49,40 @@ Result<CompilerOutput> run_nvcc(const CompileJob& job, Product product) {
     if (toolchain.nvcc.empty())
         return fail(ErrorKind::missing,
                     "The toolkit has no nvcc. Install its cuda-nvcc package, or use --compiler nvrtc.");
+    SPILLWAY_TRY(check_flags_for_nvcc(job.options));
     SPILLWAY_LET(scratch, TempFolder::create());
     const fs::path& folder = scratch.path();
     SPILLWAY_TRY(write_file(folder / "spillway_unit.cu", unit_text(job), Sync::no));
+    SPILLWAY_TRY(write_file(folder / "spillway_defines", define_arguments(job.options), Sync::no));
 
-    const std::string arch = job.options.arch.name();
-    Command command{{toolchain.nvcc, "spillway_unit.cu", "--keep"}, folder};
+    const CodeTarget target{ptx_arch(job.options), job.options.arch};
+    Command command{{toolchain.nvcc, "spillway_unit.cu", "--keep", "-Xcompiler=@spillway_defines"}, folder};
     auto& arguments = command.arguments;
     if (product == Product::debug_ptx)
-        arguments.insert(arguments.end(), {"-ptx", "-G", "-arch=" + replace_all(arch, "sm_", "compute_")});
+        arguments.insert(arguments.end(), {"-ptx", "-G", "-arch=" + target.ptx.virtual_name()});
     else
-        arguments.insert(arguments.end(), {"-cubin", "-lineinfo", "-Xptxas=-v", "-arch=" + arch});
+        arguments.insert(arguments.end(), {"-cubin", "-lineinfo", "-Xptxas=-v", gencode_flag(target)});
     if (!toolchain.host_compiler.empty()) arguments.push_back("-ccbin=" + toolchain.host_compiler.string());
     for (auto& flag : code_flags(job.options, Compiler::nvcc)) arguments.push_back(std::move(flag));
 
-    std::vector<fs::path> includes{job.source.path.parent_path()};
-    includes.insert(includes.end(), job.options.include_folders.begin(), job.options.include_folders.end());
+    std::vector<fs::path> includes;
     const auto link_name = [](std::size_t i) { return fmt("spillway_include_{}", i); };
-    for (std::size_t i = 0; i < includes.size(); ++i) {
-        std::error_code error;
-        fs::create_directory_symlink(includes[i], folder / link_name(i), error);
-        // The source's own folder is for "quoted" names only, or a file in it could hide a system header.
-        arguments.push_back(i == 0 ? fmt("-Xcompiler=-iquote,{}", link_name(0)) : "-I" + link_name(i));
-    }
+    const auto add_folders = [&](const std::string& flag, const std::vector<fs::path>& folders) {
+        for (const fs::path& each : folders) {
+            std::error_code error;
+            fs::create_directory_symlink(each, folder / link_name(includes.size()), error);
+            arguments.push_back(flag + link_name(includes.size()));
+            includes.push_back(each);
+        }
+    };
+    // The source's own folder is for "quoted" names only, or a file in it could hide a system header.
+    add_folders("-Xcompiler=-iquote,", {job.source.path.parent_path()});
+    add_folders("-I", job.options.include_folders);
+    const std::vector<fs::path> own_folders = includes;
+    add_folders("-isystem=", job.options.system_folders);
+    std::vector<fs::path> other_folders = job.options.system_folders;
+    other_folders.insert(other_folders.end(), toolchain.include_folders.begin(), toolchain.include_folders.end());
+    add_folders("-Xcompiler=-idirafter,", toolchain.fallback_folders);
 
     const auto started = fs::file_time_type::clock::now();
     SPILLWAY_LET(finished, run(command, std::chrono::hours(1)));  // whoever asked the worker sets the real limit
@@ -72,12 +97,19 @@ Result<CompilerOutput> run_nvcc(const CompileJob& job, Product product) {
         return text;
     };
     output.log = with_real_folders(std::move(output.log));
+    output.headers = headers_in(output.ptx, job, folder);
+    if (!output.succeeded && trim(output.log).empty())
+        output.log =
+            fmt("nvcc fatal : nvcc {} and printed nothing. Run 'spillway doctor', and see whether memory or disk space "
+                "ran out.",
+                finished.status > 128 ? fmt("was killed by signal {}", finished.status - 128)
+                                      : fmt("ended with status {}", finished.status));
     // What a failed compile or __has_include looked for in vain is not on record.
     if (output.succeeded && !job.source.text.contains("__has_include")) {
         auto headers = files_in_line_markers(read_file(folder / "spillway_unit.cpp1.ii").value_or(""));
         std::erase_if(headers, [](const std::string& name) { return name.starts_with('<'); });
         std::ranges::transform(headers, headers.begin(), with_real_folders);
-        output.dependencies = infer_dependencies(headers, includes, toolchain.include_folders, started);
+        output.dependencies = infer_dependencies(headers, own_folders, other_folders, started);
     }
     output.version = version_in_banner(output.ptx);
     if (output.version.empty())

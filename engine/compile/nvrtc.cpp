@@ -7,6 +7,7 @@
 #include "engine/base/library.hpp"
 #include "engine/base/text.hpp"
 #include "engine/compile/backend.hpp"
+#include "engine/compile/flags.hpp"
 #include "engine/compile/interruption.hpp"
 #include "engine/compile/precompiled.hpp"
 #include "engine/compile/prelude.hpp"
@@ -61,11 +62,13 @@ Result<Nvrtc> load_nvrtc(const fs::path& path) {
 std::vector<std::string> common_flags(const Nvrtc& api, const CompileJob& job) {
     std::vector<std::string> flags = code_flags(job.options, Compiler::nvrtc);
     flags.push_back(fmt("--pre-include={}", prelude_name));
+    for (const std::string& header : job.options.pre_includes) flags.push_back("--pre-include=" + header);
     // Where there is a driver, a second compile would be a cache hit with an empty log, and so with no counts.
     if (std::pair(api.major, api.minor) >= std::pair(12, 9)) flags.emplace_back("--no-cache");
     for (const Define& define : job.options.defines) flags.push_back(fmt("-D{}={}", define.name, define.value));
     flags.push_back("-I" + job.source.path.parent_path().string());
-    for (const auto* folders : {&job.options.include_folders, &job.toolchain.include_folders})
+    for (const auto* folders :
+         {&job.options.include_folders, &job.toolchain.include_folders, &job.options.system_folders})
         for (const auto& folder : *folders) flags.push_back("-I" + folder.string());
     return flags;
 }
@@ -84,7 +87,7 @@ CompilerOutput compile_text(const Nvrtc& api, const CompileJob& job, const std::
     nvrtcProgram program = nullptr;
     const char* header_text = header.c_str();
     nvrtcResult status =
-        api.nvrtcCreateProgram(&program, text.c_str(), unit_path(job.source).c_str(), 1, &header_text, &prelude_name);
+        api.nvrtcCreateProgram(&program, text.c_str(), unit_path(job).c_str(), 1, &header_text, &prelude_name);
     const std::unique_ptr<nvrtcProgram, decltype(api.nvrtcDestroyProgram)> owner(&program, api.nvrtcDestroyProgram);
     const std::string& instance = job.options.instance;
     if (status == NVRTC_SUCCESS && !instance.empty()) status = api.nvrtcAddNameExpression(program, instance.c_str());
@@ -150,7 +153,7 @@ CompilerOutput compile_once(const Nvrtc& api, const CompileJob& job, const std::
 Result<CompilerOutput> run_nvrtc(const CompileJob& job, Product product) {
     SPILLWAY_LET(api, load_nvrtc(job.toolchain.nvrtc));
     const std::string real_arch = "-arch=" + job.options.arch.name();
-    const std::string virtual_arch = replace_all(real_arch, "sm_", "compute_");
+    const std::string virtual_arch = "-arch=" + job.options.arch.virtual_name();
     std::string header = prelude();
     const auto attempt = [&] {
         return product == Product::debug_ptx
@@ -163,6 +166,7 @@ Result<CompilerOutput> run_nvrtc(const CompileJob& job, Product product) {
         output = attempt();
     }
     if (output.was_interrupted) return cancelled();
+    output.headers = headers_in(output.ptx, job);
     if (output.succeeded || product == Product::debug_ptx || !output.log.contains("ptxas")) return output;
 
     // With -v, some of ptxas's errors vanish from the log. Its other errors name lines of PTX that NVRTC withholds.
@@ -170,6 +174,7 @@ Result<CompilerOutput> run_nvrtc(const CompileJob& job, Product product) {
     plain.precompiles = false;
     output.log = compile_once(api, plain, header, {real_arch, "-lineinfo"}).log;
     if (output.log.contains(", line ")) output.ptx = compile_once(api, plain, header, {virtual_arch, "-lineinfo"}).ptx;
+    output.headers = headers_in(output.ptx, job);
     return output;
 }
 

@@ -21,13 +21,18 @@ struct Arch {
     std::string suffix;   // "a" or "f" for the targets with instructions of their own
 
     [[nodiscard]] std::string name() const;
+    /// "compute_90a".
+    [[nodiscard]] std::string virtual_name() const;
+    /// Whether its code runs on a GPU of that capability.
+    [[nodiscard]] bool runs_on(int gpu_capability) const;
     bool operator==(const Arch&) const = default;
 };
 
+/// A virtual architecture stands for the real one of its number: compute_90a gives sm_90a.
 [[nodiscard]] Result<Arch> parse_arch(std::string_view text);
 
 struct Define {
-    std::string name;
+    std::string name;  // "TILE", or with its parameters "MAX(a,b)"
     std::string value;
     bool operator==(const Define&) const = default;
 };
@@ -53,17 +58,21 @@ struct CompileOptions {
     std::string standard;  // "c++20"; empty for the compiler's own
     bool fast_math = false;
     bool relocatable = false;
-    std::vector<std::string> flags;
-    std::string instance;  // a template kernel to instantiate: "scale<float, 4>"
+    std::vector<std::string> flags;         // see flags.hpp
+    std::string instance;                   // a template kernel to instantiate: "scale<float, 4>"
+    std::vector<fs::path> system_folders;   // as with -isystem
+    std::vector<std::string> pre_includes;  // as with -include
+    fs::path link_commands;                 // the compile_commands.json whose files relocatable code is linked with
     bool operator==(const CompileOptions&) const = default;
 };
 
-/// Flags can come from a stranger's file, and nvcc has some that run programs or write files. So only those known
-/// to do neither are let through.
-[[nodiscard]] Result<> check_flag(std::string_view flag);
-[[nodiscard]] Result<> check_options(const CompileOptions& options);
+/// These two keep the order of -D and -U: the later one for a name holds.
+void define(CompileOptions& options, const Define& macro);
+void undefine(CompileOptions& options, const std::string& name);
 
-/// The flags for everything in `options` but the architecture, the defines and the include folders.
-[[nodiscard]] std::vector<std::string> code_flags(const CompileOptions& options, Compiler compiler);
+/// Puts `more` over `options`, apart from the architecture and the cap. What it leaves at its default stays as it is.
+void add_options(CompileOptions& options, const CompileOptions& more);
+
+[[nodiscard]] Result<> check_options(const CompileOptions& options);
 
 }  // namespace spillway

@@ -1,15 +1,17 @@
 #pragma once
 
+#include <vector>
+
 #include "engine/compile/backend.hpp"
 
 namespace spillway {
 
-/// Whether the source's headers lead back to it. The compiler, given the editor's text, would take the file on
-/// disk for another one, and `#pragma once` would not keep it out.
-[[nodiscard]] bool includes_itself(const CompileJob& job);
+using Backend = Result<CompilerOutput> (*)(const CompileJob&, Product);
 
-/// The same job, seen through a mirror of the file system in `root`: links to everything, except that the source's
-/// file holds the editor's text.
-[[nodiscard]] Result<CompileJob> overlaid(const CompileJob& job, const fs::path& root);
+/// Compiles the job, whose local headers are `headers`. If some are edited, or lead back to the source, the compiler
+/// works in a mirror of the file system: links to everything, except that those files hold the editor's text. It would
+/// otherwise take the source's file for another one, which `#pragma once` does not keep out.
+[[nodiscard]] Result<CompilerOutput> run_with_edits(Backend backend, const CompileJob& job, Product product,
+                                                    const std::vector<Header>& headers);
 
 }  // namespace spillway

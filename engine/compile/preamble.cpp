@@ -4,6 +4,7 @@
 #include <array>
 
 #include "engine/base/text.hpp"
+#include "engine/compile/flags.hpp"
 #include "engine/source/tokens.hpp"
 
 namespace spillway {
@@ -49,7 +50,9 @@ std::optional<Preamble> preamble_of(std::string_view text) {
 }
 
 std::string precompiled_identity(const CompileJob& job) {
-    if (job.options.compiler == Compiler::nvcc || !job.source.text.contains("include")) return {};
+    if (job.options.compiler == Compiler::nvcc || !job.source.text.contains("include") ||
+        !job.source.edited_headers.empty() || !job.options.pre_includes.empty())
+        return {};
     const auto preamble = preamble_of(job.source.text);
     if (!preamble) return {};
     const auto is_slow = [&](const Header& header) {
@@ -65,6 +68,7 @@ std::string precompiled_identity(const CompileJob& job) {
     parts.insert(parts.end(), {preamble->directives, job.source.path, job.toolchain.nvrtc, uncapped.arch.name()});
     for (const Define& define : uncapped.defines) parts.push_back(define.name + "=" + define.value);
     parts.insert(parts.end(), uncapped.include_folders.begin(), uncapped.include_folders.end());
+    parts.insert(parts.end(), uncapped.system_folders.begin(), uncapped.system_folders.end());
     return join(parts, "\n");
 }
 

@@ -34,8 +34,9 @@ bool complains_of_precompiling(const CompilerOutput& output) {
 }
 
 /// Such a message would be missing from every later compile.
-bool has_message_in_preamble(const CompilerOutput& output, const Source& source, const Preamble& preamble) {
-    return std::ranges::any_of(parse_diagnostics(output.log, source, unit_path(source)), [&](const Diagnostic& said) {
+bool has_message_in_preamble(const CompilerOutput& output, const CompileJob& job, const Preamble& preamble) {
+    const Source& source = job.source;
+    return std::ranges::any_of(parse_diagnostics(output.log, source, unit_path(job)), [&](const Diagnostic& said) {
         return said.severity == Severity::warning && said.line &&
                (said.file != source.path || *said.line <= preamble.last_line);
     });
@@ -74,7 +75,7 @@ CompilerOutput compile_precompiled(const CompileJob& job, const std::string& var
     }
     if (!is_known) {
         headers->dependencies = output.dependencies;
-        if (!is_file(headers->file) || has_message_in_preamble(output, job.source, *preamble)) discard(*headers);
+        if (!is_file(headers->file) || has_message_in_preamble(output, job, *preamble)) discard(*headers);
     } else if (output.dependencies) {
         output.dependencies->insert(output.dependencies->end(), headers->dependencies->begin(),
                                     headers->dependencies->end());

@@ -1,6 +1,7 @@
 #include "engine/compile/ptx_module.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "engine/base/text.hpp"
 
@@ -30,6 +31,7 @@ void read_head_line(std::string_view line, EntryPoint& entry) {
     if (line.starts_with(".maxnreg")) entry.max_registers = leading_integer(operands);
     if (line.starts_with(".reqntid")) entry.required_block = read_extents(operands);
     if (line.starts_with(".reqnctapercluster")) entry.required_cluster = read_extents(operands);
+    if (line.starts_with(".blocksareclusters")) entry.blocks_are_clusters = true;
     if (line.starts_with(".maxntid")) {
         const auto [x, y, z] = read_extents(operands);
         entry.max_threads = x * y * z;
@@ -43,6 +45,34 @@ std::string_view leading_symbol(std::string_view text) {
     return text.substr(0, text.find_first_of("(,; \t["));
 }
 
+/// PTX is ASCII, so other bytes of a file's name are octal escapes.
+std::string unescaped(std::string_view name) {
+    std::string plain;
+    for (std::size_t i = 0; i < name.size(); ++i) {
+        const auto code = name[i] == '\\' && i + 3 < name.size() ? to_integer(name.substr(i + 1, 3), 8) : std::nullopt;
+        i += code ? 3 : name[i] == '\\' && i + 1 < name.size() ? 1 : 0;
+        plain += code ? static_cast<char>(*code) : name[i];
+    }
+    return plain;
+}
+
+PtxPlace read_loc(std::string_view line) {
+    const auto operands = trim(after(line, ".loc"));
+    return {leading_integer(operands).value_or(0), leading_integer(after(operands, " ")).value_or(0)};
+}
+
+/// Whether it is no more than what is left of a kernel that only returns, prints or traps.
+bool is_idle(std::string_view line) {
+    constexpr std::array starts{".",        "$",        "ret",  "exit",  "trap", "ld.param",
+                                "st.param", "st.local", "mov.", "cvta.", "add."};
+    return line.size() < 2 || (std::ranges::count(line, ';') < 2 &&
+                               std::ranges::any_of(starts, [&](const char* start) { return line.starts_with(start); }));
+}
+
+void keep_extreme(std::optional<int>& kept, std::optional<int> value, bool is_most) {
+    if (value && (!kept || (*value > *kept) == is_most)) kept = value;
+}
+
 class ModuleReader {
 public:
     void read(std::string_view raw, int number) {
@@ -50,7 +80,7 @@ public:
         if (state_ == State::body) return read_body(raw, line, number);
         if (line.starts_with(".file")) {
             const auto quoted = after(raw, "\"");
-            module.files[leading_integer(line.substr(5)).value_or(0)] = quoted.substr(0, quoted.rfind('"'));
+            module.files[leading_integer(line.substr(5)).value_or(0)] = unescaped(quoted.substr(0, quoted.rfind('"')));
         } else if (line.starts_with(".extern .shared")) {
             const auto declarator = before(line, "[");
             dynamic_arrays_.emplace_back(declarator.substr(declarator.rfind(' ') + 1));
@@ -73,6 +103,8 @@ private:
         depth_ += std::ranges::count(line, '{') - std::ranges::count(line, '}');
         if (depth_ < 0 && raw.starts_with('}')) {
             function_.last_line = number;
+            for (const std::string& callee : function_.calls)
+                function_.does_work |= callee != "vprintf" && callee != "__assertfail" && !module.is_idle(callee);
             module.functions[symbol_] = std::move(function_);
             state_ = State::outside;
             depth_ = 0;
@@ -86,6 +118,12 @@ private:
             if (!callee.empty()) function_.calls.emplace(callee);
             awaits_callee_ = callee.empty();
         }
+        if (line.starts_with(".loc\t") && function_.place.file == 0) function_.place = read_loc(line);
+        if (line.starts_with('.')) return;
+        is_in_call_ |= is_call;
+        function_.does_work |= !is_in_call_ && !is_idle(line);
+        is_in_call_ &= !line.contains(';');
+        function_.allocates |= line.contains("alloca.");
         note_uses(line, function_.entry);
     }
 
@@ -97,6 +135,17 @@ private:
             entry.block_axes[axis] |= line.contains(blocks[axis]);
         }
         entry.grid_sync |= line.contains("%envreg1") || line.contains("%envreg2");  // the grid barrier's address
+        entry.cluster_features |=
+            line.contains("%cluster") || line.contains("barrier.cluster") || line.contains("mapa.");
+        entry.tensor_maps |= line.contains(".bulk.tensor") || line.contains(".prefetch.tensor");
+        for (const char* access : {"tex.", "tld4.", "suld.", "sust.", "sured."})
+            entry.textures |= line.starts_with(access);
+        if (const auto change = after(line, "setmaxnreg."); !change.empty()) {
+            const auto operand = trim(before(after(change, ".u32"), ";"));
+            const bool raises = change.starts_with("inc");
+            keep_extreme(raises ? entry.raised_registers : entry.lowered_registers,
+                         operand.starts_with("0x") ? to_integer(operand.substr(2), 16) : to_integer(operand), raises);
+        }
         for (const auto& name : dynamic_arrays_)
             for (const char* end : {";", "]", "+", ","})
                 entry.dynamic_shared |= line.contains(" " + name + end) || line.contains("[" + name + end);
@@ -108,6 +157,7 @@ private:
     std::string symbol_;
     std::ptrdiff_t depth_ = 0;
     bool awaits_callee_ = false;
+    bool is_in_call_ = false;
     std::vector<std::string> dynamic_arrays_;
 };
 
@@ -126,9 +176,9 @@ std::vector<std::string> PtxModule::callees(const std::string& symbol) const {
     return reached;
 }
 
-bool PtxModule::recurses(const std::string& symbol) const {
-    return std::ranges::any_of(
-        callees(symbol), [&](const std::string& callee) { return std::ranges::contains(callees(callee), callee); });
+bool PtxModule::is_idle(const std::string& symbol) const {
+    const auto function = functions.find(symbol);
+    return function != functions.end() && !function->second.does_work;
 }
 
 EntryPoint PtxModule::entry_point(const std::string& symbol) const {
@@ -141,6 +191,11 @@ EntryPoint PtxModule::entry_point(const std::string& symbol) const {
         }
         entry.dynamic_shared |= used.dynamic_shared;
         entry.grid_sync |= used.grid_sync;
+        entry.cluster_features |= used.cluster_features;
+        entry.tensor_maps |= used.tensor_maps;
+        entry.textures |= used.textures;
+        keep_extreme(entry.raised_registers, used.raised_registers, true);
+        keep_extreme(entry.lowered_registers, used.lowered_registers, false);
     }
     return entry;
 }
@@ -152,17 +207,23 @@ PtxModule parse_ptx_module(std::string_view ptx) {
     return std::move(reader.module);
 }
 
-std::optional<int> source_line_of(std::string_view ptx, int ptx_line, std::string_view unit_path) {
-    auto files = parse_ptx_module(ptx).files;
-    std::optional<int> found;
+std::map<int, std::string> ptx_files(std::string_view ptx) {
+    ModuleReader reader;
+    for (auto rest = after(ptx, "\t.file"); !rest.empty(); rest = after(rest, "\t.file"))
+        reader.read(fmt(".file{}", before(rest, "\n")), 0);
+    return std::move(reader.module.files);
+}
+
+std::optional<Place> place_of(std::string_view ptx, int ptx_line) {
+    PtxPlace last;
     int number = 0;
     for (const auto raw : split(ptx, '\n')) {
         if (++number > ptx_line) break;
-        if (!trim(raw).starts_with(".loc\t")) continue;
-        const auto operands = trim(after(raw, ".loc"));
-        if (files[leading_integer(operands).value_or(0)] == unit_path) found = leading_integer(after(operands, " "));
+        if (trim(raw).starts_with(".loc\t")) last = read_loc(raw);
     }
-    return found;
+    const auto files = ptx_files(ptx);
+    const auto file = files.find(last.file);
+    return file == files.end() || last.line == 0 ? std::nullopt : std::optional(Place{file->second, last.line});
 }
 
 }  // namespace spillway

@@ -1,5 +1,7 @@
 #include "engine/compile/ptxas_report.hpp"
 
+#include <utility>
+
 #include "engine/base/text.hpp"
 
 namespace spillway {
@@ -9,15 +11,16 @@ namespace {
 std::optional<int> figure(std::string_view line, std::string_view unit) {
     if (!line.contains(unit)) return std::nullopt;
     const auto head = before(line, unit);
-    return to_integer(head.substr(head.find_last_not_of("0123456789") + 1));
+    return to_integer(head.substr(head.find_last_not_of("-0123456789") + 1));
 }
 
 std::optional<Frame> read_frame(std::string_view line) {
     const auto stack = figure(line, " bytes stack frame");
     const auto stores = figure(line, " bytes spill stores");
     const auto loads = figure(line, " bytes spill loads");
-    if (!stack || !stores || !loads) return std::nullopt;
-    return Frame{*stack, *stores, *loads};
+    if (stack < 0 || !stores || !loads) return std::nullopt;
+    const auto if_usable = [](int bytes) { return bytes < 0 ? std::nullopt : std::optional(bytes); };
+    return Frame{*stack, if_usable(*stores), if_usable(*loads)};
 }
 
 }  // namespace
@@ -45,6 +48,20 @@ PtxasReport parse_ptxas_report(std::string_view log) {
         }
     }
     return report;
+}
+
+std::vector<LinkedKernel> parse_nvlink_report(std::string_view log) {
+    std::vector<LinkedKernel> kernels;
+    std::string symbol;
+    for (const auto line : split(log, '\n')) {
+        if (line.contains("Function properties for '")) symbol = before(after(line, "'"), "'");
+        const auto registers = figure(line, " registers");
+        const auto shared = figure(line, " bytes smem");
+        if (!symbol.empty() && registers && shared)
+            kernels.push_back(
+                {std::exchange(symbol, {}), *registers, *shared, figure(line, " stack"), figure(line, " barriers")});
+    }
+    return kernels;
 }
 
 }  // namespace spillway

@@ -25,4 +25,15 @@ struct PtxasReport {
 
 [[nodiscard]] PtxasReport parse_ptxas_report(std::string_view log);
 
+/// One kernel's part of what `nvlink -v` prints.
+struct LinkedKernel {
+    std::string symbol;
+    int registers = 0;
+    int shared_bytes = 0;
+    std::optional<int> stack_bytes;  // with its callees'
+    std::optional<int> barriers;
+};
+
+[[nodiscard]] std::vector<LinkedKernel> parse_nvlink_report(std::string_view log);
+
 }  // namespace spillway

@@ -11,11 +11,16 @@ fs::path file_or_nothing(const fs::path& path) {
     return is_file(path) ? path : fs::path();
 }
 
+fs::path find_library(const fs::path& root, const std::string& name) {
+    for (const char* folder : {"targets/x86_64-linux/lib", "lib64", "lib", "lib/x86_64-linux-gnu"})
+        if (is_file(root / folder / name)) return root / folder / name;
+    return {};
+}
+
 /// Takes libnvrtc.so.13 and not libnvrtc.so, which only development packages have.
 fs::path find_nvrtc(const fs::path& root) {
-    for (const char* folder : {"targets/x86_64-linux/lib", "lib64", "lib", "lib/x86_64-linux-gnu"})
-        for (int major = 20; major >= 11; --major)
-            if (const fs::path library = root / folder / fmt("libnvrtc.so.{}", major); is_file(library)) return library;
+    for (int major = 20; major >= 11; --major)
+        if (fs::path library = find_library(root, fmt("libnvrtc.so.{}", major)); !library.empty()) return library;
     return {};
 }
 
@@ -28,7 +33,12 @@ Toolchain toolchain_at(const fs::path& place) {
                         .nvcc = file_or_nothing(root / "bin/nvcc"),
                         .host_compiler = file_or_nothing(root / "bin/x86_64-conda-linux-gnu-g++"),
                         .nvdisasm = file_or_nothing(root / "bin/nvdisasm"),
-                        .ptxas = file_or_nothing(root / "bin/ptxas")};
+                        .ptxas = file_or_nothing(root / "bin/ptxas"),
+                        .nvlink = file_or_nothing(root / "bin/nvlink"),
+                        .device_runtime = find_library(root, "libcudadevrt.a")};
+    if (!toolchain.host_compiler.empty())
+        toolchain.fallback_folders = {"/usr/local/include", "/usr/include/x86_64-linux-gnu", "/usr/include",
+                                      root / "include"};
     for (const char* folder : {"targets/x86_64-linux/include", "include"}) {
         if (!is_file(root / folder / "cuda_fp16.h")) continue;
         toolchain.include_folders.push_back(root / folder);
@@ -44,8 +54,7 @@ bool has_compiler(const Toolchain& toolchain) {
 
 /// Found with no variable set, and so also by a window that the desktop starts.
 fs::path users_toolkit() {
-    const fs::path home = environment_variable("HOME").value_or("/");
-    return fs::path(environment_variable("XDG_DATA_HOME").value_or(home / ".local/share")) / "spillway/toolkit";
+    return "/" / xdg_folder("XDG_DATA_HOME", ".local/share") / "spillway/toolkit";
 }
 
 std::vector<fs::path> usual_places() {

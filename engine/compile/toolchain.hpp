@@ -18,6 +18,10 @@ struct Toolchain {
     fs::path nvdisasm;       // may be another toolkit's
     std::vector<fs::path> include_folders;
     fs::path ptxas;
+    fs::path nvlink;
+    fs::path device_runtime;  // libcudadevrt.a
+    /// Searched last by nvcc. A conda toolkit's host compiler sees neither the system's headers nor conda's own.
+    std::vector<fs::path> fallback_folders;
 };
 
 /// The toolkit at `chosen` or SPILLWAY_TOOLKIT, or else the first of the usual places that has a compiler.

@@ -42,11 +42,11 @@ std::string read_array(Form& form, const std::string& key, const std::string& ab
     return std::move(bytes).value_or("");
 }
 
-std::optional<double> number_of_type(Form& form, const std::string& key, const std::string& about,
-                                     const Buffer& buffer) {
+std::optional<long double> number_of_type(Form& form, const std::string& key, const std::string& about,
+                                          const Buffer& buffer) {
     const auto values = form.numbers(key, about, buffer.runs.front().scalar);
     if (values.size() > 1) form.reject(key, "This takes one value, not a list.");
-    return values.empty() ? std::nullopt : std::optional(static_cast<double>(values.front()));
+    return values.empty() ? std::nullopt : std::optional(values.front());
 }
 
 Fill read_fill(Form& form, const std::string& key, const Buffer& buffer, FillKind otherwise) {

@@ -77,9 +77,10 @@ std::vector<std::string> fixed_keys() {
     add("work", {"flops", "bytes", "items"});
     add("timing", {"cache", "samples", "timeout"});
     add("check", {"tolerance", "variants"});
-    add("setup", {"kernel", "block", "grid", "shared"});
-    add("reference", {"kernel", "block", "grid", "shared"});
-    add("compile", {"compiler", "standard", "fast_math", "relocatable", "defines", "include", "flags"});
+    add("setup", {"kernel", "block", "grid", "shared", "cluster", "cooperative"});
+    add("reference", {"kernel", "block", "grid", "shared", "cluster", "cooperative"});
+    add("compile", {"compiler", "standard", "fast_math", "relocatable", "defines", "include", "system_include",
+                    "pre_include", "flags", "link_with"});
     return keys;
 }
 

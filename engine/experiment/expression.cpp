@@ -1,6 +1,7 @@
 #include "engine/experiment/expression.hpp"
 
 #include <algorithm>
+#include <cfenv>
 #include <cmath>
 #include <ranges>
 
@@ -23,6 +24,23 @@ std::string plain_number(std::string_view literal) {
     if (const auto value = is_hex ? to_integer<std::uint64_t>(text.substr(2), 16) : std::nullopt)
         return std::to_string(*value);
     return text;
+}
+
+/// A whole number with any sign, brackets and suffix.
+std::optional<long double> whole_literal(std::string_view text) {
+    text = trim(text);
+    while (text.starts_with('(') && text.ends_with(')')) text = trim(text.substr(1, text.size() - 2));
+    const bool is_negative = text.starts_with('-');
+    const auto digits = trim(text.substr(is_negative ? 1 : 0));
+    if (digits.empty() || digits[0] < '0' || digits[0] > '9') return std::nullopt;
+    return to_integer<std::uint64_t>(plain_number(digits)).transform([&](std::uint64_t size) {
+        return is_negative ? -static_cast<long double>(size) : static_cast<long double>(size);
+    });
+}
+
+bool is_too_long_for_a_double(const Token& token) {
+    const auto whole = whole_literal(token.text);
+    return whole && *whole != static_cast<double>(*whole);
 }
 
 bool asks_for_fractions(const Token& token) {
@@ -61,7 +79,8 @@ Result<std::string> translate(std::string_view expression, const Lookup& lookup,
             text += token;
         } else if (tokens[i].kind == TokenKind::word) {
             SPILLWAY_LET(value, lookup(std::string(token)));
-            text += fmt(" ({}) ", value);
+            text += std::abs(value) >= 0x1p53 && std::abs(value) <= 0x1p64 ? fmt(" ({:.0f}) ", value)
+                                                                           : fmt(" ({}) ", value);
         } else if (tokens[i].kind == TokenKind::number) {
             text += fmt(" {} ", plain_number(token));
         } else if ((token == "<" || token == ">") && next == token) {
@@ -110,8 +129,11 @@ struct Scope::Evaluation {
     Arithmetic arithmetic;
     std::map<std::string, std::optional<double>> values;  // none while it is being worked out
     int depth = 0;
+    bool has_rounded_literal = false;
 
     Result<double> of(std::string_view expression) {
+        has_rounded_literal |=
+            expression.size() > 15 && std::ranges::any_of(tokenize(expression), is_too_long_for_a_double);
         return spillway::evaluate(expression, [this](const std::string& name) { return value_of(name); }, arithmetic);
     }
 
@@ -145,6 +167,23 @@ void Scope::define(const std::string& name, std::string expression) {
 
 Result<double> Scope::evaluate(std::string_view expression, Arithmetic arithmetic) const {
     return Evaluation{expressions_, arithmetic}.of(expression);
+}
+
+Result<long double> Scope::evaluate_whole(std::string_view expression) const {
+    std::string_view named = trim(expression);
+    for (int depth = 0; depth < max_value_depth && has(std::string(named)); ++depth)
+        named = trim(expressions_.at(std::string(named)));
+    if (const auto exact = whole_literal(named)) return *exact;
+
+    Evaluation evaluation{expressions_, Arithmetic::as_in_c};
+    std::feclearexcept(FE_INEXACT);
+    SPILLWAY_LET(value, evaluation.of(expression));
+    const bool is_past_exact = std::abs(value) >= 0x1p53 && std::abs(value) <= 0x1p64;
+    if (evaluation.has_rounded_literal || (is_past_exact && std::fetestexcept(FE_INEXACT) != 0))
+        return bad_input(
+            fmt("'{}' cannot be worked out exactly, as it has whole numbers past 2^53. Write its value as one number.",
+                expression));
+    return std::floor(value);
 }
 
 }  // namespace spillway

@@ -27,6 +27,9 @@ public:
     [[nodiscard]] bool has(const std::string& name) const { return expressions_.contains(name); }
     [[nodiscard]] Result<double> evaluate(std::string_view expression,
                                           Arithmetic arithmetic = Arithmetic::as_in_c) const;
+    /// Rounds down. A literal, or a name for one, is exact at any size. Other expressions are worked out in doubles,
+    /// and refused where those cannot hold their whole numbers.
+    [[nodiscard]] Result<long double> evaluate_whole(std::string_view expression) const;
 
 private:
     struct Evaluation;

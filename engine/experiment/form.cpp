@@ -8,15 +8,46 @@
 namespace spillway {
 namespace {
 
-/// Expressions are worked out in doubles, so 64-bit literals are read apart from them to stay exact.
 Result<long double> read_number(const std::string& text, const Scope& scope, Scalar scalar) {
-    if (const auto exact = to_integer<std::int64_t>(text)) return *exact;
-    if (const auto exact = to_integer<std::uint64_t>(text)) return *exact;
-    SPILLWAY_LET(value, scope.evaluate(text, is_floating(scalar) ? Arithmetic::real : Arithmetic::as_in_c));
-    return is_floating(scalar) ? value : std::floor(value);
+    if (!is_floating(scalar)) return scope.evaluate_whole(text);
+    return scope.evaluate(text, Arithmetic::real);
+}
+
+/// Whether a comma with no blank after it starts the next item of a list.
+bool starts_item(std::string_view key, std::string_view item, std::string_view rest) {
+    if (key.ends_with(".flags")) return rest.starts_with('-') && !item.starts_with("-X") && !item.contains("-options=");
+    if (key.ends_with(".defines")) return is_identifier(rest.substr(0, rest.find_first_of("=,(")));
+    return false;
+}
+
+bool is_unfinished(std::string_view item) {
+    const auto count = [&](char c) { return std::ranges::count(item, c); };
+    return count('"') % 2 != 0 || count('(') > count(')') || count('{') > count('}') ||
+           (count('<') > count('>') && !item.contains("<<") && !item.contains(" < "));
 }
 
 }  // namespace
+
+std::vector<std::string> items_typed(const Field& field, std::string_view text) {
+    const std::string& key = field.key;
+    if (trim(text).empty()) return {};
+    if (key.ends_with("kernel") || key.ends_with(".file") || key.ends_with(".expect") || key == "compile.link_with")
+        return {std::string(text)};
+    if (!key.starts_with("compile.")) return split_list(text);
+    std::vector<std::string> items(1);
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        const auto rest = text.substr(i + 1);
+        const bool is_break = text[i] == ',' ? rest.starts_with(' ') || starts_item(key, items.back(), rest)
+                                             : text[i] == ' ' && key.ends_with(".flags") && rest.starts_with('-');
+        if (is_break && !is_unfinished(items.back()))
+            items.emplace_back();
+        else if (text[i] != ' ' || !items.back().empty())
+            items.back() += text[i];
+    }
+    for (std::string& item : items) item = std::string(trim(item));
+    std::erase(items, "");
+    return items;
+}
 
 Field& Form::field(const std::string& key, const std::string& about) {
     if (const auto known = std::ranges::find(fields_, key, &Field::key); known != fields_.end()) return *known;

@@ -26,6 +26,9 @@ struct Field {
     bool operator==(const Field&) const = default;
 };
 
+/// The items of what was typed into a field. Commas part them, except those that belong to a flag, a define or a path.
+[[nodiscard]] std::vector<std::string> items_typed(const Field& field, std::string_view text);
+
 /// Reads typed values out of settings. A bad one gives nothing and an error on its field, so that all the errors
 /// show at once, each in its place.
 class Form {

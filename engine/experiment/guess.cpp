@@ -312,8 +312,12 @@ private:
             set("launch.cooperative", {"true"});
             set("launch.grid", {subject_.multiprocessors ? "multiprocessors" : "1"});
         }
+        const auto in_whole_clusters = [&](int axis) {
+            const int size = entry_.required_cluster ? (*entry_.required_cluster)[axis] : 1;
+            return size > 1 ? fmt("{1} * ceil_div({0}, {1})", blocks_along(axis), size) : blocks_along(axis);
+        };
         if (!settings_.contains("launch.grid"))
-            set("launch.grid", trimmed({blocks_along(0), blocks_along(1), blocks_along(2)}));
+            set("launch.grid", trimmed({in_whole_clusters(0), in_whole_clusters(1), in_whole_clusters(2)}));
     }
 
     Settings& settings_;

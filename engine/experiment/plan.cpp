@@ -6,6 +6,7 @@
 #include "engine/base/text.hpp"
 #include "engine/experiment/arguments.hpp"
 #include "engine/experiment/guess.hpp"
+#include "engine/experiment/launch_limits.hpp"
 #include "engine/launch/gpu.hpp"
 
 namespace spillway {
@@ -79,6 +80,30 @@ const Signature* signature_of(Form& form, const std::string& key, const Subject&
     return nullptr;
 }
 
+Dim3 as_dim3(const std::array<int, 3>& sizes) {
+    return {static_cast<std::uint32_t>(sizes[0]), static_cast<std::uint32_t>(sizes[1]),
+            static_cast<std::uint32_t>(sizes[2])};
+}
+
+/// Reads `table`'s cluster, and whether the launch is cooperative. What is missing is as in `shape`, or as the kernel
+/// demands.
+void read_attributes(Form& form, const std::string& table, const EntryPoint& entry, Shape& shape) {
+    if (entry.required_cluster) shape.cluster = as_dim3(*entry.required_cluster);
+    if (const auto cluster = read_dim3(form, table + ".cluster", "blocks a cluster in x, y, z"))
+        shape.cluster = cluster;
+    shape.cooperative = form.flag(table + ".cooperative", "all blocks resident at once", entry.grid_sync);
+    shape.blocks_are_clusters = entry.blocks_are_clusters;
+}
+
+/// Only the driver can make these, and to the compiler they may be plain numbers.
+void refuse_handles(Form& form, const Kernel& kernel) {
+    const auto is_guessed_argument = [](const Field& field) { return field.guessed && field.key.starts_with("args."); };
+    if (!form.status()) return;  // a parameter's type may have said so
+    if (kernel.entry.tensor_maps || (kernel.entry.textures && std::ranges::any_of(form.fields(), is_guessed_argument)))
+        form.reject("kernel", fmt("{} uses a {}, which Spillway cannot supply.", kernel.name,
+                                  kernel.entry.tensor_maps ? "tensor map" : "texture or a surface"));
+}
+
 /// Reads [setup] or [reference]: another kernel of the file, whose parameters are taken from [args] too.
 std::optional<Call> read_helper(Form& form, const std::string& table, const std::string& about, const Subject& subject,
                                 LaunchPlan& plan) {
@@ -91,10 +116,16 @@ std::optional<Call> read_helper(Form& form, const std::string& table, const std:
     if (signature == nullptr) return std::nullopt;
     const Scope outer = form.scope;
     const Shape& main = plan.call.shape;
-    const auto shape =
-        read_shape(form, table, {.grid = main.grid, .block = main.block, .shared_bytes = main.shared_bytes}, true);
+    const EntryPoint& entry = (*kernel)->entry;
+    Shape shape{.grid = main.grid,
+                .block = entry.required_block.transform(as_dim3).value_or(main.block),
+                .cluster = entry.cluster_features ? main.cluster : std::nullopt,
+                .shared_bytes = main.shared_bytes};
+    shape = read_shape(form, table, shape, true).value_or(Shape{});
+    read_attributes(form, table, entry, shape);
+    if (const auto fits = check_launch(subject.build, **kernel, shape); !fits) form.reject(key, fits.error().message);
     form.scope = outer;
-    return Call{(*kernel)->signature, shape.value_or(Shape{}), bind_arguments(form, *signature, plan.workload)};
+    return Call{(*kernel)->signature, shape, bind_arguments(form, *signature, plan.workload)};
 }
 
 /// None of something is no rate at all: an integer kernel does not run at 0 GFLOP/s.
@@ -106,11 +137,11 @@ std::optional<double> read_amount(Form& form, const std::string& key, const std:
 
 LaunchPlan read_plan(Form& form, const Subject& subject, Shape shape) {
     LaunchPlan plan;
-    shape.cluster = read_dim3(form, "launch.cluster", "blocks a cluster in x, y, z");
-    shape.cooperative = form.flag("launch.cooperative", "all blocks resident at once");
+    read_attributes(form, "launch", subject.kernel.entry, shape);
     plan.call = {subject.kernel.signature, shape};
     if (const Signature* signature = signature_of(form, "kernel", subject, subject.kernel))
         plan.call.arguments = bind_arguments(form, *signature, plan.workload);
+    refuse_handles(form, subject.kernel);
     bind_variables(form, subject.interface->variables, plan.workload);
     plan.work = {read_amount(form, "work.flops", "FLOP a launch, for GFLOP/s"),
                  read_amount(form, "work.bytes", "bytes a launch, for GB/s"),
@@ -196,33 +227,9 @@ BlockDemand demand_of(const Resources& resources, const Shape& shape) {
 }
 
 std::optional<Occupancy> occupancy_of(const Arch& arch, const Resources& resources, const Shape& shape) {
+    if (resources.is_lower_bound) return std::nullopt;
     if (!check_block(shape.block)) return Occupancy{.limiters = {Limiter::warps}};
     return occupancy_of(arch.capability, demand_of(resources, shape));
-}
-
-CompileOptions read_compile_options(Form& form) {
-    CompileOptions options;
-    options.compiler =
-        form.choice("compile.compiler", "NVRTC, then nvcc if needed", compiler_names).value_or(Compiler::automatic);
-    for (const auto& text : form.list("compile.defines", "NAME=VALUE, ...")) {
-        if (const auto define = parse_define(text))
-            set_defines(options.defines, {*define});
-        else
-            form.reject("compile.defines", define.error().message);
-    }
-    for (const auto& folder : form.list("compile.include", "folders, relative to this file"))
-        options.include_folders.push_back(form.resolve(folder));
-    options.standard =
-        form.text("compile.standard", "the compiler's own", {"c++11", "c++14", "c++17", "c++20"}).value_or("");
-    options.fast_math = form.flag("compile.fast_math", "--use_fast_math");
-    options.relocatable = form.flag("compile.relocatable", "-rdc=true");
-    for (const auto& flag : form.list("compile.flags", "--fmad=false, ...")) {
-        if (const auto checked = check_flag(flag))
-            options.flags.push_back(flag);
-        else
-            form.reject("compile.flags", checked.error().message);
-    }
-    return options;
 }
 
 }  // namespace spillway

@@ -53,7 +53,4 @@ struct Planning {
 [[nodiscard]] BlockDemand demand_of(const Resources& resources, const Shape& shape);
 [[nodiscard]] std::optional<Occupancy> occupancy_of(const Arch& arch, const Resources& resources, const Shape& shape);
 
-/// Reads [compile].
-[[nodiscard]] CompileOptions read_compile_options(Form& form);
-
 }  // namespace spillway

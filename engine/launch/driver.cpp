@@ -151,9 +151,10 @@ Result<> enqueue(CUfunction function, const Shape& shape, std::vector<void*> arg
         attributes[count].id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
         attributes[count++].value.clusterDim = {shape.cluster->x, shape.cluster->y, shape.cluster->z};
     }
-    const CUlaunchConfig config{shape.grid.x,
-                                shape.grid.y,
-                                shape.grid.z,
+    const Dim3 unit = shape.blocks_are_clusters ? shape.cluster.value_or(Dim3{}) : Dim3{};
+    const CUlaunchConfig config{shape.grid.x / unit.x,
+                                shape.grid.y / unit.y,
+                                shape.grid.z / unit.z,
                                 shape.block.x,
                                 shape.block.y,
                                 shape.block.z,

@@ -42,11 +42,17 @@ private:
     std::uint64_t state_;
 };
 
-double uniform(Random& random, const Fill& fill, Scalar scalar) {
-    const double low = fill.min.value_or(0);
-    if (is_floating(scalar)) return low + (random.unit(scalar) * (fill.max.value_or(1) - low));
+/// How far a uniform number lies above the minimum, which is added apart so that a 64-bit one stays exact.
+double uniform_offset(Random& random, const Fill& fill, Scalar scalar) {
+    const long double low = fill.min.value_or(0);
+    if (is_floating(scalar)) return random.unit(scalar) * static_cast<double>(fill.max.value_or(1) - low);
     const double usual = scalar == Scalar::boolean ? 1 : scalar == Scalar::i8 ? 127 : 255;
-    return low + std::floor(random.unit() * (fill.max.value_or(usual) - low + 1));
+    return std::floor(random.unit() * static_cast<double>(fill.max.value_or(usual) - low + 1));
+}
+
+long double above_minimum(const Fill& fill, Scalar scalar, double offset) {
+    const long double low = fill.min.value_or(0);
+    return is_floating(scalar) ? static_cast<double>(low) + offset : low + offset;
 }
 
 /// For the fills in which a number depends on the others.
@@ -58,7 +64,7 @@ std::vector<double> ordered_values(const Buffer& buffer, Random random) {
         for (std::size_t i = values.size(); i > 1; --i) std::swap(values[i - 1], values[random.next() % i]);
         return values;
     }
-    std::ranges::generate(values, [&] { return uniform(random, fill, buffer.runs.front().scalar); });
+    std::ranges::generate(values, [&] { return uniform_offset(random, fill, buffer.runs.front().scalar); });
     const std::size_t length = fill.run_length == 0 ? values.size() : fill.run_length;
     for (std::size_t start = 0; start < values.size(); start += length)
         std::sort(values.data() + start, values.data() + std::min(start + length, values.size()));
@@ -75,21 +81,21 @@ void fill_elements(const Buffer& buffer, Random random, const std::vector<double
     if (fill.kind == FillKind::uniform && only.scalar == Scalar::f32 &&
         only.count * sizeof(float) == buffer.element_bytes) {
         // The usual case, several times quicker than the general one.
-        const double low = fill.min.value_or(0);
-        const double width = fill.max.value_or(1) - low;
+        const auto low = static_cast<double>(fill.min.value_or(0));
+        const double width = static_cast<double>(fill.max.value_or(1)) - low;
         for (std::size_t at = 0; at < bytes.size(); at += sizeof(float)) {
             const auto number = static_cast<float>(low + (random.unit(Scalar::f32) * width));
             std::memcpy(bytes.data() + at, &number, sizeof number);
         }
         return;
     }
-    const auto value = [&](Scalar scalar) {
+    const auto value = [&](Scalar scalar) -> long double {
         switch (fill.kind) {
             case FillKind::constant: return fill.value;
             case FillKind::iota: return static_cast<double>(index);
-            case FillKind::uniform: return uniform(random, fill, scalar);
-            case FillKind::normal: return fill.value + (fill.deviation * random.normal());
-            default: return ordered[index];
+            case FillKind::uniform: return above_minimum(fill, scalar, uniform_offset(random, fill, scalar));
+            case FillKind::normal: return static_cast<double>(fill.value) + (fill.deviation * random.normal());
+            default: return above_minimum(fill, only.scalar, ordered[index]);
         }
     };
     for (char* element = bytes.data(); element != bytes.data() + bytes.size(); element += buffer.element_bytes)

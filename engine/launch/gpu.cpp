@@ -8,11 +8,6 @@ std::string cuda_version_text(int version) {
     return fmt("{}.{}", version / 1000, version % 1000 / 10);
 }
 
-bool runs_on(const Gpu& gpu, int capability, std::string_view suffix) {
-    if (suffix == "a") return capability == gpu.capability;
-    return capability / 10 == gpu.capability / 10 && capability <= gpu.capability;
-}
-
 Result<> check_driver(const Gpu& gpu, std::string_view compiler_version) {
     if (leading_integer(compiler_version).value_or(0) <= gpu.driver_cuda / 1000) return {};
     return fail(ErrorKind::missing,
@@ -28,12 +23,27 @@ Result<> check_block(const Dim3& block) {
     return {};
 }
 
+Result<> check_grid(const Shape& shape) {
+    const Dim3& grid = shape.grid;
+    for (const auto& [axis, size] : {std::pair{'y', grid.y}, {'z', grid.z}})
+        if (size > 65535)
+            return bad_input(fmt("The grid's {} size is {}; the limit is 65,535. Put the long axis in x.", axis,
+                                 format_number(size)));
+    if (!shape.cluster) return {};
+    const Dim3& cluster = *shape.cluster;
+    if (cluster.volume() > 16)
+        return bad_input(fmt("The cluster has {:.0f} blocks; the limit is 16, or 8 on some GPUs.", cluster.volume()));
+    if (grid.x % cluster.x != 0 || grid.y % cluster.y != 0 || grid.z % cluster.z != 0)
+        return bad_input(fmt("The grid, {} x {} x {}, is not a whole number of clusters of {} x {} x {}.", grid.x,
+                             grid.y, grid.z, cluster.x, cluster.y, cluster.z));
+    return {};
+}
+
 Result<> check_shape(const Shape& shape, const KernelLimits& kernel, const Gpu& gpu) {
-    const auto& [grid, block, cluster, shared_bytes, cooperative] = shape;
-    const double threads = block.volume();
-    SPILLWAY_TRY(check_block(block));
-    if (grid.y > 65535 || grid.z > 65535)
-        return bad_input(fmt("The grid is {} x {} x {}; the limit for y and z is 65535.", grid.x, grid.y, grid.z));
+    const double threads = shape.block.volume();
+    const int shared_bytes = shape.shared_bytes;
+    SPILLWAY_TRY(check_block(shape.block));
+    SPILLWAY_TRY(check_grid(shape));
     if (threads > kernel.max_threads)
         return bad_input(
             fmt("The block has {:.0f} threads, but this build's {} registers a thread or its __launch_bounds__ "
@@ -43,10 +53,7 @@ Result<> check_shape(const Shape& shape, const KernelLimits& kernel, const Gpu& 
         return bad_input(
             fmt("The block needs {} B of static and {} B of dynamic shared memory; this GPU's limit is {} B.",
                 kernel.static_shared_bytes, shared_bytes, gpu.max_shared_bytes));
-    if (cluster && gpu.capability < 90) return bad_input("Clusters need compute capability 9.0 or later.");
-    if (cluster && (grid.x % cluster->x != 0 || grid.y % cluster->y != 0 || grid.z % cluster->z != 0))
-        return bad_input(fmt("The grid, {} x {} x {}, is not a whole number of clusters of {} x {} x {}.", grid.x,
-                             grid.y, grid.z, cluster->x, cluster->y, cluster->z));
+    if (shape.cluster && gpu.capability < 90) return bad_input("Clusters need compute capability 9.0 or later.");
     return {};
 }
 

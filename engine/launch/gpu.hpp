@@ -23,9 +23,6 @@ struct Gpu {
 /// "13.0" for 13000.
 [[nodiscard]] std::string cuda_version_text(int version);
 
-/// Whether code compiled for `capability` runs on the GPU.
-[[nodiscard]] bool runs_on(const Gpu& gpu, int capability, std::string_view suffix);
-
 /// Refuses a toolkit whose code the driver is too old to load.
 [[nodiscard]] Result<> check_driver(const Gpu& gpu, std::string_view compiler_version);
 
@@ -38,6 +35,9 @@ struct KernelLimits {
 
 /// The limits on a block that every GPU has.
 [[nodiscard]] Result<> check_block(const Dim3& block);
+
+/// Likewise on a grid and its clusters.
+[[nodiscard]] Result<> check_grid(const Shape& shape);
 
 /// Names the limit that an impossible launch breaks, where the driver would say only "invalid argument".
 [[nodiscard]] Result<> check_shape(const Shape& shape, const KernelLimits& kernel, const Gpu& gpu);

@@ -1,9 +1,12 @@
 #include "engine/launch/monitor.hpp"
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <cstdint>
 #include <future>
+#include <span>
+#include <vector>
 
 #include "engine/base/library.hpp"
 
@@ -28,7 +31,8 @@ struct Nvml {
     void* device = nullptr;
     int (*get_clock)(void*, int, unsigned*) = nullptr;
     int (*get_reasons)(void*, std::uint64_t*) = nullptr;
-    int (*get_processes)(void*, unsigned*, ProcessInfo*) = nullptr;
+    int (*get_compute_processes)(void*, unsigned*, ProcessInfo*) = nullptr;
+    int (*get_graphics_processes)(void*, unsigned*, ProcessInfo*) = nullptr;
 };
 
 Result<Nvml> load_nvml(const std::string& bus_id) {
@@ -39,7 +43,8 @@ Result<Nvml> load_nvml(const std::string& bus_id) {
     SPILLWAY_TRY(library.bind(start, "nvmlInit_v2"));
     SPILLWAY_TRY(library.bind(find_device, "nvmlDeviceGetHandleByPciBusId_v2"));
     SPILLWAY_TRY(library.bind(api.get_clock, "nvmlDeviceGetClockInfo"));
-    SPILLWAY_TRY(library.bind(api.get_processes, "nvmlDeviceGetComputeRunningProcesses_v3"));
+    SPILLWAY_TRY(library.bind(api.get_compute_processes, "nvmlDeviceGetComputeRunningProcesses_v3"));
+    SPILLWAY_TRY(library.bind(api.get_graphics_processes, "nvmlDeviceGetGraphicsRunningProcesses_v3"));
     if (!library.bind(api.get_reasons, "nvmlDeviceGetCurrentClocksEventReasons"))
         SPILLWAY_TRY(library.bind(api.get_reasons, "nvmlDeviceGetCurrentClocksThrottleReasons"));
     if (start() != success || find_device(bus_id.c_str(), &api.device) != success)
@@ -76,12 +81,25 @@ std::optional<ClockReading> read_clock() {
 
 std::optional<int> count_other_programs() {
     const Nvml* api = nvml();
-    std::array<ProcessInfo, 256> processes;
-    unsigned count = processes.size();
-    // A container can hide them all, this one too. Their ids are the host's, so only the count is of use.
-    if (api == nullptr || api->get_processes(api->device, &count, processes.data()) != success || count == 0)
-        return std::nullopt;
-    return count - 1;
+    if (api == nullptr) return std::nullopt;
+    const auto ids_from = [&](auto* list) -> std::optional<std::vector<unsigned>> {
+        std::vector<ProcessInfo> processes(256);
+        auto count = static_cast<unsigned>(processes.size());
+        if (list(api->device, &count, processes.data()) != success) return std::nullopt;
+        std::vector<unsigned> ids(count);
+        std::ranges::transform(std::span(processes).first(count), ids.begin(), &ProcessInfo::id);
+        return ids;
+    };
+    const auto compute = ids_from(api->get_compute_processes);
+    const auto graphics = ids_from(api->get_graphics_processes);
+    // A container can hide them all, this one too. Their ids are the host's, so this one is known only to be a compute
+    // process.
+    if (!compute || compute->empty()) return std::nullopt;
+    auto others = std::ssize(*compute) - 1;
+    if (!graphics && others == 0) return std::nullopt;
+    for (const unsigned id : graphics.value_or(std::vector<unsigned>()))
+        others += std::ranges::contains(*compute, id) ? 0 : 1;
+    return static_cast<int>(others);
 }
 
 }  // namespace spillway

@@ -13,7 +13,7 @@ void start_monitor(const std::string& bus_id);
 
 [[nodiscard]] std::optional<ClockReading> read_clock();
 
-/// Besides this one, which must have its context.
+/// Compute and graphics processes besides this one, which must have its context.
 [[nodiscard]] std::optional<int> count_other_programs();
 
 }  // namespace spillway

@@ -27,14 +27,9 @@ Result<int> admit(CUfunction function, const Shape& shape, const Gpu& gpu) {
     SPILLWAY_TRY(check(
         driver().cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shape.shared_bytes),
         "Asking for shared memory", ErrorKind::bad_input));
-    if (shape.cluster) {
-        constexpr int portable_cluster = 8;
-        if (shape.cluster->volume() > 16)
-            return bad_input(
-                fmt("The cluster has {:.0f} blocks; the limit is 16, or 8 on some GPUs.", shape.cluster->volume()));
-        if (shape.cluster->volume() > portable_cluster)
-            driver().cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
-    }
+    constexpr int portable_cluster = 8;
+    if (shape.cluster && shape.cluster->volume() > portable_cluster)
+        driver().cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
     int blocks = 0;
     SPILLWAY_TRY(check(driver().cuOccupancyMaxActiveBlocksPerMultiprocessor(
                            &blocks, function, static_cast<int>(shape.block.volume()), shape.shared_bytes),

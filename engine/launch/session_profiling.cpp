@@ -72,8 +72,15 @@ Result<Counted> Session::count(const CountingTrial& trial) {
 
 Result<> Session::watch(const WatchedTrial& trial) {
     SPILLWAY_LET(kernel, load(trial.launch));
+    SPILLWAY_TRY(restore_all());
+    if (trial.cache == CacheMode::warm) {  // as between timed launches
+        SPILLWAY_TRY(launch_on_fresh_inputs(kernel, trial.timeout_seconds));
+        SPILLWAY_LET(changed, written());
+        SPILLWAY_TRY(launch_on_fresh_inputs(kernel, trial.timeout_seconds));
+        for (const DeviceBuffer* buffer : changed) SPILLWAY_TRY(buffer->restore());
+    }
     SPILLWAY_TRY(check(driver().start_profiler(), "Starting the profiler"));
-    auto launched = launch_on_fresh_inputs(kernel, trial.timeout_seconds);
+    auto launched = kernel.enqueue().and_then([&] { return wait_for_gpu(trial.timeout_seconds); });
     if (launched || launched.error().kind == ErrorKind::bad_input) driver().stop_profiler();  // else it might hang
     take_printed();
     return launched;

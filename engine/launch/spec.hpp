@@ -27,6 +27,8 @@ struct Shape {
     std::optional<Dim3> cluster;
     int shared_bytes = 0;  // dynamic
     bool cooperative = false;
+    bool blocks_are_clusters =
+        false;  // the kernel has the driver count its grid in clusters; `grid` is still in blocks
     bool operator==(const Shape&) const = default;
 };
 
@@ -42,10 +44,10 @@ inline constexpr auto fill_names = make_names<FillKind>({{FillKind::zeros, "zero
 
 struct Fill {
     FillKind kind = FillKind::zeros;  // `initial` leaves a variable as the source initialises it
-    double value = 0;                 // the constant, or the mean
+    long double value = 0;            // the constant, or the mean; a long double holds any 64-bit integer
     double deviation = 1;
-    std::optional<double> min;  // by default floats lie in [0, 1) and integers in [0, 255]
-    std::optional<double> max;
+    std::optional<long double> min;  // by default floats lie in [0, 1) and integers in [0, 255]
+    std::optional<long double> max;
     std::uint64_t run_length = 0;  // of each sorted run; 0 for all of it
     std::string bytes;             // of a file
     bool operator==(const Fill&) const = default;
@@ -182,6 +184,7 @@ struct Counted {
 struct WatchedTrial {
     Launch launch;
     double timeout_seconds = 10;
+    CacheMode cache = CacheMode::flushed;  // a warm one takes a launch before it
 };
 
 enum class Status { ok, not_launched, compile_error, invalid_launch, fault, timeout, mismatch };

@@ -184,8 +184,7 @@ std::string to_text(const std::vector<DiffRow>& rows, const Listing& before, con
 
     std::string text;
     const auto add = [&](char sign, const ListingLine& line) {
-        const std::string place = line.source_lines.empty() ? "" : fmt("// line {}", line.source_lines.front());
-        text += fmt("{} {}\n", sign, trim(fmt("{:<64} {}", line.text, place)));
+        text += fmt("{} {}\n", sign, trim(fmt("{:<64} {}", line.text, origin_comment(line))));
     };
     for (std::size_t i = 0; i < rows.size(); ++i) {
         const auto& [difference, old_row, new_row] = rows[i];

@@ -3,25 +3,32 @@
 #include <algorithm>
 
 namespace spillway {
+namespace {
+
+std::size_t key_of(const Location& location) {
+    return std::hash<std::string>()(location.header) + static_cast<std::size_t>(location.line());
+}
+
+}  // namespace
 
 LinkIndex::LinkIndex(const Listing& listing) {
     by_source_.reserve(listing.size());
     by_ptx_.reserve(listing.size());
     for (int row = 0; row < std::ssize(listing); ++row) {
         if (listing[row].kind != LineKind::instruction) continue;
-        for (const int line : listing[row].source_lines) by_source_.push_back({line, row});
-        if (listing[row].ptx_line != 0) by_ptx_.push_back({listing[row].ptx_line, row});
+        for (const Location& location : listing[row].locations()) by_source_.push_back({key_of(location), row});
+        if (listing[row].ptx_line != 0) by_ptx_.push_back({static_cast<std::size_t>(listing[row].ptx_line), row});
     }
 }
 
 std::vector<int> LinkIndex::rows(const Link& link) const {
     std::vector<int> found;
-    const auto add = [&](const std::vector<Entry>& entries, int wanted) {
-        for (const auto& [line, row] : entries)
-            if (line == wanted) found.push_back(row);
+    const auto add = [&](const std::vector<Entry>& entries, std::size_t wanted) {
+        for (const auto& [key, row] : entries)
+            if (key == wanted) found.push_back(row);
     };
     if (link.ptx_line != 0) add(by_ptx_, link.ptx_line);
-    if (!link.source_lines.empty()) add(by_source_, link.source_lines.front());
+    if (!link.locations.empty()) add(by_source_, key_of(link.locations.front()));
     std::ranges::sort(found);
     found.erase(std::ranges::unique(found).begin(), found.end());
     return found;

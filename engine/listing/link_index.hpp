@@ -17,7 +17,7 @@ public:
 
 private:
     struct Entry {
-        int line = 0;
+        std::size_t key = 0;  // a line of the PTX, or a hash of a file and a line
         int row = 0;
     };
 

@@ -1,31 +1,54 @@
 #include "engine/listing/listing.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "engine/base/text.hpp"
 
 namespace spillway {
 
+const Location& ListingLine::location() const {
+    static const Location unknown;
+    return origin ? origin->front() : unknown;
+}
+
 Link link_of(const ListingLine& line) {
-    return {line.source_lines, line.ptx_line};
+    return {{line.locations().begin(), line.locations().end()}, line.ptx_line};
 }
 
 Linked linked(const ListingLine& line, const Link& link) {
     if (line.kind != LineKind::instruction) return Linked::no;
     if (link.ptx_line != 0 && line.ptx_line == link.ptx_line) return Linked::by_instruction;
-    const bool shares_line =
-        !link.source_lines.empty() && std::ranges::contains(line.source_lines, link.source_lines.front());
-    return shares_line ? Linked::by_source : Linked::no;
+    const auto is_picked = [&](const Location& own) { return own.is_same_line(link.locations.front()); };
+    return !link.locations.empty() && std::ranges::any_of(line.locations(), is_picked) ? Linked::by_source : Linked::no;
 }
 
-void set_origin(ListingLine& line, const std::vector<Place>& places, std::string_view unit_path) {
-    for (const Place& place : places)
-        if (place.file == unit_path && place.line > 0 && !std::ranges::contains(line.source_lines, place.line))
-            line.source_lines.push_back(place.line);
-    if (!places.empty() && places.front().file != unit_path) {
-        const Place& own = places.front();
-        line.header_place = fmt("{}:{}", own.file.substr(own.file.rfind('/') + 1), own.line);
+Origin Origins::of(const std::vector<Place>& places) {
+    const auto [known, is_new] = known_.try_emplace(places);
+    if (!is_new) return known->second;
+    std::vector<Location> locations;
+    int source_line = 0;
+    for (const Place& place : places | std::views::reverse) {
+        if (place.line <= 0) continue;
+        const auto header = std::ranges::find(build_.headers, place.file, &LineFile::name);
+        // A kernel that a library defines has no other lines than the library's.
+        const bool is_shown = header != build_.headers.end() &&
+                              (!header->is_library || (source_line == 0 && place.file == places.back().file));
+        if (place.file == build_.unit_path) source_line = place.line;
+        if (place.file != build_.unit_path && !is_shown) continue;
+        const Location location = is_shown ? Location{source_line, header->path, place.line} : Location{source_line};
+        std::erase(locations, location);
+        locations.insert(locations.begin(), location);
     }
+    if (!locations.empty()) known->second = std::make_shared<const std::vector<Location>>(std::move(locations));
+    return known->second;
+}
+
+std::string origin_comment(const ListingLine& line) {
+    const Location& location = line.location();
+    if (!location.is_known()) return {};
+    const bool is_inlined = !location.header.empty() && location.source_line > 0;
+    return "// " + (is_inlined ? fmt("line {}, ", location.source_line) : "") + describe(location);
 }
 
 std::string to_text(const Listing& listing) {
@@ -34,7 +57,7 @@ std::string to_text(const Listing& listing) {
         std::string row = line.text;
         if (line.kind == LineKind::instruction)
             row.insert(0, line.address ? fmt("  /*{:04x}*/  ", *line.address) : "    ");
-        if (!line.source_lines.empty()) row = fmt("{:<72} // line {}", row, line.source_lines.front());
+        if (line.origin) row = fmt("{:<72} {}", row, origin_comment(line));
         if (line.cause != LocalCause::none) row += fmt(" ({})", cause_names[line.cause]);
         text += row + "\n";
     }

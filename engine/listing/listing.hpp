@@ -1,10 +1,14 @@
 #pragma once
 
+#include <map>
+#include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "engine/base/names.hpp"
+#include "engine/compile/ptx_module.hpp"
 
 namespace spillway {
 
@@ -12,9 +16,14 @@ enum class LineKind { instruction, label, directive };
 enum class LocalAccess { none, load, store };
 
 /// Why an instruction goes to local memory.
-enum class LocalCause { none, spill, array, call };
-inline constexpr auto cause_names =
-    make_names<LocalCause>({{LocalCause::spill, "spill"}, {LocalCause::array, "array"}, {LocalCause::call, "call"}});
+enum class LocalCause { none, spill, array, call, parameter };
+inline constexpr auto cause_names = make_names<LocalCause>({{LocalCause::spill, "spill"},
+                                                            {LocalCause::array, "array"},
+                                                            {LocalCause::call, "call"},
+                                                            {LocalCause::parameter, "parameter"}});
+
+/// The line that an instruction came from, then each call that it was inlined at. Library code is left out.
+using Origin = std::shared_ptr<const std::vector<Location>>;
 
 struct ListingLine {
     std::string text;
@@ -23,8 +32,11 @@ struct ListingLine {
     LocalCause cause = LocalCause::none;  // SASS only
     std::optional<unsigned> address;      // SASS only
     int ptx_line = 0;                     // of the whole PTX file, from 1; 0 if unknown
-    std::vector<int> source_lines;        // in the source itself: its own line, then each call that it was inlined at
-    std::string header_place;             // "math.cuh:12", if its own line is in a header
+    Origin origin;                        // null if it has none
+
+    [[nodiscard]] std::span<const Location> locations() const { return origin ? *origin : std::span<const Location>(); }
+    /// The first of them, if there is one.
+    [[nodiscard]] const Location& location() const;
 };
 
 /// One kernel's PTX or SASS, followed by the functions that it calls.
@@ -32,7 +44,7 @@ using Listing = std::vector<ListingLine>;
 
 /// What is picked in the source or in a listing. Every view marks the lines that belong with it.
 struct Link {
-    std::vector<int> source_lines;
+    std::vector<Location> locations;
     int ptx_line = 0;  // 0 if a source line was picked
     bool operator==(const Link&) const = default;
 };
@@ -46,14 +58,21 @@ enum class Linked {
 [[nodiscard]] Link link_of(const ListingLine& line);
 [[nodiscard]] Linked linked(const ListingLine& line, const Link& link);
 
-/// A place in a file, as line information gives it.
-struct Place {
-    std::string file;
-    int line = 0;
+/// Turns the places in a build's line information into origins, which equal ones share.
+class Origins {
+public:
+    explicit Origins(const Build& build) : build_(build) {}
+
+    /// `places` go from the innermost inlined function outwards.
+    [[nodiscard]] Origin of(const std::vector<Place>& places);
+
+private:
+    const Build& build_;
+    std::map<std::vector<Place>, Origin> known_;
 };
 
-/// Sets where `line` came from. `places` go from the innermost inlined function outwards.
-void set_origin(ListingLine& line, const std::vector<Place>& places, std::string_view unit_path);
+/// "line 12", "math.cuh:3" or "line 12, math.cuh:3", as a listing's comment.
+[[nodiscard]] std::string origin_comment(const ListingLine& line);
 
 [[nodiscard]] std::string to_text(const Listing& listing);
 

@@ -16,7 +16,7 @@ bool feeds_printf(const ListingLine& store, std::span<const std::string_view> re
         if (line.contains("vprintf")) return true;
         const bool is_another_line =
             trim(line).starts_with(".loc\t") &&
-            !std::ranges::contains(store.source_lines, leading_integer(after(line, " ")).value_or(0));
+            !std::ranges::contains(store.locations(), leading_integer(after(line, " ")).value_or(0), &Location::line);
         if (is_another_line || line.contains("ld.local")) break;
     }
     return false;
@@ -35,25 +35,31 @@ LocalCause cause_in_ptx(const ListingLine& line, std::span<const std::string_vie
 
 }  // namespace
 
-void explain_local_accesses(Listing& sass, std::string_view ptx, const std::optional<std::set<unsigned>>& spills) {
-    const auto ptx_lines = split(ptx, '\n');
+void explain_local_accesses(Listing& sass, const Kernel& kernel, std::span<const std::string_view> ptx_lines,
+                            const std::optional<std::set<unsigned>>& spills) {
+    const bool has_only_copies = std::ranges::any_of(kernel.parameter_copies, &ParameterCopy::is_alone);
+    std::set<int> copying;
+    for (const ParameterCopy& copy : kernel.parameter_copies)
+        copying.insert(copy.ptx_lines.begin(), copy.ptx_lines.end());
     for (ListingLine& line : sass) {
         if (line.local == LocalAccess::none) continue;
         // Without marks, only a refill is loaded for the last time from a fixed slot.
         const bool is_marked = spills ? line.address && spills->contains(*line.address)
                                       : opcode_of(line.text).contains(".LU") && line.text.contains("[R1+");
         line.cause = is_marked ? LocalCause::spill : cause_in_ptx(line, ptx_lines);
+        if ((!is_marked && copying.contains(line.ptx_line)) || (has_only_copies && line.cause == LocalCause::array))
+            line.cause = LocalCause::parameter;
         // What is left saves registers around a call, or passes its arguments.
         if (line.cause == LocalCause::none) line.cause = spills ? LocalCause::call : LocalCause::spill;
     }
 }
 
 std::vector<LocalUse> local_uses(const Listing& sass) {
-    std::map<std::pair<int, LocalCause>, LocalUse> found;
+    std::map<std::pair<Location, LocalCause>, LocalUse> found;
     for (const ListingLine& line : sass) {
         if (line.cause == LocalCause::none) continue;
-        const int number = line.source_lines.empty() ? 0 : line.source_lines.front();
-        LocalUse& use = found.try_emplace({number, line.cause}, LocalUse{number, line.cause}).first->second;
+        LocalUse& use =
+            found.try_emplace({line.location(), line.cause}, LocalUse{line.location(), line.cause}).first->second;
         ++(line.local == LocalAccess::load ? use.loads : use.stores);
     }
     const auto uses = std::views::values(found);
@@ -62,20 +68,21 @@ std::vector<LocalUse> local_uses(const Listing& sass) {
 
 std::string describe(LocalCause cause) {
     if (cause == LocalCause::spill) return "spills";
+    if (cause == LocalCause::parameter) return "a copy of a parameter";
     return cause == LocalCause::array ? "an array indexed at run time" : "a call";
 }
 
 std::string describe(const std::vector<LocalUse>& uses) {
     constexpr std::size_t most_lines = 8;
     std::vector<std::string> parts;
-    for (const LocalCause cause : {LocalCause::spill, LocalCause::array, LocalCause::call}) {
+    for (const LocalCause cause : {LocalCause::spill, LocalCause::array, LocalCause::parameter, LocalCause::call}) {
         int accesses = 0;
         std::vector<std::string> lines;
         for (const LocalUse& use : uses) {
             if (use.cause != cause) continue;
             accesses += use.loads + use.stores;
-            if (use.line > 0 && lines.size() <= most_lines)
-                lines.push_back(lines.size() < most_lines ? std::to_string(use.line) : "...");
+            const std::string line = lines.size() < most_lines ? to_string(use.location) : "...";
+            if (!line.empty() && !std::ranges::contains(lines, line)) lines.push_back(line);
         }
         const std::string place =
             lines.empty() ? "" : fmt(" (line{} {})", lines.size() > 1 ? "s" : "", join(lines, ", "));

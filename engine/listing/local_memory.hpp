@@ -11,11 +11,12 @@ namespace spillway {
 
 /// Gives each local load and store of `sass` its cause. `spills` has the addresses that ptxas marked as spills;
 /// toolkits before 13 mark none, and there every access that the PTX does not ask for counts as one.
-void explain_local_accesses(Listing& sass, std::string_view ptx, const std::optional<std::set<unsigned>>& spills);
+void explain_local_accesses(Listing& sass, const Kernel& kernel, std::span<const std::string_view> ptx_lines,
+                            const std::optional<std::set<unsigned>>& spills);
 
 /// Local loads and stores in the code, each counted once however often it runs.
 struct LocalUse {
-    int line = 0;  // 0 where the compiler names none
+    Location location;  // not known where the compiler names none
     LocalCause cause = LocalCause::spill;
     int loads = 0;
     int stores = 0;
@@ -25,7 +26,7 @@ struct LocalUse {
 /// By line, then by cause.
 [[nodiscard]] std::vector<LocalUse> local_uses(const Listing& sass);
 
-/// "spills", "an array indexed at run time", "a call".
+/// "spills", "an array indexed at run time", "a call", "a copy of a parameter".
 [[nodiscard]] std::string describe(LocalCause cause);
 
 /// "Local loads and stores: 209 for spills (lines 9, 24), 1 for a call (line 30)." Empty if there are none.

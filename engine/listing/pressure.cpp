@@ -1,10 +1,13 @@
 #include "engine/listing/pressure.hpp"
 
 #include <algorithm>
+#include <array>
+#include <functional>
 #include <queue>
 
 #include "engine/base/text.hpp"
 #include "engine/listing/flow.hpp"
+#include "engine/listing/instruction.hpp"
 
 namespace spillway {
 namespace {
@@ -21,6 +24,68 @@ RegisterUse read_cell(std::string_view cell, std::size_t first) {
         use.written[i] = mark == '^' || mark == 'x';
     }
     return use;
+}
+
+/// Whether it only copies a register or sets one to a constant. Such instructions carry any line.
+bool is_move(const ListingLine& line, const RegisterUse& use) {
+    const auto mnemonic = mnemonic_of(line.text);
+    return mnemonic == "MOV" || opcode_of(line.text).starts_with("IMAD.MOV") || line.text.ends_with(" SRZ") ||
+           (mnemonic.starts_with("HFMA2") && use.read.none());
+}
+
+/// Visits the rows that `edges` lead to from `start`, nearest first, with those of the registers that are still live
+/// there. `visit` gives the registers to follow further.
+void follow(const Listing& sass, const Pressure& pressure, const Edges& edges, std::size_t start, RegisterSet registers,
+            const std::function<RegisterSet(std::size_t, const RegisterSet&)>& visit) {
+    std::vector<RegisterSet> followed(sass.size());
+    for (std::queue<std::pair<std::size_t, RegisterSet>> open({{start, registers}}); !open.empty(); open.pop()) {
+        auto [row, left] = open.front();
+        left &= ~followed[row];
+        followed[row] |= left;
+        if (sass[row].kind == LineKind::instruction) left = visit(row, left & pressure[row].live);
+        if (left.none()) continue;
+        for (const std::size_t next : edges[row]) open.emplace(next, left);
+    }
+}
+
+/// The row that each register is charged to.
+class Charges {
+public:
+    Charges(const Listing& sass, const Pressure& pressure)
+        : sass_(sass), pressure_(pressure), depths_(loop_depths(sass)) {}
+
+    /// Work beats a move, a row with a line one with none, and then the inner loop the outer. The first wins a tie.
+    void offer(std::size_t row, const RegisterSet& registers) {
+        if (registers.none()) return;
+        const bool works = !is_move(sass_[row], pressure_[row]) && sass_[row].origin;
+        const int rank = works ? 3 + depths_[row] : sass_[row].origin ? 2 : 1;
+        if (works) worked |= registers;
+        for (std::size_t number = 0; number < registers.size(); ++number)
+            if (registers[number] && rank > ranks_[number])
+                std::tie(ranks_[number], rows_[number]) = std::pair(rank, row);
+    }
+
+    [[nodiscard]] Location location_of(std::size_t number) const {
+        return ranks_[number] > 0 ? sass_[rows_[number]].location() : Location{};
+    }
+
+    RegisterSet worked;
+
+private:
+    const Listing& sass_;
+    const Pressure& pressure_;
+    std::vector<int> depths_;
+    std::array<int, RegisterSet().size()> ranks_{};
+    std::array<std::size_t, RegisterSet().size()> rows_{};
+};
+
+/// nvdisasm has a call overwrite every register in its table, which is as wide as the widest kernel of the file needs.
+void limit_calls(Pressure& pressure, const Listing& sass) {
+    RegisterSet used;
+    for (std::size_t row = 0; row < sass.size(); ++row)
+        if (mnemonic_of(sass[row].text) != "CALL") used |= pressure[row].live;
+    for (std::size_t shift = 1; shift < used.size(); shift *= 2) used |= used >> shift;  // all below the highest
+    for (RegisterUse& use : pressure) use = {use.live & used, use.read & used, use.written & used};
 }
 
 }  // namespace
@@ -42,6 +107,7 @@ Pressure parse_pressure(std::string_view output, const Listing& sass) {
         if (first && has_general) pressure[row] = read_cell(cell, *first);
         ++row;
     }
+    limit_calls(pressure, sass);
     return pressure;
 }
 
@@ -51,42 +117,36 @@ std::optional<std::size_t> peak_row(const Pressure& pressure) {
     return peak - pressure.begin();
 }
 
-std::map<int, int> peaks_by_line(const Listing& sass, const Pressure& pressure) {
-    std::map<int, int> peaks;
+std::map<Location, int> peaks_by_line(const Listing& sass, const Pressure& pressure) {
+    std::map<Location, int> peaks;
     for (std::size_t row = 0; row < std::min(sass.size(), pressure.size()); ++row)
-        for (const int line : sass[row].source_lines) peaks[line] = std::max(peaks[line], pressure[row].count());
+        for (const Location& line : sass[row].locations()) peaks[line] = std::max(peaks[line], pressure[row].count());
     return peaks;
 }
 
 std::vector<LiveValues> live_values(const Listing& sass, const Pressure& pressure, std::size_t row) {
-    const Edges incoming = predecessors(sass);
-    std::map<int, RegisterSet> by_line;
     RegisterSet wanted = pressure.at(row).live;
-    if (wanted[stack_pointer]) by_line[0].set(stack_pointer);
     wanted.reset(stack_pointer);
+    Charges charges(sass, pressure);
+    follow(sass, pressure, predecessors(sass), row, wanted, [&](std::size_t at, const RegisterSet& registers) {
+        charges.offer(at, registers & pressure[at].written);
+        return registers & ~pressure[at].written;
+    });
+    const RegisterSet unworked = wanted & ~charges.worked;
+    follow(sass, pressure, successors(sass), row, unworked, [&](std::size_t at, const RegisterSet& registers) {
+        if (!is_move(sass[at], pressure[at])) charges.offer(at, registers & pressure[at].read);
+        return at == row ? registers : registers & ~pressure[at].written;
+    });
 
-    // Walks back from the row, nearest first, following each register for as long as it is live.
-    std::vector<RegisterSet> followed(sass.size());
-    std::queue<std::pair<std::size_t, RegisterSet>> open({{row, wanted}});
-    for (; !open.empty() && wanted.any(); open.pop()) {
-        auto [at, registers] = open.front();
-        registers &= wanted & ~followed[at];
-        if (sass[at].kind == LineKind::instruction) registers &= pressure[at].live;
-        followed[at] |= registers;
-        if (const RegisterSet made = registers & pressure[at].written; made.any()) {
-            by_line[sass[at].source_lines.empty() ? 0 : sass[at].source_lines.front()] |= made;
-            wanted &= ~made;
-        }
-        if ((registers & wanted).none()) continue;
-        for (const std::size_t earlier : incoming[at]) open.emplace(earlier, registers);
-    }
-    if (wanted.any()) by_line[0] |= wanted;
-
+    std::map<Location, RegisterSet> by_line;
+    for (std::size_t number = 0; number < wanted.size(); ++number)
+        if (pressure[row].live[number]) by_line[charges.location_of(number)].set(number);
     std::vector<LiveValues> values;
     values.reserve(by_line.size());
     for (const auto& [line, registers] : by_line) values.push_back({line, registers});
-    std::ranges::stable_sort(values, std::greater(),
-                             [](const LiveValues& each) { return each.line == 0 ? 0 : each.registers.count(); });
+    std::ranges::stable_sort(values, std::greater(), [](const LiveValues& each) {
+        return each.location.is_known() ? each.registers.count() : 0;
+    });
     return values;
 }
 

@@ -32,16 +32,17 @@ using Pressure = std::vector<RegisterUse>;
 [[nodiscard]] std::optional<std::size_t> peak_row(const Pressure& pressure);
 
 /// The most registers that are live at any instruction of each source line, or of a function inlined there.
-[[nodiscard]] std::map<int, int> peaks_by_line(const Listing& sass, const Pressure& pressure);
+[[nodiscard]] std::map<Location, int> peaks_by_line(const Listing& sass, const Pressure& pressure);
 
-/// Registers that hold what one source line computed.
+/// Registers that hold what one source line works on.
 struct LiveValues {
-    int line = 0;  // 0 for the stack pointer, a function's arguments and code with no line
+    Location location;  // not known for the stack pointer, a function's arguments and code with no line
     RegisterSet registers;
 };
 
-/// Where the values that are live at `row` were last written, the line with the most first. A register that is
-/// written on several paths, as in a loop, is under the write that comes last before the row.
+/// The values that are live at `row`, the line with the most first. A value is charged to the line that computes it:
+/// on several paths, to that in the innermost loop. One that has only been zeroed or moved so far is charged to the
+/// line that uses it next.
 [[nodiscard]] std::vector<LiveValues> live_values(const Listing& sass, const Pressure& pressure, std::size_t row);
 
 /// "R0, R4-R7".

@@ -53,12 +53,9 @@ LocalAccess ptx_access_of(std::string_view text) {
     return opcode.starts_with("st.") ? LocalAccess::store : LocalAccess::none;
 }
 
-}  // namespace
-
-Listing list_ptx(std::string_view ptx, const std::string& symbol, std::string_view unit_path) {
-    const PtxModule module = parse_ptx_module(ptx);
+Listing list_function(const PtxModule& module, const std::vector<std::string_view>& lines, const std::string& symbol,
+                      Origins& origins) {
     if (!module.functions.contains(symbol)) return {};
-    const auto lines = split(ptx, '\n');
     std::vector<std::string> symbols = module.callees(symbol);
     symbols.insert(symbols.begin(), symbol);
 
@@ -79,12 +76,28 @@ Listing list_ptx(std::string_view ptx, const std::string& symbol, std::string_vi
                 }
                 ListingLine line{
                     .text = text, .kind = line_kind_of(text), .local = ptx_access_of(text), .ptx_line = number};
-                if (line.kind == LineKind::instruction) set_origin(line, locations.current, unit_path);
+                if (line.kind == LineKind::instruction) line.origin = origins.of(locations.current);
                 listing.push_back(std::move(line));
             }
         }
     }
     return listing;
+}
+
+}  // namespace
+
+Listing list_ptx(const Build& build, const std::string& symbol) {
+    return std::move(list_ptx(build, std::vector{symbol}).front());
+}
+
+std::vector<Listing> list_ptx(const Build& build, const std::vector<std::string>& symbols) {
+    const PtxModule module = parse_ptx_module(build.ptx);
+    const auto lines = split(build.ptx, '\n');
+    Origins origins(build);
+    std::vector<Listing> listings;
+    listings.reserve(symbols.size());
+    for (const std::string& symbol : symbols) listings.push_back(list_function(module, lines, symbol, origins));
+    return listings;
 }
 
 }  // namespace spillway

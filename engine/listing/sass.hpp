@@ -11,7 +11,7 @@
 namespace spillway {
 
 /// Reads the output of `nvdisasm -c -gi -gp`.
-[[nodiscard]] Listing parse_sass(std::string_view output, std::string_view unit_path);
+[[nodiscard]] Listing parse_sass(std::string_view output, Origins& origins);
 
 /// Runs nvdisasm, which takes half a second however small the kernel, unless the cache has its output: show
 /// counts and PTX first.
@@ -21,5 +21,18 @@ namespace spillway {
 /// The live registers of that listing, which take a second run of nvdisasm.
 [[nodiscard]] Result<Pressure> list_pressure(const Toolchain& toolchain, const Build& build, const Kernel& kernel,
                                              const Listing& sass, const std::stop_token& stop = {});
+
+struct Disassembly {
+    Listing sass;
+    Pressure pressure;  // empty unless it is asked for
+};
+
+enum class WithPressure { no, yes };
+
+/// The same for any number of a build's kernels, from one run of nvdisasm, or from two side by side.
+[[nodiscard]] Result<std::vector<Disassembly>> disassemble(const Toolchain& toolchain, const Build& build,
+                                                           const std::vector<const Kernel*>& kernels,
+                                                           WithPressure with_pressure,
+                                                           const std::stop_token& stop = {});
 
 }  // namespace spillway

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "engine/base/text.hpp"
+#include "engine/compile/cubin.hpp"
+#include "engine/compile/nvlink.hpp"
 #include "engine/listing/sass.hpp"
 #include "engine/profile/totals.hpp"
 #include "engine/worker/launcher.hpp"
@@ -32,13 +34,20 @@ Result<std::string> assemble(const Toolchain& toolchain, const Build& build, con
     Command command{{toolchain.ptxas, "copy.ptx", "-o", "copy.cubin", "-w", "-arch=" + build.options.arch.name(),
                      fmt("--maxrregcount={}", registers)},
                     scratch.path()};
-    command.arguments.push_back(build.options.relocatable ? "--compile-only" : "--entry=" + kernel.symbol);
+    command.arguments.push_back(!build.functions.empty() ? "--compile-only" : "--entry=" + kernel.symbol);
     SPILLWAY_LET(finished, run(command, Seconds(120), stop));
     if (finished.status != 0)
         return fail(ErrorKind::failed,
                     fmt("ptxas refused the counting copy: {} Declare the work under [work] in the experiment file.",
                         trim(finished.output).substr(0, 500)));
-    return read_file(scratch.path() / "copy.cubin");
+    SPILLWAY_LET(cubin, read_file(scratch.path() / "copy.cubin"));
+    if (build.functions.empty() || is_relocatable(build.cubin)) return std::move(cubin);
+    std::vector<std::string> cubins = build.linked_cubins;
+    cubins.insert(cubins.begin(), std::move(cubin));
+    SPILLWAY_LET(linked, run_nvlink(toolchain, build.options.arch, cubins, {}, stop));
+    if (linked.cubin.empty())
+        return fail(ErrorKind::failed, fmt("nvlink refused the counting copy: {}.", linked.problem));
+    return std::move(linked.cubin);
 }
 
 }  // namespace

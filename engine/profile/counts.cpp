@@ -27,6 +27,16 @@ std::optional<double> LineCounts::active_lanes() const {
     return quotient(thread_instructions, warp_instructions);
 }
 
+LineCounts& LineCounts::operator+=(const LineCounts& more) {
+    executions = std::max(executions, more.executions);
+    for (const auto part : {&LineCounts::warp_instructions, &LineCounts::thread_instructions, &LineCounts::flops,
+                            &LineCounts::branches, &LineCounts::split_branches})
+        this->*part += more.*part;
+    shared += more.shared;
+    global += more.global;
+    return *this;
+}
+
 std::uint64_t Counts::flops() const {
     std::uint64_t sum = 0;
     for (const FloatWork& part : arithmetic) sum += part.flops();
@@ -39,8 +49,8 @@ FloatWork Counts::in(Precision precision) const {
 }
 
 const LineCounts* Counts::at(int line) const {
-    const auto found = std::ranges::lower_bound(lines, line, {}, &LineCounts::line);
-    return found != lines.end() && found->line == line ? &*found : nullptr;
+    const auto found = std::ranges::find(lines, Location{line}, &LineCounts::location);
+    return found != lines.end() ? &*found : nullptr;
 }
 
 }  // namespace spillway

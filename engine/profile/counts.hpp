@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/base/names.hpp"
+#include "engine/source/location.hpp"
 
 /// What one launch did, as an instrumented copy of its PTX counted it.
 namespace spillway {
@@ -53,7 +54,7 @@ struct Traffic {
 };
 
 struct LineCounts {
-    int line = 0;
+    Location location;
     std::uint64_t executions = 0;           // of its most run instruction, by threads
     std::uint64_t warp_instructions = 0;    // of PTX: the line's heat
     std::uint64_t thread_instructions = 0;  // the same, times the lanes that took part
@@ -65,13 +66,15 @@ struct LineCounts {
 
     /// Of a warp's 32. None if the line never ran.
     [[nodiscard]] std::optional<double> active_lanes() const;
+    /// Takes in code that was inlined at this line.
+    LineCounts& operator+=(const LineCounts& more);
     bool operator==(const LineCounts&) const = default;
 };
 
 /// One load or store of the PTX, together with those that ptxas merged into it.
 struct AccessCounts {
     int ptx_line = 0;
-    int line = 0;  // 0 if it has none in the source
+    Location location;
     bool is_shared = false;
     bool is_store = false;
     Traffic traffic;
@@ -93,7 +96,7 @@ struct Counts {
 
     [[nodiscard]] std::uint64_t flops() const;
     [[nodiscard]] FloatWork in(Precision precision) const;
-    /// Null if the line has no code.
+    /// Null if that line of the source has no code of its own.
     [[nodiscard]] const LineCounts* at(int line) const;
     bool operator==(const Counts&) const = default;
 };

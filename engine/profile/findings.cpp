@@ -10,13 +10,6 @@
 namespace spillway {
 namespace {
 
-int line_of_kernel(const KernelFacts& facts) {
-    const Outline outline = outline_of(facts.source.text);
-    const auto found =
-        std::ranges::find(outline.kernels, without_template_arguments(facts.kernel.name), &KernelText::name);
-    return found == outline.kernels.end() ? 0 : found->line;
-}
-
 std::vector<Values> values_of(const KernelCode& code) {
     std::vector<Values> values;
     values.reserve(code.functions.size());
@@ -36,36 +29,37 @@ Survey::Survey(const KernelFacts& known)
       code(read_kernel_code(known.build, known.kernel)),
       values(values_of(code)),
       depths(known.sass != nullptr ? loop_depths(*known.sass) : std::vector<int>()),
-      kernel_line(line_of_kernel(known)),
-      tokens_(tokenize(known.source.text)) {
+      texts_(known.source) {
     for (std::size_t row = 0; row < depths.size(); ++row) {
         const ListingLine& line = (*facts.sass)[row];
         if (depths[row] > 0) looped_.insert(line.ptx_line);
-        if (counts == nullptr && !line.source_lines.empty())
-            heat_[line.source_lines.front()] += guessed_runs(depths[row]);
+        if (counts == nullptr && line.origin) heat_[line.location()] += guessed_runs(depths[row]);
     }
     if (counts != nullptr)
-        for (const LineCounts& line : counts->lines) heat_[line.line] = static_cast<double>(line.warp_instructions);
+        for (const LineCounts& line : counts->lines) heat_[line.location] = static_cast<double>(line.warp_instructions);
     if (heat_.empty())
         for (const FunctionCode& function : code.functions)
-            for (const int line : function.source_lines) ++heat_[line];
+            for (const Location& line : function.locations) ++heat_[line];
     double total = 0;
     for (const auto& [line, runs] : heat_) total += runs;
     for (auto& [line, runs] : heat_) runs /= std::max(total, 1.0);
 }
 
-double Survey::heat(int line) const {
+double Survey::heat(const Location& line) const {
     const auto found = heat_.find(line);
     return found == heat_.end() ? 0 : found->second;
 }
 
-Tokens Survey::text_at(int line) const {
-    const auto on_line = std::ranges::equal_range(tokens_, line, {}, &Token::line);
+Tokens Survey::text_at(const Location& line) const {
+    const auto [file, is_new] = tokens_.try_emplace(line.header);
+    if (is_new) file->second = tokenize(texts_.of(line.header));
+    const Tokens tokens = file->second;
+    const auto on_line = std::ranges::equal_range(tokens, line.line(), {}, &Token::line);
     if (on_line.empty()) return {};
     const auto ends_statement = [](const Token& token) {
         return token.text == ";" || token.text == "{" || token.text == "}";
     };
-    return {on_line.begin(), std::find_if(on_line.end() - 1, tokens_.end(), ends_statement)};
+    return {on_line.begin(), std::find_if(on_line.end() - 1, tokens.end(), ends_statement)};
 }
 
 std::string title_of(FindingKind kind) {
@@ -83,6 +77,8 @@ std::string title_of(FindingKind kind) {
         case FindingKind::block_size: return "A block size that may cost speed";
         case FindingKind::small_grid: return "A grid too small for the GPU";
         case FindingKind::occupancy_step: return "Just short of more occupancy";
+        case FindingKind::parameter_copy: return "A parameter copied to local memory";
+        case FindingKind::compiler_remark: return "A performance remark from ptxas";
     }
     return {};
 }
@@ -91,16 +87,19 @@ std::vector<Finding> findings_for(const KernelFacts& facts) {
     constexpr int most_of_a_kind = 5;
     const Survey survey(facts);
     Findings all;
-    for (const auto check : {check_local_memory, check_arithmetic, check_loads, check_counts, check_launch})
+    for (const auto check :
+         {check_remarks, check_local_memory, check_arithmetic, check_loads, check_counts, check_launch})
         check(survey, all);
     std::ranges::stable_sort(all, std::greater(), &Finding::weight);
 
     Findings kept;
-    std::map<FindingKind, std::set<int>> lines;
+    std::map<FindingKind, std::set<std::pair<std::string, int>>> lines;
     for (Finding& finding : all) {
-        if (finding.line == 0) finding.line = survey.kernel_line;
+        if (!finding.location.is_known()) finding.location = facts.kernel.location;
         auto& taken = lines[finding.kind];
-        if (taken.size() < most_of_a_kind && taken.insert(finding.line).second) kept.push_back(std::move(finding));
+        const bool is_new = taken.emplace(finding.location.header, finding.location.line()).second ||
+                            finding.kind == FindingKind::parameter_copy || finding.kind == FindingKind::compiler_remark;
+        if (is_new && taken.size() <= most_of_a_kind) kept.push_back(std::move(finding));
     }
     return kept;
 }

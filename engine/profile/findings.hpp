@@ -21,6 +21,8 @@ enum class FindingKind {
     block_size,
     small_grid,
     occupancy_step,
+    parameter_copy,
+    compiler_remark,
 };
 inline constexpr auto finding_names = make_names<FindingKind>({{FindingKind::spills, "spills"},
                                                                {FindingKind::local_array, "local_array"},
@@ -34,14 +36,16 @@ inline constexpr auto finding_names = make_names<FindingKind>({{FindingKind::spi
                                                                {FindingKind::common_value, "common_value"},
                                                                {FindingKind::block_size, "block_size"},
                                                                {FindingKind::small_grid, "small_grid"},
-                                                               {FindingKind::occupancy_step, "occupancy_step"}});
+                                                               {FindingKind::occupancy_step, "occupancy_step"},
+                                                               {FindingKind::parameter_copy, "parameter_copy"},
+                                                               {FindingKind::compiler_remark, "compiler_remark"}});
 
 /// "Spills in a loop".
 [[nodiscard]] std::string title_of(FindingKind kind);
 
 struct Finding {
     FindingKind kind = FindingKind::spills;
-    int line = 0;  // the kernel's first, if it is about all of it; 0 if that is in a header
+    Location location;  // the kernel's own, if it is about all of it
     std::string evidence;
     std::string advice;
     double weight = 0;  // for ranking only: a rough share of the kernel's work, and no speed-up
@@ -66,6 +70,7 @@ struct KernelFacts {
     const Gpu* gpu = nullptr;
     const Counts* counts = nullptr;  // of use at `Depth::lines`
     std::optional<MeasuredStep> step;
+    const Interface* interface = nullptr;  // for the names of parameters
 };
 
 /// The weightiest first. It starts no program and needs no GPU.

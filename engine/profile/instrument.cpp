@@ -67,7 +67,7 @@ public:
             if (follows_call && statement.opcode.starts_with("ld.param")) continue;
             std::string text;
             if (!block) text = probes::count_all(*(block = counters++), depth_);
-            Site site{statement.ptx_line, function.source_lines[i], operation_of(statement), "", *block};
+            Site site{statement.ptx_line, function.locations[i], operation_of(statement), "", *block};
             text += probe(statement, site);
             sites.push_back(std::move(site));
             // The copy has other registers than the kernel, so waiting to be given more might never end.
@@ -86,10 +86,13 @@ public:
 private:
     void survey(const FunctionCode& function) {
         registers_.clear();
+        predicates_.clear();
         widened_.clear();
         for (const Statement& statement : function.statements) {
             if (statement.opcode.starts_with(".reg"))
                 for (const auto name : names_in(statement.text)) registers_.insert(name);
+            if (statement.opcode.starts_with(".reg") && statement.text.contains(".pred"))
+                for (const auto name : names_in(statement.text)) predicates_.insert(name);
             const auto width = widths_.find(statement.ptx_line);
             if (width == widths_.end() || !is_plain_access(statement)) continue;
             const auto access = operation_of(statement).access;
@@ -102,6 +105,11 @@ private:
         const auto base = trim(address.substr(0, address.find_first_of("+-")));
         return base.starts_with('%') || registers_.contains(base) ||
                registers_.contains(base.substr(0, base.find_last_not_of("0123456789") + 1));
+    }
+
+    [[nodiscard]] bool is_predicate(std::string_view name) const {
+        return name.starts_with('!') || predicates_.contains(name) ||
+               predicates_.contains(name.substr(0, name.find_last_not_of("0123456789") + 1));
     }
 
     /// What the machine moves for this access; none if another instruction moves it.
@@ -138,10 +146,15 @@ private:
         if (access.space == Space::global) site.in_global = site.executions;
         if (is_generic) text = look_at("global") + probes::count_chosen(*(site.in_global = counters++), depth_);
 
+        const bool is_sized = !access.source_size.empty();
+        if (is_sized)
+            text = look_at("global") + probes::count_bytes_read(*(site.bytes_read = counters++), access.source_size,
+                                                                is_predicate(access.source_size), access.bytes);
+
         const auto bytes = merged_bytes(statement, access);
         if (depth_ == Depth::totals || !bytes || access.lanes == 0) return text;
         if (access.space != Space::shared)
-            text += look_at("global") + probes::count_sectors(*(site.sectors = counters++), *bytes);
+            text += (is_sized ? "" : look_at("global")) + probes::count_sectors(*(site.sectors = counters++), *bytes);
         const bool is_atomic = access.loads && access.stores;
         if (access.space != Space::global && has_sass_ && !is_atomic)
             text += look_at("shared") + (access.lanes < 32 ? probes::keep_lanes_below(access.lanes) : "") +
@@ -155,6 +168,7 @@ private:
     bool has_sass_;
     std::map<int, int> widths_;
     std::set<std::string_view> registers_;
+    std::set<std::string_view> predicates_;
     std::set<std::pair<Space, bool>> widened_;  // the kinds of access that ptxas merged in this function
 };
 

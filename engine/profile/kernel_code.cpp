@@ -31,16 +31,15 @@ KernelCode read_kernel_code(const Build& build, const Kernel& kernel) {
     if (!module.functions.contains(kernel.symbol)) return {};
     const auto lines = split(build.ptx, '\n');
     KernelCode code;
-    std::map<int, int> origins;  // from lines of PTX to lines of the source
+    std::map<int, Location> origins;  // from lines of PTX to lines of the source
     const auto add_with_callees = [&](const std::string& root) {
         std::vector<std::string> symbols = module.callees(root);
         symbols.insert(symbols.begin(), root);
         for (const std::string& symbol : symbols)
             if (code.defined.insert(symbol).second)
                 code.functions.push_back(read_function(lines, module.functions.at(symbol)));
-        for (const ListingLine& line : list_ptx(build.ptx, root, build.unit_path))
-            if (line.kind == LineKind::instruction)
-                origins[line.ptx_line] = line.source_lines.empty() ? 0 : line.source_lines.front();
+        for (const ListingLine& line : list_ptx(build, root))
+            if (line.kind == LineKind::instruction) origins[line.ptx_line] = line.location();
     };
     add_with_callees(kernel.symbol);
     if (std::ranges::any_of(code.functions, calls_indirectly))
@@ -50,7 +49,7 @@ KernelCode read_kernel_code(const Build& build, const Kernel& kernel) {
     for (FunctionCode& function : code.functions) {
         for (const Statement& statement : function.statements) {
             const auto next = origins.upper_bound(statement.ptx_line);
-            function.source_lines.push_back(next == origins.begin() ? 0 : std::prev(next)->second);
+            function.locations.push_back(next == origins.begin() ? Location{} : std::prev(next)->second);
         }
     }
     return code;

@@ -11,7 +11,7 @@ namespace spillway {
 struct FunctionCode {
     std::string_view head;  // up to and with its opening brace
     std::vector<Statement> statements;
-    std::vector<int> source_lines;  // of each statement; 0 if it has none
+    std::vector<Location> locations;  // of each statement
 };
 
 /// All that a launch of one kernel may run.

@@ -8,6 +8,10 @@
 namespace spillway {
 namespace {
 
+constexpr const char* occupancy_metric = "sm__warps_active.avg.pct_of_peak_sustained_active";
+constexpr const char* reads_metric = "dram__bytes_read.sum";
+constexpr const char* writes_metric = "dram__bytes_write.sum";
+
 /// Every field is quoted, and none that matters holds a quote.
 std::vector<std::string_view> fields_of(std::string_view row) {
     std::vector<std::string_view> fields;
@@ -65,13 +69,14 @@ Result<std::vector<Metrics>> read_metrics(const NsightJob& job, const std::vecto
     std::vector<std::string> command{"env", "LC_ALL=C", job.ncu, "--log-file", log_path, "--metrics", join(names, ",")};
     command.insert(command.end(), {"--clock-control", "none", "--profile-from-start", "off", "--csv", "--page", "raw",
                                    "--print-units", "base"});
+    command.insert(command.end(), {"--cache-control", job.cache == CacheMode::warm ? "none" : "all"});
     command.insert(command.end(), job.worker_command.begin(), job.worker_command.end());
 
     Launcher launcher(command);
     launcher.prepare(job.preparation);
     Result<> launched;
     for (const Launch& launch : job.launches)
-        if (launched) launched = launcher.watch({launch, job.preparation.timeout_seconds}, stop);
+        if (launched) launched = launcher.watch({launch, job.preparation.timeout_seconds, job.cache}, stop);
     launcher.quit(stop);
     if (stop.stop_requested()) return cancelled();
 
@@ -88,17 +93,22 @@ Result<std::vector<Metrics>> read_metrics(const NsightJob& job, const std::vecto
                                        table.size(), count_of(job.launches.size(), "launch", "launches")));
 }
 
+std::string missing_metrics(const HardwareCounts& counts) {
+    std::vector<std::string> names;
+    if (!counts.achieved_occupancy) names.emplace_back(occupancy_metric);
+    if (!counts.dram_read_bytes) names.emplace_back(reads_metric);
+    if (!counts.dram_write_bytes) names.emplace_back(writes_metric);
+    return names.empty() ? "" : fmt("Missing on this GPU: Nsight Compute has no value for {}.", join(names, ", "));
+}
+
 Result<std::vector<HardwareCounts>> read_hardware_counts(const NsightJob& job, const std::stop_token& stop) {
-    const std::string occupancy = "sm__warps_active.avg.pct_of_peak_sustained_active";
-    const std::string reads = "dram__bytes_read.sum";
-    const std::string writes = "dram__bytes_write.sum";
-    SPILLWAY_LET(table, read_metrics(job, {occupancy, reads, writes}, stop));
+    SPILLWAY_LET(table, read_metrics(job, {occupancy_metric, reads_metric, writes_metric}, stop));
     std::vector<HardwareCounts> counts;
     for (const Metrics& metrics : table) {
         const auto value = [&](const std::string& name, double unit) {
             return metrics.contains(name) ? std::optional(metrics.at(name) / unit) : std::nullopt;
         };
-        counts.push_back({value(occupancy, 100), value(reads, 1), value(writes, 1)});
+        counts.push_back({value(occupancy_metric, 100), value(reads_metric, 1), value(writes_metric, 1)});
     }
     return counts;
 }

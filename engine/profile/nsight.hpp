@@ -18,6 +18,7 @@ struct NsightJob {
     std::vector<std::string> worker_command;
     Preparation preparation;
     std::vector<Launch> launches;
+    CacheMode cache = CacheMode::flushed;
 };
 
 struct HardwareCounts {
@@ -26,6 +27,9 @@ struct HardwareCounts {
     std::optional<double> dram_write_bytes;
     bool operator==(const HardwareCounts&) const = default;
 };
+
+/// Names the metrics that Nsight Compute gave no value for; empty if it gave all.
+[[nodiscard]] std::string missing_metrics(const HardwareCounts& counts);
 
 /// One for each launch, in order.
 [[nodiscard]] Result<std::vector<HardwareCounts>> read_hardware_counts(const NsightJob& job,

@@ -133,11 +133,29 @@ Operation fragment_access(const Statement& instruction, const Modifiers& modifie
         {.bytes = numbers * modifiers.types.back().bits / 8 / 32, .loads = loads, .stores = !loads, .lanes = 0});
 }
 
+/// A PTX literal: decimal, hexadecimal, binary or octal, and unsigned or not.
+std::optional<int> integer_literal(std::string_view text) {
+    std::string digits = lower_case(text);
+    if (digits.ends_with('u')) digits.pop_back();
+    if (digits.starts_with("0x") || digits.starts_with("0b"))
+        return to_integer(digits.substr(2), digits[1] == 'x' ? 16 : 2);
+    return to_integer(digits, digits.starts_with('0') ? 8 : 10);
+}
+
+/// What cp.async does not read of its size, it fills with zeros.
 Operation copy_operation(const Statement& instruction) {
     if (instruction.address(1).empty()) return {};  // it commits, waits or prefetches
-    const auto bytes = to_integer(instruction.operand(2));
+    const auto bytes = integer_literal(instruction.operand(2));
     if (instruction.has("bulk") || !bytes || *bytes < 4 || *bytes > 16) return not_understood();
-    return {.access = Access{.space = Space::global, .address = 1, .bytes = *bytes, .loads = true}};
+    const std::size_t policies = instruction.opcode.contains("cache_hint") ? 1 : 0;
+    const auto source_size = instruction.operands.size() > 3 + policies ? instruction.operand(3) : "";
+    const auto fixed = source_size.empty() ? bytes : integer_literal(source_size);
+    if (fixed == 0) return {};
+    return {.access = Access{.space = Space::global,
+                             .address = 1,
+                             .bytes = std::min(fixed.value_or(*bytes), *bytes),
+                             .loads = true,
+                             .source_size = std::string(fixed ? "" : source_size)}};
 }
 
 }  // namespace

@@ -16,7 +16,8 @@ struct Access {
     int bytes = 0;
     bool loads = false;
     bool stores = false;
-    int lanes = 32;  // how many of a warp's lanes give an address of their own
+    int lanes = 32;           // how many of a warp's lanes give an address of their own
+    std::string source_size;  // of a cp.async: a register with the bytes to read, or a predicate that says to read none
 };
 
 /// What one thread does in running an instruction once.

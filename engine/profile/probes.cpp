@@ -115,7 +115,7 @@ std::string call(std::string_view name, std::size_t counter, int bytes, bool pai
     return fmt(
         "add.u64 %spw_wide, %spw_table, {}; selp.u32 %spw_mask, 1, 0, %spw_on; "
         "call {}, (%spw_wide, %spw_address, {}, %spw_mask, {:d});\n",
-        counter * sizeof(Counter), name, std::countr_zero(static_cast<unsigned>(bytes)), pairs_share);
+        counter * sizeof(Counter), name, std::countr_zero(std::bit_ceil(static_cast<unsigned>(bytes))), pairs_share);
 }
 
 /// The lowest lane of %spw_mask adds for all of them.
@@ -175,6 +175,20 @@ std::string count_all(std::size_t counter, Depth depth) {
 std::string count_chosen(std::size_t counter, Depth depth) {
     return "activemask.b32 %spw_mask; vote.sync.ballot.b32 %spw_mask, %spw_on, %spw_mask; " +
            add_lanes(counter, depth, "setp.eq.and.u32 %spw_p, %spw_word, 0, %spw_on");
+}
+
+std::string count_bytes_read(std::size_t counter, std::string_view source_size, bool is_predicate, int bytes) {
+    const bool is_negated = source_size.starts_with('!');
+    const std::string size = is_predicate ? fmt("selp.u32 %spw_word, {}, {}, {}", is_negated ? bytes : 0,
+                                                is_negated ? 0 : bytes, source_size.substr(is_negated ? 1 : 0))
+                                          : fmt("min.u32 %spw_word, {}, {}", source_size, bytes);
+    return fmt(
+        "{}; setp.ne.and.u32 %spw_on, %spw_word, 0, %spw_on; selp.u32 %spw_word, %spw_word, 0, %spw_on; "
+        "activemask.b32 %spw_mask; redux.sync.add.u32 %spw_word, %spw_word, %spw_mask; cvt.u64.u32 %spw_wide, "
+        "%spw_word; "
+        "mov.u32 %spw_word, %lanemask_lt; and.b32 %spw_word, %spw_word, %spw_mask; setp.eq.u32 %spw_p, %spw_word, 0; "
+        "@%spw_p red.global.add.u64 [%spw_table+{}], %spw_wide;\n",
+        size, (counter * sizeof(Counter)) + offsetof(Counter, lanes));
 }
 
 std::string count_sectors(std::size_t counter, int bytes) {

@@ -29,6 +29,10 @@ namespace spillway::probes {
 [[nodiscard]] std::string count_all(std::size_t counter, Depth depth);
 [[nodiscard]] std::string count_chosen(std::size_t counter, Depth depth);
 
+/// For a cp.async of `bytes`: keeps the lanes that read any, and adds what they read to the counter's lanes.
+[[nodiscard]] std::string count_bytes_read(std::size_t counter, std::string_view source_size, bool is_predicate,
+                                           int bytes);
+
 /// These count the requests, the distinct addresses in them, and their cost against the least.
 [[nodiscard]] std::string count_sectors(std::size_t counter, int bytes);
 [[nodiscard]] std::string count_bank_passes(std::size_t counter, int bytes, bool is_generic, bool pairs_share);

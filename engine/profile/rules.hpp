@@ -15,10 +15,10 @@ public:
     explicit Survey(const KernelFacts& known);
 
     /// The line's share of all instructions run: counted if there are counts, or else guessed from the loops.
-    [[nodiscard]] double heat(int line) const;
+    [[nodiscard]] double heat(const Location& line) const;
     [[nodiscard]] bool is_in_loop(int ptx_line) const { return looped_.contains(ptx_line); }
     /// The source from the start of a line to the end of its last statement.
-    [[nodiscard]] Tokens text_at(int line) const;
+    [[nodiscard]] Tokens text_at(const Location& line) const;
     [[nodiscard]] std::optional<Shape> shape() const {
         return facts.plan != nullptr ? facts.plan->call.shape : facts.shape;
     }
@@ -28,11 +28,11 @@ public:
     const KernelCode code;
     const std::vector<Values> values;  // of each function
     const std::vector<int> depths;     // in loops, of each row of the SASS
-    const int kernel_line;
 
 private:
-    std::vector<Token> tokens_;
-    std::map<int, double> heat_;
+    mutable SourceTexts texts_;
+    mutable std::map<std::string, std::vector<Token>> tokens_;  // of each file that has been asked for
+    std::map<Location, double> heat_;
     std::set<int> looped_;
 };
 
@@ -45,6 +45,7 @@ void check_local_memory(const Survey& survey, Findings& findings);
 void check_arithmetic(const Survey& survey, Findings& findings);
 void check_loads(const Survey& survey, Findings& findings);
 void check_counts(const Survey& survey, Findings& findings);
+void check_remarks(const Survey& survey, Findings& findings);
 void check_launch(const Survey& survey, Findings& findings);
 
 }  // namespace spillway

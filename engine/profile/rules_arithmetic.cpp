@@ -12,7 +12,7 @@ constexpr double least_heat = 0.01;
 
 /// The instructions of one function that came from one line of the source.
 struct Line {
-    int number = 0;
+    Location location;
     Tokens text;
     const Values& values;
     std::vector<const Statement*> instructions;
@@ -54,14 +54,16 @@ std::optional<Finding> accidental_double(const Line& line) {
 }
 
 /// The compiler gives code that it moved to a loop's exit the line of the loop's head. The constant tells its own.
-int line_with_constant(const Survey& survey, const Line& line) {
+Location line_with_constant(const Survey& survey, const Line& line) {
     constexpr int reach = 100;
-    if (!line.says("for") && !line.says("while")) return line.number;
-    for (int number = line.number; number < line.number + reach; ++number)
-        if (std::ranges::any_of(survey.text_at(number),
-                                [&](const Token& token) { return token.line == number && is_double_literal(token); }))
-            return number;
-    return line.number;
+    if (!line.says("for") && !line.says("while")) return line.location;
+    for (Location next = line.location; next.line() < line.location.line() + reach;
+         ++(next.header.empty() ? next.source_line : next.header_line))
+        if (std::ranges::any_of(survey.text_at(next), [&](const Token& token) {
+                return token.line == next.line() && is_double_literal(token);
+            }))
+            return next;
+    return line.location;
 }
 
 std::optional<Finding> common_value(const Line& line) {
@@ -142,18 +144,18 @@ std::optional<Finding> costly_math(const Survey& survey, const Line& line) {
 void check_arithmetic(const Survey& survey, Findings& findings) {
     for (std::size_t index = 0; index < survey.code.functions.size(); ++index) {
         const FunctionCode& function = survey.code.functions[index];
-        std::map<int, std::vector<const Statement*>> by_line;
+        std::map<Location, std::vector<const Statement*>> by_line;
         for (std::size_t i = 0; i < function.statements.size(); ++i)
-            if (function.statements[i].kind == LineKind::instruction && function.source_lines[i] != 0)
-                by_line[function.source_lines[i]].push_back(&function.statements[i]);
-        for (auto& [number, instructions] : by_line) {
-            const double heat = survey.heat(number);
+            if (function.statements[i].kind == LineKind::instruction && function.locations[i].is_known())
+                by_line[function.locations[i]].push_back(&function.statements[i]);
+        for (auto& [location, instructions] : by_line) {
+            const double heat = survey.heat(location);
             if (heat == 0) continue;
-            const Line line{number, survey.text_at(number), survey.values[index], std::move(instructions)};
+            const Line line{location, survey.text_at(location), survey.values[index], std::move(instructions)};
             const auto add = [&](std::optional<Finding> finding, double share) {
                 if (!finding) return;
-                finding->line =
-                    finding->kind == FindingKind::accidental_double ? line_with_constant(survey, line) : line.number;
+                finding->location =
+                    finding->kind == FindingKind::accidental_double ? line_with_constant(survey, line) : line.location;
                 finding->weight = heat * share;
                 findings.push_back(std::move(*finding));
             };

@@ -20,13 +20,13 @@ void check_accesses(const Counts& counts, Findings& findings) {
     // A multiprocessor issues four instructions, makes one pass through the banks, or moves about a sector a cycle.
     std::uint64_t cycles = 0;
     for (const LineCounts& line : counts.lines) cycles += line.warp_instructions / 4;
-    std::map<std::pair<int, bool>, Traffic> wasteful;
+    std::map<std::pair<Location, bool>, Traffic> wasteful;
     for (const AccessCounts& access : counts.accesses) {
         cycles += access.traffic.cost;
-        if (is_wasteful(access)) wasteful[{access.line, access.is_shared}] += access.traffic;
+        if (is_wasteful(access)) wasteful[{access.location, access.is_shared}] += access.traffic;
     }
     for (const auto& [place, traffic] : wasteful) {
-        const auto [line, is_shared] = place;
+        const auto& [line, is_shared] = place;
         const double weight = share(traffic.cost - traffic.least, cycles);
         if (weight < 0.05) continue;
         const std::string cost = fmt("{:.3g}", share(traffic.cost, traffic.requests));
@@ -62,7 +62,7 @@ void check_divergence(const Counts& counts, const std::optional<Shape>& shape, F
         const double blame = share(line.split_branches, all.split_branches);
         const double splitting = share(line.split_branches, line.branches);
         if (blame < 0.15 || idle < (splitting >= 0.5 ? 0.05 : 0.15)) continue;
-        findings.push_back({FindingKind::divergence, line.line,
+        findings.push_back({FindingKind::divergence, line.location,
                             fmt("Its branches split a warp {} of the time, and the kernel runs with {:.1f} of 32 lanes "
                                 "active on average.",
                                 format_percent(splitting), *all.active_lanes()),

@@ -10,10 +10,12 @@ namespace {
 void check_block_size(int capability, const BlockDemand& demand, const Occupancy& now, Findings& findings) {
     const int lanes = (demand.threads + warp_size - 1) / warp_size * warp_size;
     if (const double idle = 1 - (static_cast<double>(demand.threads) / lanes); idle >= 0.1)
-        findings.push_back({FindingKind::block_size, 0,
+        findings.push_back({FindingKind::block_size,
+                            {},
                             fmt("A block of {} takes {} lanes, so {} of them never work.",
                                 count_of(demand.threads, "thread", "threads"), lanes, format_percent(idle)),
-                            fmt("Try a multiple of 32, such as {}.", std::max(lanes, 128)), idle});
+                            fmt("Try a multiple of 32, such as {}.", std::max(lanes, 128)),
+                            idle});
 
     // How a kernel's shared memory would change with its block is not known, so it is taken to grow and not shrink.
     for (const int threads : {256, 128, 512, 64}) {
@@ -22,10 +24,12 @@ void check_block_size(int capability, const BlockDemand& demand, const Occupancy
         other.shared_bytes = std::max(demand.shared_bytes, demand.shared_bytes * threads / demand.threads);
         const double fraction = occupancy_of(capability, other).value_or(Occupancy{}).fraction;
         if (fraction < 1.3 * now.fraction) continue;
-        findings.push_back({FindingKind::block_size, 0,
+        findings.push_back({FindingKind::block_size,
+                            {},
                             fmt("Blocks of {} threads allow {} occupancy, and blocks of {} would allow {}.",
                                 demand.threads, format_percent(now.fraction), threads, format_percent(fraction)),
-                            "Sweep the block size to see whether that pays.", 0.5 * (1 - (now.fraction / fraction))});
+                            "Sweep the block size to see whether that pays.",
+                            0.5 * (1 - (now.fraction / fraction))});
         return;
     }
 }
@@ -38,9 +42,11 @@ void check_step(const KernelFacts& facts, const BlockDemand& demand, Findings& f
         if (fewer <= 0 || fewer > demand.registers / 8 || registers < lowest_cap ||
             step.demand.shared_bytes != demand.shared_bytes)
             continue;
-        Finding finding{FindingKind::occupancy_step, 0,
+        Finding finding{FindingKind::occupancy_step,
+                        {},
                         fmt("It takes {} registers. {}", demand.registers, describe(step, demand)),
-                        fmt("Sweep with a cap of {} to see whether that pays.", registers), 0.05};
+                        fmt("Sweep with a cap of {} to see whether that pays.", registers),
+                        0.05};
         if (const auto& measured = facts.step) {
             const double saved = 1 - (measured->step_time_ms / measured->time_ms);
             const bool pays = saved > 0.02;
@@ -56,21 +62,23 @@ void check_step(const KernelFacts& facts, const BlockDemand& demand, Findings& f
     }
 }
 
-void check_grid(const Shape& shape, const Gpu& gpu, Findings& findings) {
+void check_grid_size(const Shape& shape, const Gpu& gpu, Findings& findings) {
     const double idle = 1 - (shape.grid.volume() / gpu.multiprocessors);
     if (idle < 0.1) return;
-    findings.push_back({FindingKind::small_grid, 0,
+    findings.push_back({FindingKind::small_grid,
+                        {},
                         fmt("The grid has {} for the {} multiprocessors of the {}, so {} of them have no work.",
                             count_of(static_cast<std::uint64_t>(shape.grid.volume()), "block", "blocks"),
                             gpu.multiprocessors, gpu.name, format_percent(idle)),
-                        "Divide the work among more blocks, or measure a larger problem.", idle});
+                        "Divide the work among more blocks, or measure a larger problem.",
+                        idle});
 }
 
 }  // namespace
 
 void check_launch(const Survey& survey, Findings& findings) {
     const KernelFacts& facts = survey.facts;
-    if (facts.plan != nullptr && facts.gpu != nullptr) check_grid(facts.plan->call.shape, *facts.gpu, findings);
+    if (facts.plan != nullptr && facts.gpu != nullptr) check_grid_size(facts.plan->call.shape, *facts.gpu, findings);
     const auto shape = survey.shape();
     const Resources& resources = facts.kernel.resources;
     const auto occupancy = shape ? occupancy_of(facts.build.options.arch, resources, *shape) : std::nullopt;

@@ -11,17 +11,17 @@ namespace {
 struct LocalTraffic {
     int instructions = 0;
     double runs = 0;
-    std::map<int, double> runs_by_line;
+    std::map<Location, double> runs_by_line;
 
-    void add(int line, double times) {
+    void add(const Location& line, double times) {
         ++instructions;
         runs += times;
-        if (line != 0) runs_by_line[line] += times;
+        if (line.is_known()) runs_by_line[line] += times;
     }
 
-    [[nodiscard]] int busiest_line() const {
+    [[nodiscard]] Location busiest_line() const {
         const auto most = std::ranges::max_element(runs_by_line, {}, [](const auto& entry) { return entry.second; });
-        return most == runs_by_line.end() ? 0 : most->first;
+        return most == runs_by_line.end() ? Location{} : most->first;
     }
 };
 
@@ -38,11 +38,11 @@ std::string_view base_of(std::string_view address) {
 }
 
 void check_repeated_loads(const Survey& survey, const FunctionCode& function, Findings& findings) {
-    std::map<std::string_view, std::map<std::string_view, int>> loaded;  // by base, then address: the line
+    std::map<std::string_view, std::map<std::string_view, Location>> loaded;  // by base, then address: the line
     for (std::size_t i = 0; i < function.statements.size(); ++i) {
         const Statement& statement = function.statements[i];
         const auto name = statement.name();
-        const int line = function.source_lines[i];
+        const Location& line = function.locations[i];
         if (statement.kind == LineKind::label || name.contains("bar") || name == "fence" || name == "call" ||
             name == "atom" || name == "red")
             loaded.clear();
@@ -52,9 +52,9 @@ void check_repeated_loads(const Survey& survey, const FunctionCode& function, Fi
             const auto [first, is_new] = loaded[base_of(statement.address())].emplace(statement.address(), line);
             if (!is_new && survey.heat(line) >= 0.01)
                 findings.push_back({FindingKind::repeated_load, line,
-                                    fmt("It loads from global memory what line {} has already loaded, since a store "
+                                    fmt("It loads from global memory what {} has already loaded, since a store "
                                         "in between might have changed it.",
-                                        first->second),
+                                        describe(first->second)),
                                     "If none can, keep the value in a variable, or mark the pointers __restrict__.",
                                     0.3 * survey.heat(line)});
         }
@@ -71,12 +71,11 @@ public:
         const FunctionCode& kernel = survey.code.functions.front();
         for (int pass = 0; pass < 2; ++pass)  // a block may stand before the one that leads to it
             for (const Statement& statement : kernel.statements) follow(statement);
-        for (std::size_t i = 0; i < kernel.statements.size(); ++i)
-            note_use(kernel.statements[i], kernel.source_lines[i]);
+        for (std::size_t i = 0; i < kernel.statements.size(); ++i) note_use(kernel.statements[i], kernel.locations[i]);
     }
 
     /// The lines that load from each buffer that suits constant memory.
-    [[nodiscard]] std::map<const Buffer*, std::set<int>> suitable() const {
+    [[nodiscard]] std::map<const Buffer*, std::set<Location>> suitable() const {
         constexpr std::uint64_t cache_bytes = 8192;
         auto found = loads_;
         std::erase_if(found, [&](const auto& entry) {
@@ -123,7 +122,7 @@ private:
         return survey_.values.front().sameness(load.address()) != Sameness::nowhere;
     }
 
-    void note_use(const Statement& statement, int line) {
+    void note_use(const Statement& statement, const Location& line) {
         if (statement.address().empty()) return;
         for (const auto operand : statement.operands) {
             const Buffer* buffer = buffer_in(operand);
@@ -138,13 +137,13 @@ private:
     const Survey& survey_;
     const LaunchPlan& plan_;
     std::map<std::string_view, const Buffer*> points_into_;
-    std::map<const Buffer*, std::set<int>> loads_;
+    std::map<const Buffer*, std::set<Location>> loads_;
     std::set<const Buffer*> unsuitable_;
 };
 
 void check_tables(const Survey& survey, const LaunchPlan& plan, Findings& findings) {
     std::vector<std::string> names;
-    std::set<int> lines;
+    std::set<Location> lines;
     std::uint64_t bytes = 0;
     for (const auto& [buffer, loading] : Tables(survey, plan).suitable()) {
         if (bytes + buffer->bytes() + survey.facts.kernel.resources.constant_bytes > 65536) break;
@@ -153,19 +152,40 @@ void check_tables(const Survey& survey, const LaunchPlan& plan, Findings& findin
         bytes += buffer->bytes();
     }
     double heat = 0;
-    for (const int line : lines) heat += survey.heat(line);
+    for (const Location& line : lines) heat += survey.heat(line);
     if (heat < 0.01) return;
     const bool is_one = names.size() == 1;
     findings.push_back({FindingKind::constant_table,
-                        std::ranges::max(lines, {}, [&](int line) { return survey.heat(line); }),
+                        std::ranges::max(lines, {}, [&](const Location& line) { return survey.heat(line); }),
                         fmt("{} ({}) {} only read, and the lanes of a warp read the same element together.",
                             join(names, ", "), format_bytes(bytes), is_one ? "is" : "are"),
                         fmt("Try {} __constant__ memory.", is_one ? "it in" : "them in"), 0.2 * heat});
 }
 
+std::string parameter_name(const KernelFacts& facts, std::size_t index) {
+    for (const Signature& signature :
+         facts.interface != nullptr ? std::span(facts.interface->kernels) : std::span<const Signature>())
+        if (signature.kernel == facts.kernel.signature && index < signature.parameters.size())
+            return fmt("the parameter '{}'", signature.parameters[index].name);
+    return fmt("parameter {}", index + 1);
+}
+
+void check_parameter_copies(const KernelFacts& facts, Findings& findings) {
+    for (const ParameterCopy& copy : facts.kernel.parameter_copies)
+        findings.push_back(
+            {FindingKind::parameter_copy,
+             {},
+             fmt("Every thread copies {} ({}) to its stack frame, since the kernel takes its address or writes to it.",
+                 parameter_name(facts, copy.parameter), format_bytes(copy.bytes)),
+             "Declare it const __grid_constant__, so that it is read where it is. Copy only the members that the "
+             "kernel changes.",
+             0.5});
+}
+
 }  // namespace
 
 void check_local_memory(const Survey& survey, Findings& findings) {
+    check_parameter_copies(survey.facts, findings);
     LocalTraffic spills;
     LocalTraffic arrays;
     double all_runs = 0;
@@ -173,10 +193,10 @@ void check_local_memory(const Survey& survey, Findings& findings) {
         const ListingLine& instruction = (*survey.facts.sass)[row];
         const double runs = guessed_runs(survey.depths[row]);
         all_runs += runs;
-        const int line = instruction.source_lines.empty() ? 0 : instruction.source_lines.front();
-        if (instruction.cause == LocalCause::none || (line != 0 && survey.heat(line) == 0)) continue;
+        const Location& line = instruction.location();
+        if (instruction.cause == LocalCause::none || (line.is_known() && survey.heat(line) == 0)) continue;
         if (instruction.cause == LocalCause::spill && survey.depths[row] > 0) spills.add(line, runs);
-        if (instruction.cause == LocalCause::array && line != 0 && !calls_trigonometry(survey.text_at(line)))
+        if (instruction.cause == LocalCause::array && line.is_known() && !calls_trigonometry(survey.text_at(line)))
             arrays.add(line, runs);
     }
     const auto weight = [&](const LocalTraffic& traffic) { return std::min(1.0, 8 * traffic.runs / all_runs); };

@@ -29,14 +29,15 @@ void add_totals(Counts& counts, const Site& site, const std::vector<Counter>& co
     add_named(counts.not_understood, site.name, times);
     counts.integer_operations += operation.integer_operations * times;
     if (!site.in_global) return;
-    const std::uint64_t bytes = counters[*site.in_global].lanes * operation.access->bytes;
+    const std::uint64_t bytes =
+        site.bytes_read ? counters[*site.bytes_read].lanes : counters[*site.in_global].lanes * operation.access->bytes;
     if (operation.access->loads) counts.global_load_bytes += bytes;
     if (operation.access->stores) counts.global_store_bytes += bytes;
 }
 
 void add_detail(Counts& counts, LineCounts& line, const Site& site, const std::vector<Counter>& counters) {
     const Counter& ran = counters[site.executions];
-    line.line = site.line;
+    line.location = site.location;
     line.executions = std::max(line.executions, ran.lanes);
     line.warp_instructions += ran.warps;
     line.thread_instructions += ran.lanes;
@@ -52,7 +53,7 @@ void add_detail(Counts& counts, LineCounts& line, const Site& site, const std::v
         const Traffic traffic{requests, cost, least};
         (is_shared ? line.shared : line.global) += traffic;
         counts.accesses.push_back(
-            {site.ptx_line, site.line, is_shared, site.operation.access->stores, traffic, addresses});
+            {site.ptx_line, site.location, is_shared, site.operation.access->stores, traffic, addresses});
     }
 }
 
@@ -60,13 +61,13 @@ void add_detail(Counts& counts, LineCounts& line, const Site& site, const std::v
 
 Counts add_up(const Instrumented& instrumented, const std::vector<Counter>& counters) {
     Counts counts{instrumented.depth};
-    std::map<int, LineCounts> lines;
+    std::map<Location, LineCounts> lines;
     for (const Site& site : instrumented.sites) {
         add_totals(counts, site, counters);
-        if (counts.depth == Depth::lines) add_detail(counts, lines[site.line], site, counters);
+        if (counts.depth == Depth::lines) add_detail(counts, lines[site.location], site, counters);
     }
-    for (const auto& [number, line] : lines)
-        if (number != 0) counts.lines.push_back(line);
+    for (const auto& [location, line] : lines)
+        if (location.is_known()) counts.lines.push_back(line);
     std::ranges::sort(counts.arithmetic, {}, &FloatWork::precision);
     return counts;
 }

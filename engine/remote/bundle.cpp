@@ -23,6 +23,7 @@ say() { printf '\n%s-says: %s\n' spillway "$*"; }
 refuse() { say refused "$@"; exit 1; }
 [ -t 0 ] && refuse "It has a terminal, which would garble the data. Leave out -t or --pty, or give ssh -T."
 [ "$(uname -sm)" = "Linux x86_64" ] || refuse "It is $(uname -sm), and the worker is built for Linux x86_64."
+case $XDG_CACHE_HOME in /*) ;; *) unset XDG_CACHE_HOME ;; esac
 root=${XDG_CACHE_HOME:-${HOME:-/dev/null}/.cache}/spillway/workers
 if ! mkdir -p "$root" 2>/dev/null || [ ! -w "$root" ]; then
     root=${TMPDIR:-/tmp}/spillway.workers.$(id -u)

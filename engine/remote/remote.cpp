@@ -68,9 +68,7 @@ Result<Remote> make_remote(std::string_view name, std::string_view command) {
 }
 
 fs::path remotes_path() {
-    const fs::path folder =
-        environment_variable("XDG_CONFIG_HOME").value_or(environment_variable("HOME").value_or("") + "/.config");
-    return folder / "spillway/remotes.toml";
+    return "/" / xdg_folder("XDG_CONFIG_HOME", ".config") / "spillway/remotes.toml";
 }
 
 Result<std::vector<Remote>> read_remotes(const fs::path& path) {

@@ -70,7 +70,9 @@ private:
     static Type alias(const std::string& name, Type type) {
         type.name = name;
         // These are integers to the compiler, but any value that we made up would be a bad handle.
-        if (name.ends_with("TextureObject_t") || name.ends_with("SurfaceObject_t")) type.kind = Type::Kind::opaque;
+        if (name.ends_with("TextureObject_t") || name.ends_with("SurfaceObject_t") || name.starts_with("CUtexObject") ||
+            name.starts_with("CUsurfObject"))
+            type.kind = Type::Kind::opaque;
         return type;
     }
 
@@ -99,6 +101,7 @@ private:
     }
 
     Type record(const Entry& entry, Type type, int depth, bool in_pointer) {
+        if (type.name == "CUtensorMap_st") return type;  // only the driver can encode one
         if (type.name == "__half") return as_scalar(type, Scalar::f16);
         if (type.name == "__nv_bfloat16") return as_scalar(type, Scalar::bf16);
         for (const auto child : entry.children) {

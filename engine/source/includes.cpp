@@ -11,9 +11,14 @@ std::optional<fs::path> resolve_include(std::string_view directive, const fs::pa
     const std::string_view operand = trim(after(directive, "include"));
     if (operand.empty()) return std::nullopt;
     const std::string_view name = before(operand.substr(1), operand[0] == '<' ? ">" : "\"");
-    if (is_file(beside / name)) return (beside / name).lexically_normal();
+    const auto is_taken = [](const fs::path& path) {  // compilers pass over a folder, but would read from a pipe
+        std::error_code error;
+        const auto status = fs::status(path, error);
+        return fs::exists(status) && !fs::is_directory(status);
+    };
+    if (is_taken(beside / name)) return (beside / name).lexically_normal();
     for (const auto& folder : folders)
-        if (is_file(folder / name)) return (folder / name).lexically_normal();
+        if (is_taken(folder / name)) return (folder / name).lexically_normal();
     return std::nullopt;
 }
 

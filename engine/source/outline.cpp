@@ -104,6 +104,17 @@ std::vector<Constant> read_constants(Tokens tokens) {
 
 }  // namespace
 
+Result<std::string> header_text(const Source& source, const fs::path& header) {
+    for (const auto& [path, text] : source.edited_headers)
+        if (is_same_file(path, header)) return text;
+    return read_text_file(header).transform([](TextFile file) { return std::move(file.text); });
+}
+
+void set_header_text(Source& source, const fs::path& header, std::string text) {
+    std::erase_if(source.edited_headers, [&](const EditedHeader& old) { return is_same_file(old.path, header); });
+    source.edited_headers.push_back({real_path(header), std::move(text)});
+}
+
 Outline outline_of(std::string_view text) {
     const auto tokens = tokenize(text);
     return {read_kernels(text, tokens), read_constants(tokens)};
@@ -123,8 +134,8 @@ std::vector<Header> local_headers(const Source& source, const std::vector<fs::pa
     };
     scan(source.path.parent_path(), source.text, std::nullopt);
     for (std::size_t i = 0; i < headers.size(); ++i) {  // NOLINT(modernize-loop-convert): the scan appends
-        if (const auto file = read_text_file(headers[i].path))
-            scan(headers[i].path.parent_path(), file->text, headers[i].line);
+        if (const auto text = header_text(source, headers[i].path))
+            scan(headers[i].path.parent_path(), *text, headers[i].line);
     }
     return headers;
 }
@@ -132,8 +143,7 @@ std::vector<Header> local_headers(const Source& source, const std::vector<fs::pa
 Outline outline_of(const Source& source, const std::vector<fs::path>& include_folders) {
     std::string text = source.text;
     for (const auto& header : local_headers(source, include_folders))
-        if (const auto file = read_text_file(header.path); file && header.path != source.path)
-            text += "\n" + file->text;
+        if (const auto own = header_text(source, header.path); own && header.path != source.path) text += "\n" + *own;
     return outline_of(text);
 }
 

@@ -8,12 +8,24 @@
 
 namespace spillway {
 
+/// A header whose text is to be compiled in place of its file's.
+struct EditedHeader {
+    fs::path path;
+    std::string text;
+    bool operator==(const EditedHeader&) const = default;
+};
+
 /// A CUDA file as it stands in the editor, saved or not.
 struct Source {
     fs::path path;  // absolute; its folder is searched for headers
     std::string text;
+    std::vector<EditedHeader> edited_headers;
     bool operator==(const Source&) const = default;
 };
+
+/// The header's edited text, or else its file's.
+[[nodiscard]] Result<std::string> header_text(const Source& source, const fs::path& header);
+void set_header_text(Source& source, const fs::path& header, std::string text);
 
 /// A `__global__` function's definition, read from the text without compiling it.
 struct KernelText {
@@ -48,7 +60,8 @@ struct Header {
     int line = 0;  // of the `#include` in the source that leads to it
 };
 
-/// The headers that the source includes from its own folder or `include_folders`, directly or not.
+/// The headers that the source includes from its own folder or `include_folders`, directly or not. Some may
+/// be pipes or devices.
 [[nodiscard]] std::vector<Header> local_headers(const Source& source, const std::vector<fs::path>& include_folders);
 
 /// The outline of the source together with its local headers.

@@ -13,7 +13,7 @@ struct Member;
 /// A type as the compiler laid it out, with typedefs seen through.
 struct Type {
     enum class Kind { opaque, scalar, pointer, array, record };
-    Kind kind = Kind::opaque;  // opaque: void, a function, a texture, a union, a bit field
+    Kind kind = Kind::opaque;  // opaque: void, a function, a texture, a tensor map, a union, a bit field
     std::string name;          // as in the source: "const float*"
     std::size_t bytes = 0;
     Scalar scalar = Scalar::u8;

@@ -38,7 +38,7 @@ Agenda agenda_for(const Groundwork& ground) {
         const Slot& slot = slots[i];
         const Cap cap = slot.recipe->cap;
         const bool is_tight = cap && slot.series->kernel != nullptr && *cap < slot.series->kernel->resources.registers;
-        const int stage = is_tight ? 1 : cap ? 2 : 0;
+        const int stage = cap == slot.series->job.options.cap ? 0 : is_tight ? 1 : 2;
         return std::tuple(slot.baseline, slot.series, slot.recipe->padding_bytes, stage,
                           is_tight ? *cap : -cap_rank(cap));
     });

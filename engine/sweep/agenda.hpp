@@ -29,7 +29,7 @@ struct Agenda {
     [[nodiscard]] std::optional<std::size_t> twin_of(std::size_t index) const;
 };
 
-/// The series that share a baseline come together, each with its uncapped build first: that one is the baseline, and
+/// The series that share a baseline come together, each with its own build first: that one is the baseline, and
 /// likely quick. The tightest caps follow, whose long launches keep the GPU busy while the rest compile.
 [[nodiscard]] Agenda agenda_for(const Groundwork& ground);
 

@@ -45,9 +45,11 @@ bool has_one_occupancy(const Arch& arch, const Resources& natural, const Shape& 
     return warps(least) == warps(natural);
 }
 
-/// The least constrained build, with more and more unused shared memory.
-void add_throttled(std::vector<Recipe>& points, const Arch& arch, Resources resources, const Shape& shape) {
-    Recipe recipe = std::ranges::max(points, {}, [](const Recipe& point) { return cap_rank(point.cap); });
+/// The project's own build, or else the least constrained, with more and more unused shared memory.
+void add_throttled(std::vector<Recipe>& points, Cap built_cap, const Arch& arch, Resources resources,
+                   const Shape& shape) {
+    Recipe recipe = std::ranges::max(
+        points, {}, [&](const Recipe& point) { return std::pair(point.cap == built_cap, cap_rank(point.cap)); });
     resources.registers = std::min(resources.registers, std::max(recipe.cap.value_or(max_registers), lowest_cap));
     for (const int padding : paddings_for(arch.capability, demand_of(resources, shape), most_paddings)) {
         recipe.padding_bytes = padding;
@@ -80,11 +82,12 @@ Result<std::vector<Dim3>> parse_blocks(std::string_view text) {
     return blocks;
 }
 
-Result<SweepAxes> parse_axes(const AxesText& text, const Experiment& experiment) {
+Result<SweepAxes> parse_axes(const AxesText& text, const Experiment& experiment, Cap built_cap) {
     const auto or_from_file = [&](const std::string& typed, const char* key) {
         return trim(typed).empty() ? experiment.text_of(key) : typed;
     };
-    SweepAxes axes{.variants = text.variants.value_or(experiment.variants), .throttle = text.throttle};
+    SweepAxes axes{
+        .variants = text.variants.value_or(experiment.variants), .throttle = text.throttle, .built_cap = built_cap};
     if (axes.variants.size() > max_points) return too_many_points();
     for (const std::string& name : axes.variants) SPILLWAY_TRY(settings_of_variant(experiment, name));
     for (const std::string& each : text.vary) {
@@ -97,7 +100,7 @@ Result<SweepAxes> parse_axes(const AxesText& text, const Experiment& experiment)
         axes.blocks = blocks;
     }
     const std::string listed = or_from_file(text.caps, "sweep.caps");
-    SPILLWAY_LET(caps, parse_caps(!listed.empty() ? listed : axes.blocks.empty() ? "auto" : "none"));
+    SPILLWAY_LET(caps, parse_caps(!listed.empty() ? listed : axes.blocks.empty() ? "auto" : to_string(built_cap)));
     axes.caps = caps;
 
     if (text.spills_to_shared) axes.edits.push_back({.spills_to_shared = true});
@@ -142,6 +145,7 @@ std::vector<std::vector<Recipe>> points_of(const SweepAxes& axes, const Recipe& 
     for (const auto& shape : shapes)
         for (const Cap cap : shape && !axes.caps ? automatic_caps(arch, natural, *shape) : std::vector<Cap>())
             if (!std::ranges::contains(caps, cap)) caps.push_back(cap);
+    if (!axes.caps && !std::ranges::contains(caps, axes.built_cap)) caps.push_back(axes.built_cap);
     if (!axes.caps) std::ranges::sort(caps, {}, cap_rank);
 
     std::vector<std::vector<Recipe>> lists(shapes.size());
@@ -152,7 +156,8 @@ std::vector<std::vector<Recipe>> points_of(const SweepAxes& axes, const Recipe& 
         if (!shapes[i] || axes.throttle == Throttle::off) continue;
         const bool is_usual = will_launch && !axes.caps && axes.blocks.empty() && !shapes[i]->cooperative &&
                               program.edit == KernelEdit{} && has_one_occupancy(arch, natural, *shapes[i]);
-        if (axes.throttle == Throttle::on || is_usual) add_throttled(lists[i], arch, natural, *shapes[i]);
+        if (axes.throttle == Throttle::on || is_usual)
+            add_throttled(lists[i], axes.built_cap, arch, natural, *shapes[i]);
     }
     return lists;
 }

@@ -29,6 +29,7 @@ struct SweepAxes {
     std::vector<Dim3> blocks;  // none for the experiment's
     Throttle throttle = Throttle::automatic;
     std::vector<KernelEdit> edits;  // to try as well as the source as it is
+    Cap built_cap;                  // the project's own, which is among the automatic ones
 };
 
 /// The same, as the user types it. What is left empty is taken from the experiment file.
@@ -42,7 +43,7 @@ struct AxesText {
 };
 
 /// With blocks and no caps, the blocks are swept alone.
-[[nodiscard]] Result<SweepAxes> parse_axes(const AxesText& text, const Experiment& experiment);
+[[nodiscard]] Result<SweepAxes> parse_axes(const AxesText& text, const Experiment& experiment, Cap built_cap = {});
 
 /// Reads "NAME=a,b".
 [[nodiscard]] Result<Variation> parse_variation(std::string_view text);
@@ -52,7 +53,7 @@ struct AxesText {
 /// Each variant with each combination of the varied defines, the last changing fastest. There is always one.
 [[nodiscard]] Result<std::vector<Recipe>> programs_of(const SweepAxes& axes);
 
-/// The points of one program, which takes `natural` resources with no cap; a list for each of `shapes`, which go
+/// The points of one program, which takes `natural` resources as built; a list for each of `shapes`, which go
 /// with the blocks. A shape that is not known gets no automatic points.
 [[nodiscard]] std::vector<std::vector<Recipe>> points_of(const SweepAxes& axes, const Recipe& program, const Arch& arch,
                                                          const Resources& natural,

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/base/text.hpp"
+#include "engine/compile/flags.hpp"
 #include "engine/sweep/launching.hpp"
 
 namespace spillway {
@@ -48,7 +49,7 @@ Results describe_sweep(const Job& job, const Groundwork& ground) {
                     .compiler_version = first.natural->compiler_version,
                     .created = utc_now(),
                     .remarks = remarks_on(ground.series)};
-    results.headers = prints_of(local_headers(job.source, job.options.include_folders));
+    results.headers = prints_of(job.source, local_headers(job.source, job.options.include_folders));
     results.options.cap.reset();
     results.options.compiler = first.natural->compiler;
     if (first.recipe.variant.empty()) results.options.instance = first.natural->options.instance;
@@ -59,6 +60,7 @@ Results describe_sweep(const Job& job, const Groundwork& ground) {
         results.why_not_launched = ground.gpu.error().message;
     for (const Series& series : ground.series) {
         add_new(results.diagnostics, series.natural->diagnostics);
+        add_new(results.diagnostics, series.guard_notes);
         if (series.planning) add_new(results.guesses, guesses_in(series.planning->fields));
         if (const LaunchPlan* plan = series.plan()) results.timing = plan->timing;
     }
@@ -78,6 +80,7 @@ void record_counts(Point& point, const Result<const Kernel*>& kernel, const std:
     if (kernel) {
         point.resources = (*kernel)->resources;
         point.notes = cap_notes(*point.build, **kernel);
+        add_new(point.notes, figure_notes(**kernel));
         if (shape) point.occupancy = occupancy_of(point.build->options.arch, **kernel, *shape);
     } else if (kernel.error().kind != ErrorKind::cancelled) {
         point.status = Status::compile_error;
@@ -86,9 +89,10 @@ void record_counts(Point& point, const Result<const Kernel*>& kernel, const std:
     }
 }
 
-void note_code(const Results& results, Point& point, bool is_as_with_no_cap) {
-    if (is_as_with_no_cap)
-        point.notes.emplace_back("No effect: the code is the same as with no cap.");
+void note_code(const Results& results, Point& point, bool has_no_effect) {
+    if (has_no_effect)
+        point.notes.push_back(fmt("No effect: the code is the same as {}.",
+                                  built_cap(results.options) ? "the project builds" : "with no cap"));
     else if (point.same_as)
         point.notes.push_back(
             fmt("The code is the same as with cap {}.", to_string(results.points[*point.same_as].recipe.cap)));

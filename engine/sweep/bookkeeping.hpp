@@ -24,7 +24,7 @@ void add_new(std::vector<T>& list, const std::vector<T>& more) {
 void record_counts(Point& point, const Result<const Kernel*>& kernel, const std::optional<Shape>& shape);
 
 /// Says which other point has the same code, and what unused shared memory does besides.
-void note_code(const Results& results, Point& point, bool is_as_with_no_cap);
+void note_code(const Results& results, Point& point, bool has_no_effect);
 
 void record_outcome(Results& results, Point& point, const Outcome& outcome);
 

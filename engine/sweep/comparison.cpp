@@ -1,6 +1,7 @@
 #include "engine/sweep/comparison.hpp"
 
 #include <cmath>
+#include <span>
 
 #include "engine/base/text.hpp"
 
@@ -30,14 +31,20 @@ std::vector<Change> changes_in_counts(const Inspection& before, const Inspection
     const auto fraction = [](const Inspection& side) {
         return side.occupancy.transform([](const Occupancy& known) { return known.fraction; });
     };
-    return {change_in("registers", a.registers, b.registers, format_number),
-            change_in("stack frame", a.frame.stack_bytes, b.frame.stack_bytes, as_bytes),
-            change_in("spill stores", a.frame.spill_store_bytes, b.frame.spill_store_bytes, as_bytes),
-            change_in("spill loads", a.frame.spill_load_bytes, b.frame.spill_load_bytes, as_bytes),
-            change_in("static shared", a.shared_bytes, b.shared_bytes, as_bytes),
-            change_in("dynamic shared", dynamic(before), dynamic(after), as_bytes),
-            change_in("barriers", a.barriers, b.barriers, format_number),
-            change_in("occupancy", fraction(before), fraction(after), format_percent)};
+    std::vector changes{change_in("registers", a.registers, b.registers, format_number),
+                        change_in("stack frame", a.frame.stack_bytes, b.frame.stack_bytes, as_bytes),
+                        change_in("spill stores", a.frame.spill_store_bytes, b.frame.spill_store_bytes, as_bytes),
+                        change_in("spill loads", a.frame.spill_load_bytes, b.frame.spill_load_bytes, as_bytes),
+                        change_in("static shared", a.shared_bytes, b.shared_bytes, as_bytes),
+                        change_in("dynamic shared", dynamic(before), dynamic(after), as_bytes),
+                        change_in("barriers", a.barriers, b.barriers, format_number),
+                        change_in("occupancy", fraction(before), fraction(after), format_percent)};
+    for (Change& change : std::span(changes).first(5)) {  // those that linking adds to
+        change.before = a.marked(change.before);
+        change.after = b.marked(change.after);
+        if (!change.difference.empty() && (a.is_lower_bound || b.is_lower_bound)) change.difference = "?";
+    }
+    return changes;
 }
 
 Change change_in_time(const std::optional<Times>& before, const std::optional<Times>& after) {

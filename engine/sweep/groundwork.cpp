@@ -8,6 +8,7 @@
 #include "engine/base/text.hpp"
 #include "engine/compile/cubin.hpp"
 #include "engine/launch/gpu.hpp"
+#include "engine/sweep/arch_guards.hpp"
 #include "engine/sweep/inspection.hpp"
 #include "engine/sweep/launching.hpp"
 #include "engine/sweep/resuming.hpp"
@@ -80,7 +81,7 @@ Result<std::vector<Series>> compile_programs(CompilePool& pool, const SweepReque
         if (recipe.edit.spills_to_shared && recipe.edit.attribute.empty())
             SPILLWAY_TRY(bound_threads(pool, request, recipe, stop));
         SPILLWAY_LET(job, with_recipe(request.job, recipe));
-        programs.push_back({recipe, std::move(job)});
+        programs.push_back({recipe, as_built(std::move(job))});
     }
     Builds builds = compile_with_one_compiler(pool, programs, request.job.options.compiler, stop);
     if (stop.stop_requested()) return cancelled();
@@ -97,6 +98,7 @@ Result<std::vector<Series>> compile_programs(CompilePool& pool, const SweepReque
             return bad_input(fmt("In the variant '{}': {}", program.recipe.variant, kernel.error().message));
         SPILLWAY_TRY(kernel);
         program.kernel = *kernel;
+        program.guard_notes = explain_empty_kernels(pool, program.job, *program.natural, {*kernel}, stop);
     }
     return programs;
 }
@@ -119,8 +121,13 @@ public:
             series.planning = plan_launch(series.job.experiment, {*program_.natural, *program_.kernel, outline_});
             // A file is often written where there is no GPU, and its slips should not wait to be found on one.
             const Target any_gpu{{.multiprocessors = 1}, std::numeric_limits<std::uint64_t>::max()};
-            if (const auto plan = interface_ != nullptr ? whole(series.job, any_gpu).plan : LaunchPlan{}; !plan)
-                series.remark = "A launch would be refused. " + plan.error().message;
+            const auto plan = interface_ != nullptr ? whole(series.job, any_gpu).plan : LaunchPlan{};
+            if (!plan) series.remark = "A launch would be refused. " + plan.error().message;
+            // One that is in terms of the GPU's size is not known.
+            const bool knows_grid =
+                plan && interface_ != nullptr && !series.job.experiment.text.contains("multiprocessors");
+            if (auto& shape = series.planning->shape; shape && knows_grid)
+                std::tie(shape->grid, shape->cluster) = std::tie(plan->call.shape.grid, plan->call.shape.cluster);
         }
         auto& plan = series.planning->plan;
         if (!plan) return;
@@ -157,12 +164,14 @@ Result<std::vector<Series>> series_of(CompilePool& pool, const SweepRequest& req
     for (std::size_t i = 0; i < blocks.size(); ++i) {
         all[i].recipe.block = blocks[i];
         SPILLWAY_LET(job, with_recipe(request.job, all[i].recipe));
-        all[i].job = std::move(job);
+        all[i].job = as_built(std::move(job));
     }
 
     std::vector<std::optional<Shape>> shapes(all.size());
     if (program.kernel != nullptr) {
-        const bool needs_interface = target || !request.job.experiment.settings.empty();
+        const EntryPoint& entry = program.kernel->entry;
+        const bool needs_interface =
+            target || !request.job.experiment.settings.empty() || entry.tensor_maps || entry.textures;
         const auto interface =
             needs_interface ? pool.describe(program.job.source, *program.natural, stop) : cancelled();
         if (target) SPILLWAY_TRY(interface);
@@ -183,7 +192,7 @@ Result<std::vector<Series>> series_of(CompilePool& pool, const SweepRequest& req
 /// A gain is over the source as it stands, so that is launched even where it is none of the points.
 Result<> add_standing(CompilePool& pool, SweepRequest request, const Series& program, const Target& target,
                       Groundwork& ground, const std::stop_token& stop) {
-    request.axes = {.caps = std::vector<Cap>{std::nullopt}};
+    request.axes = {.caps = std::vector{program.job.options.cap}};
     SPILLWAY_LET(own, ground.series.front().recipe.block ? series_of(pool, request, program, target, stop)
                                                          : std::vector{ground.series.front()});
     if (own.front().plan() == nullptr) return {};
@@ -196,8 +205,9 @@ Result<> add_standing(CompilePool& pool, SweepRequest request, const Series& pro
         series = ground.series.insert(series, std::move(own.front()));
     }
     ground.standing = series->recipe;
-    ground.standing_is_extra = !std::ranges::contains(series->points, series->recipe);
-    if (ground.standing_is_extra) series->points.push_back(series->recipe);
+    ground.standing.cap = program.job.options.cap;
+    ground.standing_is_extra = !std::ranges::contains(series->points, ground.standing);
+    if (ground.standing_is_extra) series->points.push_back(ground.standing);
     return {};
 }
 
@@ -249,6 +259,7 @@ Result<Groundwork> lay_groundwork(CompilePool& pool, Launcher& launcher, const S
     SPILLWAY_TRY(check_plans(ground.series));
     if (points > max_points) return too_many_points();
     ground.standing = programs.front().recipe;
+    ground.standing.cap = programs.front().job.options.cap;
     if (target && !request.is_bare) SPILLWAY_TRY(add_standing(pool, request, programs.front(), *target, ground, stop));
     return ground;
 }

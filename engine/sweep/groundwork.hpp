@@ -10,7 +10,8 @@
 
 namespace spillway {
 
-/// One variant, with one value of each varied define and one block: compiled with no cap, and planned.
+/// One variant, with one value of each varied define and one block: compiled as built, and planned. That is with no
+/// cap, unless the flags set one.
 struct Series {
     Recipe recipe;
     Job job;
@@ -19,6 +20,7 @@ struct Series {
     std::optional<Planning> planning;
     std::vector<Recipe> points;
     std::string remark;
+    std::vector<Diagnostic> guard_notes;
 
     /// Null if it cannot be launched.
     [[nodiscard]] const LaunchPlan* plan() const { return planning && planning->plan ? &*planning->plan : nullptr; }
@@ -29,7 +31,7 @@ struct Groundwork {
     std::vector<Series> series;  // all from one compiler
     Result<Gpu> gpu;             // or why there will be no launches
     std::string support_cubin;
-    Recipe standing;                 // the source as it stands: the first variant with its own block and no cap
+    Recipe standing;                 // the source as it stands: the first variant with its own block and cap
     bool standing_is_extra = false;  // it is among the points of its series, but was not asked for
 };
 

@@ -21,7 +21,7 @@ HeadStart::HeadStart(CompilePool& pool, const SweepRequest& request) {
             std::ignore = pool.describe(job.source, {.options = job.options}, stop);
         });
     std::vector<Cap> caps = request.axes.caps.value_or(std::vector<Cap>());
-    std::erase(caps, std::nullopt);
+    std::erase(caps, request.axes.built_cap);
     std::ranges::sort(caps);  // as the sweep takes them
     const auto shared = std::make_shared<const Job>(*first);
     for (const Cap cap : caps)

@@ -7,11 +7,11 @@
 
 namespace spillway {
 
-HeaderPrints prints_of(const std::vector<Header>& headers) {
+HeaderPrints prints_of(const Source& source, const std::vector<Header>& headers) {
     HeaderPrints prints;
     for (const Header& header : headers)
-        if (const auto file = read_text_file(header.path))
-            prints[header.path] = fmt("{:016x}", std::hash<std::string>()(file->text));
+        if (const auto text = header_text(source, header.path))
+            prints[header.path] = fmt("{:016x}", std::hash<std::string>()(*text));
     return prints;
 }
 

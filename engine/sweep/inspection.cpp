@@ -5,6 +5,7 @@
 
 #include "engine/listing/ptx.hpp"
 #include "engine/listing/sass.hpp"
+#include "engine/sweep/arch_guards.hpp"
 
 namespace spillway {
 namespace {
@@ -33,7 +34,7 @@ void describe_kernel(Inspection& now, const Outline& outline, const Inspection& 
     now.shape = planning.shape;
     if (now.shape) now.occupancy = occupancy_of(build.options.arch, *now.kernel, *now.shape);
     const bool is_known = now.build == known.build && now.kernel == known.kernel;
-    now.ptx = is_known ? known.ptx : share(list_ptx(build.ptx, now.kernel->symbol, build.unit_path));
+    now.ptx = is_known ? known.ptx : share(list_ptx(build, now.kernel->symbol));
     if (is_known) now.sass = known.sass;
     if (is_known) now.pressure = known.pressure;
     if (now.build == known.build) now.interface = known.interface;
@@ -61,7 +62,7 @@ Result<> plan_fields(CompilePool& pool, Inspection& now, const Outline& outline,
 Result<> inspect(CompilePool& pool, const Job& job, const Inspection& known, const std::optional<Target>& target,
                  const std::stop_token& stop, const std::function<void(const Inspection&)>& publish) {
     Inspection now{.job = job, .headers = local_headers(job.source, job.options.include_folders)};
-    now.header_prints = prints_of(now.headers);
+    now.header_prints = prints_of(job.source, now.headers);
     if (can_reuse_build(known, job)) {
         now.build = known.build;
     } else {
@@ -86,7 +87,9 @@ Result<> inspect(CompilePool& pool, const Job& job, const Inspection& known, con
     const Inspection compiled = now;
     const std::jthread planner([&, planned = now]() mutable {
         const auto status = plan_fields(pool, planned, outline, target, stop);
+        auto guard_notes = explain_empty_kernels(pool, job, *planned.build, {planned.kernel}, stop);
         publish_with([&] {
+            now.guard_notes = std::move(guard_notes);
             std::tie(now.interface, now.fields, now.plan, now.shape, now.occupancy) =
                 std::tie(planned.interface, planned.fields, planned.plan, planned.shape, planned.occupancy);
             if (!status) now.interface_problem = status.error().message;
@@ -122,7 +125,7 @@ Result<Inspection> inspect_kernel(CompilePool& pool, const Job& job, const std::
     if (!build.succeeded) return fail(ErrorKind::failed, first_error(build));
     SPILLWAY_TRY(find_kernel(build, job.kernel));
     Inspection now{.job = job, .build = std::make_shared<const Build>(std::move(build))};
-    now.header_prints = prints_of(local_headers(job.source, job.options.include_folders));
+    now.header_prints = prints_of(job.source, local_headers(job.source, job.options.include_folders));
     describe_kernel(now, outline_of(job.source, job.options.include_folders), {});
     return now;
 }

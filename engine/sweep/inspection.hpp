@@ -26,6 +26,7 @@ struct Inspection {
     std::optional<std::vector<Field>> fields;
     std::shared_ptr<const LaunchPlan> plan;  // null also if a field is wrong
     std::string interface_problem;
+    std::vector<Diagnostic> guard_notes;
     std::shared_ptr<const Pressure> pressure;  // of `sass`
 
     /// The job, naming the kernel and the compiler that it came to.

@@ -1,6 +1,8 @@
 #include "engine/sweep/job.hpp"
 
 #include "engine/base/text.hpp"
+#include "engine/compile/flags.hpp"
+#include "engine/experiment/compile_table.hpp"
 #include "engine/experiment/variants.hpp"
 #include "engine/source/kernel_name.hpp"
 
@@ -12,18 +14,6 @@ Result<CompileOptions> options_in(const Settings& settings, const fs::path& file
     Form form(settings, file);
     CompileOptions options = read_compile_options(form);
     return form.status().transform([&] { return std::move(options); });
-}
-
-/// What `more` leaves at its default stays as it is.
-void add_options(CompileOptions& options, const CompileOptions& more) {
-    if (more.compiler != Compiler::automatic) options.compiler = more.compiler;
-    if (!more.standard.empty()) options.standard = more.standard;
-    options.fast_math |= more.fast_math;
-    options.relocatable |= more.relocatable;
-    set_defines(options.defines, more.defines);
-    options.include_folders.insert(options.include_folders.begin(), more.include_folders.begin(),
-                                   more.include_folders.end());
-    options.flags.insert(options.flags.end(), more.flags.begin(), more.flags.end());
 }
 
 Result<> apply_variant(Job& job, const std::string& name) {
@@ -51,15 +41,20 @@ Result<Job> make_job(Source source, Experiment experiment, const CompileOptions&
 
 Result<Job> with_recipe(Job job, const Recipe& recipe) {
     if (!recipe.variant.empty()) SPILLWAY_TRY(apply_variant(job, recipe.variant));
-    SPILLWAY_LET(text, edit_kernel(std::move(job.source.text), job.kernel, recipe.edit));
-    job.source.text = std::move(text);
+    SPILLWAY_LET(source, edit_kernel(std::move(job.source), job.options.include_folders, job.kernel, recipe.edit));
+    job.source = std::move(source);
     job.options.cap = recipe.cap;
-    set_defines(job.options.defines, recipe.defines);
+    for (const Define& macro : recipe.defines) define(job.options, macro);
     Settings& settings = job.experiment.settings;
     if (const auto& block = recipe.block)
         settings["launch.block"] = {{std::to_string(block->x), std::to_string(block->y), std::to_string(block->z)}};
     if (const std::string own = job.experiment.text_of("launch.padding"); recipe.padding_bytes > 0)
         settings["launch.padding"] = {{fmt("({}) + {}", own.empty() ? "0" : own, recipe.padding_bytes)}};
+    return job;
+}
+
+Job as_built(Job job) {
+    job.options.cap = built_cap(job.options);
     return job;
 }
 
@@ -78,13 +73,14 @@ Result<Build> compile_job(CompilePool& pool, const Job& job, const std::stop_tok
 bool compile_alike(const CompileOptions& a, const CompileOptions& b) {
     const auto code_options = [](const CompileOptions& options) {
         return std::tie(options.cap, options.defines, options.standard, options.fast_math, options.relocatable,
-                        options.flags);
+                        options.flags, options.pre_includes);
     };
     return code_options(a) == code_options(b);
 }
 
 bool run_alike(const Job& a, const Job& b) {
-    return a.source.text == b.source.text && a.options.arch == b.options.arch && compile_alike(a.options, b.options) &&
+    return a.source.text == b.source.text && a.source.edited_headers == b.source.edited_headers &&
+           a.options.arch == b.options.arch && compile_alike(a.options, b.options) &&
            launch_alike(a.experiment, b.experiment);
 }
 

@@ -21,6 +21,9 @@ struct Job {
 /// The job of one point: its variant's settings go over the file's, and the rest of the recipe over those.
 [[nodiscard]] Result<Job> with_recipe(Job job, const Recipe& recipe);
 
+/// With the cap that its flags set, or with none.
+[[nodiscard]] Job as_built(Job job);
+
 /// Compiles the job's file, instantiating its kernel if that is a template with arguments.
 [[nodiscard]] Result<Build> compile_job(CompilePool& pool, const Job& job, const std::stop_token& stop = {},
                                         const std::function<void(const Build&)>& on_first_failure = {});

@@ -7,8 +7,8 @@ namespace {
 
 void add_frame(Json& object, const Frame& frame) {
     object["stack_bytes"] = frame.stack_bytes;
-    object["spill_store_bytes"] = frame.spill_store_bytes;
-    object["spill_load_bytes"] = frame.spill_load_bytes;
+    object["spill_store_bytes"] = or_null(frame.spill_store_bytes);
+    object["spill_load_bytes"] = or_null(frame.spill_load_bytes);
 }
 
 }  // namespace
@@ -25,6 +25,7 @@ void add_resources(Json& object, const std::optional<Resources>& resources) {
     keys["constant_bytes"] = used.constant_bytes;
     keys["barriers"] = or_null(used.barriers);
     keys["unbounded_stack"] = used.unbounded_stack;
+    keys["lower_bound"] = used.is_lower_bound;
     keys["callees"] = Json::array();
     for (const Callee& callee : used.callees) {
         keys["callees"].push_back({{"name", callee.name}, {"symbol", callee.symbol}});
@@ -43,14 +44,23 @@ void add_occupancy(Json& object, const std::optional<Occupancy>& occupancy) {
     merge(object, keys, occupancy.has_value());
 }
 
+Json location_json(const Location& location) {
+    const auto line_or_null = [](int line) { return line > 0 ? Json(line) : Json(); };
+    return {{"line", line_or_null(location.source_line)},
+            {"header_file", text_or_null(location.header)},
+            {"header_line", line_or_null(location.header_line)}};
+}
+
 Json local_uses_json(const std::vector<LocalUse>& uses) {
-    Json list = Json::array();
-    for (const auto& [line, cause, loads, stores] : uses)
-        list.push_back({{"line", line > 0 ? Json(line) : Json()},
-                        {"cause", cause_names[cause]},
-                        {"loads", loads},
-                        {"stores", stores}});
-    return list;
+    const auto figures_of = [](const LocalUse& use) {
+        return Json{{"cause", cause_names[use.cause]}, {"loads", use.loads}, {"stores", use.stores}};
+    };
+    return by_source_line(uses, figures_of, [](LocalUse& sum, const LocalUse& more) {
+        if (sum.cause != more.cause) return false;
+        sum.loads += more.loads;
+        sum.stores += more.stores;
+        return true;
+    });
 }
 
 Json diagnostics_json(const std::vector<Diagnostic>& diagnostics) {

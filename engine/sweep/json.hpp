@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include <nlohmann/json.hpp>
 
 #include "engine/compile/build.hpp"
@@ -28,6 +30,38 @@ void merge(Json& object, const Json& known, bool is_known);
 /// Unknown resources give the same keys, with null.
 void add_resources(Json& object, const std::optional<Resources>& resources);
 void add_occupancy(Json& object, const std::optional<Occupancy>& occupancy);
+/// `line`, which is the source's, and beside it `header_file` and `header_line`.
+[[nodiscard]] Json location_json(const Location& location);
+
+/// A list with one entry for each line of the source, which takes in the header code that was inlined there and lists
+/// it under `parts`. Code that no line of the source leads to has entries of its own. `join` adds an item to a sum, or
+/// gives false if they are to stay apart.
+template <class Item>
+[[nodiscard]] Json by_source_line(const std::vector<Item>& items, const auto& figures_of, const auto& join) {
+    const auto entry_for = [&](const Item& item) {
+        Json entry = location_json(item.location);
+        entry.update(figures_of(item));
+        return entry;
+    };
+    std::vector<std::pair<Item, std::vector<const Item*>>> sums;
+    std::multimap<int, std::size_t> by_line;
+    for (const Item& item : items) {
+        const int line = item.location.source_line;
+        auto [sum, end] = by_line.equal_range(line);
+        while (sum != end && !join(sums[sum->second].first, item)) ++sum;
+        if (sum == end && line > 0) by_line.emplace(line, sums.size());
+        (sum == end ? sums.emplace_back(item, std::vector<const Item*>()) : sums[sum->second]).second.push_back(&item);
+    }
+    Json list = Json::array();
+    for (auto& [sum, parts] : sums) {
+        if (parts.size() > 1) sum.location = {sum.location.source_line};
+        list.push_back(entry_for(sum));
+        if (parts.size() > 1)
+            for (const Item* part : parts) list.back()["parts"].push_back(entry_for(*part));
+    }
+    return list;
+}
+
 [[nodiscard]] Json local_uses_json(const std::vector<LocalUse>& uses);
 [[nodiscard]] Json diagnostics_json(const std::vector<Diagnostic>& diagnostics);
 

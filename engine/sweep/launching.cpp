@@ -24,15 +24,6 @@ Result<Planning> plan_job(CompilePool& pool, const Job& job, const Build& build,
     return plan_launch(job.experiment, subject_for(build, kernel, outline, interface, target));
 }
 
-Result<> check_block_for(const Kernel& kernel, const Dim3& block) {
-    SPILLWAY_TRY(check_block(block));
-    if (const auto most = kernel.entry.max_threads; most && block.volume() > *most)
-        return bad_input(
-            fmt("The block has {:.0f} threads, but the kernel's __launch_bounds__ allow {}. Use a smaller block.",
-                block.volume(), *most));
-    return {};
-}
-
 std::optional<Occupancy> occupancy_of(const Arch& arch, const Kernel& kernel, const Shape& shape) {
     if (!check_block_for(kernel, shape.block)) return Occupancy{.limiters = {Limiter::warps}};
     return occupancy_of(arch, kernel.resources, shape);
@@ -40,7 +31,7 @@ std::optional<Occupancy> occupancy_of(const Arch& arch, const Kernel& kernel, co
 
 Result<> check_runs_on(const Gpu& gpu, const Build& build) {
     const Arch& arch = build.options.arch;
-    if (!runs_on(gpu, arch.capability, arch.suffix))
+    if (!arch.runs_on(gpu.capability))
         return fail(ErrorKind::missing, fmt("Code for {} does not run on the {}. Choose sm_{} to launch.", arch.name(),
                                             gpu.name, gpu.capability));
     return check_driver(gpu, build.compiler_version);
@@ -48,6 +39,7 @@ Result<> check_runs_on(const Gpu& gpu, const Build& build) {
 
 Result<Launch> make_launch(const Build& build, const Call& call) {
     SPILLWAY_LET(kernel, find_kernel(build, call.kernel));
+    SPILLWAY_TRY(check_launch(build, *kernel, call.shape));
     return Launch{build.cubin, kernel->symbol, call};
 }
 

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "engine/experiment/launch_limits.hpp"
 #include "engine/launch/gpu.hpp"
 #include "engine/sweep/job.hpp"
 
@@ -19,9 +20,6 @@ struct Target {
 /// Plans a launch of one of the build's kernels. That takes a debug compile, for the parameters.
 [[nodiscard]] Result<Planning> plan_job(CompilePool& pool, const Job& job, const Build& build, const Kernel& kernel,
                                         const std::optional<Target>& target, const std::stop_token& stop);
-
-/// Says why no GPU would launch the kernel with this block, if none would.
-[[nodiscard]] Result<> check_block_for(const Kernel& kernel, const Dim3& block);
 
 /// Not one block fits if the kernel's own bounds forbid it.
 [[nodiscard]] std::optional<Occupancy> occupancy_of(const Arch& arch, const Kernel& kernel, const Shape& shape);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/base/text.hpp"
+#include "engine/compile/flags.hpp"
 
 namespace spillway {
 namespace {
@@ -60,8 +61,8 @@ std::string axis_title(Measure measure) {
 
 std::optional<double> value_of(const Point& point, Measure measure) {
     const HardwareCounts hardware = point.hardware.value_or(HardwareCounts{});
-    const auto of_frame = [&](int Frame::* member) {
-        return point.resources.transform([&](const Resources& used) { return used.frame.*member; });
+    const auto of_frame = [&](auto member) {
+        return point.resources.and_then([&](const Resources& used) { return std::optional<int>(used.frame.*member); });
     };
     switch (measure) {
         case Measure::occupancy:
@@ -138,8 +139,8 @@ std::optional<std::size_t> best_point(const Results& results) {
     }
     if (!best) return best;
 
-    const auto changes = [](const Recipe& recipe) {
-        return (recipe.cap ? 1 : 0) + (recipe.edit != KernelEdit{} ? 1 : 0);
+    const auto changes = [built = built_cap(results.options)](const Recipe& recipe) {
+        return (recipe.cap != built ? 1 : 0) + (recipe.edit != KernelEdit{} ? 1 : 0);
     };
     const Point& fastest = results.points[*best];
     for (std::size_t i = 0; i < results.points.size(); ++i) {

@@ -4,17 +4,38 @@
 
 #include "engine/base/shell.hpp"
 #include "engine/base/text.hpp"
+#include "engine/compile/flags.hpp"
 #include "engine/experiment/variants.hpp"
+#include "engine/source/text_file.hpp"
+#include "engine/sweep/caps.hpp"
 
 namespace spillway {
 namespace {
 
-std::vector<KernelEdit> edits_for(const Point& best) {
+bool has_own_block(const Results& results, const Point& point) {
+    return results.standing && results.standing->recipe.block == point.recipe.block;
+}
+
+/// Launch bounds hold for every launch of the kernel, so no other may be left with a larger block.
+bool may_bound_threads(const Results& results, const Point& best) {
+    const Experiment experiment = parse_experiment(results.experiment, {}).value_or(Experiment{});
+    const auto has_its_own = [&](const std::string& name) {
+        return deciding_key(experiment, name, "launch.block") != "launch.block";
+    };
+    const bool is_written = best.recipe.block && !has_own_block(results, best);
+    if (!is_written && !(results.standing && results.standing->block <= best.block)) return false;
+    return std::ranges::none_of(experiment.variants, [&](const std::string& name) {
+        return name != best.recipe.variant && (has_its_own(name) || has_its_own(best.recipe.variant));
+    });
+}
+
+std::vector<KernelEdit> edits_to_try(const Results& results, const Point& best) {
     const KernelEdit& own = best.recipe.edit;
-    if (!best.recipe.cap) return own == KernelEdit{} ? std::vector<KernelEdit>() : std::vector{own};
+    if (best.recipe.cap == built_cap(results.options))
+        return own == KernelEdit{} ? std::vector<KernelEdit>() : std::vector{own};
     std::vector<KernelEdit> edits{
-        {fmt("__maxnreg__({})", std::min(*best.recipe.cap, max_registers)), own.spills_to_shared}};
-    if (best.block && best.occupancy)
+        {fmt("__maxnreg__({})", std::min(cap_rank(best.recipe.cap), max_registers)), own.spills_to_shared}};
+    if (best.block && best.occupancy && may_bound_threads(results, best))
         edits.push_back(
             {fmt("__launch_bounds__({}, {})", *best.block, best.occupancy->blocks_per_sm), own.spills_to_shared});
     return edits;
@@ -33,21 +54,26 @@ std::optional<Offer> plain_offer(const Results& results) {
     for (const Define& define : job->options.defines)
         if (!std::ranges::contains(results.options.defines, define))
             flags.push_back(shell_quoted("-D" + to_string({define})));
-    const auto common = code_flags(results.options, Compiler::nvcc);
+    CompileOptions built = results.options;
+    built.cap = built_cap(built);
+    const auto common = code_flags(built, Compiler::nvcc);
     // The flag alone loses to an attribute in the source.
     const bool overrides =
         std::ranges::any_of(best.notes, [](const std::string& note) { return note.starts_with("Overrides"); });
     for (const std::string& flag : code_flags(job->options, Compiler::nvcc))
         if (!std::ranges::contains(common, flag) && (overrides || !flag.contains("override-directive")))
             flags.push_back(flag);
+    if (built.cap && !best.recipe.cap) flags.emplace_back("--maxrregcount=0");
     if (best.recipe.edit != KernelEdit{}) flags.clear();  // no flag does what that edit does
-    const bool is_own_block = results.standing && results.standing->recipe.block == best.recipe.block;
-    return Offer{join(flags, " "), is_own_block ? std::nullopt : best.recipe.block, job->kernel};
+    return Offer{.flags = join(flags, " "),
+                 .block = has_own_block(results, best) ? std::nullopt : best.recipe.block,
+                 .kernel = job->kernel,
+                 .variant = best.recipe.variant};
 }
 
 bool has_edits_to_try(const Results& results) {
     const auto best = best_point(results);
-    return best && !edits_for(results.points[*best]).empty();
+    return best && !edits_to_try(results, results.points[*best]).empty();
 }
 
 Result<Offer> measure_offer(CompilePool& pool, Launcher& launcher, const Results& results, const Gpu& gpu,
@@ -55,7 +81,7 @@ Result<Offer> measure_offer(CompilePool& pool, Launcher& launcher, const Results
     auto offer = plain_offer(results);
     if (!offer) return Offer{};
     const Point& best = results.points[*best_point(results)];
-    SweepAxes axes{.caps = std::vector<Cap>{std::nullopt}, .edits = edits_for(best)};
+    SweepAxes axes{.caps = std::vector{built_cap(results.options)}, .edits = edits_to_try(results, best)};
     if (axes.edits.empty()) return *offer;
 
     Point unedited = best;
@@ -85,6 +111,63 @@ Result<Offer> measure_offer(CompilePool& pool, Launcher& launcher, const Results
     }
     std::ranges::sort(offer->edits, std::greater(), [](const TriedEdit& tried) { return tried.gain.estimate; });
     return *offer;
+}
+
+Result<Application> application_of(const Offer& offer, const Results& results, const Experiment& experiment) {
+    Application application;
+    if (const TriedEdit* best = offer.best_edit()) {
+        const Source& source = results.source;
+        const fs::path header = header_defining(source, results.options.include_folders, offer.kernel);
+        SPILLWAY_LET(old, header.empty() ? source.text : header_text(source, header));
+        SPILLWAY_LET(text, edit_kernel(old, offer.kernel, best->edit));
+        application.file = {header.empty() ? source.path : header, std::move(text)};
+    }
+    if (offer.block)
+        application.block = Edit{deciding_key(experiment, offer.variant, "launch.block"),
+                                 split_list(replace_all(to_string(*offer.block), "x", ",")), true};
+    return application;
+}
+
+Result<std::vector<std::string>> apply_to_files(const Offer& offer, const Results& results, Job job) {
+    if (changes_in(offer).empty()) return {};
+    const fs::path settings_path = job.experiment.path;
+    SPILLWAY_LET(source, read_text_file(job.source.path));
+    SPILLWAY_LET(settings, is_present(settings_path) ? read_text_file(settings_path) : TextFile{});
+    SPILLWAY_LET(experiment, parse_experiment(settings.text, settings_path));
+    job.source.text = source.text;
+    job.experiment = experiment;
+    const Outdated outdated =
+        outdated_by(results, job, prints_of(job.source, local_headers(job.source, job.options.include_folders)));
+    if (outdated != Outdated::no && outdated != Outdated::options)  // the options were not read again
+        return fail(ErrorKind::failed, fmt("Nothing is applied, as {} changed during the sweep.", describe(outdated)));
+
+    // The block goes first: launch bounds without it would leave a kernel that cannot be launched.
+    SPILLWAY_LET(application, application_of(offer, results, experiment));
+    std::vector<std::pair<fs::path, std::string>> files;
+    if (application.block) {
+        SPILLWAY_LET(edited, apply_edit(experiment, *application.block));
+        SPILLWAY_LET(bytes, encode_text(edited.text, settings.format));
+        files.emplace_back(settings_path, bytes);
+    }
+    if (application.file) {
+        const auto& [path, text] = *application.file;
+        SPILLWAY_LET(old, read_text_file(path));
+        SPILLWAY_LET(bytes, encode_text(text, old.format));
+        files.emplace_back(path, bytes);
+    }
+    std::vector<std::string> written;
+    for (const auto& [path, bytes] : files) {
+        SPILLWAY_TRY(write_file(path, bytes));
+        written.push_back(path);
+    }
+    return written;
+}
+
+std::string changes_in(const Offer& offer) {
+    std::vector<std::string> parts;
+    if (offer.best_edit() != nullptr) parts.push_back(to_string(offer.best_edit()->edit));
+    if (offer.block) parts.push_back("block " + to_string(*offer.block));
+    return join(parts, " and ");
 }
 
 std::string describe(const Offer& offer) {

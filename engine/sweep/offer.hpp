@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/experiment/editing.hpp"
 #include "engine/sweep/sweep.hpp"
 #include "engine/sweep/verdict.hpp"
 
@@ -14,7 +15,7 @@ namespace spillway {
 struct TriedEdit {
     KernelEdit edit;
     int registers = 0;
-    Gain gain;          // over the same variant and block with no cap
+    Gain gain;          // over the same variant and block as built
     bool pays = false;  // it is faster than that, and no tie
 };
 
@@ -25,6 +26,7 @@ struct Offer {
     std::string kernel;
     std::vector<TriedEdit> edits;  // the fastest first
     std::string problem;           // why there are none
+    std::string variant;           // whose block is meant
 
     /// Null if none pays.
     [[nodiscard]] const TriedEdit* best_edit() const {
@@ -41,6 +43,22 @@ struct Offer {
 /// written into a copy of the source and raced against it.
 [[nodiscard]] Result<Offer> measure_offer(CompilePool& pool, Launcher& launcher, const Results& results, const Gpu& gpu,
                                           const std::stop_token& stop);
+
+/// What Apply writes.
+struct Application {
+    std::optional<EditedHeader> file;  // the source or a header, with its new text
+    std::optional<Edit> block;         // of the experiment file
+};
+
+/// `experiment` is the one that was swept, perhaps laid out anew.
+[[nodiscard]] Result<Application> application_of(const Offer& offer, const Results& results,
+                                                 const Experiment& experiment);
+
+/// Writes that into the files of the job that was swept, unless any has changed since. Gives their paths.
+[[nodiscard]] Result<std::vector<std::string>> apply_to_files(const Offer& offer, const Results& results, Job job);
+
+/// "__maxnreg__(112) and block 128"; empty if there is nothing to write.
+[[nodiscard]] std::string changes_in(const Offer& offer);
 
 /// "__maxnreg__(112) measured 4.4% faster than with no limit (4.1% to 4.7%).", or why no edit is offered.
 [[nodiscard]] std::string describe(const Offer& offer);

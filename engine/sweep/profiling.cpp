@@ -4,6 +4,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/profile/counting.hpp"
+#include "engine/sweep/bookkeeping.hpp"
 #include "engine/sweep/staging.hpp"
 
 namespace spillway {
@@ -49,7 +50,6 @@ Result<Counts> profile_job(CompilePool& pool, Launcher& launcher, const Job& job
                            const std::stop_token& stop) {
     SPILLWAY_LET(staged, stage(pool, launcher, job, gpu, stop));
     const auto& [build, kernel, plan, guesses, support] = staged;
-    SPILLWAY_TRY(check_block(plan.call.shape.block));
     SPILLWAY_LET(copy, make_counting_copy(pool.toolchain(), build, kernel, plan.call.shape, Depth::lines, stop));
     SPILLWAY_LET(counts, count_launch(launcher, copy, build, kernel, plan, stop));
     if (const auto remark = disagreement(plan.work.flops, static_cast<double>(counts.flops())))
@@ -62,7 +62,7 @@ std::vector<Finding> findings_on(const Inspection& inspection, const Gpu* gpu, c
                                  std::optional<MeasuredStep> step) {
     if (inspection.kernel == nullptr) return {};
     return findings_for({inspection.job.source, *inspection.build, *inspection.kernel, inspection.sass.get(),
-                         inspection.shape, inspection.plan.get(), gpu, counts, step});
+                         inspection.shape, inspection.plan.get(), gpu, counts, step, inspection.interface.get()});
 }
 
 std::optional<MeasuredStep> measured_step(const Results& results, const Point& point) {
@@ -118,8 +118,14 @@ Result<> add_hardware_counts(CompilePool& pool, const std::vector<std::string>& 
         groups.back().push_back(i);
     }
     for (const auto& points : groups) {
-        SPILLWAY_LET(counts, read_series(pool, {ncu, launch_worker}, results, points, gpu, stop));
-        for (std::size_t i = 0; i < points.size(); ++i) results.points[points[i]].hardware = counts[i];
+        SPILLWAY_LET(counts,
+                     read_series(pool, {.ncu = ncu, .worker_command = launch_worker, .cache = results.timing.cache},
+                                 results, points, gpu, stop));
+        for (std::size_t i = 0; i < points.size(); ++i) {
+            results.points[points[i]].hardware = counts[i];
+            if (const std::string missing = missing_metrics(counts[i]); !missing.empty())
+                add_new(results.remarks, {missing});
+        }
     }
     for (Point& point : results.points)
         if (point.same_as) point.hardware = results.points[*point.same_as].hardware;

@@ -22,7 +22,7 @@ std::string to_string(const Dim3& block) {
 }
 
 std::string program_label(const Recipe& recipe) {
-    return listed({recipe.variant, to_string(recipe.defines), to_string(recipe.edit)}, " ");
+    return escape_controls(listed({recipe.variant, to_string(recipe.defines), to_string(recipe.edit)}, " "));
 }
 
 std::string series_label(const Recipe& recipe) {

@@ -46,6 +46,31 @@ std::string provenance(const Results& results) {
                cache_names[results.timing.cache]);
 }
 
+Outdated outdated_by(const Results& results, const Job& job, const HeaderPrints& headers) {
+    if (results.source.text != job.source.text) return Outdated::source;
+    if (differ(results.headers, headers)) return Outdated::header;
+    const auto then = parse_experiment(results.experiment, {});
+    if (!then || !launch_alike(job.experiment, *then)) return Outdated::launch;
+    CompileOptions options = job.options;
+    options.cap = results.options.cap;
+    return compile_alike(options, results.options) ? Outdated::no : Outdated::options;
+}
+
+std::string_view describe(Outdated outdated) {
+    switch (outdated) {
+        case Outdated::source: return "the source has";
+        case Outdated::header: return "a header has";
+        case Outdated::launch: return "the launch has";
+        case Outdated::options: return "the compiler's options have";
+        case Outdated::no: break;
+    }
+    return {};
+}
+
+bool has_times(const Results& results) {
+    return std::ranges::any_of(results.points, [](const Point& point) { return point.times.has_value(); });
+}
+
 const Point* point_for(const Results& results, const Recipe& recipe, const Inspection& seen) {
     if (differ(results.headers, seen.header_prints)) return nullptr;
     const auto listed = std::ranges::find(results.points, recipe, &Point::recipe);

@@ -84,6 +84,16 @@ struct Results {
 /// "NVIDIA H100 · NVRTC 13.0.88, sm_90 · L2 flushed, ...".
 [[nodiscard]] std::string provenance(const Results& results);
 
+/// What keeps results from describing a job.
+enum class Outdated { no, source, header, launch, options };
+
+/// `headers` are the job's own, as they are now.
+[[nodiscard]] Outdated outdated_by(const Results& results, const Job& job, const HeaderPrints& headers);
+/// "the source has"; empty if nothing has changed.
+[[nodiscard]] std::string_view describe(Outdated outdated);
+
+[[nodiscard]] bool has_times(const Results& results);
+
 /// The point that measured this very kernel, build and launch; null if none did.
 [[nodiscard]] const Point* point_for(const Results& results, const Recipe& recipe, const Inspection& seen);
 

@@ -31,14 +31,14 @@ std::vector<Define> read_defines(const Json& object) {
     std::vector<Define> defines;
     for (const auto& [name, value] : object.items()) {
         defines.push_back({name, value});
-        if (!is_identifier(name) || !parse_define(name + "=" + defines.back().value))
+        if (parse_define(name + "=" + defines.back().value).value_or(Define{}).name != name || name.empty())
             throw std::invalid_argument("a define is not a name with a value on one line");
     }
     return defines;
 }
 
 Frame read_frame(const Json& object) {
-    return {object.at("stack_bytes"), object.at("spill_store_bytes"), object.at("spill_load_bytes")};
+    return {object.at("stack_bytes"), maybe<int>(object, "spill_store_bytes"), maybe<int>(object, "spill_load_bytes")};
 }
 
 std::optional<Resources> read_resources(const Json& object) {
@@ -48,7 +48,8 @@ std::optional<Resources> read_resources(const Json& object) {
                         .shared_bytes = object.at("shared_bytes"),
                         .constant_bytes = object.at("constant_bytes"),
                         .barriers = maybe<int>(object, "barriers"),
-                        .unbounded_stack = object.at("unbounded_stack")};
+                        .unbounded_stack = object.at("unbounded_stack"),
+                        .is_lower_bound = maybe<bool>(object, "lower_bound").value_or(false)};
     for (const Json& callee : object.at("callees"))
         resources.callees.push_back({callee.at("name"), callee.at("symbol"), read_frame(callee)});
     return resources;
@@ -90,9 +91,14 @@ Recipe read_recipe(const Json& object) {
 
 std::vector<LocalUse> read_local_uses(const Json& list) {
     std::vector<LocalUse> uses;
-    for (const Json& use : list)
-        uses.push_back({maybe<int>(use, "line").value_or(0), named(use.at("cause"), cause_names), use.at("loads"),
-                        use.at("stores")});
+    for (const Json& entry : list)
+        for (const Json& use : entry.value("parts", Json::array({entry})))
+            uses.push_back({{maybe<int>(use, "line").value_or(0),
+                             maybe<Json>(use, "header_file").transform(read_path).value_or(""),
+                             maybe<int>(use, "header_line").value_or(0)},
+                            named(use.at("cause"), cause_names),
+                            use.at("loads"),
+                            use.at("stores")});
     return uses;
 }
 
@@ -140,6 +146,11 @@ Result<CompileOptions> read_options(const Json& root) {
                            .flags = object.at("flags"),
                            .instance = object.at("instance")};
     for (const Json& folder : object.at("include")) options.include_folders.push_back(read_path(folder));
+    for (const Json& folder : object.value("system_include", Json::array()))
+        options.system_folders.push_back(read_path(folder));
+    for (const Json& header : object.value("pre_include", Json::array()))
+        options.pre_includes.push_back(read_path(header));
+    options.link_commands = maybe<Json>(object, "link_with").transform(read_path).value_or("");
     SPILLWAY_TRY(check_options(options));
     return options;
 }
@@ -198,6 +209,10 @@ Result<Results> read_root(const Json& root) {
         .remarks = root.at("remarks"),
         .printed = root.at("printed")};
     SPILLWAY_TRY(check_source_size(results.source.text));
+    for (const Json& header : root.at("source").value("edited_headers", Json::array())) {
+        set_header_text(results.source, read_path(header.at("path")), header.at("text"));
+        SPILLWAY_TRY(check_source_size(results.source.edited_headers.back().text));
+    }
     if (!root.at("gpu").is_null()) results.gpu = read_gpu(root.at("gpu"));
     for (const Json& entry : root.at("diagnostics"))
         results.diagnostics.push_back({named(entry.at("severity"), severity_names),

@@ -83,7 +83,17 @@ Json options_json(const CompileOptions& options) {
             {"fast_math", options.fast_math},
             {"relocatable", options.relocatable},
             {"flags", options.flags},
-            {"instance", options.instance}};
+            {"instance", options.instance},
+            {"system_include", std::vector<std::string>(options.system_folders.begin(), options.system_folders.end())},
+            {"pre_include", options.pre_includes},
+            {"link_with", text_or_null(options.link_commands)}};
+}
+
+Json source_json(const Source& source) {
+    Json object{{"path", source.path.string()}, {"text", source.text}, {"edited_headers", Json::array()}};
+    for (const auto& [path, text] : source.edited_headers)
+        object["edited_headers"].push_back({{"path", path.string()}, {"text", text}});
+    return object;
 }
 
 Json gpu_json(const Gpu& gpu) {
@@ -100,7 +110,7 @@ Json gpu_json(const Gpu& gpu) {
 std::string csv_cell(const Json& value) {
     if (value.is_null()) return {};
     if (!value.is_string()) return value.dump();
-    std::string text = value;
+    std::string text = escape_controls(value.get<std::string>(), "\t\r\n");
     if (!text.empty() && std::string_view("=+-@\t\r").contains(text[0])) text.insert(0, "'");
     return text.find_first_of(",;\"\r\n") == std::string::npos ? text : "\"" + replace_all(text, "\"", "\"\"") + "\"";
 }
@@ -135,7 +145,7 @@ std::string to_json(const Results& results) {
                         {"floor_ms", or_null(results.timer_floor_ms)}}},
                       {"gpu", results.gpu ? gpu_json(*results.gpu) : Json()},
                       {"options", options_json(results.options)},
-                      {"source", {{"path", results.source.path.string()}, {"text", results.source.text}}},
+                      {"source", source_json(results.source)},
                       {"headers", headers},
                       {"experiment", results.experiment},
                       {"ceilings", or_null(results.ceilings.transform(ceilings_json))},

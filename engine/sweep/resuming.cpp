@@ -21,7 +21,9 @@ Result<SweepRequest> resuming(SweepRequest request, std::shared_ptr<const Result
         return bad_input(fmt("That sweep ran on {}, and this GPU is {}. Choose the same kind, or sweep again.",
                              earlier->gpu->name, gpu.name));
     SPILLWAY_LET(experiment, parse_experiment(earlier->experiment, request.job.experiment.path));
-    if (request.job.source.text != earlier->source.text || !launch_alike(request.job.experiment, experiment))
+    if (request.job.source.text != earlier->source.text ||
+        request.job.source.edited_headers != earlier->source.edited_headers ||
+        !launch_alike(request.job.experiment, experiment))
         return bad_input("The source or its launch has changed since that sweep. Sweep again.");
 
     request.job.options = earlier->options;

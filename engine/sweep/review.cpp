@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/base/text.hpp"
+#include "engine/compile/flags.hpp"
 #include "engine/sweep/profiling.hpp"
 #include "engine/sweep/verdict.hpp"
 
@@ -31,12 +32,14 @@ Result<Review> review_point(CompilePool& pool, const Results& results, const Poi
         .basis = basis_for(seen, point)};
 }
 
-/// The first series with no cap, whether or not that was swept.
+/// The first series as built, whether or not that was swept.
 Point as_it_stands(const Results& results) {
     if (results.standing) return *results.standing;
     const Point& first = results.points.front();
-    const auto swept = std::ranges::find(results.points, first.recipe.series(), &Point::recipe);
-    return swept != results.points.end() ? *swept : Point{first.recipe.series(), first.kernel};
+    Recipe recipe = first.recipe.series();
+    recipe.cap = built_cap(results.options);
+    const auto swept = std::ranges::find(results.points, recipe, &Point::recipe);
+    return swept != results.points.end() ? *swept : Point{recipe, first.kernel};
 }
 
 }  // namespace

@@ -60,11 +60,12 @@ SpillMap spill_map(const Results& results, const Recipe& program) {
 
     for (std::size_t column = 0; column < map.points.size(); ++column) {
         for (const LocalUse& use : *results.points[map.points[column]].local_uses) {
-            auto row = std::ranges::find_if(
-                map.rows, [&](const SpillRow& other) { return other.line == use.line && other.cause == use.cause; });
+            auto row = std::ranges::find_if(map.rows, [&](const SpillRow& other) {
+                return other.location == use.location && other.cause == use.cause;
+            });
             if (row == map.rows.end())
                 row = map.rows.insert(
-                    row, {use.line, use.cause, cap_of(map.points[column]), std::vector<int>(map.points.size())});
+                    row, {use.location, use.cause, cap_of(map.points[column]), std::vector<int>(map.points.size())});
             row->accesses[column] = use.loads + use.stores;
         }
     }

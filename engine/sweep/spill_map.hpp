@@ -17,7 +17,7 @@ namespace spillway {
 
 /// One source line's use of local memory for one cause, across the caps of a sweep.
 struct SpillRow {
-    int line = 0;
+    Location location;
     LocalCause cause = LocalCause::spill;
     Cap first_cap;              // the loosest cap at which it does
     std::vector<int> accesses;  // loads and stores in the code, for each cap

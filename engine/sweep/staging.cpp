@@ -15,6 +15,7 @@ Result<Staged> stage(CompilePool& pool, Launcher& launcher, const Job& job, cons
     SPILLWAY_LET(free_bytes, opening.get());
     SPILLWAY_LET(planning, plan_job(pool, job, build, *kernel, Target{gpu, free_bytes}, stop));
     SPILLWAY_LET(plan, std::move(planning.plan));
+    SPILLWAY_TRY(check_launch(build, *kernel, plan.call.shape));
     SPILLWAY_LET(support, compiling.get());
     SPILLWAY_TRY(prepare_launches(launcher, gpu, support, build, plan));
     return Staged{build, *kernel, std::move(plan), guesses_in(planning.fields), std::move(support)};

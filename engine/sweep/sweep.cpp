@@ -83,7 +83,7 @@ private:
     }
 
     Result<std::shared_ptr<const Build>> build_of(const Series& series, Cap cap) {
-        if (!cap || series.kernel == nullptr) return series.natural;
+        if (cap == series.job.options.cap || series.kernel == nullptr) return series.natural;
         CompileOptions options = series.natural->options;
         options.cap = cap;
         SPILLWAY_LET(build, pool_.compile(series.job.source, options, stop_));
@@ -134,7 +134,9 @@ private:
         const Slot& slot = slots_[index];
         const auto attempt = [&]() -> Result<Outcome> {
             SPILLWAY_LET(plan, slot.series->planning->plan.transform([](const LaunchPlan& made) { return &made; }));
-            SPILLWAY_TRY(check_block_for(*slot.series->kernel, slot.shape()->block));
+            const Build& build = *results_.points[index].build;
+            SPILLWAY_LET(kernel, find_kernel(build, slot.series->kernel->signature));
+            SPILLWAY_TRY(check_launch(build, *kernel, *slot.shape()));
             if (const auto& occupancy = results_.points[index].occupancy;
                 !ground_.gpu && occupancy && occupancy->blocks_per_sm == 0)
                 return bad_input(describe(*occupancy));
@@ -180,8 +182,8 @@ private:
         const auto outcome = twin ? outcomes_.at(*twin) : outcome_of(index);
         if (!outcome) return;
         if (!twin) outcomes_[index] = *outcome;
-        const bool has_no_effect =
-            point.recipe.cap && slots_[index].code == code_identity(series.natural->cubin, *series.kernel);
+        const bool has_no_effect = point.recipe.cap != series.job.options.cap &&
+                                   slots_[index].code == code_identity(series.natural->cubin, *series.kernel);
         change([&] {
             point.same_as = twin;
             note_code(results_, point, has_no_effect);

@@ -134,8 +134,9 @@ std::string summary_of(const Results& results) {
     std::string text = fmt("Fastest: {}, at {}", name_of(best), speed_of(results, best));
     if (verdict->gain) {
         const std::string series = series_label(results.standing->recipe.program());
-        text += ", " +
-                describe(*verdict->gain, series.empty() ? "the source as it stands" : fmt("'{}' as it stands", series));
+        const Cap own = results.standing->recipe.cap;
+        text += ", " + describe(*verdict->gain, fmt("{} {}", series.empty() ? "the source" : "'" + series + "'",
+                                                    own ? fmt("as built, with cap {}", *own) : "as it stands"));
     } else if (best.occupancy) {
         text += fmt(" and {} occupancy", format_percent(best.occupancy->fraction));
     }
@@ -184,7 +185,7 @@ std::string occupancy_alone(const Results& results) {
 std::string basis_of(const Results& results) {
     std::vector<std::string> sentences;
     if (rate_of(results) == Measure::gflops && std::ranges::any_of(results.points, &Point::flops_are_counted))
-        sentences.emplace_back("FLOP are counted, with no cap.");
+        sentences.emplace_back("FLOP are counted once, for all the caps.");
     if (deciding_measure(results) != rate_of(results))
         sentences.emplace_back("The variants do different amounts of arithmetic, so time decides which is fastest.");
     if (std::ranges::any_of(results.points, &Point::is_apart))

@@ -1,9 +1,14 @@
 #include "engine/worker/compile_pool.hpp"
 
+#include <algorithm>
+
 #include "engine/base/text.hpp"
+#include "engine/compile/cubin.hpp"
 #include "engine/compile/diagnostics.hpp"
+#include "engine/compile/flags.hpp"
 #include "engine/compile/limits.hpp"
 #include "engine/worker/frame.hpp"
+#include "engine/worker/linking.hpp"
 
 namespace spillway {
 namespace {
@@ -44,25 +49,57 @@ Result<Answer> CompilePool::cached(const CompileJob& job, Product product, const
     SPILLWAY_TRY(turn);
     if (const auto payload = cache_.find(key)) {
         auto known = answer_in<Traced<Answer>>(decode_reply(*payload));
-        if (known && are_unchanged(known->dependencies)) return std::move(known->value);
+        if (known && are_unchanged(known->dependencies)) {
+            note_read(known->dependencies);
+            return std::move(known->value);
+        }
     }
     ++compiles_run_;
     auto reply = compilers_.compile(job, product, stop);
     const auto* traced = reply ? std::get_if<Traced<Answer>>(&*reply) : nullptr;
     if (traced != nullptr && are_unchanged(traced->dependencies)) cache_.keep(key, encode(*reply));
     SPILLWAY_LET(made, answer_in<Traced<Answer>>(std::move(reply)));
+    note_read(made.dependencies);
     return std::move(made.value);
+}
+
+void CompilePool::note_read(const Dependencies& dependencies) {
+    if (!dependencies) return;
+    const std::scoped_lock lock(mutex_);
+    for (const Dependency& dependency : *dependencies)
+        if (!dependency.state.empty()) files_read_.insert(dependency.path);
+}
+
+bool CompilePool::has_read(const fs::path& path) const {
+    const std::scoped_lock lock(mutex_);
+    std::error_code error;
+    return is_file(path) &&
+           std::ranges::any_of(files_read_, [&](const std::string& read) { return fs::equivalent(read, path, error); });
 }
 
 Result<Build> CompilePool::compile(const Source& source, const CompileOptions& options, const std::stop_token& stop,
                                    const std::function<void(const Build&)>& on_first_failure) {
+    SPILLWAY_LET(build, compile_alone(source, options, stop, on_first_failure));
+    const CompileAlone compile_other = [&](const Source& other, const CompileOptions& its_options) {
+        return compile_alone(other, its_options, stop, {});
+    };
+    if (is_relocatable(build.cubin)) SPILLWAY_TRY(link_build(build, source, toolchain_, compile_other, stop));
+    return std::move(build);
+}
+
+Result<Build> CompilePool::compile_alone(const Source& source, const CompileOptions& options,
+                                         const std::stop_token& stop,
+                                         const std::function<void(const Build&)>& on_first_failure) {
     const auto with = [&](Compiler compiler) {
         CompileJob job{toolchain_, source, options};
         job.options.compiler = compiler;
         return cached<Build>(job, Product::cubin, stop);
     };
     if (options.compiler != Compiler::automatic) return with(options.compiler);
-    if (toolchain_.nvrtc.empty()) return with(Compiler::nvcc);
+    const Compiler called_for = compiler_for_flags(options);
+    if (called_for == Compiler::nvrtc) return with(Compiler::nvrtc);
+    if (toolchain_.nvrtc.empty() || (called_for == Compiler::nvcc && !toolchain_.nvcc.empty()))
+        return with(Compiler::nvcc);
 
     SPILLWAY_LET(quick, with(Compiler::nvrtc));
     const bool hides_kernels = quick.kernels.empty() && source.text.contains("__CUDACC_RTC__");

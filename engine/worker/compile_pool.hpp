@@ -2,6 +2,8 @@
 
 #include <atomic>
 #include <functional>
+#include <mutex>
+#include <set>
 
 #include "engine/base/cache.hpp"
 #include "engine/worker/compilers.hpp"
@@ -17,8 +19,9 @@ public:
 
     [[nodiscard]] const Toolchain& toolchain() const { return toolchain_; }
 
-    /// With an automatic compiler, nvcc is tried when NVRTC fails. If NVRTC's errors look like the source's own
-    /// fault, `on_first_failure` gets them while nvcc is at work.
+    /// With an automatic compiler and flags that call for neither, nvcc is tried when NVRTC fails. If NVRTC's errors
+    /// look like the source's own fault, `on_first_failure` gets them while nvcc is at work. Relocatable code is
+    /// linked.
     [[nodiscard]] Result<Build> compile(const Source& source, const CompileOptions& options,
                                         const std::stop_token& stop = {},
                                         const std::function<void(const Build&)>& on_first_failure = {});
@@ -32,7 +35,14 @@ public:
     /// How many compiles have been handed to a worker.
     [[nodiscard]] std::size_t compiles_run() const { return compiles_run_; }
 
+    /// Whether a compile so far has read that file.
+    [[nodiscard]] bool has_read(const fs::path& path) const;
+
 private:
+    [[nodiscard]] Result<Build> compile_alone(const Source& source, const CompileOptions& options,
+                                              const std::stop_token& stop,
+                                              const std::function<void(const Build&)>& on_first_failure);
+    void note_read(const Dependencies& dependencies);
     template <class Answer>
     [[nodiscard]] Result<Answer> cached(const CompileJob& job, Product product, const std::stop_token& stop);
 
@@ -41,6 +51,8 @@ private:
     Cache& cache_;
     Compilers compilers_;
     std::atomic<std::size_t> compiles_run_ = 0;
+    mutable std::mutex mutex_;
+    std::set<std::string> files_read_;
 };
 
 }  // namespace spillway

@@ -30,7 +30,7 @@ consteval std::size_t member_count() {
 template <class T>
 auto members_of(T& value) {
     constexpr std::size_t count = member_count<std::remove_const_t<T>>();
-    static_assert(count <= 10, "add a line below");
+    static_assert(count <= 18, "add a line below");
     // clang-format off
 #define SPILLWAY_CASE(n, ...) else if constexpr (count == (n)) { auto& [__VA_ARGS__] = value; return std::tie(__VA_ARGS__); }
     if constexpr (count == 0) return std::tuple();
@@ -44,6 +44,14 @@ auto members_of(T& value) {
     SPILLWAY_CASE(8, a, b, c, d, e, f, g, h)
     SPILLWAY_CASE(9, a, b, c, d, e, f, g, h, i)
     SPILLWAY_CASE(10, a, b, c, d, e, f, g, h, i, j)
+    SPILLWAY_CASE(11, a, b, c, d, e, f, g, h, i, j, k)
+    SPILLWAY_CASE(12, a, b, c, d, e, f, g, h, i, j, k, l)
+    SPILLWAY_CASE(13, a, b, c, d, e, f, g, h, i, j, k, l, m)
+    SPILLWAY_CASE(14, a, b, c, d, e, f, g, h, i, j, k, l, m, n)
+    SPILLWAY_CASE(15, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o)
+    SPILLWAY_CASE(16, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p)
+    SPILLWAY_CASE(17, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q)
+    SPILLWAY_CASE(18, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r)
 #undef SPILLWAY_CASE
     // clang-format on
 }
@@ -58,6 +66,9 @@ template <class T>
 json pack(const T& value) {
     if constexpr (std::is_same_v<T, fs::path>) {
         return value.native();
+    } else if constexpr (std::is_same_v<T, long double>) {  // as two doubles, which hold any 64-bit integer exactly
+        const auto high = static_cast<double>(value);
+        return json::array({high, static_cast<double>(value - high)});
     } else if constexpr (Plain<T>) {
         return value;
     } else if constexpr (Optional<T>) {
@@ -77,6 +88,8 @@ void unpack(const json& packed, T& value) {
     [[maybe_unused]] std::size_t index = 0;
     if constexpr (std::is_same_v<T, fs::path>) {
         value = packed.get<std::string>();
+    } else if constexpr (std::is_same_v<T, long double>) {
+        value = static_cast<long double>(packed.at(0).get<double>()) + packed.at(1).get<double>();
     } else if constexpr (Plain<T>) {
         if (packed.is_number_float() && !std::is_same_v<T, double>)  // the cast would be undefined for most
             throw std::invalid_argument("a real number stands in another value's place");

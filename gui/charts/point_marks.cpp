@@ -64,14 +64,16 @@ std::string point_details(const Point& point) {
     std::vector<std::string> lines{label_of(point.recipe)};
     if (point.resources) {
         const Frame& frame = point.resources->frame;
-        lines.push_back(fmt("{} registers; stack {}", point.resources->registers, format_bytes(frame.stack_bytes)));
+        lines.push_back(fmt("{} registers; stack {}",
+                            point.resources->marked(std::to_string(point.resources->registers)),
+                            format_bytes(frame.stack_bytes)));
         if (frame.spills())
-            lines.push_back(fmt("Spills: stores {}, loads {}", format_bytes(frame.spill_store_bytes),
-                                format_bytes(frame.spill_load_bytes)));
+            lines.push_back(fmt("Spills: stores {}, loads {}", format_spill(frame.spill_store_bytes),
+                                format_spill(frame.spill_load_bytes)));
         for (const Callee& callee : point.resources->callees)
             if (callee.frame.spills())
                 lines.push_back(
-                    fmt("Spills in {}: stores {}", callee.name, format_bytes(callee.frame.spill_store_bytes)));
+                    fmt("Spills in {}: stores {}", callee.name, format_spill(callee.frame.spill_store_bytes)));
     }
     if (point.occupancy)
         lines.push_back(fmt("Occupancy {}, limited by {}", format_percent(point.occupancy->fraction),

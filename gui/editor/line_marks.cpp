@@ -44,12 +44,15 @@ std::optional<double> value_of(const LineCounts& line, LineFigure figure) {
 
 }  // namespace
 
-GutterColumn marks_of(const Counts& counts, LineFigure figure) {
+GutterColumn marks_of(const Counts& counts, LineFigure figure, const std::string& file) {
+    std::map<int, LineCounts> lines;
+    for (const LineCounts& line : counts.lines) lines[line.location.line_in(file)] += line;
     double most = 1;
-    for (const LineCounts& line : counts.lines) most = std::max(most, value_of(line, figure).value_or(0));
+    lines.erase(0);
+    for (const auto& [number, line] : lines) most = std::max(most, value_of(line, figure).value_or(0));
     GutterColumn column;
-    for (const LineCounts& line : counts.lines) {
-        GutterCell& cell = column[line.line] = {.about = details_of(line)};
+    for (const auto& [number, line] : lines) {
+        GutterCell& cell = column[number] = {.about = details_of(line)};
         const auto value = value_of(line, figure);
         if (!value) continue;
         const bool is_ratio = figure >= LineFigure::conflicts;
@@ -62,14 +65,24 @@ GutterColumn marks_of(const Counts& counts, LineFigure figure) {
     return column;
 }
 
-LineMarks marks_of(const Inspection& inspection) {
+LineMarks marks_of(const Inspection& inspection, const std::string& file) {
     LineMarks marks;
     for (const auto& listing : {inspection.ptx, inspection.sass})
         for (const ListingLine& line : listing ? std::span(*listing) : std::span<const ListingLine>())
-            marks.with_code.insert(line.source_lines.begin(), line.source_lines.end());
+            for (const Location& location : line.locations()) marks.with_code.insert(location.line_in(file));
+    marks.with_code.erase(0);
     if (!inspection.sass) return marks;
 
-    for (const auto& [line, cause, loads, stores] : local_uses(*inspection.sass)) {
+    std::map<std::pair<int, LocalCause>, std::pair<int, int>> accesses;
+    for (const LocalUse& use : local_uses(*inspection.sass)) {
+        auto& [loads, stores] = accesses[{use.location.line_in(file), use.cause}];
+        loads += use.loads;
+        stores += use.stores;
+    }
+    for (const auto& [place, sums] : accesses) {
+        const auto [line, cause] = place;
+        const auto [loads, stores] = sums;
+        if (line == 0) continue;
         GutterCell& cell = marks.local[line];
         const auto letter = static_cast<char>(std::toupper(cause_names[cause].front()));
         if (cell.text.empty()) cell.text = letter;
@@ -78,8 +91,12 @@ LineMarks marks_of(const Inspection& inspection) {
     }
     if (!inspection.pressure) return marks;
 
-    const auto peaks = peaks_by_line(*inspection.sass, *inspection.pressure);
-    const int most = peaks.empty() ? 0 : std::ranges::max(std::views::values(peaks));
+    std::map<int, int> peaks;
+    int most = 0;
+    for (const auto& [location, live] : peaks_by_line(*inspection.sass, *inspection.pressure)) {
+        most = std::max(most, live);
+        if (const int line = location.line_in(file); line > 0) peaks[line] = std::max(peaks[line], live);
+    }
     for (const auto& [line, live] : peaks)
         marks.registers[line] = {std::to_string(live),
                                  fmt("At most {} live in this line's code{}.",

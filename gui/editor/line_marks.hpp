@@ -30,8 +30,9 @@ struct LineMarks {
     bool operator==(const LineMarks&) const = default;
 };
 
-[[nodiscard]] LineMarks marks_of(const Inspection& inspection);
+/// For a header, or for "" the source, whose lines answer for the code that is inlined at them too.
+[[nodiscard]] LineMarks marks_of(const Inspection& inspection, const std::string& file);
 
-[[nodiscard]] GutterColumn marks_of(const Counts& counts, LineFigure figure);
+[[nodiscard]] GutterColumn marks_of(const Counts& counts, LineFigure figure, const std::string& file);
 
 }  // namespace spillway::gui

@@ -11,9 +11,11 @@
 #include "gui/widgets.hpp"
 
 namespace spillway::gui {
-SourcePane::SourcePane(Workbench& bench)
+SourcePane::SourcePane(Workbench& bench, Document& document)
     : bench_(bench),
-      editor_(new CodeEditor(bench.document.source_text(), Language::cuda)),
+      document_(document),
+      file_(&document == &bench.document ? "" : document.path().string()),
+      editor_(new CodeEditor(document.source_text(), Language::cuda)),
       find_bar_(new FindBar(*editor_)),
       problems_(new QListWidget),
       repair_(button("Repair the pasted text", this, [this] { repair(); })) {
@@ -25,24 +27,25 @@ SourcePane::SourcePane(Workbench& bench)
     problems_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     problems_->setWordWrap(true);
     problems_->setIconSize({fontMetrics().height(), fontMetrics().height()});
-    column(this, {new DiskBar(bench.document), editor_, find_bar_, problems_, repair_})->setStretchFactor(editor_, 1);
+    column(this, {new DiskBar(document), editor_, find_bar_, problems_, repair_})->setStretchFactor(editor_, 1);
     for (const auto chosen : {&QListWidget::itemClicked, &QListWidget::itemActivated})
         connect(problems_, chosen, this, [this](QListWidgetItem* item) { go_to_problem(problems_->row(item)); });
-    connect(&bench.document, &Document::opened, this, [this] { editor_->put_cursor(1); });
-    connect(&bench.document, &Document::line_wanted, this, [this](int line) {
+    connect(&document, &Document::opened, this, [this] { editor_->put_cursor(1); });
+    connect(&document, &Document::line_wanted, this, [this](int line) {
         if (line > 0) editor_->put_cursor(line);
     });
-    connect(&bench.document, &Document::about_to_reload, editor_, &CodeEditor::remember_place);
-    connect(&bench.document, &Document::reloaded, editor_, &CodeEditor::return_to_place);
+    connect(&document, &Document::about_to_reload, editor_, &CodeEditor::remember_place);
+    connect(&document, &Document::reloaded, editor_, &CodeEditor::return_to_place);
     connect(editor_, &CodeEditor::cursorPositionChanged, this,
-            [this] { bench_.document.note_line(editor_->current_line()); });
+            [this] { document_.note_line(editor_->current_line()); });
     connect(&bench.live, &LiveBuild::changed, this, &SourcePane::refresh);
     connect(&bench.profiler, &Profiler::changed, this, &SourcePane::show_marks);
     list_problems();
+    refresh();
 }
 
 void SourcePane::repair() {
-    replace_text(*editor_->document(), repaired(bench_.document.source().text));
+    replace_text(*editor_->document(), repaired(document_.source().text));
 }
 
 void SourcePane::show_marks() {
@@ -50,8 +53,8 @@ void SourcePane::show_marks() {
     if (const decltype(marked_) wanted{shown.ptx, shown.sass, shown.pressure};
         std::exchange(marked_, wanted) != wanted) {
         if (shown.ptx == nullptr || !shown.sass) marks_ = {};
-        marker_.start([this, shown](const std::stop_token&, const Lane::Post& post) {
-            post([this, made = marks_of(shown)] {
+        marker_.start([this, shown, file = file_](const std::stop_token&, const Lane::Post& post) {
+            post([this, made = marks_of(shown, file)] {
                 marks_ = made;
                 show_marks();
             });
@@ -59,7 +62,8 @@ void SourcePane::show_marks() {
     }
     if (!bench_.live.matches_editor()) return editor_->set_marks({});
     LineMarks marks = marks_;
-    if (const Counts* counts = bench_.profiler.counts()) marks.counts = marks_of(*counts, bench_.profiler.figure());
+    if (const Counts* counts = bench_.profiler.counts())
+        marks.counts = marks_of(*counts, bench_.profiler.figure(), file_);
     editor_->set_marks(std::move(marks));
 }
 
@@ -72,10 +76,17 @@ void SourcePane::refresh() {
     list_problems();
 }
 
+bool SourcePane::is_here(const Diagnostic& diagnostic) const {
+    return diagnostic.file == document_.path() || (!file_.empty() && is_same_file(diagnostic.file, file_));
+}
+
 Diagnostic SourcePane::placed(Diagnostic diagnostic) const {
     const Inspection& latest = bench_.live.latest();
-    if (diagnostic.file == latest.job.source.path) return diagnostic;
-    const auto header = std::ranges::find(latest.headers, fs::path(diagnostic.file).lexically_normal(), &Header::path);
+    if (is_here(diagnostic) || (file_.empty() && diagnostic.file == latest.job.source.path)) return diagnostic;
+    const auto header = std::ranges::find_if(latest.headers, [&](const Header& each) {
+        return file_.empty() && each.path.filename() == fs::path(diagnostic.file).filename() &&
+               is_same_file(each.path, diagnostic.file);
+    });
     diagnostic.line = header == latest.headers.end() ? std::nullopt : std::optional(header->line);
     diagnostic.column.reset();
     return diagnostic;
@@ -89,11 +100,11 @@ void SourcePane::list_problems() {
     int height = 2 * problems_->frameWidth();
     for (const Diagnostic& diagnostic : listed_) {
         in_editor.push_back(placed(diagnostic));
-        const bool is_here = diagnostic.file == bench_.document.path();
         const std::string place =
-            !diagnostic.line ? ""
-                             : fmt("{}{}: ", is_here ? "Line " : fs::path(diagnostic.file).filename().string() + ":",
-                                   *diagnostic.line);
+            !diagnostic.line
+                ? ""
+                : fmt("{}{}: ", is_here(diagnostic) ? "Line " : fs::path(diagnostic.file).filename().string() + ":",
+                      *diagnostic.line);
         const QString text = shortened(qs(place + diagnostic.message));
         auto* item = new QListWidgetItem(style()->standardIcon(icons[static_cast<std::size_t>(diagnostic.severity)]),
                                          text, problems_);
@@ -104,12 +115,15 @@ void SourcePane::list_problems() {
     problems_->setFixedHeight(std::min(height + 2, 7 * fontMetrics().height()));
     problems_->setVisible(!listed_.empty());
     const bool has_failed = listed_for_ && !listed_for_->succeeded;
-    repair_->setVisible(has_failed && !find_repairs(bench_.live.latest().job.source.text).empty());
+    repair_->setVisible(has_failed && !find_repairs(document_.source().text).empty());
 }
 
 void SourcePane::go_to_problem(int row) {
-    const Diagnostic diagnostic = placed(listed_.at(row));
-    if (diagnostic.line) editor_->go_to(*diagnostic.line, diagnostic.column.value_or(1));
+    const Diagnostic diagnostic = listed_.at(row);
+    if (!diagnostic.line) return;
+    if (is_here(diagnostic)) return editor_->go_to(*diagnostic.line, diagnostic.column.value_or(1));
+    bench_.go_to(diagnostic.file == bench_.document.path() ? Location{*diagnostic.line}
+                                                           : Location{0, diagnostic.file, *diagnostic.line});
 }
 
 void SourcePane::go_to_next_problem() {

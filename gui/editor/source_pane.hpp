@@ -9,11 +9,14 @@ class QAbstractButton;
 
 namespace spillway::gui {
 
-/// The editor, with the find bar and the compiler's messages under it.
+/// The editor of the source or of one of its headers, with the find bar and the compiler's messages under it.
 class SourcePane : public QWidget {
 public:
-    explicit SourcePane(Workbench& bench);
+    SourcePane(Workbench& bench, Document& document);
 
+    [[nodiscard]] Document& document() const { return document_; }
+    /// The header's path; empty for the source.
+    [[nodiscard]] const std::string& file() const { return file_; }
     [[nodiscard]] CodeEditor& editor() const { return *editor_; }
     [[nodiscard]] FindBar& find_bar() const { return *find_bar_; }
     void go_to_next_problem();
@@ -25,10 +28,13 @@ private:
     void show_marks();
     void list_problems();
     void go_to_problem(int row);
-    /// The diagnostic as it applies to the editor: one in a header is put at the `#include`.
+    [[nodiscard]] bool is_here(const Diagnostic& diagnostic) const;
+    /// The diagnostic as it applies to the editor: in the source, one in a header is put at the `#include`.
     [[nodiscard]] Diagnostic placed(Diagnostic diagnostic) const;
 
     Workbench& bench_;
+    Document& document_;
+    std::string file_;
     CodeEditor* editor_;
     FindBar* find_bar_;
     QListWidget* problems_;

@@ -46,8 +46,7 @@ std::size_t character_at(const ListingLine& line, const QFont& font, int x) {
 
 std::string describe(const ListingLine& line) {
     std::vector<std::string> places;
-    if (!line.header_place.empty()) places.push_back(line.header_place);
-    for (const int number : line.source_lines) places.push_back(fmt("line {}", number));
+    for (const Location& location : line.locations()) places.push_back(spillway::describe(location));
     std::vector<std::string> lines{
         line.address ? explain_opcode(line.text) : "",
         line.cause == LocalCause::none ? "" : fmt("Local memory, for {}.", describe(line.cause)),

@@ -5,6 +5,17 @@
 #include "gui/qt_text.hpp"
 
 namespace spillway::gui {
+int ShownFile::line_of(const ListingLine& row) const {
+    const auto own = std::ranges::find(row.locations(), header, &Location::header);
+    return own == row.locations().end() ? 0 : own->line();
+}
+
+std::string ShownFile::label_of(const ListingLine& row) const {
+    if (const int line = line_of(row); line > 0) return std::to_string(line);
+    const Location& location = row.location();
+    return (location.is_known() && location.header.empty() ? source_name + ":" : "") + to_string(location);
+}
+
 void ListingModel::set_listing(std::shared_ptr<const Listing> listing) {
     beginResetModel();
     listing_ = std::move(listing);
@@ -42,7 +53,7 @@ QVariant ListingModel::data(const QModelIndex& index, int role) const {
                             : describe(line));
     if (role != Qt::DisplayRole) return {};
     switch (index.column()) {
-        case source_column: return line.source_lines.empty() ? QString() : QString::number(line.source_lines.front());
+        case source_column: return qs(file_.label_of(line));
         case address_column: return line.address ? qs(fmt("{:04x}", *line.address)) : QString();
         case live_column: return use != nullptr ? QString::number(use->count()) : QString();
         default: return qs(line.text);

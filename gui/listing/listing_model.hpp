@@ -8,6 +8,17 @@
 
 namespace spillway::gui {
 
+/// The file whose lines a listing is numbered by: the one in the editor.
+struct ShownFile {
+    std::string header;  // empty for the source
+    std::string source_name;
+
+    /// 0 if the row has none there.
+    [[nodiscard]] int line_of(const ListingLine& row) const;
+    /// "12", or "math.cuh:3" for a row that has a line only elsewhere.
+    [[nodiscard]] std::string label_of(const ListingLine& row) const;
+};
+
 class ListingModel : public QAbstractTableModel {
 public:
     enum Column { source_column, address_column, live_column, code_column, column_count };
@@ -16,6 +27,8 @@ public:
 
     void set_listing(std::shared_ptr<const Listing> listing);
     [[nodiscard]] const Listing& listing() const;
+    void set_file(ShownFile file) { file_ = std::move(file); }
+    [[nodiscard]] const ShownFile& file() const { return file_; }
     /// Of the present listing, or null.
     void set_pressure(std::shared_ptr<const Pressure> pressure);
     /// Null if it is not known.
@@ -26,6 +39,7 @@ public:
     [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override;
 
 private:
+    ShownFile file_;
     std::shared_ptr<const Listing> listing_;
     std::shared_ptr<const Pressure> pressure_;
 };

@@ -13,9 +13,9 @@
 
 namespace spillway::gui {
 
-ListingPane::ListingPane(Workbench& bench, CodeEditor& editor)
+ListingPane::ListingPane(Workbench& bench, SourceTabs& sources)
     : bench_(bench),
-      editor_(editor),
+      sources_(sources),
       tabs_(new QTabBar),
       caption_(plain_label("build")),
       stale_(plain_label("stale")),
@@ -60,7 +60,11 @@ ListingPane::ListingPane(Workbench& bench, CodeEditor& editor)
             [this] { tabs_->setTabText(diff_tab, bench_.comparer.is_pinned() ? "Diff \u25CF" : "Diff"); });
 
     connect(tabs_, &QTabBar::currentChanged, this, [this](int tab) { show_tab(static_cast<Tab>(tab)); });
-    connect(&editor, &CodeEditor::cursorPositionChanged, this, &ListingPane::follow_cursor);
+    connect(&sources, &SourceTabs::cursor_moved, this, &ListingPane::follow_cursor);
+    connect(&sources, &SourceTabs::file_changed, this, [this] {
+        for (ListingView* view : {sass_, ptx_})
+            view->set_file({sources_.current().file(), bench_.document.path().filename()});
+    });
     connect(&bench.live, &LiveBuild::changed, this, &ListingPane::refresh);
     on_palette_change(*this, [this] { refresh(); });
     show_tab(sass_tab);
@@ -144,8 +148,8 @@ void ListingPane::show_caption() {
 }
 
 void ListingPane::follow_cursor() {
-    editor_.set_linked_lines({});
-    const Link link = bench_.live.matches_editor() ? Link{{editor_.current_line()}} : Link{};
+    sources_.show_linked({});
+    const Link link = bench_.live.matches_editor() ? Link{{sources_.cursor_location()}} : Link{};
     for (ListingView* view : {sass_, ptx_}) {
         view->clearSelection();
         view->set_link(link);
@@ -163,9 +167,7 @@ void ListingPane::follow_listing(const ListingView& from, const Link& link) {
 }
 
 void ListingPane::link_editor(const Link& link) {
-    if (!bench_.live.matches_editor()) return;
-    editor_.set_linked_lines(link.source_lines);
-    if (!link.source_lines.empty()) editor_.reveal(link.source_lines.front());
+    if (bench_.live.matches_editor()) sources_.show_linked(link.locations);
 }
 
 }  // namespace spillway::gui

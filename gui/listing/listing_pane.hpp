@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gui/editor/code_editor.hpp"
+#include "gui/editor/source_tabs.hpp"
 #include "gui/listing/compare_page.hpp"
 #include "gui/listing/listing_view.hpp"
 #include "gui/model/workbench.hpp"
@@ -16,7 +17,7 @@ class ListingPane : public QWidget {
 public:
     enum Tab { sass_tab, ptx_tab, both_tab, diff_tab };
 
-    ListingPane(Workbench& bench, CodeEditor& editor);
+    ListingPane(Workbench& bench, SourceTabs& sources);
 
     [[nodiscard]] ComparePage& comparison() const { return *compare_; }
     void show_tab(Tab tab);
@@ -37,7 +38,7 @@ private:
     void follow_listing(const ListingView& from, const Link& link);
 
     Workbench& bench_;
-    CodeEditor& editor_;
+    SourceTabs& sources_;
     QTabBar* tabs_;
     QLabel* caption_;
     QLabel* stale_;

@@ -29,7 +29,8 @@ public:
         painter->setClipRect(option.rect);
         painter->fillRect(option.rect, scheme.background);  // over the style's own selection colour
         painter->setOpacity(view_.is_stale_ ? 0.65 : 1);
-        if (!line.source_lines.empty()) painter->fillRect(option.rect, scheme.tint(line.source_lines.front()));
+        if (const int number = view_.model_->file().line_of(line); number > 0)
+            painter->fillRect(option.rect, scheme.tint(number));
         if (link != Linked::no)
             painter->fillRect(option.rect, with_alpha(scheme.accent, link == Linked::by_instruction ? 60 : 28));
         if (option.state.testFlag(QStyle::State_Selected))
@@ -46,8 +47,11 @@ public:
                 paint_live(*painter, option, *use, scheme);
             painter->setFont(option.font);
             painter->setPen(scheme.faint_text);
-            painter->drawText(option.rect.adjusted(0, 0, -4, 0), Qt::AlignRight | Qt::AlignVCenter,
-                              index.data().toString());
+            painter->drawText(
+                option.rect.adjusted(0, 0, -4, 0), Qt::AlignRight | Qt::AlignVCenter,
+                index.column() == ListingModel::source_column
+                    ? option.fontMetrics.elidedText(index.data().toString(), Qt::ElideLeft, option.rect.width() - 4)
+                    : index.data().toString());
         }
         painter->restore();
     }
@@ -146,10 +150,27 @@ void ListingView::set_listing(const std::shared_ptr<const Listing>& listing) {
         if (line.local != LocalAccess::none) local_rows_.push_back(row);
         ++row;
     }
-    fit_columns();
+    measure_labels();
     updateGeometries();
     verticalScrollBar()->setValue(position);
     static_cast<MarkedScrollBar*>(verticalScrollBar())->forget_marks();
+}
+
+void ListingView::set_file(ShownFile file) {
+    model_->set_file(std::move(file));
+    measure_labels();
+    viewport()->update();
+}
+
+void ListingView::measure_labels() {
+    constexpr std::size_t widest = 16;
+    std::size_t longest = 0;
+    const void* last = nullptr;
+    for (const ListingLine& line : listing())
+        if (std::exchange(last, line.origin.get()) != line.origin.get() && model_->file().line_of(line) == 0)
+            longest = std::max(longest, model_->file().label_of(line).size());
+    longest_label_ = static_cast<int>(std::min(longest, widest));
+    fit_columns();
 }
 
 void ListingView::set_registers(const std::shared_ptr<const Pressure>& pressure, std::optional<int> picked) {
@@ -240,7 +261,7 @@ void ListingView::fit_columns() {
     const auto width_of = [&](int characters) { return static_cast<int>(characters * character) + 6; };
     verticalHeader()->setDefaultSectionSize(fontMetrics().height());
     const bool is_sass = language_ == Language::sass;
-    setColumnWidth(ListingModel::source_column, width_of(4));
+    setColumnWidth(ListingModel::source_column, width_of(std::max(longest_label_ + 1, 4)));
     setColumnWidth(ListingModel::address_column, is_sass ? width_of(5) : 0);
     setColumnWidth(ListingModel::live_column, is_sass ? width_of(5) : 0);
     const int rest = viewport()->width() - horizontalHeader()->sectionPosition(ListingModel::code_column);

@@ -17,6 +17,7 @@ public:
     /// Keeps the scroll position.
     void set_listing(const std::shared_ptr<const Listing>& listing);
     [[nodiscard]] const Listing& listing() const { return model_->listing(); }
+    void set_file(ShownFile file);
     /// The live registers of the present listing, and the one of them to follow.
     void set_registers(const std::shared_ptr<const Pressure>& pressure, std::optional<int> picked);
     void go_to(std::size_t row);
@@ -45,6 +46,7 @@ protected:
 private:
     class Delegate;
     class MarkedScrollBar;
+    void measure_labels();
     void fit_columns();
 
     Language language_;
@@ -58,6 +60,7 @@ private:
     QString placeholder_;
     bool is_stale_ = false;
     int longest_line_ = 0;
+    int longest_label_ = 0;
 };
 
 }  // namespace spillway::gui

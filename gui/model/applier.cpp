@@ -5,8 +5,8 @@
 
 namespace spillway::gui {
 
-Applier::Applier(Document& document, LiveBuild& live, Sweeper& sweeper)
-    : document_(document), live_(live), sweeper_(sweeper) {
+Applier::Applier(Document& document, OpenHeaders& headers, LiveBuild& live, Sweeper& sweeper)
+    : document_(document), headers_(headers), live_(live), sweeper_(sweeper) {
     connect(&sweeper, &Sweeper::results_replaced, this, &Applier::follow_results);
     connect(&sweeper, &Sweeper::sweep_finished, this, &Applier::measure);
 }
@@ -14,7 +14,6 @@ Applier::Applier(Document& document, LiveBuild& live, Sweeper& sweeper)
 void Applier::follow_results() {
     results_ = sweeper_.results();
     offer_ = results_ && !results_->is_recorded ? plain_offer(*results_) : std::nullopt;
-    if (offer_) variant_ = results_->points[*best_point(*results_)].recipe.variant;
     emit changed();
 }
 
@@ -34,30 +33,34 @@ void Applier::measure() {
 }
 
 const Offer* Applier::offer() const {
-    return offer_ && !sweeper_.is_running() && results_->source.text == document_.source().text ? &*offer_ : nullptr;
+    if (!offer_ || sweeper_.is_running()) return nullptr;
+    const auto job = live_.job();
+    return job && outdated_by(*results_, *job, live_.latest().header_prints) == Outdated::no ? &*offer_ : nullptr;
 }
 
 std::string Applier::action() const {
     const Offer* now = offer();
-    std::vector<std::string> parts;
-    if (now != nullptr && now->best_edit() != nullptr) parts.push_back(to_string(now->best_edit()->edit));
-    if (now != nullptr && now->block) parts.push_back("block " + to_string(*now->block));
-    return parts.empty() ? "" : "Apply " + join(parts, " and ");
+    return now == nullptr || changes_in(*now).empty() ? "" : "Apply " + changes_in(*now);
 }
 
 Result<> Applier::apply() {
     if (action().empty()) return bad_input("There is no measured change to apply. Sweep first.");
+    if (differ(results_->headers, prints_of(live_.source(), live_.latest().headers)))
+        return bad_input("A header has changed since the sweep. Sweep again.");
     const Offer kept = *offer();
-    SPILLWAY_LET(text, edit_kernel(results_->source.text, kept.kernel,
-                                   kept.best_edit() != nullptr ? kept.best_edit()->edit : KernelEdit{}));
-    if (const auto& block = kept.block) {
-        SPILLWAY_LET(experiment, document_.experiment());
-        SPILLWAY_TRY(document_.edit_experiment({{deciding_key(experiment, variant_, "launch.block"),
-                                                 split_list(replace_all(to_string(*block), "x", ",")), true}}));
+    SPILLWAY_LET(experiment, document_.experiment());
+    SPILLWAY_LET(application, application_of(kept, *results_, experiment));
+    Document* edited = &document_;
+    if (application.file && application.file->path != results_->source.path) {
+        SPILLWAY_LET(header, headers_.open(application.file->path));
+        edited = header;
     }
+    if (application.block) SPILLWAY_TRY(document_.edit_experiment({*application.block}));
     offer_.reset();
-    replace_text(document_.source_text(), text);
-    live_.choose_recipe({.variant = variant_});  // a cap would override the attribute
+    if (application.file) replace_text(edited->source_text(), application.file->text);
+    if (const Kernel* kernel = live_.shown().kernel; kernel != nullptr && edited != &document_)
+        emit edited->line_wanted(kernel->location.line());
+    live_.choose_recipe({live_.built_cap(), kept.variant});  // another cap would override the attribute
     emit changed();
     return {};
 }

@@ -15,13 +15,14 @@ class Applier : public QObject {
     Q_OBJECT
 
 public:
-    Applier(Document& document, LiveBuild& live, Sweeper& sweeper);
+    Applier(Document& document, OpenHeaders& headers, LiveBuild& live, Sweeper& sweeper);
 
-    /// None if there is nothing to keep, or the source is no longer the one that was swept.
+    /// None if there is nothing to keep, or the source or its launch is no longer the one that was swept.
     [[nodiscard]] const Offer* offer() const;
     /// "Apply __maxnreg__(112)"; empty if there is nothing to write.
     [[nodiscard]] std::string action() const;
-    /// Writes the measured edit into the source, as one step that can be undone, and the block into the experiment.
+    /// Writes the measured edit into the source or its header, as one step that can be undone, and the block into the
+    /// experiment.
     [[nodiscard]] Result<> apply();
 
 signals:
@@ -34,11 +35,11 @@ private:
     void measure();
 
     Document& document_;
+    OpenHeaders& headers_;
     LiveBuild& live_;
     Sweeper& sweeper_;
     std::shared_ptr<const Results> results_;
     std::optional<Offer> offer_;
-    std::string variant_;  // whose block is meant
 };
 
 }  // namespace spillway::gui

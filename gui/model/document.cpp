@@ -9,7 +9,7 @@ namespace spillway::gui {
 namespace {
 
 Result<TextFile> read_if_there(const fs::path& path) {
-    return is_file(path) ? read_text_file(path, 1U << 20U) : TextFile{};
+    return is_present(path) ? read_text_file(path, 1U << 20U) : TextFile{};
 }
 
 fs::path in_full(const fs::path& path) {

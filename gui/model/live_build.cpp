@@ -50,13 +50,19 @@ std::optional<std::vector<Field>> fields_of(CompilePool& pool, const Job& job, c
 
 }  // namespace
 
-LiveBuild::LiveBuild(Document& document, Tools& tools) : document_(document), tools_(tools) {
+LiveBuild::LiveBuild(Document& document, OpenHeaders& headers, Tools& tools)
+    : document_(document), open_headers_(headers), tools_(tools) {
     pause_.setSingleShot(true);
     pause_.setInterval(typing_pause);
     connect(&pause_, &QTimer::timeout, this, &LiveBuild::compile);
-    connect(&document, &Document::source_edited, this, [this] {
+    const auto follow_edit = [this] {
         matches_editor_ = false;
         compile_soon();
+    };
+    connect(&document, &Document::source_edited, this, follow_edit);
+    connect(&headers, &OpenHeaders::source_edited, this, [=, this] {
+        can_reuse_ = false;  // it may have been reloaded from its file
+        follow_edit();
     });
     connect(&document, &Document::experiment_edited, this, &LiveBuild::compile_soon);
     connect(&document, &Document::opened, this, &LiveBuild::forget);
@@ -79,6 +85,7 @@ void LiveBuild::forget() {
     needs_nvcc_ = has_failed_ = matches_editor_ = false;
     choices_.kernel.clear();
     choices_.recipe = {};
+    built_ = {};
     choices_.ignores_variants = false;
     leave_point();
     emit choices_changed();
@@ -100,7 +107,7 @@ void LiveBuild::use_gpu_of(const LiveBuild& other) {
 
 void LiveBuild::follow_gpu() {
     if (const auto& gpus = tools_.machine().gpus; gpus && choices_.gpu >= std::ssize(*gpus)) choices_.gpu = 0;
-    if (const auto found = gpu(); found && !arch_was_chosen_) choices_.arch = {found->capability};
+    follow_arch();
     emit choices_changed();
     if (gpu() && !shows_point_) compile();  // the guesses depend on the GPU too
 }
@@ -149,7 +156,7 @@ void LiveBuild::show_document() {
 void LiveBuild::leave_point() {
     const Choices before = choices_;
     choices_.recipe = {before.recipe.cap, before.recipe.variant};
-    if (const auto found = gpu(); found && !arch_was_chosen_) choices_.arch = {found->capability};
+    follow_arch();
     if (choices_ != before) emit choices_changed();
 }
 
@@ -165,6 +172,29 @@ void LiveBuild::settle_variant() {
     emit choices_changed();
 }
 
+void LiveBuild::follow_arch() {
+    const auto found = gpu();
+    if (!arch_was_chosen_ && (found || !built_targets(built_).empty()))
+        choices_.arch = default_arch(built_, found ? std::optional(found->capability) : std::nullopt);
+}
+
+/// A cap that is the project's own goes on being that.
+void LiveBuild::follow_flags() {
+    const auto job = own_job(choices_.recipe);
+    if (!job || job->options.flags == built_.flags) return;
+    const bool is_as_built = choices_.recipe.cap == built_cap();
+    built_ = job->options;
+    if (is_as_built) choices_.recipe.cap = built_cap();
+    follow_arch();
+    emit choices_changed();
+}
+
+Source LiveBuild::source() const {
+    Source source = document_.source();
+    source.edited_headers = open_headers_.edited();
+    return source;
+}
+
 Result<Gpu> LiveBuild::gpu() const {
     SPILLWAY_LET(gpus, tools_.machine().gpus);
     // Another tab may hear first that the machine has changed, and ask before this one's choice has followed.
@@ -173,7 +203,7 @@ Result<Gpu> LiveBuild::gpu() const {
 
 Result<Job> LiveBuild::chosen_job() const {
     SPILLWAY_LET(experiment, document_.experiment());
-    SPILLWAY_LET(job, make_job(document_.source(), experiment, {.arch = choices_.arch}, choices_.kernel));
+    SPILLWAY_LET(job, make_job(source(), experiment, {.arch = choices_.arch}, choices_.kernel));
     if (needs_nvcc_ && job.options.compiler == Compiler::automatic) job.options.compiler = Compiler::nvcc;
     return std::move(job);
 }
@@ -215,6 +245,7 @@ void LiveBuild::compile_soon() {
 void LiveBuild::compile() {
     shows_point_ = false;
     settle_variant();
+    follow_flags();
     const auto job = chosen_job().and_then([this](const Job& common) { return with_recipe(common, choices_.recipe); });
     start(job, can_reuse_ ? shown_ : Inspection{});
 }
@@ -246,6 +277,7 @@ void LiveBuild::start(const Result<Job>& job, const Inspection& known) {
 void LiveBuild::accept(const Inspection& inspection, const Recipe& recipe) {
     latest_ = inspection;
     diagnostics_ = inspection.build->diagnostics;
+    diagnostics_.insert(diagnostics_.end(), inspection.guard_notes.begin(), inspection.guard_notes.end());
     is_compiling_ = false;
     has_failed_ = inspection.kernel == nullptr;
     if (!has_failed_) {
@@ -259,7 +291,8 @@ void LiveBuild::accept(const Inspection& inspection, const Recipe& recipe) {
                          .occupancy = shown_.occupancy};
         shown_ = inspection;
         shown_recipe_ = recipe;
-        matches_editor_ = inspection.job.source.text == document_.source().text;
+        matches_editor_ = inspection.job.source.text == document_.source().text &&
+                          inspection.job.source.edited_headers == open_headers_.edited();
         can_reuse_ = !shows_point_;
         const auto own = own_job(recipe);
         if (inspection.fields && matches_editor_ && own && launch_alike(own->experiment, inspection.job.experiment))
@@ -282,6 +315,7 @@ void LiveBuild::give_up(const Error& error) {
 void LiveBuild::watch_headers() {
     if (!has_failed_) headers_.clear();
     for (const Header& header : latest_.headers) headers_.insert(header.path);
+    for (const Document& header : open_headers_.all()) headers_.insert(header.path());
     std::set<fs::path> wanted = headers_;
     if (has_failed_)
         for (const fs::path& path : quoted_headers(latest_.job.source)) wanted.insert(path);

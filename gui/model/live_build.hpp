@@ -2,8 +2,10 @@
 
 #include <QTimer>
 
+#include "engine/compile/flags.hpp"
 #include "engine/sweep/inspection.hpp"
 #include "gui/model/document.hpp"
+#include "gui/model/open_headers.hpp"
 #include "gui/model/tools.hpp"
 
 namespace spillway::gui {
@@ -22,7 +24,7 @@ struct Choices {
 class LiveBuild : public QObject {
     Q_OBJECT
 public:
-    LiveBuild(Document& document, Tools& tools);
+    LiveBuild(Document& document, OpenHeaders& headers, Tools& tools);
 
     [[nodiscard]] const Choices& choices() const { return choices_; }
     void choose(Choices choices);
@@ -36,6 +38,10 @@ public:
     /// Goes back from a point to the document, with only its variant and cap.
     void show_document();
 
+    /// The document's text, with that of its headers that are not saved.
+    [[nodiscard]] Source source() const;
+    /// The cap that the document's flags set.
+    [[nodiscard]] Cap built_cap() const { return spillway::built_cap(built_); }
     /// The document with the chosen kernel and architecture, before any recipe.
     [[nodiscard]] Result<Job> job() const;
     [[nodiscard]] Result<Job> job_with_recipe() const;
@@ -71,6 +77,8 @@ private:
     void accept(const Inspection& inspection, const Recipe& recipe);
     void leave_point();
     void settle_variant();
+    void follow_flags();
+    void follow_arch();
     void give_up(const Error& error);
     void follow_gpu();
     void watch_headers();
@@ -79,6 +87,8 @@ private:
     [[nodiscard]] Result<Job> own_job(const Recipe& recipe) const;
 
     Document& document_;
+    OpenHeaders& open_headers_;
+    CompileOptions built_;  // whose flags give the cap and the architecture until the user chooses
     Tools& tools_;
     Choices choices_;
     bool arch_was_chosen_ = false;

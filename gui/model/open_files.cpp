@@ -9,7 +9,7 @@ namespace spillway::gui {
 namespace {
 
 bool holds_work(const Workbench& bench) {
-    return bench.document.is_modified() || bench.own_results() || bench.sweeper.is_running();
+    return bench.is_modified() || bench.own_results() || bench.sweeper.is_running();
 }
 
 }  // namespace
@@ -53,6 +53,8 @@ Workbench& OpenFiles::add() {
     connect(&bench.sweeper, &Sweeper::changed, this, [this, &bench] { take_turns(bench); });
     connect(&bench.sweeper, &Sweeper::changed, this, &OpenFiles::changed);
     connect(&bench.document, &Document::source_edited, this, &OpenFiles::edited);
+    connect(&bench.headers, &OpenHeaders::source_edited, this, &OpenFiles::edited);
+    connect(&bench.headers, &OpenHeaders::state_changed, this, &OpenFiles::changed);
     connect(&bench.document, &Document::experiment_edited, this, &OpenFiles::edited);
     emit added(&bench);
     return bench;
@@ -77,7 +79,7 @@ void OpenFiles::take_turns(Workbench& bench) {
     if (running_ == nullptr || running_ == &bench) {
         running_ = sweeper.is_running() ? &bench : nullptr;
     } else if (sweeper.is_running()) {
-        sweeper.set_results(sweeper.results());
+        sweeper.drop();
         emit refused(qs(fmt("{} is still using the GPU. Wait for it, or cancel it in its tab.", title_of(*running_))));
     }
 }
@@ -157,6 +159,8 @@ Session OpenFiles::session() const {
                            .axes = bench->sweeper.axes(),
                            .results = bench->own_results(),
                            .is_sweeping = bench->sweeper.is_sweeping()});
+        for (const Document* header : bench->headers.modified())
+            session.back().headers.push_back({header->path(), header->unsaved()->source});
     }
     return session;
 }
@@ -173,22 +177,26 @@ std::vector<std::string> OpenFiles::restore(const Session& session) {
 
 Result<Workbench*> OpenFiles::restore(const KeptFile& file) {
     // Two windows may have had one file open. If both left work in it, the second's becomes a copy.
-    const bool has_work = file.unsaved || file.results;
+    const bool has_work = file.unsaved || file.results || !file.headers.empty();
     Workbench* known = file.origin.empty() ? nullptr : find(file.origin);
     if (known != nullptr && !has_work) return known;
     const bool is_copy = known != nullptr && holds_work(*known);
     Workbench& bench = known != nullptr && !is_copy ? *known : vacant();
     if (const auto opened = is_copy || file.origin.empty() ? cancelled() : bench.open(file.origin); !opened) {
-        if (!has_work) {
+        if (!file.unsaved && !file.results && has_work) {
+            bench.document.open({file.path}, "", false);  // only to hold the headers
+        } else if (!has_work) {
             if (&bench != current_) remove(bench);
             return file.origin.empty() ? Result<Workbench*>(current_) : std::unexpected(opened.error());
+        } else {
+            bench.document.open({file.path, file.unsaved ? file.unsaved->source.saved : file.results->source.text},
+                                file.unsaved ? file.unsaved->experiment.saved : file.results->experiment,
+                                file.has_file && !is_copy);
         }
-        bench.document.open({file.path, file.unsaved ? file.unsaved->source.saved : file.results->source.text},
-                            file.unsaved ? file.unsaved->experiment.saved : file.results->experiment,
-                            file.has_file && !is_copy);
         bench.document.check_disk();
     }
     if (file.unsaved) bench.document.restore(*file.unsaved);
+    for (const auto& [path, draft] : file.headers) bench.headers.restore(path, draft);
     bench.sweeper.set_axes(file.axes);
     if (file.results) bench.sweeper.set_results(file.results);
     emit bench.document.line_wanted(file.line);

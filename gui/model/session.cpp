@@ -19,6 +19,9 @@ Draft read_draft(const Json& object) {
 
 Json file_json(const KeptFile& file) {
     const auto& unsaved = file.unsaved;
+    Json headers = Json::array();
+    for (const auto& [path, draft] : file.headers)
+        headers.push_back({{"path", path.string()}, {"unsaved", draft_json(draft)}});
     return {{"origin", file.origin.string()},
             {"path", file.path.string()},
             {"has_file", file.has_file},
@@ -28,6 +31,7 @@ Json file_json(const KeptFile& file) {
             {"blocks", file.axes.blocks},
             {"vary", file.axes.vary},
             {"results", file.results_name},
+            {"headers", headers},
             {"unsaved",
              unsaved ? Json{{"source", draft_json(unsaved->source)}, {"experiment", draft_json(unsaved->experiment)}}
                      : Json()}};
@@ -43,6 +47,8 @@ KeptFile read_kept_file(const Json& object) {
                   .results_name = fs::path(object.at("results").get<std::string>()).filename()};
     if (const Json& unsaved = object.at("unsaved"); !unsaved.is_null())
         file.unsaved = Unsaved{read_draft(unsaved.at("source")), read_draft(unsaved.at("experiment"))};
+    for (const Json& header : object.value("headers", Json::array()))
+        file.headers.push_back({header.at("path").get<std::string>(), read_draft(header.at("unsaved"))});
     return file;
 }
 

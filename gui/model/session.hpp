@@ -10,6 +10,12 @@
 
 namespace spillway::gui {
 
+/// A header with unsaved changes.
+struct KeptHeader {
+    fs::path path;
+    Draft draft;
+};
+
 /// An open file, with what it takes to bring it back.
 struct KeptFile {
     fs::path origin;  // these three are as the document has them
@@ -22,6 +28,7 @@ struct KeptFile {
     std::shared_ptr<const Results> results;  // of the user's own sweep
     bool is_sweeping = false;
     std::string results_name;  // of their file, beside the session's
+    std::vector<KeptHeader> headers;
 };
 
 /// A window's files, in the order of their tabs.

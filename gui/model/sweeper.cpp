@@ -48,7 +48,7 @@ Result<SweepRequest> Sweeper::request() const {
     SPILLWAY_LET(job, live_.job());
     AxesText text = axes_;
     if (live_.choices().ignores_variants) text.variants.emplace();
-    SPILLWAY_LET(axes, parse_axes(text, job.experiment));
+    SPILLWAY_LET(axes, parse_axes(text, job.experiment, built_cap(job.options)));
     return SweepRequest{
         .job = std::move(job), .axes = axes, .gpu = live_.gpu(), .is_thorough = is_thorough_, .maps_spills = true};
 }
@@ -57,11 +57,12 @@ Result<std::string> Sweeper::size() const {
     SPILLWAY_LET(next, request());
     const Inspection& shown = live_.shown();
     if (shown.kernel == nullptr || !shown.shape) return "";
-    // Automatic points depend on the registers with no cap, which a build with one does not tell.
+    // Automatic points depend on the registers as built, which a build with another cap does not tell.
     const Recipe& recipe = live_.shown_recipe();
     SPILLWAY_LET(text, describe_size(next.axes, live_.choices().arch, shown.kernel->resources, *shown.shape,
                                      next.gpu.has_value()));
-    const bool is_rough = recipe != recipe.program() && (!next.axes.caps || next.axes.throttle == Throttle::on);
+    const bool is_rough = (recipe.series() != recipe.program() || recipe.cap != next.axes.built_cap) &&
+                          (!next.axes.caps || next.axes.throttle == Throttle::on);
     return is_rough && !text.starts_with("about") ? "about " + text : text;
 }
 
@@ -83,6 +84,13 @@ void Sweeper::sweep(const std::shared_ptr<const Results>& earlier) {
     if (tools_.remote() && tools_.knows_gpus() && !live_.gpu()) tools_.use_remote(tools_.remote());
     const auto asked = request();
     if (!asked || !tools_.pool()) return end(asked ? tools_.pool().error().message : asked.error().message);
+    if (!asked->gpu && results_ && has_times(*results_)) {
+        if (tools_.knows_gpus() && !tools_.remote() && would_only_repeat(*asked))
+            return end(
+                "No GPU was found, so the times that are shown are kept. Name some caps to compile those without "
+                "timing them.");
+        last_timed_ = results_;
+    }
     swept_ = asked->job;
     if (repeats_ && results_ && !results_->cancelled && !results_->is_recorded &&
         std::ranges::none_of(results_->points, &Point::is_pending))
@@ -110,6 +118,25 @@ void Sweeper::sweep(const std::shared_ptr<const Results>& earlier) {
             if (swept) emit sweep_finished();
         });
     });
+}
+
+bool Sweeper::would_only_repeat(const SweepRequest& request) const {
+    const Job& job = request.job;
+    const auto is_of_kernel = [&](const Point& point) {
+        return (point.kernel.empty() ? results_->kernel : point.kernel) == job.kernel;
+    };
+    return trim(axes_.caps).empty() && request.axes.variations.empty() && job.options.arch == results_->options.arch &&
+           (!job.experiment.variants.empty() || std::ranges::any_of(results_->points, is_of_kernel) ||
+            job.kernel.empty()) &&
+           outdated_by(*results_, job, live_.latest().header_prints) == Outdated::no;
+}
+
+bool Sweeper::can_restore_times() const {
+    return last_timed_ && !is_running_ && results_ && !has_times(*results_);
+}
+
+void Sweeper::restore_times() {
+    if (can_restore_times()) set_results(last_timed_);
 }
 
 void Sweeper::start_snapshot() {
@@ -165,7 +192,7 @@ void Sweeper::set_repeats(bool repeats) {
 void Sweeper::repeat_if_edited() {
     if (!repeats_ || !swept_ || live_.is_compiling() || !live_.matches_editor() || !live_.why_stale().empty()) return;
     const auto job = live_.job();
-    if (!job || (job->source.text == swept_->source.text && job->experiment.text == swept_->experiment.text)) return;
+    if (!job || (job->source == swept_->source && job->experiment.text == swept_->experiment.text)) return;
     is_running_ = false;  // what still runs is for the old text
     start();
 }
@@ -178,9 +205,15 @@ void Sweeper::cancel() {
 void Sweeper::set_results(std::shared_ptr<const Results> results) {
     lane_.abandon();
     results_ = std::move(results);
-    ghost_ = nullptr;
+    ghost_ = last_timed_ = nullptr;
     swept_.reset();
     emit results_replaced();
+    end("");
+}
+
+void Sweeper::drop() {
+    lane_.abandon();
+    swept_.reset();
     end("");
 }
 

@@ -47,6 +47,8 @@ public:
     /// Runs a task that needs the GPU. `doing` starts the sentence that says so if there is none.
     void launch(const std::string& doing, Task task);
     void cancel();
+    /// Forgets what has just been started, and leaves the results as they are.
+    void drop();
     [[nodiscard]] bool is_running() const { return is_running_; }
     /// Whether what runs is a sweep, and not a task.
     [[nodiscard]] bool is_sweeping() const { return is_running_ && doing_.empty(); }
@@ -60,6 +62,9 @@ public:
     void amend_results(std::shared_ptr<const Results> results);
     /// The sweep before the last edit, while sweeps repeat; else null.
     [[nodiscard]] const std::shared_ptr<const Results>& ghost() const { return ghost_; }
+    /// Whether a sweep with no GPU has taken the place of results with times.
+    [[nodiscard]] bool can_restore_times() const;
+    void restore_times();
     /// Why the last sweep or task did not take place.
     [[nodiscard]] const std::string& problem() const { return problem_; }
 
@@ -77,6 +82,7 @@ signals:
 private:
     [[nodiscard]] Result<SweepRequest> request() const;
     void sweep(const std::shared_ptr<const Results>& earlier);
+    [[nodiscard]] bool would_only_repeat(const SweepRequest& request) const;
     void begin(const std::string& doing, Lane::Job job);
     void end(const std::string& problem);
     void follow_choices();
@@ -88,6 +94,7 @@ private:
     std::shared_ptr<const Results> results_;
     std::optional<std::size_t> selection_;
     std::shared_ptr<const Results> ghost_;
+    std::shared_ptr<const Results> last_timed_;
     std::optional<Job> swept_;  // by the user, or by a repeat of that
     std::string problem_;
     std::string doing_;

@@ -4,29 +4,13 @@
 
 #include "engine/base/text.hpp"
 #include "engine/compile/compile_commands.hpp"
+#include "engine/experiment/compile_table.hpp"
 #include "engine/experiment/variants.hpp"
 #include "engine/sweep/measures.hpp"
 #include "engine/sweep/results_file.hpp"
 
 namespace spillway::gui {
 namespace {
-
-/// The edits that make [compile] say `options`, apart from the choice of compiler.
-std::vector<Edit> edits_for(const CompileOptions& options, const fs::path& folder) {
-    Edit defines{.key = "compile.defines", .is_list = true};
-    for (const Define& define : options.defines) defines.items.push_back(to_string({define}));
-    Edit includes{.key = "compile.include", .is_list = true};
-    for (const auto& include : options.include_folders) includes.items.push_back(include.lexically_proximate(folder));
-    const auto only_if = [](bool condition, const std::string& item) {
-        return condition ? std::vector{item} : std::vector<std::string>();
-    };
-    return {defines,
-            includes,
-            {"compile.standard", only_if(!options.standard.empty(), options.standard)},
-            {"compile.fast_math", only_if(options.fast_math, "true")},
-            {"compile.relocatable", only_if(options.relocatable, "true")},
-            {"compile.flags", options.flags, true}};
-}
 
 std::string swept_blocks(const Results& results) {
     std::vector<std::string> blocks;
@@ -50,10 +34,43 @@ Workbench::Workbench(Tools& shared) : tools(shared) {
         sweeper.set_results(recorded ? std::make_shared<const Results>(*recorded) : nullptr);
         sweeper.set_axes({});
     });
+    QObject::connect(&live, &LiveBuild::changed, &live, [this] { follow_kernel(); }, Qt::QueuedConnection);
     // Another program's text is never launched unasked, so a reload ends the repeats as Cancel does.
-    QObject::connect(&document, &Document::about_to_reload, &sweeper, [this] {
+    const auto stop_repeats = [this] {
         if (sweeper.repeats() || !sweeper.is_running()) sweeper.cancel();
+    };
+    QObject::connect(&document, &Document::about_to_reload, &sweeper, stop_repeats);
+    QObject::connect(&headers, &OpenHeaders::opened, &sweeper, [this, stop_repeats](const Document* header) {
+        QObject::connect(header, &Document::about_to_reload, &sweeper, stop_repeats);
     });
+}
+
+bool Workbench::is_modified() const {
+    return document.is_modified() || std::ranges::any_of(headers.all(), &Document::is_modified);
+}
+
+void Workbench::go_to(const Location& location) {
+    if (!location.is_known()) return;
+    if (const auto file = location.header.empty() ? &document : headers.open(location.header))
+        emit(*file)->line_wanted(location.line());
+}
+
+void Workbench::pick_kernel(const std::string& name) {
+    Choices choices = live.choices();
+    choices.kernel = name;
+    live.choose(choices);
+    wants_definition_ = true;
+    follow_kernel();
+}
+
+/// The shown kernel's header is at hand as a tab, and comes to the front if the kernel was picked.
+void Workbench::follow_kernel() {
+    const Kernel* kernel = live.latest().kernel;
+    if (live.is_compiling() || kernel == nullptr) return;
+    const Location location = kernel->location;
+    if (std::exchange(kernels_header_, location.header) != location.header && !location.header.empty())
+        std::ignore = headers.open(location.header);
+    if (std::exchange(wants_definition_, false) && live.matches_editor()) go_to(location);
 }
 
 Result<> Workbench::open(const fs::path& path) {
@@ -106,19 +123,18 @@ Result<> Workbench::keep_guesses() {
     return document.edit_experiment(edits);
 }
 
-Result<std::vector<std::string>> Workbench::import_options(const fs::path& compile_commands) {
+Result<ProjectOptions> Workbench::import_options(const fs::path& compile_commands) {
     SPILLWAY_LET(project, read_compile_commands(compile_commands, document.path()));
     SPILLWAY_TRY(document.edit_experiment(edits_for(project.options, document.path().parent_path())));
-    return project.left_out;
+    return std::move(project);
 }
 
 std::string Workbench::changed_since(const Results& results) const {
-    if (results.source.text != document.source().text) return "the source has";
-    if (differ(results.headers, live.latest().header_prints)) return "a header has";
     const auto now = live.job();
-    const auto then = parse_experiment(results.experiment, {});
-    if (!now || !then || !launch_alike(now->experiment, *then)) return "the launch has";
-    return compile_alike(now->options, results.options) ? "" : "the compiler's options have";
+    if (!now)
+        return std::string(
+            describe(results.source.text == document.source().text ? Outdated::launch : Outdated::source));
+    return std::string(describe(outdated_by(results, *now, live.latest().header_prints)));
 }
 
 std::shared_ptr<const Results> Workbench::own_results() const {
@@ -133,9 +149,13 @@ std::vector<Field> Workbench::fields() const {
     std::ignore = read_compile_options(form);
     std::vector<Field> all = live.fields();
     const auto block = std::ranges::find(all, "launch.block", &Field::key);
-    if (const Inspection& shown = live.shown(); shown.shape && block != all.end())
+    const auto grid = std::ranges::find(all, "launch.grid", &Field::key);
+    const Inspection& shown = live.shown();
+    if (shown.shape && block != all.end())
         if (const auto fits = check_block_for(*shown.kernel, shown.shape->block); !fits)
             block->error = fits.error().message;
+    if (shown.plan && grid != all.end())
+        if (const auto fits = check_grid(shown.plan->call.shape); !fits) grid->error = fits.error().message;
     all.insert(all.end(), form.fields().begin(), form.fields().end());
     return all;
 }

@@ -45,7 +45,7 @@ QLabel* caption(const QString& text, QWidget* buddy) {
 
 std::string entry_for(const Build& build, const Kernel& kernel) {
     const Resources& used = kernel.resources;
-    return fmt("{}  \u00B7  {} regs{}", unique_name(build, kernel), used.registers,
+    return fmt("{}  \u00B7  {} regs{}", unique_name(build, kernel), used.marked(std::to_string(used.registers)),
                used.spills()                ? ", spills"
                : used.frame.stack_bytes > 0 ? ", stack"
                                             : "");
@@ -224,7 +224,7 @@ void BuildBar::pick_kernel(int index) {
     const std::string name = kernels_->itemData(index, name_role).toString().toStdString();
     const QVariant parameters = kernels_->itemData(index, template_role);
     kernels_->lineEdit()->setCursorPosition(0);
-    if (!parameters.isValid()) return choose([&](Choices& choices) { choices.kernel = name; });
+    if (!parameters.isValid()) return bench_.pick_kernel(name);
     template_name_ = name;
     arguments_->clear();
     arguments_->setPlaceholderText(parameters.toString());
@@ -233,8 +233,7 @@ void BuildBar::pick_kernel(int index) {
 }
 
 void BuildBar::instantiate() {
-    choose(
-        [this](Choices& choices) { choices.kernel = fmt("{}<{}>", template_name_, arguments_->text().toStdString()); });
+    bench_.pick_kernel(fmt("{}<{}>", template_name_, arguments_->text().toStdString()));
 }
 
 }  // namespace spillway::gui

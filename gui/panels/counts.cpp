@@ -24,7 +24,7 @@ std::string as_plain_bytes(double bytes) {
 }
 
 using Value = std::optional<double>;
-enum Place { stack = 1, spill_stores, spill_loads, shared, occupancy = 7 };
+enum Position { registers, stack, spill_stores, spill_loads, shared, occupancy = 7 };
 
 constexpr auto figures = std::to_array<ShownFigure>({
     {"Registers", "Registers a thread.", [](auto&, auto& used) -> Value { return used.registers; }, format_number},
@@ -63,6 +63,7 @@ std::vector<Count> counts_of(const Inspection& now, const Inspection& before) {
     }
     if (now.kernel == nullptr) return counts;
     const Resources& used = now.kernel->resources;
+    for (const Position linked : {registers, stack, shared}) counts[linked].value = used.marked(counts[linked].value);
     counts[spill_stores].is_alarming = used.frame.spill_store_bytes > 0;
     counts[spill_loads].is_alarming = used.frame.spill_load_bytes > 0;
     if (used.unbounded_stack) counts[stack] = {counts[stack].name, counts[stack].about, "unbounded", "", false, true};
@@ -85,14 +86,16 @@ std::string remarks_on(const Inspection& inspection) {
     if (!remarks.empty()) remarks.insert(remarks.begin(), "The cap:");
     if (const auto fits = check_block_for(*inspection.kernel, inspection.shape.value_or(Shape{}).block); !fits)
         remarks.push_back(fits.error().message);
+    for (std::string& note : figure_notes(*inspection.kernel)) remarks.push_back(std::move(note));
     if (used.unbounded_stack)
-        remarks.push_back(fmt("The kernel recurses, so its stack has no bound; its own frame is {}.",
+        remarks.push_back(fmt("The kernel {}, so its stack has no bound; its own frame is {}.",
+                              inspection.kernel->stack.recurses ? "recurses" : "calls alloca",
                               format_bytes(used.frame.stack_bytes)));
     for (const auto& [name, symbol, frame] : used.callees)
         if (frame != Frame{})
             remarks.push_back(fmt("Calls {}: stack {}, spill stores {}, spill loads {}.", name,
-                                  format_bytes(frame.stack_bytes), format_bytes(frame.spill_store_bytes),
-                                  format_bytes(frame.spill_load_bytes)));
+                                  format_bytes(frame.stack_bytes), format_spill(frame.spill_store_bytes),
+                                  format_spill(frame.spill_load_bytes)));
     return join(remarks, " ");
 }
 

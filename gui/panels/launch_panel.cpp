@@ -144,10 +144,7 @@ void LaunchPanel::arrange(const std::vector<Field>& fields) {
 }
 
 void LaunchPanel::commit(const Field& field, const std::string& text) {
-    const bool is_one_string =
-        field.key.ends_with(".kernel") || field.key.ends_with(".file") || field.key.ends_with(".expect");
-    report(bench_.edit_field(
-        {field.key, is_one_string && !text.empty() ? std::vector{text} : split_list(text), field.is_list}));
+    report(bench_.edit_field({field.key, items_typed(field, text), field.is_list}));
 }
 
 void LaunchPanel::add_value() {

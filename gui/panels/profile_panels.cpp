@@ -22,7 +22,9 @@ QString as_html(const std::vector<Finding>& findings) {
     for (const Finding& finding : findings)
         html += QString("<p style='margin:0 0 7px 0'><b>%1</b>%2<br>%3 <i>%4</i></p>")
                     .arg(escaped(title_of(finding.kind)),
-                         finding.line > 0 ? QString(", <a href='#%1'>line %1</a>").arg(finding.line) : "",
+                         finding.location.is_known() ? QString(", <a href='#%1'>").arg(&finding - findings.data()) +
+                                                           escaped(describe(finding.location)) + "</a>"
+                                                     : "",
                          escaped(finding.evidence), escaped(finding.advice));
     return html;
 }
@@ -38,7 +40,8 @@ std::string about_findings(const Workbench& bench) {
                                      : " so far. Conflicts, divergence and access patterns need a GPU.");
 }
 
-TableData lines_table(const Counts& counts, std::string_view source) {
+TableData lines_table(const Counts& counts, const Source& source) {
+    SourceTexts texts(source);
     TableData table{{{"Line"},
                      {"Executions", "Of the line's most run instruction, by threads"},
                      {"Instructions", "PTX instructions run, by warps"},
@@ -53,15 +56,15 @@ TableData lines_table(const Counts& counts, std::string_view source) {
     for (const LineCounts& line : counts.lines) most = std::max(most, line.warp_instructions);
     for (const LineCounts& line : counts.lines) {
         const bool is_global = line.global.requests > 0;
-        TableRow& row = table.rows.emplace_back(std::vector<Cell>{{std::to_string(line.line), line.line},
+        TableRow& row = table.rows.emplace_back(std::vector<Cell>{{to_string(line.location), table.rows.size()},
                                                                   number(line.executions),
                                                                   number(line.warp_instructions),
                                                                   decimal(line.active_lanes()),
                                                                   decimal(line.shared.ratio()),
                                                                   is_global ? number(line.global.cost) : Cell{},
                                                                   is_global ? number(line.global.least) : Cell{},
-                                                                  {line_of(source, line.line)}},
-                                                line_of(source, line.line));
+                                                                  {texts.line_at(line.location)}},
+                                                texts.line_at(line.location));
         row.cells[2].bar = static_cast<double>(line.warp_instructions) / static_cast<double>(most);
     }
     return table;
@@ -99,7 +102,10 @@ QWidget* make_findings_panel(Workbench& bench) {
             list->setHtml(as_html(bench.profiler.findings()));
     }).after(&bench.profiler, &Profiler::changed);
     QObject::connect(list, &QTextBrowser::anchorClicked, panel, [&bench](const QUrl& address) {
-        if (bench.live.matches_editor()) emit bench.document.line_wanted(address.fragment().toInt());
+        const auto& findings = bench.profiler.findings();
+        if (const std::size_t index = address.fragment().toUInt();
+            index < findings.size() && bench.live.matches_editor())
+            bench.go_to(findings[index].location);
     });
     return panel;
 }
@@ -128,14 +134,14 @@ QWidget* make_lines_panel(Workbench& bench) {
                 ? qs(describe(*counts))
                 : "Count launches an instrumented copy of this build once, on a GPU. It needs no hardware counters.",
             colours().text);
-        table->show_data(counts != nullptr ? lines_table(*counts, bench.live.shown().job.source.text) : TableData{});
+        table->show_data(counts != nullptr ? lines_table(*counts, bench.live.shown().job.source) : TableData{});
     }).after(&bench.profiler, &Profiler::changed);
     QObject::connect(figure, &QComboBox::activated, panel,
                      [&bench](int index) { bench.profiler.show_figure(static_cast<LineFigure>(index)); });
     QObject::connect(table, &PlainTable::picked, panel, [&bench](std::size_t index) {
         const Counts* counts = bench.profiler.counts();
         if (counts != nullptr && index < counts->lines.size() && bench.live.matches_editor())
-            emit bench.document.line_wanted(counts->lines[index].line);
+            bench.go_to(counts->lines[index].location);
     });
     return panel;
 }

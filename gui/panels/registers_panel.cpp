@@ -59,14 +59,14 @@ void RegistersPanel::show_live_values(std::size_t row) {
     const ListingLine& line = shown.sass->at(row);
     const int live = shown.pressure->at(row).count();
     const int peak = shown.pressure->at(peak_row(*shown.pressure).value_or(row)).count();
-    const std::string place = line.source_lines.empty() ? "" : fmt(" (line {})", line.source_lines.front());
+    const std::string place = line.origin ? fmt(" ({})", describe(line.location())) : "";
     show_text(*note_,
               qs(fmt("{} live at {}{}{}. They hold the values of these lines:",
                      count_of(live, "register is", "registers are"), opcode_of(line.text), place,
                      live == peak ? ", the peak" : fmt("; the peak is {}", peak))),
               colours().text);
     values_ = live_values(*shown.sass, *shown.pressure, row);
-    table_->show_data(live_values_table(values_, shown.job.source.text));
+    table_->show_data(live_values_table(values_, shown.job.source));
 }
 
 void RegistersPanel::show_register(int number) {
@@ -88,7 +88,7 @@ void RegistersPanel::show_register(int number) {
 
 void RegistersPanel::pick(std::size_t row) {
     if (row < uses_.size()) bench_.focus.go_to(uses_[row]);
-    if (row < values_.size() && bench_.live.matches_editor()) emit bench_.document.line_wanted(values_[row].line);
+    if (row < values_.size() && bench_.live.matches_editor()) bench_.go_to(values_[row].location);
 }
 
 }  // namespace spillway::gui

@@ -32,7 +32,7 @@ std::string about_spills(const Workbench& bench, const SpillMap& map) {
     const std::string uses = shown.sass ? describe(local_uses(*shown.sass)) : "";
     const std::string own = !shown.sass    ? ""
                             : uses.empty() ? "This build uses no local memory. "
-                                           : "This build: " + lower_case(uses) + " ";
+                                           : "This build: l" + uses.substr(1) + " ";
     const auto& results = bench.sweeper.results();
     if (map.points.empty())
         return own + (bench.sweeper.is_running() ? "The map comes at the end of the sweep."
@@ -105,7 +105,7 @@ QWidget* make_spills_panel(Workbench& bench) {
         const auto& accesses = map.rows[row].accesses;
         bench.sweeper.pick(
             map.points.at(std::ranges::find_if(accesses, [](int count) { return count > 0; }) - accesses.begin()));
-        if (bench.changed_since(*bench.sweeper.results()).empty()) emit bench.document.line_wanted(map.rows[row].line);
+        if (bench.changed_since(*bench.sweeper.results()).empty()) bench.go_to(map.rows[row].location);
     });
     return panel;
 }

@@ -16,10 +16,16 @@ void add_local_headings(TableData& table) {
                                                  {"Spill ld.", "Spill loads, bytes"}});
 }
 
+/// For a figure that linking can add to.
+Cell linked_cell(const Resources& resources, int figure) {
+    return {resources.marked(format_number(figure)), figure};
+}
+
 void add_local_cells(TableRow& row, const std::optional<Resources>& resources) {
-    for (const auto part : {&Frame::stack_bytes, &Frame::spill_store_bytes, &Frame::spill_load_bytes}) {
+    row.cells.push_back(resources ? linked_cell(*resources, resources->frame.stack_bytes) : Cell{});
+    for (const auto part : {&Frame::spill_store_bytes, &Frame::spill_load_bytes}) {
         Cell& cell = row.cells.emplace_back(resources ? number_cell(resources->frame.*part) : Cell{});
-        cell.is_alarming = part != &Frame::stack_bytes && cell.number > 0;
+        cell.is_alarming = cell.number > 0;
     }
 }
 
@@ -27,8 +33,8 @@ Cell occupancy_cell(const std::optional<Occupancy>& occupancy) {
     return occupancy ? percent_cell(occupancy->fraction) : Cell{};
 }
 
-Cell line_cell(int line) {
-    return line > 0 ? Cell{std::to_string(line), line} : Cell{};
+Cell line_cell(const Location& location) {
+    return location.is_known() ? Cell{to_string(location), location.line()} : Cell{};
 }
 
 const Point* best_of(const Results& results) {
@@ -85,7 +91,7 @@ TableData points_table(const Results& results) {
                               recipe.block ? Cell{to_string(*recipe.block), recipe.block->volume()} : Cell{},
                               {to_string(recipe.cap), cap_rank(recipe.cap)},
                               padding > 0 ? Cell{fmt("{:.0f} KiB", padding / 1024.0), padding} : Cell{},
-                              number_cell(value_of(point, Measure::registers)),
+                              point.resources ? linked_cell(*point.resources, point.resources->registers) : Cell{},
                               occupancy_cell(point.occupancy),
                               percent_cell(point.hardware.value_or(HardwareCounts{}).achieved_occupancy),
                               number_cell(value_of(point, Measure::dram)),
@@ -123,11 +129,11 @@ TableData variants_table(const VariantBuilds& builds, const Results* results) {
         const Resources& used = seen.kernel->resources;
         const Point* point = results == nullptr ? nullptr : point_for(*results, {builds.cap(), name}, seen);
         const bool is_timed = point != nullptr && point->status == Status::ok;
-        row.cells.insert(
-            row.cells.end(),
-            {number_cell(used.registers), seen.shape ? number_cell(demand_of(used, *seen.shape).shared_bytes) : Cell{},
-             occupancy_cell(seen.occupancy), is_timed ? number_cell(value_of(*point, Measure::time)) : Cell{},
-             is_timed ? rate_cell(*point, rate, best_of(*results)) : Cell{}});
+        row.cells.insert(row.cells.end(), {linked_cell(used, used.registers),
+                                           seen.shape ? number_cell(demand_of(used, *seen.shape).shared_bytes) : Cell{},
+                                           occupancy_cell(seen.occupancy),
+                                           is_timed ? number_cell(value_of(*point, Measure::time)) : Cell{},
+                                           is_timed ? rate_cell(*point, rate, best_of(*results)) : Cell{}});
         add_local_cells(row, used);
         row.cells.push_back({row.about = what_it_sets(seen.job.experiment, name)});
     }
@@ -141,14 +147,15 @@ TableData spills_table(const SpillMap& map, const Results& results) {
         table.headings.push_back(
             {to_string(results.points[point].recipe.cap), "Local loads and stores in the code, with this cap"});
     table.headings.push_back({"Source"});
+    SourceTexts texts(results.source);
     int most = 1;
     for (const SpillRow& entry : map.rows) most = std::max(most, std::ranges::max(entry.accesses));
     for (const SpillRow& entry : map.rows) {
         TableRow& row =
-            table.rows.emplace_back(std::vector<Cell>{line_cell(entry.line),
+            table.rows.emplace_back(std::vector<Cell>{line_cell(entry.location),
                                                       {cause_names[entry.cause]},
                                                       {to_string(entry.first_cap), cap_rank(entry.first_cap)}},
-                                    line_of(results.source.text, entry.line));
+                                    texts.line_at(entry.location));
         for (const int accesses : entry.accesses)
             row.cells.push_back(
                 accesses > 0 ? Cell{format_number(accesses), accesses, static_cast<double>(accesses) / most} : Cell{});
@@ -157,8 +164,9 @@ TableData spills_table(const SpillMap& map, const Results& results) {
     return table;
 }
 
-TableData live_values_table(const std::vector<LiveValues>& values, std::string_view source) {
-    TableData table{{{"Line", "Where the value was last written"},
+TableData live_values_table(const std::vector<LiveValues>& values, const Source& source) {
+    SourceTexts texts(source);
+    TableData table{{{"Line", "The line that works on the value"},
                      {"Live", "How many registers hold this line's values"},
                      {"Source"},
                      {"Registers"}}};
@@ -168,7 +176,7 @@ TableData live_values_table(const std::vector<LiveValues>& values, std::string_v
         const auto count = static_cast<double>(registers.count());
         table.rows.push_back({{line_cell(line),
                                {format_number(count), count, count / static_cast<double>(total)},
-                               {line > 0 ? line_of(source, line) : "(the stack pointer, and values with no line)"},
+                               {line.is_known() ? texts.line_at(line) : "(the stack pointer, and values with no line)"},
                                {to_string(registers)}},
                               to_string(registers)});
     }
@@ -180,7 +188,7 @@ TableData register_table(const Inspection& inspection, int number, const std::ve
     for (const std::size_t row : rows) {
         const ListingLine& line = inspection.sass->at(row);
         const RegisterUse& use = inspection.pressure->at(row);
-        table.rows.push_back({{line_cell(line.source_lines.empty() ? 0 : line.source_lines.front()),
+        table.rows.push_back({{line_cell(line.location()),
                                {fmt("{:04x}", line.address.value_or(0)), row},
                                {!use.written[number] ? "read"
                                 : use.read[number]   ? "read, written"

@@ -15,7 +15,7 @@ namespace spillway::gui {
 
 [[nodiscard]] TableData spills_table(const SpillMap& map, const Results& results);
 
-[[nodiscard]] TableData live_values_table(const std::vector<LiveValues>& values, std::string_view source);
+[[nodiscard]] TableData live_values_table(const std::vector<LiveValues>& values, const Source& source);
 
 /// For each of `rows`, what it does with the register.
 [[nodiscard]] TableData register_table(const Inspection& inspection, int number, const std::vector<std::size_t>& rows);

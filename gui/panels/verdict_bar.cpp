@@ -37,10 +37,11 @@ VerdictBar::VerdictBar(Workbench& bench)
       measured_(plain_label("offer")),
       apply_(button("Apply", this, [this] { apply(); })),
       copy_(button("Copy flags", this, [this] { copy_flags(); })),
-      offer_(row({measured_, apply_, copy_})) {
+      offer_(row({measured_, apply_, copy_})),
+      restore_(row({button("Show the earlier times", this, [this] { bench_.sweeper.restore_times(); }), nullptr})) {
     offer_->layout()->setContentsMargins(0, 0, 4, 0);
     static_cast<QBoxLayout*>(offer_->layout())->setStretch(0, 1);
-    column(this, {summary_, offer_, warning_});
+    column(this, {summary_, offer_, restore_, warning_});
     connect(&bench.sweeper, &Sweeper::changed, this, &VerdictBar::refresh);
     connect(&bench.applier, &Applier::changed, this, &VerdictBar::refresh);
     connect(&bench.live, &LiveBuild::changed, this, &VerdictBar::refresh);
@@ -64,6 +65,7 @@ void VerdictBar::refresh() {
     show_text(*summary_, results != nullptr ? qs(trim(summary_of(*results) + " " + occupancy_alone(*results))) : "",
               colours().text);
 
+    restore_->setVisible(sweeper.can_restore_times());
     const Offer* offer = bench_.applier.offer();
     const std::string action = bench_.applier.action();
     offer_->setVisible(offer != nullptr && !(action + offer->flags + describe(*offer)).empty());

@@ -27,6 +27,7 @@ private:
     QAbstractButton* apply_;
     QAbstractButton* copy_;
     QWidget* offer_;
+    QWidget* restore_;
 };
 
 }  // namespace spillway::gui

@@ -91,9 +91,12 @@ std::string findings(const Results& results, const std::vector<Review>& reviews)
         if (!review.subject.empty()) html += element("h3", review.subject);
         if (review.is_made && review.findings.empty()) html += element("p", "No findings.");
         for (const Finding& finding : review.findings)
-            html += fmt("<div class=\"finding\">\n<p><b>{}</b>{}</p>\n{}{}</div>\n", html_text(title_of(finding.kind)),
-                        finding.line > 0 ? fmt(R"( <a href="#L{0}">line {0}</a>)", finding.line) : "",
-                        element("p", finding.evidence), element("p", finding.advice));
+            html +=
+                fmt("<div class=\"finding\">\n<p><b>{}</b>{}</p>\n{}{}</div>\n", html_text(title_of(finding.kind)),
+                    !finding.location.is_known()      ? ""
+                    : finding.location.header.empty() ? fmt(R"( <a href="#L{0}">line {0}</a>)", finding.location.line())
+                                                      : " " + html_text(describe(finding.location)),
+                    element("p", finding.evidence), element("p", finding.advice));
         if (!review.basis.empty() && (&review == &reviews.back() || review.basis != (&review + 1)->basis))
             html += element("p", without_folder(review.basis, results), "aside");
     }
@@ -109,7 +112,7 @@ std::string environment(const std::vector<Fact>& facts) {
 std::string sources(const Results& results, const ReportContents& contents, const std::vector<Review>& reviews) {
     std::set<int> marked;
     for (const Review& review : reviews)
-        for (const Finding& finding : review.findings) marked.insert(finding.line);
+        for (const Finding& finding : review.findings) marked.insert(finding.location.source_line);
     std::string html =
         element("h2", "Source") + element("h3", contents.source_name) + html_source(results.source.text, marked);
     if (!results.experiment.empty())

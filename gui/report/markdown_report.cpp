@@ -86,8 +86,8 @@ std::string findings_markdown(const Results& results, const std::vector<Review>&
         if (!review.subject.empty()) text += fmt("#### {}\n\n", plain(review.subject));
         for (const Finding& finding : review.findings)
             text += fmt("- **{}**{}. {} {}\n", title_of(finding.kind),
-                        finding.line > 0 ? fmt(", line {}", finding.line) : "", plain(finding.evidence),
-                        plain(finding.advice));
+                        finding.location.is_known() ? ", " + plain(describe(finding.location)) : "",
+                        plain(finding.evidence), plain(finding.advice));
         if (review.is_made) text += review.findings.empty() ? "No findings.\n\n" : "\n";
         if (!review.basis.empty() && (&review == &reviews.back() || review.basis != (&review + 1)->basis))
             text += plain(without_folder(review.basis, results)) + "\n\n";

@@ -184,7 +184,7 @@ TEST_F(Check, WhatCannotBeCheckedDoesNotPass) {
         {{"--baseline", "negative.json"}, "'registers' is not"},
         {{"--baseline", "deep.json"}, "nests deeper"},
         {{"--baseline", "b.json", "--arch", "sm_80"}, "each architecture"},
-        {{"--save-baseline", "k.cu"}, "left as it is"},
+        {{"--save-baseline", "k.cu"}, "k.cu is the source"},
         {{"--save-baseline", "b.json"}, "baseline of sgemm.cu"}};
     for (const auto& [arguments, message] : cases) {
         EXPECT_EQ(check(lean("a"), arguments), 2) << join(arguments, " ");

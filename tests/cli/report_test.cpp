@@ -67,7 +67,7 @@ TEST_F(Report, TextStaysText) {
         EXPECT_EQ(count(page, fmt("<{}", tag)), count(page, fmt("</{}>", tag))) << tag;
 
     ASSERT_EQ(spillway({"report", "r.json", "--markdown", "--no-findings"}), 0);
-    const std::string prose(before(output, "\n``````cpp\n" + text + "\n``````\n"));
+    const std::string prose(before(output, "\n``````cpp\n" + replace_all(text, "\x01", "\\u0001") + "\n``````\n"));
     EXPECT_THAT(prose, AllOf(HasSubstr(R"(\<script\>"\&amp; \| \*a\* \[b\](c) \`\`\` \# d)"),
                              HasSubstr("\n1\\. item\n"), Not(HasSubstr("<script>")), Not(HasSubstr("Findings"))));
 }

@@ -101,7 +101,8 @@ TEST_F(Axes, ASmallKernelGetsTheOccupancyAloneSeriesUnlessItsCapsWereNamed) {
     for (const Point& point : results.points) EXPECT_EQ(point.same_as, none);
 
     EXPECT_EQ(must(sweep(job, {.caps = "32,none"})).points.size(), 2U);
-    EXPECT_THAT(each(must(sweep(job, {.throttle = Throttle::off})), occupancy), testing::Each(1));
+    EXPECT_THAT(each(must(sweep(job, {.throttle = Throttle::off})), occupancy),
+                AllOf(Not(IsEmpty()), testing::Each(1)));
     EXPECT_THAT(
         each(must(sweep(job_of_file(sgemm_path()), {.caps = "80", .throttle = Throttle::on}, false)), occupancy),
         ElementsAre(0.375, 0.25, 0.125));
@@ -152,7 +153,7 @@ TEST_F(Axes, TheSpillMapGivesTheCapAtWhichEachLineGivesWay) {
     std::vector<int> totals(4);
     for (const SpillRow& row : map.rows) {
         EXPECT_EQ(row.cause, LocalCause::spill);
-        first[row.line] = row.first_cap;
+        first[row.location.line()] = row.first_cap;
         std::ranges::transform(totals, row.accesses, totals.begin(), std::plus());
     }
     EXPECT_EQ(map.rows.front().first_cap, 96);

@@ -164,7 +164,8 @@ TEST_F(BuildCache, ADisassemblyIsMadeOnceForEachDisassembler) {
     Toolchain counting = pool().toolchain();
     const auto script = [&](const char* word) {
         counting.nvdisasm = scratch.write(
-            "nvdisasm", fmt("#!/bin/sh\necho {} >> '{}'\necho '/*0000*/ NOP ;'\n", word, (scratch / "runs").string()));
+            "nvdisasm", fmt("#!/bin/sh\necho {} >> '{}'\necho '\n\t.section\t.text._Z1kv,\n/*0000*/ NOP ;'\n", word,
+                            (scratch / "runs").string()));
         fs::permissions(counting.nvdisasm, fs::perms::owner_all);
     };
     const Build build = build_of("__global__ void k() {}");

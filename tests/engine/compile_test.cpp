@@ -1,4 +1,5 @@
 #include "engine/compile/compile_commands.hpp"
+#include "engine/compile/flags.hpp"
 #include "engine/compile/ptxas_report.hpp"
 #include "tests/support/support.hpp"
 
@@ -233,6 +234,27 @@ TEST(PtxasReport, WhatWasNotPrintedIsUnknown) {
     EXPECT_THAT(report.kernels[1].frames, IsEmpty());
 }
 
+TEST(PtxasReport, NegativeSpillBytesAreUnknown) {
+    const PtxasReport report = parse_ptxas_report(
+        "ptxas info    : Compiling entry function 'a' for 'sm_90'\nptxas info    : Function properties for a\n"
+        "    16 bytes stack frame, -4 bytes spill stores, 8 bytes spill loads\n");
+    const Kernel kernel{.resources = {.frame = report.kernels.at(0).frames.at("a")}};
+    EXPECT_EQ(kernel.resources.frame, (Frame{16, none, 8}));
+    EXPECT_EQ(kernel.resources.spill_bytes(), none);
+    EXPECT_THAT(figure_notes(kernel), ElementsAre(HasSubstr("negative")));
+}
+
+TEST(Compile, ACompilerThatDiesInSilenceIsNamed) {
+    const Scratch scratch;
+    for (const auto& [script, cause] : {std::pair("kill -SEGV $$", "signal 11"), {"exit 5", "status 5"}}) {
+        Toolchain toolchain = pool().toolchain();
+        toolchain.nvcc = scratch.write(cause, fmt("#!/bin/sh\n{}\n", script));
+        fs::permissions(toolchain.nvcc, fs::perms::owner_all);
+        const auto build = CompilePool(toolchain).compile({"/nowhere/a.cu", tiny}, {.compiler = Compiler::nvcc});
+        EXPECT_THAT(build ? first_error(*build) : error_of(build), AllOf(HasSubstr("nvcc"), HasSubstr(cause)));
+    }
+}
+
 TEST(CompileCommands, TakesWhatBearsOnDeviceCode) {
     const Scratch scratch;
     scratch.write("build/includes.rsp", "-I\"../my inc\" -isystem /opt/x");
@@ -242,12 +264,14 @@ TEST(CompileCommands, TakesWhatBearsOnDeviceCode) {
                                                          (scratch / "build").string()));
     const ProjectOptions project = must(read_compile_commands(database, scratch / "src/a.cu"));
     EXPECT_EQ(project.options, (CompileOptions{.defines = {{"A", "1"}, {"B", "1"}, {"S", "\"s\""}},
-                                               .include_folders = {scratch / "my inc", "/opt/x"},
+                                               .include_folders = {scratch / "my inc"},
                                                .standard = "c++20",
                                                .fast_math = true,
                                                .relocatable = true,
-                                               .flags = {"-Xptxas=-O2"}}));
-    EXPECT_THAT(project.left_out, Contains("-ccbin=evil"));
+                                               .flags = {"-Xptxas=-O2", "-gencode=arch=compute_75,code=sm_75"},
+                                               .system_folders = {"/opt/x"},
+                                               .link_commands = database}));
+    EXPECT_THAT(project.notes, Contains(HasSubstr("-ccbin=evil")));
     EXPECT_EQ(must(read_compile_commands(database, scratch / "src/header.cuh")).options, project.options);
     EXPECT_THAT(error_of(read_compile_commands(database, scratch / "src/b.cu")), HasSubstr("no entry for b.cu"));
 }

@@ -44,12 +44,12 @@ TEST(Contest, SpendsLaunchesOnThoseThatCouldWinAndOnTheSourceAsItStands) {
     const auto noisy = launches_of(simulate({8, 4, 4.02, 6}, 0.05));
     EXPECT_GT(noisy[1], 20U);
     EXPECT_THAT(noisy, ElementsAre(noisy[1], noisy[1], noisy[1], 2));
-    EXPECT_THAT(launches_of(simulate({20, 5, 50}, 0.001, 1, true)), testing::Each(11));
+    EXPECT_THAT(launches_of(simulate({20, 5, 50}, 0.001, 1, true)), ElementsAre(11, 11, 11));
 }
 
 TEST(Contest, EndsHoweverNoisyOrSlowTheLaunchesAre) {
-    EXPECT_THAT(launches_of(simulate({0.01, 0.01}, 1)), testing::Each(testing::Le(200U)));
-    EXPECT_THAT(launches_of(simulate({2000, 2000}, 0.2)), testing::Each(testing::Le(18U)));
+    EXPECT_THAT(launches_of(simulate({0.01, 0.01}, 1)), ElementsAre(testing::Le(200U), testing::Le(200U)));
+    EXPECT_THAT(launches_of(simulate({2000, 2000}, 0.2)), ElementsAre(testing::Le(18U), testing::Le(18U)));
 }
 
 TEST(Contest, CallsTwinsATieAndFindsAGainOfThreePercentInNoise) {

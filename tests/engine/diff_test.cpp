@@ -93,9 +93,7 @@ TEST(Diff, OneNewStatementIsNotDrownedByTheRenamingThatFollowsIt) {
     const Build before = build_of(source);
     const Build after = build_of(replace_all(replace_all(source, "_smin_new", "_smin_renamed"), "  staged[i] = key_b;",
                                              "  staged[i] = key_b ^ 1;"));
-    const auto ptx_of = [](const Build& build) {
-        return list_ptx(build.ptx, build.kernels.at(1).symbol, build.unit_path);
-    };
+    const auto ptx_of = [](const Build& build) { return list_ptx(build, build.kernels.at(1).symbol); };
     EXPECT_THAT(describe(diff_listings(ptx_of(before), ptx_of(after))), testing::StartsWith("1 added; "));
     const auto sass_of = [](const Build& build) {
         return must(list_sass(pool().toolchain(), build, build.kernels.at(1)));

@@ -124,7 +124,8 @@ TEST(Fill, EachKindGivesWhatItSays) {
     EXPECT_THAT(filled({FillKind::permutation}, Scalar::u16, 6),
                 AllOf(testing::UnorderedElementsAre(0, 1, 2, 3, 4, 5), Not(ElementsAre(0, 1, 2, 3, 4, 5))));
     for (const Scalar scalar : {Scalar::f16, Scalar::bf16, Scalar::f32})
-        EXPECT_THAT(filled({FillKind::uniform}, scalar, 20000), Each(AllOf(Ge(0), Lt(1))));
+        EXPECT_THAT(filled({FillKind::uniform}, scalar, 20000),
+                    AllOf(testing::SizeIs(20000), Each(AllOf(Ge(0), Lt(1)))));
     const auto dice = filled({.kind = FillKind::uniform, .min = -1, .max = 1}, Scalar::i8, 100);
     EXPECT_THAT(std::set(dice.begin(), dice.end()), ElementsAre(-1, 0, 1));
 

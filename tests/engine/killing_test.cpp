@@ -125,7 +125,8 @@ protected:
     Scratch scratch;
     fs::path temporary = scratch / "temporary";
     fs::path plain = scratch.write("plain.cu", "__global__ void k() {}");
-    fs::path endless = scratch.write("endless.cu", "#include \"pipe.h\"\n");
+    fs::path endless =
+        scratch.write("endless.cu", "#define PIPE \"pipe.h\"\n#include PIPE\n");  // by name it would be refused
 
 private:
     int pipe_ = -1;

@@ -26,15 +26,14 @@ __global__ void k(float* p) {
     for (const Compiler compiler : {Compiler::nvrtc, Compiler::nvcc}) {
         const Build build = must(pool().compile(source, {.compiler = compiler}));
         const Kernel& kernel = *must(find_kernel(build, "k"));
-        const Listing ptx = list_ptx(build.ptx, kernel.symbol, build.unit_path);
+        const Listing ptx = list_ptx(build, kernel.symbol);
         const Listing sass = must(list_sass(pool().toolchain(), build, kernel));
         const ListingLine& fma = line_with(ptx, "fma.rn.f32");
         const ListingLine& ffma = line_with(sass, "FFMA");
         for (const ListingLine* line : {&fma, &ffma}) {
-            EXPECT_THAT(line->source_lines, ElementsAre(3, 7));
-            EXPECT_EQ(line->header_place, "square.cuh:2");
-            EXPECT_EQ(linked(*line, {{7}}), Linked::by_source);
-            EXPECT_EQ(linked(*line, {{6}}), Linked::no);
+            EXPECT_THAT(*line->origin, ElementsAre(Location{3, scratch / "square.cuh", 2}, Location{3}, Location{7}));
+            EXPECT_EQ(linked(*line, {{Location{7}}}), Linked::by_source);
+            EXPECT_EQ(linked(*line, {{Location{6}}}), Linked::no);
         }
         EXPECT_EQ(&ptx.at(LinkIndex(ptx).first(link_of(ffma)).value()), &fma);
         EXPECT_EQ(&sass.at(LinkIndex(sass).first(link_of(fma)).value()), &ffma);
@@ -53,9 +52,9 @@ TEST(Listing, MarksLocalMemoryAndIncludesCallees) {
         const Listing sass = must(list_sass(pool().toolchain(), build, kernel));
         EXPECT_EQ(line_with(sass, "STL").local, LocalAccess::store);
         EXPECT_EQ(line_with(sass, "LDL").local, LocalAccess::load);
-        EXPECT_THAT(line_with(sass, "LDL").source_lines, ElementsAre(4));
+        EXPECT_EQ(line_with(sass, "LDL").location(), Location{4});
         EXPECT_EQ(line_with(sass, "STG").local, LocalAccess::none);
-        EXPECT_EQ(line_with(list_ptx(build.ptx, kernel.symbol, build.unit_path), "ld.local").local, LocalAccess::load);
+        EXPECT_EQ(line_with(list_ptx(build, kernel.symbol), "ld.local").local, LocalAccess::load);
     }
 }
 

@@ -80,6 +80,8 @@ TEST(Operations, HaveTheirWork) {
     EXPECT_EQ(meaning_of("ld.global.nc.L2::128B.v4.f32 {a, b, c, d}, [p]").access->bytes, 16);
     EXPECT_EQ(meaning_of("wmma.load.a.sync.aligned.row.m32n8k16.global.f16 {a}, [p], s").access->bytes, 32);
     EXPECT_EQ(meaning_of("cp.async.cg.shared.global [s], [g], 16, 16").access->address, 1);
+    for (const char* size : {"4", "0x4", "0x04U"})
+        EXPECT_EQ(meaning_of(fmt("cp.async.ca.shared.global [s], [g], 0x10, {}", size)).access->bytes, 4) << size;
     EXPECT_FALSE(meaning_of("ld.local.f32 a, [p]").access);
     for (const char* text : {"tex.2d.v4.f32.f32 {a}, [t, {x, y}]", "cp.async.bulk.global.shared::cta [g], [s], 16",
                              "tcgen05.mma.cta_group::1.kind::f16 [d], a, b", "novel.f32 a, b"})
@@ -150,11 +152,13 @@ protected:
     static Call call_with(int mode) { return {.arguments = {{std::string(reinterpret_cast<const char*>(&mode), 4)}}}; }
 
     /// A stand-in for Nsight Compute, which writes `log` and runs the worker.
-    Result<std::vector<HardwareCounts>> ask_nsight(const std::string& log, const std::vector<int>& modes) {
-        const fs::path ncu = scratch.write("ncu", fmt("#!/bin/sh\ncp '{}' \"$2\"\nshift $(($# - 2))\nexec \"$@\"\n",
-                                                      scratch.write("table", log).string()));
+    Result<std::vector<HardwareCounts>> ask_nsight(const std::string& log, const std::vector<int>& modes,
+                                                   CacheMode cache = CacheMode::flushed) {
+        const fs::path ncu = scratch.write(
+            "ncu", fmt("#!/bin/sh\necho \"$@\" > \"$0.arguments\"\ncp '{}' \"$2\"\nshift $(($# - 2))\nexec \"$@\"\n",
+                       scratch.write("table", log).string()));
         fs::permissions(ncu, fs::perms::owner_all);
-        NsightJob job{ncu, fake_worker()};
+        NsightJob job{.ncu = ncu, .worker_command = fake_worker(), .cache = cache};
         for (const int mode : modes) job.launches.push_back({.call = call_with(mode)});
         return read_hardware_counts(job);
     }
@@ -216,6 +220,10 @@ TEST_F(FakeCounting, NsightsTableIsReadAndItsRefusalsAreToldApart) {
 "0","k(int, float *)","1,024","n/a","25.00"
 )csv";
     EXPECT_THAT(must(ask_nsight(table, {0})), ElementsAre(HardwareCounts{0.25, 1024, std::nullopt}));
+    EXPECT_THAT(scratch.read("ncu.arguments"), testing::ContainsRegex("--cache-control.all"));
+    EXPECT_THAT(missing_metrics(must(ask_nsight(table, {0}, CacheMode::warm)).at(0)),
+                AllOf(HasSubstr("dram__bytes_write.sum"), Not(HasSubstr("dram__bytes_read.sum"))));
+    EXPECT_THAT(scratch.read("ncu.arguments"), testing::ContainsRegex("--cache-control.none"));
     EXPECT_THAT(error_of(ask_nsight(table, {0, 0})), HasSubstr("1 of 2 launches"));
     EXPECT_THAT(error_of(ask_nsight(table, {1})), HasSubstr("illegal access"));
     for (const auto& [log, message] : {std::pair{"==ERROR== ERR_NVGPUCTRPERM - The user", "denies"},

@@ -11,7 +11,7 @@ std::vector<std::string> places_of(const std::vector<Finding>& findings) {
     std::vector<std::string> places;
     for (const Finding& finding : findings) {
         EXPECT_THAT((std::vector{title_of(finding.kind), finding.evidence, finding.advice}), Not(Contains("")));
-        places.push_back(fmt("{}:{}", finding_names[finding.kind], finding.line));
+        places.push_back(fmt("{}:{}", finding_names[finding.kind], to_string(finding.location)));
     }
     return places;
 }
@@ -122,7 +122,7 @@ protected:
     Kernel kernel = build.kernels.at(0);
     LaunchPlan plan{.call = {.shape = {.grid = {1000}, .block = {256}}}};
     Gpu gpu{.name = "GPU", .multiprocessors = 100};
-    Counts counts{.depth = Depth::lines, .lines = {{3, 3200, 1000, 32000}}};
+    Counts counts{.depth = Depth::lines, .lines = {{{3}, 3200, 1000, 32000}}};
     std::optional<MeasuredStep> step;
 };
 
@@ -149,13 +149,13 @@ TEST_F(NumberRules, SayWhetherAnOccupancyStepPaidOnlyIfThatWasMeasured) {
 }
 
 TEST_F(NumberRules, RankWastefulAccessesAndPassOverSlightOnes) {
-    counts.accesses = {{.line = 3, .is_shared = true, .traffic = {100, 200, 100}},
-                       {.line = 3, .traffic = {100, 3200, 400}}};
+    counts.accesses = {{.location = {3}, .is_shared = true, .traffic = {100, 200, 100}},
+                       {.location = {3}, .traffic = {100, 3200, 400}}};
     EXPECT_THAT(places_of(findings()), ElementsAre("uncoalesced:3"));
     counts.accesses[0].traffic.cost = 3200;
     EXPECT_THAT(places_of(findings()), ElementsAre("bank_conflicts:3", "uncoalesced:3"));
-    counts.accesses = {{.line = 3, .is_shared = true, .traffic = {100, 400, 400}},
-                       {.line = 3, .traffic = {100, 500, 400}}};
+    counts.accesses = {{.location = {3}, .is_shared = true, .traffic = {100, 400, 400}},
+                       {.location = {3}, .traffic = {100, 500, 400}}};
     EXPECT_THAT(findings(), IsEmpty());
 }
 

@@ -5,6 +5,8 @@
 
 #include "engine/compile/cubin.hpp"
 #include "engine/compile/diagnostics.hpp"
+#include "engine/compile/flags.hpp"
+#include "engine/compile/nvcc_arguments.hpp"
 #include "engine/compile/ptx_module.hpp"
 #include "engine/compile/ptxas_report.hpp"
 #include "engine/experiment/editing.hpp"
@@ -51,16 +53,54 @@ RC_GTEST_PROP(Property, ThePtxasReportIsReadBack, ()) {
     const Frame frame{between(0, 99999), between(0, 99999), between(0, 99999)};
     const int registers = between(1, 255);
     const int shared = between(0, 1) * between(1, 49152);
-    const PtxasReport report = parse_ptxas_report(fmt(
-        "{}\nptxas info    : Compiling entry function 'k' for 'sm_90'\nptxas info    : Function properties for k\n"
-        "    {} bytes stack frame, {} bytes spill stores, {} bytes spill loads\nptxas info    : Used {} registers, "
-        "used 1 barriers{}, 8 bytes cmem[0]\n",
-        soup({"ptxas info : ", "Used ", "7", " registers", "\n", " bytes smem"}), frame.stack_bytes,
-        frame.spill_store_bytes, frame.spill_load_bytes, registers, shared > 0 ? fmt(", {} bytes smem", shared) : ""));
+    const PtxasReport report = parse_ptxas_report(
+        fmt("{}\nptxas info    : Compiling entry function 'k' for 'sm_90'\nptxas info    : Function properties for k\n"
+            "    {} bytes stack frame, {} bytes spill stores, {} bytes spill loads\nptxas info    : Used {} registers, "
+            "used 1 barriers{}, 8 bytes cmem[0]\n",
+            soup({"ptxas info : ", "Used ", "7", " registers", "\n", " bytes smem"}), frame.stack_bytes,
+            *frame.spill_store_bytes, *frame.spill_load_bytes, registers,
+            shared > 0 ? fmt(", {} bytes smem", shared) : ""));
     const KernelReport& kernel = report.kernels.at(0);
     RC_ASSERT(kernel.registers.value() == registers);
     RC_ASSERT(kernel.shared_bytes == shared);
     RC_ASSERT(kernel.frames.at("k") == frame);
+}
+
+RC_GTEST_PROP(Property, NoCommandLineGivesAFlagThatIsNotAllowed, ()) {
+    const auto words = split(soup({" ",
+                                   " ",
+                                   " -Xptxas",
+                                   " -Xcompiler",
+                                   " -D",
+                                   " -U",
+                                   " -I",
+                                   " -gencode",
+                                   " -arch",
+                                   " -code",
+                                   " -maxrregcount",
+                                   " -o",
+                                   " --run",
+                                   " -ccbin",
+                                   "=",
+                                   ",",
+                                   "\\",
+                                   "\"",
+                                   "-O3",
+                                   "-wrapper",
+                                   "sm_90",
+                                   "arch=compute_90",
+                                   "code=",
+                                   "[",
+                                   "]",
+                                   "32",
+                                   "A",
+                                   "$(x)"}),
+                             ' ');
+    const auto read = read_nvcc_arguments({words.begin(), words.end()}, "/nowhere");
+    for (const std::string& flag : read.value_or(NvccArguments{}).options.flags) {
+        RC_ASSERT(check_flag(flag).has_value());
+        RC_ASSERT(!flag.contains("$(") && !flag.starts_with("-Xcompiler=-wrapper"));
+    }
 }
 
 RC_GTEST_PROP(Property, ADiagnosticIsReadBackWhateverItsPath, ()) {
@@ -75,7 +115,7 @@ RC_GTEST_PROP(Property, ADiagnosticIsReadBackWhateverItsPath, ()) {
 RC_GTEST_PROP(Property, DamagedPtxListsOnlyLinesThatItHas, ()) {
     const std::string ptx = damaged(sample_build().ptx);
     const auto line_count = std::ranges::count(ptx, '\n') + 1;
-    for (const ListingLine& line : list_ptx(ptx, "k", sample_build().unit_path))
+    for (const ListingLine& line : list_ptx({.unit_path = sample_build().unit_path, .ptx = ptx}, "k"))
         RC_ASSERT(line.ptx_line >= 1 && line.ptx_line <= line_count);
     const auto interface = read_interface(ptx);
     RC_ASSERT(interface.value_or(Interface{}).kernels.size() <= 1U);
@@ -93,8 +133,10 @@ RC_GTEST_PROP(Property, SassKeepsEveryInstructionInOrder, ()) {
     for (int i = 0; i < count; ++i)
         output += soup({"\t//## File \"/u.cu\", line 3\n", "\t//## File \"\n", ".L_x_1:\n", "\t.section x\n", "\n"}) +
                   fmt("   /*{:04x}*/  @P0 STL [R1], R{} ;\n", i * 16, i);
+    const Build build{.unit_path = "/u.cu"};
+    Origins origins(build);
     unsigned seen = 0;
-    for (const ListingLine& line : parse_sass(output, "/u.cu")) {
+    for (const ListingLine& line : parse_sass(output, origins)) {
         if (line.kind != LineKind::instruction) continue;
         RC_ASSERT(line.address.value() == seen * 16 && line.local == LocalAccess::store);
         RC_ASSERT(line.text == fmt("@P0 STL [R1], R{}", seen));
@@ -196,11 +238,12 @@ RC_GTEST_PROP(Registers, AnyTableJoinsAnyListing, ()) {
     const std::vector<std::string> pieces{
         "\n/*0000*/ ", "\n/*0010*/ ", "\n.L_x_1:\n", "BRA `(.L_x_1)", "@P0 ", "EXIT", "LDL R1, [R1]",
         " // |",       "|",           " GPR ",       " # 012",        "  2 ", ":^vx", ";"};
-    Listing sass = parse_sass(soup(pieces), "a.cu");
+    Origins origins(sample_build());
+    Listing sass = parse_sass(soup(pieces), origins);
     const Pressure pressure = parse_pressure(soup(pieces), sass);
     RC_ASSERT(pressure.size() == sass.size());
     RC_ASSERT(loop_depths(sass).size() == sass.size());
-    explain_local_accesses(sass, soup(pieces), spill_addresses(damaged(sample_build().cubin), "k"));
+    explain_local_accesses(sass, {}, split(soup(pieces), '\n'), spill_addresses(damaged(sample_build().cubin), "k"));
     for (std::size_t row = 0; row < sass.size(); ++row) {
         RC_ASSERT((sass[row].cause == LocalCause::none) == (sass[row].local == LocalAccess::none));
         RegisterSet explained;

@@ -25,14 +25,15 @@ struct Disassembled {
 
     [[nodiscard]] std::map<int, std::size_t> live_at(std::size_t row) const {
         std::map<int, std::size_t> counts;
-        for (const auto& [line, registers] : live_values(sass, pressure, row)) counts[line] = registers.count();
+        for (const auto& [location, registers] : live_values(sass, pressure, row))
+            counts[location.line()] += registers.count();
         return counts;
     }
 };
 
 std::set<std::pair<int, LocalCause>> causes_in(const Listing& sass) {
     std::set<std::pair<int, LocalCause>> causes;
-    for (const LocalUse& use : local_uses(sass)) causes.emplace(use.line, use.cause);
+    for (const LocalUse& use : local_uses(sass)) causes.emplace(use.location.line(), use.cause);
     return causes;
 }
 
@@ -50,12 +51,27 @@ TEST(Pressure, NamesTheLinesWhoseValuesCrossABarrier) {
     EXPECT_FALSE(live.contains(4));
 }
 
+TEST(Pressure, OneRunOfNvdisasmGivesEachKernelWhatItsOwnWould) {
+    const Build build = build_of(R"(__device__ __noinline__ float f(float x) { return x * x + 1; }
+        __global__ void a(float* p) { *p = f(*p); }
+        __global__ void ab(double* p) { *p += p[1]; }
+        __global__ void b(float* p) { p[1] = f(p[2]) + f(p[3]); })");
+    const std::vector kernels{&build.kernels.at(2), &build.kernels.at(0), &build.kernels.at(1)};
+    const auto all = must(disassemble(pool().toolchain(), build, kernels, WithPressure::yes));
+    for (std::size_t i = 0; i < kernels.size(); ++i) {
+        const Listing alone = must(list_sass(pool().toolchain(), build, *kernels[i]));
+        EXPECT_EQ(to_text(all.at(i).sass), to_text(alone));
+        EXPECT_EQ(peaks_by_line(all[i].sass, all[i].pressure),
+                  peaks_by_line(alone, must(list_pressure(pool().toolchain(), build, *kernels[i], alone))));
+    }
+}
+
 TEST(Pressure, TheSgemmsAccumulatorsAreLiveAtItsPeak) {
     const Disassembled code(job_of_file(sgemm_path()).source.text);
     const std::size_t peak = peak_row(code.pressure).value();
     const int most = code.pressure[peak].count();
     EXPECT_THAT(most, AllOf(testing::Gt(90), testing::Le(102)));
-    EXPECT_EQ(peaks_by_line(code.sass, code.pressure).at(24), most);
+    EXPECT_EQ(peaks_by_line(code.sass, code.pressure).at({24}), most);
     std::size_t total = 0;
     for (const auto& [line, count] : code.live_at(peak)) total += count;
     EXPECT_EQ(total, most);
@@ -124,7 +140,8 @@ TEST(LocalMemory, SpillsAddUpToWhatPtxasReportsWithOrWithoutItsMarks) {
     Disassembled code(source, {.cap = 80});
     const Frame& frame = code.build.kernels[0].resources.frame;
     for (const bool has_marks : {true, false}) {
-        if (!has_marks) explain_local_accesses(code.sass, code.build.ptx, std::nullopt);
+        if (!has_marks)
+            explain_local_accesses(code.sass, code.build.kernels[0], split(code.build.ptx, '\n'), std::nullopt);
         int loaded = 0;
         for (const ListingLine& line : code.sass)
             if (line.cause == LocalCause::spill && line.local == LocalAccess::load)

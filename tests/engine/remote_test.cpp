@@ -67,6 +67,7 @@ protected:
     }
 
     void expect_no_worker() const {
+        ASSERT_THAT(ids_in(scratch / "workers"), Not(IsEmpty()));
         eventually([this] { return std::ranges::none_of(ids_in(scratch / "workers"), is_alive); });
     }
 

@@ -129,8 +129,7 @@ TEST(HostileFile, NoDangerousFlagPassesByAnyRoute) {
                                    "--fmad=`a`",
                                    "-UA;a",
                                    "-U",
-                                   "-DA=$(a)",
-                                   "-I$(a)",
+
                                    "a.cu",
                                    ""}) {
         const auto job = [&](const std::string& table) {

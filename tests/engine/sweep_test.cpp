@@ -54,8 +54,8 @@ TEST(Sweep, TheSgemmsCountsAreTheKnownOnes) {
     std::vector<Row> rows;
     for (const Point& point : results.points) {
         const Frame& frame = point.resources->frame;
-        rows.emplace_back(point.resources->registers, frame.stack_bytes, frame.spill_store_bytes,
-                          frame.spill_load_bytes, point.occupancy->fraction);
+        rows.emplace_back(point.resources->registers, frame.stack_bytes, frame.spill_store_bytes.value(),
+                          frame.spill_load_bytes.value(), point.occupancy->fraction);
         EXPECT_EQ(point.status, Status::not_launched);
         EXPECT_EQ(value_of(point, Measure::gflops), none);
     }

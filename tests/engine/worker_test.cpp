@@ -50,15 +50,21 @@ TEST(CompilePool, AWorkerThatIsMissingOrDiesIsReported) {
 }
 
 TEST(Worker, EndsInTheMiddleOfAJobWhenItsReaderGoes) {
-    // The header is a pipe that nobody writes to, so the compile would never end.
+    // The header is a pipe that stays open, so the compile would never end. The macro keeps it from being refused.
     const Scratch scratch;
-    const CompileJob job{pool().toolchain(), {scratch / "a.cu", "#include \"pipe.h\""}, {.compiler = Compiler::nvcc}};
+    const CompileJob job{
+        pool().toolchain(), {scratch / "a.cu", "#define PIPE \"pipe.h\"\n#include PIPE"}, {.compiler = Compiler::nvcc}};
     scratch.write("request", must(make_frame(encode(Request(job)))));
-    const Finished finished =
-        must(run({{"/bin/sh", "-c", "mkfifo pipe.h; \"$0\" < request | sleep 0.5", local_worker_command().front()},
-                  scratch / ""},
-                 Seconds(60)));
-    EXPECT_EQ(finished.status, 0);
+    const std::string script = R"(mkfifo pipe.h; exec 2> /dev/null
+        "$0" < request | {
+            exec 3> pipe.h <&-
+            echo reading
+            trap '' PIPE
+            while printf ' ' >&3; do sleep 0.05; done
+            echo ended
+        })";
+    EXPECT_EQ(must(run({{"/bin/sh", "-c", script, local_worker_command().front()}, scratch / ""}, Seconds(60))).output,
+              "reading\nended\n");
 }
 
 TEST(Frame, AnotherVersionIsRefused) {

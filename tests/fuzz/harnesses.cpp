@@ -10,6 +10,7 @@
 #include "engine/base/text.hpp"
 #include "engine/compile/cubin.hpp"
 #include "engine/compile/diagnostics.hpp"
+#include "engine/compile/parameter_copies.hpp"
 #include "engine/compile/preamble.hpp"
 #include "engine/compile/ptx_module.hpp"
 #include "engine/compile/ptxas_report.hpp"
@@ -56,7 +57,7 @@ void report(std::string_view input) {
     Build build{.diagnostics = parse_diagnostics(log, source, unit, ptx)};
     require(build.diagnostics.size() <= max_diagnostics + 1);
     for (const Diagnostic& diagnostic : build.diagnostics) require(diagnostic.column.value_or(1) >= 1);
-    add_hints(build, source);
+    add_hints(build, source, {});
     require(!first_error(build).empty());
 }
 
@@ -65,8 +66,9 @@ void ptx(std::string_view input) {
     const PtxModule module = parse_ptx_module(input);
     for (const auto& [symbol, function] : module.functions | std::views::take(2)) {
         require(function.first_line < function.last_line && function.last_line <= line_count(input));
-        require(!module.recurses(symbol) || !module.callees(symbol).empty());
-        for (const ListingLine& line : list_ptx(input, symbol, unit)) require(line.ptx_line >= 1);
+        for (const ParameterCopy& copy : find_parameter_copies(module, symbol, split(input, '\n')))
+            require(copy.bytes > 0);
+        for (const ListingLine& line : list_ptx(build, symbol)) require(line.ptx_line >= 1);
         const Kernel kernel{.symbol = symbol, .entry = module.entry_point(symbol)};
         if (const auto copy = instrument(build, kernel, Depth::lines, 64, {ListingLine{.text = "LDS.64"}}))
             for (const Site& site : copy->sites) require(site.executions < copy->table.counters);
@@ -75,8 +77,11 @@ void ptx(std::string_view input) {
 
 void sass(std::string_view input) {
     const auto [code, table, ptx, cubin] = parts_of<4>(input);
-    Listing listing = parse_sass(code, unit);
-    explain_local_accesses(listing, ptx, cubin.empty() ? std::nullopt : std::optional(spill_addresses(cubin, "k")));
+    const Build build{.unit_path = std::string(unit)};
+    Origins origins(build);
+    Listing listing = parse_sass(code, origins);
+    explain_local_accesses(listing, {}, split(ptx, '\n'),
+                           cubin.empty() ? std::nullopt : std::optional(spill_addresses(cubin, "k")));
     require(describe(local_uses(listing)).empty() ==
             std::ranges::all_of(listing, [](const ListingLine& line) { return line.local == LocalAccess::none; }));
     require(loop_depths(listing).size() == listing.size());
@@ -88,7 +93,9 @@ void sass(std::string_view input) {
     }
     require(symbol_index(cubin, "k").value_or(0) <= cubin.size());
     require(!code_identity(cubin, {.symbol = "k"}).empty());
-    std::ignore = constant_bytes(cubin, "k");
+    std::vector<Kernel> kernels{{.symbol = "k"}};
+    set_constant_bytes(cubin, kernels);
+    require(exported_symbols(cubin).size() + functions_with_sections(cubin).size() <= cubin.size());
 }
 
 std::string as_section(std::string_view name, std::string_view bytes) {

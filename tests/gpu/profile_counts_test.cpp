@@ -16,7 +16,7 @@ protected:
         std::vector<std::string> places;
         for (const Finding& finding :
              findings_for({job.source, it.build, it.kernel, &sass, std::nullopt, &it.plan, &gpu(), &counts})) {
-            places.push_back(fmt("{}:{}", finding_names[finding.kind], finding.line));
+            places.push_back(fmt("{}:{}", finding_names[finding.kind], to_string(finding.location)));
             std::puts(fmt("{} {}: {}", it.kernel.name, places.back(), finding.evidence).c_str());
         }
         return places;
@@ -45,6 +45,21 @@ TEST_F(Counting, FollowsDivergenceAndEarlyExits) {
     Toolchain without_ptxas = pool().toolchain();
     without_ptxas.ptxas.clear();
     EXPECT_THAT(must(count(divergent, Depth::lines, without_ptxas)).arithmetic, ElementsAre(wanted));
+}
+
+TEST_F(Counting, FollowsTheSourceSizeOfAnAsynchronousCopy) {
+    if (gpu().capability < 80) GTEST_SKIP() << "cp.async needs sm_80.";
+    const std::string source = R"cuda(__global__ void k(const float4* in, float4* out) {
+        __shared__ float4 tile[32];
+        const unsigned to = __cvta_generic_to_shared(tile + threadIdx.x);
+        asm volatile("cp.async.ca.shared.global [%0], [%1], 0x10, SIZE;" ::"r"(to), "l"(in + threadIdx.x), "r"(threadIdx.x % 2 * 8));
+        asm volatile("cp.async.wait_all;" ::: "memory");
+        out[threadIdx.x] = tile[threadIdx.x];
+    })cuda";
+    for (const auto& [size, bytes] : {std::pair("0x10", 512U), {"0xC", 384U}, {"0", 0U}, {"%2", 128U}}) {
+        const Job job = job_of(replace_all(source, "SIZE", size), "launch = { block = 32, grid = 1 }");
+        EXPECT_EQ(count(plan(job)).global_load_bytes, bytes) << size;
+    }
 }
 
 TEST_F(Counting, FollowsPredicates) {

@@ -85,7 +85,7 @@ TEST_F(Samples, RowInRegistersRaisesToThe256thPower) {
         constexpr std::size_t n = 32;
         const auto in = inputs<float>(snapshot, "AA");
         const auto out = numbers<float>(snapshot, "AA");
-        EXPECT_TRUE(std::ranges::all_of(out, [](float value) { return std::isnormal(value); }));
+        EXPECT_TRUE(!out.empty() && std::ranges::all_of(out, [](float value) { return std::isnormal(value); }));
         for (std::size_t start = 0; start < in.size(); start += 17 * n * n) {
             std::vector<double> power(&in[start], &in[start] + (n * n));
             for (int squaring = 0; squaring < 8; ++squaring) {

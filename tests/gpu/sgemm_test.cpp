@@ -67,7 +67,7 @@ TEST_F(GpuWindow, SweepsTheSampleAndShowsAPickedPoint) {
 
     auto& chart = find<gui::ChartView>("chart");
     const gui::Plot& plot = *chart.figure()->plots().at(0);
-    EXPECT_THAT(plot.labels(), testing::Each(testing::Ne(std::nullopt)));
+    EXPECT_THAT(plot.labels(), AllOf(Not(IsEmpty()), testing::Each(testing::Ne(std::nullopt))));
     const auto mark = std::ranges::find(plot.panel().marks, "80", &gui::Mark::label);
     ASSERT_NE(mark, plot.panel().marks.end());
     QTest::mouseClick(chart.viewport(), Qt::LeftButton, {}, plot.position_of(mark->x, mark->y).toPoint());

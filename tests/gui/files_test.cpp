@@ -5,6 +5,7 @@
 #include <QProcess>
 #include <QSpinBox>
 #include <QTabBar>
+#include <QTableView>
 #include <fstream>
 
 #include <sys/fsuid.h>
@@ -144,7 +145,7 @@ TEST_F(Files, ASweepGoesOnBehindAnotherTabAndKeepsToItsOwn) {
     EXPECT_THAT(tabs(), ElementsAre("test.cu \u25B6", "untitled.cu"));
     wait_until([&] { return !first.is_running(); });
     EXPECT_EQ(bench().sweeper.results(), nullptr);
-    EXPECT_THAT(column("points", "ms"), IsEmpty());
+    EXPECT_EQ(find<QTableView>("points").model()->rowCount(), 0);
     trigger("Previous file");
     wait_for_build();
     EXPECT_THAT(column("points", "ms"), ElementsAre("1", "3"));

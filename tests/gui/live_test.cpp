@@ -226,13 +226,15 @@ TEST_F(Live, ABrokenExperimentFileIsShownAndFollowedOnDisk) {
 TEST_F(Live, OptionsCanBeTakenFromAProject) {
     scratch.write("inc/h.cuh", "");
     open_text("#include <h.cuh>\n__global__ void NAME() {}");
-    answer_with_file(
-        scratch.write("compile_commands.json",
-                      R"([{"directory": ".", "file": "test.cu", "arguments": ["nvcc", "-Iinc", "-DNAME=f"]}])"));
+    answer_with_file(scratch.write(
+        "compile_commands.json",
+        R"([{"directory": ".", "file": "test.cu", "arguments": ["nvcc", "-arch=sm_90a", "-Iinc", "-DNAME=f"]}])"));
     trigger("Take options from compile_commands.json");
     wait_for_build();
     EXPECT_EQ(scratch.read("test.spillway.toml"),
-              "format = 1\n\n[compile]\ndefines = [\"NAME=f\"]\ninclude = [\"inc\"]\n");
+              "format = 1\n\n[compile]\ndefines = [\"NAME=f\"]\ninclude = [\"inc\"]\n"
+              "flags = [\"-gencode=arch=compute_90a,code=sm_90a\"]\n");
+    EXPECT_THAT(label("build"), HasSubstr("sm_90a"));
     EXPECT_THAT(listing("PTX"), HasSubstr("_Z1fv"));
 }
 

@@ -43,7 +43,8 @@ TEST_F(Profiling, FindingsAppearWhileTypingAndCountsAddToThem) {
     gui::replace_text(*editor().document(), replace_all(scaling, "0.3f", "0.3"));
     wait_until([this] { return findings().contains("Doubles by accident, line 3"); });
     EXPECT_EQ(scratch.read("launches"), "");
-    emit find<QTextBrowser>("findings").anchorClicked(QUrl("#3"));
+    emit find<QTextBrowser>("findings")
+        .anchorClicked(QUrl(find<QTextBrowser>("findings").document()->find("line 3").charFormat().anchorHref()));
     EXPECT_EQ(editor().current_line(), 3);
 
     trigger("Count each line");
@@ -58,7 +59,7 @@ TEST_F(Profiling, FindingsAppearWhileTypingAndCountsAddToThem) {
     QTest::keyClicks(&editor(), " ");
     wait_for_build();
     EXPECT_THAT(editor().marks().counts, IsEmpty());
-    EXPECT_THAT(column("lines", "Sectors"), IsEmpty());
+    EXPECT_THROW(std::ignore = column("lines", "Sectors"), std::runtime_error);
 }
 
 TEST_F(Profiling, TheRooflineMeasuresItsRoofsAndSaysWhichBytes) {
@@ -91,6 +92,24 @@ TEST_F(Profiling, AVerdictInAResultsFileOffersItsFlagsAndItsBlock) {
     find<QAbstractButton>("Apply").click();
     EXPECT_THAT(bench().document.experiment()->text, HasSubstr("block = [128]"));
     EXPECT_EQ(source(), scaling);  // no edit of it was measured
+}
+
+TEST_F(Profiling, ApplyOutlastsARefusedSweepButNotAnEditOfTheLaunch) {
+    open_text(scaling, launch);
+    find<QLineEdit>("blocks").setText("128,256");
+    sweep("none");
+    Results results = *bench().sweeper.results();
+    results.points.at(0).times = summarize({0.001});
+    ASSERT_TRUE(window->open(scratch.write("results.json", to_json(results))));
+    wait_for_build();
+    const auto& apply = find<QAbstractButton>("Apply");
+    ASSERT_TRUE(apply.isVisible() && apply.isEnabled());
+    sweep("32,,");
+    EXPECT_THAT(label("warning"), HasSubstr("is not a cap"));
+    EXPECT_TRUE(apply.isVisible() && apply.isEnabled());
+    type_into("launch.grid", "800");
+    wait_for_build();
+    EXPECT_FALSE(apply.isVisible() && apply.isEnabled());
 }
 
 TEST_F(Profiling, AnEditRepeatsTheSweepOnlyOnceTheUserHasStartedOne) {

@@ -60,7 +60,7 @@ TEST_P(Lessons, QuoteTheCompilersCountsAndTheRecordedTimes) {
             const Resources& used = seen.kernel->resources;
             const std::map<std::string, double> figures{{"registers", used.registers},
                                                         {"local bytes", used.frame.stack_bytes},
-                                                        {"bytes of spill stores", used.frame.spill_store_bytes},
+                                                        {"bytes of spill stores", used.frame.spill_store_bytes.value()},
                                                         {"occupancy", 100 * seen.occupancy->fraction}};
             EXPECT_EQ(number_in(text), figures.at(figure));
             ++counts;

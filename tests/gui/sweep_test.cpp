@@ -57,11 +57,32 @@ TEST_F(Sweeping, WithNoGpuItChartsCountsAgainstTheCapAndSaysWhy) {
     for (const gui::Plot* each : chart().figure()->plots()) shown.push_back(each->panel().y.title);
     EXPECT_THAT(shown, ElementsAre("Registers a thread", "Spill stores (bytes)", "Occupancy (%)"));
     EXPECT_THAT(column("Spill st."), ElementsAre("2,740", "1,492", "8", "0"));
-    EXPECT_THAT(column("ms"), testing::Each(""));
+    EXPECT_THAT(column("ms"), ElementsAre("", "", "", ""));
     screenshot("no-gpu");
     sweep("32,,");
     EXPECT_THAT(label("warning"), HasSubstr("is not a cap"));
     EXPECT_THAT(column("Cap"), testing::SizeIs(4));
+}
+
+TEST_F(Sweeping, WithNoGpuASweepKeepsTheRecordedTimes) {
+    open_recorded();
+    const std::vector<std::string> times = column("ms");
+    ASSERT_NE(times.at(0), "");
+    sweep("");
+    EXPECT_EQ(column("ms"), times);
+    sweep("56");
+    EXPECT_THAT(column("Cap"), Contains("56"));
+    screenshot("earlier-times");
+    find<QAbstractButton>("Show the earlier times").click();
+    wait_until([&] { return column("ms") == times; });
+}
+
+TEST_F(Sweeping, AFlagKeepsItsCommasInTheLaunchForm) {
+    start_with(false);
+    open_text(mode_kernel, "args.mode = 0");
+    type_into("compile.flags", "--diag-suppress=177,550, --fmad=false");
+    wait_for_build();
+    EXPECT_THAT(bench().live.shown().build->options.flags, ElementsAre("--diag-suppress=177,550", "--fmad=false"));
 }
 
 TEST_F(Sweeping, RecordedResultsOpenAndOneSelectionRunsThroughEverything) {

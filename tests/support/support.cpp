@@ -28,6 +28,10 @@ fs::path test_file(const std::string& name) {
     return program_folder().parent_path() / "share/spillway/tests" / name;
 }
 
+fs::path case_file(const std::string& name) {
+    return fs::canonical(test_file("cases/" + name));
+}
+
 fs::path sample_path(const std::string& name) {
     return program_folder().parent_path() / "share/spillway/samples" / name / (name + ".cu");
 }
@@ -66,6 +70,7 @@ Planning planning_of(const Job& job, std::uint64_t free_bytes) {
 }
 
 std::vector<Status> statuses_of(const Results& results) {
+    if (results.points.empty()) throw std::runtime_error("The results have no points.");
     std::vector<Status> statuses;
     statuses.reserve(results.points.size());
     for (const Point& point : results.points) statuses.push_back(point.status);

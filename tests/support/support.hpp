@@ -29,6 +29,9 @@ std::string error_of(const Result<T>& result) {
     return result ? "(no error)" : result.error().message;
 }
 
+/// Of a file in tests/cases/.
+fs::path case_file(const std::string& name);
+
 /// One pool of real workers for all the tests of a process.
 CompilePool& pool();
 

@@ -41,8 +41,9 @@ void WindowTest::start(gui::Setup setup) {
 bool WindowTest::is_behind(const QObject& object) {
     if (const auto* bar = qobject_cast<const QToolBar*>(&object)) return bar->isHidden();
     const QObject* parent = object.parent();
-    if (parent != nullptr && parent->objectName() == "file pages")
-        return static_cast<const QStackedWidget*>(parent)->currentWidget() != &object;
+    if (parent != nullptr && parent->objectName() == "file pages" &&
+        static_cast<const QStackedWidget*>(parent)->currentWidget() != &object)
+        return true;
     return parent != nullptr && is_behind(*parent);
 }
 
@@ -89,10 +90,13 @@ void WindowTest::pick(const QString& name, const QString& text) const {
 std::vector<std::string> WindowTest::column(const QString& table, const QString& heading) const {
     const QAbstractItemModel& model = *find<QTableView>(table).model();
     std::vector<std::string> cells;
-    for (int section = 0; section < model.columnCount(); ++section)
-        for (int row = 0; row < model.rowCount() && model.headerData(section, Qt::Horizontal) == heading; ++row)
+    for (int section = 0; section < model.columnCount(); ++section) {
+        if (model.headerData(section, Qt::Horizontal) != heading) continue;
+        for (int row = 0; row < model.rowCount(); ++row)
             cells.push_back(model.index(row, section).data().toString().toStdString());
-    return cells;
+        return cells;
+    }
+    throw std::runtime_error("The table has no column " + heading.toStdString());
 }
 
 void WindowTest::click_row(const QString& table, int row) const {
