@@ -42,7 +42,7 @@ Results sweep_cold(const std::string& sample, const std::vector<std::string>& op
 void keep_to_two_cores();
 
 /// NVRTC in this process, already loaded, with no option that it does not need. Gives the cubin.
-std::string compile_bare(const std::string& text);
+std::string compile_bare(const std::string& text, Cap cap = std::nullopt);
 
 /// These measure the memory of the process, so they must come first.
 void bench_many_edits();

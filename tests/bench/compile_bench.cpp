@@ -6,6 +6,8 @@
 
 #include <nvrtc.h>
 #include <sched.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "engine/base/library.hpp"
 #include "engine/sweep/inspection.hpp"
@@ -112,23 +114,33 @@ void bench_slow_headers(const std::string& name, const std::string& text) {
     print(faster_row("  just after a compile was stopped", median_of(after_key), "NVRTC", median_of(bare), 3));
 }
 
+/// The least that 16 caps can cost: a process on each of the two cores, which compiles half of them.
+double floor_of_caps(const std::string& text) {
+    return milliseconds_of([&] {
+        std::vector<pid_t> children;
+        for (const int first : {24, 32}) {
+            children.push_back(fork());
+            if (children.back() != 0) continue;
+            for (int cap = first; cap <= 144; cap += 16) compile_bare(text, cap);
+            _exit(0);
+        }
+        for (const pid_t child : children)
+            if (int status = 0; waitpid(child, &status, 0) != child || status != 0)
+                throw std::runtime_error("A bare compile failed.");
+    });
+}
+
 void bench_caps(const std::string& sample) {
-    const std::string work = "16 caps, no launches, cold: " + sample;
-    const Toolchain& toolchain = pool().toolchain();
-    if (toolchain.nvcc.empty()) return skip(work, "The toolkit has no nvcc.");
-    const Scratch scratch;
-    std::vector<double> ours(3);
-    double loop_ms = 0;
-    for (int i = 0; i < 16; ++i) {
-        if (i % 6 == 0)
-            sweep_cold(sample, {"--caps=24:144:8", "--no-launch", "--no-variants", "--no-throttle", "--arch=sm_90"},
-                       ours.at(i / 6));
-        std::vector<std::string> command{toolchain.nvcc, "-cubin", "-arch=sm_90", "-Xptxas=-v", sample_path(sample)};
-        command.insert(command.end(), {fmt("-maxrregcount={}", 24 + (8 * i)), "-o", scratch / "loop.cubin"});
-        if (!toolchain.host_compiler.empty()) command.push_back("-ccbin=" + toolchain.host_compiler.string());
-        loop_ms += milliseconds_of([&] { output_of(command); });
+    const std::string text = must(read_file(sample_path(sample)));
+    compile_bare(text);
+    std::vector<double> ours(5);
+    std::vector<double> floor;
+    for (double& ms : ours) {
+        sweep_cold(sample, {"--caps=24:144:8", "--no-launch", "--no-variants", "--no-throttle", "--arch=sm_90"}, ms);
+        floor.push_back(floor_of_caps(text));
     }
-    print(faster_row(work, median_of(ours), "a loop over nvcc", loop_ms, 7));
+    print(overhead_row("16 caps, no launches, cold: " + sample, median_of(ours), "NVRTC on two cores", median_of(floor),
+                       0));
 }
 
 }  // namespace
@@ -149,7 +161,7 @@ void keep_to_two_cores() {
     if (CPU_COUNT(&chosen) == 2) sched_setaffinity(0, sizeof chosen, &chosen);
 }
 
-std::string compile_bare(const std::string& text) {
+std::string compile_bare(const std::string& text, Cap cap) {
     const Toolchain& toolchain = pool().toolchain();
     static const Library library = must(Library::open(toolchain.nvrtc));
 #define SPILLWAY_FIND(name)        \
@@ -167,6 +179,7 @@ std::string compile_bare(const std::string& text) {
     nvrtcVersion_here(&major, &minor);
     std::ignore = Library::open(toolchain.nvrtc.parent_path() / fmt("libnvrtc-builtins.so.{}.{}", major, minor));
     std::vector<std::string> flags{"-arch=sm_90"};
+    if (cap) flags.push_back(fmt("-maxrregcount={}", *cap));
     if (std::pair(major, minor) >= std::pair(12, 9)) flags.emplace_back("--no-cache");
     for (const fs::path& folder : toolchain.include_folders) flags.push_back("-I" + folder.string());
     std::vector<const char*> pointers(flags.size());
