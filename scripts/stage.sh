@@ -54,7 +54,7 @@ cp -r "$root"/{README.md,LICENSE,docs,scripts/install.sh} "$tree"
 if [[ ${3:-} == --with-tests ]]; then
     cp "$build/bin/spillway-gpu-tests" "$tree/bin"
     mkdir "$share/tests"
-    cp -r "$root"/tests/{kernels,profile} "$share/tests"
+    cp -r "$root"/tests/{cases,kernels,profile} "$share/tests"
 fi
 add_desktop_files
 # A build against the system's own Qt goes on using that.

@@ -18,6 +18,7 @@ int registers_for(const Build& build, const Kernel& kernel, const Shape& shape) 
     const auto blocks_with = [&](int registers) {
         Resources resources = kernel.resources;
         resources.registers = registers;
+        resources.is_lower_bound = false;  // of this cubin they are exact
         return occupancy_of(build.options.arch, resources, shape).value_or(Occupancy{}).blocks_per_sm;
     };
     const int own = blocks_with(kernel.resources.registers);

@@ -149,11 +149,14 @@ private:
     std::deque<File> files_;
 };
 
-void take_figures(Kernel& kernel, const LinkedKernel& linked) {
+void take_figures(Kernel& kernel, const LinkedKernel& linked, const Arch& arch) {
     Resources& used = kernel.resources;
     used.is_lower_bound = false;
     used.registers = linked.registers;
-    used.shared_bytes = linked.shared_bytes;
+    // For sm_90 alone, nvlink counts the shared memory that the system reserves in each block that has any.
+    constexpr int reserved_bytes = 1024;
+    used.shared_bytes =
+        linked.shared_bytes - (arch.capability == 90 && linked.shared_bytes >= reserved_bytes ? reserved_bytes : 0);
     if (linked.barriers) used.barriers = linked.barriers;
     kernel.stack.undefined.clear();  // the device runtime's
     if (!used.unbounded_stack && !kernel.stack.calls_indirectly) kernel.stack.bytes = linked.stack_bytes;
@@ -213,7 +216,7 @@ Result<> link_build(Build& build, const Source& source, const Toolchain& toolcha
         // What a pointer leads to may be in a file that is not here.
         const bool may_lack_callees = build.options.link_commands.empty() || !others.problem.empty();
         if (kernel == build.kernels.end()) continue;
-        take_figures(*kernel, linked);
+        take_figures(*kernel, linked, build.options.arch);
         kernel->resources.is_lower_bound = kernel->stack.calls_indirectly && may_lack_callees;
     }
     for (Kernel& kernel : build.kernels)

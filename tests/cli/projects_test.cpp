@@ -64,6 +64,14 @@ TEST_F(Projects, RelocatableCodeIsLinkedOrElseALowerBoundThatPassesNoLimit) {
     EXPECT_THAT(output, HasSubstr("\u226524"));
 }
 
+TEST_F(Projects, LinkingAddsACalleesSharedMemoryButNotTheSystems) {
+    scratch.write("k.cu",
+                  "__device__ __noinline__ void f(int* p) { __shared__ volatile int s[8]; s[*p] = 1; }\n"
+                  "__global__ void k(int* p) { f(p); }");
+    for (const char* arch : {"sm_80", "sm_90", "sm_90a", "sm_100", "sm_120"})
+        EXPECT_EQ(inspect({"k.cu", "--rdc", "--arch", arch}).at("shared_bytes"), 32) << arch;
+}
+
 TEST_F(Projects, AStackWithNoBoundPassesNoLimit) {
     for (const char* text :
          {"__global__ void k(int* p) { auto* a = (volatile int*)alloca(*p); a[p[1]] = 1; *p = a[p[2]]; }",

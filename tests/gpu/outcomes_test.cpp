@@ -55,7 +55,7 @@ TEST_F(Outcomes, AnImpossibleLaunchNamesItsLimit) {
         return point.cause;
     };
     EXPECT_THAT(cause("block = 2048"), HasSubstr("2048 threads; the limit is 1024"));
-    EXPECT_THAT(cause("grid = [1, 70000]"), HasSubstr("65535"));
+    EXPECT_THAT(cause("grid = [1, 70000]"), HasSubstr("65,535"));
     EXPECT_THAT(cause("shared = 1000000"), HasSubstr(fmt("limit is {} B", gpu().max_shared_bytes)));
     EXPECT_THAT(cause("grid = 100000\ncooperative = true"), HasSubstr("must fit on the GPU at once"));
     EXPECT_THAT(cause("grid = 1", "out.count = 2e11"), HasSubstr("no room for out"));

@@ -16,12 +16,12 @@ TEST_F(Projects, ASixtyFourBitConstantArrivesExactly) {
 TEST_F(Projects, ALinkedKernelRunsItsOtherFilesCode) {
     const fs::path source = case_file("linked/caller.cu");
     const ProjectOptions project = must(read_compile_commands(case_file("linked/compile_commands.json"), source));
-    const Job job = must(make_job(
-        {source, must(read_file(source))},
-        must(parse_experiment("launch = { block = 32, grid = 1 }\n"
-                              "args = { in = { count = 30000, fill = 'constant', value = -1 }, out.count = 32 }",
-                              "/nowhere/caller.spillway.toml")),
-        project.options, ""));
+    const Job job =
+        must(make_job({source, must(read_file(source))},
+                      must(parse_experiment("launch = { block = 32, grid = 1 }\n"
+                                            "args = { in = { count = 30000, fill = 'zeros' }, out.count = 32 }",
+                                            "/nowhere/caller.spillway.toml")),
+                      project.options, ""));
     EXPECT_EQ(numbers<float>(launch(job), "out"), std::vector(32, std::numeric_limits<float>::infinity()));
 }
 
