@@ -6,6 +6,7 @@ option(BUILD_TESTING "Build the tests" ON)
 
 include(cmake/Settings.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Layers.cmake)
 
 # The programs find their samples, their manual and a CUDA toolkit relative to themselves, in a package and here alike.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/spillway)

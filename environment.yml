@@ -32,10 +32,12 @@ dependencies:
   - tomlplusplus
   - libiconv
   - muparser
-  - reproc-cpp
+  - xxhash
   - gtest
   - gmock
   - rapidcheck
+  # For building only, in a folder of its own: no version of it goes with CUDA 13.0
+  - cuda-nvml-dev=13.1
   # Headers only: ./dev installs these without the libraries that they depend on (2 MB instead of 1 GB)
   - libcublas-dev
   - libcufft-dev

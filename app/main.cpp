@@ -6,7 +6,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/usage.hpp"
-#include "gui/application.hpp"
+#include "gui/window/application.hpp"
 
 namespace {
 

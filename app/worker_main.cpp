@@ -1,4 +1,5 @@
 #include <cstdio>
+#include <cstdlib>
 
 #include <dlfcn.h>
 #include <unistd.h>
@@ -19,6 +20,7 @@ extern "C" std::FILE* fopen(const char* path, const char* mode) {
 
 /// With "--relay MILLISECONDS [COMMAND]" it is the far end of a remote GPU.
 int main(int argc, char** argv) {
+    unsetenv("SPILLWAY_LOG");  // what it writes to standard error is shown as the cause of its death
     const auto silence_ms =
         argc > 2 && std::string_view(argv[1]) == "--relay" ? spillway::to_integer(argv[2]) : std::nullopt;
     if (silence_ms)

@@ -3,8 +3,12 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(muparser REQUIRED)
-find_package(reproc++ REQUIRED)
 find_package(Qt6 6.8 REQUIRED COMPONENTS Widgets Charts Svg)
+
+# xxHash is used as a header alone.
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+add_library(xxhash INTERFACE)
+target_include_directories(xxhash SYSTEM INTERFACE ${XXHASH_INCLUDE_DIR})
 
 # Where GNU libiconv is installed, its header hides the C library's.
 find_library(GNU_ICONV iconv)
@@ -17,6 +21,8 @@ find_package(Iconv REQUIRED)
 find_package(CUDAToolkit 12.4 REQUIRED)
 add_library(cuda_headers INTERFACE)
 target_include_directories(cuda_headers SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
+find_path(NVML_INCLUDE_DIR nvml.h HINTS ${CUDAToolkit_INCLUDE_DIRS} REQUIRED)
+target_include_directories(cuda_headers SYSTEM INTERFACE ${NVML_INCLUDE_DIR})
 string(REGEX REPLACE "(/targets/[^/]+)?/bin$" "" SPILLWAY_TOOLKIT_ROOT ${CUDAToolkit_BIN_DIR})
 
 # A system's KSyntaxHighlighting may be built for another Qt than ours, so finding it is not enough.

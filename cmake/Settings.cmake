@@ -27,14 +27,3 @@ endif()
 set(SPILLWAY_STANDARD_HEADERS
     <algorithm> <chrono> <expected> <filesystem> <format> <functional> <map> <memory> <optional> <ranges> <set>
     <stop_token> <string> <thread> <variant> <vector>)
-
-# Compiles each folder of a target as one file, so that its headers are read once.
-function(unite_by_folder target)
-    get_target_property(sources ${target} SOURCES)
-    foreach(source IN LISTS sources)
-        cmake_path(GET source PARENT_PATH folder)
-        cmake_path(GET folder FILENAME name)
-        set_source_files_properties(${source} PROPERTIES UNITY_GROUP "${name}")
-    endforeach()
-    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-endfunction()

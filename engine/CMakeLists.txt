@@ -1,8 +1,25 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(spillway_engine STATIC ${sources})
-target_include_directories(spillway_engine PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(spillway_engine
-    PUBLIC Threads::Threads nlohmann_json::nlohmann_json
-    PRIVATE cuda_headers Iconv::Iconv muparser::muparser reproc++ tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
-target_precompile_headers(spillway_engine PRIVATE ${SPILLWAY_STANDARD_HEADERS})
-unite_by_folder(spillway_engine)
+set(common_headers ${SPILLWAY_STANDARD_HEADERS})
+
+add_layer(base USES Threads::Threads PRIVATE xxhash)
+add_layer(system USES engine_base PRIVATE ${CMAKE_DL_LIBS})
+add_layer(device USES engine_base PRIVATE cuda_headers)
+add_layer(ptx USES engine_base)
+add_layer(source USES engine_system PRIVATE Iconv::Iconv)
+add_layer(compile USES engine_device engine_ptx engine_source PRIVATE cuda_headers nlohmann_json::nlohmann_json)
+add_layer(listing USES engine_compile)
+add_layer(launch USES engine_compile PRIVATE cuda_headers)
+add_layer(experiment USES engine_launch tomlplusplus::tomlplusplus PRIVATE muparser::muparser)
+add_layer(instrument USES engine_launch engine_listing)
+add_layer(worker USES engine_launch PRIVATE cuda_headers nlohmann_json::nlohmann_json)
+add_layer(remote USES engine_worker PRIVATE engine_experiment)
+add_layer(job USES engine_experiment engine_listing engine_worker)
+add_layer(profile USES engine_experiment engine_instrument engine_worker)
+add_layer(results USES engine_job engine_profile nlohmann_json::nlohmann_json)
+add_layer(sweep USES engine_results)
+add_layer(check USES engine_results)
+add_layer(report USES engine_sweep)
+
+set_source_files_properties(experiment/toml.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+add_library(spillway_engine INTERFACE)
+target_link_libraries(spillway_engine INTERFACE engine_check engine_remote engine_report)

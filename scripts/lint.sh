@@ -21,9 +21,26 @@ mkdir -p build/lint
 sed -nE 's/^ *"command": "[^ ]* (.*) -Winvalid-pch -x c\+\+-header -include ([^ ]*) .*/\1 -x c++-header \2 -o \2.clang/p' \
     build/compile_commands.json | sed -E 's/ -D[^ ]*"[^ ]*//g' |
     xargs -P "$(nproc)" -L 1 clang++-22 "${like_gcc[@]}" -fpch-instantiate-templates
-sed -E 's/ -Winvalid-pch//; s/ -include ([^ ]*cmake_pch\.hxx)/ -include-pch \1.clang/' build/compile_commands.json \
-    >build/lint/compile_commands.json
-printf '%s\n' "${files[@]}" | grep '\.cpp$' |
-    xargs -r -P "$(nproc)" -n 1 clang-tidy -p build/lint --quiet "${like_gcc[@]/#/--extra-arg=}" \
+
+# The build compiles several files as one. Each of those gets an entry of its own too.
+sed -nE 's/ -Winvalid-pch//; s/ -include ([^ ]*cmake_pch\.hxx)/ -include-pch \1.clang/; s/^ *"command": "(.*) -c (.*)",$/\2 \1/p' \
+    build/compile_commands.json | grep -E "^$PWD/(app|engine|gui|tests)/|/Unity/" >build/lint/units
+while read -r unit command; do
+    for file in "$unit" $(sed -n 's/^#include "\(\/.*\.cpp\)"/\1/p' "$unit"); do
+        printf '{"directory": "%s", "file": "%s", "command": "%s -c %s"}\n' "$PWD/build" "$file" "$command" "$file"
+    done
+done <build/lint/units | paste -sd, | sed 's/.*/[&]/' >build/lint/compile_commands.json
+
+tidy() {
+    xargs -r -P "$(nproc)" -n 1 clang-tidy -p build/lint --quiet "${like_gcc[@]/#/--extra-arg=}" "$@" \
         2> >(grep -v 'warnings\? generated' >&2)
+}
+if (($#)); then
+    printf '%s\n' "$@" | { grep '\.cpp$' || true; } | tidy
+else
+    # Headers take most of the time, so files are checked together. Two checks look only at a file that stands alone.
+    cut -d ' ' -f 1 build/lint/units | tidy
+    printf '%s\n' "${files[@]}" | grep '\.cpp$' | xargs grep -lE '^ *(using [a-z_]+::|namespace [a-z_]+ =)' |
+        tidy --checks='-*,misc-unused-using-decls,misc-unused-alias-decls'
+fi
 echo "lint: ${#files[@]} files are clean"

@@ -4,15 +4,19 @@ find_package(Qt6 REQUIRED COMPONENTS Test)
 include(GoogleTest)
 
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/share/spillway/tests SYMBOLIC)
+include_directories(${PROJECT_SOURCE_DIR})
 add_compile_options(-O0)  # halves the time that the tests take to build
+add_compile_options(-fPIC)  # as Qt has it, so that all can share one precompiled header
 
 add_executable(fake-worker support/fake_worker.cpp)
 target_link_libraries(fake-worker PRIVATE spillway_engine)
 
 add_library(test_support OBJECT support/support.cpp)
 target_link_libraries(test_support PUBLIC spillway_engine GTest::gmock)
+target_precompile_headers(test_support PRIVATE ${SPILLWAY_STANDARD_HEADERS} <gmock/gmock.h>)
 add_library(window_support OBJECT support/window.cpp)
-target_link_libraries(window_support PUBLIC spillway_gui GTest::gmock Qt6::Test)
+target_link_libraries(window_support PUBLIC gui_window GTest::gmock Qt6::Test)
+target_precompile_headers(window_support REUSE_FROM test_support)
 
 function(add_tests name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;LIBRARIES")
@@ -20,14 +24,15 @@ function(add_tests name)
     file(GLOB sources CONFIGURE_DEPENDS ${arg_FOLDERS})
     add_executable(${name} ${sources})
     target_link_libraries(${name} PRIVATE test_support ${arg_LIBRARIES})
-    target_precompile_headers(${name} PRIVATE ${SPILLWAY_STANDARD_HEADERS} <gmock/gmock.h>)
-    unite_by_folder(${name})
+    target_precompile_headers(${name} REUSE_FROM test_support)
     add_dependencies(${name} spillway spillway-worker fake-worker)
     gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
         PROPERTIES TIMEOUT 300 ENVIRONMENT RC_PARAMS=seed=1)
 endfunction()
 
-add_tests(spillway-engine-tests FOLDERS engine cli fuzz LIBRARIES GTest::gtest_main rapidcheck)
+set_source_files_properties(fuzz/harnesses.cpp fuzz/replay_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+add_tests(spillway-engine-tests FOLDERS engine fuzz LIBRARIES GTest::gtest_main rapidcheck)
+add_tests(spillway-cli-tests FOLDERS cli LIBRARIES GTest::gtest_main rapidcheck)
 add_tests(spillway-gui-tests FOLDERS gui LIBRARIES window_support)
 add_tests(spillway-gpu-tests FOLDERS gpu LIBRARIES window_support cuda_headers)
 
@@ -36,10 +41,11 @@ if(SPILLWAY_THREAD_TESTS)  # for scripts/thread-sanitizer.sh: the tests with thr
         engine/axes_test.cpp engine/cache_test.cpp engine/killing_test.cpp engine/precompiled_test.cpp
         engine/remote_test.cpp engine/sweep_test.cpp engine/worker_test.cpp)
     target_link_libraries(spillway-thread-tests PRIVATE test_support GTest::gtest_main rapidcheck)
-    target_precompile_headers(spillway-thread-tests PRIVATE ${SPILLWAY_STANDARD_HEADERS} <gmock/gmock.h>)
+    target_precompile_headers(spillway-thread-tests REUSE_FROM test_support)
 endif()
 
-add_executable(spillway-bench bench/bench.cpp bench/compile_bench.cpp bench/gpu_bench.cpp bench/window_bench.cpp)
-target_link_libraries(spillway-bench PRIVATE test_support cuda_headers spillway_gui Qt6::Test)
-target_precompile_headers(spillway-bench PRIVATE ${SPILLWAY_STANDARD_HEADERS} <gmock/gmock.h>)
+file(GLOB benchmarks CONFIGURE_DEPENDS bench/*.cpp)
+add_executable(spillway-bench ${benchmarks})
+target_link_libraries(spillway-bench PRIVATE test_support cuda_headers gui_window Qt6::Test)
+target_precompile_headers(spillway-bench REUSE_FROM test_support)
 add_dependencies(spillway-bench spillway)

@@ -4,7 +4,8 @@
 
 #include "app/cli/usage.hpp"
 #include "engine/base/text.hpp"
-#include "engine/sweep/measures.hpp"
+#include "engine/experiment/setting_axes.hpp"
+#include "engine/results/measures.hpp"
 
 namespace spillway::cli {
 namespace {
@@ -52,7 +53,7 @@ void add_source(CLI::App& command, SourceArguments& source) {
 
 void add_axes(CLI::App& command, ChartArguments& chart) {
     auto* roofline =
-        command.add_flag("--roofline", chart.roofline, "Draw a roofline; a sweep measures the roofs for it");
+        command.add_flag("--roofline", chart.roofline, "Draw a roofline; a sweep measures the GPU's peak rates for it");
     command
         .add_flag("--heat-map", chart.heat_map,
                   "Draw a heat map of what --y names, as is usual where blocks are crossed with another axis")
@@ -66,7 +67,7 @@ void add_axes(CLI::App& command, ChartArguments& chart) {
 }
 
 void add_build_choice(CLI::App& command, SourceArguments& source) {
-    command.add_option("--cap", source.cap, "The most registers a thread may use")->type_name("N|none");
+    command.add_option("--cap", source.cap, "Maximum registers per thread (--maxrregcount)")->type_name("N|none");
     command.add_option("--variant", source.variant, "A variant of the experiment file")->type_name("NAME");
 }
 
@@ -83,7 +84,7 @@ CLI::Option* add_number(CLI::App& command, const char* name, auto& value, const 
 }
 
 void add_inspect(CLI::App& command, InspectArguments& inspect) {
-    add_number(command, "--block", inspect.block, "Threads a block, for the occupancy", 1, 1024);
+    add_number(command, "--block", inspect.block, "Threads per block, for the occupancy", 1, 1024);
     auto* ptx = command.add_flag("--ptx", inspect.ptx, "Print the PTX");
     command.add_flag("--sass", inspect.sass, "Print the SASS")->excludes(ptx);
     command.add_flag("--pressure", inspect.pressure, "Print each line's live registers, and why local memory is used");
@@ -113,11 +114,11 @@ void add_occupancy(CLI::App& command, Arguments& arguments) {
         .add_option("--arch", arguments.source.arch,
                     "The architecture, or a compute capability such as 1.1; sm_90 by default")
         ->type_name("sm_NN");
-    add_number(command, "--regs", demand.registers, "Registers a thread", 1, 255)->required();
-    add_number(command, "--block", demand.threads, "Threads a block", 1, 1024)->required();
-    add_number(command, "--smem", demand.shared_bytes, "Shared memory a block, static and dynamic, in bytes", 0,
+    add_number(command, "--regs", demand.registers, "Registers per thread", 1, 255)->required();
+    add_number(command, "--block", demand.threads, "Threads per block", 1, 1024)->required();
+    add_number(command, "--smem", demand.shared_bytes, "Shared memory per block, static and dynamic, in bytes", 0,
                1 << 30);
-    add_number(command, "--barriers", demand.barriers, "Named barriers a block; 1 by default", 0, 16);
+    add_number(command, "--barriers", demand.barriers, "Named barriers per block; 1 by default", 0, 16);
     command.add_option("--chart", arguments.chart.output, "Draw the three curves")->type_name("FILE.{png,svg,pdf}");
     command.add_flag("--json", arguments.json, "Print the result as JSON");
 }
@@ -133,11 +134,11 @@ void add_sweep(CLI::App& command, SweepArguments& sweep, ChartArguments& chart) 
         command.add_option("--variant", sweep.variants, "Only this variant of the experiment file; may be repeated")
             ->type_name("NAME")
             ->allow_extra_args(false);
-    command.add_flag("--no-variants", sweep.no_variants, "The file as it stands, and none of its variants")
+    command.add_flag("--no-variants", sweep.no_variants, "The file as written, and none of its variants")
         ->excludes(variants);
     command.add_flag("--throttle,!--no-throttle", sweep.throttle,
-                     "Also lower one build's occupancy step by step with unused shared memory");
-    command.add_flag("--thorough", sweep.thorough, "Time every point equally often, however far behind it is");
+                     "Also lower one build's occupancy step by step, by padding its shared memory");
+    command.add_flag("--thorough", sweep.thorough, "Time every point equally often, however slow it is");
     command.add_flag("--spill-map", sweep.spill_map, "Find the cap at which each source line first spills");
     command.add_option("--vary", sweep.vary, "Try each value of a define")
         ->type_name("NAME=a,b")
@@ -174,6 +175,10 @@ void add_sweep(CLI::App& command, SweepArguments& sweep, ChartArguments& chart) 
     for (const char* settled : {"--caps", "--blocks", "--variant", "--no-variants", "--throttle", "--vary",
                                 "--no-launch", "--smem-spilling", "--cache"})
         resume->excludes(settled);
+    for (const SettingAxis& axis : setting_axes())
+        command.add_option("--" + replace_all(axis.name, "_", "-"), sweep.lists[axis.name], axis.help)
+            ->type_name("LIST")
+            ->excludes(resume);
 }
 
 std::string check_fraction(const std::string& text) {
@@ -190,27 +195,28 @@ std::string check_named(const std::string& text) {
 
 void add_check(CLI::App& command, Arguments& arguments) {
     CheckArguments& check = arguments.check;
-    add_number(command, "--max-regs", check.max_registers, "The most registers that a thread may use", 1, 255);
+    add_number(command, "--max-regs", check.max_registers, "Maximum registers per thread", 1, 255);
     add_number(command, "--max-local", check.max_local_bytes,
-               "The most local memory that a thread may use, with the functions that it calls", 0, 1 << 30)
+               "Maximum local memory per thread, including the functions that it calls", 0, 1 << 30)
         ->type_name("BYTES");
-    command.add_option("--min-occupancy", check.min_occupancy, "The least theoretical occupancy, from 0 to 1")
+    command.add_option("--min-occupancy", check.min_occupancy, "Minimum theoretical occupancy, from 0 to 1")
         ->type_name("FRACTION")
         ->check(check_fraction);
     command.add_option("--baseline", check.baseline, "Fail if a kernel is worse than in this file")
         ->type_name("FILE")
         ->check(check_named);
-    command.add_option("--save-baseline", check.save_baseline, "Write the kernels' figures, if the check passes")
+    command
+        .add_option("--save-baseline", check.save_baseline, "Write the kernels' resource usage, if the check passes")
         ->type_name("FILE")
         ->check(check_named);
-    add_number(command, "--block", arguments.inspect.block, "Threads a block, for the occupancy", 1, 1024);
+    add_number(command, "--block", arguments.inspect.block, "Threads per block, for the occupancy", 1, 1024);
 }
 
 void add_report(CLI::App& command, Arguments& arguments) {
     ReportArguments& report = arguments.report;
     command.add_option("RESULTS", arguments.source.file, "What 'sweep --out' wrote")->required()->type_name("");
-    command.add_option("-o,--output", report.output, "The page, or the forum post")->type_name("FILE.{html,md}");
-    command.add_flag("--markdown", report.markdown, "Make the forum post; with no -o, print it");
+    command.add_option("-o,--output", report.output, "The HTML or Markdown file")->type_name("FILE.{html,md}");
+    command.add_flag("--markdown", report.markdown, "Write Markdown; with no -o, print it");
     command.add_flag("--no-findings", report.no_findings, "Leave out the findings, and so compile nothing");
     add_toolkit(command, arguments);
 }
@@ -241,17 +247,18 @@ void define_program(CLI::App& app, Arguments& arguments) {
         return *app.add_subcommand(name, help)->callback([&arguments, which] { arguments.subcommand = which; });
     };
     CLI::App& inspect =
-        add(Subcommand::inspect, "inspect", "Compile a file and print its kernels' counts, PTX or SASS");
+        add(Subcommand::inspect, "inspect", "Compile a file and print its kernels' resource usage, PTX or SASS");
     CLI::App& sweep = add(Subcommand::sweep, "sweep", "Compile a kernel under several register caps and time each");
     CLI::App& profile =
         add(Subcommand::profile, "profile", "Count what each source line does, and list what slows the kernel");
-    CLI::App& diff = add(Subcommand::diff, "diff", "Compare two builds: counts, time, instruction mix and listings");
+    CLI::App& diff =
+        add(Subcommand::diff, "diff", "Compare two builds: resource usage, time, instruction mix and listings");
     CLI::App& check =
         add(Subcommand::check, "check", "Fail if a kernel exceeds a limit or is worse than a baseline; needs no GPU");
     CLI::App& occupancy =
         add(Subcommand::occupancy, "occupancy", "Calculate an occupancy and the next step; needs no GPU");
     CLI::App& chart = add(Subcommand::chart, "chart", "Draw a results file");
-    CLI::App& report = add(Subcommand::report, "report", "Write a results file as one HTML page or as a forum post");
+    CLI::App& report = add(Subcommand::report, "report", "Write a results file as one HTML page or as Markdown");
     add_remote(add(Subcommand::remote, "remote", "Save, list and remove remote GPUs"), arguments);
     CLI::App& doctor = add(Subcommand::doctor, "doctor", "Report the compilers, disassembler, driver and GPUs");
     for (CLI::App* command : {&inspect, &sweep, &profile, &diff, &check}) add_source(*command, arguments.source);
@@ -264,7 +271,7 @@ void define_program(CLI::App& app, Arguments& arguments) {
             ->type_name("REMOTE")
             ->check([](const std::string& text) { return text.empty() ? "The remote's name is empty." : ""; });
     add_inspect(inspect, arguments.inspect);
-    profile.add_flag("--no-launch", arguments.sweep.no_launch, "Only the findings that need no GPU");
+    profile.add_flag("--no-launch", arguments.sweep.no_launch, "Only the static findings, which need no GPU");
     add_diff(diff, arguments);
     add_check(check, arguments);
     add_report(report, arguments);

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "engine/occupancy/occupancy.hpp"
+#include "engine/device/occupancy.hpp"
 
 namespace spillway::cli {
 
@@ -52,6 +53,7 @@ struct ChartArguments {
 struct SweepArguments {
     std::string caps;
     std::string blocks;
+    std::map<std::string, std::string> lists;  // by the name of a SettingAxis
     std::vector<std::string> variants;
     bool no_variants = false;
     std::optional<bool> throttle;

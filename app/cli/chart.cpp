@@ -1,11 +1,11 @@
 #include "app/cli/chart.hpp"
 
 #include "app/cli/commands.hpp"
-#include "engine/sweep/outputs.hpp"
-#include "engine/sweep/results_file.hpp"
-#include "gui/application.hpp"
+#include "engine/results/outputs.hpp"
+#include "engine/results/results_file.hpp"
 #include "gui/charts/chart_export.hpp"
 #include "gui/charts/sweep_chart.hpp"
+#include "gui/window/application.hpp"
 
 namespace spillway::cli {
 
@@ -30,7 +30,7 @@ Result<> write_chart(const Results& results, const ChartArguments& arguments) {
 
 Result<int> chart(const Arguments& arguments) {
     SPILLWAY_LET(results, read_results(arguments.source.file));
-    std::vector<Input> inputs{{arguments.source.file, "the results file"}};
+    std::vector<InputFile> inputs{{arguments.source.file, "the results file"}};
     for (const std::string& path : arguments.chart.overlays) inputs.push_back({path, "a results file"});
     SPILLWAY_TRY(check_not_input(arguments.chart.output, inputs));
     SPILLWAY_TRY(write_chart(results, arguments.chart));

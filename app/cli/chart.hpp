@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/arguments.hpp"
-#include "engine/sweep/results.hpp"
+#include "engine/results/results.hpp"
 #include "gui/charts/chart_data.hpp"
 
 namespace spillway::cli {

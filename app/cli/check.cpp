@@ -4,7 +4,8 @@
 #include "app/cli/console.hpp"
 #include "app/cli/loading.hpp"
 #include "engine/base/text.hpp"
-#include "engine/sweep/json.hpp"
+#include "engine/results/json.hpp"
+#include "engine/worker/compile_pool.hpp"
 
 namespace spillway::cli {
 namespace {

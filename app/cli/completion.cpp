@@ -3,7 +3,7 @@
 #include "app/cli/usage.hpp"
 #include "engine/base/text.hpp"
 #include "engine/compile/options.hpp"
-#include "engine/occupancy/occupancy.hpp"
+#include "engine/device/occupancy.hpp"
 
 namespace spillway::cli {
 namespace {
@@ -40,7 +40,7 @@ struct Position {
     }
 };
 
-std::string offer(std::string_view word, std::string_view help, std::string_view typed) {
+std::string recommendation(std::string_view word, std::string_view help, std::string_view typed) {
     return word.starts_with(typed) ? fmt("{}\t{}\n", word, help) : "";
 }
 
@@ -50,9 +50,9 @@ std::string values_of(const Parameter* parameter, std::string_view typed) {
     if (value == "FOLDER") return "folders\n";
     if (value.contains("FILE") || value.contains("RESULTS")) return "files\n";
     std::string text = "words\n";
-    for (const std::string& choice : parameter->choices) text += offer(choice, "", typed);
+    for (const std::string& choice : parameter->choices) text += recommendation(choice, "", typed);
     if (value == "sm_NN")
-        for (const int capability : known_capabilities()) text += offer(Arch{capability}.name(), "", typed);
+        for (const int capability : known_capabilities()) text += recommendation(Arch{capability}.name(), "", typed);
     return text;
 }
 
@@ -72,13 +72,13 @@ std::string completions(const Usage& program, std::vector<std::string> words) {
     const bool takes_subcommand = !typed.starts_with('-') && position.positionals == 0 && !command.subcommands.empty();
     std::string subcommands;
     for (const Usage& each : command.subcommands)
-        if (takes_subcommand) subcommands += offer(each.name, each.help, typed);
+        if (takes_subcommand) subcommands += recommendation(each.name, each.help, typed);
     // A folder's files would bury the subcommands, so they wait for a first letter.
     if (!subcommands.empty()) return values_of(typed.empty() ? nullptr : positional, typed) + subcommands;
     std::string text = values_of(positional, typed);
     if (positional == nullptr)
         for (const Parameter& option : command.options)
-            for (const std::string& name : option.names) text += offer(name, option.help, typed);
+            for (const std::string& name : option.names) text += recommendation(name, option.help, typed);
     return text;
 }
 

@@ -16,9 +16,4 @@ void print(std::string_view text);
 void tell(std::string_view line);
 void tell(const std::vector<Diagnostic>& diagnostics);
 
-using Row = std::vector<std::string>;
-
-/// Pads the cells into columns, and leaves out empty ones. `alignment` has an 'l' or an 'r' for each.
-[[nodiscard]] std::string table(const std::vector<Row>& rows, std::string_view alignment);
-
 }  // namespace spillway::cli

@@ -5,11 +5,13 @@
 #include "app/cli/console.hpp"
 #include "app/cli/loading.hpp"
 #include "engine/base/text.hpp"
+#include "engine/job/launching.hpp"
 #include "engine/listing/ptx.hpp"
 #include "engine/listing/sass.hpp"
+#include "engine/report/table.hpp"
+#include "engine/results/json.hpp"
 #include "engine/sweep/comparison.hpp"
-#include "engine/sweep/json.hpp"
-#include "engine/sweep/launching.hpp"
+#include "engine/worker/compile_pool.hpp"
 
 namespace spillway::cli {
 namespace {
@@ -31,32 +33,32 @@ std::array<SourceArguments, 2> sources_of(const Arguments& arguments) {
     return {arguments.source, second};
 }
 
-Result<Side> compile_side(CompilePool& pool, const SourceArguments& source, const Result<Gpu>& gpu, Compiler compiler,
-                          bool as_ptx, const std::stop_token& stop) {
-    SPILLWAY_LET(job, load_chosen_job(source, gpu));
-    if (compiler != Compiler::automatic) job.options.compiler = compiler;
+Result<Side> compile_side(CompilePool& pool, const SourceArguments& source, const Job& job, bool as_ptx,
+                          const std::stop_token& stop) {
     SPILLWAY_LET(inspection, inspect_kernel(pool, job, stop));
     if (!as_ptx) {
         SPILLWAY_LET(sass, list_sass(pool.toolchain(), *inspection.build, *inspection.kernel, stop));
         inspection.sass = std::make_shared<const Listing>(std::move(sass));
     }
-    Recipe recipe{job.options.cap, source.variant};
-    for (const std::string& text : source.defines) set_defines(recipe.defines, {*parse_define(text)});
-    return Side{fmt("{}: {}, {}", source.file, inspection.kernel->name, label_of(recipe)), std::move(inspection)};
+    Configuration configuration{job.options.cap, source.variant};
+    for (const std::string& text : source.defines) set_defines(configuration.defines, {*parse_define(text)});
+    return Side{fmt("{}: {}, {}", source.file, inspection.kernel->name, label_of(configuration)),
+                std::move(inspection)};
 }
 
 Result<std::array<Side, 2>> compile_sides(CompilePool& pool, const Arguments& arguments, const Result<Gpu>& gpu,
-                                          Compiler compiler, const std::stop_token& stop) {
+                                          const std::stop_token& stop) {
     const auto sources = sources_of(arguments);
+    SPILLWAY_LET(a, load_chosen_job(sources[0], gpu));
+    SPILLWAY_LET(b, load_chosen_job(sources[1], gpu));
+    std::array jobs{a, b};
+    std::ignore = compile_with_one_compiler(pool, jobs, stop);
     const auto side = [&](std::size_t i) {
-        return compile_side(pool, sources.at(i), gpu, compiler, arguments.inspect.ptx, stop);
+        return compile_side(pool, sources.at(i), jobs.at(i), arguments.inspect.ptx, stop);
     };
     auto pending = std::async(std::launch::async, side, 1);
     SPILLWAY_LET(first, side(0));
     SPILLWAY_LET(second, pending.get());
-    // The compilers' counts differ, so if one file needs nvcc both get it.
-    if (first.inspection.build->compiler != second.inspection.build->compiler)
-        return compile_sides(pool, arguments, gpu, Compiler::nvcc, stop);
     return std::array{std::move(first), std::move(second)};
 }
 
@@ -97,16 +99,17 @@ void report(const Side& a, const Side& b, const Arguments& arguments) {
         return print(json_text(root));
     }
 
-    std::vector<Change> changes = changes_in_counts(a.inspection, b.inspection);
+    std::vector<Change> changes = changes_in_resources(a.inspection, b.inspection);
     changes.push_back(change_in_time(a.times, b.times));
     for (const auto& [kind, old_count, new_count] : mix)
         if (old_count != new_count)
             changes.push_back(
                 {kind, std::to_string(old_count), std::to_string(new_count), fmt("{:+}", new_count - old_count)});
-    std::vector<Row> cells{{"", "A", "B", "change"}};
-    for (const Change& change : changes) cells.push_back({change.name, change.before, change.after, change.difference});
+    Table table{{{}, {"A"}, {"B"}, {.name = "change", .placeholder = ""}}};
+    for (const Change& change : changes)
+        table.rows.push_back({{{change.name}, {change.before, 0}, {change.after, 0}, {change.difference}}});
     print(fmt("A  {}\nB  {}\n{}, {}\n\n{}\n{} instructions: {}\n{}", a.label, b.label,
-              compiler_label(build.compiler, build.compiler_version), build.options.arch.name(), table(cells, "lrrl"),
+              compiler_label(build.compiler, build.compiler_version), build.options.arch.name(), to_text(table),
               as_ptx ? "PTX" : "SASS", describe(rows), to_text(rows, before, after)));
 }
 
@@ -121,7 +124,7 @@ Result<int> diff(const Arguments& arguments, const std::stop_token& stop) {
         launches || arguments.source.arch.empty() ? chosen_gpu(launcher, arguments.source, stop) : Gpu{};
     SPILLWAY_LET(toolchain, find_toolchain(arguments.toolkit));
     CompilePool pool(toolchain);
-    SPILLWAY_LET(sides, compile_sides(pool, arguments, gpu, Compiler::automatic, stop));
+    SPILLWAY_LET(sides, compile_sides(pool, arguments, gpu, stop));
     for (Side& side : sides) {
         if (!launches || !gpu) break;
         const auto times = time_job(pool, launcher, side.inspection.job, *gpu, stop);

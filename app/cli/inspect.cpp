@@ -5,19 +5,21 @@
 #include "app/cli/loading.hpp"
 #include "app/cli/register_report.hpp"
 #include "engine/base/text.hpp"
+#include "engine/job/arch_guards.hpp"
+#include "engine/job/launching.hpp"
 #include "engine/listing/ptx.hpp"
 #include "engine/listing/sass.hpp"
-#include "engine/sweep/arch_guards.hpp"
-#include "engine/sweep/json.hpp"
-#include "engine/sweep/launching.hpp"
+#include "engine/report/code_tables.hpp"
+#include "engine/report/resources.hpp"
+#include "engine/results/json.hpp"
+#include "engine/worker/compile_pool.hpp"
 
 namespace spillway::cli {
 namespace {
 
 struct Report {
     const Kernel* kernel = nullptr;
-    std::optional<int> block;
-    std::optional<Occupancy> occupancy;
+    KernelOccupancy launch;
     std::string listing;
     std::optional<Disassembly> registers;
 };
@@ -46,9 +48,8 @@ Result<> add_listings(std::vector<Report>& reports, const Toolchain& toolchain, 
     return {};
 }
 
-Result<std::vector<Report>> make_reports(const CompilePool& pool, const Job& job, const Build& build,
-                                         const Outline& outline, const Arguments& arguments,
-                                         const std::stop_token& stop) {
+Result<std::vector<Report>> make_reports(CompilePool& pool, const Job& job, const Build& build, const Outline& outline,
+                                         const Arguments& arguments, const std::stop_token& stop) {
     std::vector<Report> reports;
     const bool names_one =
         !arguments.source.kernel.empty() || (!arguments.source.variant.empty() && !job.kernel.empty());
@@ -59,25 +60,12 @@ Result<std::vector<Report>> make_reports(const CompilePool& pool, const Job& job
         reports.push_back({kernel});
     }
     for (Report& report : reports) {
-        const Kernel& kernel = *report.kernel;
-        const Planning planning = plan_launch(job.experiment, {build, kernel, outline});
-        if (planning.shape) {
-            report.block = threads_in(planning.shape->block);
-            report.occupancy = occupancy_of(build.options.arch, kernel, *planning.shape);
-            if (const auto fits = check_block_for(kernel, planning.shape->block); !fits)
-                tell(fmt("{}: {}", kernel.name, fits.error().message));
-        } else if (&report == &reports.front()) {
-            tell("The occupancy is unknown. " + planning.plan.error().message);
-        }
+        const KernelOccupancy& launch = report.launch = find_occupancy(pool, job, build, *report.kernel, outline, stop);
+        if (!launch.config && &report == &reports.front()) tell("The occupancy is unknown. " + launch.problem);
+        if (launch.occupancy && !launch.problem.empty()) tell(fmt("{}: {}", report.kernel->name, launch.problem));
     }
     SPILLWAY_TRY(add_listings(reports, pool.toolchain(), build, arguments.inspect, stop));
     return reports;
-}
-
-std::vector<std::string> notes_on(const Build& build, const Kernel& kernel) {
-    std::vector<std::string> notes = cap_notes(build, kernel);
-    for (std::string& note : figure_notes(kernel)) notes.push_back(std::move(note));
-    return notes;
 }
 
 std::string as_json(const Build& build, const std::vector<Report>& reports, const std::vector<KernelText>& templates,
@@ -90,13 +78,14 @@ std::string as_json(const Build& build, const std::vector<Report>& reports, cons
               {"diagnostics", diagnostics_json(build.diagnostics)},
               {"kernels", Json::array()},
               {"templates", Json::array()}};
-    for (const auto& [kernel, block, occupancy, listing, registers] : reports) {
+    for (const auto& [kernel, launch, listing, registers] : reports) {
+        const auto block = launch.config.transform([](const LaunchConfig& config) { return threads_in(config.block); });
         Json entry{{"name", kernel->name}, {"symbol", kernel->symbol}, {"signature", kernel->signature}};
         entry.update(location_json(kernel->location));
         add_resources(entry, kernel->resources);
         entry.update(
             {{"block", or_null(block)}, {"block_guessed", block_is_guessed}, {"notes", notes_on(build, *kernel)}});
-        add_occupancy(entry, occupancy);
+        add_occupancy(entry, launch.occupancy);
         if (arguments.ptx || arguments.sass) entry[arguments.ptx ? "ptx" : "sass"] = listing;
         if (registers) add_register_report(entry, *registers);
         root["kernels"].push_back(entry);
@@ -107,27 +96,16 @@ std::string as_json(const Build& build, const std::vector<Report>& reports, cons
 }
 
 std::string as_table(const Build& build, const std::vector<Report>& reports, bool block_is_guessed) {
-    const auto number = [](std::optional<int> value) { return value ? std::to_string(*value) : "?"; };
-    std::vector<Row> rows{{"kernel", "registers", "stack B", "spill st B", "spill ld B", "shared B", "const B",
-                           "barriers", "block", "occupancy", "limited by"}};
+    std::vector<KernelEntry> kernels;
     std::string notes;
-    for (const auto& [kernel, block, occupancy, listing, registers] : reports) {
-        const Resources& used = kernel->resources;
-        rows.push_back({unique_name(build, *kernel), used.marked(number(used.registers)),
-                        used.unbounded_stack ? "unbounded" : used.marked(number(used.frame.stack_bytes)),
-                        number(used.frame.spill_store_bytes), number(used.frame.spill_load_bytes),
-                        used.marked(number(used.shared_bytes)), number(used.constant_bytes), number(used.barriers),
-                        number(block) + (block_is_guessed ? "*" : ""),
-                        occupancy ? format_percent(occupancy->fraction) : "?",
-                        occupancy ? describe(occupancy->limiters) : ""});
-        for (const auto& [name, symbol, frame] : used.callees)
-            rows.push_back({"  calls " + name, "", number(frame.stack_bytes), number(frame.spill_store_bytes),
-                            number(frame.spill_load_bytes)});
-        for (const auto& note : notes_on(build, *kernel)) notes += fmt("{}: {}\n", kernel->name, note);
+    for (const Report& report : reports) {
+        kernels.push_back({report.kernel, report.launch});
+        for (const auto& note : notes_on(build, *report.kernel)) notes += fmt("{}: {}\n", report.kernel->name, note);
     }
     if (block_is_guessed) notes += "* a guess; give the block with --block or in the experiment file\n";
     return fmt("{}, {}, {}\n{}{}", compiler_label(build.compiler, build.compiler_version), build.options.arch.name(),
-               build.options.cap ? fmt("cap {}", *build.options.cap) : "no cap", table(rows, "lrrrrrrrrrl"), notes);
+               build.options.cap ? fmt("cap {}", *build.options.cap) : "no cap",
+               to_text(kernels_table(build, kernels, block_is_guessed)), notes);
 }
 
 }  // namespace
@@ -142,7 +120,7 @@ Result<int> inspect(const Arguments& arguments, const std::stop_token& stop) {
     for (Diagnostic& note : explain_empty_kernels(pool, job, build, kernels_in(reports), stop))
         build.diagnostics.push_back(std::move(note));
     const auto templates = build.succeeded ? uninstantiated_templates(outline, build) : std::vector<KernelText>();
-    const bool block_is_guessed = !job.experiment.settings.contains("launch.block");
+    const bool block_is_guessed = !job.experiment.has_block();
 
     if (arguments.json) {
         print(as_json(build, reports, templates, arguments.inspect, block_is_guessed));

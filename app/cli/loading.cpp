@@ -6,8 +6,8 @@
 #include "engine/base/text.hpp"
 #include "engine/compile/compile_commands.hpp"
 #include "engine/compile/flags.hpp"
+#include "engine/job/input.hpp"
 #include "engine/remote/host.hpp"
-#include "engine/source/text_file.hpp"
 
 namespace spillway::cli {
 namespace {
@@ -71,14 +71,9 @@ Result<Gpu> chosen_gpu(Launcher& launcher, const SourceArguments& arguments, con
 
 Result<Job> load_job(const SourceArguments& arguments, const Result<Gpu>& gpu) {
     if (!gpu && gpu.error().kind == ErrorKind::bad_input) return std::unexpected(gpu.error());
-    SPILLWAY_LET(file, read_text_file(arguments.file));
-    const fs::path path = fs::absolute(arguments.file).lexically_normal();
-    const bool is_named = !arguments.experiment.empty();
-    const fs::path settings = is_named ? fs::path(arguments.experiment) : experiment_path(path);
-    SPILLWAY_LET(experiment,
-                 is_named || is_present(settings) ? read_experiment(settings) : Experiment{.path = settings});
+    SPILLWAY_LET(input, read_input(arguments.file, arguments.experiment));
     SPILLWAY_LET(options, chosen_options(arguments));
-    SPILLWAY_LET(job, make_job({path, file.text}, experiment, options, arguments.kernel));
+    SPILLWAY_LET(job, make_job(input.source, input.experiment, options, arguments.kernel));
     SPILLWAY_LET(arch, !arguments.arch.empty()
                            ? parse_arch(arguments.arch)
                            : default_arch(job.options, gpu ? std::optional(gpu->capability) : std::nullopt));
@@ -87,8 +82,8 @@ Result<Job> load_job(const SourceArguments& arguments, const Result<Gpu>& gpu) {
     return std::move(job);
 }
 
-std::vector<Input> inputs_of(const SourceArguments& arguments, const Job& job) {
-    std::vector<Input> inputs = spillway::inputs_of(job);
+std::vector<InputFile> inputs_of(const SourceArguments& arguments, const Job& job) {
+    std::vector<InputFile> inputs = spillway::inputs_of(job);
     inputs.push_back({arguments.compile_commands, "the project's compilation database"});
     for (const fs::path& path : project_options(arguments).value_or(ProjectOptions{}).option_files)
         inputs.push_back({path, "one of the project's options files"});
@@ -102,7 +97,7 @@ Result<Job> load_chosen_job(const SourceArguments& arguments, const Result<Gpu>&
     SPILLWAY_LET(job, load_job(arguments, gpu));
     SPILLWAY_LET(chosen, chosen_defines(arguments));
     std::erase_if(chosen, [&](const Define& macro) { return !std::ranges::contains(job.options.defines, macro); });
-    SPILLWAY_LET(one, with_recipe(std::move(job), {cap, arguments.variant, chosen}));
+    SPILLWAY_LET(one, with_configuration(std::move(job), {cap, arguments.variant, chosen}));
     return arguments.cap.empty() ? as_built(std::move(one)) : std::move(one);
 }
 
@@ -111,7 +106,7 @@ Result<Job> load_job_to_compile(const SourceArguments& arguments, std::optional<
     SPILLWAY_LET(launcher, chosen_launcher(arguments, stop));
     SPILLWAY_LET(job,
                  load_chosen_job(arguments, arguments.arch.empty() ? chosen_gpu(launcher, arguments, stop) : Gpu{}));
-    if (block) job.experiment.settings["launch.block"] = {{std::to_string(*block)}};
+    if (block) job.experiment.overrides.block = Dim3{static_cast<std::uint32_t>(*block)};
     return std::move(job);
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "app/cli/arguments.hpp"
-#include "engine/sweep/job.hpp"
-#include "engine/sweep/outputs.hpp"
+#include "engine/job/job.hpp"
+#include "engine/results/outputs.hpp"
 #include "engine/worker/launcher.hpp"
 
 namespace spillway::cli {
@@ -17,7 +17,7 @@ namespace spillway::cli {
 [[nodiscard]] Result<Job> load_job(const SourceArguments& arguments, const Result<Gpu>& gpu);
 
 /// The files that the arguments make that job read.
-[[nodiscard]] std::vector<Input> inputs_of(const SourceArguments& arguments, const Job& job);
+[[nodiscard]] std::vector<InputFile> inputs_of(const SourceArguments& arguments, const Job& job);
 
 /// The job with the --variant and --cap that choose one build.
 [[nodiscard]] Result<Job> load_chosen_job(const SourceArguments& arguments, const Result<Gpu>& gpu);

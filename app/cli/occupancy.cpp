@@ -2,8 +2,8 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
 #include "engine/base/text.hpp"
-#include "engine/occupancy/steps.hpp"
-#include "engine/sweep/json.hpp"
+#include "engine/device/occupancy_steps.hpp"
+#include "engine/results/json.hpp"
 #include "gui/charts/occupancy_chart.hpp"
 
 namespace spillway::cli {
@@ -26,7 +26,7 @@ Result<> check_demand(int capability, const BlockDemand& demand) {
         return bad_input(
             fmt("{} {} is more than {} allows. The limit is {}.", asked, what, Arch{capability}.name(), most));
     };
-    if (demand.threads > limits.threads) return refuse(demand.threads, "threads a block", limits.threads);
+    if (demand.threads > limits.threads) return refuse(demand.threads, "threads per block", limits.threads);
     if (demand.registers > limits.registers) return refuse(demand.registers, "registers a thread", limits.registers);
     return {};
 }

@@ -2,8 +2,10 @@
 #include "app/cli/console.hpp"
 #include "app/cli/loading.hpp"
 #include "engine/base/text.hpp"
-#include "engine/sweep/json.hpp"
+#include "engine/report/code_tables.hpp"
+#include "engine/results/json.hpp"
 #include "engine/sweep/profiling.hpp"
+#include "engine/worker/compile_pool.hpp"
 
 namespace spillway::cli {
 namespace {
@@ -71,30 +73,15 @@ std::string as_json(const Inspection& seen, const Result<Gpu>& gpu, const Result
     return json_text(root);
 }
 
-std::string lines_table(const Counts& counts, const Source& source) {
-    SourceTexts texts(source);
-    const auto number = [](std::uint64_t count) { return format_number(static_cast<double>(count)); };
-    const auto decimal = [](std::optional<double> value) { return value ? fmt("{:.1f}", *value) : ""; };
-    std::vector<Row> rows{
-        {"line", "executions", "warp instructions", "lanes", "conflicts", "sectors", "fewest", "source"}};
-    for (const LineCounts& line : counts.lines) {
-        const bool is_global = line.global.requests > 0;
-        rows.push_back({to_string(line.location), number(line.executions), number(line.warp_instructions),
-                        decimal(line.active_lanes()), decimal(line.shared.ratio()),
-                        is_global ? number(line.global.cost) : "", is_global ? number(line.global.least) : "",
-                        texts.line_at(line.location)});
-    }
-    return table(rows, "rrrrrrrl");
-}
-
 std::string as_text(const Inspection& seen, const Result<Counts>& counts, const std::vector<Finding>& findings) {
-    std::string text =
-        counts ? fmt("{}: {}\n\n{}\n", seen.kernel->name, describe(*counts), lines_table(*counts, seen.job.source))
-               : "";
+    std::string text = counts ? fmt("{}: {}\n\n{}\n", seen.kernel->name, describe(*counts),
+                                    to_text(lines_table(*counts, seen.job.source)))
+                              : "";
     for (const Finding& finding : findings)
         text += fmt("{}:{}: {}. {}\n    {}\n", finding.location.file(seen.job.source.path).filename().string(),
                     finding.location.line(), title_of(finding.kind), finding.evidence, finding.advice);
-    return findings.empty() ? text + (counts ? "No findings.\n" : "No findings of those that need no launch.\n") : text;
+    return findings.empty() ? text + (counts ? "No findings.\n" : "No static findings. Run on a GPU for the rest.\n")
+                            : text;
 }
 
 }  // namespace
@@ -124,7 +111,7 @@ Result<int> profile(const Arguments& arguments, const std::stop_token& stop) {
     print(arguments.json ? as_json(seen, gpu, counts, findings) : as_text(seen, counts, findings));
     if (counts || !launches) return exit_done;
     return fail(counts.error().kind, "Nothing was counted. " + counts.error().message +
-                                         (gpu ? "" : " For only the findings that need no launch, add --no-launch."));
+                                         (gpu ? "" : " For the static findings alone, add --no-launch."));
 }
 
 }  // namespace spillway::cli

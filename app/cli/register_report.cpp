@@ -2,6 +2,7 @@
 
 #include "app/cli/console.hpp"
 #include "engine/base/text.hpp"
+#include "engine/report/code_tables.hpp"
 
 namespace spillway::cli {
 
@@ -9,16 +10,9 @@ std::string as_text(const Disassembly& report, SourceTexts& texts) {
     const auto& [sass, pressure] = report;
     const auto peak = peak_row(pressure);
     if (!peak) return "No register is ever live.\n";
-    std::map<Location, std::size_t> held;
-    for (const auto& [line, registers] : live_values(sass, pressure, *peak)) held[line] = registers.count();
-
-    std::vector<Row> rows{{"line", "most live", "holds at the peak", "source"}};
-    for (const auto& [line, most] : peaks_by_line(sass, pressure))
-        rows.push_back({to_string(line), std::to_string(most), held.contains(line) ? std::to_string(held[line]) : "",
-                        texts.line_at(line)});
     const std::string local = describe(local_uses(sass));
     return fmt("The peak is {} live registers, at {:04x}: {}\n{}{}{}", pressure[*peak].count(),
-               sass[*peak].address.value_or(0), sass[*peak].text, table(rows, "rrrl"), local,
+               sass[*peak].address.value_or(0), sass[*peak].text, to_text(pressure_table(report, *peak, texts)), local,
                local.empty() ? "" : "\n");
 }
 

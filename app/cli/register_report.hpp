@@ -3,7 +3,7 @@
 #include <string>
 
 #include "engine/listing/sass.hpp"
-#include "engine/sweep/json.hpp"
+#include "engine/results/json.hpp"
 
 namespace spillway::cli {
 

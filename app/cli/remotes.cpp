@@ -2,7 +2,8 @@
 #include "app/cli/console.hpp"
 #include "engine/base/text.hpp"
 #include "engine/remote/remote.hpp"
-#include "engine/sweep/json.hpp"
+#include "engine/report/table.hpp"
+#include "engine/results/json.hpp"
 
 namespace spillway::cli {
 
@@ -20,15 +21,15 @@ Result<int> remote(const Arguments& arguments) {
     if (asked.action == RemoteAction::remove) return remove_remote(asked.name).transform([] { return exit_done; });
 
     SPILLWAY_LET(remotes, read_remotes());
-    std::vector<Row> rows;
+    Table table{{{}, {}}};
     Json list = Json::array();
     for (const auto& [name, command] : remotes) {
-        rows.push_back({name, command});
+        table.rows.push_back({{Cell{name}, Cell{command}}});
         list.push_back({{"name", name}, {"command", command}});
     }
     if (remotes.empty()) tell("There are no remotes. Add one with: spillway remote add NAME 'ssh HOST'");
     if (arguments.json) print(json_text({{"format", json_format}, {"remotes", list}}));
-    if (!arguments.json && !rows.empty()) print(table(rows, "ll"));
+    if (!arguments.json && !table.rows.empty()) print(to_text(table));
     return exit_done;
 }
 

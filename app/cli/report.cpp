@@ -1,11 +1,12 @@
-#include "gui/report/report.hpp"
-
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
 #include "engine/base/text.hpp"
-#include "engine/sweep/outputs.hpp"
-#include "engine/sweep/results_file.hpp"
-#include "gui/application.hpp"
+#include "engine/report/markdown.hpp"
+#include "engine/results/outputs.hpp"
+#include "engine/results/results_file.hpp"
+#include "engine/worker/compile_pool.hpp"
+#include "gui/report/html_report.hpp"
+#include "gui/window/application.hpp"
 
 namespace spillway::cli {
 namespace {
@@ -19,7 +20,7 @@ Result<Markup> markup_of(const ReportArguments& arguments) {
         return bad_input("--markdown does not write a web page. Name a .md file, or leave it out.");
     if (arguments.markdown || ending == ".md") return Markup::markdown;
     if (is_page || arguments.output == "/dev/stdout") return Markup::html;
-    return bad_input("Name the report with -o FILE.html or -o FILE.md, or print a forum post with --markdown.");
+    return bad_input("Name the report with -o FILE.html or -o FILE.md, or print Markdown with --markdown.");
 }
 
 /// What goes wrong here is said in the report too, and does not stop it.
@@ -49,8 +50,7 @@ Result<int> report(const Arguments& arguments, const std::stop_token& stop) {
     for (const Review& review : reviews)
         if (!review.is_made) tell(review.basis);
 
-    const std::string text =
-        markup == Markup::html ? page_of(results, reviews) : gui::markdown_report(results, reviews);
+    const std::string text = markup == Markup::html ? page_of(results, reviews) : markdown_report(results, reviews);
     if (wanted.output.empty())
         print(text);
     else

@@ -9,18 +9,20 @@
 #include "app/cli/console.hpp"
 #include "app/cli/loading.hpp"
 #include "app/cli/sweep_progress.hpp"
-#include "app/cli/sweep_report.hpp"
 #include "engine/base/text.hpp"
 #include "engine/compile/flags.hpp"
 #include "engine/experiment/variants.hpp"
+#include "engine/job/snapshot.hpp"
 #include "engine/remote/remote.hpp"
+#include "engine/report/sweep_tables.hpp"
+#include "engine/report/sweep_text.hpp"
+#include "engine/results/measures.hpp"
+#include "engine/results/results_file.hpp"
 #include "engine/source/text_file.hpp"
-#include "engine/sweep/measures.hpp"
-#include "engine/sweep/offer.hpp"
 #include "engine/sweep/profiling.hpp"
-#include "engine/sweep/results_file.hpp"
+#include "engine/sweep/recommendation.hpp"
 #include "engine/sweep/resuming.hpp"
-#include "engine/sweep/snapshot.hpp"
+#include "engine/worker/compile_pool.hpp"
 #include "gui/charts/chart_export.hpp"
 
 namespace spillway::cli {
@@ -47,7 +49,8 @@ Result<> check_outputs(const Arguments& arguments) {
 }
 
 /// Before the sweep the inputs are known from the text, and after it from what the compiler read too.
-Result<> check_against_inputs(const Arguments& arguments, const std::vector<Input>& inputs, const CompilePool& pool) {
+Result<> check_against_inputs(const Arguments& arguments, const std::vector<InputFile>& inputs,
+                              const CompilePool& pool) {
     for (const std::string& path : {arguments.sweep.out, arguments.sweep.csv, arguments.chart.output}) {
         SPILLWAY_TRY(check_not_input(path, inputs));
         if (pool.has_read(path)) return bad_input(fmt("{} is a header of the source. Write to another file.", path));
@@ -71,9 +74,12 @@ Result<SweepRequest> make_request(Launcher& launcher, const Arguments& arguments
     const Result<Gpu> gpu = needs_gpu ? chosen_gpu(launcher, arguments.source, stop) : Gpu{};
     SPILLWAY_LET(job, load_job(arguments.source, gpu));
 
-    AxesText text{
-        .caps = sweep.caps, .vary = sweep.vary, .blocks = sweep.blocks, .spills_to_shared = sweep.spills_to_shared};
-    if (sweep.throttle) text.throttle = *sweep.throttle ? Throttle::on : Throttle::off;
+    AxesText text{.caps = sweep.caps,
+                  .vary = sweep.vary,
+                  .blocks = sweep.blocks,
+                  .spills_to_shared = sweep.spills_to_shared,
+                  .lists = sweep.lists};
+    if (sweep.throttle) text.padding = *sweep.throttle ? PaddingSweep::on : PaddingSweep::off;
     if (sweep.no_variants || !sweep.variants.empty())
         text.variants = sweep.variants;
     else if (!arguments.source.kernel.empty())
@@ -101,10 +107,10 @@ void print_results(const Results& results, bool wants_json) {
 }
 
 Result<> save_buffers(CompilePool& pool, Launcher& launcher, const Job& common, const Results& results,
-                      const fs::path& folder, const std::vector<Input>& inputs, const std::stop_token& stop) {
+                      const fs::path& folder, const std::vector<InputFile>& inputs, const std::stop_token& stop) {
     const auto best = best_point(results);
     if (!best) return {};
-    SPILLWAY_LET(job, with_recipe(common, results.points[*best].recipe));
+    SPILLWAY_LET(job, with_configuration(common, results.points[*best].configuration));
     job.options.compiler = results.options.compiler;
     SPILLWAY_LET(snapshot, take_snapshot(pool, launcher, job, *results.gpu, stop));
     std::error_code error;
@@ -128,14 +134,14 @@ void add_context(CompilePool& pool, Launcher& launcher, Results& results, const 
         if (!added) tell(added.error().message);
 }
 
-Result<> offer_edit(CompilePool& pool, Launcher& launcher, const Job& job, const Results& results, bool applies,
-                    const std::stop_token& stop) {
-    SPILLWAY_LET(offer, measure_offer(pool, launcher, results, *results.gpu, stop));
-    if (const std::string measured = describe(offer); !measured.empty()) tell(measured);
+Result<> recommend_edit(CompilePool& pool, Launcher& launcher, const Job& job, const Results& results, bool applies,
+                        const std::stop_token& stop) {
+    SPILLWAY_LET(recommendation, measure_recommendation(pool, launcher, results, *results.gpu, stop));
+    if (const std::string measured = describe(recommendation); !measured.empty()) tell(measured);
     if (!applies) return {};
-    SPILLWAY_LET(written, apply_to_files(offer, results, job));
+    SPILLWAY_LET(written, apply_to_files(recommendation, results, job));
     tell(written.empty() ? fmt("{} is left as it is.", results.source.path.filename().string())
-                         : fmt("Wrote {} into {}.", changes_in(offer), join(written, " and ")));
+                         : fmt("Wrote {} into {}.", changes_in(recommendation), join(written, " and ")));
     return {};
 }
 
@@ -169,7 +175,7 @@ Result<int> sweep(const Arguments& arguments, const std::stop_token& stop) {
     SPILLWAY_LET(request, make_request(launcher, arguments, stop));
     SPILLWAY_LET(toolchain, find_toolchain(arguments.toolkit));
     CompilePool pool(toolchain);
-    const std::vector<Input> inputs = inputs_of(arguments.source, request.job);
+    const std::vector<InputFile> inputs = inputs_of(arguments.source, request.job);
     SPILLWAY_TRY(check_against_inputs(arguments, inputs, pool));
     SPILLWAY_LET(results, run_sweep(pool, launcher, request, stop, follow_sweep(request, pool, arguments.sweep.out)));
     add_context(pool, launcher, results, arguments, stop);
@@ -182,7 +188,7 @@ Result<int> sweep(const Arguments& arguments, const std::stop_token& stop) {
         tell(fmt("{} holds measured times, and is left as it is.", outputs.out));
     else if (!outputs.out.empty())
         SPILLWAY_TRY(write_results(outputs.out, results, to_json(results)));
-    if (!outputs.csv.empty()) SPILLWAY_TRY(write_results(outputs.csv, results, to_csv(results)));
+    if (!outputs.csv.empty()) SPILLWAY_TRY(write_results(outputs.csv, results, to_csv(exact_points_table(results))));
     if (const auto drawn = arguments.chart.output.empty() ? Result<>() : write_chart(results, arguments.chart);
         !drawn) {
         if (status == exit_done) return std::unexpected(drawn.error());
@@ -191,7 +197,7 @@ Result<int> sweep(const Arguments& arguments, const std::stop_token& stop) {
     if (!outputs.save_buffers.empty())
         SPILLWAY_TRY(save_buffers(pool, launcher, request.job, results, outputs.save_buffers, inputs, stop));
     if ((outputs.suggest || outputs.apply) && status == exit_done)
-        SPILLWAY_TRY(offer_edit(pool, launcher, request.job, results, outputs.apply, stop));
+        SPILLWAY_TRY(recommend_edit(pool, launcher, request.job, results, outputs.apply, stop));
     return status;
 }
 

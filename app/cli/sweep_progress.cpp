@@ -5,16 +5,20 @@
 
 #include "app/cli/console.hpp"
 #include "engine/base/text.hpp"
-#include "engine/sweep/outputs.hpp"
-#include "engine/sweep/results_file.hpp"
+#include "engine/results/outputs.hpp"
+#include "engine/results/results_file.hpp"
 #include "engine/sweep/resuming.hpp"
+#include "engine/worker/compile_pool.hpp"
 
 namespace spillway::cli {
 namespace {
 
+bool is_launched(const Point& point) {
+    return point.status != Status::not_launched;
+}
+
 std::ptrdiff_t launched_in(const Results& results) {
-    return std::ranges::count_if(results.points,
-                                 [](const Point& point) { return point.status != Status::not_launched; });
+    return std::ranges::count_if(results.points, is_launched);
 }
 
 class Progress {
@@ -26,18 +30,22 @@ public:
             out_.clear();
     }
 
-    void operator()(const Results& results) {
-        keep(results);
-        if (told_.empty()) {
-            const auto recipes = std::views::transform(results.points, &Point::recipe);
-            tell("Sweeping " + describe_size({recipes.begin(), recipes.end()}));
+    void operator()(const ResultsChange& change) {
+        const bool is_first = told_.empty();
+        for (const auto& [index, point] : change.points)
+            launched_ += (is_launched(point) ? 1 : 0) - (is_launched(results_.points[index]) ? 1 : 0);
+        apply_change(results_, change);
+        if (change.whole) launched_ = launched_in(results_);
+        keep(results_);
+        if (is_first) {
+            const auto configurations = std::views::transform(results_.points, &Point::configuration);
+            tell("Sweeping " + describe_size({configurations.begin(), configurations.end()}));
+            told_.resize(results_.points.size());
         }
-        told_.resize(results.points.size());
-        for (std::size_t i = 0; i < told_.size(); ++i) {
-            const Point& point = results.points[i];
-            if (point.is_pending || told_[i] || results.cancelled || (!results.gpu && point.resources)) continue;
-            told_[i] = true;
-            tell(fmt("[{}/{}] {}: {}", std::ranges::count(told_, true), told_.size(), label_of(point.recipe),
+        for (const auto& [index, point] : change.points) {
+            if (point.is_pending || told_[index] || results_.cancelled || (!results_.gpu && point.resources)) continue;
+            told_[index] = true;
+            tell(fmt("[{}/{}] {}: {}", ++told_count_, told_.size(), label_of(point.configuration),
                      point.status == Status::ok ? format_number(point.times->median_ms) + " ms"
                                                 : status_names[point.status]));
         }
@@ -46,17 +54,19 @@ public:
 private:
     /// A long sweep's file is written for every hundredth of its points. A failure shows at the last write.
     void keep(const Results& results) {
-        const std::ptrdiff_t launched = launched_in(results);
-        if (out_.empty() || !results.gpu || launched <= kept_ + (std::ssize(results.points) / 100)) return;
+        if (out_.empty() || !results.gpu || launched_ <= kept_ + (std::ssize(results.points) / 100)) return;
         if (pool_.has_read(out_) || (!has_times(results) && holds_times(out_))) return;
-        kept_ = launched;
+        kept_ = launched_;
         std::ignore = write_file(out_, to_json(cut_short(results, "The sweep had not reached it.")), Sync::no);
     }
 
     const CompilePool& pool_;
     fs::path out_;
     std::ptrdiff_t kept_;
+    Results results_;
+    std::ptrdiff_t launched_ = 0;
     std::vector<bool> told_;
+    std::size_t told_count_ = 0;
 };
 
 }  // namespace

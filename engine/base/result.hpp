@@ -7,7 +7,7 @@
 namespace spillway {
 
 enum class ErrorKind {
-    bad_input,  // the user can mend it
+    bad_input,  // the user can fix it
     missing,    // a tool, a library or a GPU is not there
     failed,     // the work was tried and did not succeed
     timed_out,

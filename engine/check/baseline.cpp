@@ -6,8 +6,8 @@
 #include "engine/base/json_limits.hpp"
 #include "engine/base/text.hpp"
 #include "engine/compile/option_text.hpp"
+#include "engine/results/json.hpp"
 #include "engine/source/text_file.hpp"
-#include "engine/sweep/json.hpp"
 
 namespace spillway {
 namespace {

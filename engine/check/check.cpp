@@ -43,7 +43,7 @@ std::optional<int> known_registers(const SizedKernel& sized) {
 }
 
 std::string occupancy_with(const Occupancy& occupancy, int threads, bool is_guessed) {
-    return fmt("has {} occupancy with {} threads a block (limited by {}){}", format_percent(occupancy.fraction),
+    return fmt("has {} occupancy with {} threads per block (limited by {}){}", format_percent(occupancy.fraction),
                threads, describe(occupancy.limiters), is_guessed ? ", in a launch that is guessed" : "");
 }
 
@@ -68,8 +68,8 @@ void check_limits(const SizedKernel& sized, const Requirements& wanted, Messages
     else if (least && falls_short(*now.occupancy, *least))
         messages.push_back(
             about(sized, Severity::error, Rule::min_occupancy,
-                  fmt("{}; the least allowed is {}.",
-                      occupancy_with(*sized.occupancy, *now.block, now.launch_is_guessed), format_percent(*least)),
+                  fmt("{}; the minimum is {}.", occupancy_with(*sized.occupancy, *now.block, now.launch_is_guessed),
+                      format_percent(*least)),
                   now.occupancy, least));
 }
 
@@ -189,7 +189,7 @@ void check_baseline(const Sizing& sizing, const Requirements& wanted, Messages& 
     for (const auto& [sized, then] : pairs) {
         if (sized->footprint.signature != then->signature)
             messages.push_back(about(*sized, Severity::warning, Rule::baseline_kernels,
-                                     fmt("is taken for the baseline's {}, which is gone.", then->signature)));
+                                     fmt("is compared with the baseline's {}, which is gone.", then->signature)));
         compare(*sized, *then, wanted.baseline->arch, messages);
     }
     // A kernel must not get out of its baseline by a new name, nor a check pass that has judged nothing.

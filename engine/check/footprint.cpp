@@ -4,33 +4,21 @@
 #include <map>
 
 #include "engine/base/text.hpp"
-#include "engine/compile/ptx_module.hpp"
+#include "engine/job/arch_guards.hpp"
+#include "engine/job/kernel_occupancy.hpp"
+#include "engine/job/launching.hpp"
+#include "engine/ptx/module.hpp"
 #include "engine/source/kernel_name.hpp"
-#include "engine/sweep/arch_guards.hpp"
-#include "engine/sweep/launching.hpp"
 
 namespace spillway {
 namespace {
 
-void add_occupancy(SizedKernel& sized, const Arch& arch, const Planning& planning) {
-    if (!planning.shape) {
-        sized.why_no_occupancy = planning.plan.error().message;
-        return;
-    }
-    if (const auto fits = check_block_for(sized.kernel, planning.shape->block); !fits) {
-        sized.why_no_occupancy = fits.error().message;
-        return;
-    }
-    for (const std::string& guess : guesses_in(planning.fields))
-        if (guess.starts_with("launch.shared ") ||
-            (guess.starts_with("launch.block ") && !sized.kernel.entry.required_block))
-            sized.guesses.push_back(guess);
-    sized.demand = demand_of(sized.kernel.resources, *planning.shape);
-    sized.occupancy = occupancy_of(arch, sized.kernel.resources, *planning.shape);
-    if (!sized.occupancy)
-        sized.why_no_occupancy = sized.kernel.resources.is_lower_bound
-                                     ? "Its code could not be linked."
-                                     : fmt("The calculator does not know {}.", arch.name());
+void add_occupancy(SizedKernel& sized, const KernelOccupancy& found) {
+    sized.why_no_occupancy = found.problem;
+    if (!found.config || !check_block_for(sized.kernel, found.config->block)) return;
+    sized.guesses = guesses_in(found.guesses);
+    sized.demand = demand_of(sized.kernel.resources, *found.config);
+    sized.occupancy = found.occupancy;
     sized.footprint.block = sized.demand->threads;
     sized.footprint.launch_is_guessed = !sized.guesses.empty();
     sized.footprint.occupancy = sized.occupancy.transform([](const Occupancy& known) { return known.fraction; });
@@ -50,10 +38,7 @@ void add_kernels(Sizing& sizing, CompilePool& pool, const Job& job, const Build&
             .kernel = *kernel,
             .file = kernel->location.file(job.source.path),
             .line = std::max(kernel->location.line(), 1)};
-        Planning planning = plan_launch(job.experiment, {build, *kernel, outline});
-        if (!planning.shape)  // it may use a value that only the parameters give
-            planning = plan_job(pool, job, build, *kernel, std::nullopt, stop).value_or(planning);
-        add_occupancy(sized, build.options.arch, planning);
+        add_occupancy(sized, find_occupancy(pool, job, build, *kernel, outline, stop));
         sizing.kernels.push_back(std::move(sized));
     }
     for (Diagnostic& note : explain_empty_kernels(pool, job, build, kernels, stop))

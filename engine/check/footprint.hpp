@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/sweep/job.hpp"
+#include "engine/job/job.hpp"
 
 namespace spillway {
 

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "engine/compile/options.hpp"
+#include "engine/ptx/entry_point.hpp"
+#include "engine/ptx/parameter_copies.hpp"
 #include "engine/source/location.hpp"
 #include "engine/source/outline.hpp"
 
@@ -66,35 +68,6 @@ struct Resources {
     /// "171", or "≥171" if these are lower bounds.
     [[nodiscard]] std::string marked(const std::string& figure) const;
     bool operator==(const Resources&) const = default;
-};
-
-/// What the head of a kernel's PTX says about launching it.
-struct EntryPoint {
-    std::vector<std::size_t> parameter_bytes;
-    std::optional<int> max_threads;  // __launch_bounds__
-    std::optional<int> min_blocks;
-    std::optional<int> max_registers;  // __maxnreg__
-    std::optional<std::array<int, 3>> required_block;
-    std::optional<std::array<int, 3>> required_cluster;
-    bool blocks_are_clusters = false;  // __block_size__: the driver takes its grid in clusters
-    // What it and its callees use:
-    std::array<bool, 3> thread_axes{};  // threadIdx.x, .y, .z
-    std::array<bool, 3> block_axes{};
-    bool dynamic_shared = false;
-    bool grid_sync = false;
-    bool cluster_features = false;
-    bool tensor_maps = false;
-    bool textures = false;                 // or surfaces
-    std::optional<int> raised_registers;   // the most that setmaxnreg.inc asks for
-    std::optional<int> lowered_registers;  // the least that setmaxnreg.dec leaves
-};
-
-/// A parameter that every thread copies to its stack, as when its address is passed on.
-struct ParameterCopy {
-    std::size_t parameter = 0;  // from 0
-    std::size_t bytes = 0;
-    std::vector<int> ptx_lines;  // of the stores that make the copy
-    bool is_alone = false;       // the PTX keeps nothing but such copies in local memory
 };
 
 /// How much stack a thread needs, with all that it calls.

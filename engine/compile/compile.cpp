@@ -2,20 +2,20 @@
 
 #include <algorithm>
 
-#include "engine/base/process.hpp"
 #include "engine/base/text.hpp"
 #include "engine/compile/call_graph.hpp"
 #include "engine/compile/cubin.hpp"
 #include "engine/compile/diagnostics.hpp"
 #include "engine/compile/limits.hpp"
 #include "engine/compile/overlay.hpp"
-#include "engine/compile/parameter_copies.hpp"
-#include "engine/compile/ptx_module.hpp"
 #include "engine/compile/ptxas_report.hpp"
 #include "engine/compile/unroll_macros.hpp"
+#include "engine/ptx/module.hpp"
+#include "engine/ptx/parameter_copies.hpp"
 #include "engine/source/debug_interface.hpp"
 #include "engine/source/expansion.hpp"
 #include "engine/source/kernel_name.hpp"
+#include "engine/system/process.hpp"
 
 namespace spillway {
 namespace {
@@ -89,7 +89,7 @@ Result<> read_kernels(std::string_view log, Build& build) {
         const auto counts = std::ranges::find(report.kernels, symbol, &KernelReport::symbol);
         if (counts == report.kernels.end() || !counts->registers || !counts->frames.contains(symbol))
             return fail(ErrorKind::failed,
-                        fmt("The compiler reported no counts for {}. Try another toolkit.", signature));
+                        fmt("The compiler reported no resource usage for {}. Try another toolkit.", signature));
         Kernel kernel{.name = without_parameters(signature),
                       .signature = signature,
                       .symbol = symbol,

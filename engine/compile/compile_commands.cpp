@@ -6,10 +6,10 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/base/json_limits.hpp"
-#include "engine/base/shell.hpp"
 #include "engine/base/text.hpp"
 #include "engine/compile/flags.hpp"
 #include "engine/source/text_file.hpp"
+#include "engine/system/shell.hpp"
 
 namespace spillway {
 namespace {

@@ -9,6 +9,7 @@
 
 #include <sys/stat.h>
 
+#include "engine/base/hash.hpp"
 #include "engine/base/text.hpp"
 
 namespace spillway {
@@ -23,7 +24,7 @@ std::string stamp_of(const struct stat& status) {
 
 std::string contents_of(const std::string& path) {
     const auto bytes = read_file(path);
-    return bytes ? fmt("{}{} {:x}", contents_mark, bytes->size(), std::hash<std::string>()(*bytes)) : "";
+    return bytes ? fmt("{}{} {:x}", contents_mark, bytes->size(), hash_of(*bytes)) : "";
 }
 
 bool is_unchanged(const Dependency& dependency) {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/base/files.hpp"
+#include "engine/system/files.hpp"
 
 /// The files that a compile depended on, besides its source.
 namespace spillway {

@@ -5,7 +5,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/compile/missing_headers.hpp"
-#include "engine/compile/ptx_module.hpp"
+#include "engine/ptx/module.hpp"
 #include "engine/source/repairs.hpp"
 #include "engine/source/tokens.hpp"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "engine/base/shell.hpp"
 #include "engine/base/text.hpp"
+#include "engine/system/shell.hpp"
 
 namespace spillway {
 namespace {

@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "engine/base/process.hpp"
 #include "engine/base/text.hpp"
 #include "engine/compile/backend.hpp"
 #include "engine/compile/flags.hpp"
 #include "engine/compile/unroll_macros.hpp"
+#include "engine/system/process.hpp"
 
 // nvcc hands its arguments to a shell, so nothing of the user's is among them: defines go into a file for
 // the preprocessor, and include folders are reached through links with plain names.

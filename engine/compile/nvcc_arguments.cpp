@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <span>
 
-#include "engine/base/shell.hpp"
 #include "engine/base/text.hpp"
 #include "engine/compile/flag_table.hpp"
 #include "engine/compile/flags.hpp"
 #include "engine/source/text_file.hpp"
+#include "engine/system/shell.hpp"
 
 namespace spillway {
 namespace {
@@ -228,9 +228,10 @@ Result<> add_flag(CompileOptions& options, const std::string& flag, const fs::pa
     if (as_it_is) add_options(options, {.flags = {flag}});
     const KnownFlag* known = compiler_flag(flag_name(flag));
     if (as_it_is || (known != nullptr && known->name == "options-file")) return as_it_is;
-    SPILLWAY_LET(read, read_nvcc_arguments({flag}, folder));
-    if (!read.left_out.empty() || !read.unsupported.empty() || read.options == CompileOptions{}) return as_it_is;
-    add_options(options, read.options);
+    const auto read = read_nvcc_arguments({flag}, folder);
+    if (!read || !read->left_out.empty() || !read->unsupported.empty() || read->options == CompileOptions{})
+        return as_it_is;
+    add_options(options, read->options);
     return {};
 }
 

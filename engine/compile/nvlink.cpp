@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "engine/base/process.hpp"
 #include "engine/base/text.hpp"
+#include "engine/system/process.hpp"
 
 namespace spillway {
 

@@ -4,13 +4,13 @@
 
 #include <nvrtc.h>
 
-#include "engine/base/library.hpp"
 #include "engine/base/text.hpp"
 #include "engine/compile/backend.hpp"
 #include "engine/compile/flags.hpp"
 #include "engine/compile/interruption.hpp"
 #include "engine/compile/precompiled.hpp"
 #include "engine/compile/prelude.hpp"
+#include "engine/system/library.hpp"
 
 namespace spillway {
 namespace {

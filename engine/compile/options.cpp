@@ -22,27 +22,6 @@ bool is_macro_head(std::string_view head) {
 
 }  // namespace
 
-std::string Arch::name() const {
-    return fmt("sm_{}{}", capability, suffix);
-}
-
-std::string Arch::virtual_name() const {
-    return fmt("compute_{}{}", capability, suffix);
-}
-
-bool Arch::runs_on(int gpu_capability) const {
-    if (suffix == "a") return capability == gpu_capability;
-    return capability / 10 == gpu_capability / 10 && capability <= gpu_capability;
-}
-
-Result<Arch> parse_arch(std::string_view text) {
-    std::string_view digits = text.starts_with("sm_") || text.starts_with("compute_") ? after(text, "_") : "";
-    const std::string suffix(digits.ends_with('a') || digits.ends_with('f') ? digits.substr(digits.size() - 1) : "");
-    digits.remove_suffix(suffix.size());
-    if (const auto capability = to_integer(digits); capability && *capability >= 10) return Arch{*capability, suffix};
-    return bad_input(fmt("'{}' is not an architecture. Write one such as sm_80, sm_90a or compute_100f.", text));
-}
-
 Result<Define> parse_define(std::string_view text) {
     const auto name = trim(before(text, "="));
     if (!is_macro_head(name) || text.find_first_of("\r\n") != std::string_view::npos || text.ends_with('\\'))

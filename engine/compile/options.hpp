@@ -5,31 +5,16 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/base/files.hpp"
 #include "engine/base/names.hpp"
 #include "engine/base/result.hpp"
+#include "engine/device/arch.hpp"
+#include "engine/system/files.hpp"
 
 namespace spillway {
 
 enum class Compiler { automatic, nvrtc, nvcc };
 inline constexpr auto compiler_names =
     make_names<Compiler>({{Compiler::automatic, "auto"}, {Compiler::nvrtc, "nvrtc"}, {Compiler::nvcc, "nvcc"}});
-
-/// A real GPU architecture, such as sm_90 or sm_90a.
-struct Arch {
-    int capability = 90;  // ten times the compute capability
-    std::string suffix;   // "a" or "f" for the targets with instructions of their own
-
-    [[nodiscard]] std::string name() const;
-    /// "compute_90a".
-    [[nodiscard]] std::string virtual_name() const;
-    /// Whether its code runs on a GPU of that capability.
-    [[nodiscard]] bool runs_on(int gpu_capability) const;
-    bool operator==(const Arch&) const = default;
-};
-
-/// A virtual architecture stands for the real one of its number: compute_90a gives sm_90a.
-[[nodiscard]] Result<Arch> parse_arch(std::string_view text);
 
 struct Define {
     std::string name;  // "TILE", or with its parameters "MAX(a,b)"
@@ -46,7 +31,7 @@ void set_defines(std::vector<Define>& defines, const std::vector<Define>& more);
 inline constexpr int max_registers = 255;
 inline constexpr int lowest_cap = 24;  // ptxas raises any below it
 
-/// The most registers that a thread may use; none leaves it to the compiler.
+/// Maximum registers per thread; none leaves it to the compiler.
 using Cap = std::optional<int>;
 
 struct CompileOptions {

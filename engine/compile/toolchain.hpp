@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/base/files.hpp"
 #include "engine/base/result.hpp"
+#include "engine/system/files.hpp"
 
 namespace spillway {
 

@@ -77,7 +77,7 @@ Fill read_fill(Form& form, const std::string& key, const Buffer& buffer, FillKin
 
 void read_checks(Form& form, const std::string& key, Buffer& buffer) {
     buffer.expected = read_array(form, key + ".expect", "a .npy file of the right output", buffer);
-    buffer.checked = form.flag(key + ".check", "compare it with the baseline's", true);
+    buffer.checked = form.flag(key + ".check", "compare it with the reference output", true);
 }
 
 std::string refusal(const std::string& name, const Type& type) {

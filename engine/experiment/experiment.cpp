@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/base/text.hpp"
+#include "engine/experiment/setting_axes.hpp"
 #include "engine/experiment/toml.hpp"
 #include "engine/source/text_file.hpp"
 
@@ -54,8 +55,8 @@ Result<> check_format(const toml::table& root, const Experiment& experiment) {
     if (stated == experiment_format) return {};
     const std::string file = experiment.path.filename();
     if (stated < experiment_format)
-        return bad_input(
-            fmt("{}:{}: this is no format. Write format = {}.", file, format->source().begin.line, experiment_format));
+        return bad_input(fmt("{}:{}: this is not a format version. Write format = {}.", file,
+                             format->source().begin.line, experiment_format));
     return bad_input(fmt("{} has format {}, and this Spillway reads format {}. Use a newer Spillway.", file, *stated,
                          experiment_format));
 }
@@ -74,6 +75,7 @@ std::vector<std::string> fixed_keys() {
     };
     add("launch", {"block", "grid", "shared", "padding", "cluster", "cooperative", "seed"});
     add("sweep", {"caps", "blocks", "throttle"});
+    for (const SettingAxis& axis : setting_axes()) add("sweep", {axis.name});
     add("work", {"flops", "bytes", "items"});
     add("timing", {"cache", "samples", "timeout"});
     add("check", {"tolerance", "variants"});
@@ -180,7 +182,7 @@ bool launch_alike(const Experiment& a, const Experiment& b) {
                 items[key] = setting.items;
         return items;
     };
-    return launch_of(a) == launch_of(b);
+    return a.overrides == b.overrides && launch_of(a) == launch_of(b);
 }
 
 fs::path experiment_path(const fs::path& source) {

@@ -4,8 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "engine/base/files.hpp"
 #include "engine/base/result.hpp"
+#include "engine/device/launch_config.hpp"
+#include "engine/system/files.hpp"
 
 namespace spillway {
 
@@ -21,13 +22,23 @@ struct Setting {
 /// By dotted key: "launch.block", "args.A.count".
 using Settings = std::map<std::string, Setting, std::less<>>;
 
+/// What a sweep or an option puts over the file's launch.
+struct LaunchOverrides {
+    std::optional<Dim3> block;
+    int padding_bytes = 0;  // added to launch.padding
+    bool operator==(const LaunchOverrides&) const = default;
+};
+
 /// NAME.spillway.toml, which says how to compile and launch NAME.cu. It may not exist.
 struct Experiment {
     fs::path path;
     std::string text;
     Settings settings;
     std::vector<std::string> variants;  // their names, in the file's order
+    LaunchOverrides overrides;
 
+    /// Whether the block is given, and so not guessed.
+    [[nodiscard]] bool has_block() const { return overrides.block || settings.contains("launch.block"); }
     /// A setting's items, with commas between; empty if it is not there.
     [[nodiscard]] std::string text_of(std::string_view key) const;
 };

@@ -90,7 +90,7 @@ Result<std::string> translate(std::string_view expression, const Lookup& lookup,
                    token.find_first_of("$#~") == std::string::npos) {
             text += token == "/" && truncates ? " $ " : token;
         } else {
-            return bad_input(fmt("'{}' has no place in an expression.", token));
+            return bad_input(fmt("'{}' is not allowed in an expression.", token));
         }
     }
     return text;

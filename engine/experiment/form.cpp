@@ -112,7 +112,7 @@ std::optional<std::int64_t> Form::whole(const std::string& key, const std::strin
     if (values.empty()) return std::nullopt;
     if (values.size() == 1 && values.front() >= min && values.front() <= max)
         return static_cast<std::int64_t>(values.front());
-    reject(key, fmt("This comes to {}, but must be one number from {} to {}.", field(key, about).value, min,
+    reject(key, fmt("This evaluates to {}, but must be one number from {} to {}.", field(key, about).value, min,
                     format_number(static_cast<double>(max))));
     return std::nullopt;
 }

@@ -44,8 +44,11 @@ public:
         drop_library_axes("blockIdx", entry_.block_axes);
     }
 
-    bool run(int halvings) {
-        guess_block();
+    bool run(const std::optional<Dim3>& block, int halvings) {
+        if (block)
+            block_ = {static_cast<int>(block->x), static_cast<int>(block->y), static_cast<int>(block->z)};
+        else
+            guess_block();
         if (subject_.interface != nullptr) {
             collect_leaves();
             guess_sizes(halvings);
@@ -335,8 +338,9 @@ private:
 
 }  // namespace
 
-bool add_guesses(Settings& settings, const Subject& subject, Scope scope, int halvings) {
-    return Guesser(settings, subject, std::move(scope)).run(halvings);
+bool add_guesses(Settings& settings, const Subject& subject, Scope scope, const std::optional<Dim3>& block,
+                 int halvings) {
+    return Guesser(settings, subject, std::move(scope)).run(block, halvings);
 }
 
 }  // namespace spillway

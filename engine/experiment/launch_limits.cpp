@@ -5,7 +5,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/compile/flags.hpp"
-#include "engine/launch/gpu.hpp"
+#include "engine/device/gpu.hpp"
 
 namespace spillway {
 namespace {
@@ -45,7 +45,7 @@ Result<> check_setmaxnreg(const Build& build, const Kernel& kernel, const Dim3& 
     if (registers >= needed) return {};
     return bad_input(
         fmt("setmaxnreg.inc asks for {} registers, and could wait for them for ever: a block of {:.0f} threads "
-            "must start with {} a thread, and this build has {}.",
+            "must start with {} per thread, and this build has {}.",
             *entry.raised_registers, block.volume(), needed, kernel.resources.registers));
 }
 
@@ -64,14 +64,14 @@ Result<> check_block_for(const Kernel& kernel, const Dim3& block) {
     return {};
 }
 
-Result<> check_launch(const Build& build, const Kernel& kernel, const Shape& shape) {
-    SPILLWAY_TRY(check_block_for(kernel, shape.block));
+Result<> check_launch(const Build& build, const Kernel& kernel, const LaunchConfig& config) {
+    SPILLWAY_TRY(check_block_for(kernel, config.block));
     if (const auto& required = kernel.entry.required_cluster;
-        required && shape.cluster && !has_sizes(*shape.cluster, *required))
-        return bad_input(fmt("The cluster is {} x {} x {}, but the kernel requires {} x {} x {}.", shape.cluster->x,
-                             shape.cluster->y, shape.cluster->z, (*required)[0], (*required)[1], (*required)[2]));
-    SPILLWAY_TRY(check_grid(shape));
-    return check_setmaxnreg(build, kernel, shape.block);
+        required && config.cluster && !has_sizes(*config.cluster, *required))
+        return bad_input(fmt("The cluster is {} x {} x {}, but the kernel requires {} x {} x {}.", config.cluster->x,
+                             config.cluster->y, config.cluster->z, (*required)[0], (*required)[1], (*required)[2]));
+    SPILLWAY_TRY(check_grid(config));
+    return check_setmaxnreg(build, kernel, config.block);
 }
 
 }  // namespace spillway

@@ -9,6 +9,6 @@ namespace spillway {
 [[nodiscard]] Result<> check_block_for(const Kernel& kernel, const Dim3& block);
 
 /// The same for the whole launch, and for one that would never end.
-[[nodiscard]] Result<> check_launch(const Build& build, const Kernel& kernel, const Shape& shape);
+[[nodiscard]] Result<> check_launch(const Build& build, const Kernel& kernel, const LaunchConfig& config);
 
 }  // namespace spillway

@@ -48,7 +48,7 @@ std::unexpected<Error> damaged_header() {
     return bad_input("The header of this .npy file is damaged or cut short. Save or copy it again.");
 }
 
-Result<std::vector<std::size_t>> read_shape(std::string_view header) {
+Result<std::vector<std::size_t>> read_launch_config(std::string_view header) {
     const auto tuple = header_value(header, "'shape'");
     if (!tuple.starts_with('(') || !tuple.contains(')')) return damaged_header();
     std::vector<std::size_t> shape;
@@ -103,7 +103,7 @@ Result<NpyArray> parse_npy(std::string_view file) {
             fmt("The array's type, {}, is not a plain number. Convert it with astype.", type.substr(0, 40)));
     const std::size_t item_bytes = size_of(*scalar) * (code.starts_with('c') ? 2 : 1);
 
-    SPILLWAY_LET(shape, read_shape(header));
+    SPILLWAY_LET(shape, read_launch_config(header));
     auto wanted = static_cast<double>(item_bytes);
     for (const std::size_t extent : shape) wanted *= static_cast<double>(extent);
     if (wanted < static_cast<double>(data.size()) && data.substr(static_cast<std::size_t>(wanted)).starts_with(magic))

@@ -4,10 +4,10 @@
 #include <limits>
 
 #include "engine/base/text.hpp"
+#include "engine/device/gpu.hpp"
 #include "engine/experiment/arguments.hpp"
 #include "engine/experiment/guess.hpp"
 #include "engine/experiment/launch_limits.hpp"
-#include "engine/launch/gpu.hpp"
 
 namespace spillway {
 namespace {
@@ -52,19 +52,20 @@ std::optional<Dim3> read_dim3(Form& form, const std::string& key, const std::str
 }
 
 /// Reads `table`'s block, and makes it the block that expressions see; a bad one spoils those that use it.
-/// What is missing is as in `shape`.
-std::optional<Shape> read_shape(Form& form, const std::string& table, Shape shape, bool with_grid) {
+/// What is missing is as in `config`.
+std::optional<LaunchConfig> read_launch_config(Form& form, const std::string& table, LaunchConfig config,
+                                               bool with_grid) {
     const auto block = read_dim3(form, table + ".block", "threads in x, y, z");
-    shape.block = block.value_or(shape.block);
+    config.block = block.value_or(config.block);
     const bool is_bad = !block && form.has(table + ".block");
     for (const auto& [name, size] :
-         {std::pair{"block_x", shape.block.x}, {"block_y", shape.block.y}, {"block_z", shape.block.z}})
+         {std::pair{"block_x", config.block.x}, {"block_y", config.block.y}, {"block_z", config.block.z}})
         form.scope.define(name, is_bad ? join(form.settings().at(table + ".block").items, ", ") : std::to_string(size));
-    if (with_grid) shape.grid = read_dim3(form, table + ".grid", "blocks in x, y, z").value_or(shape.grid);
+    if (with_grid) config.grid = read_dim3(form, table + ".grid", "blocks in x, y, z").value_or(config.grid);
     const auto shared = form.whole(table + ".shared", "dynamic shared memory, bytes", 0, max_int);
     if (is_bad || (!shared && form.has(table + ".shared"))) return std::nullopt;
-    shape.shared_bytes = static_cast<int>(shared.value_or(shape.shared_bytes));
-    return shape;
+    config.shared_bytes = static_cast<int>(shared.value_or(config.shared_bytes));
+    return config;
 }
 
 /// The kernel's parameters, once they are seen to match the layout of the code that will run.
@@ -85,14 +86,14 @@ Dim3 as_dim3(const std::array<int, 3>& sizes) {
             static_cast<std::uint32_t>(sizes[2])};
 }
 
-/// Reads `table`'s cluster, and whether the launch is cooperative. What is missing is as in `shape`, or as the kernel
+/// Reads `table`'s cluster, and whether the launch is cooperative. What is missing is as in `config`, or as the kernel
 /// demands.
-void read_attributes(Form& form, const std::string& table, const EntryPoint& entry, Shape& shape) {
-    if (entry.required_cluster) shape.cluster = as_dim3(*entry.required_cluster);
-    if (const auto cluster = read_dim3(form, table + ".cluster", "blocks a cluster in x, y, z"))
-        shape.cluster = cluster;
-    shape.cooperative = form.flag(table + ".cooperative", "all blocks resident at once", entry.grid_sync);
-    shape.blocks_are_clusters = entry.blocks_are_clusters;
+void read_attributes(Form& form, const std::string& table, const EntryPoint& entry, LaunchConfig& config) {
+    if (entry.required_cluster) config.cluster = as_dim3(*entry.required_cluster);
+    if (const auto cluster = read_dim3(form, table + ".cluster", "blocks per cluster in x, y, z"))
+        config.cluster = cluster;
+    config.cooperative = form.flag(table + ".cooperative", "all blocks resident at once", entry.grid_sync);
+    config.blocks_are_clusters = entry.blocks_are_clusters;
 }
 
 /// Only the driver can make these, and to the compiler they may be plain numbers.
@@ -115,17 +116,17 @@ std::optional<Call> read_helper(Form& form, const std::string& table, const std:
     const Signature* signature = kernel ? signature_of(form, key, subject, **kernel) : nullptr;
     if (signature == nullptr) return std::nullopt;
     const Scope outer = form.scope;
-    const Shape& main = plan.call.shape;
+    const LaunchConfig& main = plan.call.config;
     const EntryPoint& entry = (*kernel)->entry;
-    Shape shape{.grid = main.grid,
-                .block = entry.required_block.transform(as_dim3).value_or(main.block),
-                .cluster = entry.cluster_features ? main.cluster : std::nullopt,
-                .shared_bytes = main.shared_bytes};
-    shape = read_shape(form, table, shape, true).value_or(Shape{});
-    read_attributes(form, table, entry, shape);
-    if (const auto fits = check_launch(subject.build, **kernel, shape); !fits) form.reject(key, fits.error().message);
+    LaunchConfig config{.grid = main.grid,
+                        .block = entry.required_block.transform(as_dim3).value_or(main.block),
+                        .cluster = entry.cluster_features ? main.cluster : std::nullopt,
+                        .shared_bytes = main.shared_bytes};
+    config = read_launch_config(form, table, config, true).value_or(LaunchConfig{});
+    read_attributes(form, table, entry, config);
+    if (const auto fits = check_launch(subject.build, **kernel, config); !fits) form.reject(key, fits.error().message);
     form.scope = outer;
-    return Call{(*kernel)->signature, shape, bind_arguments(form, *signature, plan.workload)};
+    return Call{(*kernel)->signature, config, bind_arguments(form, *signature, plan.workload)};
 }
 
 /// None of something is no rate at all: an integer kernel does not run at 0 GFLOP/s.
@@ -135,17 +136,17 @@ std::optional<double> read_amount(Form& form, const std::string& key, const std:
     return amount > 0 ? amount : std::nullopt;
 }
 
-LaunchPlan read_plan(Form& form, const Subject& subject, Shape shape) {
+LaunchPlan read_plan(Form& form, const Subject& subject, LaunchConfig config) {
     LaunchPlan plan;
-    read_attributes(form, "launch", subject.kernel.entry, shape);
-    plan.call = {subject.kernel.signature, shape};
+    read_attributes(form, "launch", subject.kernel.entry, config);
+    plan.call = {subject.kernel.signature, config};
     if (const Signature* signature = signature_of(form, "kernel", subject, subject.kernel))
         plan.call.arguments = bind_arguments(form, *signature, plan.workload);
     refuse_handles(form, subject.kernel);
     bind_variables(form, subject.interface->variables, plan.workload);
     plan.work = {read_amount(form, "work.flops", "FLOP a launch, for GFLOP/s"),
-                 read_amount(form, "work.bytes", "bytes a launch, for GB/s"),
-                 read_amount(form, "work.items", "items a launch, for items/s")};
+                 read_amount(form, "work.bytes", "bytes per launch, for GB/s"),
+                 read_amount(form, "work.items", "items per launch, for items/s")};
     plan.timing.cache = form.choice("timing.cache", "L2 before each launch", cache_names).value_or(CacheMode::flushed);
     if (const auto samples = form.whole("timing.samples", "launches timed for each point", 1, 10'000))
         plan.timing.samples = static_cast<int>(*samples);
@@ -173,7 +174,8 @@ Planning plan_with(Settings settings, const Experiment& experiment, const Subjec
     const bool whole = subject.interface != nullptr;
     // Values come first in the form, but may use the block, so the block is read once on the side.
     Form early = form;
-    if (read_shape(early, "launch", {}, false)) form.scope = early.scope;
+    const LaunchConfig given{.block = experiment.overrides.block.value_or(Dim3{})};
+    if (read_launch_config(early, "launch", given, false)) form.scope = early.scope;
     for (const auto& [key, setting] : form.settings()) {
         if (!whole || !key.starts_with("values.")) continue;
         if (!is_identifier(after(key, "."))) form.reject(key, "A value's name is letters, digits and underscores.");
@@ -183,14 +185,16 @@ Planning plan_with(Settings settings, const Experiment& experiment, const Subjec
         else
             form.real(key, "a number or an expression");
     }
-    auto shape = read_shape(form, "launch", {}, whole);
-    const auto padding = form.whole("launch.padding", "unused shared memory, bytes", 0, max_int);
-    if (shape && padding) shape->shared_bytes = as_int(static_cast<double>(shape->shared_bytes + *padding));
-    LaunchPlan plan = whole ? read_plan(form, subject, shape.value_or(Shape{})) : LaunchPlan{};
-    return {form.fields(), shape, form.status().transform([&] { return std::move(plan); })};
+    auto config = read_launch_config(form, "launch", given, whole);
+    const auto padding = form.whole("launch.padding", "shared memory padding, bytes", 0, max_int);
+    if (config)
+        config->shared_bytes = as_int(
+            static_cast<double>(padding.value_or(0) + config->shared_bytes + experiment.overrides.padding_bytes));
+    LaunchPlan plan = whole ? read_plan(form, subject, config.value_or(LaunchConfig{})) : LaunchPlan{};
+    return {form.fields(), config, form.status().transform([&] { return std::move(plan); })};
 }
 
-/// Each buffer may be there three times: in use, as it was before the launch, and as the baseline left it.
+/// Each buffer may be there three times: in use, as it was before the launch, and as the reference left it.
 bool fits(const Planning& planning, std::optional<std::uint64_t> free_bytes) {
     if (!planning.plan || !free_bytes) return true;
     std::uint64_t bytes = 0;
@@ -204,7 +208,9 @@ Planning plan_launch(const Experiment& experiment, const Subject& subject) {
     constexpr int max_halvings = 16;
     for (int halvings = 0;; ++halvings) {
         Settings settings = experiment.settings;
-        const bool guessed_sizes = add_guesses(settings, subject, make_scope(settings, subject), halvings);
+        if (experiment.overrides.block) settings.erase("launch.block");
+        const bool guessed_sizes =
+            add_guesses(settings, subject, make_scope(settings, subject), experiment.overrides.block, halvings);
         Planning planning = plan_with(std::move(settings), experiment, subject);
         if (!guessed_sizes || halvings == max_halvings || fits(planning, subject.free_memory_bytes)) return planning;
     }
@@ -221,15 +227,15 @@ int threads_in(const Dim3& block) {
     return as_int(block.volume());
 }
 
-BlockDemand demand_of(const Resources& resources, const Shape& shape) {
-    return {threads_in(shape.block), resources.registers,
-            as_int(static_cast<double>(resources.shared_bytes) + shape.shared_bytes), resources.barriers.value_or(1)};
+BlockDemand demand_of(const Resources& resources, const LaunchConfig& config) {
+    return {threads_in(config.block), resources.registers,
+            as_int(static_cast<double>(resources.shared_bytes) + config.shared_bytes), resources.barriers.value_or(1)};
 }
 
-std::optional<Occupancy> occupancy_of(const Arch& arch, const Resources& resources, const Shape& shape) {
+std::optional<Occupancy> occupancy_of(const Arch& arch, const Resources& resources, const LaunchConfig& config) {
     if (resources.is_lower_bound) return std::nullopt;
-    if (!check_block(shape.block)) return Occupancy{.limiters = {Limiter::warps}};
-    return occupancy_of(arch.capability, demand_of(resources, shape));
+    if (!check_block(config.block)) return Occupancy{.limiters = {Limiter::warps}};
+    return occupancy_of(arch.capability, demand_of(resources, config));
 }
 
 }  // namespace spillway

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "engine/compile/build.hpp"
+#include "engine/device/occupancy.hpp"
 #include "engine/experiment/form.hpp"
 #include "engine/launch/spec.hpp"
-#include "engine/occupancy/occupancy.hpp"
 
 namespace spillway {
 
@@ -38,7 +38,7 @@ struct Subject {
 
 struct Planning {
     std::vector<Field> fields;
-    std::optional<Shape> shape;  // its block and shared memory hold, whatever else is wrong
+    std::optional<LaunchConfig> config;  // its block and shared memory hold, whatever else is wrong
     Result<LaunchPlan> plan;
 };
 
@@ -50,7 +50,8 @@ struct Planning {
 
 /// No more than an int holds.
 [[nodiscard]] int threads_in(const Dim3& block);
-[[nodiscard]] BlockDemand demand_of(const Resources& resources, const Shape& shape);
-[[nodiscard]] std::optional<Occupancy> occupancy_of(const Arch& arch, const Resources& resources, const Shape& shape);
+[[nodiscard]] BlockDemand demand_of(const Resources& resources, const LaunchConfig& config);
+[[nodiscard]] std::optional<Occupancy> occupancy_of(const Arch& arch, const Resources& resources,
+                                                    const LaunchConfig& config);
 
 }  // namespace spillway

@@ -83,7 +83,7 @@ Result<> DeviceBuffer::check_guards() const {
     SPILLWAY_LET(back, read(address_, spec_.bytes(), guard_bytes));
     const auto report = [&](std::size_t reach, std::string_view where) {
         return fail(ErrorKind::failed,
-                    fmt("The kernel wrote up to {} {} of '{}', which has {}. Mend the index, or raise its count.",
+                    fmt("The kernel wrote up to {} {} of '{}', which has {}. Fix the index, or raise its count.",
                         format_bytes(reach), where, spec_.name, count_of(spec_.count, "element", "elements")));
     };
     const auto pattern = static_cast<char>(guard_pattern);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/launch/driver.hpp"
+#include "engine/launch/spec.hpp"
 
 namespace spillway {
 
@@ -22,7 +23,7 @@ public:
     [[nodiscard]] Result<> restore() const;
     [[nodiscard]] Result<> keep_as_input();
     [[nodiscard]] Result<> keep_as_wanted();
-    /// A copy of the present contents, which are `whose`: "the baseline's".
+    /// A copy of the present contents, which are `whose`: "the reference's".
     [[nodiscard]] Result<DeviceMemory> duplicate(std::string_view whose) const;
 
     /// Fails, naming the buffer, if the kernel wrote just before or after it.

@@ -3,10 +3,10 @@
 #include <array>
 #include <thread>
 
-#include "engine/base/library.hpp"
-#include "engine/base/process.hpp"
 #include "engine/base/text.hpp"
 #include "engine/compile/cubin.hpp"
+#include "engine/system/library.hpp"
+#include "engine/system/process.hpp"
 
 namespace spillway {
 namespace {
@@ -46,8 +46,8 @@ Result<Gpu> describe_gpu(int index) {
     };
     std::array<char, 256> name{};
     std::size_t memory = 0;
-    SPILLWAY_TRY(check(loaded.cuDeviceGetName(name.data(), name.size(), device), "Asking the GPU's name"));
-    SPILLWAY_TRY(check(loaded.cuDeviceTotalMem(&memory, device), "Asking the GPU's memory"));
+    SPILLWAY_TRY(check(loaded.cuDeviceGetName(name.data(), name.size(), device), "Querying the GPU's name"));
+    SPILLWAY_TRY(check(loaded.cuDeviceTotalMem(&memory, device), "Querying the GPU's memory"));
     Gpu gpu{.index = index,
             .name = name.data(),
             .capability = (attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) * 10) +
@@ -56,7 +56,7 @@ Result<Gpu> describe_gpu(int index) {
             .memory_bytes = memory,
             .l2_bytes = attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE),
             .max_shared_bytes = attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)};
-    SPILLWAY_TRY(check(loaded.cuDriverGetVersion(&gpu.driver_cuda), "Asking the driver's version"));
+    SPILLWAY_TRY(check(loaded.cuDriverGetVersion(&gpu.driver_cuda), "Querying the driver's version"));
     return gpu;
 }
 
@@ -140,29 +140,29 @@ std::optional<CUdeviceptr> Module::variable(const std::string& symbol, std::size
     return found && size == bytes ? std::optional(address) : std::nullopt;
 }
 
-Result<> enqueue(CUfunction function, const Shape& shape, std::vector<void*> arguments) {
+Result<> enqueue(CUfunction function, const LaunchConfig& config, std::vector<void*> arguments) {
     std::array<CUlaunchAttribute, 2> attributes{};
     unsigned count = 0;
-    if (shape.cooperative) {
+    if (config.cooperative) {
         attributes[count].id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
         attributes[count++].value.cooperative = 1;
     }
-    if (shape.cluster) {
+    if (config.cluster) {
         attributes[count].id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
-        attributes[count++].value.clusterDim = {shape.cluster->x, shape.cluster->y, shape.cluster->z};
+        attributes[count++].value.clusterDim = {config.cluster->x, config.cluster->y, config.cluster->z};
     }
-    const Dim3 unit = shape.blocks_are_clusters ? shape.cluster.value_or(Dim3{}) : Dim3{};
-    const CUlaunchConfig config{shape.grid.x / unit.x,
-                                shape.grid.y / unit.y,
-                                shape.grid.z / unit.z,
-                                shape.block.x,
-                                shape.block.y,
-                                shape.block.z,
-                                static_cast<unsigned>(shape.shared_bytes),
-                                nullptr,
-                                attributes.data(),
-                                count};
-    return check(loaded.cuLaunchKernelEx(&config, function, arguments.data(), nullptr), "The launch",
+    const Dim3 unit = config.blocks_are_clusters ? config.cluster.value_or(Dim3{}) : Dim3{};
+    const CUlaunchConfig settings{config.grid.x / unit.x,
+                                  config.grid.y / unit.y,
+                                  config.grid.z / unit.z,
+                                  config.block.x,
+                                  config.block.y,
+                                  config.block.z,
+                                  static_cast<unsigned>(config.shared_bytes),
+                                  nullptr,
+                                  attributes.data(),
+                                  count};
+    return check(loaded.cuLaunchKernelEx(&settings, function, arguments.data(), nullptr), "The launch",
                  ErrorKind::bad_input);
 }
 

@@ -6,7 +6,7 @@
 #include <cuda.h>
 
 #include "engine/base/result.hpp"
-#include "engine/launch/gpu.hpp"
+#include "engine/device/gpu.hpp"
 
 /// The CUDA driver, loaded on first use. Only the worker includes this.
 namespace spillway {
@@ -71,7 +71,7 @@ private:
 };
 
 /// Everything runs in order in the default stream.
-[[nodiscard]] Result<> enqueue(CUfunction function, const Shape& shape, std::vector<void*> arguments);
+[[nodiscard]] Result<> enqueue(CUfunction function, const LaunchConfig& config, std::vector<void*> arguments);
 
 /// Waits for the stream. After a time-out the kernel still runs, and only ending the process stops it.
 [[nodiscard]] Result<> wait_for_gpu(double timeout_seconds);

@@ -8,38 +8,30 @@
 #include <span>
 #include <vector>
 
-#include "engine/base/library.hpp"
+#include <nvml.h>
 
-// NVML's header is not part of the toolkit packages that we build with, so the little that we use is declared here.
+#include "engine/system/library.hpp"
 
 namespace spillway {
 namespace {
 
-constexpr int success = 0;
-constexpr int multiprocessor_clock = 1;
-constexpr std::uint64_t power_cap = 0x4;
-constexpr std::uint64_t slowdowns = 0x8 | 0x20 | 0x40 | 0x80;  // by the hardware, for heat twice, by the power brake
-
-struct ProcessInfo {
-    unsigned id = 0;
-    std::uint64_t memory_bytes = 0;
-    unsigned gpu_instance = 0;
-    unsigned compute_instance = 0;
-};
+constexpr unsigned long long slowdowns = nvmlClocksThrottleReasonHwSlowdown | nvmlClocksEventReasonSwThermalSlowdown |
+                                         nvmlClocksThrottleReasonHwThermalSlowdown |
+                                         nvmlClocksThrottleReasonHwPowerBrakeSlowdown;
 
 struct Nvml {
-    void* device = nullptr;
-    int (*get_clock)(void*, int, unsigned*) = nullptr;
-    int (*get_reasons)(void*, std::uint64_t*) = nullptr;
-    int (*get_compute_processes)(void*, unsigned*, ProcessInfo*) = nullptr;
-    int (*get_graphics_processes)(void*, unsigned*, ProcessInfo*) = nullptr;
+    nvmlDevice_t device = nullptr;
+    decltype(&nvmlDeviceGetClockInfo) get_clock = nullptr;
+    decltype(&nvmlDeviceGetCurrentClocksEventReasons) get_reasons = nullptr;
+    decltype(&nvmlDeviceGetComputeRunningProcesses_v3) get_compute_processes = nullptr;
+    decltype(&nvmlDeviceGetGraphicsRunningProcesses_v3) get_graphics_processes = nullptr;
 };
 
 Result<Nvml> load_nvml(const std::string& bus_id) {
     SPILLWAY_LET(library, Library::open("libnvidia-ml.so.1"));
     Nvml api;
-    int (*start)() = nullptr;
-    int (*find_device)(const char*, void**) = nullptr;
+    decltype(&nvmlInit_v2) start = nullptr;
+    decltype(&nvmlDeviceGetHandleByPciBusId_v2) find_device = nullptr;
     SPILLWAY_TRY(library.bind(start, "nvmlInit_v2"));
     SPILLWAY_TRY(library.bind(find_device, "nvmlDeviceGetHandleByPciBusId_v2"));
     SPILLWAY_TRY(library.bind(api.get_clock, "nvmlDeviceGetClockInfo"));
@@ -47,7 +39,7 @@ Result<Nvml> load_nvml(const std::string& bus_id) {
     SPILLWAY_TRY(library.bind(api.get_graphics_processes, "nvmlDeviceGetGraphicsRunningProcesses_v3"));
     if (!library.bind(api.get_reasons, "nvmlDeviceGetCurrentClocksEventReasons"))
         SPILLWAY_TRY(library.bind(api.get_reasons, "nvmlDeviceGetCurrentClocksThrottleReasons"));
-    if (start() != success || find_device(bus_id.c_str(), &api.device) != success)
+    if (start() != NVML_SUCCESS || find_device(bus_id.c_str(), &api.device) != NVML_SUCCESS)
         return fail(ErrorKind::missing, "NVML does not know the GPU.");
     return api;
 }
@@ -72,22 +64,23 @@ void start_monitor(const std::string& bus_id) {
 std::optional<ClockReading> read_clock() {
     const Nvml* api = nvml();
     unsigned megahertz = 0;
-    std::uint64_t reasons = 0;
-    if (api == nullptr || api->get_clock(api->device, multiprocessor_clock, &megahertz) != success ||
-        api->get_reasons(api->device, &reasons) != success)
+    unsigned long long reasons = 0;
+    if (api == nullptr || api->get_clock(api->device, NVML_CLOCK_SM, &megahertz) != NVML_SUCCESS ||
+        api->get_reasons(api->device, &reasons) != NVML_SUCCESS)
         return std::nullopt;
-    return ClockReading{static_cast<int>(megahertz), (reasons & power_cap) != 0, (reasons & slowdowns) != 0};
+    return ClockReading{static_cast<int>(megahertz), (reasons & nvmlClocksEventReasonSwPowerCap) != 0,
+                        (reasons & slowdowns) != 0};
 }
 
 std::optional<int> count_other_programs() {
     const Nvml* api = nvml();
     if (api == nullptr) return std::nullopt;
     const auto ids_from = [&](auto* list) -> std::optional<std::vector<unsigned>> {
-        std::vector<ProcessInfo> processes(256);
+        std::vector<nvmlProcessInfo_t> processes(256);
         auto count = static_cast<unsigned>(processes.size());
-        if (list(api->device, &count, processes.data()) != success) return std::nullopt;
+        if (list(api->device, &count, processes.data()) != NVML_SUCCESS) return std::nullopt;
         std::vector<unsigned> ids(count);
-        std::ranges::transform(std::span(processes).first(count), ids.begin(), &ProcessInfo::id);
+        std::ranges::transform(std::span(processes).first(count), ids.begin(), &nvmlProcessInfo_t::pid);
         return ids;
     };
     const auto compute = ids_from(api->get_compute_processes);

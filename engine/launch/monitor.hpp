@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "engine/launch/throttling.hpp"
+#include "engine/launch/clock_throttling.hpp"
 
 /// What NVML tells of the GPU in use. Where it is missing or will not say, the answers are none.
 namespace spillway {

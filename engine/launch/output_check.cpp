@@ -18,14 +18,14 @@ Result<std::string> describe_difference(const DeviceBuffer& buffer, CUdeviceptr 
                load(scalar, got.data()), digits, load(scalar, wanted.data()), digits);
 }
 
-Result<std::string> OutputCheck::find_mismatch(const Instruments& instruments, const Buffers& buffers,
+Result<std::string> OutputCheck::find_mismatch(const SupportModule& support, const Buffers& buffers,
                                                std::optional<double> tolerance) const {
     for (const DeviceBuffer* buffer : buffers) {
-        const bool is_known = has_baseline_ || buffer->has_expected_file();
+        const bool is_known = has_reference_ || buffer->has_expected_file();
         if (!is_known || !buffer->spec().checked || unstable_.contains(buffer->spec().name)) continue;
         const CUdeviceptr want =
-            buffer->wanted() != 0 ? buffer->wanted() : buffer->input();  // the baseline left it alone
-        SPILLWAY_LET(tally, instruments.compare(buffer->spec(), buffer->address(), want, tolerance));
+            buffer->wanted() != 0 ? buffer->wanted() : buffer->input();  // the reference left it alone
+        SPILLWAY_LET(tally, support.compare(buffer->spec(), buffer->address(), want, tolerance));
         if (tally.differing > 0)
             return describe_difference(*buffer, want,
                                        buffer->has_expected_file() ? "the expected file" : "the baseline", tally);
@@ -33,28 +33,29 @@ Result<std::string> OutputCheck::find_mismatch(const Instruments& instruments, c
     return "";
 }
 
-Result<std::vector<std::string>> OutputCheck::adopt(const Instruments& instruments, const Buffers& written,
+Result<std::vector<std::string>> OutputCheck::adopt(const SupportModule& support, const Buffers& written,
                                                     std::optional<double> tolerance,
                                                     const std::function<Result<>()>& again) {
     std::vector<std::string> remarks;
     if (written.empty())
-        remarks.emplace_back("The baseline wrote nothing: every buffer is as it was before the launch.");
+        remarks.emplace_back("The reference launch wrote nothing: every buffer is as it was before the launch.");
     for (DeviceBuffer* buffer : written)
         if (!buffer->has_expected_file()) SPILLWAY_TRY(buffer->keep_as_wanted());
     SPILLWAY_TRY(again());
     for (const DeviceBuffer* buffer : written) {
         const Buffer& spec = buffer->spec();
-        SPILLWAY_LET(tally, instruments.compare(spec, buffer->address(), buffer->wanted(), tolerance));
-        SPILLWAY_LET(same, instruments.identical(buffer->address(), buffer->wanted(), spec.bytes()));
+        SPILLWAY_LET(tally, support.compare(spec, buffer->address(), buffer->wanted(), tolerance));
+        SPILLWAY_LET(same, support.identical(buffer->address(), buffer->wanted(), spec.bytes()));
         if (tally.nans > 0)
-            remarks.push_back(fmt("The baseline leaves {} in '{}'.", count_of(tally.nans, "NaN", "NaNs"), spec.name));
+            remarks.push_back(
+                fmt("The reference launch leaves {} in '{}'.", count_of(tally.nans, "NaN", "NaNs"), spec.name));
         if (same || !spec.checked || buffer->has_expected_file()) continue;
         if (tally.differing > 0) unstable_.insert(spec.name);
         remarks.push_back(
-            fmt("The baseline differs from itself in '{}' from one launch to the next (atomics, or a race), {}.",
-                spec.name, tally.differing > 0 ? "so that buffer is not checked" : "but within the tolerance"));
+            fmt("The reference output varies in '{}' from one launch to the next (atomics, or a race), {}.", spec.name,
+                tally.differing > 0 ? "so that buffer is not checked" : "but within the tolerance"));
     }
-    has_baseline_ = true;
+    has_reference_ = true;
     return remarks;
 }
 

@@ -3,11 +3,11 @@
 #include <set>
 
 #include "engine/launch/device_buffer.hpp"
-#include "engine/launch/instruments.hpp"
+#include "engine/launch/support_module.hpp"
 
 namespace spillway {
 
-/// Says where the buffer first differs from `want`, which is `whose`: "the baseline".
+/// Says where the buffer first differs from `want`, which is `whose`: "the reference".
 [[nodiscard]] Result<std::string> describe_difference(const DeviceBuffer& buffer, CUdeviceptr want,
                                                       std::string_view whose, const Tally& tally);
 
@@ -16,21 +16,21 @@ class OutputCheck {
 public:
     using Buffers = std::vector<DeviceBuffer*>;
 
-    [[nodiscard]] bool has_baseline() const { return has_baseline_; }
+    [[nodiscard]] bool has_reference() const { return has_reference_; }
 
     /// How the present contents differ from what is wanted; empty if they do not.
-    [[nodiscard]] Result<std::string> find_mismatch(const Instruments& instruments, const Buffers& buffers,
+    [[nodiscard]] Result<std::string> find_mismatch(const SupportModule& support, const Buffers& buffers,
                                                     std::optional<double> tolerance) const;
 
-    /// Takes the present contents of `written` as the baseline, and runs it `again` to see whether it agrees with
-    /// itself. Gives remarks on whatever makes it a poor baseline.
-    [[nodiscard]] Result<std::vector<std::string>> adopt(const Instruments& instruments, const Buffers& written,
+    /// Takes the present contents of `written` as the reference, and runs it `again` to see whether it agrees with
+    /// itself. Gives remarks on whatever makes it a poor reference.
+    [[nodiscard]] Result<std::vector<std::string>> adopt(const SupportModule& support, const Buffers& written,
                                                          std::optional<double> tolerance,
                                                          const std::function<Result<>()>& again);
 
 private:
-    bool has_baseline_ = false;
-    std::set<std::string> unstable_;  // buffers in which the baseline disagrees with itself
+    bool has_reference_ = false;
+    std::set<std::string> unstable_;  // buffers in which the reference disagrees with itself
 };
 
 }  // namespace spillway

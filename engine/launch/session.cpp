@@ -16,29 +16,30 @@ Result<KernelLimits> limits_of(CUfunction function) {
     for (const auto& [value, attribute] : {std::pair{&limits.max_threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK},
                                            {&limits.registers, CU_FUNC_ATTRIBUTE_NUM_REGS},
                                            {&limits.static_shared_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES}})
-        SPILLWAY_TRY(check(driver().cuFuncGetAttribute(value, attribute, function), "Asking about the kernel"));
+        SPILLWAY_TRY(
+            check(driver().cuFuncGetAttribute(value, attribute, function), "Querying the kernel's attributes"));
     return limits;
 }
 
 /// Lets the kernel have its shape, and gives the blocks that a multiprocessor then holds.
-Result<int> admit(CUfunction function, const Shape& shape, const Gpu& gpu) {
+Result<int> admit(CUfunction function, const LaunchConfig& config, const Gpu& gpu) {
     SPILLWAY_LET(limits, limits_of(function));
-    SPILLWAY_TRY(check_shape(shape, limits, gpu));
+    SPILLWAY_TRY(check_launch_config(config, limits, gpu));
     SPILLWAY_TRY(check(
-        driver().cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shape.shared_bytes),
-        "Asking for shared memory", ErrorKind::bad_input));
+        driver().cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, config.shared_bytes),
+        "Setting the dynamic shared memory limit", ErrorKind::bad_input));
     constexpr int portable_cluster = 8;
-    if (shape.cluster && shape.cluster->volume() > portable_cluster)
+    if (config.cluster && config.cluster->volume() > portable_cluster)
         driver().cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
     int blocks = 0;
     SPILLWAY_TRY(check(driver().cuOccupancyMaxActiveBlocksPerMultiprocessor(
-                           &blocks, function, static_cast<int>(shape.block.volume()), shape.shared_bytes),
-                       "Asking the driver's occupancy", ErrorKind::bad_input));
-    if (shape.cooperative && shape.grid.volume() > blocks * gpu.multiprocessors)
+                           &blocks, function, static_cast<int>(config.block.volume()), config.shared_bytes),
+                       "Querying the driver's occupancy", ErrorKind::bad_input));
+    if (config.cooperative && config.grid.volume() > blocks * gpu.multiprocessors)
         return bad_input(
             fmt("A cooperative launch must fit on the GPU at once: the grid has {:.0f} blocks, and the limit "
                 "for this build is {} ({} on each of {} multiprocessors).",
-                shape.grid.volume(), blocks * gpu.multiprocessors, blocks, gpu.multiprocessors));
+                config.grid.volume(), blocks * gpu.multiprocessors, blocks, gpu.multiprocessors));
     return blocks;
 }
 
@@ -75,8 +76,8 @@ Result<Session> Session::prepare(Preparation preparation) {
     SPILLWAY_TRY(open_gpu(preparation.device));
     SPILLWAY_LET(gpus, list_gpus());
     const Gpu& gpu = gpus.at(preparation.device);
-    SPILLWAY_LET(instruments, Instruments::create(gpu, preparation.support_cubin));
-    Session session(gpu, std::move(instruments));
+    SPILLWAY_LET(support, SupportModule::create(gpu, preparation.support_cubin));
+    Session session(gpu, std::move(support));
     for (Buffer& spec : preparation.workload.buffers) {
         SPILLWAY_LET(buffer, DeviceBuffer::create(std::move(spec), preparation.workload.seed));
         session.buffers_.push_back(std::move(buffer));
@@ -98,7 +99,7 @@ Result<> Session::Loaded::enqueue() {
     std::vector<void*> pointers;
     pointers.reserve(arguments.size());
     for (std::string& argument : arguments) pointers.push_back(argument.data());
-    return spillway::enqueue(function, shape, std::move(pointers));
+    return spillway::enqueue(function, config, std::move(pointers));
 }
 
 Result<Session::Loaded> Session::load(const Launch& launch) {
@@ -106,9 +107,9 @@ Result<Session::Loaded> Session::load(const Launch& launch) {
     module_ = std::move(module);
     for (DeviceBuffer& buffer : buffers_) SPILLWAY_TRY(buffer.attach(module_));
     SPILLWAY_LET(function, module_.function(launch.symbol));
-    SPILLWAY_LET(blocks, admit(function, launch.call.shape, gpu_));
+    SPILLWAY_LET(blocks, admit(function, launch.call.config, gpu_));
     reserve_local_memory(function);
-    Loaded kernel{.function = function, .shape = launch.call.shape, .blocks_per_sm = blocks};
+    Loaded kernel{.function = function, .config = launch.call.config, .blocks_per_sm = blocks};
     for (const Argument& argument : launch.call.arguments) {
         std::string& bytes = kernel.arguments.emplace_back(argument.bytes);
         for (const Address& slot : argument.addresses) {
@@ -151,7 +152,7 @@ OutputCheck::Buffers Session::writable() {
 Result<OutputCheck::Buffers> Session::written() {
     OutputCheck::Buffers found;
     for (DeviceBuffer* buffer : writable()) {
-        SPILLWAY_LET(same, instruments_.identical(buffer->address(), buffer->input(), buffer->spec().bytes()));
+        SPILLWAY_LET(same, support_.identical(buffer->address(), buffer->input(), buffer->spec().bytes()));
         if (!same) found.push_back(buffer);
     }
     return found;
@@ -170,20 +171,20 @@ Result<> Session::measure(const Trial& trial, Outcome& outcome) {
     outcome.printed = take_printed();
     SPILLWAY_TRY(launched);
     SPILLWAY_LET(changed, written());
-    SPILLWAY_LET(mismatch, check_.find_mismatch(instruments_, writable(), trial.tolerance));
+    SPILLWAY_LET(mismatch, check_.find_mismatch(support_, writable(), trial.tolerance));
     if (!mismatch.empty()) {
         outcome.status = Status::mismatch;
         outcome.cause = mismatch;
-    } else if (!check_.has_baseline()) {
-        SPILLWAY_LET(remarks, check_.adopt(instruments_, changed, trial.tolerance, launch));
+    } else if (!check_.has_reference()) {
+        SPILLWAY_LET(remarks, check_.adopt(support_, changed, trial.tolerance, launch));
         outcome.remarks = remarks;
-        outcome.is_baseline = true;
+        outcome.is_reference = true;
     }
     if (!is_timed) return {};
     SPILLWAY_LET(samples, sample(kernel, changed, trial, *launched));
     outcome.samples_ms = samples;
     if (!timer_floor_ms_) {
-        SPILLWAY_LET(floor, instruments_.measure_floor());
+        SPILLWAY_LET(floor, support_.measure_floor());
         timer_floor_ms_ = floor;
     }
     outcome.timer_floor_ms = timer_floor_ms_;

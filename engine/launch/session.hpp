@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "engine/launch/clock_throttling.hpp"
 #include "engine/launch/output_check.hpp"
-#include "engine/launch/throttling.hpp"
 
 namespace spillway {
 
@@ -28,7 +28,7 @@ private:
     /// A kernel that is loaded and has its arguments.
     struct Loaded {
         CUfunction function = nullptr;
-        Shape shape;
+        LaunchConfig config;
         std::vector<std::string> arguments;
         int blocks_per_sm = 0;
 
@@ -36,13 +36,13 @@ private:
     };
 
     /// One of the builds of a round.
-    struct Entrant {
+    struct Candidate {
         Loaded kernel;
         Module module;
         std::vector<double> samples_ms;
     };
 
-    Session(Gpu gpu, Instruments instruments) : gpu_(std::move(gpu)), instruments_(std::move(instruments)) {}
+    Session(Gpu gpu, SupportModule support) : gpu_(std::move(gpu)), support_(std::move(support)) {}
 
     [[nodiscard]] Result<Loaded> load(const Launch& launch);
     [[nodiscard]] Result<> restore_all() const;
@@ -60,18 +60,18 @@ private:
     [[nodiscard]] Result<> restore_variables() const;
     /// Loads it and launches it once, to learn which buffers it changes.
     [[nodiscard]] Result<> enter(const Launch& launch, const Timing& timing, OutputCheck::Buffers& changed);
-    [[nodiscard]] Result<> take_turn(Entrant& entrant, const Timing& timing, const OutputCheck::Buffers& changed);
+    [[nodiscard]] Result<> take_turn(Candidate& member, const Timing& timing, const OutputCheck::Buffers& changed);
     /// Whether what was timed since the last call is to be timed again. If so, it has paused for the GPU to recover.
     [[nodiscard]] bool must_retake();
     [[nodiscard]] std::vector<std::string> take_remarks();
 
     Gpu gpu_;
-    Instruments instruments_;
+    SupportModule support_;
     std::vector<DeviceBuffer> buffers_;
     Module module_;
-    std::vector<Entrant> entrants_;  // kept after the round, as unloading would wait for a kernel that has timed out
+    std::vector<Candidate> members_;  // kept after the round, as unloading would wait for a kernel that has timed out
     OutputCheck check_;
-    Throttling throttling_;
+    ClockThrottling throttling_;
     std::optional<double> timer_floor_ms_;
     bool has_looked_for_others_ = false;
 };

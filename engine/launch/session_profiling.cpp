@@ -11,7 +11,7 @@ namespace {
 
 Result<std::vector<Counter>> read_counters(const Module& module, const CounterTable& table) {
     const auto address = module.variable(table.symbol, table.bytes());
-    if (!address) return bad_input("The counting copy has no counters.");
+    if (!address) return bad_input("The instrumented kernel has no counters.");
     std::vector<Counter> all(table.counters * table.copies);
     SPILLWAY_TRY(check(driver().cuMemcpyDtoH(all.data(), *address, table.bytes()), "Reading the counters"));
     for (std::size_t i = table.counters; i < all.size(); ++i) {
@@ -38,18 +38,18 @@ Result<Counted> Session::count(const CountingTrial& trial) {
     std::map<const DeviceBuffer*, DeviceMemory> outputs;
     for (const DeviceBuffer* buffer : changed) {
         if (!buffer->spec().checked) continue;
-        SPILLWAY_LET(output, buffer->duplicate("the plain launch's"));
+        SPILLWAY_LET(output, buffer->duplicate("the uninstrumented launch's"));
         outputs[buffer] = std::move(output);
     }
     const auto difference_in = [&](const DeviceBuffer* buffer) -> Result<std::string> {
         if (!buffer->spec().checked || buffer->address() == 0) return "";
         const CUdeviceptr want = outputs.contains(buffer) ? outputs.at(buffer).address() : buffer->input();
-        SPILLWAY_LET(tally, instruments_.compare(buffer->spec(), buffer->address(), want, trial.tolerance));
-        return tally.differing == 0 ? "" : describe_difference(*buffer, want, "the plain launch", tally);
+        SPILLWAY_LET(tally, support_.compare(buffer->spec(), buffer->address(), want, trial.tolerance));
+        return tally.differing == 0 ? "" : describe_difference(*buffer, want, "the uninstrumented launch", tally);
     };
 
     const auto launched = launch({trial.copy, trial.plain.symbol, trial.plain.call}, trial.copy_timeout_seconds());
-    if (!launched) return fail(launched.error().kind, "In the counting launch: " + launched.error().message);
+    if (!launched) return fail(launched.error().kind, "In the instrumented launch: " + launched.error().message);
     SPILLWAY_LET(counters, read_counters(module_, trial.table));
     std::vector<std::pair<const DeviceBuffer*, std::string>> differences;
     for (const DeviceBuffer* buffer : writable()) {
@@ -63,8 +63,8 @@ Result<Counted> Session::count(const CountingTrial& trial) {
         SPILLWAY_LET(from_itself, difference_in(buffer));
         if (from_itself.empty()) return Counted{.mismatch = difference};
         counted.remarks.push_back(
-            fmt("The kernel differs from itself in '{}' from one launch to the next (atomics, or a race), so the "
-                "counting launch was not checked there.",
+            fmt("The kernel's output varies in '{}' from one launch to the next (atomics, or a race), so the "
+                "instrumented launch was not checked there.",
                 buffer->spec().name));
     }
     return counted;

@@ -6,10 +6,10 @@
 #include <thread>
 #include <utility>
 
-#include "engine/base/process.hpp"
 #include "engine/launch/monitor.hpp"
 #include "engine/launch/printed.hpp"
 #include "engine/launch/session.hpp"
+#include "engine/system/process.hpp"
 
 namespace spillway {
 namespace {
@@ -23,7 +23,7 @@ constexpr Seconds batch_length(0.005);
 /// The stop rule is five samples however long they take, then more until a tenth of a second has gone.
 bool wants_more(const Trial& trial, std::size_t taken, Seconds spent) {
     if (trial.timing.samples) return std::cmp_less(taken, *trial.timing.samples);
-    if (trial.glance) return std::cmp_less(taken, trial.glance->samples) && (taken < 2 || spent < Seconds(0.1));
+    if (trial.initial) return std::cmp_less(taken, trial.initial->samples) && (taken < 2 || spent < Seconds(0.1));
     return taken < 5 || (taken < 101 && spent < Seconds(0.1));
 }
 
@@ -41,14 +41,14 @@ std::vector<std::string> Session::take_remarks() {
     if (others) has_looked_for_others_ = true;
     if (others > 0)
         remarks.emplace_back(
-            "Another program is using the GPU, so times may be long and uneven. nvidia-smi tells which; sweep again "
+            "Another program is using the GPU, so times may be high and noisy. nvidia-smi tells which; sweep again "
             "once it has ended.");
     return remarks;
 }
 
 Result<std::optional<double>> Session::time_first_launch(Loaded& kernel, const Timing& timing) {
     SPILLWAY_TRY(restore_all());
-    SPILLWAY_LET(timed, instruments_.time([&] { return kernel.enqueue(); }, timing));
+    SPILLWAY_LET(timed, support_.time([&] { return kernel.enqueue(); }, timing));
     SPILLWAY_TRY(check_guards());
     if (timed.includes_host || timed.ms < long_launch_ms || must_retake()) return std::nullopt;
     return timed.ms;
@@ -58,7 +58,7 @@ Result<double> Session::time_again(Loaded& kernel, const OutputCheck::Buffers& w
     constexpr int most_tries = 3;  // under a profiler the stream is never held
     for (int tries = 1;; ++tries) {
         for (const DeviceBuffer* buffer : written) SPILLWAY_TRY(buffer->restore());
-        SPILLWAY_LET(timed, instruments_.time([&] { return kernel.enqueue(); }, timing));
+        SPILLWAY_LET(timed, support_.time([&] { return kernel.enqueue(); }, timing));
         take_printed();
         if (!timed.includes_host || tries == most_tries) return timed.ms;
     }
@@ -67,8 +67,8 @@ Result<double> Session::time_again(Loaded& kernel, const OutputCheck::Buffers& w
 Result<std::vector<double>> Session::sample(Loaded& kernel, const OutputCheck::Buffers& written, const Trial& trial,
                                             std::optional<double> checked_ms) {
     std::vector<double> samples;
-    if (checked_ms && trial.glance && !trial.timing.samples) {
-        if (*checked_ms > trial.glance->far_behind_ms) return std::vector{*checked_ms};
+    if (checked_ms && trial.initial && !trial.timing.samples) {
+        if (*checked_ms > trial.initial->far_behind_ms) return std::vector{*checked_ms};
         if (trial.timing.cache == CacheMode::flushed) samples.push_back(*checked_ms);
     }
     const auto start = Clock::now();
@@ -99,46 +99,46 @@ Result<> Session::enter(const Launch& launch, const Timing& timing, OutputCheck:
     SPILLWAY_LET(written_now, written());
     for (DeviceBuffer* buffer : written_now)
         if (!std::ranges::contains(changed, buffer)) changed.push_back(buffer);
-    entrants_.push_back({std::move(kernel), std::move(module_)});
-    if (first_ms && timing.cache == CacheMode::flushed) entrants_.back().samples_ms.push_back(*first_ms);
+    members_.push_back({std::move(kernel), std::move(module_)});
+    if (first_ms && timing.cache == CacheMode::flushed) members_.back().samples_ms.push_back(*first_ms);
     return restore_variables();
 }
 
-Result<> Session::take_turn(Entrant& entrant, const Timing& timing, const OutputCheck::Buffers& changed) {
-    for (DeviceBuffer& buffer : buffers_) SPILLWAY_TRY(buffer.attach(entrant.module));
-    SPILLWAY_LET(milliseconds, time_again(entrant.kernel, changed, timing));
-    entrant.samples_ms.push_back(milliseconds);
+Result<> Session::take_turn(Candidate& member, const Timing& timing, const OutputCheck::Buffers& changed) {
+    for (DeviceBuffer& buffer : buffers_) SPILLWAY_TRY(buffer.attach(member.module));
+    SPILLWAY_LET(milliseconds, time_again(member.kernel, changed, timing));
+    member.samples_ms.push_back(milliseconds);
     return restore_variables();
 }
 
 Result<RoundTimes> Session::run(const Round& round) {
-    entrants_.clear();
+    members_.clear();
     OutputCheck::Buffers changed;  // by any of them
     for (const Launch& launch : round.launches) SPILLWAY_TRY(enter(launch, round.timing, changed));
 
-    const auto lacks_some = [&](const Entrant& entrant) {
-        return std::cmp_less(entrant.samples_ms.size(), round.timing.samples.value_or(1));
+    const auto lacks_some = [&](const Candidate& member) {
+        return std::cmp_less(member.samples_ms.size(), round.timing.samples.value_or(1));
     };
     // In a fixed order, anything that recurs every few launches would always fall on the same build.
-    std::vector<std::size_t> order(entrants_.size());
+    std::vector<std::size_t> order(members_.size());
     std::ranges::iota(order, std::size_t{0});
     static std::minstd_rand random;  // NOLINT(bugprone-random-generator-seed): any order will do
-    while (std::ranges::any_of(entrants_, lacks_some)) {
-        std::vector<std::size_t> sound(entrants_.size());
-        std::ranges::transform(entrants_, sound.begin(), [](const Entrant& each) { return each.samples_ms.size(); });
+    while (std::ranges::any_of(members_, lacks_some)) {
+        std::vector<std::size_t> sound(members_.size());
+        std::ranges::transform(members_, sound.begin(), [](const Candidate& each) { return each.samples_ms.size(); });
         const auto batch_end = deadline_in(batch_length);
         do {
             std::ranges::shuffle(order, random);
             for (const std::size_t i : order)
-                if (lacks_some(entrants_[i])) SPILLWAY_TRY(take_turn(entrants_[i], round.timing, changed));
-        } while (std::ranges::any_of(entrants_, lacks_some) && Clock::now() < batch_end);
+                if (lacks_some(members_[i])) SPILLWAY_TRY(take_turn(members_[i], round.timing, changed));
+        } while (std::ranges::any_of(members_, lacks_some) && Clock::now() < batch_end);
         if (!must_retake()) continue;
-        for (std::size_t i = 0; i < sound.size(); ++i) entrants_[i].samples_ms.resize(sound[i]);
+        for (std::size_t i = 0; i < sound.size(); ++i) members_[i].samples_ms.resize(sound[i]);
     }
     SPILLWAY_TRY(check_guards());
     has_looked_for_others_ = false;
     RoundTimes times{.remarks = take_remarks()};
-    for (Entrant& entrant : entrants_) times.samples_ms.push_back(std::move(entrant.samples_ms));
+    for (Candidate& member : members_) times.samples_ms.push_back(std::move(member.samples_ms));
     return times;
 }
 

@@ -7,30 +7,11 @@
 
 #include "engine/base/names.hpp"
 #include "engine/base/result.hpp"
+#include "engine/device/launch_config.hpp"
 #include "engine/source/signature.hpp"
 
 /// A launch with every expression evaluated: what the launch worker is told, and what it answers.
 namespace spillway {
-
-struct Dim3 {
-    std::uint32_t x = 1;
-    std::uint32_t y = 1;
-    std::uint32_t z = 1;
-
-    [[nodiscard]] double volume() const { return static_cast<double>(x) * y * z; }
-    bool operator==(const Dim3&) const = default;
-};
-
-struct Shape {
-    Dim3 grid;
-    Dim3 block;
-    std::optional<Dim3> cluster;
-    int shared_bytes = 0;  // dynamic
-    bool cooperative = false;
-    bool blocks_are_clusters =
-        false;  // the kernel has the driver count its grid in clusters; `grid` is still in blocks
-    bool operator==(const Shape&) const = default;
-};
 
 enum class FillKind { zeros, constant, iota, uniform, normal, permutation, sorted, file, initial };
 inline constexpr auto fill_names = make_names<FillKind>({{FillKind::zeros, "zeros"},
@@ -63,7 +44,7 @@ struct Buffer {
     std::uint64_t count = 0;
     Fill fill;
     bool checked = true;
-    std::string expected;  // what it must hold after a launch; empty to go by the baseline
+    std::string expected;  // what it must hold after a launch; empty to go by the reference
 
     [[nodiscard]] std::uint64_t bytes() const { return count * element_bytes; }
     bool operator==(const Buffer&) const = default;
@@ -90,7 +71,7 @@ struct Argument {
 
 struct Call {
     std::string kernel;  // its signature
-    Shape shape;
+    LaunchConfig config;
     std::vector<Argument> arguments;
     bool operator==(const Call&) const = default;
 };
@@ -112,7 +93,7 @@ struct Timing {
     bool operator==(const Timing&) const = default;
 };
 
-/// Fills the GPU's memory for a series of launches, and forgets the last baseline.
+/// Fills the GPU's memory for a series of launches, and forgets the last reference.
 struct Preparation {
     int device = 0;
     std::string support_cubin;
@@ -122,17 +103,17 @@ struct Preparation {
 };
 
 /// A first look at a build: enough to tell whether it is worth more launches.
-struct Glance {
+struct InitialSamples {
     int samples = 1;
     double far_behind_ms = 0;  // a checked launch that takes longer than this is the only sample
 };
 
-/// The first trial to succeed after a preparation is the baseline that later ones are compared with.
+/// The first trial to succeed after a preparation is the reference that later ones are compared with.
 struct Trial {
     Launch launch;
     Timing timing;
-    std::optional<double> tolerance;  // none for each type's own
-    std::optional<Glance> glance;     // in place of the stop rule
+    std::optional<double> tolerance;        // none for each type's own
+    std::optional<InitialSamples> initial;  // in place of the stop rule
 };
 
 /// Times builds whose output has been checked, one launch of each in turn, so that a drift falls on all alike.
@@ -163,12 +144,12 @@ struct CounterTable {
     [[nodiscard]] std::size_t bytes() const { return counters * copies * sizeof(Counter); }
 };
 
-/// One untimed launch of a build and one of its counting copy. The baseline is left alone.
+/// One untimed launch of a build and one of its counting copy. The reference is left alone.
 struct CountingTrial {
     Launch plain;
     std::string copy;  // a cubin, or PTX for the driver to compile
     CounterTable table;
-    double timeout_seconds = 10;  // for the plain launch
+    double timeout_seconds = 10;  // for the uninstrumented launch
     std::optional<double> tolerance;
 
     [[nodiscard]] double copy_timeout_seconds() const { return 5 * timeout_seconds; }
@@ -176,7 +157,7 @@ struct CountingTrial {
 
 struct Counted {
     std::vector<Counter> counters;
-    std::string mismatch;  // how the copy's output differs from the plain launch's
+    std::string mismatch;  // how the copy's output differs from the uninstrumented launch's
     std::vector<std::string> remarks;
 };
 
@@ -211,8 +192,8 @@ struct Outcome {
     std::string cause;  // unless it is ok
     std::vector<double> samples_ms;
     std::optional<int> blocks_per_sm;  // by the driver's own occupancy calculation
-    bool is_baseline = false;
-    std::vector<std::string> remarks;      // on a poor baseline, or on the state of the GPU
+    bool is_reference = false;
+    std::vector<std::string> remarks;      // on a poor reference, or on the state of the GPU
     std::string printed;                   // by one launch
     std::optional<double> timer_floor_ms;  // what the timer reads for a kernel that does nothing
 };

@@ -8,7 +8,8 @@
 #include <vector>
 
 #include "engine/base/names.hpp"
-#include "engine/compile/ptx_module.hpp"
+#include "engine/compile/build.hpp"
+#include "engine/ptx/module.hpp"
 
 namespace spillway {
 

@@ -3,8 +3,8 @@
 #include <map>
 
 #include "engine/base/text.hpp"
-#include "engine/compile/ptx_module.hpp"
 #include "engine/listing/instruction.hpp"
+#include "engine/ptx/module.hpp"
 
 namespace spillway {
 namespace {

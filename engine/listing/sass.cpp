@@ -4,13 +4,13 @@
 #include <future>
 #include <ranges>
 
-#include "engine/base/cache.hpp"
-#include "engine/base/process.hpp"
 #include "engine/base/text.hpp"
 #include "engine/compile/cubin.hpp"
 #include "engine/compile/dependencies.hpp"
 #include "engine/listing/instruction.hpp"
 #include "engine/listing/local_memory.hpp"
+#include "engine/system/cache.hpp"
+#include "engine/system/process.hpp"
 
 namespace spillway {
 namespace {

@@ -61,7 +61,7 @@ Result<double> best_time(Launcher& launcher, Launch launch, int number, const st
     const Outcome outcome = launcher.launch({launch, {.samples = 7}}, stop);
     if (stop.stop_requested()) return cancelled();
     if (outcome.status != Status::ok || outcome.samples_ms.empty())
-        return fail(ErrorKind::failed, "The GPU's ceilings could not be measured. " + outcome.cause);
+        return fail(ErrorKind::failed, "The GPU's peak rates could not be measured. " + outcome.cause);
     return std::ranges::min(outcome.samples_ms) * 1e6;
 }
 
@@ -112,10 +112,10 @@ Result<Ceilings> measure_ceilings(CompilePool& pool, Launcher& launcher, const G
         .name = "data", .element_bytes = 16, .runs = {{0, Scalar::u32, 4}}, .count = bytes / 16, .checked = false};
     launcher.prepare({gpu.index, support, {{data}}});
     const Call call{
-        .shape = {.grid = {24 * static_cast<std::uint32_t>(gpu.multiprocessors)}, .block = {block_threads}}};
+        .config = {.grid = {24 * static_cast<std::uint32_t>(gpu.multiprocessors)}, .block = {block_threads}}};
     const auto gflops = [&](const char* kernel, int rounds, int numbers) {
         return best_time(launcher, {cubin, kernel, call}, rounds, stop).transform([&](double nanoseconds) {
-            return 2 * call.shape.grid.volume() * block_threads * fmas_in_a_round * rounds * numbers / nanoseconds;
+            return 2 * call.config.grid.volume() * block_threads * fmas_in_a_round * rounds * numbers / nanoseconds;
         });
     };
     SPILLWAY_LET(singles, gflops("singles", 256, 1));

@@ -3,9 +3,9 @@
 #include <optional>
 #include <stop_token>
 
-#include "engine/base/cache.hpp"
-#include "engine/base/files.hpp"
-#include "engine/launch/gpu.hpp"
+#include "engine/device/gpu.hpp"
+#include "engine/system/cache.hpp"
+#include "engine/system/files.hpp"
 
 namespace spillway {
 

@@ -5,8 +5,8 @@
 #include "engine/base/text.hpp"
 #include "engine/compile/cubin.hpp"
 #include "engine/compile/nvlink.hpp"
+#include "engine/instrument/totals.hpp"
 #include "engine/listing/sass.hpp"
-#include "engine/profile/totals.hpp"
 #include "engine/worker/launcher.hpp"
 
 namespace spillway {
@@ -14,17 +14,17 @@ namespace {
 
 /// The most registers with which the copy still launches. A cooperative grid needs all the blocks that the build
 /// fits on a multiprocessor; any other needs one.
-int registers_for(const Build& build, const Kernel& kernel, const Shape& shape) {
+int registers_for(const Build& build, const Kernel& kernel, const LaunchConfig& config) {
     const auto blocks_with = [&](int registers) {
         Resources resources = kernel.resources;
         resources.registers = registers;
         resources.is_lower_bound = false;  // of this cubin they are exact
-        return occupancy_of(build.options.arch, resources, shape).value_or(Occupancy{}).blocks_per_sm;
+        return occupancy_of(build.options.arch, resources, config).value_or(Occupancy{}).blocks_per_sm;
     };
     const int own = blocks_with(kernel.resources.registers);
     if (own > 0)
         for (int registers = max_registers; registers > lowest_cap; --registers)
-            if (blocks_with(registers) >= (shape.cooperative ? own : 1)) return registers;
+            if (blocks_with(registers) >= (config.cooperative ? own : 1)) return registers;
     return std::max(kernel.resources.registers, lowest_cap);
 }
 
@@ -38,26 +38,27 @@ Result<std::string> assemble(const Toolchain& toolchain, const Build& build, con
     command.arguments.push_back(!build.functions.empty() ? "--compile-only" : "--entry=" + kernel.symbol);
     SPILLWAY_LET(finished, run(command, Seconds(120), stop));
     if (finished.status != 0)
-        return fail(ErrorKind::failed,
-                    fmt("ptxas refused the counting copy: {} Declare the work under [work] in the experiment file.",
-                        trim(finished.output).substr(0, 500)));
+        return fail(
+            ErrorKind::failed,
+            fmt("ptxas rejected the instrumented kernel: {} Declare the work under [work] in the experiment file.",
+                trim(finished.output).substr(0, 500)));
     SPILLWAY_LET(cubin, read_file(scratch.path() / "copy.cubin"));
     if (build.functions.empty() || is_relocatable(build.cubin)) return std::move(cubin);
     std::vector<std::string> cubins = build.linked_cubins;
     cubins.insert(cubins.begin(), std::move(cubin));
     SPILLWAY_LET(linked, run_nvlink(toolchain, build.options.arch, cubins, {}, stop));
     if (linked.cubin.empty())
-        return fail(ErrorKind::failed, fmt("nvlink refused the counting copy: {}.", linked.problem));
+        return fail(ErrorKind::failed, fmt("nvlink rejected the instrumented kernel: {}.", linked.problem));
     return std::move(linked.cubin);
 }
 
 }  // namespace
 
 Result<CountingCopy> make_counting_copy(const Toolchain& toolchain, const Build& build, const Kernel& kernel,
-                                        const Shape& shape, Depth depth, const std::stop_token& stop) {
+                                        const LaunchConfig& config, ProfileLevel level, const std::stop_token& stop) {
     CountingCopy copy;
     Listing sass;
-    if (depth == Depth::lines) {
+    if (level == ProfileLevel::lines) {
         if (build.options.arch.capability < 70)
             return fail(ErrorKind::missing, "Counts for each line need compute capability 7.0 or later.");
         auto listed = list_sass(toolchain, build, kernel, stop);
@@ -65,8 +66,8 @@ Result<CountingCopy> make_counting_copy(const Toolchain& toolchain, const Build&
         if (!listed) copy.remarks.push_back("Bank conflicts were not counted. " + listed.error().message);
         sass = std::move(listed).value_or(Listing());
     }
-    const int registers = registers_for(build, kernel, shape);
-    SPILLWAY_LET(instrumented, instrument(build, kernel, depth, registers, sass));
+    const int registers = registers_for(build, kernel, config);
+    SPILLWAY_LET(instrumented, instrument(build, kernel, level, registers, sass));
     SPILLWAY_LET(image, toolchain.ptxas.empty()
                             ? instrumented.ptx
                             : assemble(toolchain, build, kernel, instrumented.ptx, registers, stop));
@@ -82,12 +83,13 @@ Result<Counts> count_launch(Launcher& launcher, const CountingCopy& copy, const 
     SPILLWAY_LET(counted,
                  launcher.count({plain, copy.image, table, plan.timing.timeout_seconds, plan.tolerance}, stop));
     if (!counted.mismatch.empty())
-        return fail(ErrorKind::failed,
-                    fmt("The counts are withheld, as the counting launch gave another output: {} Look for a race or a "
-                        "use of the clock, or declare the work under [work] in the experiment file.",
-                        counted.mismatch));
+        return fail(
+            ErrorKind::failed,
+            fmt("The counts are withheld, as the instrumented launch gave a different output: {} Look for a race or a "
+                "use of the clock, or declare the work under [work] in the experiment file.",
+                counted.mismatch));
     if (counted.counters.size() != table.counters)
-        return fail(ErrorKind::failed, "The worker gave another number of counters than it was asked for.");
+        return fail(ErrorKind::failed, "The worker returned the wrong number of counters.");
     Counts counts = add_up(*copy.instrumented, counted.counters);
     counts.remarks = copy.remarks;
     counts.remarks.insert(counts.remarks.end(), counted.remarks.begin(), counted.remarks.end());

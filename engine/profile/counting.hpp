@@ -5,7 +5,7 @@
 
 #include "engine/compile/toolchain.hpp"
 #include "engine/experiment/plan.hpp"
-#include "engine/profile/counts.hpp"
+#include "engine/instrument/counts.hpp"
 
 namespace spillway {
 
@@ -21,8 +21,8 @@ struct CountingCopy {
 
 /// Needs no GPU, and any thread may call it. At `Depth::lines` it also runs nvdisasm.
 [[nodiscard]] Result<CountingCopy> make_counting_copy(const Toolchain& toolchain, const Build& build,
-                                                      const Kernel& kernel, const Shape& shape, Depth depth,
-                                                      const std::stop_token& stop = {});
+                                                      const Kernel& kernel, const LaunchConfig& config,
+                                                      ProfileLevel level, const std::stop_token& stop = {});
 
 /// Launches the build and then its copy, untimed, on the inputs that the launcher was prepared with. If their outputs
 /// differ, the error says how.

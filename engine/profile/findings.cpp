@@ -25,7 +25,7 @@ double guessed_runs(int loop_depth) {
 
 Survey::Survey(const KernelFacts& known)
     : facts(known),
-      counts(known.counts != nullptr && known.counts->depth == Depth::lines ? known.counts : nullptr),
+      counts(known.counts != nullptr && known.counts->level == ProfileLevel::lines ? known.counts : nullptr),
       code(read_kernel_code(known.build, known.kernel)),
       values(values_of(code)),
       depths(known.sass != nullptr ? loop_depths(*known.sass) : std::vector<int>()),
@@ -69,14 +69,14 @@ std::string title_of(FindingKind kind) {
         case FindingKind::bank_conflicts: return "Bank conflicts";
         case FindingKind::divergence: return "Divergence";
         case FindingKind::uncoalesced: return "Uncoalesced access";
-        case FindingKind::accidental_double: return "Doubles by accident";
+        case FindingKind::accidental_double: return "Unintended double precision";
         case FindingKind::costly_math: return "Costly arithmetic";
-        case FindingKind::constant_table: return "A table for constant memory";
-        case FindingKind::repeated_load: return "A value read again";
-        case FindingKind::common_value: return "A value that every thread computes";
+        case FindingKind::constant_table: return "A candidate for constant memory";
+        case FindingKind::repeated_load: return "A redundant load";
+        case FindingKind::common_value: return "A uniform value computed by every thread";
         case FindingKind::block_size: return "A block size that may cost speed";
         case FindingKind::small_grid: return "A grid too small for the GPU";
-        case FindingKind::occupancy_step: return "Just short of more occupancy";
+        case FindingKind::occupancy_step: return "A few registers short of higher occupancy";
         case FindingKind::parameter_copy: return "A parameter copied to local memory";
         case FindingKind::compiler_remark: return "A performance remark from ptxas";
     }

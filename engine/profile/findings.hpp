@@ -1,9 +1,9 @@
 #pragma once
 
+#include "engine/device/gpu.hpp"
 #include "engine/experiment/plan.hpp"
-#include "engine/launch/gpu.hpp"
+#include "engine/instrument/counts.hpp"
 #include "engine/listing/listing.hpp"
-#include "engine/profile/counts.hpp"
 
 namespace spillway {
 
@@ -65,8 +65,8 @@ struct KernelFacts {
     const Build& build;
     const Kernel& kernel;
     const Listing* sass = nullptr;
-    std::optional<Shape> shape;        // where there is no plan; its grid is not read
-    const LaunchPlan* plan = nullptr;  // for the grid and the buffers
+    std::optional<LaunchConfig> config;  // where there is no plan; its grid is not read
+    const LaunchPlan* plan = nullptr;    // for the grid and the buffers
     const Gpu* gpu = nullptr;
     const Counts* counts = nullptr;  // of use at `Depth::lines`
     std::optional<MeasuredStep> step;

@@ -19,8 +19,8 @@ public:
     [[nodiscard]] bool is_in_loop(int ptx_line) const { return looped_.contains(ptx_line); }
     /// The source from the start of a line to the end of its last statement.
     [[nodiscard]] Tokens text_at(const Location& line) const;
-    [[nodiscard]] std::optional<Shape> shape() const {
-        return facts.plan != nullptr ? facts.plan->call.shape : facts.shape;
+    [[nodiscard]] std::optional<LaunchConfig> config() const {
+        return facts.plan != nullptr ? facts.plan->call.config : facts.config;
     }
 
     const KernelFacts& facts;

@@ -2,7 +2,7 @@
 #include <array>
 
 #include "engine/base/text.hpp"
-#include "engine/profile/operation.hpp"
+#include "engine/instrument/operation.hpp"
 #include "engine/profile/rules.hpp"
 
 namespace spillway {
@@ -92,7 +92,7 @@ std::optional<Finding> costly_division(const Line& line, const Statement& instru
     const bool is_single = instruction.has("f32");
     if (!is_single && !instruction.has("f64")) {
         if (!is_fixed || !is_in_loop || names_in(divisor).empty()) return std::nullopt;
-        return costly("A loop divides whole numbers by an argument, for which the GPU has no single instruction.",
+        return costly("A loop divides integers by an argument, for which the GPU has no single instruction.",
                       "Make the divisor a compile-time constant, or step the quotient and remainder with the loop.");
     }
     if (!instruction.has("rn")) return std::nullopt;
@@ -120,7 +120,7 @@ std::optional<Finding> costly_function(const Line& line) {
         return work.precision == Precision::fp32 && work.flops() > 0;
     });
     if (operations < fewest_operations) return std::nullopt;
-    return costly(fmt("{} is accurate for any argument, and the line comes to {} instructions of PTX.", *name,
+    return costly(fmt("{} is accurate for any argument, and the line compiles to {} instructions of PTX.", *name,
                       line.instructions.size()),
                   fmt("Try __{}, which uses the special function unit, if less accuracy will do.", *name));
 }

@@ -33,10 +33,11 @@ void check_accesses(const Counts& counts, Findings& findings) {
         const std::string least = fmt("{:.3g}", share(traffic.least, traffic.requests));
         if (is_shared)
             findings.push_back({FindingKind::bank_conflicts, line,
-                                fmt("A warp's access to shared memory takes {} passes where {} would do: a conflict "
-                                    "of degree {:.3g}.",
+                                fmt("A warp's access to shared memory takes {} wavefronts where {} would do: a "
+                                    "{:.3g}-way bank conflict.",
                                     cost, least, *traffic.ratio()),
-                                "Pad the array's rows, or let neighbouring lanes take neighbouring elements.", weight});
+                                "Pad the array's rows, or let neighbouring threads take neighbouring elements.",
+                                weight});
         else
             findings.push_back({FindingKind::uncoalesced, line,
                                 fmt("A warp's access to global memory touches {} sectors of 32 bytes where {} would "
@@ -48,26 +49,27 @@ void check_accesses(const Counts& counts, Findings& findings) {
     }
 }
 
-void check_divergence(const Counts& counts, const std::optional<Shape>& shape, Findings& findings) {
+void check_divergence(const Counts& counts, const std::optional<LaunchConfig>& config, Findings& findings) {
     LineCounts all;
     for (const LineCounts& line : counts.lines) {
         all.warp_instructions += line.warp_instructions;
         all.thread_instructions += line.thread_instructions;
         all.split_branches += line.split_branches;
     }
-    const double threads = shape ? shape->block.volume() : warp_size;
+    const double threads = config ? config->block.volume() : warp_size;
     const double launched = threads / std::ceil(threads / warp_size);  // a ragged block is no fault of a branch
     const double idle = 1 - (all.active_lanes().value_or(launched) / launched);
     for (const LineCounts& line : counts.lines) {
         const double blame = share(line.split_branches, all.split_branches);
         const double splitting = share(line.split_branches, line.branches);
         if (blame < 0.15 || idle < (splitting >= 0.5 ? 0.05 : 0.15)) continue;
-        findings.push_back({FindingKind::divergence, line.location,
-                            fmt("Its branches split a warp {} of the time, and the kernel runs with {:.1f} of 32 lanes "
-                                "active on average.",
-                                format_percent(splitting), *all.active_lanes()),
-                            "Order the work so that a warp's lanes go the same way, or compute both sides and select.",
-                            idle * blame});
+        findings.push_back(
+            {FindingKind::divergence, line.location,
+             fmt("Its branches diverge {} of the time, and the kernel runs with {:.1f} of 32 threads active on "
+                 "average.",
+                 format_percent(splitting), *all.active_lanes()),
+             "Order the work so that a warp's threads take the same branch, or compute both sides and select.",
+             idle * blame});
     }
 }
 
@@ -76,7 +78,7 @@ void check_divergence(const Counts& counts, const std::optional<Shape>& shape, F
 void check_counts(const Survey& survey, Findings& findings) {
     if (survey.counts == nullptr) return;
     check_accesses(*survey.counts, findings);
-    check_divergence(*survey.counts, survey.shape(), findings);
+    check_divergence(*survey.counts, survey.config(), findings);
 }
 
 }  // namespace spillway

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "engine/base/text.hpp"
-#include "engine/occupancy/steps.hpp"
+#include "engine/device/occupancy_steps.hpp"
 #include "engine/profile/rules.hpp"
 
 namespace spillway {
@@ -62,13 +62,13 @@ void check_step(const KernelFacts& facts, const BlockDemand& demand, Findings& f
     }
 }
 
-void check_grid_size(const Shape& shape, const Gpu& gpu, Findings& findings) {
-    const double idle = 1 - (shape.grid.volume() / gpu.multiprocessors);
+void check_grid_size(const LaunchConfig& config, const Gpu& gpu, Findings& findings) {
+    const double idle = 1 - (config.grid.volume() / gpu.multiprocessors);
     if (idle < 0.1) return;
     findings.push_back({FindingKind::small_grid,
                         {},
                         fmt("The grid has {} for the {} multiprocessors of the {}, so {} of them have no work.",
-                            count_of(static_cast<std::uint64_t>(shape.grid.volume()), "block", "blocks"),
+                            count_of(static_cast<std::uint64_t>(config.grid.volume()), "block", "blocks"),
                             gpu.multiprocessors, gpu.name, format_percent(idle)),
                         "Divide the work among more blocks, or measure a larger problem.",
                         idle});
@@ -78,12 +78,12 @@ void check_grid_size(const Shape& shape, const Gpu& gpu, Findings& findings) {
 
 void check_launch(const Survey& survey, Findings& findings) {
     const KernelFacts& facts = survey.facts;
-    if (facts.plan != nullptr && facts.gpu != nullptr) check_grid_size(facts.plan->call.shape, *facts.gpu, findings);
-    const auto shape = survey.shape();
+    if (facts.plan != nullptr && facts.gpu != nullptr) check_grid_size(facts.plan->call.config, *facts.gpu, findings);
+    const auto config = survey.config();
     const Resources& resources = facts.kernel.resources;
-    const auto occupancy = shape ? occupancy_of(facts.build.options.arch, resources, *shape) : std::nullopt;
+    const auto occupancy = config ? occupancy_of(facts.build.options.arch, resources, *config) : std::nullopt;
     if (!occupancy || occupancy->blocks_per_sm == 0) return;
-    const BlockDemand demand = demand_of(resources, *shape);
+    const BlockDemand demand = demand_of(resources, *config);
     check_block_size(facts.build.options.arch.capability, demand, *occupancy, findings);
     check_step(facts, demand, findings);
 }

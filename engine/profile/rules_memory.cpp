@@ -157,7 +157,7 @@ void check_tables(const Survey& survey, const LaunchPlan& plan, Findings& findin
     const bool is_one = names.size() == 1;
     findings.push_back({FindingKind::constant_table,
                         std::ranges::max(lines, {}, [&](const Location& line) { return survey.heat(line); }),
-                        fmt("{} ({}) {} only read, and the lanes of a warp read the same element together.",
+                        fmt("{} ({}) {} only read, and the threads of a warp read the same element together.",
                             join(names, ", "), format_bytes(bytes), is_one ? "is" : "are"),
                         fmt("Try {} __constant__ memory.", is_one ? "it in" : "them in"), 0.2 * heat});
 }

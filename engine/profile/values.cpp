@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/profile/operation.hpp"
+#include "engine/instrument/operation.hpp"
 
 namespace spillway {
 

@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "engine/profile/kernel_code.hpp"
+#include "engine/instrument/kernel_code.hpp"
 
 namespace spillway {
 

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include "engine/base/process.hpp"
-#include "engine/base/shell.hpp"
+#include "engine/base/hash.hpp"
 #include "engine/base/text.hpp"
+#include "engine/system/process.hpp"
+#include "engine/system/shell.hpp"
 
 namespace spillway {
 namespace {
@@ -59,8 +60,8 @@ Result<Bundle> bundle_of(const fs::path& worker) {
         bundle.files.push_back({fmt("lib/{}", name), std::move(library)});
     }
     std::string hashes;
-    for (const auto& [name, bytes] : bundle.files) hashes += fmt("{} {}\n", name, std::hash<std::string>()(bytes));
-    bundle.version = fmt("{:016x}", std::hash<std::string>()(hashes));
+    for (const auto& [name, bytes] : bundle.files) hashes += fmt("{} {}\n", name, hash_of(bytes));
+    bundle.version = fmt("{:016x}", hash_of(hashes));
     return bundle;
 }
 

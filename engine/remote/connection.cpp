@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "engine/base/shell.hpp"
+#include "engine/base/log.hpp"
 #include "engine/base/text.hpp"
 #include "engine/remote/bundle.hpp"
+#include "engine/system/shell.hpp"
 
 namespace spillway {
 namespace {
@@ -78,7 +79,9 @@ Result<> Connection::start_relay(const RemoteOptions& options, const ConnectionO
 
     ConnectionStage stage = ConnectionStage::connecting;
     const auto enter = [&](ConnectionStage next) {
-        if (std::exchange(stage, next) != next) observer(next);
+        if (std::exchange(stage, next) == next) return;
+        SPILLWAY_LOG(remote, "{}", describe(next, remote_));
+        observer(next);
     };
     const auto gives_up = [&] {
         if (stage != ConnectionStage::copying)
@@ -102,8 +105,8 @@ Result<> Connection::start_relay(const RemoteOptions& options, const ConnectionO
         }
     }
     while (true) {  // until the relay's first beat
-        SPILLWAY_LET(letter, take_letter(received_));
-        if (letter) break;
+        SPILLWAY_LET(message, take_message(received_));
+        if (message) break;
         SPILLWAY_TRY(hear(login_limit, gives_up));
     }
     outbox_.emplace(
@@ -117,7 +120,7 @@ Result<> Connection::start_relay(const RemoteOptions& options, const ConnectionO
 
 Connection::~Connection() {
     if (listener_.joinable()) {
-        std::ignore = outbox_->post({Letter::Kind::goodbye});
+        std::ignore = outbox_->post({RelayMessage::Kind::goodbye});
         std::unique_lock lock(mutex_);
         arrived_.wait_for(lock, grace, [this] { return loss_.has_value(); });
     }
@@ -143,7 +146,7 @@ std::string Connection::last_words() const {
     std::vector<std::string> lines;
     for (const auto line : split(errors, '\n'))
         if (!trim(line).empty()) lines.emplace_back(trim(line).substr(0, most_bytes));
-    if (lines.empty()) return "Its command ended without a word.";
+    if (lines.empty()) return "Its command ended with no output.";
     if (lines.size() > most_lines) lines.erase(lines.begin(), lines.end() - most_lines);
     return fmt("Its command ended with \"{}\".", join(lines, " / "));
 }
@@ -151,12 +154,12 @@ std::string Connection::last_words() const {
 void Connection::listen(Seconds silence, const std::stop_token& stop) {
     const auto until_lost = [&]() -> Result<> {
         while (true) {
-            SPILLWAY_LET(letter, take_letter(received_));
-            if (!letter) SPILLWAY_TRY(hear(silence, [&] { return stop.stop_requested(); }));
-            if (!letter || letter->kind == Letter::Kind::beat) continue;
+            SPILLWAY_LET(message, take_message(received_));
+            if (!message) SPILLWAY_TRY(hear(silence, [&] { return stop.stop_requested(); }));
+            if (!message || message->kind == RelayMessage::Kind::beat) continue;
             received_.shrink_to_fit();
             const std::scoped_lock lock(mutex_);
-            if (letter->number == number_) answer_ = std::move(letter);
+            if (message->number == number_) answer_ = std::move(message);
             arrived_.notify_all();
         }
     };
@@ -166,18 +169,18 @@ void Connection::listen(Seconds silence, const std::stop_token& stop) {
     arrived_.notify_all();
 }
 
-Result<Letter> Connection::ask(std::string request, Seconds limit, const std::stop_token& stop) {
+Result<RelayMessage> Connection::ask(std::string request, Seconds limit, const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
     answer_.reset();
-    SPILLWAY_TRY(outbox_->post({Letter::Kind::request, ++number_, std::move(request)}));
+    SPILLWAY_TRY(outbox_->post({RelayMessage::Kind::request, ++number_, std::move(request)}));
     arrived_.wait_until(lock, stop, deadline_in(limit), [this] { return answer_ || loss_; });
     if (stop.stop_requested()) return cancelled();
     if (answer_) return *std::exchange(answer_, std::nullopt);
-    return std::unexpected(loss_.value_or(Error{ErrorKind::timed_out, "It ran out of time."}));
+    return std::unexpected(loss_.value_or(Error{ErrorKind::timed_out, "It timed out."}));
 }
 
 void Connection::kill_worker() {
-    std::ignore = outbox_->post({Letter::Kind::kill});
+    std::ignore = outbox_->post({RelayMessage::Kind::kill});
 }
 
 std::optional<Error> Connection::loss() const {

@@ -3,7 +3,7 @@
 #include <functional>
 #include <memory>
 
-#include "engine/remote/letter.hpp"
+#include "engine/remote/relay_message.hpp"
 #include "engine/remote/remote.hpp"
 #include "engine/worker/worker.hpp"
 
@@ -33,7 +33,7 @@ public:
     ~Connection();
 
     /// Gives the letter that answers it. One thread at a time may call this.
-    [[nodiscard]] Result<Letter> ask(std::string request, Seconds limit, const std::stop_token& stop);
+    [[nodiscard]] Result<RelayMessage> ask(std::string request, Seconds limit, const std::stop_token& stop);
     void kill_worker();
 
     [[nodiscard]] std::optional<Error> loss() const;
@@ -57,7 +57,7 @@ private:
     mutable std::mutex mutex_;
     std::condition_variable_any arrived_;
     std::uint32_t number_ = 0;
-    std::optional<Letter> answer_;
+    std::optional<RelayMessage> answer_;
     std::optional<Error> loss_;
     std::jthread listener_;
 };

@@ -24,8 +24,8 @@ public:
             connection_ = *borrowed;
         }
         const auto answer = connection_->ask(encode(request), limit, stop);
-        auto reply = answer.and_then([](const Letter& letter) { return decode_reply(letter.body); });
-        is_running_ = reply && answer->kind == Letter::Kind::reply;
+        auto reply = answer.and_then([](const RelayMessage& message) { return decode_reply(message.body); });
+        is_running_ = reply && answer->kind == RelayMessage::Kind::reply;
         if (!reply) kill();
         return reply;
     }

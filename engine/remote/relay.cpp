@@ -7,7 +7,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "engine/remote/letter.hpp"
+#include "engine/remote/relay_message.hpp"
 #include "engine/worker/server.hpp"
 #include "engine/worker/worker.hpp"
 
@@ -25,14 +25,14 @@ bool receive(std::string& received, Seconds silence) {
     return size > 0 || (size < 0 && errno == EINTR);
 }
 
-void pass_on(const Letter& request, Worker& worker, Outbox& outbox, const std::stop_token& stop) {
+void pass_on(const RelayMessage& request, Worker& worker, Outbox& outbox, const std::stop_token& stop) {
     constexpr std::chrono::years no_limit(1);  // the other end keeps the time
     const auto answered = worker.exchange_bytes(request.body, no_limit, stop).and_then([&](std::string reply) {
-        return outbox.post({Letter::Kind::reply, request.number, std::move(reply)});
+        return outbox.post({RelayMessage::Kind::reply, request.number, std::move(reply)});
     });
     if (answered) return;
     worker.kill();
-    std::ignore = outbox.post({Letter::Kind::death, request.number, encode(Reply(answered.error()))});
+    std::ignore = outbox.post({RelayMessage::Kind::death, request.number, encode(Reply(answered.error()))});
 }
 
 }  // namespace
@@ -48,11 +48,11 @@ void relay(Seconds silence, std::vector<std::string> worker_command) {
         worker.kill();
     };
     std::string received;
-    while (auto next = take_letter(received)) {
+    while (auto next = take_message(received)) {
         if (!*next && receive(received, silence)) continue;
-        if (!*next || (*next)->kind == Letter::Kind::goodbye) break;
-        if ((*next)->kind == Letter::Kind::kill) kill_worker();
-        if ((*next)->kind != Letter::Kind::request) continue;
+        if (!*next || (*next)->kind == RelayMessage::Kind::goodbye) break;
+        if ((*next)->kind == RelayMessage::Kind::kill) kill_worker();
+        if ((*next)->kind != RelayMessage::Kind::request) continue;
         if (errand.joinable()) errand.join();
         errand = std::jthread(
             [&, request = std::move(**next)](const std::stop_token& stop) { pass_on(request, worker, outbox, stop); });

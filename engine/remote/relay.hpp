@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/base/process.hpp"
+#include "engine/system/process.hpp"
 
 namespace spillway {
 

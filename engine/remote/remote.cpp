@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <sstream>
 
-#include "engine/base/shell.hpp"
 #include "engine/base/text.hpp"
 #include "engine/experiment/toml.hpp"
 #include "engine/source/text_file.hpp"
+#include "engine/system/shell.hpp"
 
 namespace spillway {
 namespace {
@@ -25,7 +25,7 @@ Result<std::vector<Remote>> parse_remotes(const std::string& text) try {
             fmt("It has format {}, and this Spillway reads format {}. Use a newer Spillway.", format, remotes_format));
     std::vector<Remote> remotes;
     if (!root.contains("remote")) return remotes;
-    if (!root["remote"].is_array()) return bad_input("Each remote must stand under its own [[remote]].");
+    if (!root["remote"].is_array()) return bad_input("Each remote must be under its own [[remote]].");
     for (const toml::node& node : *root["remote"].as_array()) {
         const toml::node_view entry(node);
         SPILLWAY_LET(remote,
@@ -53,7 +53,8 @@ Result<> write_remotes(const std::vector<Remote>& remotes, const fs::path& path)
 Result<Remote> make_remote(std::string_view name, std::string_view command) {
     if (name.empty()) return bad_input("Give the remote a name, such as gpu-box.");
     if (!is_name(name))
-        return bad_input(fmt("'{}' is no name for a remote. Use letters, digits and _ - . @, as in gpu-box.", name));
+        return bad_input(
+            fmt("'{}' is not a valid name for a remote. Use letters, digits and _ - . @, as in gpu-box.", name));
     const auto words = shell_words(command);
     const auto is_control = [](unsigned char c) { return c < ' '; };
     if (words.empty() || words[0].starts_with('-') || std::ranges::any_of(command, is_control))

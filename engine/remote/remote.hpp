@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/base/files.hpp"
+#include "engine/system/files.hpp"
 
 namespace spillway {
 

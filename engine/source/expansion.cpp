@@ -62,7 +62,7 @@ public:
     [[nodiscard]] bool has(std::string_view name) const { return macros_.contains(name); }
 
     /// Expands text that has no directive. On failure, `culprit` is the token at which it began to run away.
-    Result<> rehearse(Tokens tokens) {
+    Result<> expand_file(Tokens tokens) {
         Words words(tokens.size());
         std::ranges::transform(tokens, words.begin(), &Token::text);
         for (std::size_t at = 0; at < words.size();) {
@@ -176,9 +176,9 @@ private:
 /// Whether the compiler reads a stretch of text.
 enum class Branch { taken, waiting, passed, unsure };
 
-class Rehearsal {
+class ExpansionGuard {
 public:
-    explicit Rehearsal(std::vector<fs::path> folders) : folders_(std::move(folders)) {}
+    explicit ExpansionGuard(std::vector<fs::path> folders) : folders_(std::move(folders)) {}
 
     Result<> read(const fs::path& path, Tokens tokens, int depth) {
         const auto refusal = [&](int line, const std::string& problem) {
@@ -193,7 +193,7 @@ public:
             const bool is_read = branches.back() == Branch::taken;
             const Tokens code =
                 tokens.first(std::ranges::find(tokens, TokenKind::directive, &Token::kind) - tokens.begin());
-            if (const auto expanded = macros_.rehearse(is_read ? code : Tokens()); !expanded)
+            if (const auto expanded = macros_.expand_file(is_read ? code : Tokens()); !expanded)
                 return runaway(macros_.culprit.line, expanded.error());
             if (code.size() == tokens.size()) return {};
             const Token& directive = tokens[code.size()];
@@ -201,7 +201,7 @@ public:
             const auto words = tokenize(directive.text.substr(1));
             const bool is_expanded =
                 is_read && !words.empty() && words[0].text == "if" && !directive.text.contains("defined");
-            if (const auto expanded = macros_.rehearse(is_expanded ? words : Tokens()); !expanded)
+            if (const auto expanded = macros_.expand_file(is_expanded ? words : Tokens()); !expanded)
                 return runaway(directive.line, expanded.error());
             follow(path, words, branches);
 
@@ -279,11 +279,11 @@ Result<> check_expansion(const Source& source, const std::vector<Constant>& defi
                          const std::vector<fs::path>& include_folders) {
     std::vector<fs::path> folders{source.path.parent_path()};
     folders.insert(folders.end(), include_folders.begin(), include_folders.end());
-    Rehearsal rehearsal(std::move(folders));
+    ExpansionGuard guard(std::move(folders));
     std::string defines = "#define __CUDACC__ 1\n#define __CUDA_ARCH__ 1\n";
     for (const auto& [name, value] : defined) defines += fmt("#define {} {}\n", name, value);
-    SPILLWAY_TRY(rehearsal.read({}, tokenize(defines), 0));
-    return rehearsal.read(source.path, tokenize(source.text), 0);
+    SPILLWAY_TRY(guard.read({}, tokenize(defines), 0));
+    return guard.read(source.path, tokenize(source.text), 0);
 }
 
 }  // namespace spillway

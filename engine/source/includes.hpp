@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/base/files.hpp"
+#include "engine/system/files.hpp"
 
 namespace spillway {
 

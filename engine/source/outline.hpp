@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/base/files.hpp"
+#include "engine/system/files.hpp"
 
 namespace spillway {
 
@@ -15,7 +15,7 @@ struct EditedHeader {
     bool operator==(const EditedHeader&) const = default;
 };
 
-/// A CUDA file as it stands in the editor, saved or not.
+/// A CUDA file as written in the editor, saved or not.
 struct Source {
     fs::path path;  // absolute; its folder is searched for headers
     std::string text;

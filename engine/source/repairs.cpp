@@ -62,7 +62,7 @@ void scan(std::string_view whole, std::string_view part, int first_line, std::ve
             if (part.data() == whole.data()) scan(whole, token.text.substr(1), line, repairs);
         } else if (lookalike != lookalikes.end()) {
             repairs.push_back({line, offset, token.text.size(), std::string(lookalike->plain),
-                               fmt("{} stands in the code.", lookalike->name)});
+                               fmt("{} is in the code.", lookalike->name)});
         } else if (const auto keyword = lost_keyword(tokens, i)) {
             repairs.push_back({line, offset, token.text.size(), *keyword,
                                fmt("'{}' has lost its underscores: it should be {}.", token.text, *keyword)});

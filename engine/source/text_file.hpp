@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
-#include "engine/base/files.hpp"
 #include "engine/base/result.hpp"
+#include "engine/system/files.hpp"
 
 namespace spillway {
 

@@ -40,10 +40,6 @@ Result<std::vector<int>> parse_range(std::string_view text, const Error& refusal
     return values;
 }
 
-int cap_rank(Cap cap) {
-    return cap.value_or(std::numeric_limits<int>::max());
-}
-
 Result<std::optional<std::vector<Cap>>> parse_caps(std::string_view text) {
     if (trim(text) == "auto") return std::nullopt;
     std::vector<Cap> caps;
@@ -58,17 +54,17 @@ Result<std::optional<std::vector<Cap>>> parse_caps(std::string_view text) {
     return caps;
 }
 
-std::vector<Cap> automatic_caps(const Arch& arch, const Resources& natural, const Shape& shape) {
+std::vector<Cap> automatic_caps(const Arch& arch, const Resources& resources, const LaunchConfig& config) {
     const auto warps_at = [&](int registers) {
-        Resources resources = natural;
-        resources.registers = registers;
-        return occupancy_of(arch, resources, shape).value_or(Occupancy{}).warps_per_sm;
+        Resources capped = resources;
+        capped.registers = registers;
+        return occupancy_of(arch, capped, config).value_or(Occupancy{}).warps_per_sm;
     };
     std::set<int> caps;
     for (int cap = lowest_cap; cap <= max_registers; ++cap)
         if (warps_at(cap) > 0 && (cap == max_registers || warps_at(cap + 1) < warps_at(cap))) caps.insert(cap);
     // Registers are handed out in eights. Room above the natural count can change the code too.
-    const int below = (natural.registers - 1) / 8 * 8;
+    const int below = (resources.registers - 1) / 8 * 8;
     for (const int cap : {below - 8, below, below + 8, below + 16})
         if (cap >= lowest_cap && cap <= max_registers && (warps_at(cap) > 0 || caps.empty())) caps.insert(cap);
     std::vector<Cap> ordered(caps.begin(), caps.end());

@@ -22,11 +22,11 @@ std::string as_bytes(double bytes) {
 
 }  // namespace
 
-std::vector<Change> changes_in_counts(const Inspection& before, const Inspection& after) {
+std::vector<Change> changes_in_resources(const Inspection& before, const Inspection& after) {
     const Resources& a = before.kernel->resources;
     const Resources& b = after.kernel->resources;
     const auto dynamic = [](const Inspection& side) {
-        return side.shape.transform([](const Shape& shape) { return shape.shared_bytes; });
+        return side.config.transform([](const LaunchConfig& config) { return config.shared_bytes; });
     };
     const auto fraction = [](const Inspection& side) {
         return side.occupancy.transform([](const Occupancy& known) { return known.fraction; });

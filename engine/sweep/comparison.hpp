@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "engine/job/inspection.hpp"
 #include "engine/listing/diff.hpp"
-#include "engine/sweep/inspection.hpp"
 #include "engine/sweep/sweep.hpp"
 
 namespace spillway {
@@ -20,7 +20,7 @@ struct Change {
 };
 
 /// The counts and the occupancy.
-[[nodiscard]] std::vector<Change> changes_in_counts(const Inspection& before, const Inspection& after);
+[[nodiscard]] std::vector<Change> changes_in_resources(const Inspection& before, const Inspection& after);
 
 /// A difference that is within the two spreads is called that.
 [[nodiscard]] Change change_in_time(const std::optional<Times>& before, const std::optional<Times>& after);
@@ -28,7 +28,7 @@ struct Change {
 /// "LDS +96, FFMA -2"; empty if the mix is the same.
 [[nodiscard]] std::string describe(const std::vector<MixEntry>& mix, std::size_t most);
 
-/// Launches the job's kernel as it stands, with its cap.
+/// Launches the job's kernel as written, with its cap.
 [[nodiscard]] Result<Times> time_job(CompilePool& pool, Launcher& launcher, const Job& job, const Gpu& gpu,
                                      const std::stop_token& stop);
 

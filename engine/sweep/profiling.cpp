@@ -3,9 +3,10 @@
 #include <algorithm>
 
 #include "engine/base/text.hpp"
+#include "engine/job/staging.hpp"
 #include "engine/profile/counting.hpp"
-#include "engine/sweep/bookkeeping.hpp"
-#include "engine/sweep/staging.hpp"
+#include "engine/sweep/results_builder.hpp"
+#include "engine/worker/compile_pool.hpp"
 
 namespace spillway {
 namespace {
@@ -19,7 +20,7 @@ Result<> check_same_gpu(const Results& results, const Gpu& gpu) {
 Result<std::vector<HardwareCounts>> read_series(CompilePool& pool, NsightJob job, const Results& results,
                                                 const std::vector<std::size_t>& points, const Gpu& gpu,
                                                 const std::stop_token& stop) {
-    SPILLWAY_LET(series, job_of(results, {results.points[points.front()].recipe.series(),
+    SPILLWAY_LET(series, job_of(results, {results.points[points.front()].configuration.series(),
                                           results.points[points.front()].kernel}));
     Launcher launcher(job.worker_command);
     SPILLWAY_LET(staged, stage(pool, launcher, series, gpu, stop));
@@ -27,10 +28,10 @@ Result<std::vector<HardwareCounts>> read_series(CompilePool& pool, NsightJob job
     job.preparation = std::move(preparation);
     for (const std::size_t index : points) {
         const Point& point = results.points[index];
-        series.options.cap = point.recipe.cap;
+        series.options.cap = point.configuration.cap;
         SPILLWAY_LET(build, point.build ? *point.build : compile_job(pool, series, stop));
         SPILLWAY_LET(launch, make_launch(build, staged.plan.call));
-        launch.call.shape.shared_bytes += point.recipe.padding_bytes;
+        launch.call.config.shared_bytes += point.configuration.padding_bytes;
         job.launches.push_back(std::move(launch));
     }
     return read_hardware_counts(job, stop);
@@ -50,7 +51,8 @@ Result<Counts> profile_job(CompilePool& pool, Launcher& launcher, const Job& job
                            const std::stop_token& stop) {
     SPILLWAY_LET(staged, stage(pool, launcher, job, gpu, stop));
     const auto& [build, kernel, plan, guesses, support] = staged;
-    SPILLWAY_LET(copy, make_counting_copy(pool.toolchain(), build, kernel, plan.call.shape, Depth::lines, stop));
+    SPILLWAY_LET(copy,
+                 make_counting_copy(pool.toolchain(), build, kernel, plan.call.config, ProfileLevel::lines, stop));
     SPILLWAY_LET(counts, count_launch(launcher, copy, build, kernel, plan, stop));
     if (const auto remark = disagreement(plan.work.flops, static_cast<double>(counts.flops())))
         counts.remarks.push_back(*remark);
@@ -62,7 +64,7 @@ std::vector<Finding> findings_on(const Inspection& inspection, const Gpu* gpu, c
                                  std::optional<MeasuredStep> step) {
     if (inspection.kernel == nullptr) return {};
     return findings_for({inspection.job.source, *inspection.build, *inspection.kernel, inspection.sass.get(),
-                         inspection.shape, inspection.plan.get(), gpu, counts, step, inspection.interface.get()});
+                         inspection.config, inspection.plan.get(), gpu, counts, step, inspection.interface.get()});
 }
 
 std::optional<MeasuredStep> measured_step(const Results& results, const Point& point) {
@@ -72,8 +74,8 @@ std::optional<MeasuredStep> measured_step(const Results& results, const Point& p
     if (!is_measured(point)) return std::nullopt;
     std::optional<MeasuredStep> step;
     for (const Point& other : results.points)
-        if (other.recipe.series() == point.recipe.series() && other.recipe.padding_bytes == 0 && is_measured(other) &&
-            other.occupancy->fraction > point.occupancy->fraction &&
+        if (other.configuration.series() == point.configuration.series() && other.configuration.padding_bytes == 0 &&
+            is_measured(other) && other.occupancy->fraction > point.occupancy->fraction &&
             (!step || other.resources->registers > step->step_registers))
             step = {point.times->median_ms, other.resources->registers, other.times->median_ms};
     return step;
@@ -87,7 +89,7 @@ std::string describe(const Counts& counts) {
     std::string text = fmt("{} FLOP", format_number(static_cast<double>(counts.flops())));
     if (!precisions.empty()) text += fmt(" ({})", precisions.size() == 1 ? precisions[0].name : listed(precisions));
     if (!counts.matrix_flops.empty()) text += ", of which " + listed(counts.matrix_flops);
-    text += fmt("; {} integer operations; {} loaded from global memory and {} stored, as threads asked.",
+    text += fmt("; {} integer operations; {} loaded from global memory and {} stored, as requested by threads.",
                 format_number(static_cast<double>(counts.integer_operations)), format_bytes(counts.global_load_bytes),
                 format_bytes(counts.global_store_bytes));
     if (!counts.not_understood.empty())
@@ -113,7 +115,8 @@ Result<> add_hardware_counts(CompilePool& pool, const std::vector<std::string>& 
     for (std::size_t i = 0; i < results.points.size(); ++i) {
         const Point& point = results.points[i];
         if (point.status != Status::ok || point.same_as) continue;
-        if (groups.empty() || results.points[groups.back().front()].recipe.series() != point.recipe.series())
+        if (groups.empty() ||
+            results.points[groups.back().front()].configuration.series() != point.configuration.series())
             groups.emplace_back();
         groups.back().push_back(i);
     }

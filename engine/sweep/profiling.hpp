@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "engine/profile/counts.hpp"
+#include "engine/instrument/counts.hpp"
+#include "engine/job/inspection.hpp"
 #include "engine/profile/findings.hpp"
-#include "engine/sweep/inspection.hpp"
-#include "engine/sweep/results.hpp"
+#include "engine/results/results.hpp"
 #include "engine/worker/launcher.hpp"
 
 namespace spillway {

@@ -15,7 +15,7 @@ bool can_resume(const Results& results) {
 Result<SweepRequest> resuming(SweepRequest request, std::shared_ptr<const Results> earlier) {
     if (!can_resume(*earlier))
         return bad_input(
-            fmt("There is nothing to resume: that sweep {}.", earlier->gpu ? "came to its end" : "launched nothing"));
+            fmt("There is nothing to resume: that sweep {}.", earlier->gpu ? "finished" : "launched nothing"));
     SPILLWAY_LET(gpu, request.gpu);
     if (gpu.name != earlier->gpu->name)
         return bad_input(fmt("That sweep ran on {}, and this GPU is {}. Choose the same kind, or sweep again.",
@@ -28,11 +28,11 @@ Result<SweepRequest> resuming(SweepRequest request, std::shared_ptr<const Result
 
     request.job.options = earlier->options;
     for (const Point& point : earlier->points)
-        if (!point.kernel.empty() && kernel_of_variant(experiment, point.recipe.variant).empty())
+        if (!point.kernel.empty() && kernel_of_variant(experiment, point.configuration.variant).empty())
             request.job.kernel = point.kernel;
     request.axes = {};
     for (const Point& point : earlier->points)
-        if (const auto& block = point.recipe.block; block && !std::ranges::contains(request.axes.blocks, *block))
+        if (const auto& block = point.configuration.block; block && !std::ranges::contains(request.axes.blocks, *block))
             request.axes.blocks.push_back(*block);
     if (!request.timeout_seconds) request.timeout_seconds = earlier->timing.timeout_seconds;
     request.cache = earlier->timing.cache;
@@ -40,22 +40,23 @@ Result<SweepRequest> resuming(SweepRequest request, std::shared_ptr<const Result
     return request;
 }
 
-std::vector<Recipe> programs_in(const Results& earlier) {
-    std::vector<Recipe> programs;
+std::vector<Configuration> programs_in(const Results& earlier) {
+    std::vector<Configuration> programs;
     for (const Point& point : earlier.points)
-        if (!std::ranges::contains(programs, point.recipe.program())) programs.push_back(point.recipe.program());
+        if (!std::ranges::contains(programs, point.configuration.program()))
+            programs.push_back(point.configuration.program());
     return programs;
 }
 
-std::vector<Recipe> points_in(const Results& earlier, const Recipe& series) {
-    std::vector<Recipe> points;
+std::vector<Configuration> points_in(const Results& earlier, const Configuration& series) {
+    std::vector<Configuration> points;
     for (const Point& point : earlier.points)
-        if (point.recipe.series() == series) points.push_back(point.recipe);
+        if (point.configuration.series() == series) points.push_back(point.configuration);
     return points;
 }
 
 std::optional<Outcome> outcome_in(const Results& earlier, const Point& point) {
-    const auto found = std::ranges::find(earlier.points, point.recipe, &Point::recipe);
+    const auto found = std::ranges::find(earlier.points, point.configuration, &Point::configuration);
     if (found == earlier.points.end() || found->code_hash != point.code_hash || found->status == Status::not_launched ||
         (found->status == Status::ok && !found->times))
         return std::nullopt;
@@ -70,7 +71,7 @@ Results cut_short(Results results, const std::string& cause) {
         if (std::exchange(point.is_pending, false)) point.cause = cause;
     };
     std::ranges::for_each(results.points, cut);
-    if (results.standing) cut(*results.standing);
+    if (results.default_point) cut(*results.default_point);
     results.cancelled = true;
     return results;
 }

@@ -12,8 +12,8 @@ namespace spillway {
 [[nodiscard]] Result<SweepRequest> resuming(SweepRequest request, std::shared_ptr<const Results> earlier);
 
 /// In place of those that the axes would give.
-[[nodiscard]] std::vector<Recipe> programs_in(const Results& earlier);
-[[nodiscard]] std::vector<Recipe> points_in(const Results& earlier, const Recipe& series);
+[[nodiscard]] std::vector<Configuration> programs_in(const Results& earlier);
+[[nodiscard]] std::vector<Configuration> points_in(const Results& earlier, const Configuration& series);
 
 /// What the earlier sweep found for this point, if it launched the very same code.
 [[nodiscard]] std::optional<Outcome> outcome_in(const Results& earlier, const Point& point);

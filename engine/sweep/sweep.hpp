@@ -1,8 +1,9 @@
 #pragma once
 
+#include "engine/job/job.hpp"
+#include "engine/results/results.hpp"
+#include "engine/results/results_change.hpp"
 #include "engine/sweep/axes.hpp"
-#include "engine/sweep/job.hpp"
-#include "engine/sweep/results.hpp"
 #include "engine/worker/launcher.hpp"
 
 namespace spillway {
@@ -15,13 +16,13 @@ struct SweepRequest {
     std::optional<CacheMode> cache;
     bool is_thorough = false;  // every point is measured alike
     bool is_bare =
-        false;  // only the points asked for are launched: nothing is counted, and the source as it stands is not added
+        false;  // only the points asked for are launched: nothing is counted, and the source as written is not added
     bool maps_spills = false;  // at the end, since it takes a disassembly of each build that has a stack frame
     std::shared_ptr<const Results> earlier;  // an unfinished sweep, whose points these are; see resuming.hpp
 };
 
-/// Called with the results so far, one call at a time, from any thread.
-using SweepObserver = std::function<void(const Results&)>;
+/// Called with each change, one call at a time, from any thread.
+using SweepObserver = std::function<void(const ResultsChange&)>;
 
 /// Compiles every point, as many at once as there are cores, and launches each as it becomes ready; those that
 /// might be the fastest are then timed in turn. Whatever goes wrong with one point marks that point. Stopping, or

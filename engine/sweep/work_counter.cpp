@@ -17,8 +17,8 @@ WorkCounter::WorkCounter(const Toolchain& toolchain, const std::vector<const Ser
         for (auto& [each, copy] : wanted)
             copy.set_value(done.stop_requested() || stop.stop_requested()
                                ? cancelled()
-                               : make_counting_copy(toolchain, *each->natural, *each->kernel, each->plan()->call.shape,
-                                                    Depth::totals, stop));
+                               : make_counting_copy(toolchain, *each->default_build, *each->kernel,
+                                                    each->plan()->call.config, ProfileLevel::totals, stop));
     });
 }
 
@@ -26,7 +26,7 @@ std::optional<SeriesCount> WorkCounter::count(Launcher& launcher, const Series& 
     auto copy = copies_.extract(&series);
     if (!copy) return std::nullopt;
     const auto counts = copy.mapped().get().and_then([&](const CountingCopy& made) {
-        return count_launch(launcher, made, *series.natural, *series.kernel, *series.plan(), stop_);
+        return count_launch(launcher, made, *series.default_build, *series.kernel, *series.plan(), stop_);
     });
     const Work& declared = series.plan()->work;
     if (!counts) {
@@ -46,11 +46,12 @@ std::optional<SeriesCount> WorkCounter::count(Launcher& launcher, const Series& 
     return count;
 }
 
-void record_count(Results& results, const Series& series, const SeriesCount& count) {
+void record_count(Results& results, std::span<const std::size_t> points, const SeriesCount& count) {
     for (const std::string& remark : count.remarks)
         if (!std::ranges::contains(results.remarks, remark)) results.remarks.push_back(remark);
-    for (Point& point : results.points) {
-        if (point.recipe.series() != series.recipe || !count.work) continue;
+    if (!count.work) return;
+    for (const std::size_t index : points) {
+        Point& point = results.points[index];
         point.counted = count.work;
         point.flops_are_counted = !point.work.flops && count.work->flops > 0;
         if (point.flops_are_counted) point.work.flops = count.work->flops;

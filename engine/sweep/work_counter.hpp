@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "engine/profile/counting.hpp"
-#include "engine/sweep/groundwork.hpp"
+#include "engine/sweep/sweep_plan.hpp"
 
 namespace spillway {
 
@@ -32,7 +32,7 @@ private:
     std::jthread maker_;
 };
 
-/// Gives the points of the series the counted work, and its FLOP where none are declared.
-void record_count(Results& results, const Series& series, const SeriesCount& count);
+/// Gives the points of a series the counted work, and its FLOP where none are declared.
+void record_count(Results& results, std::span<const std::size_t> points, const SeriesCount& count);
 
 }  // namespace spillway

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/base/process.hpp"
+#include "engine/system/process.hpp"
 #include "engine/worker/protocol.hpp"
 
 namespace spillway {
@@ -10,7 +10,7 @@ template <class Answer>
     SPILLWAY_TRY(reply);
     if (auto* answer = std::get_if<Answer>(&*reply)) return std::move(*answer);
     if (auto* error = std::get_if<Error>(&*reply)) return std::unexpected(*error);
-    return fail(ErrorKind::failed, "The worker answered another question than it was asked.");
+    return fail(ErrorKind::failed, "The worker sent an unexpected reply.");
 }
 
 /// The way to one worker process, here or on a server, which is started on first use. It is killed when a call is

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/base/log.hpp"
 #include "engine/base/text.hpp"
 #include "engine/compile/cubin.hpp"
 #include "engine/compile/diagnostics.hpp"
@@ -50,10 +51,15 @@ Result<Answer> CompilePool::cached(const CompileJob& job, Product product, const
     if (const auto payload = cache_.find(key)) {
         auto known = answer_in<Traced<Answer>>(decode_reply(*payload));
         if (known && are_unchanged(known->dependencies)) {
+            SPILLWAY_LOG(cache, "hit for {}", job.source.path.string());
             note_read(known->dependencies);
             return std::move(known->value);
         }
     }
+    SPILLWAY_LOG(cache, "miss for {}", job.source.path.string());
+    SPILLWAY_LOG(compile, "{} {} for {}, {}: {}", compiler_names[job.options.compiler], job.source.path.string(),
+                 job.options.arch.name(), product == Product::cubin ? "cubin" : "parameter types",
+                 join(code_flags(job.options, job.options.compiler), " ") + " " + to_string(job.options.defines));
     ++compiles_run_;
     auto reply = compilers_.compile(job, product, stop);
     const auto* traced = reply ? std::get_if<Traced<Answer>>(&*reply) : nullptr;

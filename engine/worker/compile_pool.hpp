@@ -5,7 +5,7 @@
 #include <mutex>
 #include <set>
 
-#include "engine/base/cache.hpp"
+#include "engine/system/cache.hpp"
 #include "engine/worker/compilers.hpp"
 
 namespace spillway {

@@ -26,23 +26,23 @@ private:
         Product product = Product::cubin;
         bool operator==(const Headers&) const = default;
     };
-    struct Seat {
+    struct WorkerSlot {
         Worker worker;
         Headers headers;
         std::optional<std::stop_token> job;  // while it is taken
     };
-    using Seats = std::list<Seat>;
+    using WorkerSlots = std::list<WorkerSlot>;
 
     /// The seat's headers are the wanted ones, or none if too many workers are precompiling already.
-    [[nodiscard]] Seats::iterator take(Headers wanted, const std::stop_token& stop);
-    void give_back(Seats::iterator seat);
-    [[nodiscard]] Result<Reply> ask(Seat& seat, const Request& request, const std::stop_token& stop) const;
+    [[nodiscard]] WorkerSlots::iterator take(Headers wanted, const std::stop_token& stop);
+    void give_back(WorkerSlots::iterator slot);
+    [[nodiscard]] Result<Reply> ask(WorkerSlot& slot, const Request& request, const std::stop_token& stop) const;
 
     std::vector<std::string> worker_command_;
     Seconds limit_;
     std::mutex mutex_;
     std::condition_variable_any given_back_;
-    Seats seats_;  // the one that was given back last comes first
+    WorkerSlots slots_;  // the one that was given back last comes first
 };
 
 }  // namespace spillway

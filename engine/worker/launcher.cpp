@@ -17,7 +17,7 @@ bool spoils_context(Status status) {
 
 Trial untimed(Trial trial) {
     trial.timing.samples = 0;
-    trial.glance.reset();
+    trial.initial.reset();
     return trial;
 }
 
@@ -34,7 +34,7 @@ Result<std::uint64_t> Launcher::open(int device, const std::stop_token& stop) {
 
 void Launcher::prepare(Preparation preparation, std::optional<Trial> reference) {
     preparation_ = std::move(preparation);
-    baseline_ = std::move(reference).transform(untimed);
+    reference_ = std::move(reference).transform(untimed);
     is_prepared_ = false;
 }
 
@@ -47,8 +47,8 @@ Result<Outcome> Launcher::make_ready(const Timing& timing, const std::stop_token
     is_prepared_ = false;
     remarks_.clear();
     SPILLWAY_TRY(worker_->call<Done>(preparation_, limit_for(timing), stop));
-    if (baseline_) {
-        SPILLWAY_LET(replayed, send(*baseline_, stop));
+    if (reference_) {
+        SPILLWAY_LET(replayed, send(*reference_, stop));
         if (replayed.status != Status::ok)
             return Outcome{.status = replayed.status,
                            .cause = "In the kernel that it is compared with: " + replayed.cause};
@@ -62,7 +62,7 @@ Result<Outcome> Launcher::prepare_and_launch(const Trial& trial, const std::stop
     SPILLWAY_LET(ready, make_ready(trial.timing, stop));
     if (ready.status != Status::ok) return ready;
     SPILLWAY_LET(outcome, send(trial, stop));
-    if (outcome.is_baseline) baseline_ = untimed(trial);
+    if (outcome.is_reference) reference_ = untimed(trial);
     outcome.remarks.insert(outcome.remarks.end(), remarks_.begin(), remarks_.end());
     remarks_.clear();
     return std::move(outcome);

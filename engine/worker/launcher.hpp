@@ -5,7 +5,7 @@
 namespace spillway {
 
 /// Launches through one worker. After a fault or a time-out it replaces the worker, and before the next launch
-/// makes the buffers and the baseline again. One thread at a time may use it.
+/// makes the buffers and the reference again. One thread at a time may use it.
 class Launcher {
 public:
     explicit Launcher(std::vector<std::string> worker_command = local_worker_command())
@@ -19,7 +19,7 @@ public:
     /// Gives the GPU's free memory.
     [[nodiscard]] Result<std::uint64_t> open(int device, const std::stop_token& stop = {});
 
-    /// Starts a series of launches. If there is a reference, its output is the baseline.
+    /// Starts a series of launches. If there is a reference, its output is the reference.
     void prepare(Preparation preparation, std::optional<Trial> reference = {});
     [[nodiscard]] Outcome launch(const Trial& trial, const std::stop_token& stop = {});
     [[nodiscard]] Result<RoundTimes> time(const Round& round, const std::stop_token& stop = {});
@@ -30,7 +30,7 @@ public:
     void quit(const std::stop_token& stop = {});
 
 private:
-    /// Gives the outcome of the baseline, if it had to be launched again.
+    /// Gives the outcome of the reference, if it had to be launched again.
     [[nodiscard]] Result<Outcome> make_ready(const Timing& timing, const std::stop_token& stop);
     template <class Answer>
     [[nodiscard]] Result<Answer> ask_when_ready(const Request& request, const Timing& timing,
@@ -40,8 +40,8 @@ private:
 
     std::unique_ptr<Channel> worker_;
     Request preparation_;
-    std::optional<Trial> baseline_;
-    std::vector<std::string> remarks_;  // on the baseline, until a launch has passed them on
+    std::optional<Trial> reference_;
+    std::vector<std::string> remarks_;  // on the reference, until a launch has passed them on
     bool is_prepared_ = false;
 };
 

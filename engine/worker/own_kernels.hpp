@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/launch/gpu.hpp"
+#include "engine/device/gpu.hpp"
 #include "engine/worker/compile_pool.hpp"
 
 namespace spillway {

@@ -4,7 +4,8 @@
 
 #include "engine/compile/backend.hpp"
 #include "engine/compile/build.hpp"
-#include "engine/launch/gpu.hpp"
+#include "engine/device/gpu.hpp"
+#include "engine/launch/spec.hpp"
 
 /// What a worker can be asked. Each request gets one reply: the type beside it, or an `Error`.
 namespace spillway {

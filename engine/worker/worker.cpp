@@ -1,5 +1,7 @@
 #include "engine/worker/worker.hpp"
 
+#include <csignal>
+
 #include "engine/base/text.hpp"
 #include "engine/worker/frame.hpp"
 
@@ -19,6 +21,7 @@ Result<Reply> Worker::exchange(const Request& request, Seconds limit, const std:
 Result<std::string> Worker::exchange_bytes(std::string_view request, Seconds limit, const std::stop_token& stop,
                                            OnStop on_stop) {
     if (stop.stop_requested()) return cancelled();
+    was_killed_ = false;
     SPILLWAY_LET(frame, make_frame(request));
     const auto converse = [&]() -> Result<std::string> {
         if (owes_reply()) SPILLWAY_TRY(receive(limit, stop, on_stop));
@@ -72,6 +75,7 @@ Result<std::string> Worker::receive(Seconds limit, const std::stop_token& stop, 
 std::unexpected<Error> Worker::died() {
     constexpr std::size_t shown = 500;
     const int status = running_->process.exit_status();
+    was_killed_ = status == 128 + SIGKILL || status == 128 + SIGTERM;
     const std::string log = read_file(running_->scratch.path() / "errors").value_or("");
     const auto last_words = trim(std::string_view(log).substr(log.size() - std::min(log.size(), shown)));
     return fail(ErrorKind::failed, fmt("The worker ended unexpectedly ({}){}{}",

@@ -31,6 +31,8 @@ public:
     /// The next call waits for that reply, and drops it.
     [[nodiscard]] bool owes_reply() const { return running_ && running_->owes_reply; }
     [[nodiscard]] bool is_running() const override { return running_ != nullptr; }
+    /// Whether its last death came from outside, by SIGKILL or SIGTERM.
+    [[nodiscard]] bool was_killed() const { return was_killed_; }
     void kill() override { running_.reset(); }
     /// Does not wait, so that many can end at once.
     void start_to_kill() const;
@@ -49,6 +51,7 @@ private:
 
     std::vector<std::string> command_;
     std::unique_ptr<Running> running_;
+    bool was_killed_ = false;
 };
 
 }  // namespace spillway

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/sweep/measures.hpp"
+#include "engine/results/measures.hpp"
 
 namespace spillway::gui {
 
@@ -39,7 +39,7 @@ struct Mark {
     bool spills = false;
     bool is_wrong = false;  // its output was
     bool is_best = false;
-    bool is_throttled = false;
+    bool is_padded = false;
 };
 
 enum class Stroke { solid, dashed, faint, ghost };

@@ -9,7 +9,7 @@
 #include <cmath>
 
 #include "gui/charts/axis_scale.hpp"
-#include "gui/qt_text.hpp"
+#include "gui/common/qt_text.hpp"
 
 namespace spillway::gui {
 namespace {

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "engine/base/text.hpp"
-#include "gui/qt_text.hpp"
+#include "gui/common/qt_text.hpp"
 
 namespace spillway::gui {
 namespace {

@@ -26,17 +26,18 @@ std::string cell_text(const Point& point, std::optional<double> value) {
 }  // namespace
 
 ChartData heat_chart(const Results& results, Measure measure) {
-    const auto has = [&](const auto& part) { return std::ranges::any_of(results.points, part, &Point::recipe); };
-    const bool by_block = has([](const Recipe& recipe) { return recipe.block.has_value(); });
-    const bool rows_have_caps = by_block && has([](const Recipe& recipe) { return recipe.cap.has_value(); });
+    const auto has = [&](const auto& part) { return std::ranges::any_of(results.points, part, &Point::configuration); };
+    const bool by_block = has([](const Configuration& configuration) { return configuration.block.has_value(); });
+    const bool rows_have_caps =
+        by_block && has([](const Configuration& configuration) { return configuration.cap.has_value(); });
 
     std::vector<std::size_t> shown;
     for (std::size_t i = 0; i < results.points.size(); ++i)
-        if (results.points[i].recipe.padding_bytes == 0) shown.push_back(i);
+        if (results.points[i].configuration.padding_bytes == 0) shown.push_back(i);
     HeatMap map{.column_title = axis_title(by_block ? Measure::block : Measure::cap)};
     std::vector<Cap> caps;
     for (const std::size_t i : by_block ? std::vector<std::size_t>() : shown)
-        caps.push_back(results.points[i].recipe.cap);
+        caps.push_back(results.points[i].configuration.cap);
     std::ranges::sort(caps, {}, cap_rank);
     for (const Cap cap : caps) place_of(map.columns, to_string(cap));
 
@@ -44,14 +45,14 @@ ChartData heat_chart(const Results& results, Measure measure) {
     std::vector<double> values;
     for (const std::size_t i : shown) {
         const Point& point = results.points[i];
-        const Recipe& recipe = point.recipe;
+        const Configuration& configuration = point.configuration;
         const bool is_sound = point.status == Status::ok || point.status == Status::not_launched;
         HeatCell& cell =
             map.cells.emplace_back(mark_for(results, i, best), is_sound ? value_of(point, measure) : std::nullopt);
-        Recipe row = recipe.program();
-        row.cap = recipe.cap;
-        cell.mark.x =
-            place_of(map.columns, by_block ? to_string(recipe.block.value_or(Dim3{})) : to_string(recipe.cap));
+        Configuration row = configuration.program();
+        row.cap = configuration.cap;
+        cell.mark.x = place_of(
+            map.columns, by_block ? to_string(configuration.block.value_or(Dim3{})) : to_string(configuration.cap));
         cell.mark.y = place_of(map.rows, rows_have_caps               ? label_of(row)
                                          : program_label(row).empty() ? "as it is"
                                                                       : program_label(row));

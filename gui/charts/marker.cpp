@@ -44,7 +44,7 @@ void draw_marker(QPainter& painter, QPointF at, const Mark& mark, const Colours&
         for (const double slope : {-1, 1})
             painter.drawLine(at - QPointF(radius, slope * radius), at + QPointF(radius, slope * radius));
     } else {
-        draw_shape(painter, at, mark.series, mark.is_throttled ? radius / 2 : radius);
+        draw_shape(painter, at, mark.series, mark.is_padded ? radius / 2 : radius);
     }
     if (!mark.is_best) return;
     painter.setPen(QPen(colours.text, 1.5));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gui/charts/chart_data.hpp"
-#include "gui/theme.hpp"
+#include "gui/common/theme.hpp"
 
 class QPainter;
 

@@ -1,7 +1,7 @@
 #include "gui/charts/occupancy_chart.hpp"
 
 #include "engine/base/text.hpp"
-#include "engine/occupancy/steps.hpp"
+#include "engine/device/occupancy_steps.hpp"
 
 namespace spillway::gui {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/occupancy/occupancy.hpp"
+#include "engine/device/occupancy.hpp"
 #include "gui/charts/chart_data.hpp"
 
 namespace spillway::gui {

@@ -12,7 +12,7 @@
 
 #include "gui/charts/axis_scale.hpp"
 #include "gui/charts/label_layout.hpp"
-#include "gui/qt_text.hpp"
+#include "gui/common/qt_text.hpp"
 
 namespace spillway::gui {
 namespace {
@@ -196,7 +196,7 @@ void Plot::paint(QPainter* painter, const QStyleOptionGraphicsItem*, QWidget*) {
             painter->setBrush(with_alpha(style_.colours.accent, 80));
             painter->drawEllipse(at, 13, 13);
         }
-        if (!mark.is_throttled) draw_spread(*painter, mark);
+        if (!mark.is_padded) draw_spread(*painter, mark);
         if (!labels_[i]) continue;
         painter->setPen(QPen(style_.colours.faint_text, 0.9));
         if (const QLineF line = leader(*labels_[i], at); line.length() > marker_radius(mark) + 10)

@@ -6,13 +6,13 @@
 
 namespace spillway::gui {
 
-SeriesNames::SeriesNames(const Results& results, std::string (*label)(const Recipe&)) : name_of(label) {
+SeriesNames::SeriesNames(const Results& results, std::string (*label)(const Configuration&)) : name_of(label) {
     for (const Point& point : results.points)
-        if (index_of(point) == names.size()) names.push_back(name_of(point.recipe));
+        if (index_of(point) == names.size()) names.push_back(name_of(point.configuration));
 }
 
 std::size_t SeriesNames::index_of(const Point& point) const {
-    return std::ranges::find(names, name_of(point.recipe)) - names.begin();
+    return std::ranges::find(names, name_of(point.configuration)) - names.begin();
 }
 
 Mark mark_for(const Results& results, std::size_t point, std::optional<std::size_t> best) {
@@ -22,7 +22,7 @@ Mark mark_for(const Results& results, std::size_t point, std::optional<std::size
             .spills = shown.resources && shown.resources->spills(),
             .is_wrong = shown.status == Status::mismatch,
             .is_best = point == best,
-            .is_throttled = shown.recipe.padding_bytes > 0};
+            .is_padded = shown.configuration.padding_bytes > 0};
 }
 
 void add_or_merge(std::vector<Mark>& marks, Mark mark, const Results& results) {
@@ -52,44 +52,8 @@ std::vector<LegendEntry> legend_for(const SeriesNames& series, const std::vector
     if (has(&Mark::is_wrong)) entries.push_back({Mark{.is_wrong = true}, "wrong output"});
     if (has(&Mark::is_best)) entries.push_back({Mark{.is_best = true}, "fastest"});
     if (has([](const Mark& mark) { return !mark.label.empty(); })) entries.push_back({{}, "labels: registers"});
-    if (has(&Mark::is_throttled)) entries.push_back({{}, "small: same code, unused shared memory (so less L1)"});
+    if (has(&Mark::is_padded)) entries.push_back({{}, "small: same code, shared memory padding (so less L1)"});
     return entries;
-}
-
-std::string in_sentence(Measure measure) {
-    return measure == Measure::gflops || measure == Measure::gbps ? title_of(measure) : lower_case(title_of(measure));
-}
-
-std::string point_details(const Point& point) {
-    std::vector<std::string> lines{label_of(point.recipe)};
-    if (point.resources) {
-        const Frame& frame = point.resources->frame;
-        lines.push_back(fmt("{} registers; stack {}",
-                            point.resources->marked(std::to_string(point.resources->registers)),
-                            format_bytes(frame.stack_bytes)));
-        if (frame.spills())
-            lines.push_back(fmt("Spills: stores {}, loads {}", format_spill(frame.spill_store_bytes),
-                                format_spill(frame.spill_load_bytes)));
-        for (const Callee& callee : point.resources->callees)
-            if (callee.frame.spills())
-                lines.push_back(
-                    fmt("Spills in {}: stores {}", callee.name, format_spill(callee.frame.spill_store_bytes)));
-    }
-    if (point.occupancy)
-        lines.push_back(fmt("Occupancy {}, limited by {}", format_percent(point.occupancy->fraction),
-                            describe(point.occupancy->limiters)));
-    if (point.times)
-        lines.push_back(fmt("{} ms, the median of {}; quartiles {} and {}", format_number(point.times->median_ms),
-                            point.times->samples_ms.size(), format_number(point.times->lower_quartile_ms),
-                            format_number(point.times->upper_quartile_ms)));
-    for (const Measure rate : {Measure::gflops, Measure::gbps, Measure::items})
-        if (const auto value = value_of(point, rate)) lines.push_back(format_number(*value) + " " + in_sentence(rate));
-    if (const auto achieved = value_of(point, Measure::achieved_occupancy))
-        lines.push_back(fmt("Achieved occupancy {:.1f}%", *achieved));
-    if (const auto megabytes = value_of(point, Measure::dram))
-        lines.push_back(fmt("{} MB of DRAM traffic", format_number(*megabytes)));
-    if (const auto comments = comments_on(point); !comments.empty()) lines.push_back(comments);
-    return join(lines, "\n");
 }
 
 }  // namespace spillway::gui

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/report/point_details.hpp"
 #include "gui/charts/chart_data.hpp"
 
 namespace spillway::gui {
@@ -8,10 +9,10 @@ namespace spillway::gui {
 
 /// The names of the series, in the order of their first points.
 struct SeriesNames {
-    SeriesNames(const Results& results, std::string (*label)(const Recipe&));
+    SeriesNames(const Results& results, std::string (*label)(const Configuration&));
     [[nodiscard]] std::size_t index_of(const Point& point) const;
 
-    std::string (*name_of)(const Recipe&);
+    std::string (*name_of)(const Configuration&);
     std::vector<std::string> names;
 };
 
@@ -22,11 +23,5 @@ struct SeriesNames {
 void add_or_merge(std::vector<Mark>& marks, Mark mark, const Results& results);
 
 [[nodiscard]] std::vector<LegendEntry> legend_for(const SeriesNames& series, const std::vector<Panel>& panels);
-
-/// All that is known of a point, a fact to a line.
-[[nodiscard]] std::string point_details(const Point& point);
-
-/// "occupancy", "GFLOP/s".
-[[nodiscard]] std::string in_sentence(Measure measure);
 
 }  // namespace spillway::gui

@@ -37,8 +37,9 @@ ChartData roofline_chart(const Results& results) {
     });
     const SeriesNames series(results, series_label);
     const auto best = best_point(results);
-    Panel panel{{has_dram ? "FLOP a byte of DRAM traffic" : "FLOP a byte asked of global memory", Ticks::logarithmic},
-                {"GFLOP/s", Ticks::logarithmic}};
+    Panel panel{
+        {has_dram ? "FLOP per byte of DRAM traffic" : "FLOP per byte requested from global memory", Ticks::logarithmic},
+        {"GFLOP/s", Ticks::logarithmic}};
     for (std::size_t i = 0; i < results.points.size(); ++i) {
         const Point& point = results.points[i];
         const auto gflops = value_of(point, Measure::gflops);
@@ -50,7 +51,7 @@ ChartData roofline_chart(const Results& results) {
         mark.x = std::log10(*point.work.flops / bytes);
         mark.y = std::log10(*gflops);
         mark.details += fmt("\n{} FLOP a byte", format_number(*point.work.flops / bytes));
-        if (!mark.is_throttled) mark.label = std::to_string(point.resources->registers);
+        if (!mark.is_padded) mark.label = std::to_string(point.resources->registers);
         add_or_merge(panel.marks, std::move(mark), results);
     }
 
@@ -61,7 +62,7 @@ ChartData roofline_chart(const Results& results) {
     if (results.ceilings)
         add_roofs(data, *results.ceilings);
     else
-        data.legend.push_back({{}, "the roofs of this GPU were not measured"});
+        data.legend.push_back({{}, "this GPU's peak rates were not measured"});
     return data;
 }
 

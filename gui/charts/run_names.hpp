@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/sweep/results.hpp"
+#include "engine/results/results.hpp"
 
 namespace spillway::gui {
 

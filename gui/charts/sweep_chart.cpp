@@ -6,7 +6,7 @@
 #include <ranges>
 
 #include "engine/base/text.hpp"
-#include "engine/sweep/verdict.hpp"
+#include "engine/results/verdict.hpp"
 #include "gui/charts/heat_chart.hpp"
 #include "gui/charts/point_marks.hpp"
 #include "gui/charts/roofline_chart.hpp"
@@ -19,7 +19,8 @@ double place_for_no_cap(const std::vector<const Results*>& runs) {
     int largest = 0;
     for (const Results* run : runs)
         for (const Point& point : run->points)
-            largest = std::max(largest, point.recipe.cap.value_or(point.resources.value_or(Resources{}).registers));
+            largest =
+                std::max(largest, point.configuration.cap.value_or(point.resources.value_or(Resources{}).registers));
     return (largest * 1.25) + 4;
 }
 
@@ -36,14 +37,14 @@ Curve curve_through(const Panel& panel, Curve curve, Measure y, const std::funct
 }
 
 void add_curves(Panel& panel, const Results& results, std::size_t series, Measure y) {
-    panel.curves.push_back(curve_through(panel, {series}, y, [](const Mark& mark) { return !mark.is_throttled; }));
+    panel.curves.push_back(curve_through(panel, {series}, y, [](const Mark& mark) { return !mark.is_padded; }));
     const auto throttled =
-        std::ranges::find_if(panel.marks, [&](const Mark& mark) { return mark.series == series && mark.is_throttled; });
+        std::ranges::find_if(panel.marks, [&](const Mark& mark) { return mark.series == series && mark.is_padded; });
     if (throttled == panel.marks.end()) return;
-    const Cap cap = results.points[throttled->points.front()].recipe.cap;
+    const Cap cap = results.points[throttled->points.front()].configuration.cap;
     panel.curves.push_back(curve_through(panel, {series, Stroke::dashed}, y, [&](const Mark& mark) {
         return std::ranges::contains(mark.points, cap,
-                                     [&](std::size_t point) { return results.points[point].recipe.cap; });
+                                     [&](std::size_t point) { return results.points[point].configuration.cap; });
     }));
 }
 
@@ -54,13 +55,13 @@ Panel make_panel(const Results& results, const SeriesNames& series, Measure x, M
     for (std::size_t i = 0; i < results.points.size(); ++i) {
         const Point& point = results.points[i];
         const auto position = [&](Axis& axis, Measure measure) {
-            if (measure == Measure::cap && !point.recipe.cap) return axis.no_cap_at = no_cap_at;
+            if (measure == Measure::cap && !point.configuration.cap) return axis.no_cap_at = no_cap_at;
             return value_of(point, measure);
         };
         const auto at_x = position(panel.x, x);
         const auto at_y = position(panel.y, y);
-        const bool has_place =
-            point.recipe.padding_bytes == 0 || panel.x.ticks == Ticks::percent || panel.y.ticks == Ticks::percent;
+        const bool has_place = point.configuration.padding_bytes == 0 || panel.x.ticks == Ticks::percent ||
+                               panel.y.ticks == Ticks::percent;
         if (!at_x || !at_y || !point.resources || !has_place) continue;
         Mark mark = mark_for(results, i, best);
         mark.series = series.index_of(point);
@@ -68,7 +69,7 @@ Panel make_panel(const Results& results, const SeriesNames& series, Measure x, M
         mark.y = *at_y;
         mark.x_spread = spread_of(point, x);
         mark.y_spread = spread_of(point, y);
-        if (labelled && !mark.is_throttled) mark.label = std::to_string(point.resources->registers);
+        if (labelled && !mark.is_padded) mark.label = std::to_string(point.resources->registers);
         add_or_merge(panel.marks, std::move(mark), results);
     }
     for (std::size_t i = 0; i < series.names.size(); ++i) add_curves(panel, results, i, y);
@@ -78,7 +79,7 @@ Panel make_panel(const Results& results, const SeriesNames& series, Measure x, M
 template <class Part>
 bool varies(const Results& results, const Part& part_of) {
     return std::ranges::any_of(results.points, [&](const Point& point) {
-        return std::invoke(part_of, point.recipe) != std::invoke(part_of, results.points.front().recipe);
+        return std::invoke(part_of, point.configuration) != std::invoke(part_of, results.points.front().configuration);
     });
 }
 
@@ -139,13 +140,14 @@ ChartData chart_of_kind(const Results& results, const Axes& axes) {
     if (axes.kind == ChartKind::roofline) return roofline_chart(results);
     const bool has_times = std::ranges::any_of(
         results.points, [&](const Point& point) { return point.times || (results.gpu && point.is_pending); });
-    const bool has_blocks = varies(results, &Recipe::block);
-    const bool is_crossed = has_blocks && (varies(results, &Recipe::cap) || varies(results, &Recipe::program));
+    const bool has_blocks = varies(results, &Configuration::block);
+    const bool is_crossed =
+        has_blocks && (varies(results, &Configuration::cap) || varies(results, &Configuration::program));
     if (axes.kind == ChartKind::heat_map ||
         (axes.kind == ChartKind::usual && is_crossed && !axes.x && runs.size() == 1))
         return heat_chart(results, axes.y.value_or(has_times ? rate_of(results) : Measure::occupancy));
 
-    const bool blocks_lead = has_blocks && (!varies(results, &Recipe::cap) || axes.kind == ChartKind::lines);
+    const bool blocks_lead = has_blocks && (!varies(results, &Configuration::cap) || axes.kind == ChartKind::lines);
     const Measure x = axes.x.value_or(blocks_lead ? Measure::block : has_times ? Measure::occupancy : Measure::cap);
     SeriesNames series(results, x == Measure::block || !is_crossed ? program_label : series_label);
     const bool is_one_panel = has_times || axes.y;

@@ -9,9 +9,9 @@
 #include <ranges>
 
 #include "engine/base/text.hpp"
+#include "gui/common/qt_text.hpp"
+#include "gui/common/theme.hpp"
 #include "gui/editor/text_edits.hpp"
-#include "gui/qt_text.hpp"
-#include "gui/theme.hpp"
 
 namespace spillway::gui {
 namespace {
@@ -293,9 +293,10 @@ bool CodeEditor::eventFilter(QObject* watched, QEvent* event) {
     return true;
 }
 
-bool CodeEditor::canInsertFromMimeData(const QMimeData* offer) const {
+bool CodeEditor::canInsertFromMimeData(const QMimeData* recommendation) const {
     // A dropped file is for the window to open.
-    return std::ranges::none_of(offer->urls(), &QUrl::isLocalFile) && QPlainTextEdit::canInsertFromMimeData(offer);
+    return std::ranges::none_of(recommendation->urls(), &QUrl::isLocalFile) &&
+           QPlainTextEdit::canInsertFromMimeData(recommendation);
 }
 
 }  // namespace spillway::gui

@@ -44,7 +44,7 @@ protected:
     void wheelEvent(QWheelEvent* event) override;
     bool viewportEvent(QEvent* event) override;
     bool eventFilter(QObject* watched, QEvent* event) override;
-    [[nodiscard]] bool canInsertFromMimeData(const QMimeData* offer) const override;
+    [[nodiscard]] bool canInsertFromMimeData(const QMimeData* recommendation) const override;
 
 private:
     struct Underline {

@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "gui/model/document.hpp"
+#include "gui/session/document.hpp"
 
 class QLabel;
 

@@ -6,7 +6,7 @@
 #include <QLineEdit>
 #include <QPlainTextEdit>
 
-#include "gui/widgets.hpp"
+#include "gui/common/widgets.hpp"
 
 namespace spillway::gui {
 

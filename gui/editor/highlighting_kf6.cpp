@@ -12,8 +12,8 @@
 #include <KSyntaxHighlighting/State>
 #include <KSyntaxHighlighting/Theme>
 
+#include "gui/common/theme.hpp"
 #include "gui/editor/highlighting.hpp"
-#include "gui/theme.hpp"
 
 namespace spillway::gui {
 namespace {

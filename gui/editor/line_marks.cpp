@@ -24,11 +24,12 @@ std::string details_of(const LineCounts& line) {
     std::vector<std::string> facts{fmt("Executed {} times by threads; {} instructions by warps.",
                                        format_number(static_cast<double>(line.executions)),
                                        format_number(static_cast<double>(line.warp_instructions)))};
-    if (const auto lanes = line.active_lanes()) facts.push_back(fmt("{:.1f} of 32 lanes are active.", *lanes));
+    if (const auto lanes = line.active_lanes())
+        facts.push_back(fmt("{:.1f} of a warp's 32 threads are active.", *lanes));
     if (const auto degree = line.shared.ratio())
-        facts.push_back(fmt("Shared memory: conflict degree {:.1f}.", *degree));
+        facts.push_back(fmt("Shared memory: {:.1f}-way bank conflicts.", *degree));
     if (const auto ratio = line.global.ratio())
-        facts.push_back(fmt("Global memory: {:.1f} times the fewest sectors.", *ratio));
+        facts.push_back(fmt("Global memory: {:.1f} times the ideal number of sectors.", *ratio));
     return join(facts, "\n");
 }
 

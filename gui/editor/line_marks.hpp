@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/sweep/inspection.hpp"
-#include "gui/model/profiler.hpp"
+#include "engine/job/inspection.hpp"
+#include "gui/session/profiler.hpp"
 
 namespace spillway::gui {
 

@@ -6,9 +6,9 @@
 
 #include "engine/base/text.hpp"
 #include "engine/source/repairs.hpp"
+#include "gui/common/qt_text.hpp"
+#include "gui/common/widgets.hpp"
 #include "gui/editor/disk_bar.hpp"
-#include "gui/qt_text.hpp"
-#include "gui/widgets.hpp"
 
 namespace spillway::gui {
 SourcePane::SourcePane(Workbench& bench, Document& document)
@@ -53,7 +53,7 @@ void SourcePane::show_marks() {
     if (const decltype(marked_) wanted{shown.ptx, shown.sass, shown.pressure};
         std::exchange(marked_, wanted) != wanted) {
         if (shown.ptx == nullptr || !shown.sass) marks_ = {};
-        marker_.start([this, shown, file = file_](const std::stop_token&, const Lane::Post& post) {
+        marker_.start([this, shown, file = file_](const std::stop_token&, const JobRunner::Post& post) {
             post([this, made = marks_of(shown, file)] {
                 marks_ = made;
                 show_marks();

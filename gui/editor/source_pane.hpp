@@ -2,7 +2,7 @@
 
 #include "gui/editor/code_editor.hpp"
 #include "gui/editor/find_bar.hpp"
-#include "gui/model/workbench.hpp"
+#include "gui/session/workbench.hpp"
 
 class QListWidget;
 class QAbstractButton;
@@ -41,7 +41,7 @@ private:
     QAbstractButton* repair_;
     LineMarks marks_;
     std::vector<std::shared_ptr<const void>> marked_;  // what they were asked for
-    Lane marker_;                                      // a long listing takes too long for the GUI thread
+    JobRunner marker_;                                 // a long listing takes too long for the GUI thread
     std::vector<Diagnostic> listed_;
     std::shared_ptr<const Build> listed_for_;
 };

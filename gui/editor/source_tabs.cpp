@@ -5,8 +5,8 @@
 #include <QStackedWidget>
 #include <QTabBar>
 
-#include "gui/qt_text.hpp"
-#include "gui/widgets.hpp"
+#include "gui/common/qt_text.hpp"
+#include "gui/common/widgets.hpp"
 
 namespace spillway::gui {
 

@@ -6,8 +6,8 @@
 #include "engine/base/text.hpp"
 #include "engine/listing/local_memory.hpp"
 #include "engine/listing/opcodes.hpp"
-#include "gui/qt_text.hpp"
-#include "gui/theme.hpp"
+#include "gui/common/qt_text.hpp"
+#include "gui/common/theme.hpp"
 
 namespace spillway::gui {
 namespace {

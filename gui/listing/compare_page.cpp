@@ -7,16 +7,16 @@
 #include <QLabel>
 
 #include "engine/base/text.hpp"
-#include "gui/qt_text.hpp"
-#include "gui/theme.hpp"
-#include "gui/widgets.hpp"
+#include "gui/common/qt_text.hpp"
+#include "gui/common/theme.hpp"
+#include "gui/common/widgets.hpp"
 
 namespace spillway::gui {
 namespace {
 
 std::string in_words(const std::vector<Change>& changes, const Alignment* alignment) {
     std::vector<std::string> parts;
-    if (changes.size() == 1) parts.emplace_back("the same counts");
+    if (changes.size() == 1) parts.emplace_back("the same resource usage");
     for (const auto& [name, before, after, difference] : changes)
         parts.push_back(before == after && difference.empty() ? fmt("{} {}", name, after)
                                                               : fmt("{} {} \u2192 {}{}", name, before, after,
@@ -41,7 +41,7 @@ ComparePage::ComparePage(Workbench& bench)
       view_(new DiffView) {
     code_->addItems({"SASS", "PTX"});
     folded_->setChecked(true);
-    folded_->setToolTip("Fold away what is the same, or only renamed or moved");
+    folded_->setToolTip("Hide instructions that are unchanged, renamed or moved");
     column(this, {controls_, changes_, sides_, view_})->setStretchFactor(view_, 1);
     connect(code_, &QComboBox::activated, this,
             [this](int index) { bench_.comparer.compare(static_cast<Code>(index)); });
@@ -70,15 +70,14 @@ void ComparePage::refresh() {
                           folded_->isChecked());
 
     const std::string waiting =
-        comparer.is_pinned()
-            ? "Compiling\u2026"
-            : "Pin a build as the baseline (Ctrl+B). Then edit the source, or pick another cap, variant or point.";
+        comparer.is_pinned() ? "Compiling\u2026"
+                             : "Pin a build (Ctrl+B). Then edit the source, or pick another cap, variant or point.";
     const std::string text = changes.empty() ? waiting : in_words(changes, comparer.alignment().get());
     show_text(*changes_, qs(comparer.problem().empty() ? text : comparer.problem()), colours().text);
     show_text(*sides_,
               changes.empty() ? ""
-                              : qs(fmt("Left, the baseline: {}. Right: {}.", comparer.baseline_label(),
-                                       label_of(bench_.live.shown_recipe()))),
+                              : qs(fmt("Left, the pinned build: {}. Right: {}.", comparer.pinned_label(),
+                                       label_of(bench_.live.shown_configuration()))),
               colours().faint_text);
 }
 

@@ -3,7 +3,7 @@
 #include <QWidget>
 
 #include "gui/listing/diff_view.hpp"
-#include "gui/model/workbench.hpp"
+#include "gui/session/workbench.hpp"
 
 class QAbstractButton;
 class QCheckBox;
@@ -12,7 +12,7 @@ class QLabel;
 
 namespace spillway::gui {
 
-/// How the shown build differs from the baseline: counts, time, instruction mix and listing.
+/// How the shown build differs from the pinned build: counts, time, instruction mix and listing.
 class ComparePage : public QWidget {
 public:
     explicit ComparePage(Workbench& bench);

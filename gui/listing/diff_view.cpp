@@ -5,9 +5,9 @@
 #include <QStyledItemDelegate>
 
 #include "engine/base/text.hpp"
+#include "gui/common/qt_text.hpp"
+#include "gui/common/theme.hpp"
 #include "gui/listing/code_painting.hpp"
-#include "gui/qt_text.hpp"
-#include "gui/theme.hpp"
 
 namespace spillway::gui {
 namespace {
@@ -109,7 +109,7 @@ private:
 
 DiffView::DiffView() : model_(new Model(this)) {
     setObjectName("diff");
-    setAccessibleName("Differences from the baseline");
+    setAccessibleName("Differences from the pinned build");
     setModel(model_);
     setItemDelegate(new Delegate(*model_));
     setShowGrid(false);

@@ -3,11 +3,11 @@
 #include <QTableView>
 
 #include "gui/editor/highlighting.hpp"
-#include "gui/model/comparer.hpp"
+#include "gui/session/comparer.hpp"
 
 namespace spillway::gui {
 
-/// The baseline's instructions beside the shown build's.
+/// The pinned build's instructions beside the shown build's.
 class DiffView : public QTableView {
     Q_OBJECT
 

@@ -1,8 +1,8 @@
 #include "gui/listing/listing_model.hpp"
 
 #include "engine/base/text.hpp"
+#include "gui/common/qt_text.hpp"
 #include "gui/listing/code_painting.hpp"
-#include "gui/qt_text.hpp"
 
 namespace spillway::gui {
 int ShownFile::line_of(const ListingLine& row) const {

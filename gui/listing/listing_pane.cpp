@@ -7,9 +7,9 @@
 #include <algorithm>
 
 #include "engine/base/text.hpp"
-#include "gui/qt_text.hpp"
-#include "gui/theme.hpp"
-#include "gui/widgets.hpp"
+#include "gui/common/qt_text.hpp"
+#include "gui/common/theme.hpp"
+#include "gui/common/widgets.hpp"
 
 namespace spillway::gui {
 
@@ -39,7 +39,7 @@ ListingPane::ListingPane(Workbench& bench, SourceTabs& sources)
     caption_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     auto* pin = button("Pin", this, [this] { bench_.comparer.pin(); });
     pin->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
-    pin->setToolTip("Pin this build as the baseline, to compare others with (Ctrl+B)");
+    pin->setToolTip("Pin this build, to compare others with (Ctrl+B)");
     QWidget* head = row({tabs_, pin, caption_});
     static_cast<QBoxLayout*>(head->layout())->setStretchFactor(caption_, 1);
     head->layout()->setContentsMargins({});
@@ -132,10 +132,10 @@ void ListingPane::refresh() {
 void ListingPane::show_caption() {
     std::vector<std::string> wordings{""};
     if (const auto& build = bench_.live.shown().build) {
-        const std::string recipe = label_of(bench_.live.shown_recipe());
-        const std::string rest = fmt("{} \u00B7 {}", build->options.arch.name(), recipe);
+        const std::string configuration = label_of(bench_.live.shown_configuration());
+        const std::string rest = fmt("{} \u00B7 {}", build->options.arch.name(), configuration);
         wordings = {fmt("{} \u00B7 {}", compiler_label(build->compiler, build->compiler_version), rest),
-                    fmt("{}\u00B7 {}", compiler_label(build->compiler, ""), rest), recipe};
+                    fmt("{}\u00B7 {}", compiler_label(build->compiler, ""), rest), configuration};
     }
     const int room = width() - tabs_->sizeHint().width() - 60;
     const auto fits = [&](const std::string& text) {

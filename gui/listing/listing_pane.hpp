@@ -4,7 +4,7 @@
 #include "gui/editor/source_tabs.hpp"
 #include "gui/listing/compare_page.hpp"
 #include "gui/listing/listing_view.hpp"
-#include "gui/model/workbench.hpp"
+#include "gui/session/workbench.hpp"
 
 class QLabel;
 class QSplitter;
@@ -12,7 +12,8 @@ class QTabBar;
 
 namespace spillway::gui {
 
-/// SASS, PTX, both or their differences from the baseline, with their lines linked to each other's and to the editor's.
+/// SASS, PTX, both or their differences from the pinned build, with their lines linked to each other's and to the
+/// editor's.
 class ListingPane : public QWidget {
 public:
     enum Tab { sass_tab, ptx_tab, both_tab, diff_tab };
@@ -23,7 +24,7 @@ public:
     void show_tab(Tab tab);
     void go_to_next_local_access();
     void go_to_next_difference();
-    /// Goes back to the SASS if there is no baseline to compare with.
+    /// Goes back to the SASS if there is no pinned build to compare with.
     void leave_idle_diff();
 
 protected:

@@ -11,9 +11,9 @@
 #include <algorithm>
 #include <set>
 
+#include "gui/common/qt_text.hpp"
+#include "gui/common/theme.hpp"
 #include "gui/listing/code_painting.hpp"
-#include "gui/qt_text.hpp"
-#include "gui/theme.hpp"
 
 namespace spillway::gui {
 

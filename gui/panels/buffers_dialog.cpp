@@ -5,9 +5,9 @@
 #include <QTableView>
 
 #include "engine/base/text.hpp"
-#include "gui/qt_text.hpp"
-#include "gui/theme.hpp"
-#include "gui/widgets.hpp"
+#include "gui/common/qt_text.hpp"
+#include "gui/common/theme.hpp"
+#include "gui/common/widgets.hpp"
 
 namespace spillway::gui {
 namespace {

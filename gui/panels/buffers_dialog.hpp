@@ -2,7 +2,7 @@
 
 #include <QDialog>
 
-#include "engine/sweep/snapshot.hpp"
+#include "engine/job/snapshot.hpp"
 
 namespace spillway::gui {
 

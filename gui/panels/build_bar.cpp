@@ -10,10 +10,10 @@
 
 #include "engine/base/text.hpp"
 #include "engine/source/kernel_name.hpp"
+#include "gui/common/qt_text.hpp"
+#include "gui/common/theme.hpp"
+#include "gui/common/widgets.hpp"
 #include "gui/panels/gpu_chooser.hpp"
-#include "gui/qt_text.hpp"
-#include "gui/theme.hpp"
-#include "gui/widgets.hpp"
 
 namespace spillway::gui {
 namespace {
@@ -92,8 +92,8 @@ BuildBar::BuildBar(Workbench& bench, const QList<QAction*>& file_actions, QActio
     });
     connect(variants_, &QComboBox::activated, this, [this] {
         choose([this](Choices& choices) {
-            choices.recipe = {choices.recipe.cap, variants_->currentData().toString().toStdString()};
-            choices.ignores_variants = choices.recipe.variant.empty();
+            choices.configuration = {choices.configuration.cap, variants_->currentData().toString().toStdString()};
+            choices.ignores_variants = choices.configuration.variant.empty();
         });
     });
     keep_fresh(*gap, [this] { show_size(); })
@@ -148,12 +148,12 @@ void BuildBar::add_cap_picker() {
     cap_slider_->setPageStep(8);
     cap_slider_->setFixedWidth(120);
     for (QWidget* widget : std::initializer_list<QWidget*>{cap_, cap_slider_})
-        widget->setToolTip("The most registers that a thread may use");
+        widget->setToolTip("Maximum registers per thread");
     addWidget(caption("&Cap", cap_));
     addWidget(cap_slider_);
     addWidget(cap_);
     const auto set_cap = [this](int value) {
-        choose([&](Choices& choices) { choices.recipe.cap = value == no_cap ? Cap() : value; });
+        choose([&](Choices& choices) { choices.configuration.cap = value == no_cap ? Cap() : value; });
     };
     connect(cap_, &QSpinBox::valueChanged, this, set_cap);
     connect(cap_slider_, &QSlider::valueChanged, this, set_cap);
@@ -169,14 +169,14 @@ void BuildBar::show_choices() {
     const Choices& choices = bench_.live.choices();
     const QSignalBlocker quiet_box(cap_);
     const QSignalBlocker quiet_slider(cap_slider_);
-    cap_->setValue(choices.recipe.cap.value_or(no_cap));
+    cap_->setValue(choices.configuration.cap.value_or(no_cap));
     cap_slider_->setValue(cap_->value());
 
     variants_->clear();
     for (const std::string& name : bench_.live.variants()) variants_->addItem(shortened(qs(name), 30), qs(name));
     variants_slot_->setVisible(variants_->count() > 0);
     variants_->addItem("(no variant)", QString());
-    variants_->setCurrentIndex(variants_->findData(qs(choices.recipe.variant)));
+    variants_->setCurrentIndex(variants_->findData(qs(choices.configuration.variant)));
 
     architectures_->clear();
     for (const Arch& arch : bench_.tools.architectures()) architectures_->addItem(qs(arch.name()));

@@ -2,7 +2,7 @@
 
 #include <QToolBar>
 
-#include "gui/model/workbench.hpp"
+#include "gui/session/workbench.hpp"
 
 class QComboBox;
 class QLabel;

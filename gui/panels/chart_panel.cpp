@@ -11,11 +11,11 @@
 #include <algorithm>
 
 #include "engine/base/text.hpp"
-#include "engine/sweep/results_file.hpp"
-#include "gui/menus.hpp"
-#include "gui/qt_text.hpp"
-#include "gui/theme.hpp"
-#include "gui/widgets.hpp"
+#include "engine/results/results_file.hpp"
+#include "gui/common/menus.hpp"
+#include "gui/common/qt_text.hpp"
+#include "gui/common/theme.hpp"
+#include "gui/common/widgets.hpp"
 
 namespace spillway::gui {
 namespace {
@@ -118,15 +118,15 @@ void ChartPanel::fill_menus() {
             sweeper.set_axes(axes);
         });
     options_->addSeparator();
-    add_choices<Throttle>(
+    add_choices<PaddingSweep>(
         *options_,
-        {{Throttle::automatic, "Lower occupancy alone where &caps give no curve"},
-         {Throttle::on, "Lower occupancy alone &always"},
-         {Throttle::off, "Lower occupancy alone &never"}},
-        [this] { return bench_.sweeper.axes().throttle; },
-        [this](Throttle throttle) {
+        {{PaddingSweep::automatic, "Pad shared memory where &caps do not change the occupancy"},
+         {PaddingSweep::on, "&Always pad shared memory"},
+         {PaddingSweep::off, "&Never pad shared memory"}},
+        [this] { return bench_.sweeper.axes().padding; },
+        [this](PaddingSweep padding) {
             AxesText axes = bench_.sweeper.axes();
-            axes.throttle = throttle;
+            axes.padding = padding;
             bench_.sweeper.set_axes(axes);
         });
 
@@ -141,7 +141,7 @@ void ChartPanel::fill_menus() {
             });
     };
     add_part(*view_menu_, &Axes::kind,
-             {{ChartKind::usual, "As &suits the sweep"},
+             {{ChartKind::usual, "&Automatic"},
               {ChartKind::lines, "&Lines"},
               {ChartKind::heat_map, "&Heat map"},
               {ChartKind::roofline, "&Roofline"}});

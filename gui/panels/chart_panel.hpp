@@ -4,8 +4,8 @@
 
 #include "gui/charts/chart_view.hpp"
 #include "gui/charts/sweep_chart.hpp"
-#include "gui/model/workbench.hpp"
 #include "gui/panels/verdict_bar.hpp"
+#include "gui/session/workbench.hpp"
 
 class QLabel;
 class QLineEdit;

@@ -1,8 +1,8 @@
 #include "gui/panels/field_row.hpp"
 
-#include "gui/qt_text.hpp"
-#include "gui/theme.hpp"
-#include "gui/widgets.hpp"
+#include "gui/common/qt_text.hpp"
+#include "gui/common/theme.hpp"
+#include "gui/common/widgets.hpp"
 
 namespace spillway::gui {
 

@@ -4,10 +4,10 @@
 #include <QComboBox>
 
 #include "engine/base/text.hpp"
-#include "gui/menus.hpp"
+#include "gui/common/menus.hpp"
+#include "gui/common/qt_text.hpp"
+#include "gui/common/widgets.hpp"
 #include "gui/panels/remotes_dialog.hpp"
-#include "gui/qt_text.hpp"
-#include "gui/widgets.hpp"
 
 namespace spillway::gui {
 namespace {
@@ -31,7 +31,7 @@ std::vector<Entry> entries_of(const Workbench& bench) {
                                gpu.index, is_in_use && gpu.index == bench.live.choices().gpu});
     };
     add_gpus(tools.local_gpus(), std::nullopt,
-             tools.remote() || tools.knows_gpus() ? "No GPU: counts, but no times" : "Looking for a GPU\u2026");
+             tools.remote() || tools.knows_gpus() ? "No GPU found: timing is off" : "Looking for a GPU\u2026");
     std::vector<Remote> remotes = tools.saved_remotes().value_or(std::vector<Remote>());
     if (tools.remote() && !std::ranges::contains(remotes, *tools.remote())) remotes.push_back(*tools.remote());
     for (const Remote& remote : remotes) {

@@ -9,11 +9,11 @@
 #include <ranges>
 
 #include "engine/base/text.hpp"
+#include "gui/common/focus.hpp"
+#include "gui/common/qt_text.hpp"
+#include "gui/common/theme.hpp"
+#include "gui/common/widgets.hpp"
 #include "gui/editor/code_editor.hpp"
-#include "gui/keyboard.hpp"
-#include "gui/qt_text.hpp"
-#include "gui/theme.hpp"
-#include "gui/widgets.hpp"
 
 namespace spillway::gui {
 namespace {
@@ -100,7 +100,7 @@ void LaunchPanel::refresh() {
     const Inspection& shown = bench_.live.shown();
     const auto experiment = bench_.document.experiment();
     show_text(*problem_,
-              qs(!experiment              ? experiment.error().message + " Mend it under Text."
+              qs(!experiment              ? experiment.error().message + " Fix it in the Text view."
                  : !edit_problem_.empty() ? edit_problem_
                                           : shown.interface_problem),
               colours().error);

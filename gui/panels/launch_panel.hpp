@@ -1,7 +1,7 @@
 #pragma once
 
-#include "gui/model/workbench.hpp"
 #include "gui/panels/field_row.hpp"
+#include "gui/session/workbench.hpp"
 
 class QAbstractButton;
 class QFormLayout;

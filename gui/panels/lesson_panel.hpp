@@ -2,7 +2,7 @@
 
 #include <QTextBrowser>
 
-#include "gui/model/workbench.hpp"
+#include "gui/session/workbench.hpp"
 
 namespace spillway::gui {
 

@@ -1,11 +1,11 @@
 #include "gui/panels/log_panel.hpp"
 
 #include "engine/base/text.hpp"
-#include "engine/sweep/measures.hpp"
-#include "engine/sweep/verdict.hpp"
+#include "engine/results/measures.hpp"
+#include "engine/results/verdict.hpp"
+#include "gui/common/qt_text.hpp"
+#include "gui/common/theme.hpp"
 #include "gui/editor/highlighting.hpp"
-#include "gui/qt_text.hpp"
-#include "gui/theme.hpp"
 
 namespace spillway::gui {
 
@@ -41,7 +41,7 @@ void LogPanel::report_sweep() {
     for (const auto& guess : results.guesses) appendPlainText("Guessed: " + qs(guess));
     for (const Point& point : results.points)
         if (!point.cause.empty() && point.status != Status::not_launched)
-            appendPlainText(qs(label_of(point.recipe) + ": " + point.cause));
+            appendPlainText(qs(label_of(point.configuration) + ": " + point.cause));
     for (const auto& remark : results.remarks) appendPlainText(qs(remark));
     report_printed(results.printed);
     appendPlainText(qs(summary_of(results)) + "\n");

@@ -2,7 +2,7 @@
 
 #include <QPlainTextEdit>
 
-#include "gui/model/workbench.hpp"
+#include "gui/session/workbench.hpp"
 
 namespace spillway::gui {
 

@@ -7,11 +7,11 @@
 #include <QSpinBox>
 
 #include "engine/base/text.hpp"
-#include "engine/occupancy/steps.hpp"
+#include "engine/device/occupancy_steps.hpp"
 #include "gui/charts/occupancy_chart.hpp"
-#include "gui/qt_text.hpp"
-#include "gui/theme.hpp"
-#include "gui/widgets.hpp"
+#include "gui/common/qt_text.hpp"
+#include "gui/common/theme.hpp"
+#include "gui/common/widgets.hpp"
 
 namespace spillway::gui {
 namespace {
@@ -38,9 +38,9 @@ void set_number(QSpinBox& box, int least, int most, int value) {
 OccupancyPanel::OccupancyPanel(const LiveBuild& live)
     : live_(live),
       capability_(combo_box("capability", "The compute capability")),
-      registers_(number_box("Registers a thread", " regs", 1)),
-      threads_(number_box("Threads a block", " threads", warp_size)),
-      shared_(number_box("Shared memory a block", " B", 1024)),
+      registers_(number_box("Registers per thread", " regs", 1)),
+      threads_(number_box("Threads per block", " threads", warp_size)),
+      shared_(number_box("Shared memory per block", " B", 1024)),
       follows_(new QCheckBox("This build")),
       answer_(plain_label("occupancy answer")),
       curves_(new ChartView("occupancy curves")) {
@@ -72,7 +72,7 @@ void OccupancyPanel::refresh() {
     if (own_)
         shown_ = *own_;
     else if (build.occupancy)
-        shown_ = {build.build->options.arch.capability, demand_of(build.kernel->resources, *build.shape)};
+        shown_ = {build.build->options.arch.capability, demand_of(build.kernel->resources, *build.config)};
     const auto& [capability, demand] = shown_;
     const BlockLimits limits = block_limits(capability).value_or(BlockLimits{});
     capability_->setCurrentIndex(capability_->findData(capability));

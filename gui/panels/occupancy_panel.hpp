@@ -3,8 +3,8 @@
 #include <QWidget>
 
 #include "gui/charts/chart_view.hpp"
-#include "gui/model/lesson_link.hpp"
-#include "gui/model/workbench.hpp"
+#include "gui/session/lesson_link.hpp"
+#include "gui/session/workbench.hpp"
 
 class QCheckBox;
 class QComboBox;

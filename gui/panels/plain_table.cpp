@@ -10,8 +10,8 @@
 #include <algorithm>
 
 #include "engine/base/text.hpp"
-#include "gui/qt_text.hpp"
-#include "gui/theme.hpp"
+#include "gui/common/qt_text.hpp"
+#include "gui/common/theme.hpp"
 
 namespace spillway::gui {
 namespace {
@@ -39,22 +39,14 @@ public:
 
 }  // namespace
 
-Cell number_cell(std::optional<double> number) {
-    return {number.transform(format_number).value_or(""), number};
-}
-
-Cell percent_cell(std::optional<double> fraction) {
-    return {fraction.transform(format_percent).value_or(""), fraction};
-}
-
 class PlainTable::Model : public QAbstractTableModel {
 public:
     using QAbstractTableModel::QAbstractTableModel;
 
     /// The selection stays if the table keeps its size.
-    void reset(TableData shown) {
+    void reset(Table shown) {
         const bool keeps_size = !shown.rows.empty() && shown.rows.size() == contents.rows.size() &&
-                                shown.headings.size() == contents.headings.size();
+                                shown.columns.size() == contents.columns.size();
         if (!keeps_size) beginResetModel();
         contents = std::move(shown);
         if (!keeps_size) return endResetModel();
@@ -62,15 +54,11 @@ public:
         emit headerDataChanged(Qt::Horizontal, 0, columnCount({}) - 1);
     }
 
-    [[nodiscard]] bool any_in(int column, bool (*holds)(const Cell&)) const {
-        return std::ranges::any_of(contents.rows, [&](const TableRow& row) { return holds(row.cells.at(column)); });
-    }
-
     [[nodiscard]] int rowCount(const QModelIndex& parent) const override {
         return parent.isValid() ? 0 : static_cast<int>(contents.rows.size());
     }
     [[nodiscard]] int columnCount(const QModelIndex& parent) const override {
-        return parent.isValid() ? 0 : static_cast<int>(contents.headings.size());
+        return parent.isValid() ? 0 : static_cast<int>(contents.columns.size());
     }
 
     [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override {
@@ -97,14 +85,14 @@ public:
     [[nodiscard]] QVariant headerData(int section, Qt::Orientation orientation, int role) const override {
         if (orientation != Qt::Horizontal || section >= columnCount({})) return {};
         if (role == Qt::TextAlignmentRole) {
-            const bool has_numbers = any_in(section, [](const Cell& cell) { return cell.number.has_value(); });
+            const bool has_numbers = contents.is_numeric(section);
             return static_cast<int>(Qt::AlignVCenter | (has_numbers ? Qt::AlignRight : Qt::AlignLeft));
         }
-        if (role == Qt::ToolTipRole) return tool_tip(contents.headings[section].about);
-        return role == Qt::DisplayRole ? qs(contents.headings[section].text) : QVariant();
+        if (role == Qt::ToolTipRole) return tool_tip(contents.columns[section].about);
+        return role == Qt::DisplayRole ? qs(contents.columns[section].short_heading(false)) : QVariant();
     }
 
-    TableData contents;
+    Table contents;
 };
 
 PlainTable::PlainTable(const QString& name) : model_(new Model(this)), sorted_(new QSortFilterProxyModel(this)) {
@@ -132,7 +120,7 @@ PlainTable::PlainTable(const QString& name) : model_(new Model(this)), sorted_(n
     connect(horizontalHeader(), &QHeaderView::sortIndicatorChanged, this, &PlainTable::fit_columns);
 }
 
-void PlainTable::show_data(TableData contents) {
+void PlainTable::show_data(Table contents) {
     if (contents == model_->contents) return;
     const QScopedValueRollback following(is_following_, true);
     model_->reset(std::move(contents));
@@ -140,14 +128,15 @@ void PlainTable::show_data(TableData contents) {
 }
 
 void PlainTable::fit_columns() {
-    const TableData& contents = model_->contents;
+    const Table& contents = model_->contents;
     for (int column = 0; column < model_->columnCount({}); ++column) {
-        setColumnHidden(column, !model_->any_in(column, [](const Cell& cell) { return !cell.text.empty(); }));
+        setColumnHidden(column, contents.is_empty(column));
         // Qt would leave room for the sort arrow in every heading.
         const int arrow = horizontalHeader()->sortIndicatorSection() == column ? 22 : 0;
         setColumnWidth(
-            column, std::max(std::min(sizeHintForColumn(column) + 4, column == 0 ? 8 * fontMetrics().height() : 2000),
-                             fontMetrics().horizontalAdvance(qs(contents.headings[column].text)) + arrow + 12));
+            column,
+            std::max(std::min(sizeHintForColumn(column) + 4, column == 0 ? 8 * fontMetrics().height() : 2000),
+                     fontMetrics().horizontalAdvance(qs(contents.columns[column].short_heading(false))) + arrow + 12));
     }
 }
 
@@ -165,7 +154,7 @@ void PlainTable::add_sorting(QMenu& menu) {
         if (isColumnHidden(column)) continue;
         const bool is_rising = horizontalHeader()->sortIndicatorSection() == column &&
                                horizontalHeader()->sortIndicatorOrder() == Qt::AscendingOrder;
-        const QString heading = qs(model_->contents.headings[column].text).replace("&", "&&");
+        const QString heading = qs(model_->contents.columns[column].short_heading(false)).replace("&", "&&");
         menu.addAction(heading + (is_rising ? ", falling" : ""), this,
                        [=, this] { sortByColumn(column, is_rising ? Qt::DescendingOrder : Qt::AscendingOrder); });
     }

@@ -8,10 +8,11 @@
 #include <algorithm>
 
 #include "engine/base/text.hpp"
+#include "engine/report/code_tables.hpp"
+#include "gui/common/qt_text.hpp"
+#include "gui/common/theme.hpp"
+#include "gui/common/widgets.hpp"
 #include "gui/panels/plain_table.hpp"
-#include "gui/qt_text.hpp"
-#include "gui/theme.hpp"
-#include "gui/widgets.hpp"
 
 namespace spillway::gui {
 namespace {
@@ -35,39 +36,10 @@ std::string about_findings(const Workbench& bench) {
     if (!profiler.is_current()) return "Looking\u2026";
     const std::string found =
         profiler.findings().empty() ? "No findings" : count_of(profiler.findings().size(), "finding", "findings");
-    if (profiler.counts() != nullptr) return found + ", after a counting launch.";
-    return found + (bench.live.gpu() ? " so far. Conflicts, divergence and access patterns take a counting launch."
-                                     : " so far. Conflicts, divergence and access patterns need a GPU.");
-}
-
-TableData lines_table(const Counts& counts, const Source& source) {
-    SourceTexts texts(source);
-    TableData table{{{"Line"},
-                     {"Executions", "Of the line's most run instruction, by threads"},
-                     {"Instructions", "PTX instructions run, by warps"},
-                     {"Lanes", "Active lanes of a warp's 32, on average"},
-                     {"Conflict", "Passes through the banks of shared memory, over the fewest possible"},
-                     {"Sectors", "32-byte sectors of global memory that warps touched"},
-                     {"Fewest", "The sectors that would hold the same data"},
-                     {"Source"}}};
-    const auto number = [](std::uint64_t count) { return number_cell(static_cast<double>(count)); };
-    const auto decimal = [](std::optional<double> value) { return Cell{value ? fmt("{:.1f}", *value) : "", value}; };
-    std::uint64_t most = 1;
-    for (const LineCounts& line : counts.lines) most = std::max(most, line.warp_instructions);
-    for (const LineCounts& line : counts.lines) {
-        const bool is_global = line.global.requests > 0;
-        TableRow& row = table.rows.emplace_back(std::vector<Cell>{{to_string(line.location), table.rows.size()},
-                                                                  number(line.executions),
-                                                                  number(line.warp_instructions),
-                                                                  decimal(line.active_lanes()),
-                                                                  decimal(line.shared.ratio()),
-                                                                  is_global ? number(line.global.cost) : Cell{},
-                                                                  is_global ? number(line.global.least) : Cell{},
-                                                                  {texts.line_at(line.location)}},
-                                                texts.line_at(line.location));
-        row.cells[2].bar = static_cast<double>(line.warp_instructions) / static_cast<double>(most);
-    }
-    return table;
+    if (profiler.counts() != nullptr) return found + ", after an instrumented launch.";
+    return found + (bench.live.gpu()
+                        ? " so far. Conflicts, divergence and access patterns need an instrumented launch (Count)."
+                        : " so far. Conflicts, divergence and access patterns need a GPU.");
 }
 
 QAbstractButton* count_button(Workbench& bench) {
@@ -113,9 +85,9 @@ QWidget* make_findings_panel(Workbench& bench) {
 std::vector<std::pair<LineFigure, QString>> line_figures() {
     return {{LineFigure::instructions, "&instructions"},
             {LineFigure::executions, "&executions"},
-            {LineFigure::lanes, "active &lanes"},
-            {LineFigure::conflicts, "&conflict degree"},
-            {LineFigure::sectors, "&sectors over the fewest"}};
+            {LineFigure::lanes, "active &threads"},
+            {LineFigure::conflicts, "bank &conflicts"},
+            {LineFigure::sectors, "excess &sectors"}};
 }
 
 QWidget* make_lines_panel(Workbench& bench) {
@@ -134,7 +106,7 @@ QWidget* make_lines_panel(Workbench& bench) {
                 ? qs(describe(*counts))
                 : "Count launches an instrumented copy of this build once, on a GPU. It needs no hardware counters.",
             colours().text);
-        table->show_data(counts != nullptr ? lines_table(*counts, bench.live.shown().job.source) : TableData{});
+        table->show_data(counts != nullptr ? lines_table(*counts, bench.live.shown().job.source) : Table{});
     }).after(&bench.profiler, &Profiler::changed);
     QObject::connect(figure, &QComboBox::activated, panel,
                      [&bench](int index) { bench.profiler.show_figure(static_cast<LineFigure>(index)); });

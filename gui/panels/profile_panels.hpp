@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gui/model/workbench.hpp"
+#include "gui/session/workbench.hpp"
 
 class QWidget;
 

@@ -7,10 +7,11 @@
 
 #include "engine/base/text.hpp"
 #include "engine/listing/instruction.hpp"
-#include "gui/panels/tables.hpp"
-#include "gui/qt_text.hpp"
-#include "gui/theme.hpp"
-#include "gui/widgets.hpp"
+#include "engine/report/code_tables.hpp"
+#include "engine/report/sweep_tables.hpp"
+#include "gui/common/qt_text.hpp"
+#include "gui/common/theme.hpp"
+#include "gui/common/widgets.hpp"
 
 namespace spillway::gui {
 
@@ -50,7 +51,7 @@ void RegistersPanel::refresh() {
     values_.clear();
     uses_.clear();
     if (at) return number ? show_register(*number) : show_live_values(*at);
-    show_text(*note_, "The live registers come after the SASS.", colours().faint_text);
+    show_text(*note_, "Live registers appear once the SASS is ready.", colours().faint_text);
     table_->show_data({});
 }
 

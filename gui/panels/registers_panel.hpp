@@ -2,8 +2,8 @@
 
 #include <QWidget>
 
-#include "gui/model/workbench.hpp"
 #include "gui/panels/plain_table.hpp"
+#include "gui/session/workbench.hpp"
 
 class QLabel;
 class QSpinBox;

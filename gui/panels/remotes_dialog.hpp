@@ -2,7 +2,7 @@
 
 #include <QDialog>
 
-#include "gui/model/tools.hpp"
+#include "gui/session/tools.hpp"
 
 class QLabel;
 class QLineEdit;

@@ -4,10 +4,11 @@
 #include <QLabel>
 
 #include "engine/base/text.hpp"
-#include "gui/panels/tables.hpp"
-#include "gui/qt_text.hpp"
-#include "gui/theme.hpp"
-#include "gui/widgets.hpp"
+#include "engine/report/code_tables.hpp"
+#include "engine/report/sweep_tables.hpp"
+#include "gui/common/qt_text.hpp"
+#include "gui/common/theme.hpp"
+#include "gui/common/widgets.hpp"
 
 namespace spillway::gui {
 namespace {
@@ -18,7 +19,7 @@ struct TablePanel : QWidget {
         column(this, {note, table})->setStretchFactor(table, 1);
     }
 
-    void show_contents(const std::string& sentence, TableData contents) const {
+    void show_contents(const std::string& sentence, Table contents) const {
         show_text(*note, qs(sentence), colours().text);
         table->show_data(std::move(contents));
     }
@@ -39,7 +40,7 @@ std::string about_spills(const Workbench& bench, const SpillMap& map) {
                                                  : "Sweep (F5) to see the cap at which each line first spills.");
     const std::string outdated = bench.changed_since(*results).empty() ? "" : " The sweep is out of date.";
     return own +
-           (map.rows.empty() ? "No cap of the sweep makes it spill." : "Below: the sweep's caps, loosest first.") +
+           (map.rows.empty() ? "No cap of the sweep makes it spill." : "Below: the sweep's caps, highest first.") +
            outdated;
 }
 
@@ -49,7 +50,7 @@ QWidget* make_points_panel(Workbench& bench) {
     auto* table = new PlainTable("points");
     Sweeper& sweeper = bench.sweeper;
     keep_fresh(*table, [table, &sweeper] {
-        table->show_data(sweeper.results() ? points_table(*sweeper.results()) : TableData{});
+        table->show_data(sweeper.results() ? points_table(*sweeper.results(), PointsLayout::times_first) : Table{});
         table->select(sweeper.selection());
     }).after(&sweeper, &Sweeper::changed);
     QObject::connect(&sweeper, &Sweeper::selection_changed, table,
@@ -70,16 +71,16 @@ QWidget* make_variants_panel(Workbench& bench) {
                            ? "There are no variants. Add a table to the experiment file, under Launch and Text:\n"
                              "[variants.tiled]\ndefines = [\"TILE=32\"]"
                            : fmt("Each variant with {}. Pick one to see it.", label_of({builds.cap()})),
-                       variants_table(builds, bench.sweeper.results().get()));
+                       variants_table(entries, builds.cap(), bench.sweeper.results().get()));
                    panel->table->select(
-                       std::ranges::find(entries, bench.live.choices().recipe.variant, &VariantBuilds::Entry::name) -
+                       std::ranges::find(entries, bench.live.choices().configuration.variant, &VariantBuild::name) -
                        entries.begin());
                })
         .after(&builds, &VariantBuilds::changed)
         .after(&bench.sweeper, &Sweeper::changed)
         .after(&bench.live, &LiveBuild::choices_changed);
     QObject::connect(panel->table, &PlainTable::picked, panel, [&bench, &builds](std::size_t row) {
-        bench.live.choose_recipe({builds.cap(), builds.entries().at(row).name});
+        bench.live.choose_configuration({builds.cap(), builds.entries().at(row).name});
     });
     return panel;
 }
@@ -88,17 +89,17 @@ QWidget* make_spills_panel(Workbench& bench) {
     auto* panel = new TablePanel("spills");
     const auto map_now = [&bench] {
         const auto& results = bench.sweeper.results();
-        return results ? spill_map(*results, bench.live.choices().recipe) : SpillMap{};
+        return results ? spill_map(*results, bench.live.choices().configuration) : SpillMap{};
     };
     keep_fresh(*panel,
                [panel, &bench, map_now] {
                    const SpillMap map = map_now();
                    panel->show_contents(about_spills(bench, map),
-                                        map.rows.empty() ? TableData{} : spills_table(map, *bench.sweeper.results()));
+                                        map.rows.empty() ? Table{} : spills_table(map, *bench.sweeper.results()));
                })
         .after(&bench.sweeper, &Sweeper::changed)
         .after(&bench.live, &LiveBuild::changed);
-    // A row stands for its line, in the build in which that first gives way.
+    // A row stands for its line, in the build in which that first spills.
     QObject::connect(panel->table, &PlainTable::picked, panel, [&bench, map_now](std::size_t row) {
         const SpillMap map = map_now();
         if (row >= map.rows.size()) return;

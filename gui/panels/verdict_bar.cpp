@@ -8,9 +8,9 @@
 #include <algorithm>
 
 #include "engine/base/text.hpp"
-#include "gui/qt_text.hpp"
-#include "gui/theme.hpp"
-#include "gui/widgets.hpp"
+#include "gui/common/qt_text.hpp"
+#include "gui/common/theme.hpp"
+#include "gui/common/widgets.hpp"
 
 namespace spillway::gui {
 namespace {
@@ -18,7 +18,7 @@ namespace {
 std::string warnings_about(const Results& results, const std::string& what_changed) {
     std::vector<std::string> warnings = results.remarks;
     if (!what_changed.empty()) warnings.insert(warnings.begin(), fmt("Out of date: {} changed since.", what_changed));
-    if (results.cancelled) warnings.emplace_back("The sweep did not come to its end.");
+    if (results.cancelled) warnings.emplace_back("The sweep did not finish.");
     const auto failed = std::ranges::count_if(results.points, [](const Point& point) {
         return point.status != Status::ok && point.status != Status::not_launched;
     });
@@ -37,11 +37,11 @@ VerdictBar::VerdictBar(Workbench& bench)
       measured_(plain_label("offer")),
       apply_(button("Apply", this, [this] { apply(); })),
       copy_(button("Copy flags", this, [this] { copy_flags(); })),
-      offer_(row({measured_, apply_, copy_})),
+      recommendation_(row({measured_, apply_, copy_})),
       restore_(row({button("Show the earlier times", this, [this] { bench_.sweeper.restore_times(); }), nullptr})) {
-    offer_->layout()->setContentsMargins(0, 0, 4, 0);
-    static_cast<QBoxLayout*>(offer_->layout())->setStretch(0, 1);
-    column(this, {summary_, offer_, restore_, warning_});
+    recommendation_->layout()->setContentsMargins(0, 0, 4, 0);
+    static_cast<QBoxLayout*>(recommendation_->layout())->setStretch(0, 1);
+    column(this, {summary_, recommendation_, restore_, warning_});
     connect(&bench.sweeper, &Sweeper::changed, this, &VerdictBar::refresh);
     connect(&bench.applier, &Applier::changed, this, &VerdictBar::refresh);
     connect(&bench.live, &LiveBuild::changed, this, &VerdictBar::refresh);
@@ -55,8 +55,9 @@ void VerdictBar::apply() {
 }
 
 void VerdictBar::copy_flags() {
-    if (const Offer* offer = bench_.applier.offer(); offer != nullptr && !offer->flags.empty())
-        QApplication::clipboard()->setText(qs(offer->flags));
+    if (const Recommendation* recommendation = bench_.applier.recommendation();
+        recommendation != nullptr && !recommendation->flags.empty())
+        QApplication::clipboard()->setText(qs(recommendation->flags));
 }
 
 void VerdictBar::refresh() {
@@ -66,20 +67,21 @@ void VerdictBar::refresh() {
               colours().text);
 
     restore_->setVisible(sweeper.can_restore_times());
-    const Offer* offer = bench_.applier.offer();
+    const Recommendation* recommendation = bench_.applier.recommendation();
     const std::string action = bench_.applier.action();
-    offer_->setVisible(offer != nullptr && !(action + offer->flags + describe(*offer)).empty());
-    if (offer != nullptr) {
-        const std::string measured = describe(*offer);
+    recommendation_->setVisible(recommendation != nullptr &&
+                                !(action + recommendation->flags + describe(*recommendation)).empty());
+    if (recommendation != nullptr) {
+        const std::string measured = describe(*recommendation);
         show_text(*measured_,
-                  qs(!measured.empty()      ? measured
-                     : offer->flags.empty() ? action + "?"
-                                            : "To keep it: " + offer->flags),
+                  qs(!measured.empty()               ? measured
+                     : recommendation->flags.empty() ? action + "?"
+                                                     : "To keep it: " + recommendation->flags),
                   colours().text);
         apply_->setVisible(!action.empty());
         apply_->setToolTip(tool_tip(action + ". Undo takes it back."));
-        copy_->setVisible(!offer->flags.empty());
-        copy_->setToolTip(tool_tip(offer->flags));
+        copy_->setVisible(!recommendation->flags.empty());
+        copy_->setToolTip(tool_tip(recommendation->flags));
     }
     if (!sweeper.problem().empty()) return show_text(*warning_, qs(sweeper.problem()), colours().error);
     show_text(*warning_, results != nullptr ? qs(warnings_about(*results, bench_.changed_since(*results))) : "",

@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "gui/model/workbench.hpp"
+#include "gui/session/workbench.hpp"
 
 class QAbstractButton;
 class QLabel;
@@ -26,7 +26,7 @@ private:
     QLabel* measured_;
     QAbstractButton* apply_;
     QAbstractButton* copy_;
-    QWidget* offer_;
+    QWidget* recommendation_;
     QWidget* restore_;
 };
 

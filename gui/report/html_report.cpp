@@ -1,12 +1,14 @@
+#include "gui/report/html_report.hpp"
+
 #include <QFile>
 #include <algorithm>
 
 #include "engine/base/text.hpp"
+#include "engine/report/contents.hpp"
 #include "gui/charts/chart_export.hpp"
-#include "gui/report/contents.hpp"
+#include "gui/charts/sweep_chart.hpp"
+#include "gui/common/theme.hpp"
 #include "gui/report/html_text.hpp"
-#include "gui/report/report.hpp"
-#include "gui/theme.hpp"
 
 namespace spillway::gui {
 namespace {
@@ -53,6 +55,30 @@ std::string head(const std::string& title) {
                element("title", title), colour_variables(false), colour_variables(true), rules);
 }
 
+/// The usual chart, and those others that the results have something for.
+std::vector<ChartData> report_charts(const Results& results) {
+    std::vector<ChartData> charts{chart_data(results)};
+    const bool has_times =
+        std::ranges::any_of(results.points, [](const Point& each) { return each.times.has_value(); });
+    const bool has_caps = std::ranges::any_of(results.points, [&](const Point& point) {
+        return point.configuration.cap != results.points.front().configuration.cap;
+    });
+    if (has_times && has_caps) {
+        Results untimed = results;
+        for (Point& point : untimed.points) {
+            point.times.reset();
+            point.is_pending = false;
+        }
+        charts.push_back(chart_data(untimed, {.x = Measure::cap}));
+    }
+    // What takes a heat map has too many series to tell apart under a roof.
+    if (results.ceilings && !charts.front().heat_map)
+        charts.push_back(chart_data(results, {.kind = ChartKind::roofline}));
+    std::erase_if(charts, [](const ChartData& chart) { return chart.is_empty(); });
+    for (ChartData& chart : charts) chart.note.clear();  // the verdict says it
+    return charts;
+}
+
 std::string figure(const ChartData& chart) {
     std::string html = "<figure>\n";
     for (const auto& [shade, css_class] : {std::pair{Shade::light, "light"}, {Shade::dark, "dark"}})
@@ -61,14 +87,15 @@ std::string figure(const ChartData& chart) {
     return html + "</figure>\n";
 }
 
-std::string table(const TableData& data) {
+std::string table(const Table& data) {
     constexpr std::size_t longest_unwrapped = 30;
     if (data.rows.empty()) return {};
     std::vector<std::string> classes;
     std::string html = "<div class=\"scrolls\"><table>\n<thead><tr>";
-    for (const auto& [text, about] : data.headings) {
-        classes.emplace_back(is_numeric(data, classes.size()) ? "number" : "words");
-        html += fmt(R"(<th class="{}" title="{}">{}</th>)", classes.back(), html_text(about), html_text(text));
+    for (const Column& column : data.columns) {
+        classes.emplace_back(data.is_numeric(classes.size()) ? "number" : "words");
+        html += fmt(R"(<th class="{}" title="{}">{}</th>)", classes.back(), html_text(column.about),
+                    html_text(column.short_heading(true)));
     }
     html += "</tr></thead>\n<tbody>\n";
     for (const TableRow& row : data.rows) {

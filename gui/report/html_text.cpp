@@ -5,7 +5,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/source/tokens.hpp"
-#include "gui/qt_text.hpp"
+#include "gui/common/qt_text.hpp"
 
 namespace spillway::gui {
 namespace {

@@ -4,8 +4,8 @@
 #include <cstdio>
 
 #include "engine/base/parallel.hpp"
-#include "engine/sweep/results_file.hpp"
-#include "gui/application.hpp"
+#include "engine/results/results_file.hpp"
+#include "gui/window/application.hpp"
 
 namespace spillway::test {
 namespace {
@@ -94,6 +94,7 @@ int main(int argc, char** argv) {
         {"timer", on_gpu("kernel times beside Nsight Compute", bench_beside_nsight)},
         {"winners", on_gpu("the winners of ten sweeps", bench_winners)},
         {"ties", on_gpu("ties of identical variants", bench_ties)},
+        {"points", bench_many_points},
         {"screen", bench_screen},
         {"compiles", bench_compiles},
         {"headers", bench_headers}};

@@ -48,6 +48,8 @@ std::string compile_bare(const std::string& text, Cap cap = std::nullopt);
 void bench_many_edits();
 void bench_long_file();
 
+void bench_many_points();
+
 /// These give up all cores but two.
 void bench_screen();
 void bench_compiles();

@@ -9,8 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "engine/base/library.hpp"
-#include "engine/sweep/inspection.hpp"
+#include "engine/job/inspection.hpp"
+#include "engine/system/library.hpp"
 #include "tests/bench/bench.hpp"
 
 namespace spillway::test {
@@ -39,7 +39,7 @@ __global__ void sum(const float* in, float* out) {
 )";
 
 struct Waits {
-    double counts_ms = 0;
+    double resources_ms = 0;
     double sass_ms = 0;
     double all_ms = 0;
 };
@@ -51,7 +51,7 @@ Waits inspect_timed(const Job& job) {
     must(inspect(pool(), job, {}, std::nullopt, {}, [&](const Inspection& now) {
         if (!now.build->succeeded) throw std::runtime_error(first_error(*now.build));
         waits.all_ms = Seconds(Clock::now() - start).count() * 1000;
-        if (now.ptx && waits.counts_ms == 0) waits.counts_ms = waits.all_ms;
+        if (now.ptx && waits.resources_ms == 0) waits.resources_ms = waits.all_ms;
         if (now.sass && waits.sass_ms == 0) waits.sass_ms = waits.all_ms;
     }));
     return waits;
@@ -84,7 +84,7 @@ void bench_edits() {
         bare_sass.push_back(bare.back() +
                             milliseconds_of([&] { output_of({pool().toolchain().nvdisasm, "-c", file}); }));
         const Waits waits = inspect_timed(edited(edit));
-        counts.push_back(waits.counts_ms);
+        counts.push_back(waits.resources_ms);
         sass.push_back(waits.sass_ms);
         interrupt_a_compile(edited(100 + edit));
         after_key.push_back(milliseconds_of([&] { must(inspect_kernel(pool(), edited(200 + edit), {})); }));
@@ -106,7 +106,7 @@ void bench_slow_headers(const std::string& name, const std::string& text) {
     std::vector<double> ours, after_key, bare;
     for (int edit = 0; edit < 3; ++edit) {
         bare.push_back(milliseconds_of([&] { compile_bare(edited(edit).source.text); }));
-        ours.push_back(inspect_timed(edited(edit)).counts_ms);
+        ours.push_back(inspect_timed(edited(edit)).resources_ms);
         interrupt_a_compile(edited(100 + edit));
         after_key.push_back(milliseconds_of([&] { must(inspect_kernel(pool(), edited(200 + edit), {})); }));
     }

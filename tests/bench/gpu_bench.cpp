@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/job/launching.hpp"
 #include "engine/profile/nsight.hpp"
-#include "engine/sweep/launching.hpp"
-#include "engine/sweep/measures.hpp"
+#include "engine/results/measures.hpp"
 #include "tests/bench/bench.hpp"
 
 namespace spillway::test {
@@ -47,7 +47,7 @@ Results sweep_on(Launcher& launcher, const Gpu& gpu, Job job, const AxesText& ax
 
 const Point& winner_of(const Results& results) {
     for (const Point& point : results.points)
-        if (point.status != Status::ok) throw std::runtime_error(label_of(point.recipe) + ": " + point.cause);
+        if (point.status != Status::ok) throw std::runtime_error(label_of(point.configuration) + ": " + point.cause);
     return results.points.at(best_point(results).value());
 }
 
@@ -111,11 +111,11 @@ void bench_winners(const Gpu&) {
     double milliseconds = 0;
     const Results thorough = sweep_cold("sgemm", {all_caps, "--thorough"}, milliseconds);
     const Point& best = winner_of(thorough);
-    const std::string peer = fmt("thorough: {}, in {:.0f} s", label_of(best.recipe), milliseconds / 1000);
+    const std::string peer = fmt("thorough: {}, in {:.0f} s", label_of(best.configuration), milliseconds / 1000);
     double worst = 0;
     for (int repeat = 0; repeat < 10; ++repeat) {
-        const Recipe named = winner_of(sweep_cold("sgemm", {all_caps}, milliseconds)).recipe;
-        const Times& times = *std::ranges::find(thorough.points, named, &Point::recipe)->times;
+        const Configuration named = winner_of(sweep_cold("sgemm", {all_caps}, milliseconds)).configuration;
+        const Times& times = *std::ranges::find(thorough.points, named, &Point::configuration)->times;
         worst = std::max(worst, (times.median_ms / best.times->median_ms) - 1);
     }
     print({"the worst winner of ten SGEMM sweeps", fmt("{:+.2f}%", 100 * worst), peer, "", "within 1%", worst <= 0.01});

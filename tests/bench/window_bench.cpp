@@ -7,10 +7,10 @@
 #include <algorithm>
 #include <fstream>
 
+#include "gui/common/qt_text.hpp"
 #include "gui/editor/code_editor.hpp"
 #include "gui/listing/listing_view.hpp"
-#include "gui/main_window.hpp"
-#include "gui/qt_text.hpp"
+#include "gui/window/main_window.hpp"
 #include "tests/bench/bench.hpp"
 
 namespace spillway::test {
@@ -120,7 +120,7 @@ void bench_many_edits() {
     double early = 0;
     for (int edit = 1; edit <= 1000; ++edit) {
         gui::replace_text(*shown.editor().document(), text(edit));
-        shown.bench().live.choose_recipe({32 + (edit % 2)});  // which compiles without the pause
+        shown.bench().live.choose_configuration({32 + (edit % 2)});  // which compiles without the pause
         shown.wait_for(&Inspection::ptx);
         if (edit % 50 == 0) shown.wait_for(&Inspection::pressure);
         if (edit == 100) early = megabytes("VmRSS");
@@ -155,7 +155,7 @@ void bench_screen() {
     }
     for (int turn = 0; turn < 8; ++turn) {
         const double ms = milliseconds_of([&] {
-            shown.bench().live.choose_recipe({turn % 2 == 0 ? Cap(80) : Cap()});
+            shown.bench().live.choose_configuration({turn % 2 == 0 ? Cap(80) : Cap()});
             shown.wait_for(&Inspection::sass);
         });
         if (turn > 0) back.push_back(ms);

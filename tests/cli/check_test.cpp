@@ -45,7 +45,7 @@ TEST_F(Check, ALimitIsMetExactlyAndBrokenByOne) {
     EXPECT_THAT(line_of(must(read_file(before(place, ":"))), leading_integer(after(place, ":")).value_or(0)),
                 HasSubstr("sgemm("));
     EXPECT_THAT(output, AllOf(HasSubstr("sgemm uses 102 registers; the limit is 101. [max-regs]\n"),
-                              HasSubstr("25% occupancy with 256 threads a block (limited by registers)"),
+                              HasSubstr("25% occupancy with 256 threads per block (limited by registers)"),
                               HasSubstr("fails with 2 errors")));
 
     EXPECT_EQ(spillway({"check", sgemm, "--cap", "80", "--max-local", "104"}), 0);

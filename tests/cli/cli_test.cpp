@@ -157,7 +157,7 @@ TEST_F(Cli, VariantsBlocksPressureAndSpillsHaveTheirFlags) {
 TEST_F(Cli, ProfileWithNoGpuHasFindingsButNoCounts) {
     const std::vector<std::string> careless{"profile", sample_path("field-update"), "--variant", "careless"};
     ASSERT_EQ(spillway(careless), 3);
-    EXPECT_THAT(output, HasSubstr("field-update.cu:34: Doubles by accident."));
+    EXPECT_THAT(output, HasSubstr("field-update.cu:34: Unintended double precision."));
     EXPECT_THAT(errors, HasSubstr("--no-launch"));
     ASSERT_EQ(spillway({"profile", sgemm, "--cap", "64", "--no-launch", "--json"}), 0) << errors;
     const json result = json::parse(output);

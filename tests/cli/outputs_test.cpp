@@ -76,6 +76,20 @@ TEST_F(Outputs, ControlCharactersDoNotReachTheTerminal) {
     EXPECT_THAT(output + errors, AllOf(HasSubstr("[2J"), Not(HasSubstr("\x1b")), Not(HasSubstr("\u009b"))));
 }
 
+TEST_F(Outputs, TheLogHasOnlyTheCategoriesThatAreAskedFor) {
+    const auto log_of = [&](const std::string& categories) {
+        return must(run({{"/usr/bin/env", "SPILLWAY_CACHE=off", "SPILLWAY_LOG=" + categories,
+                          program_folder() / "spillway", "inspect", "k.spillway.toml", "--arch=sm_90"},
+                         scratch / ""},
+                        Seconds(120)))
+            .output;
+    };
+    EXPECT_THAT(log_of("compile,cache"),
+                AllOf(HasSubstr(" compile] nvrtc "), HasSubstr(" cache] miss"), Not(HasSubstr(" process] "))));
+    EXPECT_THAT(log_of("all"), HasSubstr(" process] "));
+    EXPECT_THAT(log_of(""), testing::StartsWith("NVRTC"));
+}
+
 TEST_F(Outputs, ARelativeXdgPathIsIgnored) {
     const Finished finished = must(
         run({{"/usr/bin/env", "-u", "SPILLWAY_CACHE", "XDG_CACHE_HOME=relative", "HOME=" + (scratch / "home").string(),

@@ -1,4 +1,4 @@
-#include "engine/sweep/results_file.hpp"
+#include "engine/results/results_file.hpp"
 #include "tests/cli/cli.hpp"
 #include "tests/support/remotes.hpp"
 
@@ -51,7 +51,7 @@ TEST_F(RemoteCli, FinishedPointsSurviveKillAndTheSweepResumes) {
     Results cut = must(read_results(scratch / "run.json"));
     EXPECT_THAT(statuses_of(cut), ElementsAre(Status::ok, Status::ok, Status::not_launched));
 
-    cut.points[2].recipe.defines = {{"MODE", "5000"}};  // in place of the kernel that hangs
+    cut.points[2].configuration.defines = {{"MODE", "5000"}};  // in place of the kernel that hangs
     scratch.write("run.json", to_json(cut));
     scratch.write("log", "");
     ASSERT_EQ(spillway({"sweep", "k.cu", "--remote", command, "--resume", "run.json", "--out", "run.json"}), 0)

@@ -16,7 +16,7 @@ TEST_F(Report, APageHasEveryPartAndNeedsNothingElse) {
     ASSERT_EQ(spillway({"report", recorded("sgemm"), "-o", "r.html"}), 0) << errors;
     const json results = json::parse(must(read_file(recorded("sgemm"))));
     const std::string page = scratch.read("r.html");
-    EXPECT_THAT(page, AllOf(HasSubstr(results.at("summary").get<std::string>()),
+    EXPECT_THAT(page, AllOf(HasSubstr(before(results.at("summary").get<std::string>(), " than ")),
                             HasSubstr(results.at("device").get<std::string>()), HasSubstr("GFLOP/s against occupancy"),
                             HasSubstr("Spill stores (bytes)"), HasSubstr("<h2>Findings"), HasSubstr(">__global__<"),
                             HasSubstr("sgemm.spillway.toml"), HasSubstr("@media print")));
@@ -31,10 +31,10 @@ TEST_F(Report, FindingsNeedNoGpuAndLeadToTheirLine) {
     ASSERT_EQ(spillway({"sweep", "k.cu", "--no-launch", "--caps", "32,64", "--out", "r.json"}), 0);
     fs::remove(scratch / "k.cu");
     ASSERT_EQ(spillway({"report", "r.json", "-o", "r.html"}), 0);
-    EXPECT_THAT(scratch.read("r.html"), AllOf(HasSubstr("Doubles by accident</b> <a href=\"#L2\">"),
+    EXPECT_THAT(scratch.read("r.html"), AllOf(HasSubstr("Unintended double precision</b> <a href=\"#L2\">"),
                                               HasSubstr("marked\" id=\"L2\""), HasSubstr("nothing was launched")));
     ASSERT_EQ(spillway({"report", "r.json", "--markdown"}), 0);
-    EXPECT_THAT(output, AllOf(HasSubstr("- **Doubles by accident**, line 2."), HasSubstr("\n| 32 | "),
+    EXPECT_THAT(output, AllOf(HasSubstr("- **Unintended double precision**, line 2."), HasSubstr("\n| 32 | "),
                               HasSubstr("```cpp\n__global__"), Not(HasSubstr((scratch / "").string()))));
 
     ASSERT_EQ(spillway({"report", "r.json", "-o", "r.md", "--toolkit", "."}), 0);

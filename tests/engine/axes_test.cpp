@@ -1,9 +1,9 @@
 #include <ranges>
 
-#include "engine/sweep/inspection.hpp"
-#include "engine/sweep/results_file.hpp"
-#include "engine/sweep/spill_map.hpp"
-#include "engine/sweep/verdict.hpp"
+#include "engine/job/inspection.hpp"
+#include "engine/results/results_file.hpp"
+#include "engine/results/spill_map.hpp"
+#include "engine/results/verdict.hpp"
 #include "tests/support/support.hpp"
 
 namespace spillway::test {
@@ -47,7 +47,7 @@ protected:
         return std::vector(parts.begin(), parts.end());
     }
 
-    static std::string label(const Point& point) { return label_of(point.recipe); }
+    static std::string label(const Point& point) { return label_of(point.configuration); }
     static double occupancy(const Point& point) { return point.occupancy->fraction; }
 
     Scratch scratch;
@@ -96,15 +96,15 @@ TEST_F(Axes, BadVariantsAndBlocksNameTheCause) {
 TEST_F(Axes, ASmallKernelGetsTheOccupancyAloneSeriesUnlessItsCapsWereNamed) {
     const Job job = job_of(mode_kernel, "args.mode = 0\nlaunch.block = 256");
     Results results = must(sweep(job, {}));
-    std::erase_if(results.points, [](const Point& point) { return point.recipe.cap.has_value(); });
+    std::erase_if(results.points, [](const Point& point) { return point.configuration.cap.has_value(); });
     EXPECT_THAT(each(results, occupancy), ElementsAre(1, 0.875, 0.75, 0.625, 0.5, 0.375, 0.25, 0.125));
     for (const Point& point : results.points) EXPECT_EQ(point.same_as, none);
 
     EXPECT_EQ(must(sweep(job, {.caps = "32,none"})).points.size(), 2U);
-    EXPECT_THAT(each(must(sweep(job, {.throttle = Throttle::off})), occupancy),
+    EXPECT_THAT(each(must(sweep(job, {.padding = PaddingSweep::off})), occupancy),
                 AllOf(Not(IsEmpty()), testing::Each(1)));
     EXPECT_THAT(
-        each(must(sweep(job_of_file(sgemm_path()), {.caps = "80", .throttle = Throttle::on}, false)), occupancy),
+        each(must(sweep(job_of_file(sgemm_path()), {.caps = "80", .padding = PaddingSweep::on}, false)), occupancy),
         ElementsAre(0.375, 0.25, 0.125));
 }
 
@@ -112,14 +112,15 @@ TEST(OccupancyAlone, SaysHowFarTheSpeedHolds) {
     const auto sentence = [](const std::vector<double>& times) {
         Results results;
         for (int i = 0; i < std::ssize(times); ++i)
-            results.points.push_back({.recipe = {.padding_bytes = i},
+            results.points.push_back({.configuration = {.padding_bytes = i},
                                       .occupancy = Occupancy{.fraction = 1 - (i / 4.0)},
                                       .status = Status::ok,
                                       .times = summarize({times[i]})});
         return occupancy_alone(results);
     };
     EXPECT_EQ(sentence({10, 10.2, 12.5, 20}),
-              "With occupancy alone lowered from 100%, the same code keeps 95% or more of its speed down to 75% and "
+              "With shared memory padding lowering the occupancy from 100%, the same code keeps 95% or more of its "
+              "speed down to 75% and "
               "50% at 25%.");
     EXPECT_THAT(sentence({10, 12.5, 20}), testing::EndsWith("keeps 80% of its speed at 75% and 50% at 50%."));
     EXPECT_EQ(sentence({10}), "");
@@ -139,7 +140,7 @@ TEST_F(Axes, BlocksAreSweptAloneOrCrossedAndTheGridFollows) {
         "prepare; untimed 0; launch 0; launch 0; launch 0; ");  // the file's own block is the baseline, and is timed
 
     const Results crossed = must(sweep(job_of(mode_kernel, experiment + "16"), {.caps = "32,none", .blocks = "32,64"}));
-    EXPECT_EQ(describe_size(each(crossed, &Point::recipe)), "4 points: 2 blocks \u00D7 2 caps");
+    EXPECT_EQ(describe_size(each(crossed, &Point::configuration)), "4 points: 2 blocks \u00D7 2 caps");
     EXPECT_EQ(crossed.points[0].build, crossed.points[2].build);
     EXPECT_THAT(crossed.remarks, ElementsAre(HasSubstr("The grid is the same for every block")));
 }

@@ -1,4 +1,4 @@
-#include "engine/base/cache.hpp"
+#include "engine/system/cache.hpp"
 
 #include <cstdlib>
 #include <thread>

@@ -58,7 +58,7 @@ TEST(Experiment, TheFirstFormatStillPlansTheSameLaunch) {
     Job job = job_of_file(sgemm_path());
     job.experiment = must(read_experiment(test_file("fixtures/experiment-1.spillway.toml")));
     const LaunchPlan plan = must(planning_of(job).plan);
-    EXPECT_EQ(plan.call.shape, (Shape{.grid = {32, 32}, .block = {256}}));
+    EXPECT_EQ(plan.call.config, (LaunchConfig{.grid = {32, 32}, .block = {256}}));
     EXPECT_EQ(plan.call.arguments.at(0).bytes, "\0\x10\0\0"s);
     EXPECT_EQ(plan.workload.buffers.at(1).bytes(), 4U * 4096 * 4096);
     EXPECT_EQ(plan.workload.buffers[1].fill.kind, FillKind::uniform);

@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "engine/sweep/results_file.hpp"
+#include "engine/results/results_file.hpp"
 #include "tests/support/support.hpp"
 
 namespace spillway::test {
@@ -200,13 +200,14 @@ TEST(KilledWorkers, LeaveEveryPointAccountedFor) {
         Launcher launcher(fake_worker());
         std::jthread killer([&](const std::stop_token& stop) { kill_at_random(seed, spared, kills, stop); });
         std::size_t published = 0;
-        const Results results = must(run_sweep(compilers, launcher, request, {},
-                                               [&](const Results& so_far) { published = so_far.points.size(); }));
+        const Results results =
+            must(run_sweep(compilers, launcher, request, {},
+                           watching([&](const Results& so_far) { published = so_far.points.size(); })));
         killer = {};
 
         std::set<std::string> labels;
         for (const Point& point : results.points) {
-            labels.insert(label_of(point.recipe));
+            labels.insert(label_of(point.configuration));
             ++statuses[status_names[point.status]];
             EXPECT_FALSE(point.is_pending);
             EXPECT_TRUE(point.resources) << point.cause;

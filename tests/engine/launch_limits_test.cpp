@@ -52,9 +52,9 @@ TEST(LaunchLimits, ACapUnderWhatSetmaxnregNeedsIsRefused) {
 
 TEST(LaunchLimits, ARequiredBlockAndClusterAreTheOnesPlanned) {
     const std::string source = "__global__ void __block_size__((16, 4, 1), (2, 1, 1)) k(int* p) { *p = 1; }";
-    const Shape shape = must(planning_of(job_of(source, "launch.grid = 6")).plan).call.shape;
-    EXPECT_EQ(shape.block, (Dim3{16, 4, 1}));
-    EXPECT_EQ(shape.cluster, (Dim3{2, 1, 1}));
+    const LaunchConfig config = must(planning_of(job_of(source, "launch.grid = 6")).plan).call.config;
+    EXPECT_EQ(config.block, (Dim3{16, 4, 1}));
+    EXPECT_EQ(config.cluster, (Dim3{2, 1, 1}));
     EXPECT_THAT(refusal(source, "launch.grid = 5"), HasSubstr("cluster"));
     EXPECT_THAT(refusal(source, "launch = { block = 64, grid = 6 }"), HasSubstr("requires 16 x 4 x 1"));
 }

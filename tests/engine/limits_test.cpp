@@ -2,9 +2,9 @@
 
 #include "engine/compile/compile_commands.hpp"
 #include "engine/compile/diagnostics.hpp"
+#include "engine/results/results_file.hpp"
 #include "engine/source/expansion.hpp"
 #include "engine/source/text_file.hpp"
-#include "engine/sweep/results_file.hpp"
 #include "tests/support/support.hpp"
 
 namespace spillway::test {

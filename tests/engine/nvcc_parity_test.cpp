@@ -2,12 +2,12 @@
 
 #include <random>
 
-#include "engine/base/shell.hpp"
 #include "engine/compile/compile_commands.hpp"
 #include "engine/compile/cubin.hpp"
 #include "engine/compile/flags.hpp"
 #include "engine/compile/ptxas_report.hpp"
-#include "engine/sweep/json.hpp"
+#include "engine/results/json.hpp"
+#include "engine/system/shell.hpp"
 #include "tests/support/support.hpp"
 
 namespace spillway::test {

@@ -1,4 +1,4 @@
-#include "engine/occupancy/steps.hpp"
+#include "engine/device/occupancy_steps.hpp"
 #include "tests/support/support.hpp"
 
 namespace spillway::test {

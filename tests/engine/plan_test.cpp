@@ -60,8 +60,8 @@ TEST(Plan, ExpressionsSeeDefinesConstantsAndTheBlock) {
         "#ifndef TILE\n#define TILE 4\n#endif\nconstexpr int twice = 2 * TILE;\n__global__ void k() {}";
     const std::string experiment =
         "[values]\nper_block = 'block_x * twice'\n[launch]\nblock = 'TILE * 8'\ngrid = '4096 / per_block'";
-    EXPECT_EQ(must(planning_of(job_of(source, experiment)).plan).call.shape.grid.x, 16U);
-    EXPECT_EQ(must(planning_of(job_of(source, experiment, {.defines = {{"TILE", "8"}}})).plan).call.shape.grid.x, 4U);
+    EXPECT_EQ(must(planning_of(job_of(source, experiment)).plan).call.config.grid.x, 16U);
+    EXPECT_EQ(must(planning_of(job_of(source, experiment, {.defines = {{"TILE", "8"}}})).plan).call.config.grid.x, 4U);
 }
 
 TEST(Plan, ABufferTakesItsContentsAndLengthFromAFile) {
@@ -88,7 +88,7 @@ TEST(Guess, IsMarkedAndFollowsWhatIsGiven) {
     EXPECT_THAT(guesses_in(planning.fields),
                 ElementsAre("launch.grid = ceil_div(n, block_x)", "args.in.count = n", "args.in.fill = uniform",
                             "args.out.count = n", "args.out.fill = zeros"));
-    EXPECT_EQ(must(planning.plan).call.shape.grid.x, 11U);
+    EXPECT_EQ(must(planning.plan).call.config.grid.x, 11U);
 }
 
 TEST(Guess, StaysInsideFreeMemory) {
@@ -100,25 +100,27 @@ TEST(Guess, StaysInsideFreeMemory) {
 }
 
 TEST(Guess, ObeysLaunchBounds) {
-    EXPECT_EQ(planning_of(job_of(replace_all(scale, "void k", "void __launch_bounds__(96) k"))).shape->block, Dim3{96});
+    EXPECT_EQ(planning_of(job_of(replace_all(scale, "void k", "void __launch_bounds__(96) k"))).config->block,
+              Dim3{96});
 }
 
 TEST(Guess, LaunchesOrdinaryKernelsAsTheirAuthorsWould) {
-    const std::map<std::string, Shape> wanted{{"convolution", {.grid = {256, 256}, .block = {16, 16}}},
-                                              {"histogram", {.grid = {65536}, .block = {256}}},
-                                              {"layernorm", {.grid = {512}, .block = {256}}},
-                                              {"matmul", {.grid = {128, 128}, .block = {16, 16}}},
-                                              {"nbody", {.grid = {16}, .block = {128}}},
-                                              {"reduction", {.grid = {32768}, .block = {256}}},
-                                              {"saxpy", {.grid = {65536}, .block = {256}}},
-                                              {"scan", {.grid = {65536}, .block = {256}, .shared_bytes = 2048}},
-                                              {"softmax", {.grid = {4096}, .block = {128}}},
-                                              {"stencil", {.grid = {256, 256}, .block = {16, 16}}},
-                                              {"tensor_product", {.grid = {128, 32}, .block = {32, 4}}},
-                                              {"transpose", {.grid = {128, 128}, .block = {32, 8}}}};
-    for (const auto& [name, shape] : wanted) {
+    const std::map<std::string, LaunchConfig> wanted{{"convolution", {.grid = {256, 256}, .block = {16, 16}}},
+                                                     {"histogram", {.grid = {65536}, .block = {256}}},
+                                                     {"layernorm", {.grid = {512}, .block = {256}}},
+                                                     {"matmul", {.grid = {128, 128}, .block = {16, 16}}},
+                                                     {"nbody", {.grid = {16}, .block = {128}}},
+                                                     {"reduction", {.grid = {32768}, .block = {256}}},
+                                                     {"saxpy", {.grid = {65536}, .block = {256}}},
+                                                     {"scan", {.grid = {65536}, .block = {256}, .shared_bytes = 2048}},
+                                                     {"softmax", {.grid = {4096}, .block = {128}}},
+                                                     {"stencil", {.grid = {256, 256}, .block = {16, 16}}},
+                                                     {"tensor_product", {.grid = {128, 32}, .block = {32, 4}}},
+                                                     {"transpose", {.grid = {128, 128}, .block = {32, 8}}}};
+    for (const auto& [name, config] : wanted) {
         const Planning planning = planning_of(job_of_file(test_file("kernels/" + name + ".cu")));
-        EXPECT_TRUE(must(planning.plan).call.shape == shape) << name << ": " << join(guesses_in(planning.fields), "; ");
+        EXPECT_TRUE(must(planning.plan).call.config == config)
+            << name << ": " << join(guesses_in(planning.fields), "; ");
     }
 }
 
@@ -127,12 +129,12 @@ TEST(Guess, MakesTheBlockSmallEnoughForTheRegisters) {
         "__global__ void k(float* p) { float a[160]; p += threadIdx.x + threadIdx.y * threadIdx.z;\n"
         "#pragma unroll\nfor (int i = 0; i < 160; ++i) a[i] = p[i * 512];\n__syncthreads();\n"
         "#pragma unroll\nfor (int i = 0; i < 160; ++i) p[i * 512] = a[159 - i]; }");
-    EXPECT_EQ(planning_of(job).shape->block, (Dim3{8, 8, 4}));
+    EXPECT_EQ(planning_of(job).config->block, (Dim3{8, 8, 4}));
 }
 
 TEST(Guess, FindsTheSgemmsTiles) {
-    const Shape shape = must(planning_of(job_of(job_of_file(sgemm_path()).source.text)).plan).call.shape;
-    EXPECT_EQ(shape, (Shape{.grid = {16, 16}, .block = {256}}));
+    const LaunchConfig config = must(planning_of(job_of(job_of_file(sgemm_path()).source.text)).plan).call.config;
+    EXPECT_EQ(config, (LaunchConfig{.grid = {16, 16}, .block = {256}}));
 }
 
 }  // namespace

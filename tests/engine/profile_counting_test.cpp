@@ -1,12 +1,12 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
+#include "engine/instrument/totals.hpp"
+#include "engine/job/launching.hpp"
 #include "engine/listing/sass.hpp"
 #include "engine/profile/ceilings.hpp"
 #include "engine/profile/counting.hpp"
 #include "engine/profile/nsight.hpp"
-#include "engine/profile/totals.hpp"
-#include "engine/sweep/launching.hpp"
 #include "engine/worker/launcher.hpp"
 #include "tests/support/support.hpp"
 
@@ -91,7 +91,7 @@ TEST(Operations, HaveTheirWork) {
 /// nvdisasm takes half a second a kernel, and only says which accesses were merged.
 void expect_to_assemble(const Build& build, const Kernel& kernel) {
     const Scratch scratch;
-    const Instrumented copy = must(instrument(build, kernel, Depth::lines, 64, {{.text = "NOP"}}));
+    const Instrumented copy = must(instrument(build, kernel, ProfileLevel::lines, 64, {{.text = "NOP"}}));
     for (const Site& site : copy.sites) EXPECT_TRUE(site.operation.is_understood) << site.name;
     const Finished ptxas = must(run({{pool().toolchain().ptxas, scratch.write("copy.ptx", copy.ptx), "-o", "/dev/null",
                                       "-e", kernel.symbol, "-arch", build.options.arch.name()}},
@@ -123,7 +123,7 @@ TEST(CountingCopy, AssemblesWhateverTheBuildsOptions) {
          {CompileOptions{.arch = {75}, .cap = 24}, {.relocatable = true}, {.flags = {"-G"}}, {.arch = {120}}}) {
         const Build build = build_of(source, options);
         const auto copy = make_counting_copy(pool().toolchain(), build, build.kernels.at(0), {.block = {1024}},
-                                             options.cap ? Depth::totals : Depth::lines);
+                                             options.cap ? ProfileLevel::totals : ProfileLevel::lines);
         EXPECT_THAT(must(copy).instrumented->ptx, AllOf(HasSubstr(".maxnreg 64"), Not(HasSubstr(".maxntid"))));
     }
 }
@@ -132,7 +132,7 @@ TEST(CountingCopy, TakesLoadsAsPtxasMergedThem) {
     const Build build = must(compile_job(pool(), job_of_file(test_file("profile/patterns.cu"))));
     const Kernel& kernel = *must(find_kernel(build, "merged"));
     const Instrumented copy =
-        must(instrument(build, kernel, Depth::lines, 64, must(list_sass(pool().toolchain(), build, kernel))));
+        must(instrument(build, kernel, ProfileLevel::lines, 64, must(list_sass(pool().toolchain(), build, kernel))));
     std::vector<bool> probed;
     for (const Site& site : copy.sites)
         if (const auto& access = site.operation.access; access && access->loads)
@@ -142,10 +142,10 @@ TEST(CountingCopy, TakesLoadsAsPtxasMergedThem) {
 
 class FakeCounting : public testing::Test {
 protected:
-    Result<Counts> count(int mode, Depth depth = Depth::totals) {
+    Result<Counts> count(int mode, ProfileLevel level = ProfileLevel::totals) {
         const LaunchPlan plan{.call = call_with(mode)};
         const Kernel& kernel = build.kernels.at(0);
-        const auto copy = must(make_counting_copy(pool().toolchain(), build, kernel, plan.call.shape, depth));
+        const auto copy = must(make_counting_copy(pool().toolchain(), build, kernel, plan.call.config, level));
         return count_launch(launcher, copy, build, kernel, plan);
     }
 
@@ -174,7 +174,7 @@ protected:
 
 TEST_F(FakeCounting, MultipliesWorkByExecutions) {
     launcher.prepare({});
-    const Counts counts = must(count(0, Depth::lines));  // the double says that 3,200 threads ran everything
+    const Counts counts = must(count(0, ProfileLevel::lines));  // the double says that 3,200 threads ran everything
     EXPECT_EQ(counts.flops(), 2 * 3200);
     EXPECT_EQ(counts.global_load_bytes, 4 * 3200);
     EXPECT_THAT(counts.not_understood, ElementsAre(NamedCount{"call vprintf", 3200}));
@@ -188,10 +188,10 @@ TEST_F(FakeCounting, MultipliesWorkByExecutions) {
 TEST_F(FakeCounting, AFailureLeavesTheBaselineStanding) {
     launcher.prepare({});
     const Trial trial{{.call = call_with(0)}};
-    EXPECT_TRUE(launcher.launch(trial).is_baseline);
+    EXPECT_TRUE(launcher.launch(trial).is_reference);
     EXPECT_THAT(error_of(count(102)), AllOf(HasSubstr("withheld"), HasSubstr("'out' differs")));
     EXPECT_THAT(error_of(count(101)), HasSubstr("illegal access"));
-    EXPECT_FALSE(launcher.launch(trial).is_baseline);
+    EXPECT_FALSE(launcher.launch(trial).is_reference);
     EXPECT_EQ(scratch.read("log"), "prepare\nlaunch 0\ncount 102\ncount 101\nprepare\nuntimed 0\nlaunch 0\n");
 }
 

@@ -1,6 +1,6 @@
+#include "engine/job/launching.hpp"
 #include "engine/listing/sass.hpp"
 #include "engine/profile/findings.hpp"
-#include "engine/sweep/launching.hpp"
 #include "tests/support/support.hpp"
 
 namespace spillway::test {
@@ -28,7 +28,7 @@ protected:
         const Build build = build_of(source.text, {.defines = {{"MENDED", is_mended ? "1" : "0"}}});
         const Kernel& kernel = *must(find_kernel(build, GetParam().kernel));
         const Listing sass = GetParam().needs_sass ? must(list_sass(pool().toolchain(), build, kernel)) : Listing();
-        LaunchPlan plan{.call = {.shape = {.block = {256}}}};
+        LaunchPlan plan{.call = {.config = {.block = {256}}}};
         plan.workload.buffers = {{.name = "weights", .symbol = "weights", .is_constant = is_mended, .count = 64}};
         auto findings = findings_for({source, build, kernel, &sass, std::nullopt, &plan});
         std::erase_if(findings, [](const Finding& finding) { return finding.kind == FindingKind::occupancy_step; });
@@ -82,9 +82,9 @@ TEST(Findings, ALaunchOrARegisterCountHasItsMendedTwinToo) {
     EXPECT_THAT(with("{ block = 128, grid = 500 }"), IsEmpty());
 
     const Job field = job_of_file(sample_path("field-update"));
-    EXPECT_THAT(places_of(findings_of(must(with_recipe(field, {.variant = "8 cells"})))),
+    EXPECT_THAT(places_of(findings_of(must(with_configuration(field, {.variant = "8 cells"})))),
                 ElementsAre("occupancy_step:43"));
-    EXPECT_THAT(places_of(findings_of(must(with_recipe(field, {.variant = "4 cells"})))), IsEmpty());
+    EXPECT_THAT(places_of(findings_of(must(with_configuration(field, {.variant = "4 cells"})))), IsEmpty());
 }
 
 TEST(Findings, ADoubleAfterALoopIsOnItsOwnLine) {
@@ -120,20 +120,20 @@ protected:
     const Source source{"/nowhere/test.cu", "\n__global__ void k(float* p) {\n    *p = 1;\n}"};
     const Build build = build_of(source.text);
     Kernel kernel = build.kernels.at(0);
-    LaunchPlan plan{.call = {.shape = {.grid = {1000}, .block = {256}}}};
+    LaunchPlan plan{.call = {.config = {.grid = {1000}, .block = {256}}}};
     Gpu gpu{.name = "GPU", .multiprocessors = 100};
-    Counts counts{.depth = Depth::lines, .lines = {{{3}, 3200, 1000, 32000}}};
+    Counts counts{.level = ProfileLevel::lines, .lines = {{{3}, 3200, 1000, 32000}}};
     std::optional<MeasuredStep> step;
 };
 
 TEST_F(NumberRules, JudgeTheBlockAndTheGrid) {
-    Shape& shape = plan.call.shape;
+    LaunchConfig& config = plan.call.config;
     EXPECT_THAT(findings(), IsEmpty());
-    shape.block = {100};
+    config.block = {100};
     EXPECT_THAT(findings().at(0).evidence, HasSubstr("takes 128 lanes"));
-    shape.block = {32};
+    config.block = {32};
     EXPECT_THAT(findings().at(0).evidence, HasSubstr("allow 50% occupancy, and blocks of 256 would allow 100%"));
-    shape.grid = {10};
+    config.grid = {10};
     EXPECT_THAT(places_of(findings()), ElementsAre("small_grid:2", "block_size:2"));
 }
 

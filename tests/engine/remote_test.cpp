@@ -1,6 +1,6 @@
 #include <future>
 
-#include "engine/sweep/results_file.hpp"
+#include "engine/results/results_file.hpp"
 #include "engine/sweep/resuming.hpp"
 #include "tests/support/remotes.hpp"
 
@@ -151,7 +151,7 @@ TEST_P(EachRoute, ALostConnectionEndsTheWorkerAndTheSweepResumes) {
     EXPECT_TRUE(cut.points[0].times && can_resume(cut));
     expect_no_worker();
 
-    cut.points[2].recipe.defines = {{"MODE", "9000"}};  // in place of the kernel that hangs
+    cut.points[2].configuration.defines = {{"MODE", "9000"}};  // in place of the kernel that hangs
     scratch.write("log", "");
     const Results whole = must(sweep("7", std::make_shared<const Results>(cut)));
     EXPECT_THAT(statuses_of(whole), ElementsAre(Status::ok, Status::mismatch, Status::ok, Status::ok));
@@ -239,7 +239,7 @@ TEST_F(RemoteGpu, WaitingInSlurmsQueueShowsAndCanBeCancelled) {
 TEST_F(RemoteGpu, ResumingRefusesAnotherSourceOrGpuAndLaunchesChangedCodeAgain) {
     Results earlier = must(sweep("1000,2000,3000"));
     const auto resume = [&](const Results& from) { return sweep("0", std::make_shared<const Results>(from)); };
-    EXPECT_THAT(error_of(resume(earlier)), HasSubstr("came to its end"));
+    EXPECT_THAT(error_of(resume(earlier)), HasSubstr("finished"));
     earlier.cancelled = true;
     Results other = earlier;
     other.source.text += " ";
@@ -248,7 +248,7 @@ TEST_F(RemoteGpu, ResumingRefusesAnotherSourceOrGpuAndLaunchesChangedCodeAgain) 
     other.gpu->name = "Another";
     EXPECT_THAT(error_of(resume(other)), HasSubstr("ran on Another"));
 
-    earlier.points[2].code_hash = "as if a header had changed";
+    earlier.points[2].code_hash = StoredHash::of("as if a header had changed");
     scratch.write("log", "");
     EXPECT_EQ(must(resume(earlier)).points[1].times, earlier.points[1].times);
     EXPECT_EQ(launches_in(scratch.read("log")), "prepare; launch 1000; launch 3000; ");

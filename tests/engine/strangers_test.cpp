@@ -1,9 +1,9 @@
 // Files that somebody else wrote: by other tools, or to do harm.
 
 #include "engine/experiment/npy.hpp"
+#include "engine/results/json.hpp"
+#include "engine/results/results_file.hpp"
 #include "engine/source/text_file.hpp"
-#include "engine/sweep/json.hpp"
-#include "engine/sweep/results_file.hpp"
 #include "tests/support/support.hpp"
 
 namespace spillway::test {
@@ -138,7 +138,7 @@ TEST(HostileFile, NoDangerousFlagPassesByAnyRoute) {
         Json results = good;
         results["options"]["flags"] = {flag};
         for (const std::string& error :
-             {error_of(job("")), error_of(with_recipe(must(job("[variants.v]\n")), {.variant = "v"})),
+             {error_of(job("")), error_of(with_configuration(must(job("[variants.v]\n")), {.variant = "v"})),
               error_of(parse_results(results.dump())), error_of(pool().compile({"/nowhere/a.cu"}, {.flags = {flag}}))})
             EXPECT_THAT(error, HasSubstr("not one that Spillway passes on")) << flag;
     }
@@ -159,7 +159,7 @@ TEST(HostileFile, ResultsHoldOnlyWhatSpillwayCouldHaveWritten) {
     }
     Json results = good;
     results["points"][0]["attribute"] = "__launch_bounds__(256, 2)";
-    EXPECT_EQ(must(parse_results(results.dump())).points[0].recipe.edit.attribute, "__launch_bounds__(256, 2)");
+    EXPECT_EQ(must(parse_results(results.dump())).points[0].configuration.edit.attribute, "__launch_bounds__(256, 2)");
 }
 
 }  // namespace

@@ -1,9 +1,10 @@
 #include <thread>
 
-#include "engine/sweep/doctor.hpp"
-#include "engine/sweep/measures.hpp"
-#include "engine/sweep/results_file.hpp"
-#include "engine/sweep/verdict.hpp"
+#include "engine/job/doctor.hpp"
+#include "engine/report/sweep_tables.hpp"
+#include "engine/results/measures.hpp"
+#include "engine/results/results_file.hpp"
+#include "engine/results/verdict.hpp"
 #include "tests/support/support.hpp"
 
 namespace spillway::test {
@@ -77,11 +78,11 @@ TEST(Sweep, ACapThatWasRaisedOrHadNoEffectSaysSo) {
 class FakeGpu : public testing::Test {
 protected:
     Result<Results> sweep(const std::string& caps, const std::string& modes, const std::string& source = mode_kernel,
-                          const SweepObserver& observer = {}, const Arch& arch = {}) {
+                          const std::function<void(const Results&)>& observer = {}, const Arch& arch = {}) {
         Launcher launcher(fake_worker(scratch / "log"));
         const SweepRequest request{job_of(source, mode_experiment, {.arch = arch}),
                                    must(parse_axes({caps, {"MODE=" + modes}}, {})), must(launcher.gpus()).front()};
-        return run_sweep(pool(), launcher, request, stop.get_token(), observer);
+        return run_sweep(pool(), launcher, request, stop.get_token(), watching(observer));
     }
     [[nodiscard]] std::string log() const { return launches_in(scratch.read("log")); }
 
@@ -111,6 +112,38 @@ TEST_F(FakeGpu, AFailureMarksOnePointAndTheBaselineIsMadeAgain) {
     EXPECT_THAT(results.points[6].cause, HasSubstr("eight"));
     EXPECT_EQ(results.points[1].times, none);
     EXPECT_NE(best_point(results), 3U);  // although the test double makes it the quickest
+}
+
+TEST_F(FakeGpu, ChangesAreSmallAndAddUpToTheResults) {
+    Launcher launcher(fake_worker());
+    // No cap is not asked for, so the default point is hidden among the others.
+    const SweepRequest request{job_of(mode_kernel, mode_experiment),
+                               must(parse_axes({"32,64", {"MODE=5000,1,5100"}}, {})), must(launcher.gpus()).front()};
+    Results added;
+    std::size_t wholes = 0;
+    const Results results = must(run_sweep(pool(), launcher, request, {}, [&](const ResultsChange& change) {
+        if (!change.whole || wholes++ == 0) apply_change(added, change);
+    }));
+    EXPECT_EQ(wholes, 2U);
+    ASSERT_EQ(added.points.size(), 6U);
+    for (std::size_t i = 0; i < added.points.size(); ++i) {
+        const auto figures = [i](const Results& of) {
+            const Point& point = of.points[i];
+            return std::tie(point.configuration, point.status, point.times, point.resources, point.notes,
+                            point.is_pending);
+        };
+        EXPECT_TRUE(figures(added) == figures(results)) << i;
+    }
+    EXPECT_EQ(added.default_point.value().times.value(), results.default_point.value().times);
+    EXPECT_EQ(added.printed, "hello from the kernel\n");
+}
+
+TEST(StoredHashes, TheFirstReleasesStillTellWhetherAHeaderHasChanged) {
+    const StoredHash released{"2a2092881dfffdde"};
+    EXPECT_TRUE(released == StoredHash::of("#define N 1\n"));
+    EXPECT_FALSE(released == StoredHash::of("#define N 2\n"));
+    EXPECT_FALSE(StoredHash{} == StoredHash::of(""));
+    EXPECT_EQ(StoredHash::of("").text, "xxh3:2d06800538d394c2");
 }
 
 TEST_F(FakeGpu, CancellingKeepsTheFinishedPoints) {
@@ -165,7 +198,7 @@ TEST(Sweep, SaysWhenVaryingChangesNothing) {
     const auto remarks = [&](const std::string& name) {
         return must(run_sweep(pool(), launcher,
                               {.job = job_of("__global__ void k(int* p) { *p = N; }", "", {.defines = {{"N", "1"}}}),
-                               .axes = {std::vector<Cap>{32}, {{name, {"2", "3"}}}}}))
+                               .axes = {std::vector<Cap>{32}, {define_axis(name, {"2", "3"})}}}))
             .remarks;
     };
     EXPECT_THAT(remarks("M"), ElementsAre(HasSubstr("same code")));
@@ -195,8 +228,8 @@ TEST(ResultsFile, CsvKeepsTextAsTextAndUnknownsEmpty) {
     const Results results{.kernel = "=k<a, \"b\">",
                           .options = {.compiler = Compiler::nvcc},
                           .compiler_version = "13",
-                          .points = {{.recipe = {32}}}};
-    EXPECT_EQ(split(to_csv(results), '\n').at(1),
+                          .points = {{.configuration = {32}}}};
+    EXPECT_EQ(split(to_csv(exact_points_table(results)), '\n').at(1),
               "\"'=k<a, \"\"b\"\">\",,32,,,,,,,,,not_launched,,,,,,,,nvcc 13,sm_90,,,0,,,");
 }
 

@@ -1,15 +1,15 @@
+#include "engine/results/results_file.hpp"
 #include "engine/source/kernel_edits.hpp"
-#include "engine/sweep/offer.hpp"
-#include "engine/sweep/results_file.hpp"
+#include "engine/sweep/recommendation.hpp"
 #include "tests/support/support.hpp"
 
 namespace spillway::test {
 namespace {
 
-Point timed(const Recipe& recipe, double milliseconds, double occupancy = 0.25, double flops = 1e9) {
+Point timed(const Configuration& configuration, double milliseconds, double occupancy = 0.25, double flops = 1e9) {
     std::vector<double> samples;
     for (int i = -10; i <= 10; ++i) samples.push_back(milliseconds * (1 + (i * 0.0004)));
-    return {.recipe = recipe,
+    return {.configuration = configuration,
             .resources = Resources{32},
             .occupancy = Occupancy{.fraction = occupancy},
             .status = Status::ok,
@@ -18,8 +18,8 @@ Point timed(const Recipe& recipe, double milliseconds, double occupancy = 0.25, 
             .times = summarize(samples)};
 }
 
-Results results_of(std::vector<Point> points, const Point& standing = timed({}, 10)) {
-    return {.points = std::move(points), .standing = standing};
+Results results_of(std::vector<Point> points, const Point& default_point = timed({}, 10)) {
+    return {.points = std::move(points), .default_point = default_point};
 }
 
 TEST(Verdict, NamesTheBestItsGainItsTiesAndThePartOfOccupancy) {
@@ -27,7 +27,7 @@ TEST(Verdict, NamesTheBestItsGainItsTiesAndThePartOfOccupancy) {
     EXPECT_THAT(
         sentence,
         testing::MatchesRegex(
-            R"(Fastest: cap 112, at 125 GFLOP/s, 25.0% faster than the source as it stands \(24\..% to 25\..%\), )"
+            R"(Fastest: cap 112, at 125 GFLOP/s, 25.0% faster than the source as written \(24\..% to 25\..%\), )"
             "tied with cap 104; occupancy is not the reason, as both have 25%."));
     EXPECT_THAT(summary_of(results_of({timed({255}, 4, 0.125)})),
                 AllOf(HasSubstr("2.50 times as fast"), HasSubstr("(12.5% against 25%) is not the reason")));
@@ -38,7 +38,7 @@ TEST(Verdict, OneLaunchGivesNoInterval) {
     once.times->samples_ms = {8};
     const Results results = results_of({once});
     EXPECT_FALSE(verdict_on(results)->gain->interval);
-    EXPECT_THAT(summary_of(results), HasSubstr("25.0% faster than the source as it stands (one launch gives no"));
+    EXPECT_THAT(summary_of(results), HasSubstr("25.0% faster than the source as written (one launch gives no"));
 }
 
 TEST(Verdict, OccupancyIsTheReasonOnlyWhereTakingItAwayTakesTheGain) {
@@ -56,7 +56,7 @@ TEST(Verdict, LeavesTheSourceAloneUnlessSomethingBeatsIt) {
               "Leave it as it is: nothing beats its 100 GFLOP/s at 25% occupancy; more occupancy did not help.");
     EXPECT_THAT(summary_of(results_of({timed({96}, 9.95)})), testing::EndsWith("and cap 96 only ties."));
     EXPECT_THAT(summary_of(results_of({timed({96}, 12)})), testing::EndsWith("and cap 96 comes closest."));
-    EXPECT_FALSE(plain_offer(results_of({timed({96}, 9.95)})));
+    EXPECT_FALSE(recommendation_for(results_of({timed({96}, 9.95)})));
 
     Point other_work = timed({.variant = "less"}, 1);
     other_work.is_apart = true;
@@ -102,17 +102,17 @@ TEST_F(Deciding, TheSourceAsItStandsIsTimedButIsNoPointUnlessAskedFor) {
     ASSERT_EQ(results.points.size(), 2U);
     EXPECT_EQ(std::pair(results.points[0].same_as, results.points[1].same_as),
               std::pair(std::optional<std::size_t>(), std::optional<std::size_t>(0)));
-    EXPECT_EQ(results.standing->recipe, Recipe{});
+    EXPECT_EQ(results.default_point->configuration, Configuration{});
     EXPECT_TRUE(verdict_on(must(parse_results(to_json(results))))->leave_as_it_is);
 
     const Results blocks = must(sweep(job_of(mode_kernel, "args.mode = 0\nlaunch.block = 64"), {.blocks = "32,64"}));
-    EXPECT_EQ(blocks.standing->recipe.block, Dim3{64});
+    EXPECT_EQ(blocks.default_point->configuration.block, Dim3{64});
 }
 
 TEST_F(Deciding, SpillingToSharedMemoryIsOneMoreSeries) {
     const Results results = must(sweep(job_of_file(sgemm_path()), {.caps = "80", .spills_to_shared = true}));
     ASSERT_EQ(results.points.size(), 2U);
-    EXPECT_EQ(label_of(results.points[1].recipe), "__launch_bounds__(256), spilling to shared, cap 80");
+    EXPECT_EQ(label_of(results.points[1].configuration), "__launch_bounds__(256), spilling to shared, cap 80");
     const Resources& plain = *results.points[0].resources;
     const Resources& shared = *results.points[1].resources;
     EXPECT_LT(shared.frame.spill_store_bytes, plain.frame.spill_store_bytes);
@@ -124,15 +124,15 @@ TEST_F(Deciding, SpillingToSharedMemoryIsOneMoreSeries) {
 TEST_F(Deciding, TheEditsThatAreOfferedWereCompiledAndLaunched) {
     Results results = must(sweep(job_of_file(sgemm_path()), {.caps = "112"}));
     results.points[0].times = timed({}, 1).times;
-    const Offer offer = must(measure_offer(pool(), launcher, results, gpu, {}));
-    EXPECT_EQ(offer.flags, "--maxrregcount=112");
+    const Recommendation recommendation = must(measure_recommendation(pool(), launcher, results, gpu, {}));
+    EXPECT_EQ(recommendation.flags, "--maxrregcount=112");
     std::map<std::string, int> registers;
-    for (const TriedEdit& tried : offer.edits) registers[tried.edit.attribute] = tried.registers;
+    for (const TriedEdit& tried : recommendation.edits) registers[tried.edit.attribute] = tried.registers;
     EXPECT_THAT(registers,
                 ElementsAre(std::pair("__launch_bounds__(256, 2)", 114), std::pair("__maxnreg__(112)", 110)));
     // The test double gives all three about one time, whatever the flag's point had.
-    EXPECT_EQ(offer.best_edit(), nullptr);
-    EXPECT_THAT(describe(offer), HasSubstr("No edit of the source measured faster"));
+    EXPECT_EQ(recommendation.best_edit(), nullptr);
+    EXPECT_THAT(describe(recommendation), HasSubstr("No edit of the source measured faster"));
 }
 
 constexpr const char* scaling_kernel =

@@ -9,15 +9,15 @@ find_package(nlohmann_json REQUIRED)
 find_library(GNU_ICONV iconv REQUIRED)
 
 set(parsers
-    base/text
-    compile/build compile/cubin compile/diagnostics compile/preamble compile/ptx_module compile/ptxas_report
+    base/text system/files system/shell device/arch ptx/module ptx/parameter_copies
+    compile/build compile/cubin compile/diagnostics compile/missing_headers compile/preamble compile/ptxas_report
     experiment/npy
     listing/flow listing/listing listing/local_memory listing/pressure listing/ptx listing/sass
-    profile/instrument profile/kernel_code profile/operation profile/probes profile/statements
+    instrument/instrument instrument/kernel_code instrument/operation instrument/probes instrument/statements
     source/debug_interface source/dwarf source/expansion source/includes
-    source/kernel_edits source/kernel_name source/outline source/repairs
+    source/kernel_edits source/kernel_name source/location source/outline source/repairs
     source/scalar source/signature source/text_file source/tokens
-    base/files remote/letter worker/frame worker/protocol)
+    remote/relay_message worker/frame worker/protocol)
 list(TRANSFORM parsers REPLACE "(.+)" "${root}/engine/\\1.cpp")
 
 add_executable(fuzzer harnesses.cpp ${parsers})

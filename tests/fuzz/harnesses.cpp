@@ -10,17 +10,17 @@
 #include "engine/base/text.hpp"
 #include "engine/compile/cubin.hpp"
 #include "engine/compile/diagnostics.hpp"
-#include "engine/compile/parameter_copies.hpp"
 #include "engine/compile/preamble.hpp"
-#include "engine/compile/ptx_module.hpp"
 #include "engine/compile/ptxas_report.hpp"
 #include "engine/experiment/npy.hpp"
+#include "engine/instrument/instrument.hpp"
 #include "engine/listing/flow.hpp"
 #include "engine/listing/local_memory.hpp"
 #include "engine/listing/ptx.hpp"
 #include "engine/listing/sass.hpp"
-#include "engine/profile/instrument.hpp"
-#include "engine/remote/letter.hpp"
+#include "engine/ptx/module.hpp"
+#include "engine/ptx/parameter_copies.hpp"
+#include "engine/remote/relay_message.hpp"
 #include "engine/source/debug_interface.hpp"
 #include "engine/source/expansion.hpp"
 #include "engine/source/kernel_edits.hpp"
@@ -70,7 +70,7 @@ void ptx(std::string_view input) {
             require(copy.bytes > 0);
         for (const ListingLine& line : list_ptx(build, symbol)) require(line.ptx_line >= 1);
         const Kernel kernel{.symbol = symbol, .entry = module.entry_point(symbol)};
-        if (const auto copy = instrument(build, kernel, Depth::lines, 64, {ListingLine{.text = "LDS.64"}}))
+        if (const auto copy = instrument(build, kernel, ProfileLevel::lines, 64, {ListingLine{.text = "LDS.64"}}))
             for (const Site& site : copy->sites) require(site.executions < copy->table.counters);
     }
 }
@@ -151,7 +151,7 @@ void frames(std::string_view input) {
     std::string received(input);
     while (auto payload = take_frame(received).value_or(std::nullopt)) payloads.push_back(std::move(*payload));
     received = input;
-    while (auto letter = take_letter(received).value_or(std::nullopt)) payloads.push_back(std::move(letter->body));
+    while (auto message = take_message(received).value_or(std::nullopt)) payloads.push_back(std::move(message->body));
     for (const std::string& payload : payloads) {
         round_trip(payload, decode_request);
         round_trip(payload, decode_reply);

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "engine/sweep/snapshot.hpp"
+#include "engine/job/snapshot.hpp"
 #include "tests/support/support.hpp"
 
 namespace spillway::test {

@@ -1,9 +1,9 @@
 #include <ranges>
 
-#include "engine/base/library.hpp"
 #include "engine/base/parallel.hpp"
 #include "engine/launch/driver.hpp"
 #include "engine/launch/session.hpp"
+#include "engine/system/library.hpp"
 #include "tests/gpu/gpu_test.hpp"
 
 namespace spillway::test {
@@ -70,8 +70,9 @@ TEST_F(DriverOccupancy, EqualsTheCalculatorsInThousandsOfCombinations) {
 
 TEST_F(DriverOccupancy, FallsStepByStepWithUnusedSharedMemory) {
     Job job = job_of_file(sample_path("dynamic-shared"));
-    const Results results = sweep(
-        job, {.caps = std::vector<Cap>{std::nullopt}, .variants = {"static", "dynamic"}, .throttle = Throttle::on});
+    const Results results = sweep(job, {.caps = std::vector<Cap>{std::nullopt},
+                                        .programs = {variant_axis({"static", "dynamic"})},
+                                        .padding = PaddingSweep::on});
     for (const Point& point : results.points) {
         EXPECT_EQ(point.status, Status::ok) << point.cause;
         EXPECT_EQ(point.driver_blocks_per_sm, point.occupancy->blocks_per_sm);

@@ -1,6 +1,6 @@
 #include <thread>
 
-#include "engine/sweep/measures.hpp"
+#include "engine/results/measures.hpp"
 #include "tests/gpu/gpu_test.hpp"
 
 namespace spillway::test {
@@ -177,15 +177,16 @@ TEST_F(Outcomes, CancellingEndsAKernelInFlight) {
     const SweepRequest request{
         .job = job_of(kernel("spin(MS); out[i] = 1;"), std::string(small_launch) + "[timing]\ntimeout = 60",
                       {.arch = {gpu().capability}}),
-        .axes = {.caps = std::vector<Cap>{std::nullopt}, .variations = {{"MS", {"0", "15000"}}}},
+        .axes = {.caps = std::vector<Cap>{std::nullopt}, .programs = {define_axis("MS", {"0", "15000"})}},
         .gpu = gpu()};
-    const Results results = must(run_sweep(pool(), launcher, request, stop.get_token(), [&](const Results& so_far) {
-        if (so_far.points[0].is_pending || canceller.joinable()) return;
-        canceller = std::jthread([&] {
-            std::this_thread::sleep_for(std::chrono::milliseconds(300));
-            stop.request_stop();
-        });
-    }));
+    const Results results =
+        must(run_sweep(pool(), launcher, request, stop.get_token(), watching([&](const Results& so_far) {
+                           if (so_far.points[0].is_pending || canceller.joinable()) return;
+                           canceller = std::jthread([&] {
+                               std::this_thread::sleep_for(std::chrono::milliseconds(300));
+                               stop.request_stop();
+                           });
+                       })));
     EXPECT_THAT(statuses_of(results), ElementsAre(Status::ok, Status::not_launched));
     EXPECT_TRUE(results.cancelled);
 }

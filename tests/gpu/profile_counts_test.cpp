@@ -11,7 +11,7 @@ protected:
     /// "kind:line" for each.
     std::vector<std::string> findings(const Job& job) {
         const Planned it = plan(job);
-        const Counts counts = must(count(it, Depth::lines));
+        const Counts counts = must(count(it, ProfileLevel::lines));
         const Listing sass = must(list_sass(pool().toolchain(), it.build, it.kernel));
         std::vector<std::string> places;
         for (const Finding& finding :
@@ -44,7 +44,7 @@ TEST_F(Counting, FollowsDivergenceAndEarlyExits) {
 
     Toolchain without_ptxas = pool().toolchain();
     without_ptxas.ptxas.clear();
-    EXPECT_THAT(must(count(divergent, Depth::lines, without_ptxas)).arithmetic, ElementsAre(wanted));
+    EXPECT_THAT(must(count(divergent, ProfileLevel::lines, without_ptxas)).arithmetic, ElementsAre(wanted));
 }
 
 TEST_F(Counting, FollowsTheSourceSizeOfAnAsynchronousCopy) {
@@ -69,7 +69,7 @@ TEST_F(Counting, FollowsPredicates) {
 
 TEST_F(Counting, FollowsCallsAndGenericAddresses) {
     for (const CompileOptions& options : {CompileOptions{}, {.relocatable = true}, {.flags = {"-G"}}}) {
-        const Counts counts = count(plan(job_for("work.cu", "calls", 1, usual_shape, options)));
+        const Counts counts = count(plan(job_for("work.cu", "calls", 1, usual_launch, options)));
         EXPECT_THAT(counts.arithmetic,
                     ElementsAre(FloatWork{Precision::fp32, threads / 4 * 3, threads / 4, threads / 2}));
         EXPECT_THAT(counts.not_understood, ElementsAre(NamedCount{"call vprintf", 1}));
@@ -102,15 +102,15 @@ TEST_F(Counting, LaunchesWhereTheBuildOnlyJustDoes) {
     const std::string full = fmt("block = [1024]\ngrid = [128]\nshared = {}\n", gpu().max_shared_bytes);
     EXPECT_EQ(count(plan(job_for("work.cu", "crowded", 3, full))).in(Precision::fp32).fmas, threads * 3 * 56);
 
-    Planned grid = plan(job_for("work.cu", "cooperative", 1, std::string(usual_shape) + "cooperative = true\n"));
-    Shape& shape = grid.plan.call.shape;
-    shape.grid.x =
-        occupancy_of(grid.build.options.arch, grid.kernel.resources, shape)->blocks_per_sm * gpu().multiprocessors;
-    EXPECT_EQ(count(grid).flops(), shape.grid.x * 256);
+    Planned grid = plan(job_for("work.cu", "cooperative", 1, std::string(usual_launch) + "cooperative = true\n"));
+    LaunchConfig& config = grid.plan.call.config;
+    config.grid.x =
+        occupancy_of(grid.build.options.arch, grid.kernel.resources, config)->blocks_per_sm * gpu().multiprocessors;
+    EXPECT_EQ(count(grid).flops(), config.grid.x * 256);
 }
 
 TEST_F(Counting, WithholdsCountsOnlyIfTheCopyIsToBlame) {
-    const Counts counts = must(count(plan(job_for("work.cu", "reads_the_clock")), Depth::totals));
+    const Counts counts = must(count(plan(job_for("work.cu", "reads_the_clock")), ProfileLevel::totals));
     EXPECT_THAT(counts.remarks, ElementsAre(HasSubstr("differs from itself in 'out'")));
 
     // A copy of another kernel stands in for one that the probes have changed.
@@ -118,16 +118,16 @@ TEST_F(Counting, WithholdsCountsOnlyIfTheCopyIsToBlame) {
     Job other = job_for("work.cu", "predicated");
     other.source.text = replace_all(other.source.text, "THREAD % 4))", "THREAD % 2))");
     const Planned changed = plan(other);
-    const auto copy = must(
-        make_counting_copy(pool().toolchain(), changed.build, changed.kernel, plain.plan.call.shape, Depth::totals));
+    const auto copy = must(make_counting_copy(pool().toolchain(), changed.build, changed.kernel, plain.plan.call.config,
+                                              ProfileLevel::totals));
     must(prepare_launches(launcher, gpu(), support(), plain.build, plain.plan));
     const Trial trial{must(make_launch(plain.build, plain.plan.call)), {.samples = 0}};
-    EXPECT_TRUE(launcher.launch(trial).is_baseline);
+    EXPECT_TRUE(launcher.launch(trial).is_reference);
     EXPECT_THAT(error_of(count_launch(launcher, copy, plain.build, plain.kernel, plain.plan)),
-                AllOf(HasSubstr("withheld"), HasSubstr("'out' differs from the plain launch")));
+                AllOf(HasSubstr("withheld"), HasSubstr("'out' differs from the uninstrumented launch")));
     const Outcome again = launcher.launch(trial);
     EXPECT_EQ(again.status, Status::ok);
-    EXPECT_FALSE(again.is_baseline);
+    EXPECT_FALSE(again.is_reference);
 }
 
 TEST_F(Counting, UnderstandsOrdinaryKernels) {
@@ -135,7 +135,7 @@ TEST_F(Counting, UnderstandsOrdinaryKernels) {
         Job job = job_of_file(entry.path());
         for (const Kernel& kernel : must(compile_job(pool(), job)).kernels) {
             SCOPED_TRACE(job.kernel = kernel.signature);
-            const Counts counts = must(count(plan(job), Depth::lines));
+            const Counts counts = must(count(plan(job), ProfileLevel::lines));
             EXPECT_THAT(counts.not_understood, IsEmpty());
             EXPECT_GT(counts.global_store_bytes, 0);
         }
@@ -146,13 +146,13 @@ TEST_F(Counting, GivesTheSgemmItsDeclaredWork) {
     const Planned sgemm = plan(job_of_file(sgemm_path()));
     must(prepare_launches(launcher, gpu(), support(), sgemm.build, sgemm.plan));
     ASSERT_EQ(launcher.launch({must(make_launch(sgemm.build, sgemm.plan.call)), {.samples = 0}}).status, Status::ok);
-    for (const Depth depth : {Depth::totals, Depth::lines}) {
+    for (const ProfileLevel level : {ProfileLevel::totals, ProfileLevel::lines}) {
         const auto start = Clock::now();
         const auto copy =
-            must(make_counting_copy(pool().toolchain(), sgemm.build, sgemm.kernel, sgemm.plan.call.shape, depth));
+            must(make_counting_copy(pool().toolchain(), sgemm.build, sgemm.kernel, sgemm.plan.call.config, level));
         const auto made = Clock::now();
         const Counts counts = must(count_launch(launcher, copy, sgemm.build, sgemm.kernel, sgemm.plan));
-        std::printf("%s: %.3f s to make the copy, %.3f s to count\n", depth == Depth::lines ? "lines" : "totals",
+        std::printf("%s: %.3f s to make the copy, %.3f s to count\n", level == ProfileLevel::lines ? "lines" : "totals",
                     Seconds(made - start).count(), Seconds(Clock::now() - made).count());
         EXPECT_EQ(static_cast<double>(counts.flops()), sgemm.plan.work.flops);
     }

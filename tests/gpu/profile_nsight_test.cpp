@@ -40,7 +40,7 @@ TEST_F(BesideNsight, ArithmeticAgrees) {
         const auto table = ask_nsight({it}, names);
         SKIP_IF_MISSING(table);
         const Metrics theirs = must(table).front();
-        const Counts counts = must(count(it, Depth::totals));
+        const Counts counts = must(count(it, ProfileLevel::totals));
         for (const std::size_t first : {0, 3}) {
             const FloatWork ours = counts.in(first == 0 ? Precision::fp32 : Precision::fp64);
             const auto their = [&](std::size_t i) { return static_cast<std::uint64_t>(theirs.at(names[first + i])); };
@@ -86,7 +86,7 @@ TEST_F(BesideNsight, BanksAndSectorsAgree) {
     const auto compare = [&](const std::string& name, const Planned& it, const Metrics& theirs) {
         Traffic shared;
         Traffic global;
-        for (const AccessCounts& access : must(count(it, Depth::lines)).accesses)
+        for (const AccessCounts& access : must(count(it, ProfileLevel::lines)).accesses)
             (access.is_shared ? shared : global) += access.traffic;
         const double degree = (theirs.at(names[0]) + theirs.at(names[1])) / theirs.at(names[2]);
         const double sectors = theirs.at(names[3]) + theirs.at(names[4]);
@@ -116,7 +116,7 @@ TEST_F(BesideNsight, EachLaunchGetsItsOccupancyAndTraffic) {
     for (std::size_t i = 0; i < planned.size(); ++i) {
         const HardwareCounts counts = must(table).at(i);
         const Planned& it = planned[i];
-        const double most = occupancy_of(it.build.options.arch, it.kernel.resources, it.plan.call.shape)->fraction;
+        const double most = occupancy_of(it.build.options.arch, it.kernel.resources, it.plan.call.config)->fraction;
         std::printf("occupancy %.3f of %.3f; %.0f B read\n", counts.achieved_occupancy.value(), most,
                     counts.dram_read_bytes.value());
         EXPECT_NEAR(*counts.achieved_occupancy / most, 0.9, 0.11);

@@ -6,7 +6,7 @@
 namespace spillway::test {
 
 inline constexpr std::uint64_t threads = std::uint64_t{512} * 256;
-inline constexpr const char* usual_shape = "block = [256]\ngrid = [512]\n";
+inline constexpr const char* usual_launch = "block = [256]\ngrid = [512]\n";
 
 struct Planned {
     Build build;
@@ -24,11 +24,11 @@ protected:
     }
 
     static Job job_for(const std::string& file, const std::string& kernel, int n = 1,
-                       const std::string& shape = usual_shape, const CompileOptions& options = {}) {
+                       const std::string& config = usual_launch, const CompileOptions& options = {}) {
         return job_of(must(read_file(test_file("profile/" + file))),
                       fmt("kernel = '{}'\n[launch]\n{}[args]\nn = {}\nin = {{ count = {}, fill = 'uniform' }}\n"
                           "out = {{ count = {}, fill = 'zeros' }}\n",
-                          kernel, shape, n, 32 * threads, 32 * threads),
+                          kernel, config, n, 32 * threads, 32 * threads),
                       options);
     }
 
@@ -37,16 +37,16 @@ protected:
         return cubin;
     }
 
-    Result<Counts> count(const Planned& it, Depth depth, const Toolchain& toolchain = pool().toolchain()) {
+    Result<Counts> count(const Planned& it, ProfileLevel level, const Toolchain& toolchain = pool().toolchain()) {
         must(prepare_launches(launcher, gpu(), support(), it.build, it.plan));
-        SPILLWAY_LET(copy, make_counting_copy(toolchain, it.build, it.kernel, it.plan.call.shape, depth));
+        SPILLWAY_LET(copy, make_counting_copy(toolchain, it.build, it.kernel, it.plan.call.config, level));
         return count_launch(launcher, copy, it.build, it.kernel, it.plan);
     }
 
     /// The counts for each line, whose totals must be those of the quicker launch.
     Counts count(const Planned& it) {
-        const Counts totals = must(count(it, Depth::totals));
-        const Counts lines = must(count(it, Depth::lines));
+        const Counts totals = must(count(it, ProfileLevel::totals));
+        const Counts lines = must(count(it, ProfileLevel::lines));
         EXPECT_EQ(totals.arithmetic, lines.arithmetic);
         EXPECT_EQ(totals.matrix_flops, lines.matrix_flops);
         return lines;

@@ -29,9 +29,9 @@ protected:
         const SweepRequest fresh{job, must(parse_axes({"none", {"MODE=" + modes}}, {})), must(launcher.gpus()).front(),
                                  timeout_seconds};
         return must(run_sweep(pool(), launcher, earlier ? must(resuming(fresh, earlier)) : fresh, stop.get_token(),
-                              [this](const Results& so_far) {
+                              watching([this](const Results& so_far) {
                                   finished = std::ranges::count(so_far.points, false, &Point::is_pending);
-                              }));
+                              })));
     }
 
     /// Returns in the middle of the third point's kernel.

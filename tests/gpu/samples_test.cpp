@@ -21,7 +21,7 @@ protected:
         ASSERT_GE(job.experiment.variants.size(), 3U);
         for (const std::string& variant : job.experiment.variants) {
             SCOPED_TRACE(variant);
-            check(variant, launch(must(with_recipe(job, {.variant = variant}))));
+            check(variant, launch(must(with_configuration(job, {.variant = variant}))));
         }
     }
 

@@ -1,7 +1,7 @@
 #include <QAbstractItemView>
 
-#include "engine/sweep/measures.hpp"
-#include "engine/sweep/results_file.hpp"
+#include "engine/results/measures.hpp"
+#include "engine/results/results_file.hpp"
 #include "gui/charts/chart_view.hpp"
 #include "tests/gpu/gpu_test.hpp"
 #include "tests/support/window.hpp"
@@ -48,7 +48,7 @@ TEST_F(Sgemm, IsFastestAtTheLowestOccupancyOnHopper) {
     EXPECT_TRUE(std::is_sorted(rates.begin(), rates.begin() + 6)) << testing::PrintToString(rates);
     EXPECT_GT(rates.back(), 20 * rates.front());
     EXPECT_EQ(results.points[*best_point(results)].occupancy->fraction, 0.25);
-    EXPECT_THAT(results.remarks, testing::Each(HasSubstr("may be long and uneven")));  // other tests may be running
+    EXPECT_THAT(results.remarks, testing::Each(HasSubstr("may be high and noisy")));  // other tests may be running
 }
 
 using GpuWindow = WindowTest;

@@ -1,4 +1,4 @@
-#include "engine/sweep/verdict.hpp"
+#include "engine/results/verdict.hpp"
 
 #include <QAbstractButton>
 #include <QApplication>
@@ -23,9 +23,9 @@ TEST_F(Context, TheSgemmsFlopAreCountedExactlyForEveryCap) {
 
 TEST_F(Context, NsightComputeAddsAchievedOccupancyAndPointsStayUnderTheRoofs) {
     if (const auto ncu = find_ncu(pool().toolchain()); !ncu) GTEST_SKIP() << ncu.error().message;
-    Results results =
-        sweep(job_of_file(sample_path("field-update")),
-              {.caps = std::vector<Cap>{64, std::nullopt}, .variants = {"8 cells"}, .throttle = Throttle::on});
+    Results results = sweep(job_of_file(sample_path("field-update")), {.caps = std::vector<Cap>{64, std::nullopt},
+                                                                       .programs = {variant_axis({"8 cells"})},
+                                                                       .padding = PaddingSweep::on});
     Launcher launcher;
     must(add_ceilings(pool(), launcher, results, gpu(), {}));
     const auto added = add_hardware_counts(pool(), local_worker_command(), results, gpu(), {});

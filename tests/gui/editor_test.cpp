@@ -6,7 +6,7 @@
 #include <QSettings>
 #include <QTextBlock>
 
-#include "gui/qt_text.hpp"
+#include "gui/common/qt_text.hpp"
 #include "tests/support/window.hpp"
 
 namespace spillway::test {

@@ -12,8 +12,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "engine/sweep/results_file.hpp"
-#include "gui/model/session_store.hpp"
+#include "engine/results/results_file.hpp"
+#include "gui/session/session_store.hpp"
 #include "tests/support/window.hpp"
 
 namespace spillway::test {
@@ -168,7 +168,7 @@ TEST_F(Files, ASweepGoesOnBehindAnotherTabAndKeepsToItsOwn) {
 
 TEST_F(Files, TheBaselineGoesAlongToAnotherFile) {
     open_text("__global__ void k() {}");
-    trigger("Pin as the baseline");
+    trigger("Pin this build");
     open("b.cu", "__global__ void k() { __syncthreads(); }");
     trigger("Differences");
     wait_until([this] { return label("changes").contains("Mix: BAR +1"); });
@@ -289,7 +289,7 @@ TEST_F(Files, ResultsThatOpenOnASweptBlockShowTheDocumentsLaunch) {
     wait_until([this] { return std::ranges::contains(bench().fields(), "launch.block", &Field::key); });
     const auto fields = bench().fields();
     EXPECT_NE(std::ranges::find(fields, "launch.block", &Field::key)->text,
-              to_string(bench().live.shown_recipe().block.value()));
+              to_string(bench().live.shown_configuration().block.value()));
 }
 
 TEST_F(Files, AReloadLaunchesNothingThoughSweepsRepeat) {

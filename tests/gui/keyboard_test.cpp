@@ -59,10 +59,10 @@ TEST_F(Keyboard, NoTwoShortcutsOrMnemonicsClash) {
 
     // An editor that has the focus would keep a key of its own from the menu.
     for (const auto& [sequence, taker] : keys.takers) {
-        QKeyEvent offer(QEvent::ShortcutOverride, sequence[0].key(), sequence[0].keyboardModifiers());
-        offer.ignore();
-        static_cast<QObject&>(editor()).event(&offer);
-        EXPECT_FALSE(offer.isAccepted()) << taker.toStdString();
+        QKeyEvent recommendation(QEvent::ShortcutOverride, sequence[0].key(), sequence[0].keyboardModifiers());
+        recommendation.ignore();
+        static_cast<QObject&>(editor()).event(&recommendation);
+        EXPECT_FALSE(recommendation.isAccepted()) << taker.toStdString();
     }
 }
 
@@ -115,7 +115,7 @@ TEST_F(Keyboard, TheFocusReachesEveryPaneAndComesBack) {
 TEST_F(Keyboard, TheManualOpensAndEveryLinkInItLeadsToAPage) {
     press(Qt::Key_F1, Qt::ShiftModifier);
     auto& pages = find<QTextBrowser>("manual");
-    EXPECT_THAT(pages.toPlainText().toStdString(), testing::StartsWith("A tour"));
+    EXPECT_THAT(pages.toPlainText().toStdString(), testing::StartsWith("Find the best register cap"));
     screenshot("manual", pages.window());
     find<QAbstractButton>("&Contents").click();
     EXPECT_THAT(pages.toPlainText().toStdString(), HasSubstr("Licence"));

@@ -6,8 +6,8 @@
 #include <QSpinBox>
 #include <csignal>
 
+#include "gui/common/qt_text.hpp"
 #include "gui/listing/listing_view.hpp"
-#include "gui/qt_text.hpp"
 #include "tests/support/window.hpp"
 
 namespace spillway::test {

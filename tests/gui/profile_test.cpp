@@ -7,7 +7,7 @@
 #include <QTextBrowser>
 #include <cmath>
 
-#include "engine/sweep/results_file.hpp"
+#include "engine/results/results_file.hpp"
 #include "gui/charts/chart_view.hpp"
 #include "tests/support/window.hpp"
 
@@ -41,7 +41,7 @@ TEST_F(Profiling, FindingsAppearWhileTypingAndCountsAddToThem) {
     wait_for_idle();
     EXPECT_THAT(label("findings note"), testing::StartsWith("No findings"));
     gui::replace_text(*editor().document(), replace_all(scaling, "0.3f", "0.3"));
-    wait_until([this] { return findings().contains("Doubles by accident, line 3"); });
+    wait_until([this] { return findings().contains("Unintended double precision, line 3"); });
     EXPECT_EQ(scratch.read("launches"), "");
     emit find<QTextBrowser>("findings")
         .anchorClicked(QUrl(find<QTextBrowser>("findings").document()->find("line 3").charFormat().anchorHref()));
@@ -51,7 +51,7 @@ TEST_F(Profiling, FindingsAppearWhileTypingAndCountsAddToThem) {
     wait_until([this] { return findings().contains("Uncoalesced access"); });
     screenshot("findings");
     trigger("Show Lines");
-    pick("gutter figure", "Gutter: sectors");
+    pick("gutter figure", "Gutter: excess sectors");
     EXPECT_THAT(column("lines", "Sectors"), Contains("400"));
     EXPECT_EQ(editor().marks().counts.at(2).text, "4.0\u00D7");
     screenshot("lines");
@@ -67,7 +67,7 @@ TEST_F(Profiling, TheRooflineMeasuresItsRoofsAndSaysWhichBytes) {
     sweep("none");
     trigger("Roofline");
     wait_until([this] { return bench().sweeper.results()->ceilings.has_value(); });
-    EXPECT_EQ(panel().x.title, "FLOP a byte asked of global memory");
+    EXPECT_EQ(panel().x.title, "FLOP per byte requested from global memory");
     EXPECT_DOUBLE_EQ(panel().marks.at(0).x, std::log10(1.0 / 8));
     EXPECT_EQ(panel().curves.size(), 3U);
 

@@ -5,7 +5,7 @@
 #include <QMenu>
 #include <QTest>
 
-#include "engine/sweep/results_file.hpp"
+#include "engine/results/results_file.hpp"
 #include "gui/charts/chart_view.hpp"
 #include "gui/panels/chart_panel.hpp"
 #include "tests/support/remotes.hpp"
@@ -53,7 +53,7 @@ TEST_F(RemoteWindow, ARemoteIsAddedChosenAndSweptButNeverConnectedToUnasked) {
     auto& dialog = find<QDialog>("remotes");
     find<QLineEdit>("remote name").setText("a box");
     find<QAbstractButton>("Save remote").click();
-    EXPECT_THAT(label("remote message"), HasSubstr("no name for a remote"));
+    EXPECT_THAT(label("remote message"), HasSubstr("not a valid name"));
     find<QLineEdit>("remote name").setText("gpu-box");
     find<QLineEdit>("remote command").setText(QString::fromStdString(remote_in(scratch).command));
     find<QAbstractButton>("Save remote").click();

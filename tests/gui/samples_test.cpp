@@ -49,14 +49,14 @@ TEST_P(Lessons, QuoteTheCompilersCountsAndTheRecordedTimes) {
             EXPECT_EQ(number_in(text),
                       std::round(100 * occupancy_of(link.calculation->capability, link.calculation->demand)->fraction));
         } else if (figure.starts_with("recorded ")) {
-            const auto point = std::ranges::find(recorded.points, link.build.value(), &Point::recipe);
+            const auto point = std::ranges::find(recorded.points, link.build.value(), &Point::configuration);
             ASSERT_NE(point, recorded.points.end());
             EXPECT_NEAR(
                 number_in(text) / value_of(*point, figure == "recorded ms" ? Measure::time : rate_of(recorded)).value(),
                 1, 0.05);
         } else {
-            const Inspection seen =
-                must(inspect_kernel(pool(), must(with_recipe(job_of_file(sample.source), link.build.value())), {}));
+            const Inspection seen = must(
+                inspect_kernel(pool(), must(with_configuration(job_of_file(sample.source), link.build.value())), {}));
             const Resources& used = seen.kernel->resources;
             const std::map<std::string, double> figures{{"registers", used.registers},
                                                         {"local bytes", used.frame.stack_bytes},
@@ -95,9 +95,9 @@ TEST_P(Lessons, ComeWithCurrentResultsAndEveryLinkWorksWithoutALaunch) {
         wait_for_build();
         EXPECT_EQ(label("notice"), "");
         if (link.build) {
-            EXPECT_EQ(bench().live.shown_recipe(), *link.build);
+            EXPECT_EQ(bench().live.shown_configuration(), *link.build);
         }
-        if (link.baseline) {
+        if (link.pinned) {
             wait_until([this] { return label("changes").contains("Instructions: "); });
             EXPECT_THAT(label("changes"), HasSubstr("recorded time"));
         }

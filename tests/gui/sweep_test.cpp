@@ -12,7 +12,7 @@
 #include <QToolTip>
 #include <QXmlStreamReader>
 
-#include "engine/sweep/results_file.hpp"
+#include "engine/results/results_file.hpp"
 #include "gui/charts/chart_export.hpp"
 #include "gui/charts/chart_view.hpp"
 #include "gui/charts/label_layout.hpp"
@@ -55,7 +55,7 @@ TEST_F(Sweeping, WithNoGpuItChartsCountsAgainstTheCapAndSaysWhy) {
     EXPECT_THAT(label("summary"), AllOf(HasSubstr("No times: "), HasSubstr("NVIDIA driver")));
     std::vector<std::string> shown;
     for (const gui::Plot* each : chart().figure()->plots()) shown.push_back(each->panel().y.title);
-    EXPECT_THAT(shown, ElementsAre("Registers a thread", "Spill stores (bytes)", "Occupancy (%)"));
+    EXPECT_THAT(shown, ElementsAre("Registers per thread", "Spill stores (bytes)", "Occupancy (%)"));
     EXPECT_THAT(column("Spill st."), ElementsAre("2,740", "1,492", "8", "0"));
     EXPECT_THAT(column("ms"), ElementsAre("", "", "", ""));
     screenshot("no-gpu");
@@ -77,6 +77,17 @@ TEST_F(Sweeping, WithNoGpuASweepKeepsTheRecordedTimes) {
     wait_until([&] { return column("ms") == times; });
 }
 
+TEST_F(Sweeping, TheVariantsPanelComparesBuildsOfOneCompiler) {
+    start_with(false);
+    open_text("#ifdef HOST\n#include <vector>\n#endif\n__global__ void k() {}",
+              "[variants.plain]\n[variants.host]\ndefines = ['HOST']");
+    trigger("Show Variants");
+    const auto& entries = bench().variants.entries();
+    wait_until([&] { return entries.size() == 2 && entries[0].build && entries[1].build; });
+    for (const VariantBuild& entry : entries)
+        EXPECT_EQ(must(*entry.build).build->compiler, Compiler::nvcc) << entry.name;
+}
+
 TEST_F(Sweeping, AFlagKeepsItsCommasInTheLaunchForm) {
     start_with(false);
     open_text(mode_kernel, "args.mode = 0");
@@ -89,7 +100,7 @@ TEST_F(Sweeping, RecordedResultsOpenAndOneSelectionRunsThroughEverything) {
     open_recorded();
     EXPECT_THAT(source(), HasSubstr("void sgemm("));
     EXPECT_THAT(label("summary"),
-                HasSubstr("Fastest: cap 112, at 36,367 GFLOP/s, 4.4% faster than the source as it stands"));
+                HasSubstr("Fastest: cap 112, at 36,367 GFLOP/s, 4.4% faster than the source as written"));
     EXPECT_THAT(label("Registers"), HasSubstr("110"));
     screenshot("recorded");
     trigger("Dark");
@@ -213,7 +224,7 @@ TEST_F(Sweeping, TheWindowWorksOnWhileAKernelHangsAndCancelKeepsThePoints) {
     trigger("Sweep");
     wait_until([this] { return !bench().sweeper.is_running(); });
     EXPECT_THAT(column("Status"), ElementsAre("fastest", "fault", "mismatch", "not launched", "not launched"));
-    EXPECT_THAT(label("warning"), AllOf(HasSubstr("did not come to its end"), HasSubstr("2 points failed")));
+    EXPECT_THAT(label("warning"), AllOf(HasSubstr("did not finish"), HasSubstr("2 points failed")));
     EXPECT_THAT(find<QPlainTextEdit>("log").toPlainText().toStdString(),
                 AllOf(HasSubstr("hello from the kernel"), HasSubstr("an illegal access")));
     screenshot("cancelled");

@@ -40,9 +40,9 @@ TEST_F(Tools, AnEditIsComparedWithThePinnedBaseline) {
     trigger("Differences");
     EXPECT_THAT(label("changes"), HasSubstr("Pin a build"));
     sweep("none");
-    trigger("Pin as the baseline");
+    trigger("Pin this build");
     wait_for_diff();
-    EXPECT_THAT(label("changes"), AllOf(HasSubstr("the same counts"), HasSubstr("identical")));
+    EXPECT_THAT(label("changes"), AllOf(HasSubstr("the same resource usage"), HasSubstr("identical")));
 
     editor().go_to(3);
     QTest::keyClicks(&editor(), "__syncthreads();");
@@ -119,8 +119,8 @@ TEST_F(Tools, TheCalculatorFollowsTheBuildUntilItIsChanged) {
     EXPECT_EQ(find<gui::ChartView>("occupancy curves").figure()->plots().size(), 3U);
     screenshot("occupancy");
     pick("capability", "1.1");
-    find<QSpinBox>("Shared memory a block").setValue(3120);
-    find<QSpinBox>("Registers a thread").setValue(11);
+    find<QSpinBox>("Shared memory per block").setValue(3120);
+    find<QSpinBox>("Registers per thread").setValue(11);
     find<QSpinBox>("cap").setValue(64);
     wait_for_build();
     EXPECT_THAT(label("occupancy answer"),

@@ -48,7 +48,7 @@ double time_of(const Launch& launch) {
 struct Fake {
     std::ofstream log;
     std::ofstream rounds;
-    bool has_baseline = false;
+    bool has_reference = false;
 
     Reply operator()(ListGpus) {
         return std::vector<Gpu>{{0, "Test <GPU> & co", 90, 100, 1ULL << 34U, 1 << 20, 227 * 1024, 13000}};
@@ -56,7 +56,7 @@ struct Fake {
     Reply operator()(OpenGpu) { return std::uint64_t{1} << 34U; }
     Reply operator()(const Preparation& preparation) {
         log << "prepare\n" << std::flush;
-        has_baseline = false;
+        has_reference = false;
         workload = preparation.workload;
         return Done{};
     }
@@ -102,10 +102,10 @@ struct Fake {
             default: break;
         }
         const double ms = time_of(trial.launch);
-        const bool is_far_behind = trial.glance && ms > trial.glance->far_behind_ms;
+        const bool is_far_behind = trial.initial && ms > trial.initial->far_behind_ms;
         return Outcome{.samples_ms = is_far_behind ? std::vector{ms} : std::vector{ms * 1.1, ms, ms * 0.9},
                        .blocks_per_sm = mode == disagrees_on_occupancy ? std::optional(1) : std::nullopt,
-                       .is_baseline = !std::exchange(has_baseline, true),
+                       .is_reference = !std::exchange(has_reference, true),
                        .printed = "hello from the kernel\n",
                        .timer_floor_ms = 0.002};
     }

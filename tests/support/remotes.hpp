@@ -6,8 +6,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "engine/base/shell.hpp"
 #include "engine/remote/host.hpp"
+#include "engine/system/shell.hpp"
 #include "tests/support/support.hpp"
 
 namespace spillway::test {

@@ -2,9 +2,9 @@
 
 #include <cstdlib>
 
+#include "engine/job/launching.hpp"
+#include "engine/results/json.hpp"
 #include "engine/source/text_file.hpp"
-#include "engine/sweep/json.hpp"
-#include "engine/sweep/launching.hpp"
 
 namespace spillway::test {
 namespace {
@@ -67,6 +67,13 @@ Planning planning_of(const Job& job, std::uint64_t free_bytes) {
     if (!build.succeeded) throw std::runtime_error(first_error(build));
     return must(plan_job(pool(), job, build, *must(find_kernel(build, job.kernel)),
                          Target{{.multiprocessors = 100}, free_bytes}, {}));
+}
+
+SweepObserver watching(std::function<void(const Results&)> see) {
+    return [see = std::move(see), so_far = Results{}](const ResultsChange& change) mutable {
+        apply_change(so_far, change);
+        if (see) see(so_far);
+    };
 }
 
 std::vector<Status> statuses_of(const Results& results) {

@@ -5,6 +5,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/sweep/sweep.hpp"
+#include "engine/worker/compile_pool.hpp"
 
 namespace spillway::test {
 
@@ -56,6 +57,9 @@ Job job_of_file(const fs::path& path);
 Build build_of(const std::string& source, const CompileOptions& options = {});
 /// The plan for the job's kernel on a GPU with 100 multiprocessors.
 Planning planning_of(const Job& job, std::uint64_t free_bytes = std::uint64_t{16} << 30U);
+
+/// Calls `see` with the results so far, after each change.
+SweepObserver watching(std::function<void(const Results&)> see);
 
 std::vector<Status> statuses_of(const Results& results);
 

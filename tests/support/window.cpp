@@ -13,8 +13,8 @@
 #include <QTextDocumentFragment>
 #include <QToolBar>
 
-#include "gui/application.hpp"
-#include "gui/qt_text.hpp"
+#include "gui/common/qt_text.hpp"
+#include "gui/window/application.hpp"
 
 namespace spillway::test {
 

@@ -3,9 +3,9 @@
 #include <QMessageBox>
 #include <QTest>
 
+#include "gui/common/qt_text.hpp"
 #include "gui/editor/code_editor.hpp"
-#include "gui/main_window.hpp"
-#include "gui/qt_text.hpp"
+#include "gui/window/main_window.hpp"
 #include "tests/support/support.hpp"
 
 namespace spillway::test {

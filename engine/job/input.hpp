@@ -1,0 +1,25 @@
+#pragma once
+
+#include "engine/experiment/experiment.hpp"
+#include "engine/source/outline.hpp"
+
+namespace spillway {
+
+/// What a path that the user names stands for.
+enum class InputKind { source, experiment, results };
+
+[[nodiscard]] InputKind kind_of_input(const fs::path& path);
+
+/// The source, if this is an experiment file; otherwise the file itself.
+[[nodiscard]] fs::path file_to_open(const fs::path& path);
+
+/// A source and its experiment.
+struct Input {
+    Source source;
+    Experiment experiment;
+};
+
+/// With no `experiment` named, it is the one beside the source, if that exists.
+[[nodiscard]] Result<Input> read_input(const fs::path& path, const fs::path& experiment = {});
+
+}  // namespace spillway

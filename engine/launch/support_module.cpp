@@ -1,0 +1,121 @@
+#include "engine/launch/support_module.hpp"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+
+namespace spillway {
+namespace {
+
+/// Room for a different order of summing, or for fused against separate multiplies and adds.
+double usual_tolerance(Scalar scalar) {
+    switch (scalar) {
+        case Scalar::f16: return 5e-3;
+        case Scalar::bf16: return 3e-2;
+        case Scalar::f32: return 1e-4;
+        default: return 1e-10;
+    }
+}
+
+}  // namespace
+
+Result<SupportModule> SupportModule::create(const Gpu& gpu, const std::string& support_cubin) {
+    SupportModule made;
+    SPILLWAY_LET(module, Module::load(support_cubin));
+    SPILLWAY_LET(hold, module.function("hold"));
+    SPILLWAY_LET(nothing, module.function("nothing"));
+    SPILLWAY_LET(evict, module.function("evict"));
+    SPILLWAY_LET(compare, module.function("compare"));
+    made.module_ = std::move(module);
+    made.hold_ = hold;
+    made.nothing_ = nothing;
+    made.evict_ = evict;
+    made.compare_ = compare;
+    made.whole_gpu_ = {.grid = {4 * static_cast<std::uint32_t>(gpu.multiprocessors)}, .block = {256}};
+
+    made.eviction_bytes_ = std::max<std::uint64_t>(std::uint64_t{3} * gpu.l2_bytes, 1U << 20U);
+    SPILLWAY_LET(eviction, DeviceMemory::allocate(made.eviction_bytes_, "the buffer that flushes L2"));
+    SPILLWAY_TRY(check(driver().cuMemsetD8(eviction.address(), 0, made.eviction_bytes_), "Clearing memory"));
+    SPILLWAY_LET(tally, DeviceMemory::allocate(sizeof(Tally), "a counter"));
+    made.eviction_ = std::move(eviction);
+    made.tally_ = std::move(tally);
+
+    void* released = nullptr;
+    SPILLWAY_TRY(check(driver().cuMemHostAlloc(&released, sizeof(int), CU_MEMHOSTALLOC_DEVICEMAP), "Pinning memory"));
+    made.released_.reset(static_cast<int*>(released));
+    for (auto* event : {&made.start_, &made.stop_})
+        SPILLWAY_TRY(check(driver().cuEventCreate(std::out_ptr(*event), CU_EVENT_DEFAULT), "Making an event"));
+    return made;
+}
+
+Result<Timed> SupportModule::time(const std::function<Result<>()>& enqueue_kernel, const Timing& timing) const {
+    if (timing.cache == CacheMode::flushed) {
+        CUdeviceptr zeros = eviction_.address();
+        std::uint64_t count = eviction_bytes_ / 16;
+        SPILLWAY_TRY(enqueue(evict_, whole_gpu_, {&zeros, &count}));
+    }
+    const std::atomic_ref released(*released_);
+    released = 0;
+    auto flag = reinterpret_cast<CUdeviceptr>(released_.get());
+    SPILLWAY_TRY(enqueue(hold_, {}, {&flag}));
+    SPILLWAY_TRY(check(driver().cuEventRecord(start_.get(), nullptr), "Recording an event"));
+    SPILLWAY_TRY(enqueue_kernel());
+    SPILLWAY_TRY(check(driver().cuEventRecord(stop_.get(), nullptr), "Recording an event"));
+    const bool was_held = driver().cuEventQuery(start_.get()) == CUDA_ERROR_NOT_READY;
+    released = 1;
+    SPILLWAY_TRY(wait_for_gpu(timing.timeout_seconds));
+    float milliseconds = 0;
+    SPILLWAY_TRY(check(driver().elapsed_ms(&milliseconds, start_.get(), stop_.get()), "Reading the timer"));
+    return Timed{milliseconds, !was_held};
+}
+
+Result<double> SupportModule::measure_floor() const {
+    std::array<double, 9> samples{};
+    for (double& sample : samples) {
+        SPILLWAY_LET(timed, time([&] { return enqueue(nothing_, {}, {}); }, {.cache = CacheMode::warm}));
+        sample = timed.ms;
+    }
+    std::ranges::sort(samples);
+    return samples[samples.size() / 2];
+}
+
+Result<Tally> SupportModule::compare_run(const Buffer& buffer, Run run, CUdeviceptr got, CUdeviceptr want,
+                                         double tolerance, double typical) const {
+    Tally tally;
+    CUdeviceptr sums = tally_.address();
+    std::uint64_t elements = buffer.count;
+    std::uint64_t element_bytes = buffer.element_bytes;
+    auto size = static_cast<int>(size_of(run.scalar));
+    auto scalar = static_cast<int>(run.scalar);
+    SPILLWAY_TRY(check(driver().cuMemcpyHtoD(sums, &tally, sizeof tally), "Comparing outputs"));
+    SPILLWAY_TRY(enqueue(compare_, whole_gpu_,
+                         {&got, &want, &elements, &element_bytes, &run.offset, &run.count, &size, &scalar, &tolerance,
+                          &typical, &sums}));
+    SPILLWAY_TRY(check(driver().cuMemcpyDtoH(&tally, sums, sizeof tally), "Comparing outputs"));
+    return tally;
+}
+
+Result<Tally> SupportModule::compare(const Buffer& buffer, CUdeviceptr got, CUdeviceptr want,
+                                     std::optional<double> tolerance) const {
+    Tally total;
+    for (const Run& run : buffer.runs) {
+        auto tally = compare_run(buffer, run, got, want, 0, 0);
+        if (tally && tally->differing > 0 && is_floating(run.scalar))
+            tally = compare_run(buffer, run, got, want, tolerance.value_or(usual_tolerance(run.scalar)),
+                                tally->magnitude / static_cast<double>(buffer.count * run.count));
+        SPILLWAY_TRY(tally);
+        total.differing += tally->differing;
+        total.nans += tally->nans;
+        total.first = std::min(total.first, tally->first);
+    }
+    return total;
+}
+
+Result<bool> SupportModule::identical(CUdeviceptr a, CUdeviceptr b, std::uint64_t bytes) const {
+    const Scalar word = (a | b | bytes) % 8 == 0 ? Scalar::u64 : Scalar::u8;
+    const Buffer words{.element_bytes = size_of(word), .count = bytes / size_of(word)};
+    SPILLWAY_LET(tally, compare_run(words, {.scalar = word}, a, b, 0, 0));
+    return tally.differing == 0;
+}
+
+}  // namespace spillway

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <memory>
+
+#include "engine/device/gpu.hpp"
+#include "engine/experiment/plan.hpp"
+#include "engine/job/header_hashes.hpp"
+#include "engine/job/job.hpp"
+#include "engine/listing/local_memory.hpp"
+#include "engine/profile/ceilings.hpp"
+#include "engine/profile/nsight.hpp"
+#include "engine/results/statistics.hpp"
+
+namespace spillway {
+
+struct Inspection;
+
+inline constexpr std::size_t max_points = 2000;
+
+/// What the counting launch found for a point's variant and launch shape.
+struct CountedWork {
+    double flops = 0;
+    double global_bytes = 0;  // loaded and stored, as threads asked for them
+};
+
+/// A remark, if FLOP are declared and are more than a tenth off those counted.
+[[nodiscard]] std::optional<std::string> disagreement(std::optional<double> declared_flops, double counted_flops);
+
+/// One build, launched in one way.
+struct Point {
+    Configuration configuration;
+    std::string kernel;        // empty if it did not compile
+    std::optional<int> block;  // threads
+    std::optional<Resources> resources;
+    std::optional<Occupancy> occupancy;
+    std::optional<int> driver_blocks_per_sm;
+    Status status = Status::not_launched;
+    bool is_pending = true;  // the sweep has not finished with it
+    std::string cause;       // of its status
+    std::vector<std::string> notes;
+    std::optional<std::size_t> same_as;  // the point that has the same code and was launched for both
+    Work work;
+    std::optional<Times> times;
+    std::optional<std::vector<LocalUse>> local_uses;  // none unless the sweep mapped them
+    std::optional<CountedWork> counted;
+    bool flops_are_counted = false;  // those of `work`, since none are declared
+    bool is_apart = false;           // it computes something else than the first variant
+    std::optional<HardwareCounts> hardware;
+    bool overrides_attribute = false;    // its cap was put over __launch_bounds__ or __maxnreg__
+    StoredHash code_hash;                // equal for builds that run alike
+    std::shared_ptr<const Build> build;  // not in a results file
+};
+
+/// A sweep, with all that it takes to understand it or to run it again.
+struct Results {
+    std::string kernel;
+    Source source;
+    std::string experiment;  // the file's text
+    CompileOptions options;  // names the compiler that made every point
+    std::string compiler_version;
+    std::optional<Gpu> gpu;  // none if nothing was launched
+    Timing timing;
+    std::string created;           // UTC, ISO 8601
+    std::string why_not_launched;  // with a GPU: why not all were
+    bool cancelled = false;        // it did not finish
+    bool is_recorded = false;      // it came with a sample; not in a results file
+    std::vector<std::string> guesses;
+    std::vector<std::string> remarks;
+    std::vector<Diagnostic> diagnostics;
+    std::string printed;
+    std::vector<Point> points;
+    std::optional<Point> default_point;  // the source as written, which may also be one of the points
+    std::optional<Ceilings> ceilings;
+    std::optional<double> timer_floor_ms;  // what the timer reads for a kernel that does nothing
+    HeaderHashes headers;
+};
+
+/// The point's cause and notes, as one paragraph.
+[[nodiscard]] std::string comments_on(const Point& point);
+
+/// The job that builds and launches this point.
+[[nodiscard]] Result<Job> job_of(const Results& results, const Point& point);
+
+/// The kernel, or the file if its variants are several kernels.
+[[nodiscard]] std::string subject_of(const Results& results);
+
+/// "NVIDIA H100 · NVRTC 13.0.88, sm_90 · L2 flushed, ...".
+[[nodiscard]] std::string provenance(const Results& results);
+
+/// What keeps results from describing a job.
+enum class Outdated { no, source, header, launch, options };
+
+/// `headers` are the job's own, as they are now.
+[[nodiscard]] Outdated outdated_by(const Results& results, const Job& job, const HeaderHashes& headers);
+/// "the source has"; empty if nothing has changed.
+[[nodiscard]] std::string_view describe(Outdated outdated);
+
+[[nodiscard]] bool has_times(const Results& results);
+
+/// The point that measured this very kernel, build and launch; null if none did.
+[[nodiscard]] const Point* point_for(const Results& results, const Configuration& configuration,
+                                     const Inspection& seen);
+
+}  // namespace spillway

@@ -1,0 +1,150 @@
+#include "engine/base/text.hpp"
+#include "engine/results/json.hpp"
+#include "engine/results/measures.hpp"
+#include "engine/results/results_file.hpp"
+#include "engine/results/verdict.hpp"
+
+namespace spillway {
+namespace {
+
+Json defines_json(const std::vector<Define>& defines) {
+    Json object = Json::object();
+    for (const Define& define : defines) object[define.name] = define.value;
+    return object;
+}
+
+Json verdict_json(const Verdict& verdict) {
+    const auto& gain = verdict.gain;
+    const auto& reason = verdict.occupancy_is_reason;
+    return {{"leave_as_it_is", verdict.leave_as_it_is},
+            {"gain", gain ? Json(gain->estimate) : Json()},
+            {"gain_interval", gain && gain->interval ? Json{gain->interval->low, gain->interval->high} : Json()},
+            {"ties", verdict.ties},
+            {"occupancy_is_reason", reason ? Json(reason_names[*reason]) : Json()}};
+}
+
+Json ceilings_json(const Ceilings& ceilings) {
+    return {{"single_gflops", ceilings.single_gflops},
+            {"double_gflops", ceilings.double_gflops},
+            {"half_gflops", or_null(ceilings.half_gflops)},
+            {"memory_gbps", ceilings.memory_gb_per_s}};
+}
+
+Json options_json(const CompileOptions& options) {
+    return {{"defines", defines_json(options.defines)},
+            {"include", std::vector<std::string>(options.include_folders.begin(), options.include_folders.end())},
+            {"standard", options.standard},
+            {"fast_math", options.fast_math},
+            {"relocatable", options.relocatable},
+            {"flags", options.flags},
+            {"instance", options.instance},
+            {"system_include", std::vector<std::string>(options.system_folders.begin(), options.system_folders.end())},
+            {"pre_include", options.pre_includes},
+            {"link_with", text_or_null(options.link_commands)}};
+}
+
+Json source_json(const Source& source) {
+    Json object{{"path", source.path.string()}, {"text", source.text}, {"edited_headers", Json::array()}};
+    for (const auto& [path, text] : source.edited_headers)
+        object["edited_headers"].push_back({{"path", path.string()}, {"text", text}});
+    return object;
+}
+
+Json gpu_json(const Gpu& gpu) {
+    return {{"name", gpu.name},
+            {"capability", gpu.capability},
+            {"multiprocessors", gpu.multiprocessors},
+            {"memory_bytes", gpu.memory_bytes},
+            {"l2_bytes", gpu.l2_bytes},
+            {"max_shared_bytes", gpu.max_shared_bytes},
+            {"driver_cuda", gpu.driver_cuda}};
+}
+
+}  // namespace
+
+Json point_json(const Point& point) {
+    const Configuration& configuration = point.configuration;
+    const auto& swept = configuration.block;
+    Json object{{"cap", or_null(configuration.cap)},
+                {"variant_name", text_or_null(configuration.variant)},
+                {"variant", defines_json(configuration.defines)},
+                {"kernel", text_or_null(point.kernel)},
+                {"block", or_null(point.block)},
+                {"swept_block", swept ? Json{swept->x, swept->y, swept->z} : Json()},
+                {"padding_bytes", configuration.padding_bytes},
+                {"attribute", text_or_null(configuration.edit.attribute)},
+                {"spills_to_shared", configuration.edit.spills_to_shared},
+                {"overrides_attribute", point.overrides_attribute},
+                {"axes", Json::object()},
+                {"apart", point.is_apart}};
+    for (const auto& [axis, value] : configuration.choices) object["axes"][axis] = value;
+    add_resources(object, point.resources);
+    add_occupancy(object, point.occupancy);
+    const HardwareCounts hardware = point.hardware.value_or(HardwareCounts{});
+    const auto of_times = [&](auto member) { return point.times ? Json((*point.times).*member) : Json(); };
+    object.update({{"driver_blocks_per_sm", or_null(point.driver_blocks_per_sm)},
+                   {"status", status_names[point.status]},
+                   {"cause", text_or_null(point.cause)},
+                   {"notes", point.notes},
+                   {"same_as", or_null(point.same_as)},
+                   {"code_hash", text_or_null(point.code_hash.text)},
+                   {"time_ms", of_times(&Times::median_ms)},
+                   {"time_q1_ms", of_times(&Times::lower_quartile_ms)},
+                   {"time_q3_ms", of_times(&Times::upper_quartile_ms)},
+                   {"gflops", or_null(value_of(point, Measure::gflops))},
+                   {"gbps", or_null(value_of(point, Measure::gbps))},
+                   {"items_per_s",
+                    or_null(value_of(point, Measure::items).transform([](double millions) { return millions * 1e6; }))},
+                   {"work",
+                    {{"flops", or_null(point.work.flops)},
+                     {"bytes", or_null(point.work.bytes)},
+                     {"items", or_null(point.work.items)}}},
+                   {"flops_are_counted", point.flops_are_counted},
+                   {"counted",
+                    point.counted ? Json{{"flops", point.counted->flops}, {"global_bytes", point.counted->global_bytes}}
+                                  : Json()},
+                   {"achieved_occupancy", or_null(hardware.achieved_occupancy)},
+                   {"dram_read_bytes", or_null(hardware.dram_read_bytes)},
+                   {"dram_write_bytes", or_null(hardware.dram_write_bytes)},
+                   {"local_uses", point.local_uses ? local_uses_json(*point.local_uses) : Json()},
+                   {"samples_ms", of_times(&Times::samples_ms)}});
+    return object;
+}
+
+std::string to_json(const Results& results) {
+    Json points = Json::array();
+    for (const Point& point : results.points) points.push_back(point_json(point));
+    Json headers = Json::array();
+    for (const auto& [path, hash] : results.headers) headers.push_back({{"path", path.string()}, {"hash", hash.text}});
+    return json_text({{"format", json_format},
+                      {"kernel", text_or_null(results.kernel)},
+                      {"device", results.gpu ? Json(results.gpu->name) : Json()},
+                      {"compiler", compiler_names[results.options.compiler]},
+                      {"compiler_version", results.compiler_version},
+                      {"arch", results.options.arch.name()},
+                      {"created", results.created},
+                      {"summary", summary_of(results)},
+                      {"best", or_null(best_point(results))},
+                      {"verdict", or_null(verdict_on(results).transform(verdict_json))},
+                      {"cancelled", results.cancelled},
+                      {"why_not_launched", text_or_null(results.why_not_launched)},
+                      {"guesses", results.guesses},
+                      {"remarks", results.remarks},
+                      {"diagnostics", diagnostics_json(results.diagnostics)},
+                      {"printed", results.printed},
+                      {"timing",
+                       {{"cache", cache_names[results.timing.cache]},
+                        {"samples", or_null(results.timing.samples)},
+                        {"timeout_s", results.timing.timeout_seconds},
+                        {"floor_ms", or_null(results.timer_floor_ms)}}},
+                      {"gpu", results.gpu ? gpu_json(*results.gpu) : Json()},
+                      {"options", options_json(results.options)},
+                      {"source", source_json(results.source)},
+                      {"headers", headers},
+                      {"experiment", results.experiment},
+                      {"ceilings", or_null(results.ceilings.transform(ceilings_json))},
+                      {"as_it_stands", or_null(results.default_point.transform(point_json))},
+                      {"points", points}});
+}
+
+}  // namespace spillway

@@ -1,0 +1,74 @@
+#include "engine/results/spill_map.hpp"
+
+#include <algorithm>
+
+#include "engine/base/parallel.hpp"
+#include "engine/listing/sass.hpp"
+
+namespace spillway {
+namespace {
+
+bool has_frame(const Resources& used) {
+    return used.frame != Frame{} ||
+           std::ranges::any_of(used.callees, [](const Callee& callee) { return callee.frame != Frame{}; });
+}
+
+}  // namespace
+
+std::vector<std::optional<std::vector<LocalUse>>> find_local_uses(const Toolchain& toolchain,
+                                                                  const std::vector<Point>& points,
+                                                                  const std::stop_token& stop) {
+    const auto first_alike = [&](std::size_t index) -> std::size_t {
+        const Point& original = points[points[index].same_as.value_or(index)];
+        const auto is_alike = [&](const Point& other) {
+            return other.build == original.build && other.kernel == original.kernel;
+        };
+        return std::ranges::find_if(points, is_alike) - points.begin();
+    };
+    std::vector<std::optional<std::vector<LocalUse>>> uses(points.size());
+    std::vector<std::size_t> wanted;
+    for (std::size_t i = 0; i < points.size(); ++i) {
+        if (!points[i].resources) continue;
+        if (!has_frame(*points[i].resources))
+            uses[i].emplace();
+        else if (points[i].build && !std::ranges::contains(wanted, first_alike(i)))
+            wanted.push_back(first_alike(i));
+    }
+    parallel_for(wanted.size(), [&](std::size_t i) {
+        const Point& point = points[wanted[i]];
+        const auto sass = find_kernel(*point.build, point.kernel).and_then([&](const Kernel* kernel) {
+            return list_sass(toolchain, *point.build, *kernel, stop);
+        });
+        if (sass) uses[wanted[i]] = local_uses(*sass);
+    });
+    for (std::size_t i = 0; i < points.size(); ++i)
+        if (!uses[i] && points[i].resources) uses[i] = uses[first_alike(i)];
+    return uses;
+}
+
+SpillMap spill_map(const Results& results, const Configuration& program) {
+    SpillMap map;
+    const auto cap_of = [&](std::size_t point) { return results.points[point].configuration.cap; };
+    for (std::size_t i = 0; i < results.points.size(); ++i) {
+        const Point& point = results.points[i];
+        if (point.configuration.program() != program.program() || !point.resources) continue;
+        if (!point.local_uses) return {};
+        if (!std::ranges::contains(map.points, point.configuration.cap, cap_of)) map.points.push_back(i);
+    }
+    std::ranges::sort(map.points, std::greater(), [&](std::size_t point) { return cap_rank(cap_of(point)); });
+
+    for (std::size_t column = 0; column < map.points.size(); ++column) {
+        for (const LocalUse& use : *results.points[map.points[column]].local_uses) {
+            auto row = std::ranges::find_if(map.rows, [&](const SpillRow& other) {
+                return other.location == use.location && other.cause == use.cause;
+            });
+            if (row == map.rows.end())
+                row = map.rows.insert(
+                    row, {use.location, use.cause, cap_of(map.points[column]), std::vector<int>(map.points.size())});
+            row->accesses[column] = use.loads + use.stores;
+        }
+    }
+    return map;
+}
+
+}  // namespace spillway

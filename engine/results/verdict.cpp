@@ -1,0 +1,202 @@
+#include "engine/results/verdict.hpp"
+
+#include <algorithm>
+
+#include "engine/base/text.hpp"
+
+namespace spillway {
+namespace {
+
+bool is_timed(const Point& point) {
+    return point.status == Status::ok && point.times;
+}
+
+/// Times are compared where the work is the same, or where it is arithmetic, of which less is better.
+bool are_comparable(Measure deciding, const Point& a, const Point& b) {
+    return is_timed(a) && is_timed(b) && (deciding == Measure::time || deciding == Measure::gflops || a.work == b.work);
+}
+
+/// Occupancy is the reason if the best build loses at least half its gain when only its occupancy is taken away.
+std::optional<Reason> reason_for(const Results& results, const Point& best, const Point& default_point) {
+    if (!best.occupancy || !default_point.occupancy) return std::nullopt;
+    if (best.occupancy->fraction <= default_point.occupancy->fraction) return Reason::no;
+    const auto lowered = std::ranges::find_if(results.points, [&](const Point& point) {
+        Configuration configuration = point.configuration;
+        return std::exchange(configuration.padding_bytes, 0) > 0 && configuration == best.configuration &&
+               is_timed(point) && point.occupancy && point.occupancy->fraction == default_point.occupancy->fraction;
+    });
+    if (lowered == results.points.end()) return Reason::likely;
+    return lowered->times->median_ms >= (best.times->median_ms + default_point.times->median_ms) / 2 ? Reason::yes
+                                                                                                     : Reason::no;
+}
+
+/// Leaves out "no cap" where a variant or a block says enough.
+std::string name_of(const Point& point) {
+    const std::string series = series_label(point.configuration);
+    return series.empty() ? label_of(point.configuration)
+                          : fmt("'{}'", point.configuration.cap ? label_of(point.configuration) : series);
+}
+
+std::string speed_of(const Results& results, const Point& point) {
+    const Measure measure = deciding_measure(results);
+    return with_unit(value_of(point, measure).value_or(0), measure);
+}
+
+std::string ties_clause(const Results& results, const Verdict& verdict) {
+    constexpr std::size_t most_named = 2;
+    std::vector<std::string> names;
+    for (const std::size_t tie : verdict.ties)
+        if (names.size() < most_named) names.push_back(name_of(results.points[tie]));
+    if (verdict.ties.size() > most_named) names.push_back(fmt("{} more", verdict.ties.size() - most_named));
+    if (names.empty()) return {};
+    const std::string last = names.back();
+    names.pop_back();
+    return fmt(", tied with {}{}{}", join(names, ", "), names.empty() ? "" : " and ", last);
+}
+
+std::string reason_clause(Reason reason, const Point& best, const Point& default_point) {
+    const std::string now = format_percent(best.occupancy->fraction);
+    const std::string before = format_percent(default_point.occupancy->fraction);
+    if (reason != Reason::no)
+        return fmt("; occupancy, up from {} to {}, is {}the reason", before, now,
+                   reason == Reason::likely ? "likely " : "");
+    if (now == before) return fmt("; occupancy is not the reason, as both have {}", now);
+    return fmt("; occupancy ({} against {}) is not the reason", now, before);
+}
+
+std::string leave_it(const Results& results, const Verdict& verdict) {
+    const Point& default_point = *results.default_point;
+    const bool tried_more = std::ranges::any_of(results.points, [&](const Point& point) {
+        return is_timed(point) && !point.is_apart && point.occupancy && default_point.occupancy &&
+               point.occupancy->fraction > default_point.occupancy->fraction;
+    });
+    const Point& best = results.points[verdict.best];
+    const bool is_itself = best.configuration == default_point.configuration;
+    const bool is_slower = !is_itself && !is_tie(*best.times, *default_point.times);
+    return fmt(
+        "Leave it as it is: nothing {}beats its {}{}{}{}.",
+        std::ranges::any_of(results.points, &Point::is_apart) ? "that does the same work " : "",
+        speed_of(results, default_point),
+        default_point.occupancy ? fmt(" at {} occupancy", format_percent(default_point.occupancy->fraction)) : "",
+        is_itself ? ties_clause(results, verdict)
+                  : fmt(", and {} {}", name_of(best), is_slower ? "comes closest" : "only ties"),
+        tried_more ? "; more occupancy did not help" : "");
+}
+
+std::string why_no_verdict(const Results& results) {
+    if (!results.why_not_launched.empty()) return "No times: " + results.why_not_launched;
+    if (std::ranges::any_of(results.points, &Point::is_pending)) return "No times yet.";
+    const auto failed = std::ranges::find_if(results.points, [](const Point& point) { return !point.cause.empty(); });
+    return "No launch succeeded." + (failed == results.points.end() ? "" : " " + failed->cause);
+}
+
+}  // namespace
+
+Gain gain_of(const Times& times, const Times& over) {
+    const double estimate = (over.median_ms / times.median_ms) - 1;
+    if (times.samples_ms.size() == 1 || over.samples_ms.size() == 1) return {estimate};
+    const Interval own = confidence_of(times);
+    const Interval other = confidence_of(over);
+    return {estimate, Interval{(other.low / own.high) - 1, (other.high / own.low) - 1}};
+}
+
+std::string describe(const Gain& gain, std::string_view rival) {
+    const bool is_large = gain.estimate >= 1;
+    const auto text = [&](double value) { return is_large ? fmt("{:.2f}", value + 1) : fmt("{:.1f}%", 100 * value); };
+    return fmt("{} {} {} ({})", text(gain.estimate), is_large ? "times as fast as" : "faster than", rival,
+               gain.interval ? fmt("{} to {}", text(gain.interval->low), text(gain.interval->high))
+                             : "one launch gives no interval");
+}
+
+std::optional<Verdict> verdict_on(const Results& results) {
+    const auto index = best_point(results);
+    if (!index) return std::nullopt;
+    const Point& best = results.points[*index];
+    const Measure deciding = deciding_measure(results);
+    Verdict verdict{.best = *index};
+    for (std::size_t i = 0; i < results.points.size(); ++i)
+        if (const Point& other = results.points[i]; i != *index && is_contender(other) &&
+                                                    are_comparable(deciding, best, other) &&
+                                                    is_tie(*best.times, *other.times))
+            verdict.ties.push_back(i);
+    std::ranges::sort(verdict.ties, {}, [&](std::size_t i) { return results.points[i].times->median_ms; });
+
+    if (!results.default_point || !are_comparable(deciding, best, *results.default_point)) return verdict;
+    const Point& default_point = *results.default_point;
+    verdict.gain = gain_of(*best.times, *default_point.times);
+    verdict.leave_as_it_is = verdict.gain->estimate <= 0 || is_tie(*best.times, *default_point.times);
+    if (!verdict.leave_as_it_is) verdict.occupancy_is_reason = reason_for(results, best, default_point);
+    return verdict;
+}
+
+std::string summary_of(const Results& results) {
+    const auto verdict = verdict_on(results);
+    if (!verdict) return why_no_verdict(results);
+    if (verdict->leave_as_it_is) return leave_it(results, *verdict);
+    const Point& best = results.points[verdict->best];
+    std::string text = fmt("Fastest: {}, at {}", name_of(best), speed_of(results, best));
+    if (verdict->gain) {
+        const std::string series = series_label(results.default_point->configuration.program());
+        const Cap own = results.default_point->configuration.cap;
+        text += ", " + describe(*verdict->gain, fmt("{} {}", series.empty() ? "the source" : "'" + series + "'",
+                                                    own ? fmt("as built, with cap {}", *own) : "as written"));
+    } else if (best.occupancy) {
+        text += fmt(" and {} occupancy", format_percent(best.occupancy->fraction));
+    }
+    text += ties_clause(results, *verdict);
+    if (const auto reason = verdict->occupancy_is_reason) text += reason_clause(*reason, best, *results.default_point);
+    return text + ".";
+}
+
+std::string occupancy_alone(const Results& results) {
+    const auto steps_of = [&](const Configuration& series) {
+        std::vector<const Point*> steps;
+        for (const Point& point : results.points)
+            if (point.configuration.padding_bytes > 0 && point.configuration.series() == series && is_timed(point) &&
+                point.occupancy)
+                steps.push_back(&point);
+        return steps;
+    };
+    const auto best = best_point(results);
+    auto steps = best ? steps_of(results.points[*best].configuration.series()) : std::vector<const Point*>();
+    for (const Point& point : results.points)
+        if (steps.empty() && point.configuration.padding_bytes > 0 && is_timed(point) && point.occupancy)
+            steps = steps_of(point.configuration.series());
+    if (steps.empty()) return {};
+    Configuration unpadded = steps.front()->configuration;
+    unpadded.padding_bytes = 0;
+    const auto top = std::ranges::find(results.points, unpadded, &Point::configuration);
+    if (top == results.points.end() || !is_timed(*top) || !top->occupancy) return {};
+
+    const auto speed_at = [&](const Point* step) { return top->times->median_ms / step->times->median_ms; };
+    const auto first_slow = std::ranges::find_if(steps, [&](const Point* step) { return speed_at(step) < 0.95; });
+    const auto phrase = [&](const Point* step) {
+        return fmt("{:.0f}% at {}", 100 * speed_at(step), format_percent(step->occupancy->fraction));
+    };
+    std::vector<std::string> parts;
+    if (first_slow != steps.begin())
+        parts.push_back(
+            fmt("95% or more of its speed down to {}", format_percent((*std::prev(first_slow))->occupancy->fraction)));
+    else
+        parts.push_back(fmt("{:.0f}% of its speed at {}", 100 * speed_at(*first_slow),
+                            format_percent((*first_slow)->occupancy->fraction)));
+    if (first_slow != steps.end() && (first_slow != steps.begin() || steps.size() > 1))
+        parts.push_back(phrase(steps.back()));
+    const std::string name = series_label(unpadded);
+    return fmt("With shared memory padding lowering the occupancy from {}, {} keeps {}.",
+               format_percent(top->occupancy->fraction), name.empty() ? "the same code" : "'" + name + "'",
+               join(parts, " and "));
+}
+
+std::string basis_of(const Results& results) {
+    std::vector<std::string> sentences;
+    if (rate_of(results) == Measure::gflops && std::ranges::any_of(results.points, &Point::flops_are_counted))
+        sentences.emplace_back("FLOP are counted once, for all the caps.");
+    if (deciding_measure(results) != rate_of(results))
+        sentences.emplace_back("The variants do different amounts of arithmetic, so time decides which is fastest.");
+    if (std::ranges::any_of(results.points, &Point::is_apart))
+        sentences.emplace_back("Variants that compute something else are not compared.");
+    return join(sentences, " ");
+}
+
+}  // namespace spillway

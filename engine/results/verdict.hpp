@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/results/measures.hpp"
+
+namespace spillway {
+
+/// Whether occupancy is why the best point beats the source as written.
+enum class Reason { no, likely, yes };
+inline constexpr auto reason_names =
+    make_names<Reason>({{Reason::no, "no"}, {Reason::likely, "likely"}, {Reason::yes, "yes"}});
+
+/// How much faster one point is than another: 0.05 for 5%.
+struct Gain {
+    double estimate = 0;
+    std::optional<Interval> interval;  // none from a single launch
+};
+
+[[nodiscard]] Gain gain_of(const Times& times, const Times& over);
+/// "4.4% faster (4.1% to 4.7%)", "2.1 times as fast (2.08 to 2.13)".
+[[nodiscard]] std::string describe(const Gain& gain, std::string_view rival);
+
+struct Verdict {
+    std::size_t best = 0;
+    std::vector<std::size_t> ties;  // other builds and launches that are as fast
+    std::optional<Gain> gain;       // over the source as written, if that was timed and does the same work
+    bool leave_as_it_is = false;
+    std::optional<Reason> occupancy_is_reason;  // none unless there is a gain
+};
+
+/// None without a sound, timed point.
+[[nodiscard]] std::optional<Verdict> verdict_on(const Results& results);
+
+/// The verdict in one sentence, or why there is none.
+[[nodiscard]] std::string summary_of(const Results& results);
+
+/// What the points with unused shared memory say of the best point's series, or else of the first that has any.
+[[nodiscard]] std::string occupancy_alone(const Results& results);
+
+/// What a reader must know to judge the rates: that FLOP were counted, that time decides, or that some variants are
+/// out of the comparison. Empty if nothing.
+[[nodiscard]] std::string basis_of(const Results& results);
+
+}  // namespace spillway

@@ -1,0 +1,173 @@
+#include "engine/sweep/results_builder.hpp"
+
+#include <ctime>
+#include <utility>
+
+#include "engine/base/text.hpp"
+#include "engine/compile/flags.hpp"
+#include "engine/job/launching.hpp"
+
+namespace spillway {
+namespace {
+
+std::string utc_now() {
+    const std::time_t now = std::time(nullptr);
+    std::tm parts{};
+    std::string text(32, '\0');
+    text.resize(std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts)));
+    return text;
+}
+
+/// Whether the experiment file says that it need not compute what the first does.
+bool is_apart(const Series& series, const Series& first) {
+    const auto is_checked = [](const Series& each) { return each.plan() == nullptr || each.plan()->checks_variants; };
+    const bool is_same_variant = series.configuration.variant == first.configuration.variant &&
+                                 series.configuration.defines == first.configuration.defines;
+    return !is_same_variant && !(is_checked(series) && is_checked(first));
+}
+
+/// Takes a point out of the list. The first that had the same code stands for the others in its place.
+void erase_point(std::vector<Point>& points, std::size_t index) {
+    std::optional<std::size_t> heir;
+    for (std::size_t i = 0; i < points.size(); ++i)
+        if (points[i].same_as == index) points[i].same_as = heir ? heir : std::exchange(heir, i);
+    points.erase(points.begin() + static_cast<std::ptrdiff_t>(index));
+    for (Point& point : points)
+        if (point.same_as > index) --*point.same_as;
+}
+
+}  // namespace
+
+Results describe_sweep(const Job& job, const SweepPlan& sweep_plan) {
+    const auto sound =
+        std::ranges::find_if(sweep_plan.series, [](const Series& series) { return series.kernel != nullptr; });
+    const Series& first = sound == sweep_plan.series.end() ? sweep_plan.series.front() : *sound;
+    Results results{.kernel = first.kernel != nullptr ? unique_name(*first.default_build, *first.kernel) : job.kernel,
+                    .source = job.source,
+                    .experiment = job.experiment.text,
+                    .options = job.options,
+                    .compiler_version = first.default_build->compiler_version,
+                    .created = utc_now(),
+                    .remarks = remarks_on(sweep_plan.series)};
+    results.headers = hashes_of(job.source, local_headers(job.source, job.options.include_folders));
+    results.options.cap.reset();
+    results.options.compiler = first.default_build->compiler;
+    if (first.configuration.variant.empty()) results.options.instance = first.default_build->options.instance;
+    if (sweep_plan.gpu) results.ceilings = cached_ceilings(*sweep_plan.gpu);
+    if (sweep_plan.gpu)
+        results.gpu = *sweep_plan.gpu;
+    else
+        results.why_not_launched = sweep_plan.gpu.error().message;
+    for (const Series& series : sweep_plan.series) {
+        add_new(results.diagnostics, series.default_build->diagnostics);
+        add_new(results.diagnostics, series.guard_notes);
+        if (series.planning) add_new(results.guesses, guesses_in(series.planning->fields));
+        if (const LaunchPlan* plan = series.plan()) results.timing = plan->timing;
+    }
+    return results;
+}
+
+Point pending_point(const Configuration& configuration, const Series& series, const SweepPlan& sweep_plan) {
+    Point point{configuration};
+    if (series.kernel != nullptr) point.kernel = unique_name(*series.default_build, *series.kernel);
+    if (series.plan() != nullptr) point.work = series.plan()->work;
+    point.is_apart = is_apart(series, sweep_plan.series.front());
+    if (series.planning && series.planning->config) point.block = threads_in(series.planning->config->block);
+    return point;
+}
+
+void record_resources(Point& point, const Result<const Kernel*>& kernel, const std::optional<LaunchConfig>& config) {
+    if (kernel) {
+        point.resources = (*kernel)->resources;
+        point.notes = cap_notes(*point.build, **kernel);
+        point.overrides_attribute = overrides_attributes(*point.build, **kernel);
+        add_new(point.notes, figure_notes(**kernel));
+        if (config) point.occupancy = occupancy_of(point.build->options.arch, **kernel, *config);
+    } else if (kernel.error().kind != ErrorKind::cancelled) {
+        point.status = Status::compile_error;
+        point.cause = kernel.error().message;
+        point.is_pending = false;
+    }
+}
+
+void note_code(const Results& results, Point& point, bool has_no_effect) {
+    if (has_no_effect)
+        point.notes.push_back(fmt("No effect: the code is the same as {}.",
+                                  built_cap(results.options) ? "the project builds" : "with no cap"));
+    else if (point.same_as)
+        point.notes.push_back(
+            fmt("The code is the same as with cap {}.", to_string(results.points[*point.same_as].configuration.cap)));
+    if (point.configuration.padding_bytes > 0)
+        point.notes.emplace_back("Shared memory padding also leaves less L1 cache.");
+}
+
+void record_outcome(Results& results, Point& point, const Outcome& outcome) {
+    point.is_pending = false;
+    point.status = outcome.status;
+    point.cause = outcome.cause;
+    point.times = summarize(outcome.samples_ms);
+    point.driver_blocks_per_sm = outcome.blocks_per_sm;
+    add_new(results.remarks, outcome.remarks);
+    if (outcome.timer_floor_ms) results.timer_floor_ms = outcome.timer_floor_ms;
+    if (results.printed.empty()) results.printed = outcome.printed;
+
+    // The driver has the last word, as it does after linking relocatable code.
+    auto& occupancy = point.occupancy;
+    if (!occupancy || !outcome.blocks_per_sm || occupancy->blocks_per_sm == *outcome.blocks_per_sm) return;
+    const int calculated = occupancy->blocks_per_sm;
+    point.notes.push_back(
+        fmt("The driver fits {} blocks on a multiprocessor where Spillway calculated {}; the occupancy is the "
+            "driver's.",
+            *outcome.blocks_per_sm, calculated));
+    if (calculated == 0) return occupancy.reset();
+    occupancy->blocks_per_sm = *outcome.blocks_per_sm;
+    occupancy->warps_per_sm = occupancy->warps_per_sm / calculated * occupancy->blocks_per_sm;
+    occupancy->fraction = occupancy->fraction / calculated * occupancy->blocks_per_sm;
+}
+
+void record_times(Point& point, const Result<Times>& times) {
+    point.times = times ? std::optional(*times) : std::nullopt;
+    if (times) return;
+    point.status = status_of(times.error());
+    point.cause = times.error().message;
+}
+
+void note_few_samples(Point& point) {
+    const std::size_t count = point.status == Status::ok && point.times ? point.times->samples_ms.size() : 0;
+    if (count == 1) point.notes.emplace_back("Much slower than the best, so timed once.");
+    if (count > 1 && count < 5) point.notes.push_back(fmt("Slower than the best, so timed {} times.", count));
+}
+
+Publisher::Publisher(const Results& results, const SweepPlan& sweep_plan) : results_(results) {
+    const auto found = std::ranges::find(results.points, sweep_plan.default_point, &Point::configuration);
+    if (found != results.points.end() && results.gpu) default_index_ = found - results.points.begin();
+    if (sweep_plan.default_is_extra) hidden_index_ = default_index_;
+}
+
+Results Publisher::whole() {
+    remarks_sent_ = results_.remarks.size();
+    Results results = results_;
+    if (default_index_) results.default_point.emplace(results.points[*default_index_]).same_as.reset();
+    if (hidden_index_) erase_point(results.points, *hidden_index_);
+    return results;
+}
+
+ResultsChange Publisher::change(std::span<const std::size_t> touched) {
+    const auto shown_index = [this](std::size_t index) -> std::optional<std::size_t> {
+        if (index == hidden_index_) return std::nullopt;
+        return hidden_index_ && index > *hidden_index_ ? index - 1 : index;
+    };
+    ResultsChange change{.timer_floor_ms = results_.timer_floor_ms, .cancelled = results_.cancelled};
+    for (; remarks_sent_ < results_.remarks.size(); ++remarks_sent_)
+        change.new_remarks.push_back(results_.remarks[remarks_sent_]);
+    if (!results_.printed.empty() && !std::exchange(has_sent_printed_, true)) change.printed = results_.printed;
+    for (const std::size_t index : touched) {
+        Point point = results_.points[index];
+        point.same_as = point.same_as.and_then(shown_index);
+        if (index == default_index_) change.default_point.emplace(point).same_as.reset();
+        if (const auto shown = shown_index(index)) change.points.emplace_back(*shown, std::move(point));
+    }
+    return change;
+}
+
+}  // namespace spillway

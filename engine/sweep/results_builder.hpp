@@ -1,0 +1,56 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "engine/results/results_change.hpp"
+#include "engine/sweep/sweep_plan.hpp"
+
+/// How what a sweep learns is written into its results.
+namespace spillway {
+
+template <class T>
+void add_new(std::vector<T>& list, const std::vector<T>& more) {
+    for (const T& item : more)
+        if (!std::ranges::contains(list, item)) list.push_back(item);
+}
+
+/// The results before any point is listed.
+[[nodiscard]] Results describe_sweep(const Job& job, const SweepPlan& sweep_plan);
+
+/// A point of the series, before it is compiled.
+[[nodiscard]] Point pending_point(const Configuration& configuration, const Series& series,
+                                  const SweepPlan& sweep_plan);
+
+/// The point has its build, unless `kernel` says why not.
+void record_resources(Point& point, const Result<const Kernel*>& kernel, const std::optional<LaunchConfig>& config);
+
+/// Says which other point has the same code, and what unused shared memory does besides.
+void note_code(const Results& results, Point& point, bool has_no_effect);
+
+void record_outcome(Results& results, Point& point, const Outcome& outcome);
+
+void record_times(Point& point, const Result<Times>& times);
+
+/// Says so if the point was timed less than a handful of times.
+void note_few_samples(Point& point);
+
+/// Hands results out, with the default point beside those that were asked for, where the sweep has it among them.
+class Publisher {
+public:
+    Publisher(const Results& results, const SweepPlan& sweep_plan);
+
+    [[nodiscard]] Results whole();
+    /// `touched` are the points that have changed since the last call of either.
+    [[nodiscard]] ResultsChange change(std::span<const std::size_t> touched);
+
+private:
+    const Results& results_;
+    std::optional<std::size_t> default_index_;
+    std::optional<std::size_t> hidden_index_;  // the same, if it was not asked for
+    std::size_t remarks_sent_ = 0;
+    bool has_sent_printed_ = false;
+};
+
+}  // namespace spillway

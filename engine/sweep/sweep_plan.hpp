@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/experiment/plan.hpp"
+#include "engine/sweep/sweep.hpp"
+
+namespace spillway {
+
+/// One variant, with one value of each varied define and one block: compiled as built, and planned. That is with no
+/// cap, unless the flags set one.
+struct Series {
+    Configuration configuration;
+    Job job;
+    std::shared_ptr<const Build> default_build;
+    const Kernel* kernel = nullptr;  // in `default_build`; null if it did not compile
+    std::optional<Planning> planning;
+    std::vector<Configuration> points;
+    std::string remark;
+    std::vector<Diagnostic> guard_notes;
+
+    /// Null if it cannot be launched.
+    [[nodiscard]] const LaunchPlan* plan() const { return planning && planning->plan ? &*planning->plan : nullptr; }
+};
+
+/// What a sweep has to know before it can list its points.
+struct SweepPlan {
+    std::vector<Series> series;  // all from one compiler
+    Result<Gpu> gpu;             // or why there will be no launches
+    std::string support_cubin;
+    Configuration default_point;    // the source as written: the first variant with its own block and cap
+    bool default_is_extra = false;  // it is among the points of its series, but was not asked for
+};
+
+/// The GPU starts up while the compilers run.
+[[nodiscard]] Result<SweepPlan> plan_sweep(CompilePool& pool, Launcher& launcher, const SweepRequest& request,
+                                           const std::stop_token& stop);
+
+/// Whether the two have the same inputs, and so must give the same output.
+[[nodiscard]] bool share_reference(const Series& a, const Series& b);
+
+/// What is odd about the series as a whole.
+[[nodiscard]] std::vector<std::string> remarks_on(const std::vector<Series>& series);
+
+}  // namespace spillway

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <QObject>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "engine/sweep/comparison.hpp"
+#include "gui/session/job_runner.hpp"
+#include "gui/session/live_build.hpp"
+#include "gui/session/sweeper.hpp"
+
+namespace spillway::gui {
+
+enum class Code { sass, ptx };
+
+/// Two listings, aligned.
+struct Alignment {
+    std::shared_ptr<const Listing> before;
+    std::shared_ptr<const Listing> after;
+    std::vector<DiffRow> rows;
+    std::vector<MixEntry> mix;
+};
+
+/// Holds the pinned build, and keeps the shown build compared with it.
+class Comparer : public QObject {
+    Q_OBJECT
+
+public:
+    Comparer(Tools& tools, LiveBuild& live, Sweeper& sweeper);
+
+    /// Pins the build that is shown.
+    void pin();
+    /// Pins another build of the document.
+    void pin(const Configuration& configuration);
+    void unpin();
+    /// The pinned build goes with the user from file to file, so that two files can be compared.
+    void take_pinned_build_of(const Comparer& other);
+    void compare(Code code);
+    /// Launches both builds.
+    void time_both();
+
+    [[nodiscard]] bool is_pinned() const { return is_pinned_; }
+    /// Has no kernel until it has compiled.
+    [[nodiscard]] const Inspection& pinned() const { return pinned_; }
+    [[nodiscard]] std::string pinned_label() const;
+    [[nodiscard]] Code code() const { return code_; }
+    /// Null until both listings are there.
+    [[nodiscard]] const std::shared_ptr<const Alignment>& alignment() const { return alignment_; }
+    /// Of the counts that differ, and of the time.
+    [[nodiscard]] std::vector<Change> changes() const;
+    [[nodiscard]] const std::string& problem() const { return problem_; }
+
+signals:
+    void changed();
+
+private:
+    /// A time, and where it was taken: only two from one place are compared.
+    struct Timed {
+        Job job;
+        Times times;
+        std::string place;
+        bool is_recorded = false;
+    };
+
+    void start(const Configuration& configuration, const Result<Job>& job, const Inspection& known);
+    void align();
+    [[nodiscard]] std::optional<Timed> swept_time(const Inspection& inspection,
+                                                  const Configuration& configuration) const;
+
+    Tools& tools_;
+    LiveBuild& live_;
+    Sweeper& sweeper_;
+    bool is_pinned_ = false;
+    Configuration configuration_;
+    Inspection pinned_;
+    Code code_ = Code::sass;
+    std::optional<Timed> pinned_time_;
+    std::optional<Timed> other_time_;  // from `time_both`
+    std::pair<std::shared_ptr<const Listing>, std::shared_ptr<const Listing>> aligned_;
+    std::shared_ptr<const Alignment> alignment_;
+    std::string problem_;
+    JobRunner compile_runner_;
+    JobRunner align_runner_;
+};
+
+}  // namespace spillway::gui

@@ -1,0 +1,157 @@
+#include "gui/session/workbench.hpp"
+
+#include <algorithm>
+
+#include "engine/base/text.hpp"
+#include "engine/compile/compile_commands.hpp"
+#include "engine/experiment/compile_table.hpp"
+#include "engine/experiment/variants.hpp"
+#include "engine/results/measures.hpp"
+#include "engine/results/results_file.hpp"
+
+namespace spillway::gui {
+namespace {
+
+std::string swept_blocks(const Results& results) {
+    std::vector<std::string> blocks;
+    for (const Point& point : results.points)
+        if (const auto& block = point.configuration.block; block && !std::ranges::contains(blocks, to_string(*block)))
+            blocks.push_back(to_string(*block));
+    return join(blocks, ",");
+}
+
+}  // namespace
+
+Workbench::Workbench(Tools& shared) : tools(shared) {
+    QObject::connect(&document, &Document::opened, &sweeper, [this] {
+        const auto recorded = document.sample() ? recorded_results(*document.sample(), "results") : cancelled();
+        sweeper.set_results(recorded ? std::make_shared<const Results>(*recorded) : nullptr);
+        sweeper.set_axes({});
+    });
+    QObject::connect(&live, &LiveBuild::changed, &live, [this] { follow_kernel(); }, Qt::QueuedConnection);
+    // Another program's text is never launched unasked, so a reload ends the repeats as Cancel does.
+    const auto stop_repeats = [this] {
+        if (sweeper.repeats() || !sweeper.is_running()) sweeper.cancel();
+    };
+    QObject::connect(&document, &Document::about_to_reload, &sweeper, stop_repeats);
+    QObject::connect(&headers, &OpenHeaders::opened, &sweeper, [this, stop_repeats](const Document* header) {
+        QObject::connect(header, &Document::about_to_reload, &sweeper, stop_repeats);
+    });
+}
+
+bool Workbench::is_modified() const {
+    return document.is_modified() || std::ranges::any_of(headers.all(), &Document::is_modified);
+}
+
+void Workbench::go_to(const Location& location) {
+    if (!location.is_known()) return;
+    if (const auto file = location.header.empty() ? &document : headers.open(location.header))
+        emit(*file)->line_wanted(location.line());
+}
+
+void Workbench::pick_kernel(const std::string& name) {
+    Choices choices = live.choices();
+    choices.kernel = name;
+    live.choose(choices);
+    wants_definition_ = true;
+    follow_kernel();
+}
+
+/// The shown kernel's header is at hand as a tab, and comes to the front if the kernel was picked.
+void Workbench::follow_kernel() {
+    const Kernel* kernel = live.latest().kernel;
+    if (live.is_compiling() || kernel == nullptr) return;
+    const Location location = kernel->location;
+    if (std::exchange(kernels_header_, location.header) != location.header && !location.header.empty())
+        std::ignore = headers.open(location.header);
+    if (std::exchange(wants_definition_, false) && live.matches_editor()) go_to(location);
+}
+
+Result<> Workbench::open(const fs::path& path) {
+    if (kind_of_input(path) != InputKind::results) return document.open(file_to_open(path));
+    SPILLWAY_LET(results, read_results(path));
+    document.open(results, path);
+    // Options from the command line go into the experiment, so that editing or sweeping again builds alike.
+    std::vector<Edit> edits = edits_for(results.options, document.path().parent_path());
+    if (results.options.compiler == Compiler::nvcc) edits.push_back({"compile.compiler", {"nvcc"}});
+    if (document.edit_experiment(edits)) document.experiment_text().setModified(false);
+    sweeper.set_results(std::make_shared<const Results>(results));
+    opened_results_ = sweeper.results();
+    sweeper.pick(best_point(results).value_or(results.points.size() - 1));
+    return {};
+}
+
+Result<> Workbench::follow(const LessonLink& link) {
+    if (!link.recording.empty() && document.sample() && !sweeper.is_running()) {
+        SPILLWAY_LET(results, recorded_results(*document.sample(), link.recording));
+        sweeper.set_axes({.blocks = swept_blocks(results),
+                          .padding = swept_blocks(results).empty() ? PaddingSweep::automatic : PaddingSweep::off});
+        sweeper.set_results(std::make_shared<const Results>(std::move(results)));
+    }
+    if (!link.build) return {};
+    const auto names = live.variants();
+    if (const std::string& name = link.build->variant; !name.empty() && !std::ranges::contains(names, name))
+        return bad_input(
+            fmt("The experiment file no longer has the variant '{}'. Close the sample and open it again.", name));
+    live.choose_configuration(*link.build);
+    if (!link.pinned) {
+        comparer.unpin();
+        return {};
+    }
+    Configuration pinned = *link.pinned;
+    if (pinned.variant.empty()) pinned.variant = live.choices().configuration.variant;
+    comparer.pin(pinned);
+    return {};
+}
+
+Result<> Workbench::edit_field(Edit edit) {
+    SPILLWAY_LET(experiment, document.experiment());
+    edit.key = deciding_key(experiment, live.choices().configuration.variant, edit.key);
+    return document.edit_experiment({edit});
+}
+
+Result<> Workbench::keep_guesses() {
+    std::vector<Edit> edits;
+    for (const Field& field : fields())
+        if (field.guessed) edits.push_back({field.key, split_list(field.text), field.is_list});
+    return document.edit_experiment(edits);
+}
+
+Result<ProjectOptions> Workbench::import_options(const fs::path& compile_commands) {
+    SPILLWAY_LET(project, read_compile_commands(compile_commands, document.path()));
+    SPILLWAY_TRY(document.edit_experiment(edits_for(project.options, document.path().parent_path())));
+    return std::move(project);
+}
+
+std::string Workbench::changed_since(const Results& results) const {
+    const auto now = live.job();
+    if (!now)
+        return std::string(
+            describe(results.source.text == document.source().text ? Outdated::launch : Outdated::source));
+    return std::string(describe(outdated_by(results, *now, live.latest().header_hashes)));
+}
+
+std::shared_ptr<const Results> Workbench::own_results() const {
+    const auto& results = sweeper.results();
+    return results && !results->is_recorded && results != opened_results_.lock() ? results : nullptr;
+}
+
+std::vector<Field> Workbench::fields() const {
+    const auto experiment = document.experiment();
+    if (!experiment) return {};
+    Form form(experiment->settings, experiment->path);
+    std::ignore = read_compile_options(form);
+    std::vector<Field> all = live.fields();
+    const auto block = std::ranges::find(all, "launch.block", &Field::key);
+    const auto grid = std::ranges::find(all, "launch.grid", &Field::key);
+    const Inspection& shown = live.shown();
+    if (shown.config && block != all.end())
+        if (const auto fits = check_block_for(*shown.kernel, shown.config->block); !fits)
+            block->error = fits.error().message;
+    if (shown.plan && grid != all.end())
+        if (const auto fits = check_grid(shown.plan->call.config); !fits) grid->error = fits.error().message;
+    all.insert(all.end(), form.fields().begin(), form.fields().end());
+    return all;
+}
+
+}  // namespace spillway::gui

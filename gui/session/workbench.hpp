@@ -1,0 +1,65 @@
+#pragma once
+
+#include "engine/compile/compile_commands.hpp"
+#include "engine/job/input.hpp"
+#include "gui/session/applier.hpp"
+#include "gui/session/comparer.hpp"
+#include "gui/session/lesson_link.hpp"
+#include "gui/session/profiler.hpp"
+#include "gui/session/register_focus.hpp"
+#include "gui/session/sweeper.hpp"
+#include "gui/session/variant_builds.hpp"
+
+namespace spillway::gui {
+
+/// All that the window shows of one file. Widgets read it and call it; it knows nothing of them.
+struct Workbench {
+    explicit Workbench(Tools& shared);
+
+    /// Opens a CUDA file, the source of an experiment file, or a results file.
+    [[nodiscard]] Result<> open(const fs::path& path);
+
+    /// Whether the source, the experiment or a header has unsaved changes.
+    [[nodiscard]] bool is_modified() const;
+    /// Puts the editor's cursor there, and opens the header if it is in one.
+    void go_to(const Location& location);
+    /// Chooses a kernel, and goes to its definition once it has compiled.
+    void pick_kernel(const std::string& name);
+
+    /// Sets up the builds and the results that a lesson's link names. It launches nothing.
+    [[nodiscard]] Result<> follow(const LessonLink& link);
+    /// Changes a field where it is decided: in the chosen variant, if that sets it.
+    [[nodiscard]] Result<> edit_field(Edit edit);
+    /// Writes every guess into the experiment file.
+    [[nodiscard]] Result<> keep_guesses();
+    /// Writes the options that a project gives the source into the experiment file.
+    [[nodiscard]] Result<ProjectOptions> import_options(const fs::path& compile_commands);
+    /// The [compile] keys, and those of the launch once the kernel's parameters are known.
+    [[nodiscard]] std::vector<Field> fields() const;
+
+    /// "the source has", if the results no longer describe the document; empty if they do.
+    [[nodiscard]] std::string changed_since(const Results& results) const;
+
+    /// The results, unless they came with a sample or from a file.
+    [[nodiscard]] std::shared_ptr<const Results> own_results() const;
+
+    Tools& tools;
+    Document document;
+    OpenHeaders headers;
+    LiveBuild live{document, headers, tools};
+    Sweeper sweeper{tools, live};
+    Comparer comparer{tools, live, sweeper};
+    Profiler profiler{tools, live, sweeper};
+    Applier applier{document, headers, live, sweeper};
+    RegisterFocus focus{live};
+    VariantBuilds variants{tools, live};
+
+private:
+    void follow_kernel();
+
+    bool wants_definition_ = false;
+    std::string kernels_header_;  // that was last opened for the shown kernel
+    std::weak_ptr<const Results> opened_results_;
+};
+
+}  // namespace spillway::gui

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <QList>
+#include <QObject>
+#include <vector>
+
+#include "gui/window/centre.hpp"
+#include "gui/window/docks.hpp"
+
+class QAction;
+class QToolBar;
+
+namespace spillway::gui {
+
+class ChartPanel;
+class LaunchPanel;
+class ListingPane;
+class LogPanel;
+class OccupancyPanel;
+class SourcePane;
+class SourceTabs;
+
+/// What the window shares among its files.
+struct Surroundings {
+    QMainWindow& window;
+    Centre& centre;
+    Docks& docks;
+    QMenu* export_menu = nullptr;
+    QList<QAction*> file_actions;  // these two are for the tool bar
+    QAction* sweep = nullptr;
+};
+
+/// All the widgets of one open file. Each is a page in its place in the window, so a change of tabs loses nothing.
+class FilePanes : public QObject {
+    Q_OBJECT
+public:
+    FilePanes(Workbench& bench, Surroundings around);
+    ~FilePanes() override;
+
+    /// Brings them all in front of the other files'.
+    void show();
+    void show_view(View view);
+    void set_code_font(const QFont& font);
+
+    [[nodiscard]] SourceTabs& sources() const { return *sources_; }
+    /// The one in front.
+    [[nodiscard]] SourcePane& source() const;
+    [[nodiscard]] ListingPane& listing() const { return *listing_; }
+    [[nodiscard]] ChartPanel& chart() const { return *chart_; }
+    [[nodiscard]] LaunchPanel& launch() const { return *launch_; }
+    [[nodiscard]] LogPanel& log() const { return *log_; }
+    [[nodiscard]] QToolBar& tool_bar() const { return *tool_bar_; }
+    [[nodiscard]] QMenu* gpu_menu() const { return gpus_; }
+
+signals:
+    void failed(const QString& message);
+
+private:
+    void add_panels();
+    void add_page(QStackedWidget& place, QWidget* page);
+    void follow_link(const QString& address);
+    void share_width();
+
+    Workbench& bench_;
+    Surroundings around_;
+    QToolBar* tool_bar_;
+    QMenu* gpus_;
+    SourceTabs* sources_;
+    ListingPane* listing_;
+    ChartPanel* chart_ = nullptr;
+    LaunchPanel* launch_ = nullptr;
+    LogPanel* log_ = nullptr;
+    OccupancyPanel* occupancy_ = nullptr;
+    std::vector<QWidget*> pages_;
+};
+
+}  // namespace spillway::gui

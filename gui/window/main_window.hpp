@@ -1,0 +1,78 @@
+#pragma once
+
+#include <QMainWindow>
+#include <map>
+
+#include "gui/common/theme.hpp"
+#include "gui/window/file_panes.hpp"
+
+class QLabel;
+
+namespace spillway::gui {
+
+class SessionKeeper;
+
+/// Arranges the open files' panes and panels, and keeps their places. Its menus are in main_window_menus.cpp.
+class MainWindow : public QMainWindow {
+public:
+    explicit MainWindow(Setup setup);
+    ~MainWindow() override;
+
+    /// Brings back the last session, opens `paths`, and keeps the session from then on. Until this is called, the
+    /// window neither reads nor writes the state folder.
+    void begin(const std::vector<fs::path>& paths = {});
+    bool open(const fs::path& path) { return commands_.open({path}); }
+    void open_first_sample();
+    /// Shows the gallery, unless an earlier start has.
+    void welcome();
+    [[nodiscard]] OpenFiles& files() { return files_; }
+    /// The current file's.
+    [[nodiscard]] Workbench& bench() const { return files_.current(); }
+
+protected:
+    void closeEvent(QCloseEvent* event) override;
+    void changeEvent(QEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
+
+private:
+    /// The current file's.
+    [[nodiscard]] FilePanes& panes() const { return *panes_.at(&bench()); }
+    void add_panes(Workbench* bench);
+    void show_panes();
+    void reset_layout();
+    void restore_settings();
+    void show_document_state();
+    void set_zoom(int steps);
+    void set_theme(Theme theme);
+
+    /// Gives the actions that the tool bar shares.
+    QList<QAction*> add_file_menu();
+    void fill_export_menu();
+    void add_edit_menu();
+    void add_view_menu();
+    void add_go_menu();
+    void add_code_menu();
+    QAction* add_sweep_menu();
+    void add_help_menu();
+    /// Adds a menu of which each file has its own.
+    void add_current(QMenu& menu, const std::function<QMenu*()>& submenu);
+    /// Keeps the action enabled just while `applies` holds.
+    void enable_while(QAction* action, const std::function<bool()>& applies);
+
+    OpenFiles files_;
+    FileCommands commands_{files_, *this};
+    Centre* centre_;
+    Docks docks_{*this};
+    QMenu* export_menu_;
+    QList<QAction*> file_actions_;
+    QAction* sweep_ = nullptr;
+    QLabel* format_;
+    std::map<const Workbench*, std::unique_ptr<FilePanes>> panes_;
+    std::unique_ptr<SessionKeeper> keeper_;
+    int zoom_ = 0;
+    Theme theme_ = Theme::system;
+};
+
+}  // namespace spillway::gui
