@@ -22,14 +22,16 @@ sed -nE 's/^ *"command": "[^ ]* (.*) -Winvalid-pch -x c\+\+-header -include ([^ 
     build/compile_commands.json | sed -E 's/ -D[^ ]*"[^ ]*//g' |
     xargs -P "$(nproc)" -L 1 clang++-22 "${like_gcc[@]}" -fpch-instantiate-templates
 
-# The build compiles several files as one. Each of those gets an entry of its own too.
+# The build compiles several files as one. Each such unit is copied without moc's code, and each file gets an entry too.
+rm -f build/lint/unit-*.cpp
 sed -nE 's/ -Winvalid-pch//; s/ -include ([^ ]*cmake_pch\.hxx)/ -include-pch \1.clang/; s/^ *"command": "(.*) -c (.*)",$/\2 \1/p' \
-    build/compile_commands.json | grep -E "^$PWD/(app|engine|gui|tests)/|/Unity/" >build/lint/units
-while read -r unit command; do
-    for file in "$unit" $(sed -n 's/^#include "\(\/.*\.cpp\)"/\1/p' "$unit"); do
+    build/compile_commands.json | grep -E "^$PWD/(app|engine|gui|tests)/|/Unity/" | while read -r source command; do
+    unit=$(mktemp "$PWD/build/lint/unit-XXXXXX.cpp")
+    { grep '^#include "/.*\.cpp"' "$source" || echo "#include \"$source\""; } | sed '/mocs_compilation/d; s|$| // NOLINT|' >"$unit"
+    for file in "$unit" $(cut -d '"' -f 2 "$unit"); do
         printf '{"directory": "%s", "file": "%s", "command": "%s -c %s"}\n' "$PWD/build" "$file" "$command" "$file"
     done
-done <build/lint/units | paste -sd, | sed 's/.*/[&]/' >build/lint/compile_commands.json
+done | paste -sd, | sed 's/.*/[&]/' >build/lint/compile_commands.json
 
 tidy() {
     xargs -r -P "$(nproc)" -n 1 clang-tidy -p build/lint --quiet "${like_gcc[@]/#/--extra-arg=}" "$@" \
@@ -39,7 +41,7 @@ if (($#)); then
     printf '%s\n' "$@" | { grep '\.cpp$' || true; } | tidy
 else
     # Headers take most of the time, so files are checked together. Two checks look only at a file that stands alone.
-    cut -d ' ' -f 1 build/lint/units | tidy
+    printf '%s\n' "$PWD"/build/lint/unit-*.cpp | tidy
     printf '%s\n' "${files[@]}" | grep '\.cpp$' | xargs grep -lE '^ *(using [a-z_]+::|namespace [a-z_]+ =)' |
         tidy --checks='-*,misc-unused-using-decls,misc-unused-alias-decls'
 fi

@@ -147,7 +147,7 @@ std::vector<CodeTarget> built_targets(const CompileOptions& options) {
 }
 
 Arch default_arch(const CompileOptions& options, std::optional<int> capability) {
-    const Arch usual{capability.value_or(Arch{}.capability)};
+    Arch usual{capability.value_or(Arch{}.capability)};
     auto targets = built_targets(options);
     if (capability) std::erase_if(targets, [&](const CodeTarget& each) { return !each.real.runs_on(*capability); });
     if (targets.empty()) return usual;

@@ -6,7 +6,7 @@ namespace spillway {
 namespace {
 
 template <class Value>
-Axis make_axis(std::string name, const std::vector<Value>& values, auto apply) {
+Axis make_axis(std::string name, const std::vector<Value>& values, const auto& apply) {
     return {
         std::move(name), {values.begin(), values.end()}, [apply](Configuration& configuration, const AxisValue& value) {
             apply(configuration, std::get<Value>(value));
