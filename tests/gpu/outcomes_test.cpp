@@ -62,7 +62,7 @@ TEST_F(Outcomes, AnImpossibleLaunchNamesItsLimit) {
 
     Job wide = job_of_file(sgemm_path());
     wide.experiment.settings["launch.block"] = {{"1024"}};
-    EXPECT_THAT(sweep(wide).points.at(0).cause, HasSubstr("registers a thread"));
+    EXPECT_THAT(sweep(wide).points.at(0).cause, HasSubstr("registers per thread"));
 }
 
 TEST_F(Outcomes, OverwrittenInputsAndVariablesAreRestoredBeforeEveryLaunch) {
@@ -85,7 +85,7 @@ TEST_F(Outcomes, APoorBaselineIsReportedAsThat) {
     EXPECT_THAT(remarks("out[i] = i < 3 ? out[i] / out[i] : 1;"), HasSubstr("3 NaNs in 'out'"));
     EXPECT_THAT(remarks("unsigned t; asm volatile(\"mov.u32 %0, %%globaltimer_lo;\" : \"=r\"(t)); out[i] = (t * "
                         "2654435761u) >> 12;"),
-                HasSubstr("differs from itself in 'out'"));
+                HasSubstr("varies in 'out'"));
 }
 
 TEST_F(Outcomes, FloatsHaveAToleranceAndIntegersNone) {

@@ -111,7 +111,7 @@ TEST_F(Counting, LaunchesWhereTheBuildOnlyJustDoes) {
 
 TEST_F(Counting, WithholdsCountsOnlyIfTheCopyIsToBlame) {
     const Counts counts = must(count(plan(job_for("work.cu", "reads_the_clock")), ProfileLevel::totals));
-    EXPECT_THAT(counts.remarks, ElementsAre(HasSubstr("differs from itself in 'out'")));
+    EXPECT_THAT(counts.remarks, ElementsAre(HasSubstr("varies in 'out'")));
 
     // A copy of another kernel stands in for one that the probes have changed.
     const Planned plain = plan(job_for("work.cu", "predicated"));

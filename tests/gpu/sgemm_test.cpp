@@ -42,7 +42,7 @@ TEST_F(Sgemm, IsFastestAtTheLowestOccupancyOnHopper) {
     for (const Point& point : results.points) {
         ASSERT_EQ(point.status, Status::ok) << point.cause;
         EXPECT_EQ(point.driver_blocks_per_sm, point.occupancy->blocks_per_sm);
-        EXPECT_THAT(point.notes, testing::Each(HasSubstr(": timed ")));
+        EXPECT_THAT(point.notes, testing::Each(HasSubstr("so timed ")));
         rates.push_back(*value_of(point, Measure::gflops));
     }
     EXPECT_TRUE(std::is_sorted(rates.begin(), rates.begin() + 6)) << testing::PrintToString(rates);
