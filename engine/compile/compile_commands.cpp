@@ -57,6 +57,7 @@ Result<std::vector<CompileCommand>> read_commands_near(const fs::path& database,
 }
 
 Result<ProjectOptions> options_of(const CompileCommand& command) {
+    if (command.words.size() < 2) return bad_input("Its command has no arguments. Configure the project again.");
     SPILLWAY_LET(read, read_nvcc_arguments(command.words, command.folder));
     ProjectOptions project{.options = std::move(read.options), .option_files = std::move(read.option_files)};
     if (!read.unsupported.empty())

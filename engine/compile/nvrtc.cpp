@@ -63,7 +63,7 @@ std::vector<std::string> common_flags(const Nvrtc& api, const CompileJob& job) {
     std::vector<std::string> flags = code_flags(job.options, Compiler::nvrtc);
     flags.push_back(fmt("--pre-include={}", prelude_name));
     for (const std::string& header : job.options.pre_includes) flags.push_back("--pre-include=" + header);
-    // Where there is a driver, a second compile would be a cache hit with an empty log, and so with no counts.
+    // Where there is a driver, a second compile would be a cache hit with an empty log, and so with no resource usage.
     if (std::pair(api.major, api.minor) >= std::pair(12, 9)) flags.emplace_back("--no-cache");
     for (const Define& define : job.options.defines) flags.push_back(fmt("-D{}={}", define.name, define.value));
     flags.push_back("-I" + job.source.path.parent_path().string());

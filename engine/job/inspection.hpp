@@ -34,14 +34,14 @@ struct Inspection {
     [[nodiscard]] bool block_is_guessed() const { return !job.experiment.has_block(); }
 };
 
-/// Hands over what it knows as it learns it: first counts and PTX, then the launch's fields, then SASS, and last its
+/// Hands over what it knows as it learns it: first resources and PTX, then the launch's fields, then SASS, and last its
 /// live registers. Whatever `known` has for the same source, options and kernel is not made again. If the job's kernel
 /// is not in the build, the first one is taken.
 [[nodiscard]] Result<> inspect(CompilePool& pool, const Job& job, const Inspection& known,
                                const std::optional<Target>& target, const std::stop_token& stop,
                                const std::function<void(const Inspection&)>& publish);
 
-/// The counts, occupancy and PTX of the job's kernel. Fails if it does not compile, or is not there.
+/// The resources, occupancy and PTX of the job's kernel. Fails if it does not compile, or is not there.
 [[nodiscard]] Result<Inspection> inspect_kernel(CompilePool& pool, const Job& job, const std::stop_token& stop);
 
 }  // namespace spillway

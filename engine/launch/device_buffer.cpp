@@ -66,7 +66,7 @@ Result<> DeviceBuffer::keep_as_input() {
 }
 
 Result<> DeviceBuffer::keep_as_wanted() {
-    SPILLWAY_LET(wanted, duplicate("the baseline's"));
+    SPILLWAY_LET(wanted, duplicate("the reference's"));
     wanted_ = std::move(wanted);
     return {};
 }

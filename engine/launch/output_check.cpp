@@ -27,8 +27,8 @@ Result<std::string> OutputCheck::find_mismatch(const SupportModule& support, con
             buffer->wanted() != 0 ? buffer->wanted() : buffer->input();  // the reference left it alone
         SPILLWAY_LET(tally, support.compare(buffer->spec(), buffer->address(), want, tolerance));
         if (tally.differing > 0)
-            return describe_difference(*buffer, want,
-                                       buffer->has_expected_file() ? "the expected file" : "the baseline", tally);
+            return describe_difference(
+                *buffer, want, buffer->has_expected_file() ? "the expected file" : "the reference output", tally);
     }
     return "";
 }

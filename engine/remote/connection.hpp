@@ -32,7 +32,7 @@ public:
                                                                   const std::stop_token& stop);
     ~Connection();
 
-    /// Gives the letter that answers it. One thread at a time may call this.
+    /// Gives the message that answers it. One thread at a time may call this.
     [[nodiscard]] Result<RelayMessage> ask(std::string request, Seconds limit, const std::stop_token& stop);
     void kill_worker();
 

@@ -26,10 +26,10 @@ struct RelayMessage {
     std::string body;
 };
 
-/// Takes the first letter off `received`; none if it has not all arrived.
+/// Takes the first message off `received`; none if it has not all arrived.
 [[nodiscard]] Result<std::optional<RelayMessage>> take_message(std::string& received);
 
-/// Sends letters from a thread of its own, so that a slow line holds nobody up. It starts with a beat, and sends
+/// Sends messages from a thread of its own, so that a slow line holds nobody up. It starts with a beat, and sends
 /// another whenever it has been quiet for a tenth of `silence`.
 class Outbox {
 public:

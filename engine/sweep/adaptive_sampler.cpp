@@ -8,7 +8,7 @@ namespace spillway {
 namespace {
 
 constexpr double far_behind = 2;      // times the best time: one launch tells that much
-constexpr double within_reach = 1.1;  // of the leader, by a glance's quickest launch
+constexpr double within_reach = 1.1;  // of the leader, by the quickest initial sample
 constexpr double quick_ms = 2;        // a handful of these costs nothing
 
 constexpr int least_turns = 6;  // the fewest whose range holds the median with 95% confidence

@@ -19,7 +19,7 @@ struct Change {
     std::string difference;  // "+6"; empty if there is none, or a side is unknown
 };
 
-/// The counts and the occupancy.
+/// The resources and the occupancy.
 [[nodiscard]] std::vector<Change> changes_in_resources(const Inspection& before, const Inspection& after);
 
 /// A difference that is within the two spreads is called that.

@@ -62,7 +62,7 @@ struct Application {
 /// "__maxnreg__(112) and block 128"; empty if there is nothing to write.
 [[nodiscard]] std::string changes_in(const Recommendation& recommendation);
 
-/// "__maxnreg__(112) measured 4.4% faster than with no limit (4.1% to 4.7%).", or why no edit is offered.
+/// "__maxnreg__(112) measured 4.4% faster than with no limit (4.1% to 4.7%).", or why no edit is recommended.
 [[nodiscard]] std::string describe(const Recommendation& recommendation);
 
 }  // namespace spillway

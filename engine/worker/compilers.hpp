@@ -33,7 +33,7 @@ private:
     };
     using WorkerSlots = std::list<WorkerSlot>;
 
-    /// The seat's headers are the wanted ones, or none if too many workers are precompiling already.
+    /// The slot's headers are the wanted ones, or none if too many workers are precompiling already.
     [[nodiscard]] WorkerSlots::iterator take(Headers wanted, const std::stop_token& stop);
     void give_back(WorkerSlots::iterator slot);
     [[nodiscard]] Result<Reply> ask(WorkerSlot& slot, const Request& request, const std::stop_token& stop) const;

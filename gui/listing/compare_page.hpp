@@ -12,7 +12,7 @@ class QLabel;
 
 namespace spillway::gui {
 
-/// How the shown build differs from the pinned build: counts, time, instruction mix and listing.
+/// How the shown build differs from the pinned build: resources, time, instruction mix and listing.
 class ComparePage : public QWidget {
 public:
     explicit ComparePage(Workbench& bench);

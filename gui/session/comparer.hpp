@@ -47,7 +47,7 @@ public:
     [[nodiscard]] Code code() const { return code_; }
     /// Null until both listings are there.
     [[nodiscard]] const std::shared_ptr<const Alignment>& alignment() const { return alignment_; }
-    /// Of the counts that differ, and of the time.
+    /// Of the resources that differ, and of the time.
     [[nodiscard]] std::vector<Change> changes() const;
     [[nodiscard]] const std::string& problem() const { return problem_; }
 

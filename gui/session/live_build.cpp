@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::chrono::milliseconds typing_pause(250);
 
-/// The compilers' counts differ, so a change across them is shown only where the compiler is all that changed.
+/// The compilers' figures differ, so a change across them is shown only where the compiler is all that changed.
 bool are_comparable(const Inspection& before, const Inspection& now) {
     return before.kernel != nullptr && before.kernel->name == now.kernel->name &&
            (before.build->compiler == now.build->compiler || before.job.source == now.job.source);

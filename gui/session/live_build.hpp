@@ -52,7 +52,7 @@ public:
     [[nodiscard]] const Inspection& latest() const { return latest_; }
     /// The newest that had a kernel. It stays while the source is broken.
     [[nodiscard]] const Inspection& shown() const { return shown_; }
-    /// The counts of the build of the same kernel that was shown before it; empty if none was.
+    /// The resources of the build of the same kernel that was shown before it; empty if none was.
     [[nodiscard]] const Inspection& previous() const { return previous_; }
     [[nodiscard]] const std::vector<Diagnostic>& diagnostics() const { return diagnostics_; }
     [[nodiscard]] const Configuration& shown_configuration() const { return shown_configuration_; }

@@ -29,7 +29,7 @@ void VariantBuilds::refresh() {
         [this, common = *job, cap, pool = *tools_.pool()](const std::stop_token& stop, const JobRunner::Post& post) {
             std::vector<Result<Job>> configured;
             std::vector<Job> jobs;
-        jobs.reserve(common.experiment.variants.size());
+            jobs.reserve(common.experiment.variants.size());
             for (const std::string& name : common.experiment.variants)
                 jobs.push_back(configured.emplace_back(with_configuration(common, {cap, name})).value_or(common));
             std::ignore = compile_with_one_compiler(*pool, jobs, stop);

@@ -11,7 +11,7 @@ class QStackedWidget;
 namespace spillway::gui {
 
 /// The middle of the window: a failed command's message, the files' tabs, and the places for their editors, listings
-/// and counts.
+/// and resource usage.
 class Centre : public QWidget {
 public:
     Centre(OpenFiles& files, FileCommands& commands);

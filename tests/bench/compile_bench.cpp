@@ -89,7 +89,8 @@ void bench_edits() {
         interrupt_a_compile(edited(100 + edit));
         after_key.push_back(milliseconds_of([&] { must(inspect_kernel(pool(), edited(200 + edit), {})); }));
     }
-    print(overhead_row("an edit of the SGEMM, to resource usage and PTX", median_of(counts), "NVRTC", median_of(bare), 15));
+    print(overhead_row("an edit of the SGEMM, to resource usage and PTX", median_of(counts), "NVRTC", median_of(bare),
+                       15));
     print(overhead_row("  just after a compile was stopped", median_of(after_key), "NVRTC", median_of(bare), 15));
     print(overhead_row("the same edit, to SASS", median_of(sass), "NVRTC, nvdisasm", median_of(bare_sass), 0));
 

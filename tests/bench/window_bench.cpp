@@ -162,7 +162,8 @@ void bench_screen() {
         shown.wait_for(&Inspection::pressure);
         QTest::qWait(200);
     }
-    print(overhead_row("from the pause to resource usage and PTX on screen", median_of(counts), "NVRTC", median_of(bare), 15));
+    print(overhead_row("from the pause to resource usage and PTX on screen", median_of(counts), "NVRTC",
+                       median_of(bare), 15));
     print(
         overhead_row("from the pause to SASS on screen", median_of(sass), "NVRTC, nvdisasm", median_of(bare_sass), 0));
     print({"going back to a cap, to SASS on screen", fmt("{:.0f} ms", median_of(back)), "", "", "50 ms",

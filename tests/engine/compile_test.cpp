@@ -274,6 +274,8 @@ TEST(CompileCommands, TakesWhatBearsOnDeviceCode) {
     EXPECT_THAT(project.notes, Contains(HasSubstr("-ccbin=evil")));
     EXPECT_EQ(must(read_compile_commands(database, scratch / "src/header.cuh")).options, project.options);
     EXPECT_THAT(error_of(read_compile_commands(database, scratch / "src/b.cu")), HasSubstr("no entry for b.cu"));
+    scratch.write("build/compile_commands.json", R"([{"directory": ".", "file": "../src/a.cu", "command": ""}])");
+    EXPECT_THAT(error_of(read_compile_commands(database, scratch / "src/a.cu")), HasSubstr("no arguments"));
 }
 
 }  // namespace

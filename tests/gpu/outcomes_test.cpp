@@ -36,7 +36,7 @@ TEST_F(Outcomes, EachFailureMarksItsOwnPointAndTheSweepGoesOn) {
     EXPECT_THAT(results.points[1].cause, HasSubstr("ILLEGAL_ADDRESS"));
     EXPECT_THAT(results.points[2].cause, HasSubstr("after 1 s"));
     EXPECT_EQ(results.points[3].cause,
-              "'out' differs from the baseline in 1 number; the first is in element 700: -1 instead of 1050.");
+              "'out' differs from the reference output in 1 number; the first is in element 700: -1 instead of 1050.");
     EXPECT_NE(best_point(results), 3U);
 }
 
