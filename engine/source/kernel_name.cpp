@@ -34,4 +34,9 @@ std::string without_template_arguments(std::string_view name) {
     return std::string(trim(before(name, "<")));
 }
 
+std::string unqualified_name(const std::string& qualified) {
+    const std::string name = without_template_arguments(qualified);
+    return name.substr(name.find_last_of(": ") + 1);
+}
+
 }  // namespace spillway

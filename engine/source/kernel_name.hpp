@@ -15,4 +15,7 @@ namespace spillway {
 /// "ns::scale".
 [[nodiscard]] std::string without_template_arguments(std::string_view name);
 
+/// "heavy" for "ns::heavy<4>".
+[[nodiscard]] std::string unqualified_name(const std::string& qualified);
+
 }  // namespace spillway

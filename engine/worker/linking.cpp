@@ -13,15 +13,10 @@
 #include "engine/compile/nvlink.hpp"
 #include "engine/source/kernel_name.hpp"
 #include "engine/source/text_file.hpp"
+#include "engine/worker/shared_users.hpp"
 
 namespace spillway {
 namespace {
-
-/// "heavy" for the symbol of "ns::heavy<4>(float*)".
-std::string bare_name(const std::string& symbol) {
-    const std::string name = without_template_arguments(without_parameters(readable_signature(symbol)));
-    return name.substr(name.find_last_of(": ") + 1);
-}
 
 /// The project's other relocatable files, which are compiled only when they might be needed.
 class OtherFiles {
@@ -33,8 +28,9 @@ public:
     bool take_definitions(std::vector<std::string> symbols) {
         list_once();
         const auto mentions_one = [&](const File& file) {
-            return std::ranges::any_of(
-                symbols, [&](const auto& symbol) { return file.source.text.contains(bare_name(symbol)); });
+            return std::ranges::any_of(symbols, [&](const auto& symbol) {
+                return file.source.text.contains(unqualified_name(without_parameters(readable_signature(symbol))));
+            });
         };
         std::vector<File*> order;
         for (const bool is_likely : {true, false})
@@ -61,6 +57,25 @@ public:
         compile(wanted);
         for (File* file : wanted)
             if (file->build) take(*file);
+    }
+
+    /// Takes the files of the same target that may use a __shared__ variable of this file, or of one that is taken.
+    void take_sharers() {
+        for (auto names = names_sharing_memory(build_, source_); !names.empty();) {
+            list_once();
+            std::vector<File*> wanted;
+            for (File& file : files_)
+                if (file.is_of_same_target && !file.is_taken &&
+                    std::ranges::any_of(names, [&](const auto& name) { return file.source.text.contains(name); }))
+                    wanted.push_back(&file);
+            compile(wanted);
+            names.clear();
+            for (File* file : wanted) {
+                if (!file->build) continue;
+                take(*file);
+                names.merge(names_sharing_memory(*file->build, file->source));
+            }
+        }
     }
 
     std::vector<const Build*> taken;
@@ -187,6 +202,7 @@ Result<> link_build(Build& build, const Source& source, const Toolchain& toolcha
     };
     const auto calls_indirectly = [](const Kernel& kernel) { return kernel.stack.calls_indirectly; };
     if (std::ranges::any_of(build.kernels, calls_indirectly)) others.take_target();
+    others.take_sharers();
     auto output = link({});
     while (output && !output->undefined.empty() && others.take_definitions(output->undefined)) output = link({});
 

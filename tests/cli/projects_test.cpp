@@ -72,6 +72,22 @@ TEST_F(Projects, LinkingAddsACalleesSharedMemoryButNotTheSystems) {
         EXPECT_EQ(inspect({"k.cu", "--rdc", "--arch", arch}).at("shared_bytes"), 32) << arch;
 }
 
+TEST_F(Projects, AnotherFilesKernelCanPadASharedVariableThatBothUse) {
+    scratch.write(
+        "h.cuh",
+        R"(template <int N> __device__ int swap(int* p) { __shared__ volatile int s[N]; s[*p] = 1; return s[p[1]]; }
+        template <int N> __device__ int wrapper(int* p) { return swap<N>(p); })");
+    scratch.write("a.cu", "#include \"h.cuh\"\n__global__ void a(int* p) { *p = swap<8>(p); }");
+    scratch.write("b.cu",
+                  "#include \"h.cuh\"\n__global__ void b(int* p) { *p = wrapper<64>(p) + wrapper<8>(p); }\n"
+                  "__global__ void c(int* p) { *p = wrapper<64>(p); }");
+    scratch.write("compile_commands.json",
+                  R"([{"directory": ".", "file": "a.cu", "command": "nvcc -arch=sm_80 -dc a.cu"},
+                                               {"directory": ".", "file": "b.cu", "command": "nvcc -arch=sm_80 -dc b.cu"}])");
+    EXPECT_EQ(inspect({"a.cu", "--rdc", "--arch=sm_80"}).at("shared_bytes"), 32);
+    EXPECT_EQ(inspect({"a.cu", "--compile-commands=compile_commands.json"}).at("shared_bytes"), 256 + 32);
+}
+
 TEST_F(Projects, AStackWithNoBoundPassesNoLimit) {
     for (const char* text :
          {"__global__ void k(int* p) { auto* a = (volatile int*)alloca(*p); a[p[1]] = 1; *p = a[p[2]]; }",
