@@ -26,6 +26,7 @@ dependencies:
   - cuda-cccl
   - cuda-nvcc
   - cuda-nvdisasm
+  - cuda-cupti
   # Libraries
   - cli11
   - nlohmann_json
@@ -33,11 +34,13 @@ dependencies:
   - libiconv
   - muparser
   - xxhash
+  - zstd-static
   - gtest
   - gmock
   - rapidcheck
-  # For building only, in a folder of its own: no version of it goes with CUDA 13.0
+  # For building only, each in a folder of its own: no version of them goes with CUDA 13.0
   - cuda-nvml-dev=13.1
+  - cuda-cupti-dev=12.9
   # Headers only: ./dev installs these without the libraries that they depend on (2 MB instead of 1 GB)
   - libcublas-dev
   - libcufft-dev

@@ -2,10 +2,21 @@ add_executable(spillway-worker worker_main.cpp)
 target_link_libraries(spillway-worker PRIVATE engine_remote ${CMAKE_DL_LIBS})
 target_link_options(spillway-worker PRIVATE -Wl,--export-dynamic-symbol=fopen)
 
+# This is loaded into other people's programs, so it holds the libraries that it needs and exports none of them.
+add_library(spillway-capture MODULE capture_main.cpp)
+set_target_properties(spillway-capture PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+find_library(STATIC_ICONV libiconv.a)
+if(STATIC_ICONV)
+    target_link_libraries(spillway-capture PRIVATE ${STATIC_ICONV})
+endif()
+target_link_libraries(spillway-capture PRIVATE engine_recorder ${CMAKE_DL_LIBS})
+target_link_options(spillway-capture PRIVATE -static-libstdc++ -static-libgcc -Wl,--no-undefined,--gc-sections
+    -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/capture.map)
+
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(spillway main.cpp ${commands})
 target_include_directories(spillway PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(spillway PRIVATE gui_window CLI11::CLI11)
 target_compile_definitions(spillway PRIVATE SPILLWAY_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(spillway PRIVATE ${SPILLWAY_STANDARD_HEADERS})
-add_dependencies(spillway spillway-worker)
+add_dependencies(spillway spillway-worker spillway-capture)

@@ -34,15 +34,22 @@ void use_systems_compose_tables() {
 }
 
 Result<int> run(const cli::Arguments& arguments) {
-    if (arguments.subcommand == cli::Subcommand::window)
+    if (arguments.subcommand == cli::Subcommand::window) {
+        use_systems_compose_tables();
         return gui::run_window({arguments.files.begin(), arguments.files.end()}, arguments.toolkit);
+    }
     if (arguments.subcommand == cli::Subcommand::chart) return cli::chart(arguments);
     if (arguments.subcommand == cli::Subcommand::remote) return cli::remote(arguments);
     if (arguments.subcommand == cli::Subcommand::occupancy) return cli::occupancy(arguments);
+    if (arguments.subcommand == cli::Subcommand::capture && arguments.source.remote.empty())
+        return cli::capture(arguments, {});  // signals are the program's
+
     const std::stop_source source;
     const std::jthread watcher = watch_for_interrupt(source);
     if (arguments.subcommand == cli::Subcommand::inspect) return cli::inspect(arguments, source.get_token());
     if (arguments.subcommand == cli::Subcommand::sweep) return cli::sweep(arguments, source.get_token());
+    if (arguments.subcommand == cli::Subcommand::capture) return cli::capture(arguments, source.get_token());
+    if (arguments.subcommand == cli::Subcommand::replay) return cli::replay(arguments, source.get_token());
     if (arguments.subcommand == cli::Subcommand::diff) return cli::diff(arguments, source.get_token());
     if (arguments.subcommand == cli::Subcommand::profile) return cli::profile(arguments, source.get_token());
     if (arguments.subcommand == cli::Subcommand::check) return cli::check(arguments, source.get_token());
@@ -69,7 +76,6 @@ Result<int> run(int argc, char** argv) {
 }  // namespace
 
 int main(int argc, char** argv) {
-    use_systems_compose_tables();
     const Result<int> status = run(argc, argv).and_then([](int finished) {
         return cli::finish_printing().transform([=] { return finished; });
     });

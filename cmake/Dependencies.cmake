@@ -10,6 +10,13 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 add_library(xxhash INTERFACE)
 target_include_directories(xxhash SYSTEM INTERFACE ${XXHASH_INCLUDE_DIR})
 
+# Static, since it goes into other people's programs with the recorder.
+find_library(ZSTD_LIBRARY NAMES libzstd.a zstd REQUIRED)
+find_path(ZSTD_INCLUDE_DIR zstd.h REQUIRED)
+add_library(zstd INTERFACE)
+target_include_directories(zstd SYSTEM INTERFACE ${ZSTD_INCLUDE_DIR})
+target_link_libraries(zstd INTERFACE ${ZSTD_LIBRARY})
+
 # Where GNU libiconv is installed, its header hides the C library's.
 find_library(GNU_ICONV iconv)
 if(GNU_ICONV)
@@ -22,7 +29,8 @@ find_package(CUDAToolkit 12.4 REQUIRED)
 add_library(cuda_headers INTERFACE)
 target_include_directories(cuda_headers SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
 find_path(NVML_INCLUDE_DIR nvml.h HINTS ${CUDAToolkit_INCLUDE_DIRS} REQUIRED)
-target_include_directories(cuda_headers SYSTEM INTERFACE ${NVML_INCLUDE_DIR})
+find_path(CUPTI_INCLUDE_DIR cupti.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_TARGET_DIR}/extras/CUPTI/include REQUIRED)
+target_include_directories(cuda_headers SYSTEM INTERFACE ${NVML_INCLUDE_DIR} ${CUPTI_INCLUDE_DIR})
 string(REGEX REPLACE "(/targets/[^/]+)?/bin$" "" SPILLWAY_TOOLKIT_ROOT ${CUDAToolkit_BIN_DIR})
 
 # A system's KSyntaxHighlighting may be built for another Qt than ours, so finding it is not enough.

@@ -7,7 +7,9 @@ add_layer(ptx USES engine_base)
 add_layer(source USES engine_system PRIVATE Iconv::Iconv)
 add_layer(compile USES engine_device engine_ptx engine_source PRIVATE cuda_headers nlohmann_json::nlohmann_json)
 add_layer(listing USES engine_compile)
-add_layer(launch USES engine_compile PRIVATE cuda_headers)
+add_layer(capture USES engine_device engine_system PRIVATE engine_source nlohmann_json::nlohmann_json zstd)
+add_layer(recorder USES engine_capture PRIVATE engine_compile cuda_headers)
+add_layer(launch USES engine_capture engine_compile PRIVATE cuda_headers)
 add_layer(experiment USES engine_launch tomlplusplus::tomlplusplus PRIVATE muparser::muparser)
 add_layer(instrument USES engine_launch engine_listing)
 add_layer(worker USES engine_launch PRIVATE cuda_headers nlohmann_json::nlohmann_json)
@@ -19,7 +21,9 @@ add_layer(sweep USES engine_results)
 add_layer(check USES engine_results)
 add_layer(report USES engine_sweep)
 
-set_source_files_properties(experiment/toml.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# The recorder links the last two, and has no use for their neighbours.
+set_source_files_properties(experiment/toml.cpp compile/cubin.cpp source/kernel_name.cpp
+    PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_library(spillway_engine INTERFACE)
 target_link_libraries(spillway_engine INTERFACE engine_check engine_remote engine_report)

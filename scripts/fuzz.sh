@@ -14,6 +14,7 @@ if [[ ! -e $out/build.ninja ]]; then
     gcc=$(sed -n 's/^CMAKE_CXX_COMPILER:[A-Z]*=//p' build/CMakeCache.txt)
     CXXFLAGS='' LDFLAGS='' cmake -S tests/fuzz -B "$out" -G Ninja -DCMAKE_BUILD_TYPE=Release \
         -DCMAKE_CXX_COMPILER=clang++-22 -DCMAKE_PREFIX_PATH="$PWD/.deps/env" \
+        -DCUDAToolkit_ROOT="$PWD/.deps/env/targets/x86_64-linux" \
         -DCMAKE_CXX_FLAGS="--gcc-install-dir=$(dirname "$("$gcc" -print-libgcc-file-name)") --sysroot=$("$gcc" -print-sysroot)"
 fi
 cmake --build "$out" --parallel "$(nproc)" >"$out/build.log" || { cat "$out/build.log" && exit 1; }

@@ -48,13 +48,13 @@ add_libraries() {
 }
 
 mkdir -p "$tree/bin" "$share"
-cp "$build"/bin/{spillway,spillway-worker} "$tree/bin"
+cp "$build"/bin/{spillway,spillway-worker,libspillway-capture.so} "$tree/bin"
 cp -r "$root/samples" "$share"
 cp -r "$root"/{README.md,LICENSE,docs,scripts/install.sh} "$tree"
 if [[ ${3:-} == --with-tests ]]; then
     cp "$build/bin/spillway-gpu-tests" "$tree/bin"
     mkdir "$share/tests"
-    cp -r "$root"/tests/{cases,kernels,profile} "$share/tests"
+    cp -r "$root"/tests/{cases,kernels,profile,programs} "$share/tests"
 fi
 add_desktop_files
 # A build against the system's own Qt goes on using that.

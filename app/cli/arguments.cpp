@@ -26,6 +26,12 @@ void add_common(CLI::App& command, Arguments& arguments) {
     command.add_flag("--json", arguments.json, "Print the result as JSON");
 }
 
+void add_gpu(CLI::App& command, SourceArguments& source) {
+    command.add_option("--gpu", source.gpu, "Which GPU, as 'spillway doctor' numbers them")
+        ->type_name("N")
+        ->transform(as_decimal);
+}
+
 void add_source(CLI::App& command, SourceArguments& source) {
     command.add_option("FILE", source.file, "A CUDA source file")->required()->type_name("");
     const auto option = [&](const char* name, auto& value, const char* type, const char* help) {
@@ -46,9 +52,8 @@ void add_source(CLI::App& command, SourceArguments& source) {
            "Take the file's options from a compile_commands.json");
     option("--experiment", source.experiment, "FILE",
            "The experiment file; by default NAME.spillway.toml beside the source");
-    command.add_option("--gpu", source.gpu, "Which GPU, as 'spillway doctor' numbers them")
-        ->type_name("N")
-        ->transform(as_decimal);
+    option("--capture", source.capture, "FILE", "Take the launch and its data from what 'spillway capture' wrote");
+    add_gpu(command, source);
 }
 
 void add_axes(CLI::App& command, ChartArguments& chart) {
@@ -123,6 +128,63 @@ void add_occupancy(CLI::App& command, Arguments& arguments) {
     command.add_flag("--json", arguments.json, "Print the result as JSON");
 }
 
+void add_timing(CLI::App& command, SweepArguments& sweep) {
+    command.add_option("--timeout", sweep.timeout, "Seconds that one launch may take; 10 by default")
+        ->type_name("SECONDS")
+        ->check(CLI::Range(0.001, 3600.0).description(""));
+    command.add_option("--cache", sweep.cache, "L2 before each launch; flushed by default")
+        ->type_name("STATE")
+        ->check(CLI::IsMember(cache_names.all()));
+}
+
+void add_capture(CLI::App& command, Arguments& arguments) {
+    CaptureArguments& capture = arguments.capture;
+    command.add_option("COMMAND", arguments.command, "The program and its arguments, after --")
+        ->required()
+        ->type_name("");
+    auto* list = command.add_flag("--list", capture.lists, "Only list the program's kernels, by their GPU time");
+    command
+        .add_option("--kernel", arguments.source.kernel,
+                    "A name or part of one, with * and ?; by default the kernel with the most GPU time")
+        ->type_name("PATTERN")
+        ->excludes(list);
+    add_number(command, "--skip", capture.skip, "Pass over this many of its launches", 0,
+               std::numeric_limits<int>::max())
+        ->excludes(list);
+    command.add_option("-o,--output", capture.output, "The capture; by default PROGRAM.capture")
+        ->type_name("FILE.capture")
+        ->excludes(list);
+    command
+        .add_option("--max-size", capture.max_bytes,
+                    "Refuse a kernel that can reach more memory than this; 8GiB by default")
+        ->transform(CLI::AsSizeValue(false).description(""))
+        ->type_name("SIZE")
+        ->excludes(list);
+    command.positionals_at_end();
+}
+
+void add_replay(CLI::App& command, Arguments& arguments) {
+    command.add_option("FILE", arguments.source.file, "What 'spillway capture' wrote")->required()->type_name("");
+    command
+        .add_option("--tolerance", arguments.capture.tolerance,
+                    "How far a float may be from the captured one, relative to its size")
+        ->type_name("FRACTION")
+        ->check(CLI::NonNegativeNumber.description(""));
+    add_timing(command, arguments.sweep);
+    add_gpu(command, arguments.source);
+}
+
+void add_run(CLI::App& command, Arguments& arguments) {
+    auto* run = command
+                    .add_flag("--run", arguments.sweep.runs_main,
+                              "Build the file with its main function, run it, and capture the launch")
+                    ->excludes("--capture")
+                    ->excludes("--no-launch");
+    command.add_option("ARGS", arguments.command, "With --run, the program's arguments, after --")
+        ->type_name("")
+        ->needs(run);
+}
+
 void add_sweep(CLI::App& command, SweepArguments& sweep, ChartArguments& chart) {
     command.add_option("--caps", sweep.caps, "auto, a list (24,32,none) or a range with both ends (24:148:4)")
         ->type_name("CAPS");
@@ -154,12 +216,7 @@ void add_sweep(CLI::App& command, SweepArguments& sweep, ChartArguments& chart) 
         .add_flag("--apply", sweep.apply,
                   "The same, and write the fastest into the source, and its block into the experiment file")
         ->excludes(no_launch);
-    command.add_option("--timeout", sweep.timeout, "Seconds that one launch may take; 10 by default")
-        ->type_name("SECONDS")
-        ->check(CLI::Range(0.001, 3600.0).description(""));
-    command.add_option("--cache", sweep.cache, "L2 before each launch; flushed by default")
-        ->type_name("STATE")
-        ->check(CLI::IsMember(cache_names.all()));
+    add_timing(command, sweep);
     command.add_option("--out", sweep.out, "Write a results file")->type_name("RESULTS.json");
     command.add_option("--csv", sweep.csv, "Write the table")->type_name("FILE");
     command.add_option("--chart", chart.output, "Write the chart")->type_name("FILE.{png,svg,pdf}");
@@ -249,6 +306,8 @@ void define_program(CLI::App& app, Arguments& arguments) {
     CLI::App& inspect =
         add(Subcommand::inspect, "inspect", "Compile a file and print its kernels' resource usage, PTX or SASS");
     CLI::App& sweep = add(Subcommand::sweep, "sweep", "Compile a kernel under several register caps and time each");
+    CLI::App& capture = add(Subcommand::capture, "capture", "Run a program, and list its kernels or record one launch");
+    CLI::App& replay = add(Subcommand::replay, "replay", "Check and time a capture's own cubin; needs no source");
     CLI::App& profile =
         add(Subcommand::profile, "profile", "Count what each source line does, and list what slows the kernel");
     CLI::App& diff =
@@ -262,9 +321,10 @@ void define_program(CLI::App& app, Arguments& arguments) {
     add_remote(add(Subcommand::remote, "remote", "Save, list and remove remote GPUs"), arguments);
     CLI::App& doctor = add(Subcommand::doctor, "doctor", "Report the compilers, disassembler, driver and GPUs");
     for (CLI::App* command : {&inspect, &sweep, &profile, &diff, &check}) add_source(*command, arguments.source);
-    for (CLI::App* command : {&inspect, &sweep, &profile, &diff, &check, &doctor}) add_common(*command, arguments);
+    for (CLI::App* command : {&inspect, &sweep, &capture, &replay, &profile, &diff, &check, &doctor})
+        add_common(*command, arguments);
     for (CLI::App* command : {&inspect, &profile, &diff, &check}) add_build_choice(*command, arguments.source);
-    for (CLI::App* command : {&inspect, &sweep, &profile, &diff, &doctor})
+    for (CLI::App* command : {&inspect, &sweep, &capture, &replay, &profile, &diff, &doctor})
         command
             ->add_option("--remote", arguments.source.remote,
                          "Use a saved remote's GPUs, an ssh host's, or those behind a command prefix")
@@ -277,6 +337,9 @@ void define_program(CLI::App& app, Arguments& arguments) {
     add_report(report, arguments);
     add_occupancy(occupancy, arguments);
     add_sweep(sweep, arguments.sweep, arguments.chart);
+    for (CLI::App* command : {&sweep, &profile}) add_run(*command, arguments);
+    add_capture(capture, arguments);
+    add_replay(replay, arguments);
     chart.add_option("RESULTS", arguments.source.file, "What 'sweep --out' wrote")->required()->type_name("");
     chart.add_option("MORE_RESULTS", arguments.chart.overlays, "Other runs, to draw on the same chart")->type_name("");
     chart.add_option("-o,--output", arguments.chart.output, "The picture")->required()->type_name("FILE.{png,svg,pdf}");

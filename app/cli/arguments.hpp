@@ -25,6 +25,7 @@ struct SourceArguments {
     std::vector<std::string> flags;
     std::string compile_commands;
     std::string experiment;
+    std::string capture;
     std::string remote;
     int gpu = 0;
     bool operator==(const SourceArguments&) const = default;
@@ -71,6 +72,7 @@ struct SweepArguments {
     std::string out;
     std::string csv;
     std::string save_buffers;
+    bool runs_main = false;
 };
 
 struct CheckArguments {
@@ -87,6 +89,14 @@ struct ReportArguments {
     bool no_findings = false;
 };
 
+struct CaptureArguments {
+    bool lists = false;
+    std::optional<std::uint64_t> skip;
+    std::string output;
+    std::optional<std::uint64_t> max_bytes;
+    std::optional<double> tolerance;  // of a replay
+};
+
 enum class RemoteAction { list, add, remove };
 
 struct RemoteArguments {
@@ -95,7 +105,21 @@ struct RemoteArguments {
     std::string command;
 };
 
-enum class Subcommand { window, inspect, sweep, profile, diff, check, occupancy, chart, report, remote, doctor };
+enum class Subcommand {
+    window,
+    inspect,
+    sweep,
+    capture,
+    replay,
+    profile,
+    diff,
+    check,
+    occupancy,
+    chart,
+    report,
+    remote,
+    doctor
+};
 
 struct Arguments {
     Subcommand subcommand = Subcommand::window;
@@ -110,8 +134,10 @@ struct Arguments {
     CheckArguments check;
     ReportArguments report;
     RemoteArguments remote;
-    std::vector<std::string> files;  // for the window
-    std::optional<int> exit_status;  // set if parsing has already said all there is to say
+    CaptureArguments capture;
+    std::vector<std::string> command;  // a program and its arguments; for --run, only those
+    std::vector<std::string> files;    // for the window
+    std::optional<int> exit_status;    // set if parsing has already said all there is to say
 };
 
 [[nodiscard]] Arguments parse_arguments(int argc, char** argv);

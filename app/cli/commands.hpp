@@ -15,8 +15,10 @@ inline constexpr int exit_missing = 3;
 inline constexpr int exit_interrupted = 130;
 
 [[nodiscard]] Result<int> inspect(const Arguments& arguments, const std::stop_token& stop);
-[[nodiscard]] Result<int> sweep(const Arguments& arguments, const std::stop_token& stop);
-[[nodiscard]] Result<int> profile(const Arguments& arguments, const std::stop_token& stop);
+[[nodiscard]] Result<int> sweep(const Arguments& typed, const std::stop_token& stop);
+[[nodiscard]] Result<int> capture(const Arguments& arguments, const std::stop_token& stop);
+[[nodiscard]] Result<int> replay(const Arguments& arguments, const std::stop_token& stop);
+[[nodiscard]] Result<int> profile(const Arguments& typed, const std::stop_token& stop);
 [[nodiscard]] Result<int> diff(const Arguments& arguments, const std::stop_token& stop);
 [[nodiscard]] Result<int> check(const Arguments& arguments, const std::stop_token& stop);
 [[nodiscard]] Result<int> report(const Arguments& arguments, const std::stop_token& stop);

@@ -4,8 +4,10 @@
 
 #include "app/cli/console.hpp"
 #include "engine/base/text.hpp"
+#include "engine/capture/capture_file.hpp"
 #include "engine/compile/compile_commands.hpp"
 #include "engine/compile/flags.hpp"
+#include "engine/experiment/captured_launch.hpp"
 #include "engine/job/input.hpp"
 #include "engine/remote/host.hpp"
 
@@ -73,7 +75,10 @@ Result<Job> load_job(const SourceArguments& arguments, const Result<Gpu>& gpu) {
     if (!gpu && gpu.error().kind == ErrorKind::bad_input) return std::unexpected(gpu.error());
     SPILLWAY_LET(input, read_input(arguments.file, arguments.experiment));
     SPILLWAY_LET(options, chosen_options(arguments));
-    SPILLWAY_LET(job, make_job(input.source, input.experiment, options, arguments.kernel));
+    SPILLWAY_LET(experiment,
+                 arguments.capture.empty() ? input.experiment : with_capture(input.experiment, arguments.capture));
+    if (!arguments.capture.empty()) SPILLWAY_TRY(read_capture(arguments.capture));
+    SPILLWAY_LET(job, make_job(input.source, experiment, options, arguments.kernel));
     SPILLWAY_LET(arch, !arguments.arch.empty()
                            ? parse_arch(arguments.arch)
                            : default_arch(job.options, gpu ? std::optional(gpu->capability) : std::nullopt));

@@ -1,3 +1,4 @@
+#include "app/cli/capture.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/loading.hpp"
@@ -86,8 +87,9 @@ std::string as_text(const Inspection& seen, const Result<Counts>& counts, const 
 
 }  // namespace
 
-Result<int> profile(const Arguments& arguments, const std::stop_token& stop) {
-    SPILLWAY_LET(launcher, chosen_launcher(arguments.source, stop));
+Result<int> profile(const Arguments& typed, const std::stop_token& stop) {
+    SPILLWAY_LET(launcher, chosen_launcher(typed.source, stop));
+    SPILLWAY_LET(arguments, after_running_main(typed, launcher, stop));
     const bool launches = !arguments.sweep.no_launch;
     const Result<Gpu> gpu = launches || arguments.source.arch.empty() ? chosen_gpu(launcher, arguments.source, stop)
                                                                       : fail(ErrorKind::missing, "");

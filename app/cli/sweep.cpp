@@ -4,6 +4,7 @@
 
 #include <unistd.h>
 
+#include "app/cli/capture.hpp"
 #include "app/cli/chart.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
@@ -167,11 +168,11 @@ int exit_status(const Results& results, bool wants_launches) {
 
 }  // namespace
 
-Result<int> sweep(const Arguments& arguments, const std::stop_token& stop) {
-    SPILLWAY_TRY(check_outputs(arguments));
-    if (arguments.sweep.ncu && !arguments.source.remote.empty())
-        return bad_input(no_nsight_on_a_remote().error().message);
-    SPILLWAY_LET(launcher, chosen_launcher(arguments.source, stop));
+Result<int> sweep(const Arguments& typed, const std::stop_token& stop) {
+    SPILLWAY_TRY(check_outputs(typed));
+    if (typed.sweep.ncu && !typed.source.remote.empty()) return bad_input(no_nsight_on_a_remote().error().message);
+    SPILLWAY_LET(launcher, chosen_launcher(typed.source, stop));
+    SPILLWAY_LET(arguments, after_running_main(typed, launcher, stop));
     SPILLWAY_LET(request, make_request(launcher, arguments, stop));
     SPILLWAY_LET(toolchain, find_toolchain(arguments.toolkit));
     CompilePool pool(toolchain);

@@ -12,6 +12,7 @@ enum class ErrorKind {
     failed,     // the work was tried and did not succeed
     timed_out,
     cancelled,
+    address_taken,  // in this process; a new one may have it free
 };
 
 /// An expected failure. The message names the cause and, where there is one, the remedy.

@@ -21,6 +21,7 @@ struct CompileJob {
 enum class Product {
     cubin,      // and PTX, with line information and ptxas's report
     debug_ptx,  // for the types in it
+    program,    // an executable, in the cubin's place; only nvcc makes one
 };
 
 struct CompilerOutput {

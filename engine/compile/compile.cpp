@@ -193,6 +193,19 @@ Result<Traced<Interface>> describe_interface(const CompileJob& job) {
                 "Parameter types are read from a debug (-G) compile, which failed: " + first_error(failed));
 }
 
+Result<std::string> build_program(const CompileJob& job) {
+    SPILLWAY_LET(output, run_compiler(job, Product::program));
+    if (output.succeeded) return std::move(output.cubin);
+    const std::string_view missing = before(after(output.log, "undefined reference to `"), "'");
+    if (missing.empty())
+        return fail(ErrorKind::failed,
+                    first_error({.diagnostics = parse_diagnostics(output.log, job.source, unit_path(job))}));
+    return bad_input(
+        fmt("{} is not a whole program: {} is not defined. Build the program yourself, and run it with "
+            "'spillway capture'.",
+            job.source.path.filename().string(), missing));
+}
+
 ToolVersions probe_tools(const Toolchain& toolchain) {
     ToolVersions versions{.nvcc = version_in_banner(output_of(toolchain.nvcc, "--version")),
                           .nvdisasm = version_in_banner(output_of(toolchain.nvdisasm, "--version"))};

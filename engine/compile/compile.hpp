@@ -12,6 +12,9 @@ namespace spillway {
 
 [[nodiscard]] Result<Traced<Interface>> describe_interface(const CompileJob& job);
 
+/// The bytes of an executable, linked with those of the toolkit's libraries that it needs.
+[[nodiscard]] Result<std::string> build_program(const CompileJob& job);
+
 [[nodiscard]] ToolVersions probe_tools(const Toolchain& toolchain);
 
 }  // namespace spillway

@@ -91,6 +91,29 @@ std::set<std::string> exported_symbols(std::string_view cubin) {
     return names;
 }
 
+std::vector<CubinVariable> variables_in(std::string_view cubin) {
+    const auto sections = sections_of(cubin);
+    std::set<std::pair<std::size_t, std::uint64_t>> relocated;  // sections, and offsets in them
+    for (const Section& section : sections) {
+        const bool is_table = section.header.sh_type == SHT_REL || section.header.sh_type == SHT_RELA;
+        const std::size_t step = section.header.sh_type == SHT_REL ? sizeof(Elf64_Rel) : sizeof(Elf64_Rela);
+        for (std::size_t at = 0; is_table && at < section.bytes.size(); at += step)
+            relocated.emplace(section.header.sh_info, read_at<Elf64_Rel>(section.bytes, at).r_offset);
+    }
+    std::vector<CubinVariable> variables;
+    for (const auto& [name, entry] : symbols_of(cubin)) {
+        const std::string_view home = entry.st_shndx < sections.size() ? sections[entry.st_shndx].name : "";
+        const bool is_compilers =
+            name.starts_with('$') || name.starts_with("__cudart") || name.starts_with("__unnamed");
+        const bool holds_address = relocated.lower_bound({entry.st_shndx, entry.st_value}) !=
+                                   relocated.lower_bound({entry.st_shndx, entry.st_value + entry.st_size});
+        if ((home.starts_with(".nv.global") || home == ".nv.constant3") && entry.st_size > 0 && !is_compilers &&
+            !holds_address)
+            variables.push_back({std::string(name), home == ".nv.constant3"});
+    }
+    return variables;
+}
+
 std::set<std::string, std::less<>> functions_with_sections(std::string_view cubin) {
     std::set<std::string, std::less<>> names;
     for (const Section& section : sections_of(cubin))

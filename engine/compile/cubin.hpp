@@ -18,6 +18,15 @@ void set_constant_bytes(std::string_view cubin, std::vector<Kernel>& kernels);
 /// The functions and variables that it defines for other files.
 [[nodiscard]] std::set<std::string> exported_symbols(std::string_view cubin);
 
+struct CubinVariable {
+    std::string symbol;
+    bool is_constant = false;
+};
+
+/// Its __device__ and __constant__ variables. The compiler's own are left out, and so are those that the loader fills
+/// with addresses, which hold only in one process.
+[[nodiscard]] std::vector<CubinVariable> variables_in(std::string_view cubin);
+
 /// The functions that have a section of their own. Other callees are in their kernel's.
 [[nodiscard]] std::set<std::string, std::less<>> functions_with_sections(std::string_view cubin);
 

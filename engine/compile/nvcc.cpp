@@ -42,6 +42,17 @@ std::string instance_symbol(const fs::path& folder) {
     return std::string(before(after(after(translation, fmt("{} = ", instance_variable)), "__device_stub_"), ")"));
 }
 
+/// The C++ library is linked statically, so that the program runs on a remote machine too.
+void add_link_arguments(const Toolchain& toolchain, std::vector<std::string>& arguments) {
+    const fs::path libraries = toolchain.device_runtime.parent_path();
+    arguments.insert(arguments.end(), {"-o=spillway_program", "-O2", "-Xcompiler=-static-libstdc++,-static-libgcc",
+                                       "-Xlinker=--as-needed,-rpath," + libraries.string()});
+    for (const char* name : {"cuda", "cublas", "cublasLt", "cufft", "curand", "cusolver", "cusparse", "nvrtc"})
+        if (const std::string file = fmt("lib{}.so", name);
+            is_file(libraries / file) || is_file(libraries / "stubs" / file))
+            arguments.push_back(fmt("-l{}", name));
+}
+
 }  // namespace
 
 Result<CompilerOutput> run_nvcc(const CompileJob& job, Product product) {
@@ -61,7 +72,9 @@ Result<CompilerOutput> run_nvcc(const CompileJob& job, Product product) {
     if (product == Product::debug_ptx)
         arguments.insert(arguments.end(), {"-ptx", "-G", "-arch=" + target.ptx.virtual_name()});
     else
-        arguments.insert(arguments.end(), {"-cubin", "-lineinfo", "-Xptxas=-v", gencode_flag(target)});
+        arguments.insert(arguments.end(), {"-lineinfo", "-Xptxas=-v", gencode_flag(target)});
+    if (product == Product::cubin) arguments.emplace_back("-cubin");
+    if (product == Product::program) add_link_arguments(toolchain, arguments);
     if (!toolchain.host_compiler.empty()) arguments.push_back("-ccbin=" + toolchain.host_compiler.string());
     for (auto& flag : code_flags(job.options, Compiler::nvcc)) arguments.push_back(std::move(flag));
 
@@ -86,11 +99,13 @@ Result<CompilerOutput> run_nvcc(const CompileJob& job, Product product) {
 
     const auto started = fs::file_time_type::clock::now();
     SPILLWAY_LET(finished, run(command, std::chrono::hours(1)));  // whoever asked the worker sets the real limit
-    CompilerOutput output{.succeeded = finished.status == 0,
-                          .log = std::move(finished.output),
-                          .ptx = read_file(folder / "spillway_unit.ptx").value_or(""),
-                          .cubin = read_file(folder / "spillway_unit.cubin").value_or(""),
-                          .instance_symbol = instance_symbol(folder)};
+    CompilerOutput output{
+        .succeeded = finished.status == 0,
+        .log = std::move(finished.output),
+        .ptx = read_file(folder / "spillway_unit.ptx").value_or(""),
+        .cubin =
+            read_file(folder / (product == Product::program ? "spillway_program" : "spillway_unit.cubin")).value_or(""),
+        .instance_symbol = instance_symbol(folder)};
     const auto with_real_folders = [&](std::string text) {
         for (std::size_t i = 0; i < includes.size(); ++i)
             text = replace_all(text, link_name(i) + "/", includes[i].string() + "/");

@@ -12,15 +12,16 @@ fs::path file_or_nothing(const fs::path& path) {
 }
 
 fs::path find_library(const fs::path& root, const std::string& name) {
-    for (const char* folder : {"targets/x86_64-linux/lib", "lib64", "lib", "lib/x86_64-linux-gnu"})
+    for (const char* folder :
+         {"targets/x86_64-linux/lib", "lib64", "lib", "lib/x86_64-linux-gnu", "extras/CUPTI/lib64"})
         if (is_file(root / folder / name)) return root / folder / name;
     return {};
 }
 
 /// Takes libnvrtc.so.13 and not libnvrtc.so, which only development packages have.
-fs::path find_nvrtc(const fs::path& root) {
+fs::path find_versioned(const fs::path& root, std::string_view name) {
     for (int major = 20; major >= 11; --major)
-        if (fs::path library = find_library(root, fmt("libnvrtc.so.{}", major)); !library.empty()) return library;
+        if (fs::path library = find_library(root, fmt("{}.{}", name, major)); !library.empty()) return library;
     return {};
 }
 
@@ -29,13 +30,14 @@ Toolchain toolchain_at(const fs::path& place) {
     const fs::path root = fs::canonical(place, error);
     if (error) return {};
     Toolchain toolchain{.root = root,
-                        .nvrtc = find_nvrtc(root),
+                        .nvrtc = find_versioned(root, "libnvrtc.so"),
                         .nvcc = file_or_nothing(root / "bin/nvcc"),
                         .host_compiler = file_or_nothing(root / "bin/x86_64-conda-linux-gnu-g++"),
                         .nvdisasm = file_or_nothing(root / "bin/nvdisasm"),
                         .ptxas = file_or_nothing(root / "bin/ptxas"),
                         .nvlink = file_or_nothing(root / "bin/nvlink"),
-                        .device_runtime = find_library(root, "libcudadevrt.a")};
+                        .device_runtime = find_library(root, "libcudadevrt.a"),
+                        .cupti = find_versioned(root, "libcupti.so")};
     if (!toolchain.host_compiler.empty())
         toolchain.fallback_folders = {"/usr/local/include", "/usr/include/x86_64-linux-gnu", "/usr/include",
                                       root / "include"};
@@ -85,11 +87,13 @@ Result<Toolchain> find_toolchain(const fs::path& chosen) {
             ErrorKind::missing,
             fmt("No CUDA compiler was found. If you have a CUDA toolkit (12.4 or later), name its folder with "
                 "--toolkit or SPILLWAY_TOOLKIT. To get one without root: micromamba create -p '{}' -c conda-forge "
-                "cuda-version=13.0 cuda-nvrtc cuda-nvcc cuda-nvdisasm cuda-cudart-dev cuda-cccl",
+                "cuda-version=13.0 cuda-nvrtc cuda-nvcc cuda-nvdisasm cuda-cupti cuda-cudart-dev cuda-cccl",
                 users_toolkit().string()));
     Toolchain toolchain = *first;
-    for (const auto& other : found)
+    for (const auto& other : found) {
         if (toolchain.nvdisasm.empty()) toolchain.nvdisasm = other.nvdisasm;
+        if (toolchain.cupti.empty()) toolchain.cupti = other.cupti;
+    }
     if (toolchain.nvdisasm.empty()) toolchain.nvdisasm = find_on_path("nvdisasm").value_or("");
     return toolchain;
 }

@@ -21,6 +21,7 @@ struct LaunchConfig {
     int shared_bytes = 0;  // dynamic
     bool cooperative = false;
     bool blocks_are_clusters = false;  // the driver takes the grid in clusters; `grid` is still in blocks
+    std::optional<int> carveout;       // the preferred shared memory carveout, in percent
     bool operator==(const LaunchConfig&) const = default;
 };
 

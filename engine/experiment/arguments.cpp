@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/base/text.hpp"
+#include "engine/experiment/access.hpp"
 #include "engine/experiment/npy.hpp"
 #include "engine/launch/fill.hpp"
 
@@ -13,7 +14,10 @@ constexpr std::int64_t max_buffer_bytes = std::int64_t{1} << 40U;
 
 void allow_buffer_keys(Form& form, const std::string& key) {
     for (const char* name :
-         {"count", "type", "fill", "value", "min", "max", "mean", "stddev", "run", "file", "expect", "check"})
+         {"count",          "type", "fill",    "value",    "min",    "max",     "mean",
+          "stddev",         "run",  "file",    "expect",   "check",  "kind",    "each",
+          "dims",           "box",  "swizzle", "channels", "filter", "address", "normalized_coordinates",
+          "normalized_read"})
         form.allow(fmt("{}.{}", key, name));
 }
 
@@ -83,7 +87,7 @@ void read_checks(Form& form, const std::string& key, Buffer& buffer) {
 std::string refusal(const std::string& name, const Type& type) {
     return fmt(
         "Spillway cannot supply '{}', of type {}. It supplies numbers, pointers to numbers, and structs and "
-        "arrays of those. Wrap the kernel in one that takes such parameters.",
+        "arrays of those. Capture a launch of the program, or wrap the kernel in one that takes such parameters.",
         name, type.name.empty() ? "union" : type.name);
 }
 
@@ -115,6 +119,17 @@ Buffer read_buffer(Form& form, const Member& pointer) {
     return buffer;
 }
 
+Buffer read_buffer(Form& form, const Member& parameter, AccessKind kind) {
+    if (kind == AccessKind::address) return read_buffer(form, parameter);
+    const std::string key = "args." + parameter.name;
+    Buffer buffer = read_accessed_buffer(form, parameter, kind);
+    allow_buffer_keys(form, key);
+    if (buffer.runs.empty()) return buffer;
+    buffer.fill = read_fill(form, key, buffer, kind == AccessKind::surface ? FillKind::zeros : FillKind::uniform);
+    if (kind != AccessKind::texture) read_checks(form, key, buffer);
+    return buffer;
+}
+
 /// Writes a scalar or an array of them. One number serves for a whole array.
 void write_numbers(Form& form, const std::string& key, const Member& leaf, std::string& bytes) {
     const auto runs = runs_of(leaf.type);
@@ -132,7 +147,9 @@ void write_numbers(Form& form, const std::string& key, const Member& leaf, std::
 
 /// A vector type or a struct of numbers can be given whole, as a list, or else member by member.
 std::vector<Member> parts_of(const Form& form, std::string_view table, const Member& whole) {
-    return form.has(fmt("{}.{}", table, whole.name)) ? std::vector{whole} : leaves_of(whole);
+    const bool is_whole =
+        form.has(fmt("{}.{}", table, whole.name)) || (table == "args" && names_its_kind(form.settings(), whole));
+    return is_whole ? std::vector{whole} : leaves_of(whole);
 }
 
 }  // namespace
@@ -143,13 +160,14 @@ std::vector<Argument> bind_arguments(Form& form, const Signature& signature, Wor
         Argument& argument = arguments.emplace_back(std::string(parameter.type.bytes, '\0'));
         for (const Member& part : parts_of(form, "args", parameter)) {
             const std::string key = "args." + part.name;
-            if (part.type.kind != Type::Kind::pointer) {
+            const AccessKind kind = access_kind_of(form, part);
+            if (part.type.kind != Type::Kind::pointer && kind == AccessKind::address) {
                 write_numbers(form, key, part, argument.bytes);
             } else if (!form.has(key) || form.text(key, part.type.name) != "null") {
                 auto& buffers = workload.buffers;
                 const auto index =
                     static_cast<std::size_t>(std::ranges::find(buffers, part.name, &Buffer::name) - buffers.begin());
-                if (index == buffers.size()) buffers.push_back(read_buffer(form, part));
+                if (index == buffers.size()) buffers.push_back(read_buffer(form, part, kind));
                 argument.addresses.push_back({part.offset, index});
             }
         }
@@ -196,9 +214,10 @@ void bind_variables(Form& form, const std::vector<Variable>& variables, Workload
 void allow_arguments(Form& form, const Signature& signature) {
     for (const Member& parameter : signature.parameters) {
         form.allow("args." + parameter.name);
+        if (names_its_kind(form.settings(), parameter)) allow_buffer_keys(form, "args." + parameter.name);
         for (const Member& leaf : leaves_of(parameter)) {
             form.allow("args." + leaf.name);
-            if (leaf.type.kind == Type::Kind::pointer) allow_buffer_keys(form, "args." + leaf.name);
+            if (!runs_of(leaf.type)) allow_buffer_keys(form, "args." + leaf.name);
         }
     }
 }

@@ -69,7 +69,7 @@ std::string_view hint_for(std::string_view line) {
 }
 
 std::vector<std::string> fixed_keys() {
-    std::vector<std::string> keys{"format", "kernel"};
+    std::vector<std::string> keys{"format", "kernel", "capture"};
     const auto add = [&](std::string_view table, std::initializer_list<std::string_view> names) {
         for (const auto name : names) keys.push_back(fmt("{}.{}", table, name));
     };

@@ -38,7 +38,9 @@ struct Experiment {
     LaunchOverrides overrides;
 
     /// Whether the block is given, and so not guessed.
-    [[nodiscard]] bool has_block() const { return overrides.block || settings.contains("launch.block"); }
+    [[nodiscard]] bool has_block() const {
+        return overrides.block || settings.contains("launch.block") || settings.contains("capture");
+    }
     /// A setting's items, with commas between; empty if it is not there.
     [[nodiscard]] std::string text_of(std::string_view key) const;
 };

@@ -31,7 +31,8 @@ bool is_unfinished(std::string_view item) {
 std::vector<std::string> items_typed(const Field& field, std::string_view text) {
     const std::string& key = field.key;
     if (trim(text).empty()) return {};
-    if (key.ends_with("kernel") || key.ends_with(".file") || key.ends_with(".expect") || key == "compile.link_with")
+    if (key.ends_with("kernel") || key.ends_with(".file") || key.ends_with(".expect") || key == "compile.link_with" ||
+        key == "capture")
         return {std::string(text)};
     if (!key.starts_with("compile.")) return split_list(text);
     std::vector<std::string> items(1);

@@ -4,8 +4,10 @@
 #include <cmath>
 
 #include "engine/base/text.hpp"
+#include "engine/experiment/access.hpp"
 #include "engine/experiment/indexing.hpp"
 #include "engine/experiment/naming.hpp"
+#include "engine/experiment/own_launch.hpp"
 #include "engine/source/kernel_name.hpp"
 
 namespace spillway {
@@ -45,21 +47,32 @@ public:
     }
 
     bool run(const std::optional<Dim3>& block, int halvings) {
+        own_ = own_launch_of(subject_, constants_of(subject_));
+        const bool has_own_block = !block && !settings_.contains("launch.block");
         if (block)
             block_ = {static_cast<int>(block->x), static_cast<int>(block->y), static_cast<int>(block->z)};
         else
             guess_block();
         if (subject_.interface != nullptr) {
             collect_leaves();
+            take_own_launch(has_own_block);
             guess_sizes(halvings);
             for (const Member& leaf : leaves_) guess_value(leaf);
             guess_grid();
         }
-        if (entry_.dynamic_shared) set("launch.shared", {likely_shared_bytes()});
+        const bool knows_shared = !own_.shared_bytes.empty() && (has_own_block || own_.shared_bytes.contains("block_"));
+        if (entry_.dynamic_shared) set("launch.shared", {knows_shared ? own_.shared_bytes : likely_shared_bytes()});
         return guessed_sizes_;
     }
 
 private:
+    /// The file's grid holds for another block only if it is written in terms of that.
+    void take_own_launch(bool has_own_block) {
+        for (const auto& [name, value] : own_.arguments) set_number("args." + name, value);
+        if (!own_.grid.empty() && !entry_.grid_sync && (has_own_block || join(own_.grid, "").contains("block_")))
+            set("launch.grid", own_.grid);
+    }
+
     /// Library code such as cooperative groups reads all three axes, however many the launch has.
     void drop_library_axes(std::string_view index, std::array<bool, 3>& used) const {
         if (!used[0] || !used[1] || !used[2]) return;
@@ -131,6 +144,7 @@ private:
     }
 
     void guess_block() {
+        if (!own_.block.empty()) set("launch.block", own_.block);
         block_ = likely_block();
         // A kernel with many registers fits only in a smaller block.
         const auto fits = [&] {
@@ -158,9 +172,9 @@ private:
             whole.name = fmt("{}.{}", table, whole.name);
             for (const Member& leaf : leaves_of(whole)) leaves_.push_back(leaf);
         };
-        for (const Signature& signature : subject_.interface->kernels)
-            if (signature.kernel == subject_.kernel.signature)
-                for (const Member& parameter : signature.parameters) add("args", parameter);
+        if (const Signature* signature = subject_.signature())
+            for (const Member& parameter : signature->parameters)
+                if (!names_its_kind(settings_, parameter)) add("args", parameter);
         for (const Variable& variable : subject_.interface->variables)
             if (variable.is_constant && !variable.has_initializer && runs_of(variable.type))
                 add("variables", {.name = variable.name, .type = variable.type});
@@ -245,6 +259,7 @@ private:
         const std::string& key = leaf.name;
         const auto name = after(key, ".");
         const Type& element = leaf.type.element();
+        if (element.kind == Type::Kind::tensor_map || element.kind == Type::Kind::pointer) return;
         const bool is_integer = element.kind == Type::Kind::scalar && !is_floating(element.scalar);
         const bool is_offsets = is_integer && has_word(name, {"rowptr", "row_ptr", "offsets", "indptr"});
         if (leaf.type.kind == Type::Kind::pointer && lacks_count(key))
@@ -328,6 +343,7 @@ private:
     EntryPoint entry_;
     Scope scope_;
     Indexing code_;
+    OwnLaunch own_;
     std::vector<Member> leaves_;
     std::vector<std::string> sizes_;  // the names that expressions know them by
     std::size_t dimensions_ = 1;
@@ -341,6 +357,24 @@ private:
 bool add_guesses(Settings& settings, const Subject& subject, Scope scope, const std::optional<Dim3>& block,
                  int halvings) {
     return Guesser(settings, subject, std::move(scope)).run(block, halvings);
+}
+
+Scope constants_of(const Subject& subject) {
+    Scope scope;
+    for (const Constant& constant : subject.outline.constants)
+        if (!constant.expression.contains('^')) scope.define(constant.name, constant.expression);
+    for (const Define& define : subject.build.options.defines) scope.define(define.name, define.value);
+    return scope;
+}
+
+bool grid_follows_block(const Subject& subject, int axis) {
+    Scope scope = constants_of(subject);
+    define_template_arguments(subject, scope);
+    const Indexing code(body_of(subject), scope);
+    const auto narrow = code.stride(axis, {32, 32, 32}, 1e9);
+    const auto wide = code.stride(axis, {64, 64, 64}, 1e9);
+    if (narrow && wide) return wide->step == 2 * narrow->step;
+    return subject.kernel.entry.block_axes.at(axis) && !code.mentions(fmt("blockIdx_{}", "xyz"[axis]));
 }
 
 }  // namespace spillway

@@ -4,8 +4,10 @@
 #include <limits>
 
 #include "engine/base/text.hpp"
+#include "engine/capture/capture_file.hpp"
 #include "engine/device/gpu.hpp"
 #include "engine/experiment/arguments.hpp"
+#include "engine/experiment/captured_launch.hpp"
 #include "engine/experiment/guess.hpp"
 #include "engine/experiment/launch_limits.hpp"
 
@@ -13,6 +15,7 @@ namespace spillway {
 namespace {
 
 constexpr std::int64_t max_int = std::numeric_limits<int>::max();
+constexpr const char* capture_help = "a launch recorded from a program";
 
 int as_int(double value) {
     return static_cast<int>(std::min<double>(value, max_int));
@@ -20,10 +23,9 @@ int as_int(double value) {
 
 /// The weakest names first: the source's constants, whole-number arguments, defines, then [values].
 Scope make_scope(const Settings& settings, const Subject& subject) {
-    Scope scope;
-    if (subject.multiprocessors) scope.define("multiprocessors", std::to_string(*subject.multiprocessors));
-    for (const Constant& constant : subject.outline.constants)
-        if (!constant.expression.contains('^')) scope.define(constant.name, constant.expression);
+    Scope scope = constants_of(subject);
+    if (subject.multiprocessors && !scope.has("multiprocessors"))
+        scope.define("multiprocessors", std::to_string(*subject.multiprocessors));
     const auto define_table = [&](std::string_view prefix) {
         for (const auto& [key, setting] : settings) {
             const std::string name(after(key, prefix));
@@ -97,12 +99,21 @@ void read_attributes(Form& form, const std::string& table, const EntryPoint& ent
 }
 
 /// Only the driver can make these, and to the compiler they may be plain numbers.
-void refuse_handles(Form& form, const Kernel& kernel) {
+void refuse_handles(Form& form, const Kernel& kernel, const Workload& workload) {
     const auto is_guessed_argument = [](const Field& field) { return field.guessed && field.key.starts_with("args."); };
+    const auto lacks = [&](auto BufferAccess::* access) {
+        return std::ranges::none_of(workload.buffers,
+                                    [&](const Buffer& buffer) { return (buffer.access.*access).has_value(); });
+    };
     if (!form.status()) return;  // a parameter's type may have said so
-    if (kernel.entry.tensor_maps || (kernel.entry.textures && std::ranges::any_of(form.fields(), is_guessed_argument)))
-        form.reject("kernel", fmt("{} uses a {}, which Spillway cannot supply.", kernel.name,
-                                  kernel.entry.tensor_maps ? "tensor map" : "texture or a surface"));
+    const bool lacks_map = kernel.entry.tensor_maps && lacks(&BufferAccess::tensor_map);
+    if (lacks_map || (kernel.entry.textures && lacks(&BufferAccess::texture) &&
+                      std::ranges::any_of(form.fields(), is_guessed_argument)))
+        form.reject(
+            "kernel",
+            fmt("{} uses a {}, and no parameter's type says which it is. Capture a launch of the program, or "
+                "give that parameter kind = \"{}\" under [args].",
+                kernel.name, lacks_map ? "tensor map" : "texture or a surface", lacks_map ? "tensor_map" : "texture"));
 }
 
 /// Reads [setup] or [reference]: another kernel of the file, whose parameters are taken from [args] too.
@@ -136,14 +147,23 @@ std::optional<double> read_amount(Form& form, const std::string& key, const std:
     return amount > 0 ? amount : std::nullopt;
 }
 
-LaunchPlan read_plan(Form& form, const Subject& subject, LaunchConfig config) {
+/// Reads [args] and [variables].
+void read_workload(Form& form, const Subject& subject, LaunchPlan& plan) {
+    if (const Signature* signature = signature_of(form, "kernel", subject, subject.kernel))
+        plan.call.arguments = bind_arguments(form, *signature, plan.workload);
+    refuse_handles(form, subject.kernel, plan.workload);
+    bind_variables(form, subject.interface->variables, plan.workload);
+}
+
+LaunchPlan read_plan(Form& form, const Subject& subject, LaunchConfig config, const Capture* capture) {
     LaunchPlan plan;
     read_attributes(form, "launch", subject.kernel.entry, config);
     plan.call = {subject.kernel.signature, config};
-    if (const Signature* signature = signature_of(form, "kernel", subject, subject.kernel))
-        plan.call.arguments = bind_arguments(form, *signature, plan.workload);
-    refuse_handles(form, subject.kernel);
-    bind_variables(form, subject.interface->variables, plan.workload);
+    if (capture != nullptr)
+        bind_capture(form, *capture, fs::absolute(form.resolve(form.text("capture", capture_help).value_or(""))),
+                     subject, plan);
+    else
+        read_workload(form, subject, plan);
     plan.work = {read_amount(form, "work.flops", "FLOP a launch, for GFLOP/s"),
                  read_amount(form, "work.bytes", "bytes per launch, for GB/s"),
                  read_amount(form, "work.items", "items per launch, for items/s")};
@@ -154,10 +174,13 @@ LaunchPlan read_plan(Form& form, const Subject& subject, LaunchConfig config) {
         form.real("timing.timeout", "seconds a launch; 10").value_or(plan.timing.timeout_seconds);
     if (plan.timing.timeout_seconds <= 0 || plan.timing.timeout_seconds > 3600)
         form.reject("timing.timeout", "This must be above 0 and at most 3,600 seconds.");
-    plan.workload.seed =
-        form.whole("launch.seed", "of the random fills; 1", 0, std::numeric_limits<std::int64_t>::max()).value_or(1);
+    if (capture == nullptr)
+        plan.workload.seed =
+            form.whole("launch.seed", "of the random fills; 1", 0, std::numeric_limits<std::int64_t>::max())
+                .value_or(1);
     plan.tolerance = form.real("check.tolerance", "relative, for floats");
     if (plan.tolerance.value_or(0) < 0) form.reject("check.tolerance", "This cannot be negative.");
+    if (capture != nullptr) return plan;
     plan.checks_variants = form.flag("check.variants", "variants must agree in their output", true);
     plan.setup = read_helper(form, "setup", "a kernel that fills the inputs", subject, plan);
     plan.reference = read_helper(form, "reference", "a kernel that gives the right output", subject, plan);
@@ -168,9 +191,12 @@ LaunchPlan read_plan(Form& form, const Subject& subject, LaunchConfig config) {
     return plan;
 }
 
-Planning plan_with(Settings settings, const Experiment& experiment, const Subject& subject) {
+Planning plan_with(Settings settings, const Experiment& experiment, const Subject& subject,
+                   const Capture* capture = nullptr) {
     Form form(std::move(settings), experiment.path);
     form.scope = make_scope(form.settings(), subject);
+    if (capture != nullptr) define_captured_values(form.scope, *capture, subject);
+    if (form.has("capture")) form.text("capture", capture_help);
     const bool whole = subject.interface != nullptr;
     // Values come first in the form, but may use the block, so the block is read once on the side.
     Form early = form;
@@ -190,8 +216,25 @@ Planning plan_with(Settings settings, const Experiment& experiment, const Subjec
     if (config)
         config->shared_bytes = as_int(
             static_cast<double>(padding.value_or(0) + config->shared_bytes + experiment.overrides.padding_bytes));
-    LaunchPlan plan = whole ? read_plan(form, subject, config.value_or(LaunchConfig{})) : LaunchPlan{};
+    LaunchPlan plan = whole ? read_plan(form, subject, config.value_or(LaunchConfig{}), capture) : LaunchPlan{};
+    if (capture != nullptr) plan.capture = summary_of(*capture, capture_path(experiment));
     return {form.fields(), config, form.status().transform([&] { return std::move(plan); })};
+}
+
+Planning plan_from_capture(const Experiment& experiment, const Subject& subject) {
+    auto capture = read_capture(capture_path(experiment));
+    if (const auto same = capture ? check_same_parameters(*capture, subject) : Result<>(); !same)
+        capture = std::unexpected(same.error());
+    if (!capture) {
+        Form form(experiment.settings, experiment.path);
+        form.text("capture", capture_help);
+        form.reject("capture", capture.error().message);
+        return {form.fields(), std::nullopt, std::unexpected(capture.error())};
+    }
+    Settings settings = experiment.settings;
+    if (experiment.overrides.block) settings.erase("launch.block");
+    add_captured_settings(settings, *capture, subject, experiment.overrides.block);
+    return plan_with(std::move(settings), experiment, subject, &*capture);
 }
 
 /// Each buffer may be there three times: in use, as it was before the launch, and as the reference left it.
@@ -204,7 +247,14 @@ bool fits(const Planning& planning, std::optional<std::uint64_t> free_bytes) {
 
 }  // namespace
 
+const Signature* Subject::signature() const {
+    if (interface == nullptr) return nullptr;
+    const auto found = std::ranges::find(interface->kernels, kernel.signature, &Signature::kernel);
+    return found == interface->kernels.end() ? nullptr : &*found;
+}
+
 Planning plan_launch(const Experiment& experiment, const Subject& subject) {
+    if (!capture_path(experiment).empty()) return plan_from_capture(experiment, subject);
     constexpr int max_halvings = 16;
     for (int halvings = 0;; ++halvings) {
         Settings settings = experiment.settings;

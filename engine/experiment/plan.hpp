@@ -2,6 +2,7 @@
 
 #include "engine/compile/build.hpp"
 #include "engine/device/occupancy.hpp"
+#include "engine/experiment/capture_summary.hpp"
 #include "engine/experiment/form.hpp"
 #include "engine/launch/spec.hpp"
 
@@ -24,6 +25,7 @@ struct LaunchPlan {
     std::optional<double> tolerance;
     bool checks_variants = true;  // whether its output must be that of the other variants
     Work work;
+    std::optional<CaptureSummary> capture;
 };
 
 /// The kernel to plan for.
@@ -34,6 +36,9 @@ struct Subject {
     const Interface* interface = nullptr;  // without it only the block and its shared memory are planned
     std::optional<std::uint64_t> free_memory_bytes;
     std::optional<int> multiprocessors;
+
+    /// Null without an interface, or if that lacks the kernel.
+    [[nodiscard]] const Signature* signature() const;
 };
 
 struct Planning {

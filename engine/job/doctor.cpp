@@ -32,13 +32,15 @@ std::vector<Checkup> check_tools(const Toolchain& toolchain, const ToolVersions&
             fmt("It is older than the compiler, {}, and may refuse its code. Install the same toolkit's cuda-nvdisasm.",
                 compiler)};
     const bool has_headers = !toolchain.include_folders.empty();
-    return {
-        check_tool("NVRTC", toolchain.nvrtc, versions.nvrtc, without, versions.nvrtc_problem), nvcc, nvdisasm,
-        has_headers
-            ? Checkup{"headers", Health::ok, toolchain.include_folders.front()}
-            : Checkup{
-                  "headers", Health::limited, "not found",
-                  "cuda_fp16.h and the like need them. Install the toolkit's cuda-cudart-dev and cuda-cccl packages."}};
+    return {check_tool("NVRTC", toolchain.nvrtc, versions.nvrtc, without, versions.nvrtc_problem), nvcc, nvdisasm,
+
+            has_headers ? Checkup{"headers", Health::ok, toolchain.include_folders.front()}
+                        : Checkup{"headers", Health::limited, "not found",
+                                  "cuda_fp16.h and the like need them. Install the toolkit's cuda-cudart-dev and "
+                                  "cuda-cccl packages."},
+            toolchain.cupti.empty() ? Checkup{"CUPTI", Health::limited, "not found",
+                                              "Capturing needs it. Install the toolkit's cuda-cupti package."}
+                                    : Checkup{"CUPTI", Health::ok, toolchain.cupti}};
 }
 
 std::vector<Checkup> check_gpus(const std::vector<Gpu>& gpus, const ToolVersions& versions) {

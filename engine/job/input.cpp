@@ -21,7 +21,16 @@ fs::path file_to_open(const fs::path& path) {
                                                         : name;
 }
 
+Result<> check_not_capture(const fs::path& path) {
+    if (path.extension() != ".capture") return {};
+    return bad_input(
+        fmt("{} is a capture. Open the kernel's source, and name the capture with --capture or with the "
+            "experiment file's key 'capture'.",
+            path.filename().string()));
+}
+
 Result<Input> read_input(const fs::path& path, const fs::path& experiment) {
+    SPILLWAY_TRY(check_not_capture(path));
     SPILLWAY_LET(file, read_text_file(file_to_open(path)));
     Input input{{fs::absolute(file_to_open(path)).lexically_normal(), std::move(file.text)}};
     input.experiment.path = experiment.empty() ? experiment_path(input.source.path) : experiment;

@@ -13,6 +13,9 @@ enum class InputKind { source, experiment, results };
 /// The source, if this is an experiment file; otherwise the file itself.
 [[nodiscard]] fs::path file_to_open(const fs::path& path);
 
+/// A capture has no source in it, and so is not opened by itself.
+[[nodiscard]] Result<> check_not_capture(const fs::path& path);
+
 /// A source and its experiment.
 struct Input {
     Source source;

@@ -4,7 +4,9 @@
 
 #include "engine/base/parallel.hpp"
 #include "engine/base/text.hpp"
+#include "engine/capture/capture_file.hpp"
 #include "engine/compile/flags.hpp"
+#include "engine/experiment/captured_launch.hpp"
 #include "engine/experiment/compile_table.hpp"
 #include "engine/experiment/variants.hpp"
 #include "engine/source/kernel_name.hpp"
@@ -39,6 +41,8 @@ Result<Job> make_job(Source source, Experiment experiment, const CompileOptions&
     options.cap = chosen.cap;
     SPILLWAY_TRY(check_options(options));
     std::string name = kernel.empty() ? experiment.text_of("kernel") : kernel;
+    if (name.empty() && !capture_path(experiment).empty())
+        name = read_capture(capture_path(experiment)).transform(&Capture::kernel).value_or("");
     return Job{std::move(source), std::move(experiment), std::move(options), std::move(name)};
 }
 

@@ -50,7 +50,8 @@ Result<std::string> compile_support(CompilePool& pool, const Gpu& gpu, const std
 
 Result<Preparation> preparation_for(const Gpu& gpu, const std::string& support_cubin, const Build& build,
                                     const LaunchPlan& plan) {
-    Preparation preparation{gpu.index, support_cubin, plan.workload, std::nullopt, plan.timing.timeout_seconds};
+    Preparation preparation{gpu.index,     support_cubin, plan.workload, std::nullopt, plan.timing.timeout_seconds,
+                            plan.tolerance};
     if (plan.setup) {
         SPILLWAY_LET(launch, make_launch(build, *plan.setup));
         preparation.setup = launch;

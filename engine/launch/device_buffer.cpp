@@ -1,6 +1,7 @@
 #include "engine/launch/device_buffer.hpp"
 
 #include "engine/base/text.hpp"
+#include "engine/launch/captured_workload.hpp"
 #include "engine/launch/fill.hpp"
 
 namespace spillway {
@@ -15,6 +16,10 @@ Result<> copy(CUdeviceptr to, CUdeviceptr from, std::uint64_t bytes) {
 
 Result<> upload(CUdeviceptr to, std::string_view bytes) {
     return check(driver().cuMemcpyHtoD(to, bytes.data(), bytes.size()), "Filling a buffer");
+}
+
+std::string bytes_of_word(std::uint64_t word) {
+    return {reinterpret_cast<const char*>(&word), sizeof word};
 }
 
 }  // namespace
@@ -46,18 +51,71 @@ Result<DeviceBuffer> DeviceBuffer::create(Buffer spec, std::uint64_t seed) {
     spec.fill.bytes = std::string();
     spec.expected = std::string();
     buffer.spec_ = std::move(spec);
+    SPILLWAY_TRY(buffer.make_access());
     return buffer;
+}
+
+Result<DeviceBuffer> DeviceBuffer::create_in(const CapturedMemory& memory, Buffer spec) {
+    DeviceBuffer buffer;
+    if (memory.kind == MemoryKind::array) {
+        spec.fill.kind = FillKind::zeros;
+        SPILLWAY_LET(array, CudaArray::create(memory.shape));
+        SPILLWAY_LET(copy, create(std::move(spec), 0));
+        copy.array_ = std::move(array);
+        return std::move(copy);
+    }
+    SPILLWAY_LET(input, DeviceMemory::allocate(spec.bytes(), "a copy of " + spec.name));
+    buffer.input_ = std::move(input);
+    if (memory.is_mapped()) buffer.address_ = memory.address + spec.captured->offset;
+    buffer.spec_ = std::move(spec);
+    return buffer;
+}
+
+Result<> DeviceBuffer::make_access() {
+    const auto& [texture, tensor_map, pointers] = spec_.access;
+    if (texture && texture->storage == TextureStorage::array) {
+        SPILLWAY_LET(array, CudaArray::create(texture->shape));
+        array_ = std::move(array);
+    }
+    if (texture) {
+        SPILLWAY_LET(object, TextureObject::create(*texture, array(), address_));
+        parameter_ = bytes_of_word(texture_.emplace(object).handle());
+    }
+    if (tensor_map) {
+        SPILLWAY_LET(encoded, encode_tensor_map(*tensor_map, spec_.runs.front().scalar, address_));
+        parameter_ = encoded;
+    }
+    for (std::uint64_t i = 0; i < pointers; ++i) parameter_ += bytes_of_word(address_ + (spec_.bytes() / pointers * i));
+    if (pointers == 0 && !(tensor_map && tensor_map->is_in_memory)) return {};
+    SPILLWAY_LET(table, DeviceMemory::allocate(parameter_.size(), spec_.name));
+    table_ = std::move(table);
+    return upload(table_.address(), std::exchange(parameter_, bytes_of_word(table_.address())));
+}
+
+std::string DeviceBuffer::parameter(std::uint64_t offset) const {
+    return parameter_.empty() ? bytes_of_word(address_ + offset) : parameter_;
+}
+
+bool DeviceBuffer::reinterpret(Scalar scalar) {
+    return address_ % size_of(scalar) == 0 && set_element_type(spec_, scalar);
+}
+
+Result<> DeviceBuffer::copy_array(ArrayCopy direction) const {
+    return array() != nullptr ? array_.copy(direction, address_) : Result<>();
 }
 
 Result<> DeviceBuffer::attach(const Module& module) {
     if (spec_.symbol.empty()) return {};
     address_ = module.variable(spec_.symbol, spec_.bytes()).value_or(0);
+    if (address_ == 0 && spec_.captured) address_ = module.variable(spec_.captured->symbol, spec_.bytes()).value_or(0);
     if (address_ != 0 && spec_.fill.kind == FillKind::initial) return copy(input(), address_, spec_.bytes());
     return {};
 }
 
 Result<> DeviceBuffer::restore() const {
-    return address_ == 0 ? Result<>() : copy(address_, input(), spec_.bytes());
+    if (address_ == 0) return {};
+    SPILLWAY_TRY(copy(address_, input(), spec_.bytes()));
+    return copy_array(ArrayCopy::into_array);
 }
 
 Result<> DeviceBuffer::keep_as_input() {

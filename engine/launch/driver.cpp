@@ -14,6 +14,8 @@ namespace {
 Driver loaded;
 
 Result<> load_driver() {
+    unsetenv("CUDA_LAUNCH_BLOCKING");               // it would put the host's launch gap between the events
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);  // one stream is all we use, and each queue slows the start
     const auto library = Library::open("libcuda.so.1");
     if (!library)
         return fail(ErrorKind::missing,

@@ -20,7 +20,10 @@ namespace spillway {
     X(cuModuleGetGlobal) X(cuLinkCreate) X(cuLinkAddData) X(cuLinkComplete) X(cuLinkDestroy)                      \
     X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuOccupancyMaxActiveBlocksPerMultiprocessor)                    \
     X(cuLaunchKernelEx) X(cuStreamQuery) X(cuEventCreate) X(cuEventRecord) X(cuEventDestroy) X(cuEventQuery)      \
-    X(cuCtxGetLimit) X(cuCtxSetLimit) X(cuDeviceGetPCIBusId)
+    X(cuCtxGetLimit) X(cuCtxSetLimit) X(cuDeviceGetPCIBusId) X(cuMemAddressReserve) X(cuMemAddressFree)           \
+    X(cuMemCreate) X(cuMemRelease) X(cuMemMap) X(cuMemUnmap) X(cuMemSetAccess) X(cuMemcpy3D) X(cuArray3DCreate)   \
+    X(cuArrayDestroy) X(cuTexObjectCreate) X(cuTexObjectDestroy) X(cuSurfObjectCreate) X(cuSurfObjectDestroy)     \
+    X(cuTensorMapEncodeTiled)
 // clang-format on
 
 struct Driver {

@@ -18,17 +18,29 @@ Result<std::string> describe_difference(const DeviceBuffer& buffer, CUdeviceptr 
                load(scalar, got.data()), digits, load(scalar, wanted.data()), digits);
 }
 
+Result<Tally> compare_contents(const SupportModule& support, const DeviceBuffer& buffer, CUdeviceptr got,
+                               CUdeviceptr want, Tolerance tolerance) {
+    return support.compare(buffer.spec(), got, want, tolerance, buffer.spec().captured ? buffer.input() : 0);
+}
+
 Result<std::string> OutputCheck::find_mismatch(const SupportModule& support, const Buffers& buffers,
                                                std::optional<double> tolerance) const {
     for (const DeviceBuffer* buffer : buffers) {
         const bool is_known = has_reference_ || buffer->has_expected_file();
         if (!is_known || !buffer->spec().checked || unstable_.contains(buffer->spec().name)) continue;
-        const CUdeviceptr want =
-            buffer->wanted() != 0 ? buffer->wanted() : buffer->input();  // the reference left it alone
-        SPILLWAY_LET(tally, support.compare(buffer->spec(), buffer->address(), want, tolerance));
+        const Buffer& spec = buffer->spec();
+        const CUdeviceptr want = buffer->wanted_or_input();
+        const Leniency leniency = leniencies_.contains(buffer) ? leniencies_.at(buffer) : Leniency{};
+        if (leniency.takes_any_order) {
+            SPILLWAY_LET(same, support.are_permutations(spec, buffer->address(), want));
+            if (!same) return fmt("'{}' does not have the captured output's elements, in any order.", spec.name);
+            continue;
+        }
+        SPILLWAY_LET(
+            tally, compare_contents(support, *buffer, buffer->address(), want, {tolerance, leniency.tolerance_scale}));
+        const char* whose = spec.captured ? "the captured output" : "the reference output";
         if (tally.differing > 0)
-            return describe_difference(
-                *buffer, want, buffer->has_expected_file() ? "the expected file" : "the reference output", tally);
+            return describe_difference(*buffer, want, buffer->has_expected_file() ? "the expected file" : whose, tally);
     }
     return "";
 }
@@ -44,7 +56,7 @@ Result<std::vector<std::string>> OutputCheck::adopt(const SupportModule& support
     SPILLWAY_TRY(again());
     for (const DeviceBuffer* buffer : written) {
         const Buffer& spec = buffer->spec();
-        SPILLWAY_LET(tally, support.compare(spec, buffer->address(), buffer->wanted(), tolerance));
+        SPILLWAY_LET(tally, support.compare(spec, buffer->address(), buffer->wanted(), {tolerance}));
         SPILLWAY_LET(same, support.identical(buffer->address(), buffer->wanted(), spec.bytes()));
         if (tally.nans > 0)
             remarks.push_back(

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "engine/launch/device_buffer.hpp"
@@ -10,6 +11,10 @@ namespace spillway {
 /// Says where the buffer first differs from `want`, which is `whose`: "the reference".
 [[nodiscard]] Result<std::string> describe_difference(const DeviceBuffer& buffer, CUdeviceptr want,
                                                       std::string_view whose, const Tally& tally);
+
+/// Compares `got` with `want`, as the buffer's type.
+[[nodiscard]] Result<Tally> compare_contents(const SupportModule& support, const DeviceBuffer& buffer, CUdeviceptr got,
+                                             CUdeviceptr want, Tolerance tolerance);
 
 /// Holds launches to the output of the first sound one, or to expected files.
 class OutputCheck {
@@ -28,8 +33,31 @@ public:
                                                          std::optional<double> tolerance,
                                                          const std::function<Result<>()>& again);
 
+    struct Reproduced {
+        Reproduction reproduction = Reproduction::exact;
+        std::vector<std::string> remarks;
+    };
+
+    /// Takes a capture's output as the reference, if `launch` of the captured cubin gives it again. A buffer in which
+    /// that varies is from then on compared as leniently as it has to be.
+    [[nodiscard]] Result<Reproduced> reproduce(const SupportModule& support, const Buffers& buffers,
+                                               std::optional<double> tolerance,
+                                               const std::function<Result<>()>& launch);
+
 private:
+    struct Leniency {
+        double tolerance_scale = 1;
+        bool takes_any_order = false;
+    };
+
+    /// The least that lets all of `outputs` pass; none if nothing does. This may give the buffer a type.
+    [[nodiscard]] static Result<std::optional<Leniency>> find_leniency(const SupportModule& support,
+                                                                       DeviceBuffer& buffer,
+                                                                       const std::vector<DeviceMemory>& outputs,
+                                                                       std::optional<double> tolerance, bool varies);
+
     bool has_reference_ = false;
+    std::map<const DeviceBuffer*, Leniency> leniencies_;
     std::set<std::string> unstable_;  // buffers in which the reference disagrees with itself
 };
 

@@ -28,6 +28,8 @@ Result<int> admit(CUfunction function, const LaunchConfig& config, const Gpu& gp
     SPILLWAY_TRY(check(
         driver().cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, config.shared_bytes),
         "Setting the dynamic shared memory limit", ErrorKind::bad_input));
+    if (config.carveout)
+        driver().cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, *config.carveout);
     constexpr int portable_cluster = 8;
     if (config.cluster && config.cluster->volume() > portable_cluster)
         driver().cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
@@ -76,8 +78,15 @@ Result<Session> Session::prepare(Preparation preparation) {
     SPILLWAY_TRY(open_gpu(preparation.device));
     SPILLWAY_LET(gpus, list_gpus());
     const Gpu& gpu = gpus.at(preparation.device);
+    auto replay =
+        preparation.workload.capture.transform([&](const CaptureFile& file) { return Replay::open(file, gpu); });
+    if (replay && !*replay) return std::unexpected(replay->error());
     SPILLWAY_LET(support, SupportModule::create(gpu, preparation.support_cubin));
     Session session(gpu, std::move(support));
+    if (replay) {
+        SPILLWAY_TRY(session.start_replay(std::move(**replay), std::move(preparation)));
+        return session;
+    }
     for (Buffer& spec : preparation.workload.buffers) {
         SPILLWAY_LET(buffer, DeviceBuffer::create(std::move(spec), preparation.workload.seed));
         session.buffers_.push_back(std::move(buffer));
@@ -113,8 +122,8 @@ Result<Session::Loaded> Session::load(const Launch& launch) {
     for (const Argument& argument : launch.call.arguments) {
         std::string& bytes = kernel.arguments.emplace_back(argument.bytes);
         for (const Address& slot : argument.addresses) {
-            const CUdeviceptr address = buffers_.at(slot.buffer).address();
-            bytes.replace(slot.offset, sizeof address, reinterpret_cast<const char*>(&address), sizeof address);
+            const std::string parameter = buffers_.at(slot.buffer).parameter(slot.offset_in_buffer);
+            bytes.replace(slot.offset, parameter.size(), parameter);
         }
     }
     return kernel;
@@ -125,8 +134,11 @@ Result<> Session::restore_all() const {
     return {};
 }
 
-Result<> Session::check_guards() const {
-    for (const DeviceBuffer& buffer : buffers_) SPILLWAY_TRY(buffer.check_guards());
+Result<> Session::finish_launch() const {
+    for (const DeviceBuffer& buffer : buffers_) {
+        SPILLWAY_TRY(buffer.copy_array(ArrayCopy::out_of_array));
+        SPILLWAY_TRY(buffer.check_guards());
+    }
     return {};
 }
 
@@ -134,7 +146,7 @@ Result<> Session::launch_on_fresh_inputs(Loaded& kernel, double timeout_seconds)
     SPILLWAY_TRY(restore_all());
     SPILLWAY_TRY(kernel.enqueue());
     SPILLWAY_TRY(wait_for_gpu(timeout_seconds));
-    return check_guards();
+    return finish_launch();
 }
 
 Result<> Session::load_and_launch(const Launch& launch, double timeout_seconds) {
@@ -194,6 +206,7 @@ Result<> Session::measure(const Trial& trial, Outcome& outcome) {
 
 Outcome Session::run(const Trial& trial) {
     Outcome outcome;
+    if (reproduced_) outcome = {.remarks = reproduced_->remarks, .reproduction = reproduced_->reproduction};
     if (const auto measured = measure(trial, outcome); !measured) {
         outcome.status = status_of(measured.error());
         outcome.cause = measured.error().message;

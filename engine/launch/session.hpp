@@ -4,6 +4,7 @@
 
 #include "engine/launch/clock_throttling.hpp"
 #include "engine/launch/output_check.hpp"
+#include "engine/launch/replay.hpp"
 
 namespace spillway {
 
@@ -17,6 +18,7 @@ public:
     [[nodiscard]] static Result<Session> prepare(Preparation preparation);
 
     [[nodiscard]] Outcome run(const Trial& trial);
+    [[nodiscard]] Outcome run(const OriginalTrial& trial);
     [[nodiscard]] Result<RoundTimes> run(const Round& round);
     [[nodiscard]] Result<Counted> count(const CountingTrial& trial);
     [[nodiscard]] Result<> watch(const WatchedTrial& trial);
@@ -46,12 +48,19 @@ private:
 
     [[nodiscard]] Result<Loaded> load(const Launch& launch);
     [[nodiscard]] Result<> restore_all() const;
-    [[nodiscard]] Result<> check_guards() const;
+    /// Brings what the kernel wrote to CUDA arrays into their buffers, and checks the guards.
+    [[nodiscard]] Result<> finish_launch() const;
     [[nodiscard]] Result<> launch_on_fresh_inputs(Loaded& kernel, double timeout_seconds);
     [[nodiscard]] Result<> load_and_launch(const Launch& launch, double timeout_seconds);
     [[nodiscard]] OutputCheck::Buffers writable();
     [[nodiscard]] Result<OutputCheck::Buffers> written();
     [[nodiscard]] Result<> measure(const Trial& trial, Outcome& outcome);
+    [[nodiscard]] Result<> start_replay(Replay replay, Preparation preparation);
+    /// A program that repeats its work has the output in memory before the launch, so a kernel that wrote nothing would
+    /// pass. This zeroes what the kernel is seen to write again, if the launch then still gives the captured output.
+    [[nodiscard]] Result<> clear_outputs(Loaded& kernel, double timeout_seconds);
+    [[nodiscard]] Result<bool> clear_output(DeviceBuffer& buffer, Loaded& kernel, double timeout_seconds);
+
     /// One launch on fresh inputs, timed. None if the time is not fit to be a sample.
     [[nodiscard]] Result<std::optional<double>> time_first_launch(Loaded& kernel, const Timing& timing);
     [[nodiscard]] Result<double> time_again(Loaded& kernel, const OutputCheck::Buffers& written, const Timing& timing);
@@ -68,6 +77,8 @@ private:
     Gpu gpu_;
     SupportModule support_;
     std::vector<DeviceBuffer> buffers_;
+    std::optional<Replay> replay_;
+    std::optional<OutputCheck::Reproduced> reproduced_;
     Module module_;
     std::vector<Candidate> members_;  // kept after the round, as unloading would wait for a kernel that has timed out
     OutputCheck check_;

@@ -44,7 +44,7 @@ Result<Counted> Session::count(const CountingTrial& trial) {
     const auto difference_in = [&](const DeviceBuffer* buffer) -> Result<std::string> {
         if (!buffer->spec().checked || buffer->address() == 0) return "";
         const CUdeviceptr want = outputs.contains(buffer) ? outputs.at(buffer).address() : buffer->input();
-        SPILLWAY_LET(tally, support_.compare(buffer->spec(), buffer->address(), want, trial.tolerance));
+        SPILLWAY_LET(tally, compare_contents(support_, *buffer, buffer->address(), want, {trial.tolerance}));
         return tally.differing == 0 ? "" : describe_difference(*buffer, want, "the uninstrumented launch", tally);
     };
 

@@ -49,7 +49,7 @@ std::vector<std::string> Session::take_remarks() {
 Result<std::optional<double>> Session::time_first_launch(Loaded& kernel, const Timing& timing) {
     SPILLWAY_TRY(restore_all());
     SPILLWAY_LET(timed, support_.time([&] { return kernel.enqueue(); }, timing));
-    SPILLWAY_TRY(check_guards());
+    SPILLWAY_TRY(finish_launch());
     if (timed.includes_host || timed.ms < long_launch_ms || must_retake()) return std::nullopt;
     return timed.ms;
 }
@@ -135,7 +135,7 @@ Result<RoundTimes> Session::run(const Round& round) {
         if (!must_retake()) continue;
         for (std::size_t i = 0; i < sound.size(); ++i) members_[i].samples_ms.resize(sound[i]);
     }
-    SPILLWAY_TRY(check_guards());
+    SPILLWAY_TRY(finish_launch());
     has_looked_for_others_ = false;
     RoundTimes times{.remarks = take_remarks()};
     for (Candidate& member : members_) times.samples_ms.push_back(std::move(member.samples_ms));

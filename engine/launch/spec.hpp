@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,6 +9,7 @@
 #include "engine/base/names.hpp"
 #include "engine/base/result.hpp"
 #include "engine/device/launch_config.hpp"
+#include "engine/device/texture.hpp"
 #include "engine/source/signature.hpp"
 
 /// A launch with every expression evaluated: what the launch worker is told, and what it answers.
@@ -34,6 +36,26 @@ struct Fill {
     bool operator==(const Fill&) const = default;
 };
 
+/// What the kernel is given for a buffer, if not its address.
+struct BufferAccess {
+    std::optional<Texture> texture;
+    std::optional<TensorMap> tensor_map;
+    std::uint64_t pointers = 0;  // an array of this many, to equal parts of the buffer
+
+    bool operator==(const BufferAccess&) const = default;
+};
+
+/// Where a buffer lies in a capture.
+struct CapturedPlace {
+    std::size_t memory = 0;
+    std::uint64_t offset = 0;
+    std::string symbol;          // of a variable, in the captured cubin
+    bool is_typed = false;       // otherwise it is taken as unsigned integers
+    bool may_be_output = false;  // it is not const, and holds no pointer
+
+    bool operator==(const CapturedPlace&) const = default;
+};
+
 /// Memory that a pointer parameter points at, or a variable of the module.
 struct Buffer {
     std::string name;
@@ -45,21 +67,33 @@ struct Buffer {
     Fill fill;
     bool checked = true;
     std::string expected;  // what it must hold after a launch; empty to go by the reference
+    BufferAccess access;
+    std::optional<CapturedPlace> captured;
 
     [[nodiscard]] std::uint64_t bytes() const { return count * element_bytes; }
     bool operator==(const Buffer&) const = default;
 };
 
+/// A capture file on the launch worker's machine.
+struct CaptureFile {
+    std::filesystem::path path;
+    std::uint64_t id = 0;
+
+    bool operator==(const CaptureFile&) const = default;
+};
+
 struct Workload {
     std::vector<Buffer> buffers;
     std::uint64_t seed = 1;
+    std::optional<CaptureFile> capture;  // gives the buffers their contents, and the output to check against
     bool operator==(const Workload&) const = default;
 };
 
-/// Where in an argument the address of a buffer goes.
+/// Where in an argument the address of a buffer goes, or its texture object or tensor map.
 struct Address {
     std::size_t offset = 0;
     std::size_t buffer = 0;
+    std::uint64_t offset_in_buffer = 0;
     bool operator==(const Address&) const = default;
 };
 
@@ -100,6 +134,8 @@ struct Preparation {
     Workload workload;
     std::optional<Launch> setup;  // runs once, after the fills
     double timeout_seconds = 10;
+    std::optional<double> tolerance;
+    bool looks_for_outputs = true;  // of a captured launch that changed nothing; see `Session::clear_outputs`
 };
 
 /// A first look at a build: enough to tell whether it is worth more launches.
@@ -115,6 +151,22 @@ struct Trial {
     std::optional<double> tolerance;        // none for each type's own
     std::optional<InitialSamples> initial;  // in place of the stop rule
 };
+
+/// A trial of a capture's own cubin.
+struct OriginalTrial {
+    Timing timing;
+    std::optional<double> tolerance;
+};
+
+/// How well a capture's own cubin gives the captured output again, from best to worst.
+enum class Reproduction { exact, within_tolerance, any_order, partial, nothing_written };
+
+inline constexpr auto reproduction_names =
+    make_names<Reproduction>({{Reproduction::exact, "exact"},
+                              {Reproduction::within_tolerance, "within_tolerance"},
+                              {Reproduction::any_order, "any_order"},
+                              {Reproduction::partial, "partial"},
+                              {Reproduction::nothing_written, "nothing_written"}});
 
 /// Times builds whose output has been checked, one launch of each in turn, so that a drift falls on all alike.
 struct Round {
@@ -196,6 +248,7 @@ struct Outcome {
     std::vector<std::string> remarks;      // on a poor reference, or on the state of the GPU
     std::string printed;                   // by one launch
     std::optional<double> timer_floor_ms;  // what the timer reads for a kernel that does nothing
+    std::optional<Reproduction> reproduction;
 };
 
 }  // namespace spillway

@@ -5,7 +5,7 @@ namespace spillway {
 Source support_kernels() {
     return {"/spillway-source/support.cu", R"cuda(
 typedef unsigned long long u64;
-struct Tally { u64 differing, first, nans; double magnitude; };
+struct Tally { u64 differing, first, nans, summed, checksum; double magnitude; };
 
 __device__ u64 nanoseconds() {
     u64 now;
@@ -51,9 +51,10 @@ __device__ double as_double(u64 bits, int scalar) {
 }
 
 // Compares one run of numbers in every element.
-extern "C" __global__ void compare(const char* got, const char* want, u64 elements, u64 element_bytes, u64 offset,
-                                   u64 run, int size, int scalar, double tolerance, double typical, Tally* tally) {
-    Tally mine = {0, ~0ull, 0, 0};
+extern "C" __global__ void compare(const char* got, const char* want, const char* input, u64 elements,
+                                   u64 element_bytes, u64 offset, u64 run, int size, int scalar, double tolerance,
+                                   double typical, Tally* tally) {
+    Tally mine = {0, ~0ull, 0, 0, 0, 0};
     for (u64 i = blockIdx.x * (u64)blockDim.x + threadIdx.x; i < elements * run; i += (u64)gridDim.x * blockDim.x) {
         const u64 at = run * size == element_bytes ? i * size : i / run * element_bytes + offset + i % run * size;
         const u64 got_bits = bits_at(got + at, size), want_bits = bits_at(want + at, size);
@@ -62,7 +63,9 @@ extern "C" __global__ void compare(const char* got, const char* want, u64 elemen
             const double a = as_double(got_bits, scalar), b = as_double(want_bits, scalar);
             const bool finite = b - b == 0;
             mine.nans += a != a;
-            if (finite) mine.magnitude += fabs(b);
+            const bool is_output = !input || bits_at(input + at, size) != want_bits;
+            mine.summed += is_output;
+            if (finite && is_output) mine.magnitude += fabs(b);
             same = same || (a != a && b != b) || (finite && fabs(a - b) <= tolerance * (fabs(b) + typical));
         }
         if (!same && mine.differing++ == 0) mine.first = at;
@@ -70,7 +73,27 @@ extern "C" __global__ void compare(const char* got, const char* want, u64 elemen
     if (mine.differing) atomicAdd(&tally->differing, mine.differing);
     if (mine.differing) atomicMin(&tally->first, mine.first);
     if (mine.nans) atomicAdd(&tally->nans, mine.nans);
+    if (mine.summed) atomicAdd(&tally->summed, mine.summed);
     if (mine.magnitude != 0) atomicAdd(&tally->magnitude, mine.magnitude);
+}
+
+// Adds up a hash of each element, so their order makes no difference.
+extern "C" __global__ void checksum(const unsigned char* data, u64 elements, u64 element_bytes, Tally* tally) {
+    u64 sum = 0;
+    for (u64 i = blockIdx.x * (u64)blockDim.x + threadIdx.x; i < elements; i += (u64)gridDim.x * blockDim.x) {
+        u64 hash = 1;
+        for (u64 j = 0; j < element_bytes; ++j) {
+            hash = (hash ^ data[i * element_bytes + j]) * 0xBF58476D1CE4E5B9ull;
+            hash ^= hash >> 29;
+        }
+        sum += hash;
+    }
+    atomicAdd(&tally->checksum, sum);
+}
+
+extern "C" __global__ void clear_where(char* data, const char* marks, u64 bytes) {
+    for (u64 i = blockIdx.x * (u64)blockDim.x + threadIdx.x; i < bytes; i += (u64)gridDim.x * blockDim.x)
+        if (marks[i]) data[i] = 0;
 }
 )cuda"};
 }

@@ -19,18 +19,23 @@ double usual_tolerance(Scalar scalar) {
 
 }  // namespace
 
+double Tolerance::of(Scalar scalar) const {
+    return scale * relative.value_or(usual_tolerance(scalar));
+}
+
 Result<SupportModule> SupportModule::create(const Gpu& gpu, const std::string& support_cubin) {
     SupportModule made;
     SPILLWAY_LET(module, Module::load(support_cubin));
-    SPILLWAY_LET(hold, module.function("hold"));
-    SPILLWAY_LET(nothing, module.function("nothing"));
-    SPILLWAY_LET(evict, module.function("evict"));
-    SPILLWAY_LET(compare, module.function("compare"));
+    for (const auto& [kernel, name] : {std::pair{&made.hold_, "hold"},
+                                       {&made.nothing_, "nothing"},
+                                       {&made.evict_, "evict"},
+                                       {&made.compare_, "compare"},
+                                       {&made.checksum_, "checksum"},
+                                       {&made.clear_where_, "clear_where"}}) {
+        SPILLWAY_LET(function, module.function(name));
+        *kernel = function;
+    }
     made.module_ = std::move(module);
-    made.hold_ = hold;
-    made.nothing_ = nothing;
-    made.evict_ = evict;
-    made.compare_ = compare;
     made.whole_gpu_ = {.grid = {4 * static_cast<std::uint32_t>(gpu.multiprocessors)}, .block = {256}};
 
     made.eviction_bytes_ = std::max<std::uint64_t>(std::uint64_t{3} * gpu.l2_bytes, 1U << 20U);
@@ -79,30 +84,46 @@ Result<double> SupportModule::measure_floor() const {
     return samples[samples.size() / 2];
 }
 
-Result<Tally> SupportModule::compare_run(const Buffer& buffer, Run run, CUdeviceptr got, CUdeviceptr want,
-                                         double tolerance, double typical) const {
+Result<Tally> SupportModule::tally_with(CUfunction kernel, std::vector<void*> arguments) const {
     Tally tally;
     CUdeviceptr sums = tally_.address();
-    std::uint64_t elements = buffer.count;
-    std::uint64_t element_bytes = buffer.element_bytes;
-    auto size = static_cast<int>(size_of(run.scalar));
-    auto scalar = static_cast<int>(run.scalar);
+    arguments.push_back(&sums);
     SPILLWAY_TRY(check(driver().cuMemcpyHtoD(sums, &tally, sizeof tally), "Comparing outputs"));
-    SPILLWAY_TRY(enqueue(compare_, whole_gpu_,
-                         {&got, &want, &elements, &element_bytes, &run.offset, &run.count, &size, &scalar, &tolerance,
-                          &typical, &sums}));
+    SPILLWAY_TRY(enqueue(kernel, whole_gpu_, std::move(arguments)));
     SPILLWAY_TRY(check(driver().cuMemcpyDtoH(&tally, sums, sizeof tally), "Comparing outputs"));
     return tally;
 }
 
-Result<Tally> SupportModule::compare(const Buffer& buffer, CUdeviceptr got, CUdeviceptr want,
-                                     std::optional<double> tolerance) const {
+Result<Tally> SupportModule::compare_run(const Buffer& buffer, Run run, CUdeviceptr got, CUdeviceptr want,
+                                         CUdeviceptr input, double tolerance, double typical) const {
+    std::uint64_t elements = buffer.count;
+    std::uint64_t element_bytes = buffer.element_bytes;
+    auto size = static_cast<int>(size_of(run.scalar));
+    auto scalar = static_cast<int>(run.scalar);
+    return tally_with(compare_, {&got, &want, &input, &elements, &element_bytes, &run.offset, &run.count, &size,
+                                 &scalar, &tolerance, &typical});
+}
+
+Result<bool> SupportModule::are_permutations(const Buffer& buffer, CUdeviceptr a, CUdeviceptr b) const {
+    std::uint64_t elements = buffer.count;
+    std::uint64_t element_bytes = buffer.element_bytes;
+    SPILLWAY_LET(first, tally_with(checksum_, {&a, &elements, &element_bytes}));
+    SPILLWAY_LET(second, tally_with(checksum_, {&b, &elements, &element_bytes}));
+    return first.checksum == second.checksum;
+}
+
+Result<> SupportModule::clear_where(CUdeviceptr data, CUdeviceptr marks, std::uint64_t bytes) const {
+    return enqueue(clear_where_, whole_gpu_, {&data, &marks, &bytes});
+}
+
+Result<Tally> SupportModule::compare(const Buffer& buffer, CUdeviceptr got, CUdeviceptr want, Tolerance tolerance,
+                                     CUdeviceptr input) const {
     Tally total;
     for (const Run& run : buffer.runs) {
-        auto tally = compare_run(buffer, run, got, want, 0, 0);
+        auto tally = compare_run(buffer, run, got, want, input, 0, 0);
         if (tally && tally->differing > 0 && is_floating(run.scalar))
-            tally = compare_run(buffer, run, got, want, tolerance.value_or(usual_tolerance(run.scalar)),
-                                tally->magnitude / static_cast<double>(buffer.count * run.count));
+            tally = compare_run(buffer, run, got, want, input, tolerance.of(run.scalar),
+                                tally->magnitude / std::max(static_cast<double>(tally->summed), 1.0));
         SPILLWAY_TRY(tally);
         total.differing += tally->differing;
         total.nans += tally->nans;
@@ -114,7 +135,7 @@ Result<Tally> SupportModule::compare(const Buffer& buffer, CUdeviceptr got, CUde
 Result<bool> SupportModule::identical(CUdeviceptr a, CUdeviceptr b, std::uint64_t bytes) const {
     const Scalar word = (a | b | bytes) % 8 == 0 ? Scalar::u64 : Scalar::u8;
     const Buffer words{.element_bytes = size_of(word), .count = bytes / size_of(word)};
-    SPILLWAY_LET(tally, compare_run(words, {.scalar = word}, a, b, 0, 0));
+    SPILLWAY_LET(tally, compare_run(words, {.scalar = word}, a, b, 0, 0, 0));
     return tally.differing == 0;
 }
 

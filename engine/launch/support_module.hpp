@@ -13,6 +13,14 @@ struct Timed {
     bool includes_host = false;  // the stream did not stay held, as when the driver has work to do before a launch
 };
 
+/// How far a float may be off.
+struct Tolerance {
+    std::optional<double> relative;  // none for its type's own
+    double scale = 1;                // of either
+
+    [[nodiscard]] double of(Scalar scalar) const;
+};
+
 /// The support kernels, loaded: they time a launch and compare buffers.
 class SupportModule {
 public:
@@ -25,14 +33,24 @@ public:
     [[nodiscard]] Result<double> measure_floor() const;
 
     /// Integers must be equal. A float may be off by `tolerance` times the sum of its own size and the buffer's mean
-    /// size; the mean keeps sums that cancel to nearly nothing from failing.
-    [[nodiscard]] Result<Tally> compare(const Buffer& buffer, CUdeviceptr got, CUdeviceptr want,
-                                        std::optional<double> tolerance) const;
+    /// size; the mean keeps sums that cancel to nearly nothing from failing. With an `input`, the mean is of the
+    /// numbers that differ from that: a captured buffer can run on into unrelated memory.
+    [[nodiscard]] Result<Tally> compare(const Buffer& buffer, CUdeviceptr got, CUdeviceptr want, Tolerance tolerance,
+                                        CUdeviceptr input = 0) const;
+
+    /// Whether the two have the same elements, in any order.
+    [[nodiscard]] Result<bool> are_permutations(const Buffer& buffer, CUdeviceptr a, CUdeviceptr b) const;
+
+    /// Zeroes each byte of `data` whose byte in `marks` is not zero.
+    [[nodiscard]] Result<> clear_where(CUdeviceptr data, CUdeviceptr marks, std::uint64_t bytes) const;
+
     [[nodiscard]] Result<bool> identical(CUdeviceptr a, CUdeviceptr b, std::uint64_t bytes) const;
 
 private:
     [[nodiscard]] Result<Tally> compare_run(const Buffer& buffer, Run run, CUdeviceptr got, CUdeviceptr want,
-                                            double tolerance, double typical) const;
+                                            CUdeviceptr input, double tolerance, double typical) const;
+    /// Launches a kernel whose last parameter, which `arguments` lacks, is a tally.
+    [[nodiscard]] Result<Tally> tally_with(CUfunction kernel, std::vector<void*> arguments) const;
 
     struct Release {
         void operator()(CUevent event) const { driver().cuEventDestroy(event); }
@@ -44,6 +62,8 @@ private:
     CUfunction nothing_ = nullptr;
     CUfunction evict_ = nullptr;
     CUfunction compare_ = nullptr;
+    CUfunction checksum_ = nullptr;
+    CUfunction clear_where_ = nullptr;
     LaunchConfig whole_gpu_;
     DeviceMemory eviction_;
     std::uint64_t eviction_bytes_ = 0;

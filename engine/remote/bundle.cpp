@@ -5,6 +5,7 @@
 
 #include "engine/base/hash.hpp"
 #include "engine/base/text.hpp"
+#include "engine/capture/program_run.hpp"
 #include "engine/system/process.hpp"
 #include "engine/system/shell.hpp"
 
@@ -59,6 +60,8 @@ Result<Bundle> bundle_of(const fs::path& worker) {
         SPILLWAY_LET(library, read_file(before(after(line, " => "), " (0x")));
         bundle.files.push_back({fmt("lib/{}", name), std::move(library)});
     }
+    if (auto recorder = read_file(worker.parent_path() / recorder_library_name))
+        bundle.files.push_back({fmt("bin/{}", recorder_library_name), std::move(*recorder)});
     std::string hashes;
     for (const auto& [name, bytes] : bundle.files) hashes += fmt("{} {}\n", name, hash_of(bytes));
     bundle.version = fmt("{:016x}", hash_of(hashes));

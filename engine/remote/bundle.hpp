@@ -7,7 +7,7 @@
 
 namespace spillway {
 
-/// The worker and the libraries that it needs besides the C library: all that goes to a server.
+/// The worker, the libraries that it needs besides the C library, and the recorder: all that goes to a server.
 struct Bundle {
     struct File {
         std::string name;  // "bin/spillway-worker", "lib/libstdc++.so.6"

@@ -31,6 +31,7 @@ public:
     }
 
     [[nodiscard]] bool is_running() const override { return is_running_; }
+    [[nodiscard]] bool is_remote() const override { return true; }
 
     void kill() override {
         is_running_ = false;

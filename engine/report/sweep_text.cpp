@@ -1,6 +1,7 @@
 #include "engine/report/sweep_text.hpp"
 
 #include "engine/base/text.hpp"
+#include "engine/report/capture_text.hpp"
 #include "engine/report/sweep_tables.hpp"
 #include "engine/results/verdict.hpp"
 #include "engine/sweep/recommendation.hpp"
@@ -9,7 +10,7 @@ namespace spillway {
 
 std::vector<std::string> conclusions_of(const Results& results) {
     const std::string flags = recommendation_for(results).value_or(Recommendation{}).flags;
-    std::vector<std::string> sentences{occupancy_alone(results), basis_of(results),
+    std::vector<std::string> sentences{against_the_capture(results), occupancy_alone(results), basis_of(results),
                                        flags.empty() ? "" : "Compiler flags of the fastest point: " + flags};
     std::erase(sentences, "");
     return sentences;

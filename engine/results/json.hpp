@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/compile/build.hpp"
+#include "engine/device/launch_config.hpp"
 #include "engine/device/occupancy.hpp"
 #include "engine/listing/local_memory.hpp"
 
@@ -22,6 +23,10 @@ template <class T>
 
 [[nodiscard]] inline Json text_or_null(const std::string& text) {
     return text.empty() ? Json() : Json(text);
+}
+
+[[nodiscard]] inline Json dim3_json(const Dim3& sizes) {
+    return {sizes.x, sizes.y, sizes.z};
 }
 
 /// Adds the keys of `known`, with their values or with null.

@@ -18,6 +18,7 @@ std::vector<InputFile> inputs_of(const Job& job) {
             const fs::path path = job.experiment.path.parent_path() / item;
             if (key.ends_with(".file") || key.ends_with(".expect"))
                 inputs.push_back({path, "an array that the experiment reads"});
+            if (key == "capture" || key.ends_with(".capture")) inputs.push_back({path, "the capture"});
             if (key.ends_with(".compile.include")) folders.push_back(path);
         }
     Source including = job.source;

@@ -14,6 +14,11 @@ std::optional<std::string> disagreement(std::optional<double> declared_flops, do
                format_number(*declared_flops), format_number(counted_flops));
 }
 
+WorkloadKind workload_of(const Results& results) {
+    if (results.capture) return WorkloadKind::capture;
+    return results.guesses.empty() ? WorkloadKind::experiment : WorkloadKind::guess;
+}
+
 std::string comments_on(const Point& point) {
     std::vector<std::string> parts = point.notes;
     if (!point.cause.empty()) parts.insert(parts.begin(), point.cause);

@@ -51,6 +51,13 @@ struct Point {
     std::shared_ptr<const Build> build;  // not in a results file
 };
 
+/// A capture's own cubin, launched again.
+struct ReplayedCapture {
+    CaptureSummary summary;
+    std::optional<Times> times;                // none until it has been replayed,
+    std::optional<Reproduction> reproduction;  // or if that failed
+};
+
 /// A sweep, with all that it takes to understand it or to run it again.
 struct Results {
     std::string kernel;
@@ -73,7 +80,16 @@ struct Results {
     std::optional<Ceilings> ceilings;
     std::optional<double> timer_floor_ms;  // what the timer reads for a kernel that does nothing
     HeaderHashes headers;
+    std::optional<ReplayedCapture> capture;
 };
+
+/// Where the launch's data and sizes came from.
+enum class WorkloadKind { experiment, capture, guess };
+
+inline constexpr auto workload_names = make_names<WorkloadKind>(
+    {{WorkloadKind::experiment, "experiment"}, {WorkloadKind::capture, "capture"}, {WorkloadKind::guess, "guess"}});
+
+[[nodiscard]] WorkloadKind workload_of(const Results& results);
 
 /// The point's cause and notes, as one paragraph.
 [[nodiscard]] std::string comments_on(const Point& point);

@@ -15,4 +15,7 @@ namespace spillway {
 /// One entry of its `points`.
 [[nodiscard]] nlohmann::ordered_json point_json(const Point& point);
 
+/// Its `capture`.
+[[nodiscard]] nlohmann::ordered_json replay_json(const ReplayedCapture& replayed);
+
 }  // namespace spillway

@@ -87,12 +87,32 @@ std::vector<AxisChoice> read_choices(const Json& object) {
     return choices;
 }
 
+Dim3 read_dim3(const Json& sizes) {
+    return {sizes.at(0), sizes.at(1), sizes.at(2)};
+}
+
+ReplayedCapture read_replay(const Json& object) {
+    return {{object.at("file"),
+             to_integer<std::uint64_t>(object.at("id").get<std::string>(), 16).value_or(0),
+             object.at("program"),
+             object.at("kernel"),
+             object.at("launch_index"),
+             {.grid = read_dim3(object.at("grid")),
+              .block = read_dim3(object.at("block")),
+              .shared_bytes = object.at("dynamic_shared_bytes")},
+             object.at("registers"),
+             maybe<double>(object, "time_in_program_ms")},
+            summarize(maybe<std::vector<double>>(object, "samples_ms").value_or(std::vector<double>())),
+            maybe<Json>(object, "reproduction").transform([](const Json& word) {
+                return named(word, reproduction_names);
+            })};
+}
+
 Configuration read_configuration(const Json& object) {
-    const auto block = maybe<std::array<std::uint32_t, 3>>(object, "swept_block");
     return {maybe<int>(object, "cap"),
             maybe<std::string>(object, "variant_name").value_or(""),
             read_defines(object.at("variant")),
-            block.transform([](const auto& sizes) { return Dim3{sizes[0], sizes[1], sizes[2]}; }),
+            maybe<Json>(object, "swept_block").transform(read_dim3),
             maybe<int>(object, "padding_bytes").value_or(0),
             {read_attribute(object), maybe<bool>(object, "spills_to_shared").value_or(false)},
             read_choices(object.value("axes", Json::object()))};
@@ -238,6 +258,7 @@ Result<Results> read_root(const Json& root) {
         results.headers[read_path(header.at("path"))] = {header.at("hash")};
     results.default_point = read_default_point(root, results.points);
     results.timer_floor_ms = maybe<double>(timing, "floor_ms");
+    results.capture = maybe<Json>(root, "capture").transform(read_replay);
     results.ceilings = maybe<Json>(root, "ceilings").transform(read_ceilings);
     return results;
 }

@@ -70,7 +70,7 @@ Json point_json(const Point& point) {
                 {"variant", defines_json(configuration.defines)},
                 {"kernel", text_or_null(point.kernel)},
                 {"block", or_null(point.block)},
-                {"swept_block", swept ? Json{swept->x, swept->y, swept->z} : Json()},
+                {"swept_block", swept ? dim3_json(*swept) : Json()},
                 {"padding_bytes", configuration.padding_bytes},
                 {"attribute", text_or_null(configuration.edit.attribute)},
                 {"spills_to_shared", configuration.edit.spills_to_shared},
@@ -111,6 +111,24 @@ Json point_json(const Point& point) {
     return object;
 }
 
+Json replay_json(const ReplayedCapture& replayed) {
+    const CaptureSummary& summary = replayed.summary;
+    const auto& times = replayed.times;
+    return {{"file", summary.file},
+            {"id", fmt("{:016x}", summary.id)},
+            {"program", summary.program},
+            {"kernel", summary.kernel},
+            {"launch_index", summary.launch_index},
+            {"grid", dim3_json(summary.config.grid)},
+            {"block", dim3_json(summary.config.block)},
+            {"dynamic_shared_bytes", summary.config.shared_bytes},
+            {"registers", summary.registers},
+            {"time_in_program_ms", or_null(summary.time_in_program_ms)},
+            {"reproduction", replayed.reproduction ? Json(reproduction_names[*replayed.reproduction]) : Json()},
+            {"time_ms", times ? Json(times->median_ms) : Json()},
+            {"samples_ms", times ? Json(times->samples_ms) : Json()}};
+}
+
 std::string to_json(const Results& results) {
     Json points = Json::array();
     for (const Point& point : results.points) points.push_back(point_json(point));
@@ -128,6 +146,8 @@ std::string to_json(const Results& results) {
                       {"verdict", or_null(verdict_on(results).transform(verdict_json))},
                       {"cancelled", results.cancelled},
                       {"why_not_launched", text_or_null(results.why_not_launched)},
+                      {"workload", workload_names[workload_of(results)]},
+                      {"capture", results.capture ? replay_json(*results.capture) : Json()},
                       {"guesses", results.guesses},
                       {"remarks", results.remarks},
                       {"diagnostics", diagnostics_json(results.diagnostics)},

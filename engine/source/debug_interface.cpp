@@ -35,9 +35,9 @@ class TypeReader {
 public:
     explicit TypeReader(const dwarf::Entries& entries) : entries_(entries) {}
 
-    /// The type that `owner` has. Pointers are followed one deep, which also ends a list's cycle.
-    Type type_of(const Entry& owner, int depth = 0, bool in_pointer = false) {
-        if (depth == 0) budget_ = 100'000;
+    /// The type that `owner` has. `pointers` have been followed to reach it.
+    Type type_of(const Entry& owner, int depth = 0, int pointers = 0) {
+        if (depth == 0) budget_ = most_types;
         const auto found = entries_.find(owner.number(Attribute::type).value_or(0));
         if (found == entries_.end() || depth > 64 || --budget_ < 0) return {.name = "void"};
         const Entry& entry = found->second;
@@ -45,21 +45,28 @@ public:
         switch (entry.tag) {
             case Tag::base_type:
             case Tag::enumeration_type: return as_scalar(type, base_scalar(entry, type.bytes));
-            case Tag::type_alias: return alias(type.name, type_of(entry, depth + 1, in_pointer));
-            case Tag::const_type: return constant(type_of(entry, depth + 1, in_pointer));
+            case Tag::type_alias: return alias(type.name, type_of(entry, depth + 1, pointers));
+            case Tag::const_type: return constant(type_of(entry, depth + 1, pointers));
             case Tag::volatile_type:
-            case Tag::restrict_type: return type_of(entry, depth + 1, in_pointer);
+            case Tag::restrict_type: return type_of(entry, depth + 1, pointers);
             case Tag::pointer_type:
             case Tag::reference_type:
-                return pointer(in_pointer ? Type{.name = "..."} : type_of(entry, depth + 1, true));
-            case Tag::array_type: return array(entry, type_of(entry, depth + 1, in_pointer));
+                return pointer(is_followed(pointers) ? type_of(entry, depth + 1, pointers + 1) : Type{.name = "..."});
+            case Tag::array_type: return array(entry, type_of(entry, depth + 1, pointers));
             case Tag::structure_type:
-            case Tag::class_type: return record(entry, type, depth + 1, in_pointer);
+            case Tag::class_type: return record(entry, type, depth + 1, pointers);
             default: return type;
         }
     }
 
 private:
+    static constexpr int most_types = 100'000;
+
+    /// The limit on depth ends a list's cycle. Nested pointers get only a small part of the budget.
+    [[nodiscard]] bool is_followed(int pointers) const {
+        return pointers == 0 || (pointers < 3 && budget_ > most_types - 2'000);
+    }
+
     static Type as_scalar(Type type, std::optional<Scalar> scalar) {
         if (!scalar || size_of(*scalar) != type.bytes) return type;
         type.kind = Type::Kind::scalar;
@@ -70,9 +77,8 @@ private:
     static Type alias(const std::string& name, Type type) {
         type.name = name;
         // These are integers to the compiler, but any value that we made up would be a bad handle.
-        if (name.ends_with("TextureObject_t") || name.ends_with("SurfaceObject_t") || name.starts_with("CUtexObject") ||
-            name.starts_with("CUsurfObject"))
-            type.kind = Type::Kind::opaque;
+        if (name.ends_with("TextureObject_t") || name.starts_with("CUtexObject")) type.kind = Type::Kind::texture;
+        if (name.ends_with("SurfaceObject_t") || name.starts_with("CUsurfObject")) type.kind = Type::Kind::surface;
         return type;
     }
 
@@ -100,8 +106,8 @@ private:
         return type;
     }
 
-    Type record(const Entry& entry, Type type, int depth, bool in_pointer) {
-        if (type.name == "CUtensorMap_st") return type;  // only the driver can encode one
+    Type record(const Entry& entry, Type type, int depth, int pointers) {
+        if (type.name == "CUtensorMap_st") return {Type::Kind::tensor_map, type.name, type.bytes};
         if (type.name == "__half") return as_scalar(type, Scalar::f16);
         if (type.name == "__nv_bfloat16") return as_scalar(type, Scalar::bf16);
         for (const auto child : entry.children) {
@@ -112,7 +118,7 @@ private:
             std::string name = member.string(Attribute::name);
             if (name.starts_with("__b_")) name.clear();             // a base class
             if (name.starts_with("__nv_no_debug_dummy")) continue;  // padding
-            type.members.push_back({name, *offset, type_of(member, depth, in_pointer)});
+            type.members.push_back({name, *offset, type_of(member, depth, pointers)});
             // Fills and arguments are written where the members lie.
             if (*offset > type.bytes || type.members.back().type.bytes > type.bytes - *offset)
                 return {.name = type.name, .bytes = type.bytes};

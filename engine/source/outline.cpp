@@ -117,7 +117,12 @@ void set_header_text(Source& source, const fs::path& header, std::string text) {
 
 Outline outline_of(std::string_view text) {
     const auto tokens = tokenize(text);
-    return {read_kernels(text, tokens), read_constants(tokens)};
+    return {read_kernels(text, tokens), read_constants(tokens), read_launches(tokens)};
+}
+
+bool defines_main(std::string_view text) {
+    const auto tokens = tokenize(text);
+    return std::ranges::contains_subrange(tokens, std::array<std::string_view, 2>{"main", "("}, {}, &Token::text);
 }
 
 std::vector<Header> local_headers(const Source& source, const std::vector<fs::path>& include_folders) {

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/source/launch_text.hpp"
 #include "engine/system/files.hpp"
 
 namespace spillway {
@@ -51,9 +52,12 @@ struct Constant {
 struct Outline {
     std::vector<KernelText> kernels;
     std::vector<Constant> constants;  // leaves out names that are given different values in different places
+    std::vector<LaunchText> launches;
 };
 
 [[nodiscard]] Outline outline_of(std::string_view text);
+
+[[nodiscard]] bool defines_main(std::string_view text);
 
 struct Header {
     fs::path path;

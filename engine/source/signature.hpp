@@ -12,8 +12,8 @@ struct Member;
 
 /// A type as the compiler laid it out, with typedefs seen through.
 struct Type {
-    enum class Kind { opaque, scalar, pointer, array, record };
-    Kind kind = Kind::opaque;  // opaque: void, a function, a texture, a tensor map, a union, a bit field
+    enum class Kind { opaque, scalar, pointer, array, record, texture, surface, tensor_map };
+    Kind kind = Kind::opaque;  // opaque: void, a function, a union, a bit field
     std::string name;          // as in the source: "const float*"
     std::size_t bytes = 0;
     Scalar scalar = Scalar::u8;

@@ -140,7 +140,9 @@ Result<std::vector<std::string>> apply_to_files(const Recommendation& recommenda
     SPILLWAY_LET(settings, is_present(settings_path) ? read_text_file(settings_path) : TextFile{});
     SPILLWAY_LET(experiment, parse_experiment(settings.text, settings_path));
     job.source.text = source.text;
+    const auto capture = job.experiment.settings.extract("capture");  // which an option may have given
     job.experiment = experiment;
+    if (capture) job.experiment.settings["capture"] = capture.mapped();
     const Outdated outdated =
         outdated_by(results, job, hashes_of(job.source, local_headers(job.source, job.options.include_folders)));
     if (outdated != Outdated::no && outdated != Outdated::options)  // the options were not read again

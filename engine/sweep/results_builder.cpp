@@ -62,7 +62,9 @@ Results describe_sweep(const Job& job, const SweepPlan& sweep_plan) {
         add_new(results.diagnostics, series.default_build->diagnostics);
         add_new(results.diagnostics, series.guard_notes);
         if (series.planning) add_new(results.guesses, guesses_in(series.planning->fields));
-        if (const LaunchPlan* plan = series.plan()) results.timing = plan->timing;
+        const LaunchPlan* plan = series.plan();
+        if (plan != nullptr) results.timing = plan->timing;
+        if (plan != nullptr && plan->capture && !results.capture) results.capture = {*plan->capture};
     }
     return results;
 }
@@ -136,6 +138,25 @@ void note_few_samples(Point& point) {
     const std::size_t count = point.status == Status::ok && point.times ? point.times->samples_ms.size() : 0;
     if (count == 1) point.notes.emplace_back("Much slower than the best, so timed once.");
     if (count > 1 && count < 5) point.notes.push_back(fmt("Slower than the best, so timed {} times.", count));
+}
+
+void note_poor_guess(Results& results) {
+    if (workload_of(results) != WorkloadKind::guess) return;
+    const auto any_point = [&](const auto& test) { return std::ranges::any_of(results.points, test); };
+    const bool has_failed = any_point([](const Point& point) {
+                                return point.status == Status::fault || point.status == Status::timeout;
+                            }) &&
+                            !has_times(results);
+    const auto takes_time = [&](const Point& point) {
+        constexpr double least_work_ms = 0.003;
+        return point.times && point.times->median_ms > results.timer_floor_ms.value_or(0) + least_work_ms;
+    };
+    if (has_failed || (has_times(results) && !any_point(takes_time)))
+        add_new(
+            results.remarks,
+            {fmt("The launch was a guess, and {}. For the real one, capture it from your program: 'spillway capture "
+                 "-- PROGRAM', or Capture in the window.",
+                 has_failed ? "it failed" : "it did almost no work")});
 }
 
 Publisher::Publisher(const Results& results, const SweepPlan& sweep_plan) : results_(results) {

@@ -36,6 +36,9 @@ void record_times(Point& point, const Result<Times>& times);
 /// Says so if the point was timed less than a handful of times.
 void note_few_samples(Point& point);
 
+/// Points to capturing if a guessed launch failed, or took no longer than a kernel that does nothing.
+void note_poor_guess(Results& results);
+
 /// Hands results out, with the default point beside those that were asked for, where the sweep has it among them.
 class Publisher {
 public:

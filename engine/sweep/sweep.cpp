@@ -72,6 +72,7 @@ public:
                                                           ? "Cancelled."
                                                           : "The connection was lost.");
         }
+        note_poor_guess(results_);
         if (request_.maps_spills && !stop_.stop_requested()) map_spills();
         Results results = publisher_->whole();
         if (observer_) observer_({std::make_shared<const Results>(results)});
@@ -130,6 +131,14 @@ private:
         return best_ms_[{scheduled_[index].reference, work.bytes, work.items}];
     }
 
+    /// If this fails, so will the points, and they say why.
+    void replay_original(const LaunchPlan& plan) {
+        const Outcome outcome = launcher_.launch(OriginalTrial{plan.timing, plan.tolerance}, stop_);
+        if (outcome.status == Status::ok)
+            change({},
+                   [&] { results_.capture = {*plan.capture, summarize(outcome.samples_ms), outcome.reproduction}; });
+    }
+
     Outcome launch(std::size_t index) {
         const ScheduledPoint& scheduled = scheduled_[index];
         const auto attempt = [&]() -> Result<Outcome> {
@@ -147,6 +156,7 @@ private:
                 SPILLWAY_TRY(prepare_launches(launcher_, *sweep_plan_.gpu, sweep_plan_.support_cubin,
                                               *scheduled.series->default_build, *plan));
             prepared_ = scheduled.reference;
+            if (plan->capture && !request_.is_bare && !std::exchange(has_replayed_, true)) replay_original(*plan);
             SPILLWAY_LET(launch, launch_of(index));
             const InitialSamples initial =
                 request_.is_thorough ? InitialSamples{}
@@ -290,6 +300,7 @@ private:
     std::set<const Series*> sound_references_;
     std::optional<Publisher> publisher_;
     const Series* prepared_ = nullptr;
+    bool has_replayed_ = false;
     std::optional<WorkCounter> counter_;
 };
 
@@ -301,6 +312,10 @@ Result<Results> run_sweep(CompilePool& pool, Launcher& launcher, const SweepRequ
     SPILLWAY_LET(sweep_plan, plan_sweep(pool, launcher, request, stop));
     prefetcher.start_no_more();
     if (request.earlier) SPILLWAY_TRY(sweep_plan.gpu);
+    if (const LaunchPlan* plan = sweep_plan.series.front().plan();
+        request.earlier && request.earlier->capture && plan != nullptr && plan->capture &&
+        plan->capture->id != request.earlier->capture->summary.id)
+        return bad_input("The launch has been captured again since that sweep. Sweep again.");
     return Sweep(pool, launcher, request, sweep_plan, stop, observer).run();
 }
 

@@ -119,6 +119,12 @@ public:
         plan->timing.timeout_seconds = request_.timeout_seconds.value_or(plan->timing.timeout_seconds);
         plan->timing.cache = request_.cache.value_or(plan->timing.cache);
         if (series.configuration.block && target_) refer_to_own_block(*plan);
+        if (const LaunchConfig& config = plan->call.config;
+            target_ && plan->capture && series.configuration == Configuration{} && !config.blocks_are_clusters &&
+            (config.block != plan->capture->config.block || config.grid != plan->capture->config.grid))
+            series.remark = fmt("[launch] makes the grid {} and the block {}, where the captured launch had {} and {}.",
+                                to_string(config.grid), to_string(config.block), to_string(plan->capture->config.grid),
+                                to_string(plan->capture->config.block));
     }
 
 private:
@@ -129,7 +135,7 @@ private:
 
     /// A kernel may be right only with the block that it was written for, so that one's output is the reference.
     void refer_to_own_block(LaunchPlan& plan) const {
-        if (plan.reference || !program_.job.experiment.has_block()) return;
+        if (plan.reference || plan.capture || !program_.job.experiment.has_block()) return;
         if (const auto own = whole(program_.job, *target_).plan; own && own->workload == plan.workload)
             plan.reference = own->call;
     }
@@ -280,8 +286,8 @@ std::vector<std::string> remarks_on(const std::vector<Series>& series) {
         return other.configuration.block && first.configuration.block &&
                other.configuration.block->volume() != first.configuration.block->volume();
     };
-    if (first.plan() != nullptr && !first.plan()->call.kernel.empty() && std::ranges::any_of(series, has_other_size) &&
-        std::ranges::all_of(series, has_first_grid))
+    if (first.plan() != nullptr && !first.plan()->call.kernel.empty() && !first.plan()->capture &&
+        std::ranges::any_of(series, has_other_size) && std::ranges::all_of(series, has_first_grid))
         remarks.emplace_back(
             "The grid is the same for every block. If it should follow, write it with block_x, as in "
             "\"ceil_div(n, block_x)\".");

@@ -46,6 +46,7 @@ enum class Sync { yes, no };
 class TempFolder {
 public:
     [[nodiscard]] static Result<TempFolder> create();
+    [[nodiscard]] static Result<TempFolder> create_in(const fs::path& parent);
     TempFolder(TempFolder&& other) noexcept;
     TempFolder& operator=(TempFolder&&) = delete;
     ~TempFolder();

@@ -1,6 +1,7 @@
 #include <cerrno>
 #include <map>
 #include <mutex>
+#include <set>
 #include <utility>
 
 #include <fcntl.h>
@@ -44,6 +45,7 @@ void remove_abandoned(const fs::path& parent, std::string_view prefix) {
 struct Locks {
     std::mutex mutex;
     std::map<fs::path, int> descriptors;
+    std::set<fs::path> cleaned;  // the folders that have been searched for abandoned ones
 };
 
 /// Never destroyed, since a static object may own a folder.
@@ -55,17 +57,24 @@ Locks& locks() {
 }  // namespace
 
 Result<TempFolder> TempFolder::create() {
-    const fs::path parent = fs::absolute(environment_variable("TMPDIR").value_or("/tmp"));
+    return create_in(fs::absolute(environment_variable("TMPDIR").value_or("/tmp")))
+        .transform_error([](const Error& error) {
+            return Error{ErrorKind::failed, error.message + " Set TMPDIR to a writable folder."};
+        });
+}
+
+Result<TempFolder> TempFolder::create_in(const fs::path& parent) {
     const std::string prefix = name_prefix();
-    static std::once_flag once;
-    std::call_once(once, remove_abandoned, parent, prefix);
+    std::unique_lock listing(locks().mutex);
+    if (locks().cleaned.insert(parent).second) remove_abandoned(parent, prefix);
+    listing.unlock();
     while (true) {
         std::string path = parent / (prefix + "XXXXXX");
         const bool is_made = mkdtemp(path.data()) != nullptr;
         const int folder = is_made ? open_folder(path) : -1;
         if (folder < 0 && (!is_made || errno != ENOENT))
-            return fail(ErrorKind::failed, fmt("Cannot make a folder in {}: {}. Set TMPDIR to a writable folder.",
-                                               parent.string(), std::generic_category().message(errno)));
+            return bad_input(
+                fmt("Cannot make a folder in {}: {}.", parent.string(), std::generic_category().message(errno)));
         if (folder < 0) continue;
         while (flock(folder, LOCK_SH) != 0 && errno == EINTR) {
         }

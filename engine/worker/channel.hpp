@@ -28,6 +28,7 @@ public:
     [[nodiscard]] virtual Result<Reply> ask(const Request& request, Seconds limit, const std::stop_token& stop) = 0;
     [[nodiscard]] virtual bool is_running() const = 0;
     virtual void kill() = 0;
+    [[nodiscard]] virtual bool is_remote() const { return false; }
 
     /// Why no worker can be reached any more. Every later call fails with it.
     [[nodiscard]] virtual std::optional<Error> loss() const { return std::nullopt; }

@@ -126,6 +126,12 @@ Result<Interface> CompilePool::describe(const Source& source, const Build& build
     return cached<Interface>(job, Product::debug_ptx, stop);
 }
 
+Result<std::string> CompilePool::build_program(const Source& source, CompileOptions options,
+                                               const std::stop_token& stop) {
+    options.compiler = Compiler::nvcc;
+    return answer_in<std::string>(compilers_.compile({toolchain_, source, std::move(options)}, Product::program, stop));
+}
+
 Result<ToolVersions> CompilePool::versions(const std::stop_token& stop) {
     return answer_in<ToolVersions>(compilers_.probe(toolchain_, stop));
 }

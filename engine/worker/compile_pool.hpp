@@ -30,6 +30,10 @@ public:
     [[nodiscard]] Result<Interface> describe(const Source& source, const Build& build,
                                              const std::stop_token& stop = {});
 
+    /// The bytes of an executable, from a source that has a main function.
+    [[nodiscard]] Result<std::string> build_program(const Source& source, CompileOptions options,
+                                                    const std::stop_token& stop = {});
+
     [[nodiscard]] Result<ToolVersions> versions(const std::stop_token& stop = {});
 
     /// How many compiles have been handed to a worker.

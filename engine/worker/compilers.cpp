@@ -15,6 +15,11 @@ namespace {
 constexpr int most_precompiling = 4;
 constexpr int most_tries = 5;
 
+Request request_for(const CompileJob& job, Product product) {
+    if (product == Product::debug_ptx) return DescribeInterface{job};
+    return product == Product::program ? Request(BuildProgram{job}) : Request(job);
+}
+
 }  // namespace
 
 Compilers::~Compilers() {
@@ -89,7 +94,7 @@ Result<Reply> Compilers::compile(CompileJob job, Product product, const std::sto
     std::string identity = precompiled_identity(job);
     const auto slot = take(identity.empty() ? Headers{} : Headers{std::move(identity), product}, stop);
     job.precompiles = !slot->headers.identity.empty();
-    auto reply = ask(*slot, product == Product::cubin ? Request(job) : Request(DescribeInterface{job}), stop);
+    auto reply = ask(*slot, request_for(job, product), stop);
 
     // A compile is stopped by the next key press. Its successor can start up during the pause that follows.
     if (stop.stop_requested() && !slot->worker.is_running() && job.options.compiler == Compiler::nvrtc) {

@@ -35,6 +35,7 @@ Result<std::uint64_t> Launcher::open(int device, const std::stop_token& stop) {
 void Launcher::prepare(Preparation preparation, std::optional<Trial> reference) {
     preparation_ = std::move(preparation);
     reference_ = std::move(reference).transform(untimed);
+    replay_failure_.reset();
     is_prepared_ = false;
 }
 
@@ -42,11 +43,28 @@ Result<Outcome> Launcher::send(const Trial& trial, const std::stop_token& stop) 
     return worker_->call<Outcome>(trial, limit_for(trial.timing), stop);
 }
 
+Result<> Launcher::send_preparation(const Timing& timing, const std::stop_token& stop) {
+    if (replay_failure_) return std::unexpected(*replay_failure_);
+    auto* preparation = std::get_if<Preparation>(&preparation_);
+    for (int tries_left = 5;; --tries_left) {
+        const auto done = worker_->call<Done>(preparation_, limit_for(timing), stop);
+        if (done) return {};
+        Error error = done.error();
+        if (preparation == nullptr || !preparation->workload.capture || error.kind == ErrorKind::cancelled || loss())
+            return std::unexpected(error);
+        worker_->kill();
+        if (error.kind == ErrorKind::address_taken && tries_left > 1) continue;
+        if (spoils_context(status_of(error)) && std::exchange(preparation->looks_for_outputs, false)) continue;
+        if (error.kind == ErrorKind::address_taken) error.kind = ErrorKind::bad_input;
+        return std::unexpected(replay_failure_.emplace(error));
+    }
+}
+
 Result<Outcome> Launcher::make_ready(const Timing& timing, const std::stop_token& stop) {
     if (is_prepared_ && worker_->is_running()) return Outcome{};
     is_prepared_ = false;
     remarks_.clear();
-    SPILLWAY_TRY(worker_->call<Done>(preparation_, limit_for(timing), stop));
+    SPILLWAY_TRY(send_preparation(timing, stop));
     if (reference_) {
         SPILLWAY_LET(replayed, send(*reference_, stop));
         if (replayed.status != Status::ok)
@@ -84,6 +102,20 @@ Outcome Launcher::launch(const Trial& trial, const std::stop_token& stop) {
         sent ? std::move(*sent) : Outcome{.status = status_of(sent.error()), .cause = sent.error().message};
     if (spoils_context(outcome.status)) worker_->kill();
     return outcome;
+}
+
+Outcome Launcher::launch(const OriginalTrial& trial, const std::stop_token& stop) {
+    const auto sent = ask_when_ready<Outcome>(trial, trial.timing, stop);
+    if (!sent) return {status_of(sent.error()), sent.error().message};
+    if (spoils_context(sent->status)) worker_->kill();
+    return *sent;
+}
+
+Result<CaptureReport> Launcher::capture(const CaptureRequest& request, const std::stop_token& stop) {
+    is_prepared_ = false;
+    if (worker_->is_running())
+        worker_->kill();  // it may hold memory on the GPU, and has set CUDA's variables for itself
+    return worker_->call<CaptureReport>(request, std::chrono::years(1), stop);
 }
 
 Result<RoundTimes> Launcher::time(const Round& round, const std::stop_token& stop) {

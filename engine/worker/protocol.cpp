@@ -106,7 +106,7 @@ void unpack(const json& packed, T& value) {
 
 /// The decoder recurses for each level, and makes 16 bytes or more of each value, so their bounds are seen to first.
 /// Only the kinds that `pack` writes are taken.
-Result<> check_launch_config(std::string_view payload) {
+Result<> check_payload(std::string_view payload) {
     constexpr std::size_t max_depth = 256;
     constexpr std::size_t max_values = 16'000'000;
     const auto take = [&](std::size_t bytes) {
@@ -156,7 +156,7 @@ std::unexpected<Error> damaged(const std::exception& error) {
 
 template <class Variant>
 Result<Variant> decode_variant(std::string_view payload) try {
-    SPILLWAY_TRY(check_launch_config(payload));
+    SPILLWAY_TRY(check_payload(payload));
     const json packed = json::from_msgpack(payload);
     std::size_t kind = 0;
     unpack(packed.at(0), kind);

@@ -2,6 +2,7 @@
 
 #include <variant>
 
+#include "engine/capture/program_run.hpp"
 #include "engine/compile/backend.hpp"
 #include "engine/compile/build.hpp"
 #include "engine/device/gpu.hpp"
@@ -13,6 +14,11 @@ namespace spillway {
 struct DescribeInterface {
     CompileJob job;
 };
+/// Compiles and links a source that has a main function.
+struct BuildProgram {
+    CompileJob job;
+};
+
 /// Loads NVRTC and has it compile something small.
 struct WarmUp {
     Toolchain toolchain;
@@ -40,10 +46,13 @@ using Request = std::variant<Toolchain,          // ToolVersions
                              WatchedTrial,       // Done
                              WarmUp,             // Done
                              Round,              // RoundTimes
+                             OriginalTrial,      // Outcome
+                             BuildProgram,       // std::string, the executable
+                             CaptureRequest,     // CaptureReport
                              Quit>;              // none: the worker ends
 
 using Reply = std::variant<Error, ToolVersions, Traced<Build>, Traced<Interface>, std::vector<Gpu>, std::uint64_t, Done,
-                           Outcome, std::string, Counted, RoundTimes>;
+                           Outcome, std::string, Counted, RoundTimes, CaptureReport>;
 
 /// Payloads are MessagePack.
 [[nodiscard]] std::string encode(const Request& request);

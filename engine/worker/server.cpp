@@ -18,6 +18,7 @@
 #include "engine/launch/session.hpp"
 #include "engine/worker/frame.hpp"
 #include "engine/worker/protocol.hpp"
+#include "engine/worker/worker_capture.hpp"
 
 namespace spillway {
 namespace {
@@ -47,6 +48,13 @@ public:
         set_up_compiler_memory();
         return reply_with(describe_interface(request.job));
     }
+    Reply operator()(const BuildProgram& request) const {
+        set_up_compiler_memory();
+        return reply_with(build_program(request.job));
+    }
+
+    Reply operator()(CaptureRequest& request) const { return reply_with(capture_in_worker(std::move(request))); }
+
     Reply operator()(const WarmUp& request) const {
         (*this)(CompileJob{request.toolchain, {"/warm-up.cu", "__global__ void k() {}"}, {.arch = request.arch}});
         return Done{};
@@ -64,6 +72,7 @@ public:
         return Done{};
     }
     Reply operator()(const Trial& trial) { return session_ ? Reply(session_->run(trial)) : unprepared(); }
+    Reply operator()(const OriginalTrial& trial) { return session_ ? Reply(session_->run(trial)) : unprepared(); }
     Reply operator()(const Round& round) { return session_ ? reply_with(session_->run(round)) : unprepared(); }
     Reply operator()(ReadBuffer request) const {
         return session_ ? reply_with(session_->read(request.buffer)) : unprepared();
@@ -118,8 +127,6 @@ int serve() {
     const int output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
     capture_printed();
     end_with_the_reader(output);
-    unsetenv("CUDA_LAUNCH_BLOCKING");               // it would put the host's launch gap between the events
-    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);  // one stream is all we use, and each queue slows the start
 
     Handler handler;
     std::string received;

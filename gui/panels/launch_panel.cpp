@@ -18,8 +18,8 @@
 namespace spillway::gui {
 namespace {
 
-constexpr auto tables = std::to_array<std::string_view>(
-    {"kernel", "values", "launch", "args", "variables", "work", "timing", "check", "setup", "reference", "compile"});
+constexpr auto tables = std::to_array<std::string_view>({"kernel", "capture", "values", "launch", "args", "variables",
+                                                         "work", "timing", "check", "setup", "reference", "compile"});
 
 std::string_view table_of(const Field& field) {
     return before(field.key, ".");

@@ -149,6 +149,10 @@ void PlainTable::select(std::optional<std::size_t> row) {
     if (wanted.row() != currentIndex().row() || !selectionModel()->hasSelection()) setCurrentIndex(wanted);
 }
 
+std::size_t PlainTable::row_of(const QModelIndex& index) const {
+    return sorted_->mapToSource(index).row();
+}
+
 void PlainTable::add_sorting(QMenu& menu) {
     for (int column = 0; column < model_->columnCount({}); ++column) {
         if (isColumnHidden(column)) continue;
@@ -175,7 +179,7 @@ void PlainTable::currentChanged(const QModelIndex& current, const QModelIndex& p
     QMetaObject::invokeMethod(
         this,
         [this] {
-            if (selectionModel()->hasSelection()) emit picked(sorted_->mapToSource(currentIndex()).row());
+            if (selectionModel()->hasSelection()) emit picked(row_of(currentIndex()));
         },
         Qt::QueuedConnection);
 }

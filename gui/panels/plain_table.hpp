@@ -23,6 +23,8 @@ public:
     void show_data(Table contents);
     /// Selects a row without saying that it was picked.
     void select(std::optional<std::size_t> row);
+    [[nodiscard]] std::size_t row_of(const QModelIndex& index) const;
+
     /// Adds an entry for each column, which sorts as a click on its heading does.
     void add_sorting(QMenu& menu);
 

@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "engine/base/text.hpp"
+#include "engine/report/capture_text.hpp"
 #include "gui/common/qt_text.hpp"
 #include "gui/common/theme.hpp"
 #include "gui/common/widgets.hpp"
@@ -63,7 +64,11 @@ void VerdictBar::copy_flags() {
 void VerdictBar::refresh() {
     const Sweeper& sweeper = bench_.sweeper;
     const Results* results = sweeper.is_sweeping() ? nullptr : sweeper.results().get();
-    show_text(*summary_, results != nullptr ? qs(trim(summary_of(*results) + " " + occupancy_alone(*results))) : "",
+    show_text(*summary_,
+              results != nullptr
+                  ? qs(join({summary_of(*results), occupancy_alone(*results), against_the_capture(*results)}, " "))
+                        .simplified()
+                  : "",
               colours().text);
 
     restore_->setVisible(sweeper.can_restore_times());

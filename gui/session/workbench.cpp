@@ -68,6 +68,7 @@ void Workbench::follow_kernel() {
 }
 
 Result<> Workbench::open(const fs::path& path) {
+    SPILLWAY_TRY(check_not_capture(path));
     if (kind_of_input(path) != InputKind::results) return document.open(file_to_open(path));
     SPILLWAY_LET(results, read_results(path));
     document.open(results, path);
@@ -121,6 +122,13 @@ Result<ProjectOptions> Workbench::import_options(const fs::path& compile_command
     SPILLWAY_LET(project, read_compile_commands(compile_commands, document.path()));
     SPILLWAY_TRY(document.edit_experiment(edits_for(project.options, document.path().parent_path())));
     return std::move(project);
+}
+
+Result<> Workbench::use_capture(const fs::path& file, const Capture& capture, const fs::path& compile_commands) {
+    if (!compile_commands.empty()) SPILLWAY_TRY(import_options(compile_commands));
+    SPILLWAY_TRY(document.edit_experiment({{"capture", {file}}, {"kernel", {capture.kernel()}}}));
+    pick_kernel(capture.kernel());
+    return {};
 }
 
 std::string Workbench::changed_since(const Results& results) const {

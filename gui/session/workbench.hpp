@@ -34,6 +34,10 @@ struct Workbench {
     [[nodiscard]] Result<> keep_guesses();
     /// Writes the options that a project gives the source into the experiment file.
     [[nodiscard]] Result<ProjectOptions> import_options(const fs::path& compile_commands);
+    /// Has the experiment launch as the capture in `file` does, and compile as `compile_commands` says if that is
+    /// given.
+    [[nodiscard]] Result<> use_capture(const fs::path& file, const Capture& capture, const fs::path& compile_commands);
+
     /// The [compile] keys, and those of the launch once the kernel's parameters are known.
     [[nodiscard]] std::vector<Field> fields() const;
 

@@ -18,6 +18,7 @@
 #include "gui/charts/chart_export.hpp"
 #include "gui/common/qt_text.hpp"
 #include "gui/common/widgets.hpp"
+#include "gui/panels/capture_dialog.hpp"
 #include "gui/report/html_report.hpp"
 
 namespace spillway::gui {
@@ -118,6 +119,13 @@ void FileCommands::ask_and_open() {
              &window_, "Open", folder(), "CUDA sources and results (*.cu *.cuh *.h *.hpp *.json);;All files (*)"))
         paths.push_back(to_path(path));
     if (!paths.empty()) open(paths);
+}
+
+void FileCommands::capture() {
+    finish_typing();
+    auto* dialog = new CaptureDialog(files_, &window_);
+    connect(&dialog->capturer(), &Capturer::opened, this, &FileCommands::done);
+    dialog->open();
 }
 
 bool FileCommands::open(const std::vector<fs::path>& paths, std::vector<std::string> problems) {

@@ -21,6 +21,7 @@ public:
 
     void start_new();
     void ask_and_open();
+    void capture();
     /// False if one did not open. The reasons are shown together, after any `problems` from before.
     bool open(const std::vector<fs::path>& paths, std::vector<std::string> problems = {});
     bool save();

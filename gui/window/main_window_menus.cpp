@@ -77,6 +77,8 @@ QList<QAction*> MainWindow::add_file_menu() {
     samples->addSeparator();
     for (const Sample& sample : installed_samples())
         add(*samples, literally(qs(sample.title)), {}, [this, path = sample.source] { open(path); });
+    QAction* capture = add(menu, "Capture a &program\u2026", {"Ctrl+Shift+O"}, [this] { commands_.capture(); });
+    capture->setIconText("Capture");
     menu.addSeparator();
     add(menu, "&Save", QKeySequence::Save, [this] { commands_.save(); });
     add(menu, "Save &as\u2026", {"Ctrl+Shift+S"}, [this] { commands_.save_as(); });
@@ -92,7 +94,7 @@ QList<QAction*> MainWindow::add_file_menu() {
     menu.addSeparator();
     add(menu, "&Close", {"Ctrl+W"}, [this] { commands_.close(bench()); });
     add(menu, "&Quit", {"Ctrl+Q"}, [this] { close(); });
-    return {ask, samples->menuAction()};
+    return {ask, samples->menuAction(), capture};
 }
 
 void MainWindow::fill_export_menu() {

@@ -186,7 +186,7 @@ TEST_F(Projects, ALaunchThatCannotBeMadeIsRefusedWithNoGpu) {
     spillway({"sweep", "rows.cu", "--no-launch", "--caps=none"});
     EXPECT_THAT(output, HasSubstr("y size is 70,000; the limit is 65,535"));
     spillway({"sweep", "tile.cu", "--no-launch", "--caps=none"});
-    EXPECT_THAT(errors, HasSubstr("cannot supply 'map', of type const CUtensorMap"));
+    EXPECT_THAT(errors, HasSubstr("args.map.dims: This is a tensor map"));
 }
 
 }  // namespace

@@ -27,8 +27,9 @@ TEST(LaunchLimits, SixtyFourBitNumbersStayExact) {
 
 TEST(LaunchLimits, AHandleIsNeverMadeUp) {
     EXPECT_THAT(refusal("__global__ void k(cudaTextureObject_t t, float* p) { *p = tex1Dfetch<float>(t, 0); }", ""),
-                HasSubstr("cannot supply 't'"));
-    EXPECT_THAT(error_of(planning_of(job_of_file(case_file("tensor-map/tile.cu"))).plan), HasSubstr("CUtensorMap"));
+                HasSubstr("args.t.dims: This is a texture object"));
+    EXPECT_THAT(error_of(planning_of(job_of_file(case_file("tensor-map/tile.cu"))).plan),
+                HasSubstr("This is a tensor map"));
 }
 
 TEST(LaunchLimits, ASetUpKernelsGridIsCheckedToo) {

@@ -44,8 +44,8 @@ TEST(Plan, EveryErrorStandsBesideItsField) {
     EXPECT_THAT(field_of(planning, "args.c").error, HasSubstr("300 does not fit in the type uint8"));
     EXPECT_THAT(field_of(planning, "args.data.cuont").error, HasSubstr("Did you mean 'args.data.count'?"));
     EXPECT_THAT(field_of(planning, "args.data.fill").error, HasSubstr("uniform"));
-    EXPECT_THAT(field_of(planning, "args.table").error, HasSubstr("cannot supply 'table'"));
-    EXPECT_THAT(field_of(planning, "args.texture").error, HasSubstr("cannot supply 'texture'"));
+    EXPECT_THAT(field_of(planning, "args.table.count").error, HasSubstr("an array of pointers"));
+    EXPECT_THAT(field_of(planning, "args.texture.dims").error, HasSubstr("a texture object"));
     EXPECT_THAT(error_of(planning.plan), HasSubstr("test.spillway.toml:7: work.flops: 'q' is not defined"));
 }
 
@@ -105,8 +105,8 @@ TEST(Guess, ObeysLaunchBounds) {
 }
 
 TEST(Guess, LaunchesOrdinaryKernelsAsTheirAuthorsWould) {
-    const std::map<std::string, LaunchConfig> wanted{{"convolution", {.grid = {256, 256}, .block = {16, 16}}},
-                                                     {"histogram", {.grid = {65536}, .block = {256}}},
+    const std::map<std::string, LaunchConfig> wanted{{"convolution", {.grid = {40, 90}, .block = {32, 8}}},
+                                                     {"histogram", {.grid = {240}, .block = {512}}},
                                                      {"layernorm", {.grid = {512}, .block = {256}}},
                                                      {"matmul", {.grid = {128, 128}, .block = {16, 16}}},
                                                      {"nbody", {.grid = {16}, .block = {128}}},

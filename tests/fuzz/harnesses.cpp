@@ -5,15 +5,19 @@
 #include <cstdlib>
 #include <ranges>
 #include <source_location>
+#include <sstream>
 #include <stdexcept>
 
 #include "engine/base/text.hpp"
+#include "engine/capture/capture_file.hpp"
+#include "engine/capture/capture_json.hpp"
 #include "engine/compile/cubin.hpp"
 #include "engine/compile/diagnostics.hpp"
 #include "engine/compile/preamble.hpp"
 #include "engine/compile/ptxas_report.hpp"
 #include "engine/experiment/npy.hpp"
 #include "engine/instrument/instrument.hpp"
+#include "engine/launch/captured_workload.hpp"
 #include "engine/listing/flow.hpp"
 #include "engine/listing/local_memory.hpp"
 #include "engine/listing/ptx.hpp"
@@ -95,7 +99,8 @@ void sass(std::string_view input) {
     require(!code_identity(cubin, {.symbol = "k"}).empty());
     std::vector<Kernel> kernels{{.symbol = "k"}};
     set_constant_bytes(cubin, kernels);
-    require(exported_symbols(cubin).size() + functions_with_sections(cubin).size() <= cubin.size());
+    require(variables_in(cubin).size() + exported_symbols(cubin).size() + functions_with_sections(cubin).size() <=
+            cubin.size());
 }
 
 std::string as_section(std::string_view name, std::string_view bytes) {
@@ -168,12 +173,33 @@ void npy(std::string_view input) {
             require(bytes->size() / size_of(scalar) == array->bytes.size() / size_of(array->scalar));
 }
 
+/// The input is taken both as a file and as a description, since no mutation keeps a checksum right.
+void capture(std::string_view input) {
+    if (auto reader = CaptureReader::open(std::make_unique<std::istringstream>(std::string(input)), "a.capture")) {
+        const auto take = [&](std::size_t memory, std::uint64_t offset, std::string_view bytes) {
+            require(offset + bytes.size() <= reader->capture().memory.at(memory).bytes);
+            return Result<>();
+        };
+        std::ignore = reader->read_cubin() && reader->read_before(take) && reader->read_changes(take);
+    }
+    const auto described = parse_capture_json<Capture>(input);
+    if (!described || !check_capture(*described)) return;
+    require(parse_capture_json<Capture>(capture_json(*described)) == *described);
+    const auto buffers = captured_workload(*described, {}, {}, {}).buffers;
+    std::uint64_t bytes = 0;
+    for (const Buffer& buffer : buffers) bytes += buffer.bytes();
+    require(bytes == described->memory_bytes());
+    for (const Argument& argument : captured_arguments(*described, buffers))
+        for (const Address& slot : argument.addresses) require(slot.offset + 8 <= argument.bytes.size());
+}
+
 constexpr auto all = std::to_array<Harness>({{"report", report},
                                              {"ptx", ptx},
                                              {"sass", sass},
                                              {"signatures", signatures},
                                              {"outline", outline},
                                              {"npy", npy},
+                                             {"capture", capture},
                                              {"frames", frames}});
 
 }  // namespace

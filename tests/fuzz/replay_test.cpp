@@ -1,5 +1,7 @@
 // Keeps the harnesses working between runs of scripts/fuzz.sh, and makes its seeds.
 
+#include "engine/capture/capture_file.hpp"
+#include "engine/capture/capture_json.hpp"
 #include "engine/experiment/npy.hpp"
 #include "engine/source/dwarf.hpp"
 #include "engine/worker/frame.hpp"
@@ -104,6 +106,9 @@ TEST(Fuzz, RealOutputKeepsEveryPromise) {
     add_compiler_output(seeds);
     add_messages(seeds);
     add_arrays(seeds);
+    Capture described = must(read_capture(test_file("fixtures/capture-1.capture")));
+    described.textures = {{1, {.shape = {.width = 8, .format = 32}}, 2}};
+    seeds["capture"] = {must(read_file(test_file("fixtures/capture-1.capture"))), capture_json(described)};
     const auto corpus = environment_variable("SPILLWAY_FUZZ_SEEDS");
     for (const auto& [name, harness] : fuzz::harnesses()) {
         int number = 0;

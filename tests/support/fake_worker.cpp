@@ -9,6 +9,7 @@
 
 #include "engine/worker/frame.hpp"
 #include "engine/worker/protocol.hpp"
+#include "engine/worker/worker_capture.hpp"
 
 namespace {
 
@@ -56,6 +57,8 @@ struct Fake {
     Reply operator()(OpenGpu) { return std::uint64_t{1} << 34U; }
     Reply operator()(const Preparation& preparation) {
         log << "prepare\n" << std::flush;
+        if (preparation.workload.capture && preparation.workload.capture->path.stem() == "taken")
+            return Error{ErrorKind::address_taken, "Its addresses are in use."};
         has_reference = false;
         workload = preparation.workload;
         return Done{};
@@ -88,6 +91,14 @@ struct Fake {
         }
         rounds << '\n' << std::flush;
         return times;
+    }
+    Reply operator()(const OriginalTrial&) {
+        log << "original\n" << std::flush;
+        return Outcome{.samples_ms = {2.1, 2, 1.9}, .reproduction = Reproduction::exact};
+    }
+    Reply operator()(const CaptureRequest& request) {
+        const auto report = capture_in_worker(request);
+        return report ? Reply(*report) : report.error();
     }
     Reply operator()(Quit) { _exit(0); }
     Reply operator()(const Trial& trial) {

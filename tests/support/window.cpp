@@ -21,6 +21,7 @@ namespace spillway::test {
 void WindowTest::SetUp() {
     qputenv("XDG_CACHE_HOME", (scratch / "cache").c_str());
     qputenv("XDG_STATE_HOME", (scratch / "state").c_str());
+    qputenv("XDG_DATA_HOME", (scratch / "data").c_str());
     QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, gui::qs((scratch / "settings").native()));
 }
 

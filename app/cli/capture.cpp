@@ -1,0 +1,119 @@
+#include "app/cli/capture.hpp"
+
+#include <csignal>
+
+#include <sys/resource.h>
+
+#include "app/cli/commands.hpp"
+#include "app/cli/console.hpp"
+#include "app/cli/loading.hpp"
+#include "engine/capture/capture_file.hpp"
+#include "engine/job/capturing.hpp"
+#include "engine/report/capture_text.hpp"
+#include "engine/results/results_file.hpp"
+#include "engine/worker/compile_pool.hpp"
+
+namespace spillway::cli {
+namespace {
+
+void tell_what_happened(const CaptureReport& report, bool wanted_capture) {
+    if (!report.printed.empty()) tell(trim(report.printed));
+    for (const std::string& remark : remarks_on(report)) tell("spillway: " + remark);
+    if (report.capture) tell("spillway: " + describe_capture(report));
+    if (wanted_capture && !report.capture && !report.kernels.empty())
+        tell("It launched:\n" + to_text(kernels_table(report.kernels)));
+}
+
+/// So that a shell sees what it would have seen of the program, without a core dump of ours.
+void end_by_signal(int number) {
+    const rlimit no_core{};
+    setrlimit(RLIMIT_CORE, &no_core);
+    std::signal(number, SIG_DFL);
+    std::raise(number);
+}
+
+Result<> check_replaceable(const fs::path& output) {
+    if (!is_file(output) || output.extension() == ".capture" || read_capture(output)) return {};
+    return bad_input(
+        fmt("{} exists and is not a capture. Write to another file, such as NAME.capture.", output.string()));
+}
+
+}  // namespace
+
+Result<int> capture(const Arguments& arguments, const std::stop_token& stop) {
+    const CaptureArguments& options = arguments.capture;
+    const std::string& kernel = arguments.source.kernel;
+    const auto toolchain = find_toolchain(arguments.toolkit);
+    if (!arguments.toolkit.empty()) SPILLWAY_TRY(toolchain);
+    CaptureRequest request{.command = arguments.command,
+                           .max_bytes = options.max_bytes.value_or(default_capture_limit),
+                           .cupti = toolchain.value_or(Toolchain{}).cupti};
+    if (!options.lists) {
+        request.selection = {kernel.empty() ? std::vector<std::string>() : std::vector{kernel}, options.skip,
+                             kernel.empty()};
+        request.output = options.output.empty() ? fs::path(request.command.front()).filename().string() + ".capture"
+                                                : options.output;
+        SPILLWAY_TRY(check_replaceable(request.output));
+    }
+    SPILLWAY_LET(launcher, chosen_launcher(arguments.source, stop));
+    SPILLWAY_LET(report,
+                 run_capture(launcher, request, arguments.json ? Streams::output_to_errors : Streams::inherited, stop));
+
+    tell_what_happened(report, !options.lists);
+    if (arguments.json)
+        print(json_text(capture_report_json(report)));
+    else if (options.lists && !report.kernels.empty())
+        print(to_text(kernels_table(report.kernels)));
+    if (report.end.signal != 0 && !launcher.is_remote()) end_by_signal(report.end.signal);
+    return report.end.status != 0 ? report.end.status : report.problem.empty() ? exit_done : exit_failed;
+}
+
+Result<int> replay(const Arguments& arguments, const std::stop_token& stop) {
+    const fs::path path = arguments.source.file;
+    SPILLWAY_LET(recorded, read_capture(path));
+    SPILLWAY_LET(launcher, chosen_launcher(arguments.source, stop));
+    SPILLWAY_LET(gpu, chosen_gpu(launcher, arguments.source, stop));
+    SPILLWAY_LET(toolchain, find_toolchain(arguments.toolkit));
+    CompilePool pool(toolchain);
+    Timing timing{cache_names.parse(arguments.sweep.cache).value_or(CacheMode::flushed)};
+    timing.timeout_seconds = arguments.sweep.timeout.value_or(timing.timeout_seconds);
+    SPILLWAY_LET(outcome, replay_capture(pool, launcher, path, gpu, {timing, arguments.capture.tolerance}, stop));
+
+    for (const std::string& remark : outcome.remarks) tell(remark);
+    const bool is_sound = outcome.status == Status::ok;
+    ReplayedCapture replayed{summary_of(recorded, path)};
+    if (is_sound) replayed = {replayed.summary, summarize(outcome.samples_ms), outcome.reproduction};
+    if (arguments.json)
+        print(json_text(
+            {{"format", json_format},
+             {"device", gpu.name},
+             {"status", status_names[outcome.status]},
+             {"cause", text_or_null(outcome.cause)},
+             {"remarks", outcome.remarks},
+             {"timing", {{"cache", cache_names[timing.cache]}, {"floor_ms", or_null(outcome.timer_floor_ms)}}},
+             {"capture", replay_json(replayed)}}));
+    else if (is_sound)
+        print(fmt("{}: {}, L2 {}\n{}\n", recorded.kernel(), gpu.name, cache_names[timing.cache], describe(replayed)));
+    if (is_sound) return exit_done;
+    return fail(ErrorKind::failed, outcome.cause);
+}
+
+Result<Arguments> after_running_main(Arguments arguments, Launcher& launcher, const std::stop_token& stop) {
+    if (!std::exchange(arguments.sweep.runs_main, false)) return arguments;
+    SPILLWAY_LET(gpu, chosen_gpu(launcher, arguments.source, stop));
+    SPILLWAY_LET(job, load_job(arguments.source, gpu));
+    SPILLWAY_LET(toolchain, find_toolchain(arguments.toolkit));
+    CompilePool pool(toolchain);
+    tell(fmt("Building and running {}", job.source.path.filename().string()));
+    SPILLWAY_LET(request, request_for_own_main(pool, job, arguments.command, stop));
+    SPILLWAY_LET(report, run_capture(launcher, request, Streams::output_to_errors, stop));
+    tell_what_happened(report, true);
+    if (stop.stop_requested() || report.end.signal == SIGINT) return cancelled();
+    if (!report.capture) return fail(ErrorKind::failed, "Nothing was captured.");
+    arguments.source.capture = report.output;
+    if (!arguments.source.kernel.empty() || !job.experiment.text_of("kernel").empty())
+        arguments.source.kernel = report.capture->kernel();
+    return arguments;
+}
+
+}  // namespace spillway::cli

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "app/cli/arguments.hpp"
+#include "engine/worker/launcher.hpp"
+
+namespace spillway::cli {
+
+/// With --run: builds and runs the file, and gives the arguments with its capture in place of that option.
+[[nodiscard]] Result<Arguments> after_running_main(Arguments arguments, Launcher& launcher,
+                                                   const std::stop_token& stop);
+
+}  // namespace spillway::cli

@@ -1,0 +1,173 @@
+#include "engine/experiment/captured_launch.hpp"
+
+#include <cmath>
+
+#include "engine/base/text.hpp"
+#include "engine/experiment/editing.hpp"
+#include "engine/experiment/guess.hpp"
+#include "engine/launch/captured_workload.hpp"
+#include "engine/source/kernel_name.hpp"
+#include "engine/source/tokens.hpp"
+
+namespace spillway {
+namespace {
+
+/// None for an extern "C" kernel, whose symbol has no types.
+std::optional<std::vector<std::string>> parameter_types(const std::string& signature) {
+    const std::size_t open = without_parameters(signature).size();
+    if (open == signature.size()) return std::nullopt;
+    std::vector<std::string> types(1);
+    int depth = 0;
+    for (const char c : signature.substr(open + 1, signature.size() - open - 2)) {
+        depth += c == '<' || c == '(' ? 1 : c == '>' || c == ')' ? -1 : 0;
+        if (c == ',' && depth == 0)
+            types.emplace_back();
+        else if (c != ' ' || !types.back().empty())
+            types.back() += c;
+    }
+    return types;
+}
+
+/// Adding const changes nothing that is passed, and the two compilers spell int64_t differently.
+std::string comparable(const std::string& type) {
+    return replace_all(replace_all(replace_all(type, " const", ""), " restrict", ""), "long long", "long");
+}
+
+std::vector<std::string> sizes_of(const Dim3& sizes) {
+    std::vector items{std::to_string(sizes.x), std::to_string(sizes.y), std::to_string(sizes.z)};
+    while (items.size() > 1 && items.back() == "1") items.pop_back();
+    return items;
+}
+
+/// Covers as many threads as the captured one, on the axes where the block's size moves the kernel's index.
+std::vector<std::string> grid_for_any_block(const LaunchConfig& config, const Subject& subject) {
+    const std::array grid{config.grid.x, config.grid.y, config.grid.z};
+    const std::array block{config.block.x, config.block.y, config.block.z};
+    std::vector<std::string> items;
+    for (int axis = 0; axis < 3; ++axis)
+        items.push_back(grid_follows_block(subject, axis)
+                            ? fmt("ceil_div({}, block_{})", std::uint64_t{grid.at(axis)} * block.at(axis), "xyz"[axis])
+                            : std::to_string(grid.at(axis)));
+    while (items.size() > 1 && items.back() == "1") items.pop_back();
+    return items;
+}
+
+void read_buffer_keys(Form& form, Buffer& buffer) {
+    const std::string key = "args." + buffer.name;
+    if (form.has(key + ".check"))
+        buffer.checked = form.flag(key + ".check", "compare it with the captured output", true);
+    const auto scalar =
+        form.has(key + ".type") ? form.choice(key + ".type", "what it is compared as", scalar_names) : std::nullopt;
+    if (!scalar) return;
+    buffer.captured->is_typed = set_element_type(buffer, *scalar);
+    if (!buffer.captured->is_typed)
+        form.reject(key + ".type", fmt("Its {} do not divide into that.", format_bytes(buffer.bytes())));
+}
+
+}  // namespace
+
+fs::path capture_path(const Experiment& experiment) {
+    const std::string name = experiment.text_of("capture");
+    return name.empty() ? fs::path() : fs::absolute(experiment.path.parent_path() / name).lexically_normal();
+}
+
+Result<Experiment> with_capture(const Experiment& experiment, const fs::path& capture) {
+    return apply_edit(experiment, {"capture", {fs::absolute(capture).lexically_normal()}});
+}
+
+Result<> check_same_parameters(const Capture& capture, const Subject& subject) {
+    const auto& sizes = subject.kernel.entry.parameter_bytes;
+    const auto then = parameter_types(readable_signature(capture.symbol));
+    const auto now = parameter_types(subject.kernel.signature);
+    const auto refusal = [&](const std::string& difference) {
+        return bad_input(
+            fmt("The signature of {} is not the captured one: {}. Undo that, or rebuild the program and "
+                "capture it again.",
+                subject.kernel.name, difference));
+    };
+    if (sizes.size() != capture.parameters.size())
+        return refusal(fmt("it has {}, and the capture is of {}, with {}",
+                           count_of(sizes.size(), "parameter", "parameters"), readable_signature(capture.symbol),
+                           capture.parameters.size()));
+    const Signature* signature = subject.signature();
+    for (std::size_t i = 0; i < sizes.size(); ++i) {
+        const bool has_name = signature != nullptr && i < signature->parameters.size();
+        const std::string which =
+            fmt("parameter {}{}", i + 1, has_name ? fmt(", '{}',", signature->parameters[i].name) : "");
+        if (then && now && i < std::min(then->size(), now->size()) && comparable((*then)[i]) != comparable((*now)[i]))
+            return refusal(fmt("{} is {}, and was {}", which, (*now)[i], (*then)[i]));
+        if (sizes[i] != capture.parameters[i].size())
+            return refusal(fmt("{} has {} bytes, and had {}", which, sizes[i], capture.parameters[i].size()));
+    }
+    return {};
+}
+
+void add_captured_settings(Settings& settings, const Capture& capture, const Subject& subject,
+                           const std::optional<Dim3>& block) {
+    LaunchConfig config = capture.config;
+    if (const auto& cluster = subject.kernel.entry.required_cluster;
+        cluster && subject.kernel.entry.blocks_are_clusters)
+        config.grid = {config.grid.x * (*cluster)[0], config.grid.y * (*cluster)[1], config.grid.z * (*cluster)[2]};
+    const auto add = [&](const char* key, std::vector<std::string> items, bool is_guessed = false) {
+        settings.try_emplace(key, Setting{.items = std::move(items), .guessed = is_guessed});
+    };
+    if (block || settings.contains("launch.block")) {
+        if (const auto grid = grid_for_any_block(config, subject); grid != sizes_of(config.grid))
+            add("launch.grid", grid, true);
+        if (const int threads = threads_in(config.block);
+            config.shared_bytes >= threads && config.shared_bytes % threads == 0)
+            add("launch.shared",
+                {fmt("max({}, {} * block_x * block_y * block_z)", config.shared_bytes, config.shared_bytes / threads)},
+                true);
+    }
+    if (!block) add("launch.block", sizes_of(config.block));
+    add("launch.grid", sizes_of(config.grid));
+    add("launch.shared", {std::to_string(config.shared_bytes)});
+    add("launch.cooperative", {config.cooperative ? "true" : "false"});
+    if (config.cluster) add("launch.cluster", sizes_of(*config.cluster));
+}
+
+void define_captured_values(Scope& scope, const Capture& capture, const Subject& subject) {
+    const Signature* signature = subject.signature();
+    for (std::size_t i = 0;
+         signature != nullptr && i < std::min(signature->parameters.size(), capture.parameters.size()); ++i)
+        for (const Member& leaf : leaves_of(signature->parameters[i])) {
+            if (leaf.type.kind != Type::Kind::scalar || leaf.offset + leaf.type.bytes > capture.parameters[i].size())
+                continue;
+            const long double value = load(leaf.type.scalar, &capture.parameters[i][leaf.offset]);
+            if (std::isfinite(value))
+                scope.define(replace_all(leaf.name, ".", "_"), is_floating(leaf.type.scalar)
+                                                                   ? fmt("{}", static_cast<double>(value))
+                                                                   : fmt("{:.0f}", value));
+        }
+}
+
+void bind_capture(Form& form, const Capture& capture, const fs::path& path, const Subject& subject, LaunchPlan& plan) {
+    const Signature* signature = subject.signature();
+    const std::vector<Variable>& variables = subject.interface->variables;
+    plan.workload = captured_workload(capture, path, signature != nullptr ? *signature : Signature{}, variables);
+    plan.call.arguments = captured_arguments(capture, plan.workload.buffers);
+    plan.call.config.carveout = capture.config.carveout;
+    for (Buffer& buffer : plan.workload.buffers) read_buffer_keys(form, buffer);
+
+    for (const Variable& variable : variables) {
+        const auto captured = std::ranges::find_if(capture.memory, [&](const CapturedMemory& memory) {
+            return !memory.symbol.empty() && readable_signature(memory.symbol) == variable.name;
+        });
+        if (captured != capture.memory.end() && captured->bytes != variable.type.bytes && variable.type.bytes > 0)
+            form.reject("capture",
+                        fmt("The variable '{}' has {} bytes, and had {} in the capture. Undo that, or rebuild "
+                            "the program and capture it again.",
+                            variable.name, variable.type.bytes, captured->bytes));
+        // One that an edit has added is put back between launches, but has no captured value to be held to.
+        if (captured == capture.memory.end() && !variable.is_constant && runs_of(variable.type))
+            plan.workload.buffers.push_back({.name = variable.name,
+                                             .symbol = variable.symbol,
+                                             .runs = {Run{}},
+                                             .count = variable.type.bytes,
+                                             .fill = {.kind = FillKind::initial},
+                                             .checked = false});
+    }
+}
+
+}  // namespace spillway

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "engine/launch/device_buffer.hpp"
+#include "engine/launch/mapped_memory.hpp"
+#include "engine/launch/support_module.hpp"
+
+namespace spillway {
+
+class CaptureReader;
+
+/// A captured launch, set up again on this GPU.
+class Replay {
+public:
+    /// Comes before any other allocation, which might take the capture's addresses.
+    [[nodiscard]] static Result<Replay> open(const CaptureFile& file, const Gpu& gpu);
+
+    /// Makes the buffers, with what they held before the launch as their input and what it left as what is wanted.
+    [[nodiscard]] Result<std::vector<DeviceBuffer>> make_buffers(std::vector<Buffer> specs,
+                                                                 const SupportModule& support);
+
+    /// Of the captured cubin.
+    [[nodiscard]] const Launch& original() const { return original_; }
+
+private:
+    /// A kernel has its textures' handles in its parameters or its memory, so they must come out the same.
+    [[nodiscard]] Result<> make_textures(const std::vector<const DeviceBuffer*>& first_buffers);
+
+    std::shared_ptr<CaptureReader> reader_;
+    MappedMemory memory_;
+    std::vector<TextureObject> textures_;
+    Launch original_;
+};
+
+}  // namespace spillway

@@ -1,0 +1,131 @@
+#include "engine/recorder/allocations.hpp"
+
+#include <bit>
+#include <cstring>
+
+#include "engine/device/array_copy.hpp"
+
+namespace spillway::recorder {
+namespace {
+
+std::uint64_t as_address(const void* pointer) {
+    return reinterpret_cast<std::uint64_t>(pointer);
+}
+
+bool read_memory(const CapturedMemory& memory, std::uint64_t offset, std::span<char> into) {
+    if (memory.kind == MemoryKind::array) {
+        const CUDA_MEMCPY3D copy = array_copy(ArrayCopy::out_of_array, std::bit_cast<CUarray>(memory.address),
+                                              memory.shape, as_address(into.data()), CU_MEMORYTYPE_HOST);
+        return api().cuMemcpy3D(&copy) == CUDA_SUCCESS;
+    }
+    if (memory.kind != MemoryKind::host)
+        return api().cuMemcpyDtoH(into.data(), memory.address + offset, into.size()) == CUDA_SUCCESS;
+    void* pinned = nullptr;  // the driver knows whether it went with its context
+    if (api().cuPointerGetAttribute(&pinned, CU_POINTER_ATTRIBUTE_HOST_POINTER, memory.address + offset) !=
+        CUDA_SUCCESS)
+        return false;
+    std::memcpy(into.data(), pinned, into.size());
+    return true;
+}
+
+}  // namespace
+
+void Allocations::note(CUpti_CallbackId function, const void* parameters) {
+// The parameters of a call, and of its twin for the per-thread default stream, are one struct.
+#define SPILLWAY_ON(name, statement)                                       \
+    case CUPTI_DRIVER_TRACE_CBID_##name: {                                 \
+        const auto& call = *static_cast<const name##_params*>(parameters); \
+        return statement;                                                  \
+    }
+    constexpr MemoryKind device = MemoryKind::device;
+    constexpr MemoryKind host = MemoryKind::host;
+    switch (function) {
+        SPILLWAY_ON(cuMemAlloc_v2, add(*call.dptr, {device, call.bytesize}))
+        SPILLWAY_ON(cuMemAllocPitch_v2, add(*call.dptr, {device, *call.pPitch * call.Height}))
+        SPILLWAY_ON(cuMemAllocManaged, add(*call.dptr, {device, call.bytesize}))
+        SPILLWAY_ON(cuMemAllocAsync, add(*call.dptr, {device, call.bytesize}))
+        SPILLWAY_ON(cuMemAllocAsync_ptsz, add(*call.dptr, {device, call.bytesize}))
+        SPILLWAY_ON(cuMemAllocFromPoolAsync, add(*call.dptr, {device, call.bytesize}))
+        SPILLWAY_ON(cuMemAllocFromPoolAsync_ptsz, add(*call.dptr, {device, call.bytesize}))
+        SPILLWAY_ON(cuMemMap, add(call.ptr, {device, call.size, true}))
+        SPILLWAY_ON(cuMemHostAlloc, add(as_address(*call.pp), {host, call.bytesize}))
+        SPILLWAY_ON(cuMemAllocHost_v2, add(as_address(*call.pp), {host, call.bytesize}))
+        SPILLWAY_ON(cuMemHostRegister_v2, add(as_address(call.p), {host, call.bytesize}))
+        SPILLWAY_ON(cuMemFree_v2, erase(call.dptr))
+        SPILLWAY_ON(cuMemFreeAsync, erase(call.dptr))
+        SPILLWAY_ON(cuMemFreeAsync_ptsz, erase(call.dptr))
+        SPILLWAY_ON(cuMemUnmap, erase(call.ptr, call.size))
+        SPILLWAY_ON(cuMemFreeHost, erase(as_address(call.p)))
+        SPILLWAY_ON(cuMemHostUnregister, erase(as_address(call.p)))
+        SPILLWAY_ON(cuTexObjectCreate, add_texture(*call.pTexObject, *call.pResDesc, call.pTexDesc))
+        SPILLWAY_ON(cuSurfObjectCreate, add_texture(*call.pSurfObject, *call.pResDesc, nullptr))
+        SPILLWAY_ON(cuTexObjectDestroy, void(textures_.erase(call.texObject)))
+        SPILLWAY_ON(cuSurfObjectDestroy, void(textures_.erase(call.surfObject)))
+        SPILLWAY_ON(cuArrayDestroy, void(std::erase_if(textures_, [&](const auto& entry) {
+                        return entry.second.address == as_address(call.hArray);
+                    })))
+        default: return;
+    }
+#undef SPILLWAY_ON
+}
+
+void Allocations::add(std::uint64_t address, Allocation allocation) {
+    if (address == 0 || allocation.bytes == 0) return;
+    erase(address, allocation.bytes);  // what went with a context was never freed
+    allocations_[address] = allocation;
+}
+
+void Allocations::erase(std::uint64_t address, std::uint64_t bytes) {
+    auto first = allocations_.upper_bound(address);
+    if (first != allocations_.begin() && std::prev(first)->first + std::prev(first)->second.bytes > address) --first;
+    allocations_.erase(first, allocations_.lower_bound(address + bytes));
+}
+
+void Allocations::add_texture(std::uint64_t handle, const CUDA_RESOURCE_DESC& resource,
+                              const CUDA_TEXTURE_DESC* sampling) {
+    LiveTexture live{handle, {.is_surface = sampling == nullptr}};
+    Texture& texture = live.texture;
+    if (resource.resType == CU_RESOURCE_TYPE_LINEAR) {
+        const auto& linear = resource.res.linear;
+        texture.shape = {.format = linear.format, .channels = linear.numChannels};
+        texture.shape.width = linear.sizeInBytes / std::max<std::uint64_t>(texture.shape.element_bytes(), 1);
+        live.address = linear.devPtr;
+    } else if (resource.resType == CU_RESOURCE_TYPE_PITCH2D) {
+        const auto& pitched = resource.res.pitch2D;
+        texture.storage = TextureStorage::pitched;
+        texture.shape = {pitched.width, pitched.height, 0, pitched.format, pitched.numChannels};
+        texture.pitch_bytes = pitched.pitchInBytes;
+        live.address = pitched.devPtr;
+    } else if (CUDA_ARRAY3D_DESCRIPTOR array{};
+               resource.resType == CU_RESOURCE_TYPE_ARRAY &&
+               api().cuArray3DGetDescriptor(&array, resource.res.array.hArray) == CUDA_SUCCESS) {
+        texture.storage = TextureStorage::array;
+        texture.shape = {array.Width, array.Height, array.Depth, array.Format, array.NumChannels, array.Flags};
+        live.address = as_address(resource.res.array.hArray);
+    }
+    if (sampling != nullptr) {
+        std::ranges::copy(sampling->addressMode, texture.address_modes.begin());
+        std::memcpy(texture.border_bits.data(), sampling->borderColor, sizeof sampling->borderColor);
+        texture.filter_mode = sampling->filterMode;
+        texture.flags = sampling->flags;
+    }
+    textures_.erase(handle);
+    if (texture.shape.bytes() > 0) textures_[handle] = live;
+}
+
+ProgramMemory Allocations::memory() const {
+    ProgramMemory program{.read = read_memory};
+    bool follows_mapping = false;
+    for (const auto& [address, allocation] : allocations_) {
+        auto& listed = program.allocations;
+        if (follows_mapping && allocation.is_mapping && listed.back().address + listed.back().bytes == address)
+            listed.back().bytes += allocation.bytes;
+        else
+            listed.push_back({allocation.kind, address, allocation.bytes});
+        follows_mapping = allocation.is_mapping;
+    }
+    for (const auto& [handle, texture] : textures_) program.textures.push_back(texture);
+    return program;
+}
+
+}  // namespace spillway::recorder

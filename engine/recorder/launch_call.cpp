@@ -1,0 +1,87 @@
+#include "engine/recorder/launch_call.hpp"
+
+#include <span>
+
+namespace spillway::recorder {
+namespace {
+
+LaunchConfig config_in(const auto& call) {
+    return {.grid = {call.gridDimX, call.gridDimY, call.gridDimZ},
+            .block = {call.blockDimX, call.blockDimY, call.blockDimZ},
+            .shared_bytes = static_cast<int>(call.sharedMemBytes)};
+}
+
+LaunchCall plain_launch(const void* parameters) {
+    const auto& call = *static_cast<const cuLaunchKernel_params*>(parameters);
+    return {call.f, config_in(call), call.hStream, call.kernelParams, call.extra};
+}
+
+LaunchCall cooperative_launch(const void* parameters) {
+    const auto& call = *static_cast<const cuLaunchCooperativeKernel_params*>(parameters);
+    LaunchCall launch{call.f, config_in(call), call.hStream, call.kernelParams};
+    launch.config.cooperative = true;
+    return launch;
+}
+
+LaunchCall extensible_launch(const void* parameters) {
+    const auto& call = *static_cast<const cuLaunchKernelEx_params*>(parameters);
+    if (call.config == nullptr) return {};
+    LaunchCall launch{call.f, config_in(*call.config), call.config->hStream, call.kernelParams, call.extra};
+    for (const CUlaunchAttribute& attribute : std::span(call.config->attrs, call.config->numAttrs)) {
+        const auto& value = attribute.value;
+        if (attribute.id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE) launch.config.cooperative = value.cooperative != 0;
+        if (attribute.id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION && value.clusterDim.x > 0)
+            launch.config.cluster = Dim3{value.clusterDim.x, value.clusterDim.y, value.clusterDim.z};
+    }
+    return launch;
+}
+
+LaunchCall with_per_thread_stream(LaunchCall launch) {
+    if (launch.stream == nullptr) launch.stream = CU_STREAM_PER_THREAD;  // NOLINT(performance-no-int-to-ptr)
+    return launch;
+}
+
+}  // namespace
+
+std::optional<LaunchCall> launch_call(CUpti_CallbackId function, const void* parameters) {
+    switch (function) {
+        case CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel: return plain_launch(parameters);
+        case CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx: return extensible_launch(parameters);
+        case CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel: return cooperative_launch(parameters);
+        case CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel_ptsz: return with_per_thread_stream(plain_launch(parameters));
+        case CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx_ptsz:
+            return with_per_thread_stream(extensible_launch(parameters));
+        case CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel_ptsz:
+            return with_per_thread_stream(cooperative_launch(parameters));
+        default: return std::nullopt;
+    }
+}
+
+Result<CUfunction> function_of(const LaunchCall& call) {
+    CUmodule module = nullptr;
+    CUfunction function = call.kernel;
+    if (api().cuFuncGetModule(&module, function) != CUDA_SUCCESS)
+        SPILLWAY_TRY(
+            check(api().cuKernelGetFunction(&function, reinterpret_cast<CUkernel>(call.kernel)), "Loading it"));
+    return function;
+}
+
+Result<std::vector<std::string>> parameters_of(const LaunchCall& call, CUfunction function) {
+    const char* packed = nullptr;
+    for (void** entry = call.extra; entry != nullptr && *entry != nullptr; entry += 2)
+        if (reinterpret_cast<std::uintptr_t>(entry[0]) == CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT)
+            packed = static_cast<const char*>(entry[1]);
+    std::vector<std::string> parameters;
+    std::size_t offset = 0;
+    std::size_t bytes = 0;
+    while (api().cuFuncGetParamInfo(function, parameters.size(), &offset, &bytes) == CUDA_SUCCESS) {
+        if (call.parameters == nullptr && packed == nullptr)
+            return bad_input("It was launched without its parameters.");
+        parameters.emplace_back(
+            call.parameters != nullptr ? static_cast<const char*>(call.parameters[parameters.size()]) : packed + offset,
+            bytes);
+    }
+    return parameters;
+}
+
+}  // namespace spillway::recorder

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "engine/capture/reachable.hpp"
+#include "engine/recorder/launch_call.hpp"
+
+namespace spillway::recorder {
+
+/// A kernel in the current context.
+struct LoadedKernel {
+    std::string symbol;
+    CUfunction function = nullptr;
+    CUmodule module = nullptr;
+    std::shared_ptr<const std::string> cubin;
+};
+
+/// One launch, from just before it until its file is written. Nothing else may use the GPU meanwhile.
+class Recording {
+public:
+    /// Waits for the GPU, and reads all that the kernel can reach.
+    [[nodiscard]] static Result<Recording> start(const LaunchCall& call, const LoadedKernel& kernel,
+                                                 ProgramMemory program, std::uint64_t max_bytes);
+
+    /// The kernel must have finished.
+    [[nodiscard]] Result<> write(const fs::path& path, std::uint64_t launch_index,
+                                 std::optional<std::uint64_t> time_ns);
+
+private:
+    Capture capture_;
+    std::shared_ptr<const std::string> cubin_;
+    ProgramMemory program_;
+    ReachableMemory memory_;
+};
+
+}  // namespace spillway::recorder
