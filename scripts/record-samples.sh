@@ -14,10 +14,12 @@ record() {
         exit 1
     }
     # Where the samples happen to be is no part of a result, and one line a point is enough.
-    sed -e "s|\"path\": \".*/|\"path\": \"|" -e 's/^ *//' "$sample/$name.new" | tr -d '\n' |
+    sed -E -e 's|"(path\|file\|program)": ".*/|"\1": "|' -e 's|\\ncapture = \\"[^"]*\\"||' -e 's/^ *//' "$sample/$name.new" | tr -d '\n' |
         sed -e 's/{"cap": /\n&/g' -e 's/$/\n/' >"$sample/$name.json"
     rm "$sample/$name.new"
 }
 
-while read -r sample; do record "$sample" results; done <contents.txt
+while read -r sample; do
+    if grep -q '^int main' "$sample/$sample.cu"; then record "$sample" results --run; else record "$sample" results; fi
+done <contents.txt
 record field-update blocks --blocks 32,64,128,256,512,768 --no-throttle

@@ -113,7 +113,7 @@ TEST_P(Lessons, ComeWithCurrentResultsAndEveryLinkWorksWithoutALaunch) {
 
 INSTANTIATE_TEST_SUITE_P(Each, Lessons,
                          testing::Values("sgemm", "inlining", "one-register", "row-in-registers", "dynamic-shared",
-                                         "field-update"));
+                                         "field-update", "nested-pointers"));
 
 using Gallery = WindowTest;
 
@@ -122,7 +122,7 @@ TEST_F(Gallery, IsShownAtTheFirstStartOnlyAndGivesCopies) {
     window->welcome();
     auto& gallery = find<QDialog>("gallery");
     screenshot("gallery", &gallery);
-    EXPECT_EQ(gui::installed_samples().size(), 6U);
+    EXPECT_EQ(gui::installed_samples().size(), 7U);
     find<QAbstractButton>("inlining").click();
     wait_until([this] { return source().contains("my_lil_kernel"); });
 
