@@ -33,6 +33,7 @@ dependencies:
   - tomlplusplus
   - libiconv
   - muparser
+  - eigen=3.4
   - xxhash
   - zstd-static
   - gtest

@@ -3,6 +3,7 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(muparser REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(Qt6 6.8 REQUIRED COMPONENTS Widgets Charts Svg)
 
 # xxHash is used as a header alone.

@@ -63,6 +63,18 @@ void add_axes(CLI::App& command, ChartArguments& chart) {
         .add_flag("--heat-map", chart.heat_map,
                   "Draw a heat map of what --y names, as is usual where blocks are crossed with another axis")
         ->excludes(roofline);
+    auto* progress = command.add_flag("--progress", chart.progress, "Draw the best time against the points tried")
+                         ->excludes(roofline)
+                         ->excludes("--heat-map");
+    command.add_flag("--importance", chart.importance, "Draw how much each parameter matters")
+        ->excludes(roofline)
+        ->excludes("--heat-map")
+        ->excludes(progress);
+    command.add_option("--parameters", chart.parameters, "Draw a heat map of these two parameters")
+        ->type_name("NAME,NAME")
+        ->excludes(roofline)
+        ->excludes(progress)
+        ->excludes("--importance");
     command.add_option("--x", chart.x, "What the chart's x axis shows")
         ->type_name("MEASURE")
         ->check(CLI::IsMember(measure_names.all()));
@@ -202,9 +214,18 @@ void add_sweep(CLI::App& command, SweepArguments& sweep, ChartArguments& chart) 
                      "Also lower one build's occupancy step by step, by padding its shared memory");
     command.add_flag("--thorough", sweep.thorough, "Time every point equally often, however slow it is");
     command.add_flag("--spill-map", sweep.spill_map, "Find the cap at which each source line first spills");
-    command.add_option("--vary", sweep.vary, "Try each value of a define")
+    command
+        .add_option("--vary", sweep.vary,
+                    "Try each value of a define, a template parameter, or block_x, block_y or block_z")
         ->type_name("NAME=a,b")
         ->allow_extra_args(false);
+    command.add_option("--where", sweep.restrictions, "Only points for which this holds; may be repeated")
+        ->type_name("EXPRESSION")
+        ->allow_extra_args(false);
+    command
+        .add_option("--budget", sweep.budget, "Search, and stop after this many points or this long: 100, 30s, 5min")
+        ->type_name("BUDGET");
+    command.add_option("--seed", sweep.seed, "Of the search's random choices; 1 by default")->type_name("N");
     auto* no_launch = command.add_flag("--no-launch", sweep.no_launch, "Only compile; needs no GPU");
     command.add_flag("--smem-spilling", sweep.spills_to_shared, "Also try spilling to shared memory; needs CUDA 13");
     command.add_flag("--ncu", sweep.ncu, "Add achieved occupancy and DRAM traffic from Nsight Compute")
@@ -219,6 +240,8 @@ void add_sweep(CLI::App& command, SweepArguments& sweep, ChartArguments& chart) 
     add_timing(command, sweep);
     command.add_option("--out", sweep.out, "Write a results file")->type_name("RESULTS.json");
     command.add_option("--csv", sweep.csv, "Write the table")->type_name("FILE");
+    command.add_option("--t4", sweep.t4, "Write the points in the T4 format of Kernel Tuner and KTT")
+        ->type_name("FILE");
     command.add_option("--chart", chart.output, "Write the chart")->type_name("FILE.{png,svg,pdf}");
     command
         .add_option("--save-buffers", sweep.save_buffers,
@@ -230,7 +253,7 @@ void add_sweep(CLI::App& command, SweepArguments& sweep, ChartArguments& chart) 
         command.add_option("--resume", sweep.resume, "Finish the sweep that wrote this, with its points and options")
             ->type_name("RESULTS.json");
     for (const char* settled : {"--caps", "--blocks", "--variant", "--no-variants", "--throttle", "--vary",
-                                "--no-launch", "--smem-spilling", "--cache"})
+                                "--no-launch", "--smem-spilling", "--cache", "--where", "--seed"})
         resume->excludes(settled);
     for (const SettingAxis& axis : setting_axes())
         command.add_option("--" + replace_all(axis.name, "_", "-"), sweep.lists[axis.name], axis.help)

@@ -48,6 +48,9 @@ struct ChartArguments {
     std::string y;
     bool heat_map = false;
     bool roofline = false;
+    bool progress = false;
+    bool importance = false;
+    std::string parameters;  // two names, for a heat map
     std::vector<std::string> overlays;
 };
 
@@ -73,6 +76,10 @@ struct SweepArguments {
     std::string csv;
     std::string save_buffers;
     bool runs_main = false;
+    std::vector<std::string> restrictions;
+    std::string budget;
+    std::string seed;
+    std::string t4;
 };
 
 struct CheckArguments {

@@ -1,8 +1,10 @@
 #include "app/cli/chart.hpp"
 
 #include "app/cli/commands.hpp"
+#include "engine/base/text.hpp"
 #include "engine/results/outputs.hpp"
 #include "engine/results/results_file.hpp"
+#include "engine/sweep/parameters.hpp"
 #include "gui/charts/chart_export.hpp"
 #include "gui/charts/sweep_chart.hpp"
 #include "gui/window/application.hpp"
@@ -16,11 +18,23 @@ Result<> write_chart(const gui::ChartData& data, const fs::path& path) {
 
 Result<> write_chart(const Results& results, const ChartArguments& arguments) {
     gui::Axes axes{measure_names.parse(arguments.x), measure_names.parse(arguments.y),
-                   arguments.roofline   ? gui::ChartKind::roofline
-                   : arguments.heat_map ? gui::ChartKind::heat_map
-                                        : gui::ChartKind::usual};
+                   arguments.roofline                                    ? gui::ChartKind::roofline
+                   : arguments.progress                                  ? gui::ChartKind::progress
+                   : arguments.importance                                ? gui::ChartKind::importance
+                   : arguments.heat_map || !arguments.parameters.empty() ? gui::ChartKind::heat_map
+                                                                         : gui::ChartKind::usual};
+    if (!arguments.parameters.empty()) {
+        std::vector<std::string> varied;
+        for (const auto& parameter : varied_parameters(results)) varied.push_back(parameter.name);
+        const auto names = split_list(arguments.parameters);
+        if (names.size() != 2 || names[0] == names[1] || !std::ranges::contains(varied, names[0]) ||
+            !std::ranges::contains(varied, names[1]))
+            return bad_input(fmt("--parameters takes two of those that were varied: {}.", join(varied, ", ")));
+        axes.columns = names[0];
+        axes.rows = names[1];
+    }
     if (!arguments.overlays.empty() && axes.kind != gui::ChartKind::usual)
-        return bad_input("A heat map or a roofline shows one run. Name one results file.");
+        return bad_input("This kind of chart shows one run. Name one results file.");
     for (const std::string& path : arguments.overlays) {
         SPILLWAY_LET(other, read_results(path));
         axes.overlays.push_back(std::make_shared<const Results>(std::move(other)));

@@ -74,6 +74,7 @@ Result<Gpu> chosen_gpu(Launcher& launcher, const SourceArguments& arguments, con
 Result<Job> load_job(const SourceArguments& arguments, const Result<Gpu>& gpu) {
     if (!gpu && gpu.error().kind == ErrorKind::bad_input) return std::unexpected(gpu.error());
     SPILLWAY_LET(input, read_input(arguments.file, arguments.experiment));
+    for (const std::string& note : input.notes) tell(note);
     SPILLWAY_LET(options, chosen_options(arguments));
     SPILLWAY_LET(experiment,
                  arguments.capture.empty() ? input.experiment : with_capture(input.experiment, arguments.capture));
@@ -89,6 +90,7 @@ Result<Job> load_job(const SourceArguments& arguments, const Result<Gpu>& gpu) {
 
 std::vector<InputFile> inputs_of(const SourceArguments& arguments, const Job& job) {
     std::vector<InputFile> inputs = spillway::inputs_of(job);
+    inputs.push_back({arguments.file, "the input"});
     inputs.push_back({arguments.compile_commands, "the project's compilation database"});
     for (const fs::path& path : project_options(arguments).value_or(ProjectOptions{}).option_files)
         inputs.push_back({path, "one of the project's options files"});

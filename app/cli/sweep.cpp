@@ -19,6 +19,7 @@
 #include "engine/report/sweep_text.hpp"
 #include "engine/results/measures.hpp"
 #include "engine/results/results_file.hpp"
+#include "engine/results/t4.hpp"
 #include "engine/source/text_file.hpp"
 #include "engine/sweep/profiling.hpp"
 #include "engine/sweep/recommendation.hpp"
@@ -32,7 +33,7 @@ namespace {
 /// Finds out before the sweep, not after it, that a result would have nowhere to go.
 Result<> check_outputs(const Arguments& arguments) {
     if (!arguments.chart.output.empty()) SPILLWAY_TRY(gui::picture_format(arguments.chart.output));
-    const std::array paths{arguments.sweep.out, arguments.sweep.csv, arguments.chart.output};
+    const std::array paths{arguments.sweep.out, arguments.sweep.csv, arguments.sweep.t4, arguments.chart.output};
     for (const auto& path : paths) {
         if (path.empty()) continue;
         if (path == "-") return bad_input("'-' is not a file. For standard output use --json, or name /dev/stdout.");
@@ -52,7 +53,8 @@ Result<> check_outputs(const Arguments& arguments) {
 /// Before the sweep the inputs are known from the text, and after it from what the compiler read too.
 Result<> check_against_inputs(const Arguments& arguments, const std::vector<InputFile>& inputs,
                               const CompilePool& pool) {
-    for (const std::string& path : {arguments.sweep.out, arguments.sweep.csv, arguments.chart.output}) {
+    for (const std::string& path :
+         {arguments.sweep.out, arguments.sweep.csv, arguments.sweep.t4, arguments.chart.output}) {
         SPILLWAY_TRY(check_not_input(path, inputs));
         if (pool.has_read(path)) return bad_input(fmt("{} is a header of the source. Write to another file.", path));
         if (path != arguments.sweep.out)
@@ -79,7 +81,10 @@ Result<SweepRequest> make_request(Launcher& launcher, const Arguments& arguments
                   .vary = sweep.vary,
                   .blocks = sweep.blocks,
                   .spills_to_shared = sweep.spills_to_shared,
-                  .lists = sweep.lists};
+                  .lists = sweep.lists,
+                  .restrictions = sweep.restrictions,
+                  .budget = sweep.budget,
+                  .seed = sweep.seed};
     if (sweep.throttle) text.padding = *sweep.throttle ? PaddingSweep::on : PaddingSweep::off;
     if (sweep.no_variants || !sweep.variants.empty())
         text.variants = sweep.variants;
@@ -190,6 +195,7 @@ Result<int> sweep(const Arguments& typed, const std::stop_token& stop) {
     else if (!outputs.out.empty())
         SPILLWAY_TRY(write_results(outputs.out, results, to_json(results)));
     if (!outputs.csv.empty()) SPILLWAY_TRY(write_results(outputs.csv, results, to_csv(exact_points_table(results))));
+    if (!outputs.t4.empty()) SPILLWAY_TRY(write_results(outputs.t4, results, to_t4(results)));
     if (const auto drawn = arguments.chart.output.empty() ? Result<>() : write_chart(results, arguments.chart);
         !drawn) {
         if (status == exit_done) return std::unexpected(drawn.error());

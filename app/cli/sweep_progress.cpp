@@ -7,6 +7,7 @@
 #include "engine/base/text.hpp"
 #include "engine/results/outputs.hpp"
 #include "engine/results/results_file.hpp"
+#include "engine/sweep/parameters.hpp"
 #include "engine/sweep/resuming.hpp"
 #include "engine/worker/compile_pool.hpp"
 
@@ -31,6 +32,7 @@ public:
     }
 
     void operator()(const ResultsChange& change) {
+        if (change.whole ? change.whole->is_search() : results_.is_search()) return follow_search(change);
         const bool is_first = told_.empty();
         for (const auto& [index, point] : change.points)
             launched_ += (is_launched(point) ? 1 : 0) - (is_launched(results_.points[index]) ? 1 : 0);
@@ -52,6 +54,24 @@ public:
     }
 
 private:
+    /// Tells only of points that are faster than all before them.
+    void follow_search(const ResultsChange& change) {
+        const bool is_first = !results_.is_search();
+        apply_change(results_, change);
+        launched_ = launched_in(results_);
+        keep(results_);
+        if (is_first)
+            tell(fmt("Searching {} allowed points of {}", format_number(static_cast<double>(results_.space->allowed)),
+                     format_number(results_.space->size)));
+        for (const auto& [index, point] : change.points) {
+            const auto cost = cost_of(point);
+            if (!cost || *cost >= least_cost_) continue;
+            least_cost_ = *cost;
+            tell(fmt("[{}, {:.1f} s] {}: {} ms", index + 1, *point.tried_after_s, label_of(point.configuration),
+                     format_number(point.times->median_ms)));
+        }
+    }
+
     /// A long sweep's file is written for every hundredth of its points. A failure shows at the last write.
     void keep(const Results& results) {
         if (out_.empty() || !results.gpu || launched_ <= kept_ + (std::ssize(results.points) / 100)) return;
@@ -67,6 +87,7 @@ private:
     std::ptrdiff_t launched_ = 0;
     std::vector<bool> told_;
     std::size_t told_count_ = 0;
+    double least_cost_ = HUGE_VAL;
 };
 
 }  // namespace

@@ -154,4 +154,11 @@ Result<Experiment> apply_edit(const Experiment& experiment, const Edit& edit) {
     return parse_experiment(edited, experiment.path);
 }
 
+Result<Experiment> apply_edits(const Experiment& experiment, const std::vector<Edit>& edits) {
+    Result<Experiment> edited = experiment;
+    for (const Edit& edit : edits)
+        edited = edited.and_then([&](const Experiment& so_far) { return apply_edit(so_far, edit); });
+    return edited;
+}
+
 }  // namespace spillway

@@ -17,4 +17,6 @@ struct Edit {
 /// A list that has comments between its items is refused rather than stripped of them.
 [[nodiscard]] Result<Experiment> apply_edit(const Experiment& experiment, const Edit& edit);
 
+[[nodiscard]] Result<Experiment> apply_edits(const Experiment& experiment, const std::vector<Edit>& edits);
+
 }  // namespace spillway

@@ -74,7 +74,7 @@ std::vector<std::string> fixed_keys() {
         for (const auto name : names) keys.push_back(fmt("{}.{}", table, name));
     };
     add("launch", {"block", "grid", "shared", "padding", "cluster", "cooperative", "seed"});
-    add("sweep", {"caps", "blocks", "throttle"});
+    add("sweep", {"caps", "blocks", "throttle", "restrictions", "budget", "seed"});
     for (const SettingAxis& axis : setting_axes()) add("sweep", {axis.name});
     add("work", {"flops", "bytes", "items"});
     add("timing", {"cache", "samples", "timeout"});
@@ -119,7 +119,8 @@ Result<> flatten(const toml::table& table, const std::string& prefix, int depth,
 Result<> check_key(const std::string& key, std::vector<std::string> known) {
     const auto table = before(key, ".");
     const bool is_named_by_user = key.contains('.') && (table == "values" || table == "args" || table == "variables");
-    if (is_named_by_user || std::ranges::contains(known, key)) return {};
+    if (is_named_by_user || key.starts_with("sweep.vary.") || std::ranges::contains(known, key)) return {};
+    if (key == "sweep.vary") return bad_input("Give each varied name its own key, as in vary.TILE = [16, 32].");
     if (table == "variants" || table == "variant")
         return bad_input("A variant is a table with a name, such as [variants.tiled].");
     if (const auto open = nearest(table, {"values", "args", "variables"}); open || !key.contains('.'))

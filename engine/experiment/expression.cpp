@@ -7,6 +7,7 @@
 
 #include <muParser.h>
 
+#include "engine/base/hash.hpp"
 #include "engine/base/text.hpp"
 #include "engine/source/tokens.hpp"
 
@@ -52,21 +53,51 @@ double divide_as_in_c(double a, double b) {
     return a == std::trunc(a) && b == std::trunc(b) ? std::trunc(a / b) : a / b;
 }
 
+/// std::fmod takes most of a restriction's time.
+double remainder_of(double a, double b) {
+    const bool are_small_and_whole =
+        std::abs(a) < 0x1p31 && b >= 1 && b < 0x1p31 && a == static_cast<int>(a) && b == static_cast<int>(b);
+    return are_small_and_whole ? static_cast<int>(a) % static_cast<int>(b) : std::fmod(a, b);
+}
+
 /// Operators that muparser lacks get one-character names that `translate` lets no user write.
 void add_functions(mu::Parser& parser) {
     parser.DefineOprt("$", divide_as_in_c, mu::prMUL_DIV);
-    parser.DefineOprt("%", [](double a, double b) { return std::fmod(a, b); }, mu::prMUL_DIV);
+    parser.DefineOprt("%", remainder_of, mu::prMUL_DIV);
+    parser.DefineInfixOprt("!", [](double a) { return a == 0 ? 1.0 : 0.0; });
     parser.DefineOprt("#", [](double a, double b) { return a * std::exp2(b); }, mu::prCMP);
     parser.DefineOprt("~", [](double a, double b) { return std::floor(a / std::exp2(b)); }, mu::prCMP);
     parser.DefineFun("ceil", +[](double a) { return std::ceil(a); });
     parser.DefineFun("floor", +[](double a) { return std::floor(a); });
     parser.DefineFun("round", +[](double a) { return std::round(a); });
     parser.DefineFun("ceil_div", +[](double a, double b) { return std::ceil(a / b); });
+    parser.DefineFun("real_div", +[](double a, double b) { return a / b; });
     parser.DefineFun("pow", +[](double a, double b) { return std::pow(a, b); });
 }
 
-/// The expression in muparser's terms, with each name replaced by its value.
-Result<std::string> translate(std::string_view expression, const Lookup& lookup, Arithmetic arithmetic) {
+std::unexpected<Error> not_an_expression(std::string_view expression) {
+    return bad_input(fmt("'{}' is not an expression. Check its operators, brackets and function names.", expression));
+}
+
+std::unexpected<Error> not_defined(const std::string& name, const std::vector<std::string>& known,
+                                   std::string_view remedy) {
+    const auto similar = name.size() > 2 ? nearest(name, known) : std::nullopt;
+    return bad_input(fmt("'{}' is not defined. {}", name, similar ? fmt("Did you mean '{}'?", *similar) : remedy));
+}
+
+std::string as_literal(double value) {
+    return std::abs(value) >= 0x1p53 && std::abs(value) <= 0x1p64 ? fmt("{:.0f}", value) : fmt("{}", value);
+}
+
+/// The expression in muparser's terms, with each name replaced by what `text_for` gives.
+Result<std::string> translate(std::string_view expression,
+                              const std::function<Result<std::string>(const std::string&)>& text_for,
+                              Arithmetic arithmetic) {
+    if (expression.size() > max_length)
+        return bad_input(fmt("The expression is longer than the limit of {} characters. Name its parts in [values].",
+                             format_number(max_length)));
+    if (expression.contains("//") || expression.contains("/*"))
+        return bad_input(fmt("'{}' is not an expression. For division write one '/'.", expression));
     const auto tokens = tokenize(expression);
     const bool truncates = arithmetic == Arithmetic::as_in_c && std::ranges::none_of(tokens, asks_for_fractions);
     std::string text;
@@ -75,12 +106,16 @@ Result<std::string> translate(std::string_view expression, const Lookup& lookup,
         const std::string_view next = i + 1 < tokens.size() ? tokens[i + 1].text : "";
         if (token == "true" || token == "false") {
             text += token == "true" ? " 1 " : " 0 ";
+        } else if (token == "and" || token == "or") {
+            text += token == "and" ? " && " : " || ";
         } else if (tokens[i].kind == TokenKind::word && next == "(") {
             text += token;
         } else if (tokens[i].kind == TokenKind::word) {
-            SPILLWAY_LET(value, lookup(std::string(token)));
-            text += std::abs(value) >= 0x1p53 && std::abs(value) <= 0x1p64 ? fmt(" ({:.0f}) ", value)
-                                                                           : fmt(" ({}) ", value);
+            SPILLWAY_LET(value, text_for(std::string(token)));
+            text += fmt(" ({}) ", value);
+        } else if (tokens[i].kind == TokenKind::literal &&
+                   (next == "==" || next == "!=" || text.ends_with("==") || text.ends_with("!="))) {
+            text += fmt(" {} ", as_literal(number_for_word(token.substr(1, token.size() - 2))));
         } else if (tokens[i].kind == TokenKind::number) {
             text += fmt(" {} ", plain_number(token));
         } else if ((token == "<" || token == ">") && next == token) {
@@ -99,13 +134,10 @@ Result<std::string> translate(std::string_view expression, const Lookup& lookup,
 }  // namespace
 
 Result<double> evaluate(std::string_view expression, const Lookup& lookup, Arithmetic arithmetic) {
-    if (expression.size() > max_length)
-        return bad_input(fmt("The expression is longer than the limit of {} characters. Name its parts in [values].",
-                             format_number(max_length)));
-    if (expression.contains("//") || expression.contains("/*"))
-        return bad_input(fmt("'{}' is not an expression. For division write one '/'.", expression));
     if (const auto whole = to_integer<std::int64_t>(trim(expression))) return static_cast<double>(*whole);
-    SPILLWAY_LET(text, translate(expression, lookup, arithmetic));
+    SPILLWAY_LET(
+        text,
+        translate(expression, [&](const std::string& name) { return lookup(name).transform(as_literal); }, arithmetic));
     try {
         mu::Parser parser;
         add_functions(parser);
@@ -118,8 +150,7 @@ Result<double> evaluate(std::string_view expression, const Lookup& lookup, Arith
             return bad_input(fmt("'{}' has no finite value. Does it divide by zero?", expression));
         return value;
     } catch (const mu::ParserError&) {
-        return bad_input(
-            fmt("'{}' is not an expression. Check its operators, brackets and function names.", expression));
+        return not_an_expression(expression);
     }
 }
 
@@ -142,9 +173,7 @@ struct Scope::Evaluation {
         if (expression == expressions.end()) {
             if (name == "multiprocessors") return bad_input("'multiprocessors' has a value only where there is a GPU.");
             const auto keys = std::views::keys(expressions);
-            const auto similar = name.size() > 2 ? nearest(name, {keys.begin(), keys.end()}) : std::nullopt;
-            return bad_input(fmt("'{}' is not defined. {}", name,
-                                 similar ? fmt("Did you mean '{}'?", *similar) : "Add it to [values]."));
+            return not_defined(name, {keys.begin(), keys.end()}, "Add it to [values].");
         }
         const auto [known, is_new] = values.try_emplace(name);
         if (known->second) return *known->second;
@@ -184,6 +213,39 @@ Result<long double> Scope::evaluate_whole(std::string_view expression) const {
             fmt("'{}' cannot be worked out exactly, as it has whole numbers past 2^53. Write its value as one number.",
                 expression));
     return std::floor(value);
+}
+
+double number_for_word(std::string_view word) {
+    return static_cast<double>((hash_of(word) >> 14U) | (std::uint64_t{1} << 50U));
+}
+
+Result<Formula> Scope::compile(std::string_view expression, std::span<const FormulaVariable> variables) const {
+    Formula formula;
+    int names_left = 1000;
+    const std::function<Result<std::string>(const std::string&)> text_for =
+        [&](const std::string& name) -> Result<std::string> {
+        if (const auto found = std::ranges::find(variables, name, &FormulaVariable::name); found != variables.end())
+            return fmt("v{}", formula.variables.emplace_back(found - variables.begin()));
+        if (--names_left < 0) return bad_input(fmt("'{}' is defined in terms of itself, or of too many names.", name));
+        if (has(name)) return translate(expressions_.at(name), text_for, Arithmetic::as_in_c);
+        std::vector<std::string> known;
+        for (const FormulaVariable& variable : variables) known.push_back(variable.name);
+        std::ranges::copy(std::views::keys(expressions_), std::back_inserter(known));
+        return not_defined(name, known, "Vary it, define it, or add it to [values].");
+    };
+    SPILLWAY_LET(text, translate(expression, text_for, Arithmetic::as_in_c));
+    try {
+        const auto parser = std::make_shared<mu::Parser>();
+        add_functions(*parser);
+        for (const std::size_t index : formula.variables) parser->DefineVar(fmt("v{}", index), variables[index].value);
+        parser->SetExpr(text);
+        parser->Eval();
+        if (parser->GetNumResults() != 1) return not_an_expression(expression);
+        formula.evaluate = [parser] { return parser->Eval(); };
+        return formula;
+    } catch (const mu::ParserError&) {
+        return not_an_expression(expression);
+    }
 }
 
 }  // namespace spillway

@@ -20,11 +20,10 @@ std::string body_of(const Subject& subject) {
     return {};
 }
 
-/// Lets the body's expressions use the numbers that a template was instantiated with.
-void define_template_arguments(const Subject& subject, Scope& scope) {
-    const std::string& name = subject.kernel.name;
-    const auto text = std::ranges::find(subject.outline.kernels, without_template_arguments(name), &KernelText::name);
-    if (text == subject.outline.kernels.end() || !name.ends_with('>')) return;
+/// Lets expressions use the numbers that a template was instantiated with.
+void define_template_arguments(const Outline& outline, const std::string& name, Scope& scope) {
+    const auto text = std::ranges::find(outline.kernels, without_template_arguments(name), &KernelText::name);
+    if (text == outline.kernels.end() || !name.ends_with('>')) return;
     const auto parameters = split_list(text->template_parameters);
     const auto arguments = split_list(after(std::string_view(name).substr(0, name.size() - 1), "<"));
     for (std::size_t i = 0; i < std::min(parameters.size(), arguments.size()); ++i) {
@@ -41,7 +40,6 @@ public:
           entry_(subject.kernel.entry),
           scope_(std::move(scope)),
           code_(body_of(subject), scope_) {
-        define_template_arguments(subject, scope_);
         drop_library_axes("threadIdx", entry_.thread_axes);
         drop_library_axes("blockIdx", entry_.block_axes);
     }
@@ -359,17 +357,22 @@ bool add_guesses(Settings& settings, const Subject& subject, Scope scope, const 
     return Guesser(settings, subject, std::move(scope)).run(block, halvings);
 }
 
-Scope constants_of(const Subject& subject) {
+Scope constants_in(const Outline& outline, const std::string& kernel) {
     Scope scope;
-    for (const Constant& constant : subject.outline.constants)
+    for (const Constant& constant : outline.constants)
         if (!constant.expression.contains('^')) scope.define(constant.name, constant.expression);
+    define_template_arguments(outline, kernel, scope);
+    return scope;
+}
+
+Scope constants_of(const Subject& subject) {
+    Scope scope = constants_in(subject.outline, subject.kernel.name);
     for (const Define& define : subject.build.options.defines) scope.define(define.name, define.value);
     return scope;
 }
 
 bool grid_follows_block(const Subject& subject, int axis) {
-    Scope scope = constants_of(subject);
-    define_template_arguments(subject, scope);
+    const Scope scope = constants_of(subject);
     const Indexing code(body_of(subject), scope);
     const auto narrow = code.stride(axis, {32, 32, 32}, 1e9);
     const auto wide = code.stride(axis, {64, 64, 64}, 1e9);

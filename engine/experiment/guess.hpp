@@ -10,7 +10,10 @@ namespace spillway {
 bool add_guesses(Settings& settings, const Subject& subject, Scope scope, const std::optional<Dim3>& block,
                  int halvings);
 
-/// The source's constants, and the defines over them.
+/// The source's constants, and over them the template arguments in the kernel's name.
+[[nodiscard]] Scope constants_in(const Outline& outline, const std::string& kernel);
+
+/// The same, and the defines over those.
 [[nodiscard]] Scope constants_of(const Subject& subject);
 
 /// Whether a block twice as long on that axis seems to cover twice as much of the problem.

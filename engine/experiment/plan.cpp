@@ -26,17 +26,7 @@ Scope make_scope(const Settings& settings, const Subject& subject) {
     Scope scope = constants_of(subject);
     if (subject.multiprocessors && !scope.has("multiprocessors"))
         scope.define("multiprocessors", std::to_string(*subject.multiprocessors));
-    const auto define_table = [&](std::string_view prefix) {
-        for (const auto& [key, setting] : settings) {
-            const std::string name(after(key, prefix));
-            if (key.starts_with(prefix) && is_identifier(name) && setting.items.size() == 1 && setting.items[0] != name)
-                scope.define(name, setting.items[0]);
-        }
-    };
-    define_table("variables.");
-    define_table("args.");
-    for (const Define& define : subject.build.options.defines) scope.define(define.name, define.value);
-    define_table("values.");
+    define_settings(scope, settings, subject.build.options.defines);
     return scope;
 }
 
@@ -246,6 +236,20 @@ bool fits(const Planning& planning, std::optional<std::uint64_t> free_bytes) {
 }
 
 }  // namespace
+
+void define_settings(Scope& scope, const Settings& settings, const std::vector<Define>& defines) {
+    const auto define_table = [&](std::string_view prefix) {
+        for (const auto& [key, setting] : settings) {
+            const std::string name(after(key, prefix));
+            if (key.starts_with(prefix) && is_identifier(name) && setting.items.size() == 1 && setting.items[0] != name)
+                scope.define(name, setting.items[0]);
+        }
+    };
+    define_table("variables.");
+    define_table("args.");
+    for (const Define& define : defines) scope.define(define.name, define.value);
+    define_table("values.");
+}
 
 const Signature* Subject::signature() const {
     if (interface == nullptr) return nullptr;

@@ -47,6 +47,9 @@ struct Planning {
     Result<LaunchPlan> plan;
 };
 
+/// Adds, the weakest first: scalar variables and arguments, the defines, and [values].
+void define_settings(Scope& scope, const Settings& settings, const std::vector<Define>& defines);
+
 /// Evaluates the experiment for one kernel, and guesses what it leaves out.
 [[nodiscard]] Planning plan_launch(const Experiment& experiment, const Subject& subject);
 

@@ -45,4 +45,22 @@ std::string label_of(const Configuration& configuration) {
                   ", ");
 }
 
+std::optional<std::size_t> block_axis_index(std::string_view name) {
+    const std::size_t index =
+        name.size() == 7 && name.starts_with("block_") ? std::string_view("xyz").find(name.back()) : 3;
+    return index < 3 ? std::optional(index) : std::nullopt;
+}
+
+std::vector<AxisChoice> parameters_of(const Configuration& configuration) {
+    std::vector<AxisChoice> all;
+    if (!configuration.variant.empty()) all.push_back({"variant", configuration.variant});
+    for (const auto& [name, value] : configuration.defines) all.push_back({name, value});
+    std::ranges::copy(configuration.choices, std::back_inserter(all));
+    if (const auto& block = configuration.block)
+        for (const auto& [name, size] : {std::pair{"block_x", block->x}, {"block_y", block->y}, {"block_z", block->z}})
+            all.push_back({name, std::to_string(size)});
+    all.push_back({"cap", to_string(configuration.cap)});
+    return all;
+}
+
 }  // namespace spillway

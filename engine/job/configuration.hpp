@@ -46,4 +46,10 @@ struct Configuration {
 /// "cap 96", "no cap", "tiled, block 128, cap 96, 28 KiB unused".
 [[nodiscard]] std::string label_of(const Configuration& configuration);
 
+/// 0 for "block_x", 1 for "block_y", 2 for "block_z".
+[[nodiscard]] std::optional<std::size_t> block_axis_index(std::string_view name);
+
+/// What it has chosen, by the names that restrictions use: the variant, each define, the block's sizes and the cap.
+[[nodiscard]] std::vector<AxisChoice> parameters_of(const Configuration& configuration);
+
 }  // namespace spillway

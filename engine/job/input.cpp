@@ -1,6 +1,7 @@
 #include "engine/job/input.hpp"
 
 #include "engine/base/text.hpp"
+#include "engine/experiment/t1.hpp"
 #include "engine/source/text_file.hpp"
 
 namespace spillway {
@@ -12,6 +13,7 @@ constexpr std::string_view experiment_ending = ".spillway.toml";
 
 InputKind kind_of_input(const fs::path& path) {
     if (path.native().ends_with(experiment_ending)) return InputKind::experiment;
+    if (is_t1_file(path)) return InputKind::tuning_description;
     return lower_case(path.extension().string()) == ".json" ? InputKind::results : InputKind::source;
 }
 
@@ -31,6 +33,10 @@ Result<> check_not_capture(const fs::path& path) {
 
 Result<Input> read_input(const fs::path& path, const fs::path& experiment) {
     SPILLWAY_TRY(check_not_capture(path));
+    if (kind_of_input(path) == InputKind::tuning_description) {
+        SPILLWAY_LET(described, read_t1(path));
+        return Input{described.source, described.experiment, described.notes};
+    }
     SPILLWAY_LET(file, read_text_file(file_to_open(path)));
     Input input{{fs::absolute(file_to_open(path)).lexically_normal(), std::move(file.text)}};
     input.experiment.path = experiment.empty() ? experiment_path(input.source.path) : experiment;

@@ -6,7 +6,7 @@
 namespace spillway {
 
 /// What a path that the user names stands for.
-enum class InputKind { source, experiment, results };
+enum class InputKind { source, experiment, results, tuning_description };
 
 [[nodiscard]] InputKind kind_of_input(const fs::path& path);
 
@@ -20,6 +20,7 @@ enum class InputKind { source, experiment, results };
 struct Input {
     Source source;
     Experiment experiment;
+    std::vector<std::string> notes;  // on what a tuning description has that was left out
 };
 
 /// With no `experiment` named, it is the one beside the source, if that exists.

@@ -8,6 +8,7 @@
 #include "engine/compile/flags.hpp"
 #include "engine/experiment/captured_launch.hpp"
 #include "engine/experiment/compile_table.hpp"
+#include "engine/experiment/guess.hpp"
 #include "engine/experiment/variants.hpp"
 #include "engine/source/kernel_name.hpp"
 #include "engine/worker/compile_pool.hpp"
@@ -30,6 +31,64 @@ Result<> apply_settings(Job& job, const Settings& own) {
     for (const auto& [key, setting] : own) job.experiment.settings[key] = setting;
     if (own.contains("kernel")) job.kernel = job.experiment.text_of("kernel");
     return check_options(job.options);
+}
+
+/// The arguments between the brackets of "k<a, pair<b, c>>".
+std::vector<std::string> template_arguments(std::string_view list) {
+    std::vector<std::string> arguments;
+    for (const std::string& part : split_list(list)) {
+        const bool continues =
+            !arguments.empty() && std::ranges::count(arguments.back(), '<') > std::ranges::count(arguments.back(), '>');
+        if (continues)
+            arguments.back() += ", " + part;
+        else
+            arguments.push_back(part);
+    }
+    return arguments;
+}
+
+/// A varied name that is one of the kernel's template parameters goes into its instance, and not to the preprocessor.
+/// Expressions see it all the same. Gives the others.
+std::vector<Define> vary_template_arguments(Job& job, std::vector<Define> varied) {
+    const std::string instance = without_parameters(job.kernel);
+    if (!instance.ends_with('>')) return varied;
+    const std::string name = without_template_arguments(instance);
+    const Outline outline = outline_of(job.source, job.options.include_folders);
+    const auto text = std::ranges::find_if(
+        outline.kernels, [&](const KernelText& each) { return ("::" + each.name).ends_with("::" + name); });
+    if (text == outline.kernels.end()) return varied;
+    const auto parameters = template_arguments(text->template_parameters);
+    auto arguments = template_arguments(after(std::string_view(instance).substr(0, instance.size() - 1), "<"));
+    const std::size_t varied_before = varied.size();
+    for (std::size_t i = 0; i < std::min(parameters.size(), arguments.size()); ++i) {
+        const auto declarator = trim(before(parameters[i], "="));
+        const auto own = std::ranges::find(varied, declarator.substr(declarator.rfind(' ') + 1), &Define::name);
+        if (own == varied.end()) continue;
+        arguments[i] = own->value;
+        varied.erase(own);
+    }
+    if (varied.size() < varied_before) job.kernel = fmt("{}<{}>", name, join(arguments, ", "));
+    return varied;
+}
+
+Result<CompileOptions> with_block_in_defines(const Job& job) {
+    CompileOptions options = job.options;
+    if (!defines_see_block(job)) return options;
+    const auto block = block_of(job);
+    if (!block)
+        return bad_input("A define uses the block's size, so launch.block must give that, without using the define.");
+    for (Define& macro : options.defines) {
+        std::string value;
+        const char* copied = macro.value.data();
+        for (const Token& token : tokenize(macro.value))
+            if (const auto axis = block_axis_index(token.text)) {
+                value.append(copied, token.text.data()) +=
+                    std::to_string(std::array{block->x, block->y, block->z}.at(*axis));
+                copied = token.text.data() + token.text.size();
+            }
+        macro.value = value + copied;
+    }
+    return options;
 }
 
 }  // namespace
@@ -55,7 +114,9 @@ Result<Job> with_configuration(Job job, const Configuration& configuration) {
                  edit_kernel(std::move(job.source), job.options.include_folders, job.kernel, configuration.edit));
     job.source = std::move(source);
     job.options.cap = configuration.cap;
-    for (const Define& macro : configuration.defines) define(job.options, macro);
+    for (const Define& macro :
+         configuration.defines.empty() ? configuration.defines : vary_template_arguments(job, configuration.defines))
+        define(job.options, macro);
     for (const AxisChoice& choice : configuration.choices) {
         SPILLWAY_LET(settings, settings_for(choice));
         SPILLWAY_TRY(apply_settings(job, settings));
@@ -65,6 +126,38 @@ Result<Job> with_configuration(Job job, const Configuration& configuration) {
     return job;
 }
 
+Scope scope_of(const Job& job) {
+    Scope scope = constants_in(outline_of(job.source, job.options.include_folders), job.kernel);
+    define_settings(scope, job.experiment.settings, job.options.defines);
+    const Settings& settings = job.experiment.settings;
+    std::optional<Dim3> block = job.experiment.overrides.block;
+    if (!block && !settings.contains("launch.block") && settings.contains("capture"))
+        if (const auto capture = read_capture(capture_path(job.experiment))) block = capture->config.block;
+    std::vector<std::string> sizes =
+        settings.contains("launch.block") ? settings.at("launch.block").items : std::vector<std::string>();
+    if (block) sizes = {std::to_string(block->x), std::to_string(block->y), std::to_string(block->z)};
+    for (std::size_t axis = 0; axis < 3 && !sizes.empty(); ++axis)
+        scope.define(fmt("block_{}", "xyz"[axis]), axis < sizes.size() ? sizes[axis] : "1");
+    return scope;
+}
+
+std::optional<Dim3> block_of(const Job& job) {
+    if (job.experiment.overrides.block) return job.experiment.overrides.block;
+    const Scope scope = scope_of(job);
+    const auto size = [&](const char* name) {
+        return static_cast<std::uint32_t>(std::clamp(scope.evaluate(name).value_or(0), 0.0, 1e6));
+    };
+    const Dim3 block{size("block_x"), size("block_y"), size("block_z")};
+    return block.volume() > 0 ? std::optional(block) : std::nullopt;
+}
+
+bool defines_see_block(const Job& job) {
+    return std::ranges::any_of(job.options.defines, [](const Define& macro) {
+        return std::ranges::any_of(tokenize(macro.value),
+                                   [](const Token& token) { return block_axis_index(token.text).has_value(); });
+    });
+}
+
 Job as_built(Job job) {
     job.options.cap = built_cap(job.options);
     return job;
@@ -72,11 +165,11 @@ Job as_built(Job job) {
 
 Result<Build> compile_job(CompilePool& pool, const Job& job, const std::stop_token& stop,
                           const std::function<void(const Build&)>& on_first_failure) {
-    SPILLWAY_LET(build, pool.compile(job.source, job.options, stop, on_first_failure));
+    SPILLWAY_LET(options, with_block_in_defines(job));
+    SPILLWAY_LET(build, pool.compile(job.source, options, stop, on_first_failure));
     // The file's own instances come first: a demangled name is not always valid C++.
     const bool names_an_instance = without_parameters(job.kernel).ends_with('>');
     if (!build.succeeded || !names_an_instance || find_kernel(build, job.kernel)) return std::move(build);
-    CompileOptions options = job.options;
     options.compiler = build.compiler;
     options.instance = job.kernel;
     return pool.compile(job.source, options, stop);

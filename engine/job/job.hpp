@@ -5,6 +5,7 @@
 #include <stop_token>
 
 #include "engine/compile/build.hpp"
+#include "engine/experiment/expression.hpp"
 #include "engine/experiment/plan.hpp"
 #include "engine/job/configuration.hpp"
 
@@ -26,6 +27,16 @@ struct Job {
 
 /// The job of one point: its variant's settings go over the file's, and the rest of the configuration over those.
 [[nodiscard]] Result<Job> with_configuration(Job job, const Configuration& configuration);
+
+/// The names that have a value before anything is compiled: the source's constants, scalar arguments, defines, [values]
+/// and the block's sizes.
+[[nodiscard]] Scope scope_of(const Job& job);
+
+/// None where only a guess could tell.
+[[nodiscard]] std::optional<Dim3> block_of(const Job& job);
+
+/// Whether a define's value has block_x, block_y or block_z in it, so that each block is another build.
+[[nodiscard]] bool defines_see_block(const Job& job);
 
 /// With the cap that its flags set, or with none.
 [[nodiscard]] Job as_built(Job job);

@@ -191,6 +191,20 @@ Table exact_points_table(const Results& results) {
     return table;
 }
 
+Table effects_table(const std::vector<ParameterEffect>& effects) {
+    Table table{
+        {{"parameter"},
+         {"importance", "Its share of the change in speed near the fastest points, as the search's model estimates it"},
+         {"best value"},
+         {"next value tried is slower by", "How much slower the fastest point that was tried with another value is"}}};
+    for (const auto& [name, share, best_value, loss] : effects)
+        table.rows.push_back({{{name},
+                               {fmt("{:.0f}%", 100 * share), share, share},
+                               {best_value, number_in(best_value)},
+                               percent_cell(loss)}});
+    return table;
+}
+
 Table spills_table(const SpillMap& map, const Results& results) {
     Table table{
         {{.name = "line", .placeholder = "?"},

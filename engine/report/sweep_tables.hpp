@@ -4,6 +4,7 @@
 #include "engine/report/table.hpp"
 #include "engine/results/results.hpp"
 #include "engine/results/spill_map.hpp"
+#include "engine/sweep/parameters.hpp"
 
 namespace spillway {
 
@@ -16,6 +17,8 @@ enum class PointsLayout {
 
 /// The points with unrounded figures, under the names that the results file has for them.
 [[nodiscard]] Table exact_points_table(const Results& results);
+
+[[nodiscard]] Table effects_table(const std::vector<ParameterEffect>& effects);
 
 [[nodiscard]] Table spills_table(const SpillMap& map, const Results& results);
 

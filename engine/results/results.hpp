@@ -4,6 +4,7 @@
 
 #include "engine/device/gpu.hpp"
 #include "engine/experiment/plan.hpp"
+#include "engine/job/axes_text.hpp"
 #include "engine/job/header_hashes.hpp"
 #include "engine/job/job.hpp"
 #include "engine/listing/local_memory.hpp"
@@ -46,9 +47,19 @@ struct Point {
     bool flops_are_counted = false;  // those of `work`, since none are declared
     bool is_apart = false;           // it computes something else than the first variant
     std::optional<HardwareCounts> hardware;
-    bool overrides_attribute = false;    // its cap was put over __launch_bounds__ or __maxnreg__
-    StoredHash code_hash;                // equal for builds that run alike
-    std::shared_ptr<const Build> build;  // not in a results file
+    bool overrides_attribute = false;     // its cap was put over __launch_bounds__ or __maxnreg__
+    StoredHash code_hash;                 // equal for builds that run alike
+    std::shared_ptr<const Build> build;   // not in a results file
+    std::optional<double> tried_after_s;  // from the start of a search
+};
+
+/// All that could have been tried.
+struct SpaceSummary {
+    double size = 0;
+    std::size_t allowed = 0;
+    bool is_searched = false;     // the points are those that a search chose, in the order that it tried them
+    AxesText typed;               // for resuming a search
+    std::size_t most_points = 0;  // that its budget allows; 0 for a budget of time. Not in a results file
 };
 
 /// A capture's own cubin, launched again.
@@ -81,6 +92,9 @@ struct Results {
     std::optional<double> timer_floor_ms;  // what the timer reads for a kernel that does nothing
     HeaderHashes headers;
     std::optional<ReplayedCapture> capture;
+    std::optional<SpaceSummary> space;  // none where the points are all that there is
+
+    [[nodiscard]] bool is_search() const { return space && space->is_searched; }
 };
 
 /// Where the launch's data and sizes came from.

@@ -4,7 +4,8 @@ namespace spillway {
 
 void apply_change(Results& results, const ResultsChange& change) {
     if (change.whole) results = *change.whole;
-    for (const auto& [index, point] : change.points) results.points.at(index) = point;
+    for (const auto& [index, point] : change.points)
+        (index == results.points.size() ? results.points.emplace_back() : results.points.at(index)) = point;
     if (change.default_point) results.default_point = change.default_point;
     results.remarks.insert(results.remarks.end(), change.new_remarks.begin(), change.new_remarks.end());
     if (change.printed) results.printed = *change.printed;

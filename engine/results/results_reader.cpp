@@ -152,7 +152,8 @@ Point read_point(const Json& object, std::size_t point_count) {
                 }),
                 .flops_are_counted = maybe<bool>(object, "flops_are_counted").value_or(false),
                 .is_apart = maybe<bool>(object, "apart").value_or(false),
-                .code_hash = {maybe<std::string>(object, "code_hash").value_or("")}};
+                .code_hash = {maybe<std::string>(object, "code_hash").value_or("")},
+                .tried_after_s = maybe<double>(object, "tried_after_s")};
     // The first release had only the note.
     point.overrides_attribute = maybe<bool>(object, "overrides_attribute")
                                     .value_or(std::ranges::any_of(point.notes, [](const std::string& note) {
@@ -187,6 +188,22 @@ Result<CompileOptions> read_options(const Json& root) {
     options.link_commands = maybe<Json>(object, "link_with").transform(read_path).value_or("");
     SPILLWAY_TRY(check_options(options));
     return options;
+}
+
+SpaceSummary read_space(const Json& object) {
+    SpaceSummary space{object.at("size"), object.at("allowed")};
+    const Json& search = object.at("search");
+    space.is_searched = !search.is_null();
+    if (space.is_searched)
+        space.typed = {.caps = search.at("caps"),
+                       .vary = search.at("vary"),
+                       .variants = maybe<std::vector<std::string>>(search, "variants"),
+                       .blocks = search.at("blocks"),
+                       .lists = search.at("axes"),
+                       .restrictions = search.at("where"),
+                       .budget = search.at("budget"),
+                       .seed = search.at("seed")};
+    return space;
 }
 
 Gpu read_gpu(const Json& object) {
@@ -258,6 +275,7 @@ Result<Results> read_root(const Json& root) {
         results.headers[read_path(header.at("path"))] = {header.at("hash")};
     results.default_point = read_default_point(root, results.points);
     results.timer_floor_ms = maybe<double>(timing, "floor_ms");
+    results.space = maybe<Json>(root, "space").transform(read_space);
     results.capture = maybe<Json>(root, "capture").transform(read_replay);
     results.ceilings = maybe<Json>(root, "ceilings").transform(read_ceilings);
     return results;

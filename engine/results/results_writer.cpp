@@ -50,6 +50,32 @@ Json source_json(const Source& source) {
     return object;
 }
 
+Json space_json(const Results& results) {
+    const auto count = [&](const auto& test) {
+        return std::ranges::count_if(
+            results.points, [&](const Point& point) { return point.configuration.padding_bytes == 0 && test(point); });
+    };
+    const auto listed = count([](const Point&) { return true; });
+    const SpaceSummary space =
+        results.space.value_or(SpaceSummary{static_cast<double>(listed), static_cast<std::size_t>(listed)});
+    const AxesText& typed = space.typed;
+    const auto is_tried = [&](const Point& point) {
+        return space.is_searched || point.status != Status::not_launched || (!results.gpu && point.resources);
+    };
+    return {{"size", static_cast<std::uint64_t>(space.size)},
+            {"allowed", space.allowed},
+            {"tried", count(is_tried)},
+            {"search", !space.is_searched ? Json()
+                                          : Json{{"caps", typed.caps},
+                                                 {"vary", typed.vary},
+                                                 {"variants", or_null(typed.variants)},
+                                                 {"blocks", typed.blocks},
+                                                 {"axes", typed.lists},
+                                                 {"where", typed.restrictions},
+                                                 {"budget", typed.budget},
+                                                 {"seed", typed.seed}}}};
+}
+
 Json gpu_json(const Gpu& gpu) {
     return {{"name", gpu.name},
             {"capability", gpu.capability},
@@ -76,7 +102,8 @@ Json point_json(const Point& point) {
                 {"spills_to_shared", configuration.edit.spills_to_shared},
                 {"overrides_attribute", point.overrides_attribute},
                 {"axes", Json::object()},
-                {"apart", point.is_apart}};
+                {"apart", point.is_apart},
+                {"tried_after_s", or_null(point.tried_after_s)}};
     for (const auto& [axis, value] : configuration.choices) object["axes"][axis] = value;
     add_resources(object, point.resources);
     add_occupancy(object, point.occupancy);
@@ -146,6 +173,7 @@ std::string to_json(const Results& results) {
                       {"verdict", or_null(verdict_on(results).transform(verdict_json))},
                       {"cancelled", results.cancelled},
                       {"why_not_launched", text_or_null(results.why_not_launched)},
+                      {"space", space_json(results)},
                       {"workload", workload_names[workload_of(results)]},
                       {"capture", results.capture ? replay_json(*results.capture) : Json()},
                       {"guesses", results.guesses},

@@ -132,7 +132,12 @@ std::optional<Verdict> verdict_on(const Results& results) {
 std::string summary_of(const Results& results) {
     const auto verdict = verdict_on(results);
     if (!verdict) return why_no_verdict(results);
-    if (verdict->leave_as_it_is) return leave_it(results, *verdict);
+    const std::string caveat = results.is_search() && results.points.size() < results.space->allowed
+                                   ? fmt(" That is the best found in {} of {} points; there may be better.",
+                                         format_number(static_cast<double>(results.points.size())),
+                                         format_number(static_cast<double>(results.space->allowed)))
+                                   : "";
+    if (verdict->leave_as_it_is) return leave_it(results, *verdict) + caveat;
     const Point& best = results.points[verdict->best];
     std::string text = fmt("Fastest: {}, at {}", name_of(best), speed_of(results, best));
     if (verdict->gain) {
@@ -145,7 +150,7 @@ std::string summary_of(const Results& results) {
     }
     text += ties_clause(results, *verdict);
     if (const auto reason = verdict->occupancy_is_reason) text += reason_clause(*reason, best, *results.default_point);
-    return text + ".";
+    return text + "." + caveat;
 }
 
 std::string occupancy_alone(const Results& results) {
@@ -191,7 +196,8 @@ std::string occupancy_alone(const Results& results) {
 std::string basis_of(const Results& results) {
     std::vector<std::string> sentences;
     if (rate_of(results) == Measure::gflops && std::ranges::any_of(results.points, &Point::flops_are_counted))
-        sentences.emplace_back("FLOP are counted once, for all the caps.");
+        sentences.emplace_back(results.is_search() ? "FLOP are counted once, for all the points."
+                                                   : "FLOP are counted once, for all the caps.");
     if (deciding_measure(results) != rate_of(results))
         sentences.emplace_back("The variants do different amounts of arithmetic, so time decides which is fastest.");
     if (std::ranges::any_of(results.points, &Point::is_apart))

@@ -9,6 +9,7 @@
 #include "engine/experiment/form.hpp"
 #include "engine/experiment/plan.hpp"
 #include "engine/experiment/variants.hpp"
+#include "engine/search/space.hpp"
 
 namespace spillway {
 namespace {
@@ -69,6 +70,70 @@ std::string typed_or_from_file(const std::string& typed, const Experiment& exper
     return trim(typed).empty() ? experiment.text_of("sweep." + name) : typed;
 }
 
+/// Those that are typed take the place of the file's of the same name.
+Result<std::vector<Axis>> parse_variations(const AxesText& text, const Experiment& experiment) {
+    std::vector<Axis> axes;
+    for (const std::string& each : text.vary) {
+        if (trim(each).empty()) continue;
+        SPILLWAY_LET(axis, parse_variation(each));
+        if (std::ranges::contains(axes, axis.name, &Axis::name))
+            return bad_input(fmt("{} is varied twice. Give all its values in one list.", axis.name));
+        axes.push_back(axis);
+    }
+    std::multimap<int, std::string> by_line;
+    for (const auto& [key, setting] : experiment.settings)
+        if (const auto name = after(key, "sweep.vary.");
+            key.starts_with("sweep.vary.") && !std::ranges::contains(axes, name, &Axis::name))
+            by_line.emplace(setting.line, fmt("{}={}", name, join(setting.items, ",")));
+    for (const auto& [line, each] : by_line) {
+        SPILLWAY_LET(axis, parse_variation(each));
+        axes.push_back(axis);
+    }
+    return axes;
+}
+
+Result<> parse_block_sizes(const AxesText& text, const Experiment& experiment, SweepAxes& axes) {
+    SPILLWAY_LET(varied, parse_variations(text, experiment));
+    for (const Axis& axis : varied) {
+        const auto index = block_axis_index(axis.name);
+        if (index && !axes.blocks.empty())
+            return bad_input(fmt("{} is varied, and blocks are listed too. Do one or the other.", axis.name));
+        for (const AxisValue& value : index ? axis.values : std::vector<AxisValue>()) {
+            const auto size = to_integer<std::uint32_t>(std::get<std::string>(value));
+            if (size < 1U || size > 1024U) return bad_input(fmt("{} takes whole numbers from 1 to 1024.", axis.name));
+            axes.block_sizes.at(*index).push_back(*size);
+        }
+    }
+    return {};
+}
+
+Result<Budget> parse_budget(std::string_view text) {
+    if (const auto points = to_integer<std::size_t>(text); points > 0U)
+        return *points <= max_points ? Result<Budget>({points}) : too_many_points();
+    for (const auto& [unit, seconds] : {std::pair{"s", 1}, {"min", 60}, {"m", 60}, {"h", 3600}}) {
+        const auto amount = text.ends_with(unit) ? number_in(std::string(trim(before(text, unit)))) : std::nullopt;
+        if (amount > 0 && *amount * seconds <= 1e6) return Budget{.seconds = *amount * seconds};
+    }
+    return bad_input(
+        fmt("'{}' is not a budget. Write a number of points, such as 100, or a time, such as 30s or 5min.", text));
+}
+
+Result<> parse_search(const AxesText& text, const Experiment& experiment, SweepAxes& axes) {
+    if (const auto own = experiment.settings.find("sweep.restrictions"); own != experiment.settings.end())
+        axes.restrictions = own->second.items;
+    std::ranges::copy(text.restrictions, std::back_inserter(axes.restrictions));
+    std::erase_if(axes.restrictions, [](const std::string& each) { return trim(each).empty(); });
+    if (const std::string typed = typed_or_from_file(text.budget, experiment, "budget"); !typed.empty()) {
+        SPILLWAY_LET(budget, parse_budget(trim(typed)));
+        axes.budget = budget;
+    }
+    const std::string typed = typed_or_from_file(text.seed, experiment, "seed");
+    const auto seed = typed.empty() ? axes.seed : to_integer<std::uint64_t>(trim(typed));
+    if (!seed) return bad_input(fmt("'{}' is not a seed. Write a whole number.", typed));
+    axes.seed = *seed;
+    return {};
+}
+
 Result<std::vector<Axis>> parse_program_axes(const AxesText& text, const Experiment& experiment) {
     std::vector<Axis> axes;
     if (text.spills_to_shared) axes.push_back(edit_axis({{.spills_to_shared = true}}));
@@ -77,14 +142,9 @@ Result<std::vector<Axis>> parse_program_axes(const AxesText& text, const Experim
     for (const std::string& name : variants) SPILLWAY_TRY(settings_of_variant(experiment, name));
     axes.push_back(variant_axis(without_repeats(variants)));
 
-    std::set<std::string> varied;
-    for (const std::string& each : text.vary) {
-        if (trim(each).empty()) continue;
-        SPILLWAY_LET(axis, parse_variation(each));
-        if (!varied.insert(axis.name).second)
-            return bad_input(fmt("{} is varied twice. Give all its values in one list.", axis.name));
-        axes.push_back(axis);
-    }
+    SPILLWAY_LET(varied, parse_variations(text, experiment));
+    std::ranges::copy_if(varied, std::back_inserter(axes),
+                         [](const Axis& axis) { return !block_axis_index(axis.name); });
     for (const SettingAxis& axis : setting_axes()) {
         const auto typed = text.lists.find(axis.name);
         const std::string listed =
@@ -100,13 +160,30 @@ Result<std::vector<Axis>> parse_program_axes(const AxesText& text, const Experim
 
 }  // namespace
 
+bool SweepAxes::is_restricted() const {
+    return budget || !restrictions.empty() || !std::ranges::all_of(block_sizes, &std::vector<std::uint32_t>::empty);
+}
+
 Result<Axis> parse_variation(std::string_view text) {
     const std::string name(trim(before(text, "=")));
     const std::vector<std::string> values = split_list(after(text, "="));
     if (!is_identifier(name) || values.empty() || std::ranges::contains(values, ""))
         return bad_input(
             fmt("'{}' does not say what to vary. Write a define and its values, such as TILE=8,16,32.", text));
-    return define_axis(name, values);
+    std::vector<std::string> expanded;
+    for (const std::string& value : values) {
+        if (!value.contains(':') || value.find_first_not_of("0123456789: ") != std::string::npos) {
+            expanded.push_back(value);
+            continue;
+        }
+        SPILLWAY_LET(
+            range,
+            parse_range(value, bad_input(fmt("'{}' is not a range. Write FIRST:LAST:STEP, from 1 up.", value)).error(),
+                        1));
+        for (const int number : range) expanded.push_back(std::to_string(number));
+        if (expanded.size() > max_points) return too_many_points();
+    }
+    return define_axis(name, expanded);
 }
 
 Result<std::vector<Dim3>> parse_blocks(std::string_view text) {
@@ -126,13 +203,17 @@ Result<std::vector<Dim3>> parse_blocks(std::string_view text) {
 
 Result<SweepAxes> parse_axes(const AxesText& text, const Experiment& experiment, Cap built_cap) {
     SPILLWAY_LET(programs, parse_program_axes(text, experiment));
-    SweepAxes axes{.programs = programs, .padding = text.padding, .built_cap = built_cap};
+    SweepAxes axes{.programs = programs, .padding = text.padding, .built_cap = built_cap, .typed = text};
     if (const std::string listed = typed_or_from_file(text.blocks, experiment, "blocks"); !listed.empty()) {
         SPILLWAY_LET(blocks, parse_blocks(listed));
         axes.blocks = blocks;
     }
+    SPILLWAY_TRY(parse_block_sizes(text, experiment, axes));
+    SPILLWAY_TRY(parse_search(text, experiment, axes));
     const std::string listed = typed_or_from_file(text.caps, experiment, "caps");
-    SPILLWAY_LET(caps, parse_caps(!listed.empty() ? listed : axes.blocks.empty() ? "auto" : to_string(built_cap)));
+    SPILLWAY_LET(caps, parse_caps(!listed.empty()                                ? listed
+                                  : axes.blocks.empty() && !axes.is_restricted() ? "auto"
+                                                                                 : to_string(built_cap)));
     axes.caps = caps;
 
     Form form(experiment.settings, experiment.path);
@@ -143,6 +224,12 @@ Result<SweepAxes> parse_axes(const AxesText& text, const Experiment& experiment,
 }
 
 Result<std::vector<Configuration>> programs_of(const SweepAxes& axes) {
+    if (axes.allowed) {
+        std::vector<Configuration> programs;
+        for (const Configuration& each : *axes.allowed)
+            if (programs.empty() || programs.back() != each.program()) programs.push_back(each.program());
+        return programs;
+    }
     const double series = size_of(axes.programs) * size_of(std::array{block_axis(axes.blocks)});
     if (series * size_of(std::array{cap_axis(axes.caps.value_or(std::vector<Cap>()))}) > max_points)
         return too_many_points();
@@ -168,7 +255,10 @@ std::vector<std::vector<Configuration>> points_of(const SweepAxes& axes, const C
     std::vector<std::vector<Configuration>> lists(configs.size());
     for (std::size_t i = 0; i < configs.size(); ++i) {
         lists[i] = cross(series.at(i), std::array{cap_axis(caps)});
-        if (!configs[i] || axes.padding == PaddingSweep::off) continue;
+        if (axes.allowed)
+            std::erase_if(lists[i],
+                          [&](const Configuration& each) { return !std::ranges::contains(*axes.allowed, each); });
+        if (!configs[i] || lists[i].empty() || axes.padding == PaddingSweep::off) continue;
         const bool is_usual = will_launch && !axes.caps && axes.blocks.empty() && !configs[i]->cooperative &&
                               program.edit == KernelEdit{} && has_one_occupancy(arch, resources, *configs[i]);
         if (axes.padding == PaddingSweep::on || is_usual)

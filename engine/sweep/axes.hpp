@@ -7,16 +7,18 @@
 
 #include "engine/compile/flags.hpp"
 #include "engine/experiment/experiment.hpp"
+#include "engine/job/axes_text.hpp"
 #include "engine/job/configuration.hpp"
 #include "engine/sweep/axis.hpp"
 #include "engine/sweep/caps.hpp"
 
 namespace spillway {
 
-/// Whether a sweep lowers one build's occupancy step by step.
-enum class PaddingSweep { automatic, on, off };
-inline constexpr auto padding_sweep_names = make_names<PaddingSweep>(
-    {{PaddingSweep::automatic, "auto"}, {PaddingSweep::on, "true"}, {PaddingSweep::off, "false"}});
+/// When a search stops. It has one of the two.
+struct Budget {
+    std::optional<std::size_t> points;
+    std::optional<double> seconds;
+};
 
 /// What a sweep crosses.
 struct SweepAxes {
@@ -24,24 +26,22 @@ struct SweepAxes {
     std::vector<Axis> programs;            // all that changes the source or its options
     std::vector<Dim3> blocks;              // none for the experiment's
     PaddingSweep padding = PaddingSweep::automatic;
-    Cap built_cap;  // the project's own, which is among the automatic ones
+    Cap built_cap;                                          // the project's own, which is among the automatic ones
+    std::array<std::vector<std::uint32_t>, 3> block_sizes;  // block_x, _y and _z, where each is an axis of its own
+    std::vector<std::string> restrictions;
+    std::optional<Budget> budget;
+    std::uint64_t seed = 1;
+    AxesText typed;
+    std::optional<std::vector<Configuration>> allowed;  // by the restrictions, once that has been worked out
+
+    /// Whether it has a budget, a restriction, or an axis for one of the block's sizes.
+    [[nodiscard]] bool is_restricted() const;
 };
 
-/// The same, as the user types it. What is left empty is taken from the experiment file.
-struct AxesText {
-    std::string caps;
-    std::vector<std::string> vary;
-    std::optional<std::vector<std::string>> variants;
-    std::string blocks;
-    PaddingSweep padding = PaddingSweep::automatic;
-    bool spills_to_shared = false;
-    std::map<std::string, std::string> lists;  // by the name of a SettingAxis
-};
-
-/// With blocks and no caps, the blocks are swept alone.
+/// Caps are automatic by default only where there are no blocks, no restrictions and no budget.
 [[nodiscard]] Result<SweepAxes> parse_axes(const AxesText& text, const Experiment& experiment, Cap built_cap = {});
 
-/// Reads "NAME=a,b".
+/// Reads "NAME=a,b", or "NAME=FIRST:LAST:STEP".
 [[nodiscard]] Result<Axis> parse_variation(std::string_view text);
 /// Reads "64,128", "32:256:32", "16x16,32x8" or a mix.
 [[nodiscard]] Result<std::vector<Dim3>> parse_blocks(std::string_view text);

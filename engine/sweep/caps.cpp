@@ -22,7 +22,8 @@ Result<std::vector<Cap>> parse_cap_range(std::string_view text) {
 
 std::unexpected<Error> too_many_points() {
     return bad_input(
-        fmt("That is more than the limit of {} points in a sweep. Use a larger step or fewer values.", max_points));
+        fmt("That is more than the limit of {} points in a sweep. Use fewer values, or search them with a budget.",
+            max_points));
 }
 
 Result<std::vector<int>> parse_range(std::string_view text, const Error& refusal, int usual_step) {

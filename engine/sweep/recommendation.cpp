@@ -41,6 +41,30 @@ std::vector<KernelEdit> edits_to_try(const Results& results, const Point& best) 
     return edits;
 }
 
+/// The points of a search differ in many things at once, and its block or cap would be no use without the rest.
+std::vector<Edit> settings_to_keep(const Results& results, const Point& best, const Job& job) {
+    if (!results.space || results.space->size == static_cast<double>(results.points.size()) ||
+        best.configuration.defines.empty())
+        return {};
+    const Experiment experiment = parse_experiment(results.experiment, {}).value_or(Experiment{});
+    const std::string& variant = best.configuration.variant;
+    Edit defines{variant.empty() ? "compile.defines" : fmt("variants.{}.defines", variant), {}, true};
+    std::vector<Define> kept;
+    for (const std::string& item :
+         experiment.settings.contains(defines.key) ? experiment.settings.at(defines.key).items : defines.items)
+        if (const auto macro = parse_define(item)) kept.push_back(*macro);
+    std::vector<Edit> edits;
+    for (const Define& macro : best.configuration.defines) {
+        if (std::ranges::contains(job.options.defines, macro))
+            set_defines(kept, {macro});
+        else
+            edits = {{deciding_key(experiment, variant, "kernel"), {job.kernel}}};
+    }
+    for (const Define& macro : kept) defines.items.push_back(to_string({macro}));
+    if (!kept.empty()) edits.push_back(defines);
+    return edits;
+}
+
 }  // namespace
 
 std::optional<Recommendation> recommendation_for(const Results& results) {
@@ -66,7 +90,8 @@ std::optional<Recommendation> recommendation_for(const Results& results) {
     return Recommendation{.flags = join(flags, " "),
                           .block = has_own_block(results, best) ? std::nullopt : best.configuration.block,
                           .kernel = job->kernel,
-                          .variant = best.configuration.variant};
+                          .variant = best.configuration.variant,
+                          .settings = settings_to_keep(results, best, *job)};
 }
 
 bool has_edits_to_try(const Results& results) {
@@ -127,9 +152,10 @@ Result<Application> application_of(const Recommendation& recommendation, const R
         SPILLWAY_LET(text, edit_kernel(old, recommendation.kernel, best->edit));
         application.file = {header.empty() ? source.path : header, std::move(text)};
     }
+    application.settings = recommendation.settings;
     if (recommendation.block)
-        application.block = Edit{deciding_key(experiment, recommendation.variant, "launch.block"),
-                                 split_list(replace_all(to_string(*recommendation.block), "x", ",")), true};
+        application.settings.push_back({deciding_key(experiment, recommendation.variant, "launch.block"),
+                                        split_list(replace_all(to_string(*recommendation.block), "x", ",")), true});
     return application;
 }
 
@@ -151,8 +177,8 @@ Result<std::vector<std::string>> apply_to_files(const Recommendation& recommenda
     // The block goes first: launch bounds without it would leave a kernel that cannot be launched.
     SPILLWAY_LET(application, application_of(recommendation, results, experiment));
     std::vector<std::pair<fs::path, std::string>> files;
-    if (application.block) {
-        SPILLWAY_LET(edited, apply_edit(experiment, *application.block));
+    if (!application.settings.empty()) {
+        SPILLWAY_LET(edited, apply_edits(experiment, application.settings));
         SPILLWAY_LET(bytes, encode_text(edited.text, settings.format));
         files.emplace_back(settings_path, bytes);
     }
@@ -173,6 +199,7 @@ Result<std::vector<std::string>> apply_to_files(const Recommendation& recommenda
 std::string changes_in(const Recommendation& recommendation) {
     std::vector<std::string> parts;
     if (recommendation.best_edit() != nullptr) parts.push_back(to_string(recommendation.best_edit()->edit));
+    for (const Edit& edit : recommendation.settings) parts.push_back(join(edit.items, " "));
     if (recommendation.block) parts.push_back("block " + to_string(*recommendation.block));
     return join(parts, " and ");
 }

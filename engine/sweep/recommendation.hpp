@@ -27,6 +27,7 @@ struct Recommendation {
     std::vector<TriedEdit> edits;  // the fastest first
     std::string problem;           // why there are none
     std::string variant;           // whose block is meant
+    std::vector<Edit> settings;    // a search's defines and template arguments, for the experiment file
 
     /// Null if none pays.
     [[nodiscard]] const TriedEdit* best_edit() const {
@@ -48,7 +49,7 @@ struct Recommendation {
 /// What Apply writes.
 struct Application {
     std::optional<EditedHeader> file;  // the source or a header, with its new text
-    std::optional<Edit> block;         // of the experiment file
+    std::vector<Edit> settings;        // of the experiment file
 };
 
 /// `experiment` is the one that was swept, perhaps laid out anew.

@@ -127,6 +127,11 @@ void record_outcome(Results& results, Point& point, const Outcome& outcome) {
     occupancy->fraction = occupancy->fraction / calculated * occupancy->blocks_per_sm;
 }
 
+void record_replay(Results& results, const LaunchPlan& plan, const Outcome& outcome) {
+    if (outcome.status == Status::ok)
+        results.capture = {*plan.capture, summarize(outcome.samples_ms), outcome.reproduction};
+}
+
 void record_times(Point& point, const Result<Times>& times) {
     point.times = times ? std::optional(*times) : std::nullopt;
     if (times) return;

@@ -31,6 +31,9 @@ void note_code(const Results& results, Point& point, bool has_no_effect);
 
 void record_outcome(Results& results, Point& point, const Outcome& outcome);
 
+/// If that failed, so will the points, and they say why.
+void record_replay(Results& results, const LaunchPlan& plan, const Outcome& outcome);
+
 void record_times(Point& point, const Result<Times>& times);
 
 /// Says so if the point was timed less than a handful of times.

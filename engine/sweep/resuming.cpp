@@ -8,12 +8,15 @@
 namespace spillway {
 
 bool can_resume(const Results& results) {
+    if (results.is_search()) return results.gpu && !results.is_recorded && results.cancelled;
     return results.gpu && !results.is_recorded && !results.points.empty() &&
            (results.cancelled || std::ranges::contains(results.points, Status::not_launched, &Point::status));
 }
 
 Result<SweepRequest> resuming(SweepRequest request, std::shared_ptr<const Results> earlier) {
-    if (!can_resume(*earlier))
+    const std::string budget = request.axes.typed.budget;
+    const bool goes_further = earlier->is_search() && earlier->gpu && !budget.empty();
+    if (!can_resume(*earlier) && !goes_further)
         return bad_input(
             fmt("There is nothing to resume: that sweep {}.", earlier->gpu ? "finished" : "launched nothing"));
     SPILLWAY_LET(gpu, request.gpu);
@@ -34,6 +37,14 @@ Result<SweepRequest> resuming(SweepRequest request, std::shared_ptr<const Result
     for (const Point& point : earlier->points)
         if (const auto& block = point.configuration.block; block && !std::ranges::contains(request.axes.blocks, *block))
             request.axes.blocks.push_back(*block);
+    if (earlier->is_search()) {
+        AxesText text = earlier->space->typed;
+        if (goes_further) text.budget = budget;
+        SPILLWAY_LET(axes, parse_axes(text, experiment, built_cap(earlier->options)));
+        request.axes = std::move(axes);
+        if (kernel_of_variant(experiment, earlier->default_point.value_or(Point{}).configuration.variant).empty())
+            request.job.kernel = earlier->kernel;
+    }
     if (!request.timeout_seconds) request.timeout_seconds = earlier->timing.timeout_seconds;
     request.cache = earlier->timing.cache;
     request.earlier = std::move(earlier);

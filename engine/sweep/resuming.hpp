@@ -8,7 +8,8 @@ namespace spillway {
 [[nodiscard]] bool can_resume(const Results& results);
 
 /// The request that finishes `earlier`: its points, options and timing take the place of the request's own. The
-/// source, the experiment and the kind of GPU must be the same.
+/// source, the experiment and the kind of GPU must be the same. A search that has ended goes on if the
+/// request has a larger budget.
 [[nodiscard]] Result<SweepRequest> resuming(SweepRequest request, std::shared_ptr<const Results> earlier);
 
 /// In place of those that the axes would give.

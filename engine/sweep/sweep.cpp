@@ -18,6 +18,7 @@
 #include "engine/sweep/resuming.hpp"
 #include "engine/sweep/sampling_rounds.hpp"
 #include "engine/sweep/schedule.hpp"
+#include "engine/sweep/search.hpp"
 #include "engine/sweep/work_counter.hpp"
 #include "engine/worker/compile_pool.hpp"
 
@@ -32,7 +33,7 @@ bool can_win(const Point& point) {
 class Sweep {
 public:
     Sweep(CompilePool& pool, Launcher& launcher, const SweepRequest& request, const SweepPlan& sweep_plan,
-          std::stop_token stop, const SweepObserver& observer)
+          const std::optional<SpaceSummary>& space, std::stop_token stop, const SweepObserver& observer)
         : pool_(pool),
           launcher_(launcher),
           request_(request),
@@ -42,6 +43,7 @@ public:
           results_(describe_sweep(request.job, sweep_plan)),
           schedule_(schedule_for(sweep_plan)),
           compiled_(schedule_.points.size()) {
+        results_.space = request.earlier ? request.earlier->space : space;
         if (request.earlier) add_new(results_.remarks, request.earlier->remarks);
         for (const ScheduledPoint& scheduled : scheduled_)
             results_.points.push_back(pending_point(*scheduled.configuration, *scheduled.series, sweep_plan));
@@ -131,12 +133,9 @@ private:
         return best_ms_[{scheduled_[index].reference, work.bytes, work.items}];
     }
 
-    /// If this fails, so will the points, and they say why.
     void replay_original(const LaunchPlan& plan) {
         const Outcome outcome = launcher_.launch(OriginalTrial{plan.timing, plan.tolerance}, stop_);
-        if (outcome.status == Status::ok)
-            change({},
-                   [&] { results_.capture = {*plan.capture, summarize(outcome.samples_ms), outcome.reproduction}; });
+        change({}, [&] { record_replay(results_, plan, outcome); });
     }
 
     Outcome launch(std::size_t index) {
@@ -304,10 +303,9 @@ private:
     std::optional<WorkCounter> counter_;
 };
 
-}  // namespace
-
-Result<Results> run_sweep(CompilePool& pool, Launcher& launcher, const SweepRequest& request,
-                          const std::stop_token& stop, const SweepObserver& observer) {
+Result<Results> sweep_whole(CompilePool& pool, Launcher& launcher, const SweepRequest& request,
+                            const std::optional<SpaceSummary>& space, const std::stop_token& stop,
+                            const SweepObserver& observer) {
     CompilePrefetcher prefetcher(pool, request);
     SPILLWAY_LET(sweep_plan, plan_sweep(pool, launcher, request, stop));
     prefetcher.start_no_more();
@@ -316,7 +314,23 @@ Result<Results> run_sweep(CompilePool& pool, Launcher& launcher, const SweepRequ
         request.earlier && request.earlier->capture && plan != nullptr && plan->capture &&
         plan->capture->id != request.earlier->capture->summary.id)
         return bad_input("The launch has been captured again since that sweep. Sweep again.");
-    return Sweep(pool, launcher, request, sweep_plan, stop, observer).run();
+    return Sweep(pool, launcher, request, sweep_plan, space, stop, observer).run();
+}
+
+}  // namespace
+
+Result<Results> run_sweep(CompilePool& pool, Launcher& launcher, const SweepRequest& request,
+                          const std::stop_token& stop, const SweepObserver& observer) {
+    const bool resumes_search = request.earlier && request.earlier->is_search();
+    if (!resumes_search && (request.earlier || !needs_space(request.axes, request.job)))
+        return sweep_whole(pool, launcher, request, std::nullopt, stop, observer);
+    SPILLWAY_LET(space, build_space(request.axes, request.job));
+    if (resumes_search || is_searched(space, request.axes, request.job))
+        return run_search(pool, launcher, request, space, stop, observer);
+    SweepRequest whole = request;
+    SPILLWAY_LET(axes, restricted(request.axes, space));
+    whole.axes = std::move(axes);
+    return sweep_whole(pool, launcher, whole, SpaceSummary{space.size, space.space.allowed.size()}, stop, observer);
 }
 
 }  // namespace spillway

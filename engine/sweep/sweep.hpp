@@ -19,6 +19,11 @@ struct SweepRequest {
         false;  // only the points asked for are launched: nothing is counted, and the source as written is not added
     bool maps_spills = false;  // at the end, since it takes a disassembly of each build that has a stack frame
     std::shared_ptr<const Results> earlier;  // an unfinished sweep, whose points these are; see resuming.hpp
+
+    void override_timing(Timing& timing) const {
+        timing.timeout_seconds = timeout_seconds.value_or(timing.timeout_seconds);
+        timing.cache = cache.value_or(timing.cache);
+    }
 };
 
 /// Called with each change, one call at a time, from any thread.

@@ -17,22 +17,6 @@
 namespace spillway {
 namespace {
 
-/// A plain #define in the source wins over ours, so the variants would differ in name only.
-Result<> check_defines_hold(const Series& program, const CompileOptions& common) {
-    for (const Define& define : program.job.options.defines) {
-        if (std::ranges::contains(common.defines, define) &&
-            !std::ranges::contains(program.configuration.defines, define))
-            continue;
-        for (const Diagnostic& diagnostic : program.default_build->diagnostics)
-            if (diagnostic.message.contains("redefin") && diagnostic.message.contains(fmt("\"{}\"", define.name)))
-                return bad_input(
-                    fmt("{0}:{1}: this defines {2} again, so it cannot be varied. Put the line between "
-                        "#ifndef {2} and #endif.",
-                        fs::path(diagnostic.file).filename().string(), diagnostic.line.value_or(0), define.name));
-    }
-    return {};
-}
-
 /// Without launch bounds, ptxas would take shared memory for the spills of 1,024 threads.
 Result<> bound_threads(CompilePool& pool, const SweepRequest& request, Configuration& configuration,
                        const std::stop_token& stop) {
@@ -116,8 +100,7 @@ public:
         }
         auto& plan = series.planning->plan;
         if (!plan) return;
-        plan->timing.timeout_seconds = request_.timeout_seconds.value_or(plan->timing.timeout_seconds);
-        plan->timing.cache = request_.cache.value_or(plan->timing.cache);
+        request_.override_timing(plan->timing);
         if (series.configuration.block && target_) refer_to_own_block(*plan);
         if (const LaunchConfig& config = plan->call.config;
             target_ && plan->capture && series.configuration == Configuration{} && !config.blocks_are_clusters &&
@@ -150,7 +133,18 @@ private:
 /// The program with each block.
 Result<std::vector<Series>> series_of(CompilePool& pool, const SweepRequest& request, const Series& program,
                                       const std::optional<Target>& target, const std::stop_token& stop) {
-    const auto& blocks = request.axes.blocks;
+    SweepAxes axes = request.axes;
+    auto& blocks = axes.blocks;
+    if (const Configuration& own = program.configuration; axes.allowed) {  // its edit may have gained launch bounds
+        std::erase_if(*axes.allowed, [&](const Configuration& each) {
+            return each.variant != own.variant || each.defines != own.defines || each.choices != own.choices ||
+                   each.edit.spills_to_shared != own.edit.spills_to_shared;
+        });
+        std::erase_if(blocks, [&](const Dim3& block) {
+            return !std::ranges::contains(*axes.allowed, block, &Configuration::block);
+        });
+        for (Configuration& each : *axes.allowed) each.edit = program.configuration.edit;
+    }
     std::vector<Series> all(std::max<std::size_t>(blocks.size(), 1), program);
     for (std::size_t i = 0; i < blocks.size(); ++i) {
         all[i].configuration.block = blocks[i];
@@ -173,7 +167,7 @@ Result<std::vector<Series>> series_of(CompilePool& pool, const SweepRequest& req
         }
     }
     auto points =
-        points_of(request.axes, program.configuration, request.job.options.arch,
+        points_of(axes, program.configuration, request.job.options.arch,
                   program.kernel != nullptr ? program.kernel->resources : Resources{}, configs, target.has_value());
     for (std::size_t i = 0; i < all.size(); ++i)
         all[i].points = request.earlier ? points_in(*request.earlier, all[i].configuration) : std::move(points[i]);
@@ -213,6 +207,21 @@ Result<> check_plans(const std::vector<Series>& all) {
 }
 
 }  // namespace
+
+Result<> check_defines_hold(const Series& program, const CompileOptions& common) {
+    for (const Define& define : program.job.options.defines) {
+        if (std::ranges::contains(common.defines, define) &&
+            !std::ranges::contains(program.configuration.defines, define))
+            continue;
+        for (const Diagnostic& diagnostic : program.default_build->diagnostics)
+            if (diagnostic.message.contains("redefin") && diagnostic.message.contains(fmt("\"{}\"", define.name)))
+                return bad_input(
+                    fmt("{0}:{1}: this defines {2} again, so it cannot be varied. Put the line between "
+                        "#ifndef {2} and #endif.",
+                        fs::path(diagnostic.file).filename().string(), diagnostic.line.value_or(0), define.name));
+    }
+    return {};
+}
 
 Result<SweepPlan> plan_sweep(CompilePool& pool, Launcher& launcher, const SweepRequest& request,
                              const std::stop_token& stop) {

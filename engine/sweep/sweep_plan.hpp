@@ -39,6 +39,9 @@ struct SweepPlan {
 [[nodiscard]] Result<SweepPlan> plan_sweep(CompilePool& pool, Launcher& launcher, const SweepRequest& request,
                                            const std::stop_token& stop);
 
+/// A plain #define in the source wins over ours, so the variants would differ in name only.
+[[nodiscard]] Result<> check_defines_hold(const Series& program, const CompileOptions& common);
+
 /// Whether the two have the same inputs, and so must give the same output.
 [[nodiscard]] bool share_reference(const Series& a, const Series& b);
 

@@ -19,6 +19,19 @@ double round_step(Ticks ticks, double least) {
     return 10 * power;
 }
 
+/// For a logarithmic axis that is too short for powers of ten alone.
+std::vector<Tick> ticks_within_decades(Interval range) {
+    const auto factors =
+        range.high - range.low < 1.2 ? std::vector{1.0, 1.5, 2.0, 3.0, 5.0, 7.0} : std::vector{1.0, 2.0, 5.0};
+    std::vector<Tick> ticks;
+    for (int decade = 0; decade < 4; ++decade)
+        for (const double factor : factors) {
+            const double value = std::floor(range.low) + decade + std::log10(factor);
+            if (value >= range.low && value <= range.high) ticks.push_back({value, format_number(std::pow(10, value))});
+        }
+    return ticks;
+}
+
 /// With as many decimals as it takes to tell one tick from the next.
 std::string tick_label(double value, double step) {
     const bool needs_more_digits = std::abs(value) > 1000 * step && step < 1;
@@ -50,6 +63,8 @@ std::vector<Tick> ticks_for(const Axis& axis, Interval range, int most) {
     const auto& none = axis.no_cap_at;
     double last = std::min(range.high, axis.ticks == Ticks::percent ? 100 : range.high);
     if (none) last = std::min(last, *none - (0.9 * step));
+
+    if (is_logarithmic && range.high - range.low < 2.5) return ticks_within_decades(range);
 
     std::vector<Tick> ticks;
     const double first = std::ceil((is_logarithmic ? range.low : std::max(range.low, 0.0)) / step);

@@ -68,6 +68,7 @@ struct HeatMap {
     std::vector<std::string> columns;
     std::vector<std::string> rows;
     std::vector<HeatCell> cells;
+    bool has_bars = false;  // a cell's shade is its length
 };
 
 struct LegendEntry {

@@ -42,13 +42,9 @@ ChartData heat_chart(const Results& results, Measure measure) {
     for (const Cap cap : caps) place_of(map.columns, to_string(cap));
 
     const auto best = best_point(results);
-    std::vector<double> values;
     for (const std::size_t i : shown) {
-        const Point& point = results.points[i];
-        const Configuration& configuration = point.configuration;
-        const bool is_sound = point.status == Status::ok || point.status == Status::not_launched;
-        HeatCell& cell =
-            map.cells.emplace_back(mark_for(results, i, best), is_sound ? value_of(point, measure) : std::nullopt);
+        const Configuration& configuration = results.points[i].configuration;
+        HeatCell& cell = map.cells.emplace_back(heat_cell(results, i, best, measure));
         Configuration row = configuration.program();
         row.cap = configuration.cap;
         cell.mark.x = place_of(
@@ -56,26 +52,39 @@ ChartData heat_chart(const Results& results, Measure measure) {
         cell.mark.y = place_of(map.rows, rows_have_caps               ? label_of(row)
                                          : program_label(row).empty() ? "as it is"
                                                                       : program_label(row));
-        cell.mark.label = cell_text(point, cell.shade);
-        if (cell.shade) values.push_back(*cell.shade);
     }
+    return shaded_chart(results, std::move(map), measure, by_block ? "block size" : "register cap");
+}
+
+HeatCell heat_cell(const Results& results, std::size_t point, std::optional<std::size_t> best, Measure measure) {
+    const Point& shown = results.points[point];
+    const bool is_sound = shown.status == Status::ok || shown.status == Status::not_launched;
+    HeatCell cell{mark_for(results, point, best), is_sound ? value_of(shown, measure) : std::nullopt};
+    cell.mark.label = cell_text(shown, cell.shade);
+    return cell;
+}
+
+ChartData shaded_chart(const Results& results, HeatMap map, Measure measure, std::string_view by) {
+    std::vector<double> values;
+    for (const HeatCell& cell : map.cells)
+        if (cell.shade) values.push_back(*cell.shade);
     // Shades are in proportion to the value, so that a difference of 1% does not look like a cliff.
     const auto [least, most] = values.empty() ? std::ranges::min_max_result{0.0, 0.0} : std::ranges::minmax(values);
     for (HeatCell& cell : map.cells)
         if (cell.shade)
             cell.shade = most <= 0 ? 0 : measure == Measure::time ? least / *cell.shade : *cell.shade / most;
 
-    ChartData data{.title = fmt("{}: {} by {}", subject_of(results), in_sentence(measure),
-                                by_block ? "block size" : "register cap"),
-                   .footer = provenance(results),
-                   .note = results.why_not_launched,
-                   .legend = {{{},
-                               fmt("{}; a stronger colour is {}{}{}", axis_title(measure),
-                                   measure == Measure::time ? "less" : "more", best ? "; boxed: the verdict's" : "",
-                                   std::ranges::any_of(map.cells, [](const HeatCell& cell) { return cell.mark.spills; })
-                                       ? "; *: spills"
-                                       : "")}},
-                   .heat_map = std::move(map)};
+    ChartData data{
+        .title = fmt("{}: {} by {}", subject_of(results), in_sentence(measure), by),
+        .footer = provenance(results),
+        .note = results.why_not_launched,
+        .legend = {{{},
+                    fmt("{}; a stronger colour is {}{}{}", axis_title(measure),
+                        measure == Measure::time ? "less" : "more", has_times(results) ? "; boxed: the verdict's" : "",
+                        std::ranges::any_of(map.cells, [](const HeatCell& cell) { return cell.mark.spills; })
+                            ? "; *: spills"
+                            : "")}},
+        .heat_map = std::move(map)};
     return data;
 }
 

@@ -7,6 +7,8 @@
 namespace spillway::gui {
 
 SeriesNames::SeriesNames(const Results& results, std::string (*label)(const Configuration&)) : name_of(label) {
+    // A search has nearly as many programs as points.
+    if (results.is_search()) name_of = [](const Configuration& configuration) { return configuration.variant; };
     for (const Point& point : results.points)
         if (index_of(point) == names.size()) names.push_back(name_of(point.configuration));
 }

@@ -11,6 +11,7 @@
 #include "gui/charts/point_marks.hpp"
 #include "gui/charts/roofline_chart.hpp"
 #include "gui/charts/run_names.hpp"
+#include "gui/charts/search_charts.hpp"
 
 namespace spillway::gui {
 namespace {
@@ -69,7 +70,8 @@ Panel make_panel(const Results& results, const SeriesNames& series, Measure x, M
         mark.y = *at_y;
         mark.x_spread = spread_of(point, x);
         mark.y_spread = spread_of(point, y);
-        if (labelled && !mark.is_padded) mark.label = std::to_string(point.resources->registers);
+        if (labelled && !mark.is_padded && (mark.is_best || !results.is_search()))
+            mark.label = std::to_string(point.resources->registers);
         add_or_merge(panel.marks, std::move(mark), results);
     }
     for (std::size_t i = 0; i < series.names.size(); ++i) add_curves(panel, results, i, y);
@@ -138,9 +140,13 @@ ChartData chart_of_kind(const Results& results, const Axes& axes) {
     for (const auto& other : axes.overlays)
         if (other.get() != &results) runs.push_back(other.get());
     if (axes.kind == ChartKind::roofline) return roofline_chart(results);
+    if (axes.kind == ChartKind::progress) return progress_chart(results);
+    if (axes.kind == ChartKind::importance) return importance_chart(results);
+    if (axes.kind == ChartKind::heat_map && (results.is_search() || !axes.columns.empty() || !axes.rows.empty()))
+        return parameters_chart(results, axes);
     const bool has_times = std::ranges::any_of(
         results.points, [&](const Point& point) { return point.times || (results.gpu && point.is_pending); });
-    const bool has_blocks = varies(results, &Configuration::block);
+    const bool has_blocks = !results.is_search() && varies(results, &Configuration::block);
     const bool is_crossed =
         has_blocks && (varies(results, &Configuration::cap) || varies(results, &Configuration::program));
     if (axes.kind == ChartKind::heat_map ||
@@ -148,7 +154,10 @@ ChartData chart_of_kind(const Results& results, const Axes& axes) {
         return heat_chart(results, axes.y.value_or(has_times ? rate_of(results) : Measure::occupancy));
 
     const bool blocks_lead = has_blocks && (!varies(results, &Configuration::cap) || axes.kind == ChartKind::lines);
-    const Measure x = axes.x.value_or(blocks_lead ? Measure::block : has_times ? Measure::occupancy : Measure::cap);
+    const Measure x = axes.x.value_or(blocks_lead           ? Measure::block
+                                      : has_times           ? Measure::occupancy
+                                      : results.is_search() ? Measure::registers
+                                                            : Measure::cap);
     SeriesNames series(results, x == Measure::block || !is_crossed ? program_label : series_label);
     const bool is_one_panel = has_times || axes.y;
     std::vector<Measure> ys{axes.y.value_or(common_rate(runs))};

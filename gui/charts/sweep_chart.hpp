@@ -4,7 +4,7 @@
 
 namespace spillway::gui {
 
-enum class ChartKind { usual, lines, heat_map, roofline };
+enum class ChartKind { usual, lines, heat_map, roofline, progress, importance };
 
 /// What the user chose; none for the usual.
 struct Axes {
@@ -12,6 +12,8 @@ struct Axes {
     std::optional<Measure> y;
     ChartKind kind = ChartKind::usual;
     std::vector<std::shared_ptr<const Results>> overlays;  // other runs; a heat map or a roofline shows none
+    std::string columns;  // the parameters of a heat map; empty for those that matter most
+    std::string rows;
 };
 
 /// Usually the rate against occupancy, or against the block size if that was swept; a heat map if blocks were

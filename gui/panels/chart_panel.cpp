@@ -12,6 +12,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/results/results_file.hpp"
+#include "engine/sweep/parameters.hpp"
 #include "gui/common/menus.hpp"
 #include "gui/common/qt_text.hpp"
 #include "gui/common/theme.hpp"
@@ -30,6 +31,7 @@ QWidget* menu_button(const QString& text, QMenu* menu) {
 
 QString why_empty(const Axes& axes) {
     if (axes.kind == ChartKind::roofline) return "A roofline needs launches of a kernel that does floating-point work.";
+    if (axes.kind == ChartKind::importance) return "That takes ten timed points or more.";
     for (const auto& measure : {axes.x, axes.y})
         if (measure == Measure::achieved_occupancy || measure == Measure::dram)
             return "That comes from Nsight Compute: see the Run menu.";
@@ -43,6 +45,8 @@ ChartPanel::ChartPanel(Workbench& bench, QMenu* export_menu)
       caps_(line_edit("caps", "caps")),
       blocks_(line_edit("blocks", "blocks")),
       vary_(line_edit("vary", "vary: NAME=a,b")),
+      where_(line_edit("where", "where: a * b <= 1024")),
+      budget_(line_edit("budget", "budget: 100 or 30s")),
       options_(new QMenu("Sweep &options", this)),
       view_menu_(new QMenu("&Chart", this)),
       progress_(new QProgressBar),
@@ -57,7 +61,8 @@ ChartPanel::ChartPanel(Workbench& bench, QMenu* export_menu)
     auto* corner = new QVBoxLayout(view_);
     corner->setContentsMargins(4, 4, 4, 4);
     corner->addWidget(whole, 0, Qt::AlignTop | Qt::AlignRight);
-    column(this, {row({caps_, blocks_, vary_, menu_button("Options", options_), menu_button("View", view_menu_),
+    column(this, {row({caps_, blocks_, vary_, where_}),
+                  row({budget_, nullptr, menu_button("Options", options_), menu_button("View", view_menu_),
                        menu_button("Export", export_menu)}),
                   connection_, progress_, verdict_, resume_, view_})
         ->setStretchFactor(view_, 1);
@@ -79,7 +84,9 @@ void ChartPanel::add_boxes() {
     caps_->setToolTip("The caps to try: auto, a list such as 32,64,none, or a range such as 24:128:8");
     blocks_->setToolTip("Block sizes to try: 64,128,256 or 32:512:32 or 16x16,32x8. With caps too, they are crossed.");
     vary_->setToolTip("Defines to vary, each value a series: TILE=16,32; UNROLL=1,4");
-    for (QLineEdit* edit : {caps_, blocks_, vary_}) {
+    where_->setToolTip("Restrictions, with semicolons between: block_x * block_y <= 1024; TILE % block_x == 0");
+    budget_->setToolTip("Search a large space, and stop after this many points or this long: 100, 30s, 5min");
+    for (QLineEdit* edit : {caps_, blocks_, vary_, where_, budget_}) {
         connect(edit, &QLineEdit::returnPressed, this, &ChartPanel::start_sweep);
         connect(edit, &QLineEdit::textChanged, this, [this] {
             AxesText axes = bench_.sweeper.axes();
@@ -87,13 +94,19 @@ void ChartPanel::add_boxes() {
             axes.blocks = blocks_->text().toStdString();
             axes.vary.clear();
             for (const QString& part : vary_->text().split(';')) axes.vary.push_back(part.toStdString());
+            axes.restrictions.clear();
+            for (const QString& part : where_->text().split(';')) axes.restrictions.push_back(part.toStdString());
+            axes.budget = budget_->text().toStdString();
             bench_.sweeper.set_axes(axes);
         });
     }
     connect(&bench_.sweeper, &Sweeper::axes_changed, this, [this] {
         const AxesText& axes = bench_.sweeper.axes();
-        for (const auto& [edit, text] :
-             {std::pair{caps_, axes.caps}, {blocks_, axes.blocks}, {vary_, join(axes.vary, ";")}}) {
+        for (const auto& [edit, text] : {std::pair{caps_, axes.caps},
+                                         {blocks_, axes.blocks},
+                                         {vary_, join(axes.vary, ";")},
+                                         {where_, join(axes.restrictions, ";")},
+                                         {budget_, axes.budget}}) {
             const QSignalBlocker quiet(edit);
             if (edit->text() == qs(text)) continue;
             edit->setText(qs(text));
@@ -144,7 +157,9 @@ void ChartPanel::fill_menus() {
              {{ChartKind::usual, "&Automatic"},
               {ChartKind::lines, "&Lines"},
               {ChartKind::heat_map, "&Heat map"},
-              {ChartKind::roofline, "&Roofline"}});
+              {ChartKind::roofline, "&Roofline"},
+              {ChartKind::progress, "&Best time against points tried"},
+              {ChartKind::importance, "Which &parameters matter"}});
     view_menu_->addSeparator();
     for (const auto& [part, name] : {std::pair{&Axes::y, QString("y")}, {&Axes::x, QString("x")}}) {
         std::vector<std::pair<std::optional<Measure>, QString>> choices{{std::nullopt, name + ": automatic"}};
@@ -152,7 +167,31 @@ void ChartPanel::fill_menus() {
             choices.emplace_back(measure, name + ": " + qs(title_of(measure)));
         add_part(*view_menu_->addMenu("The &" + name + " axis"), part, choices);
     }
+    add_parameter_menus();
     add_overlay_entries();
+}
+
+void ChartPanel::add_parameter_menus() {
+    for (const auto& [part, title] :
+         {std::pair{&Axes::columns, "The heat map's colu&mns"}, {&Axes::rows, "The heat map's ro&ws"}}) {
+        QMenu* menu = view_menu_->addMenu(title);
+        connect(menu, &QMenu::aboutToShow, this, [this, menu, part] {
+            menu->clear();
+            std::vector<std::string> names{""};
+            if (const auto& results = bench_.sweeper.results())
+                for (const Parameter& parameter : varied_parameters(*results)) names.push_back(parameter.name);
+            for (const std::string& name : names) {
+                QAction* action =
+                    add(*menu, name.empty() ? "automatic" : printable(name).replace("&", "&&"), {}, [this, part, name] {
+                        axes_.*part = name;
+                        axes_.kind = ChartKind::heat_map;
+                        refresh();
+                    });
+                action->setCheckable(true);
+                action->setChecked(axes_.*part == name);
+            }
+        });
+    }
 }
 
 void ChartPanel::add_overlay_entries() {
@@ -208,15 +247,24 @@ void ChartPanel::start_sweep() {
 void ChartPanel::refresh() {
     const auto& results = bench_.sweeper.results();
     const auto pending = results ? std::ranges::count_if(results->points, &Point::is_pending) : 0;
-    ChartData chart = results ? chart_data(*results, axes_) : ChartData{};
+    Axes axes = axes_;
+    if (axes.kind == ChartKind::usual && results && results->is_search() && results->gpu &&
+        bench_.sweeper.is_sweeping())
+        axes.kind = ChartKind::progress;
+    ChartData chart = results ? chart_data(*results, axes) : ChartData{};
     if (const auto& ghost = bench_.sweeper.ghost()) add_ghost(chart, chart_data(*ghost, axes_));
-    view_->show_chart(std::move(chart), pending > 0 ? ""
-                                        : results   ? why_empty(axes_)
-                                                    : "Press Sweep (F5) to try a range of register caps.");
+    view_->show_chart(std::move(chart), pending > 0 || bench_.sweeper.is_sweeping() ? ""
+                                        : results ? why_empty(axes_)
+                                                  : "Press Sweep (F5) to try a range of register caps.");
     const auto total = pending > 0 ? std::ssize(results->points) : 0;  // none yet: the bar only shows activity
     progress_->setMaximum(static_cast<int>(total));
     progress_->setValue(static_cast<int>(total - pending));
     progress_->setFormat(pending > 0 ? "%v of %m points" : qs(bench_.sweeper.doing()));
+    if (results && results->is_search() && bench_.sweeper.is_sweeping()) {
+        progress_->setMaximum(static_cast<int>(results->space->most_points));
+        progress_->setValue(static_cast<int>(results->points.size()));
+        progress_->setFormat("%v of %m points");
+    }
     progress_->setVisible(bench_.sweeper.is_running());
     resume_->setVisible(bench_.sweeper.can_resume());
     const Tools& tools = bench_.tools;

@@ -34,6 +34,7 @@ private:
     void refresh();
     void measure_roofs();
     void add_overlay_entries();
+    void add_parameter_menus();
     void overlay_files();
 
     Workbench& bench_;
@@ -41,6 +42,8 @@ private:
     QLineEdit* caps_;
     QLineEdit* blocks_;
     QLineEdit* vary_;
+    QLineEdit* where_;
+    QLineEdit* budget_;
     QMenu* options_;
     QMenu* view_menu_;
     QProgressBar* progress_;

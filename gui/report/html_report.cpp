@@ -63,7 +63,9 @@ std::vector<ChartData> report_charts(const Results& results) {
     const bool has_caps = std::ranges::any_of(results.points, [&](const Point& point) {
         return point.configuration.cap != results.points.front().configuration.cap;
     });
-    if (has_times && has_caps) {
+    for (const ChartKind kind : {ChartKind::progress, ChartKind::importance, ChartKind::heat_map})
+        if (results.is_search()) charts.push_back(chart_data(results, {.kind = kind}));
+    if (has_times && has_caps && !results.is_search()) {
         Results untimed = results;
         for (Point& point : untimed.points) {
             point.times.reset();

@@ -56,7 +56,7 @@ Result<> Applier::apply() {
         SPILLWAY_LET(header, headers_.open(application.file->path));
         edited = header;
     }
-    if (application.block) SPILLWAY_TRY(document_.edit_experiment({*application.block}));
+    if (!application.settings.empty()) SPILLWAY_TRY(document_.edit_experiment(application.settings));
     recommendation_.reset();
     if (application.file) replace_text(edited->source_text(), application.file->text);
     if (const Kernel* kernel = live_.shown().kernel; kernel != nullptr && edited != &document_)

@@ -111,9 +111,7 @@ Result<> Document::save_as(const fs::path& path) {
 
 Result<> Document::edit_experiment(const std::vector<Edit>& edits) {
     check_disk();
-    Result<Experiment> edited = experiment();
-    for (const Edit& edit : edits)
-        edited = edited.and_then([&](const Experiment& so_far) { return apply_edit(so_far, edit); });
+    const auto edited = experiment().and_then([&](const Experiment& own) { return apply_edits(own, edits); });
     SPILLWAY_TRY(edited);
     replace_text(experiment_text(), edited->text);
     const bool may_write = has_file_ && !is_deleted_ && !experiment_.is_behind() && read_problem_.empty();

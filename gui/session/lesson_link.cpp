@@ -25,12 +25,22 @@ T& made(std::optional<T>& value) {
     return value ? *value : value.emplace();
 }
 
+bool read_defines(Configuration& build, const std::string& list) {
+    for (const std::string& item : split_list(list)) {
+        const auto macro = parse_define(item);
+        if (!macro) return false;
+        build.defines.push_back(*macro);
+    }
+    return true;
+}
+
 /// False if the key or its value means nothing.
 bool read_item(LessonLink& link, const std::string& key, const std::string& value) {
     const auto number = to_integer(value);
     const auto set = [&](int& target) { return (target = number.value_or(-1)) >= 0; };
     if (key == "variant") return !(made(link.build).variant = value).empty();
     if (key == "cap") return (made(link.build).cap = number) || value == "none";
+    if (key == "defines") return read_defines(made(link.build), value);
     if (key == "against") return !(made(link.pinned).variant = value).empty();
     if (key == "against-cap") return (made(link.pinned).cap = number) || value == "none";
     if (key == "show") return (link.view = view_names.parse(value)).has_value();

@@ -30,6 +30,8 @@ Json file_json(const KeptFile& file) {
             {"caps", file.axes.caps},
             {"blocks", file.axes.blocks},
             {"vary", file.axes.vary},
+            {"where", file.axes.restrictions},
+            {"budget", file.axes.budget},
             {"results", file.results_name},
             {"headers", headers},
             {"unsaved",
@@ -43,7 +45,11 @@ KeptFile read_kept_file(const Json& object) {
                   .has_file = object.at("has_file"),
                   .line = object.at("line"),
                   .is_current = object.at("current"),
-                  .axes = {.caps = object.at("caps"), .vary = object.at("vary"), .blocks = object.at("blocks")},
+                  .axes = {.caps = object.at("caps"),
+                           .vary = object.at("vary"),
+                           .blocks = object.at("blocks"),
+                           .restrictions = object.value("where", std::vector<std::string>()),
+                           .budget = object.value("budget", "")},
                   .results_name = fs::path(object.at("results").get<std::string>()).filename()};
     if (const Json& unsaved = object.at("unsaved"); !unsaved.is_null())
         file.unsaved = Unsaved{read_draft(unsaved.at("source")), read_draft(unsaved.at("experiment"))};

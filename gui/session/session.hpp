@@ -24,7 +24,7 @@ struct KeptFile {
     int line = 1;
     bool is_current = false;
     std::optional<Unsaved> unsaved;
-    AxesText axes;                           // only its caps, blocks and defines are kept
+    AxesText axes;                           // only what the boxes above the chart hold is kept
     std::shared_ptr<const Results> results;  // of the user's own sweep
     bool is_sweeping = false;
     std::string results_name;  // of their file, beside the session's

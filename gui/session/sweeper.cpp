@@ -5,6 +5,7 @@
 #include "engine/base/text.hpp"
 #include "engine/sweep/resuming.hpp"
 #include "engine/sweep/sweep.hpp"
+#include "engine/sweep/sweep_space.hpp"
 
 namespace spillway::gui {
 namespace {
@@ -55,6 +56,7 @@ Result<SweepRequest> Sweeper::request() const {
 
 Result<std::string> Sweeper::size() const {
     SPILLWAY_LET(next, request());
+    if (needs_space(next.axes, next.job)) return describe_space(next.axes, next.job);
     const Inspection& shown = live_.shown();
     if (shown.kernel == nullptr || !shown.config) return "";
     SPILLWAY_LET(size, estimate_size(next.axes, live_.shown_configuration(), live_.choices().arch,
@@ -78,7 +80,8 @@ void Sweeper::sweep(const std::shared_ptr<const Results>& earlier) {
     if (is_running_) return;
     live_.show_document();
     if (tools_.remote() && tools_.knows_gpus() && !live_.gpu()) tools_.use_remote(tools_.remote());
-    const auto asked = request();
+    auto asked = request();
+    if (asked && earlier) asked->axes.typed.budget.clear();  // it goes on with its own
     if (!asked || !tools_.pool()) return end(asked ? tools_.pool().error().message : asked.error().message);
     if (!asked->gpu && results_ && has_times(*results_)) {
         if (tools_.knows_gpus() && !tools_.remote() && would_only_repeat(*asked))
@@ -129,7 +132,7 @@ bool Sweeper::would_only_repeat(const SweepRequest& request) const {
     const auto is_of_kernel = [&](const Point& point) {
         return (point.kernel.empty() ? results_->kernel : point.kernel) == job.kernel;
     };
-    return trim(axes_.caps).empty() && trim(join(axes_.vary, "")).empty() &&
+    return trim(axes_.caps + join(axes_.vary, "") + join(axes_.restrictions, "") + axes_.budget).empty() &&
            job.options.arch == results_->options.arch &&
            (!job.experiment.variants.empty() || std::ranges::any_of(results_->points, is_of_kernel) ||
             job.kernel.empty()) &&

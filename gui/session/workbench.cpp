@@ -69,6 +69,9 @@ void Workbench::follow_kernel() {
 
 Result<> Workbench::open(const fs::path& path) {
     SPILLWAY_TRY(check_not_capture(path));
+    if (kind_of_input(path) == InputKind::tuning_description)
+        return read_input(path).transform(
+            [this](const Input& input) { document.open(input.source, input.experiment.text, false); });
     if (kind_of_input(path) != InputKind::results) return document.open(file_to_open(path));
     SPILLWAY_LET(results, read_results(path));
     document.open(results, path);

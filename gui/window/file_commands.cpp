@@ -13,6 +13,7 @@
 #include "engine/report/sweep_tables.hpp"
 #include "engine/results/outputs.hpp"
 #include "engine/results/results_file.hpp"
+#include "engine/results/t4.hpp"
 #include "engine/sweep/resuming.hpp"
 #include "engine/worker/compile_pool.hpp"
 #include "gui/charts/chart_export.hpp"
@@ -241,6 +242,12 @@ void FileCommands::export_results() {
     const fs::path path = ask_where_to_export("Save the results", export_name(".results.json"), {"Results (*.json)"});
     if (!path.empty() && report(write_file(path, to_json(settled_results())), "Wrote " + qs(path.native())))
         remember(path);
+}
+
+void FileCommands::export_t4() {
+    const fs::path path =
+        ask_where_to_export("Export the results as T4", export_name(".t4.json"), {"T4 results (*.json)"});
+    if (!path.empty()) report(write_file(path, to_t4(settled_results())), "Wrote " + qs(path.native()));
 }
 
 void FileCommands::write_reviewed(const Writer& write) {

@@ -32,6 +32,7 @@ public:
     void copy_chart(const Axes& axes);
     void export_table();
     void export_results();
+    void export_t4();
     void export_report();
     void copy_markdown();
 

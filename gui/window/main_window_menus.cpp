@@ -104,6 +104,7 @@ void MainWindow::fill_export_menu() {
     add(menu, "Chart to the clip&board", {"Ctrl+Shift+C"}, [this] { commands_.copy_chart(panes().chart().axes()); });
     add(menu, "&Table as CSV\u2026", {}, [this] { commands_.export_table(); });
     add(menu, "&Results as JSON\u2026", {}, [this] { commands_.export_results(); });
+    add(menu, "Results as T&4, for other tuners\u2026", {}, [this] { commands_.export_t4(); });
     add(menu, "Report as a web &page\u2026", {"Ctrl+Shift+E"}, [this] { commands_.export_report(); });
     add(menu, "Copy as &Markdown", {"Ctrl+Shift+M"}, [this] { commands_.copy_markdown(); });
     for (QAction* action : menu.actions())

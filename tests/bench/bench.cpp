@@ -77,11 +77,18 @@ Results sweep_cold(const std::string& sample, const std::vector<std::string>& op
 
 }  // namespace spillway::test
 
-/// Any arguments choose among the parts.
-int main(int argc, char** argv) {
+/// Any arguments choose among the parts, but for "search FILE.csv [AT_ONCE [SEEDS]]".
+int main(int argc, char** argv) try {
     using namespace spillway;
     using namespace spillway::test;
     const std::vector<std::string> chosen(argv + 1, argv + argc);
+    if (chosen.size() > 1 && chosen[0] == "search") {
+        const auto number = [&](std::size_t at, std::size_t usual) {
+            return at < chosen.size() ? std::max(to_integer<std::size_t>(chosen[at]).value(), 1UL) : usual;
+        };
+        bench_recorded_search(chosen[1], number(2, 1), number(3, 20));
+        return 0;
+    }
     const gui::Application application(gui::Application::Screen::none);
     const auto gpus = Launcher().gpus();
     const auto on_gpu = [&](const char* work, void (*bench)(const Gpu&)) {
@@ -91,6 +98,8 @@ int main(int argc, char** argv) {
         {"memory", bench_many_edits},
         {"stall", bench_long_file},
         {"tuner", on_gpu("the SGEMM beside Kernel Tuner", bench_beside_kernel_tuner)},
+        {"search", on_gpu("a search beside Kernel Tuner", bench_search_beside_kernel_tuner)},
+        {"space", bench_large_space},
         {"timer", on_gpu("kernel times beside Nsight Compute", bench_beside_nsight)},
         {"winners", on_gpu("the winners of ten sweeps", bench_winners)},
         {"ties", on_gpu("ties of identical variants", bench_ties)},
@@ -113,4 +122,7 @@ int main(int argc, char** argv) {
         }
     }
     return status;
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "spillway-bench: %s\n", error.what());
+    return 2;
 }

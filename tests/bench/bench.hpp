@@ -49,6 +49,10 @@ void bench_many_edits();
 void bench_long_file();
 
 void bench_many_points();
+void bench_large_space();
+
+/// Replays the strategy on a space that was measured whole, and prints one line of JSON.
+void bench_recorded_search(const fs::path& path, std::size_t at_once, std::size_t seeds);
 
 /// These give up all cores but two.
 void bench_screen();
@@ -56,6 +60,7 @@ void bench_compiles();
 void bench_headers();
 
 void bench_beside_kernel_tuner(const Gpu& gpu);
+void bench_search_beside_kernel_tuner(const Gpu& gpu);
 void bench_beside_nsight(const Gpu& gpu);
 void bench_winners(const Gpu& gpu);
 void bench_ties(const Gpu& gpu);

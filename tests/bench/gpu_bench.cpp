@@ -28,6 +28,32 @@ assert len(results) == 32 and all(float(result["time"]) > 0 for result in result
 print("tuning took", round(1000 * (time.perf_counter() - start)))
 )";
 
+/// Its genetic algorithm, which does best on the recorded spaces, on the sample's own space. Prints each result.
+constexpr const char* searching_tuner_script = R"py(
+import sys, time, tomllib
+import numpy as np
+from kernel_tuner import tune_kernel
+n = 4096
+experiment = tomllib.load(open(sys.argv[1].replace(".cu", ".spillway.toml"), "rb"))
+source = open(sys.argv[1]).read().replace("void sgemm(", "void __maxnreg__(cap) sgemm(")
+parameters = dict(experiment["sweep"]["vary"], cap=[255 if cap == "none" else cap for cap in experiment["sweep"]["caps"]])
+parameters["block_size_x"] = [64, 128, 256, 512, 1024]
+restrictions = [each.replace("threads", "block_size_x") for each in experiment["sweep"]["restrictions"]]
+restrictions.append("block_size_x * TM * TN == BM * BN")
+a, b = np.random.default_rng(1).random((2, n, n), dtype=np.float32)
+start = time.perf_counter()
+results, _ = tune_kernel("sgemm", source, (n, n), [np.int32(n), a, b, np.zeros_like(a)], parameters, grid_div_x=["BN"],
+                         grid_div_y=["BM"], restrictions=restrictions, strategy="genetic_algorithm",
+                         strategy_options={"max_fevals": 150}, compiler_options=["--std=c++17"], quiet=True)
+print("tuning took", round(1000 * (time.perf_counter() - start)))
+best = min((each for each in results if isinstance(each.get("time"), float)), key=lambda each: each["time"])
+print("best", *(f"--vary={name}={best[name]}" for name in experiment["sweep"]["vary"]), f"--caps={best['cap']}")
+)py";
+
+bool has_kernel_tuner() {
+    return run({{"python3", "-c", "import kernel_tuner"}}, Seconds(60)).value_or(Finished{1}).status == 0;
+}
+
 Job sgemm_of_size(int n) {
     Job job = job_of_file(sgemm_path());
     job.experiment.settings["values.n"] = {{std::to_string(n)}};
@@ -65,18 +91,55 @@ Result<double> nsight_ms(const fs::path& ncu, const Gpu& gpu, const Job& job, co
 
 }  // namespace
 
-void bench_beside_kernel_tuner(const Gpu&) {
+void bench_beside_kernel_tuner(const Gpu& gpu) {
     std::vector<double> ours(5);
-    for (double& milliseconds : ours) winner_of(sweep_cold("sgemm", {all_caps}, milliseconds));
+    Results results;
+    for (double& milliseconds : ours) winner_of(results = sweep_cold("sgemm", {all_caps}, milliseconds));
+    double launches_ms = 0;
+    for (const Point& point : results.points) launches_ms += point.same_as ? 0 : point.times->median_ms;
+    std::vector<double> opening(3);
+    for (double& milliseconds : opening) milliseconds = milliseconds_of([&] { must(Launcher().open(gpu.index)); });
+    print({"its floor: a context, then one launch of each build", fmt("{:.0f} ms", median_of(opening) + launches_ms),
+           fmt("the launches alone: {:.0f} ms", launches_ms)});
     const std::string work = "the SGEMM, 32 caps, cold, checked, whole process";
-    if (run({{"python3", "-c", "import kernel_tuner"}}, Seconds(60)).value_or(Finished{1}).status != 0)
+    if (!has_kernel_tuner())
         return skip(work, fmt("{:.0f} ms, but python3 has no Kernel Tuner to compare with. pip install "
                               "'kernel_tuner[cuda]' adds it.",
                               median_of(ours)));
     const Scratch scratch;
     const std::string output = output_of({"env", "CUDA_CACHE_PATH=" + (scratch / "driver").string(), "python3",
                                           scratch.write("tune.py", tuner_script), sgemm_path()});
-    print(faster_row(work, median_of(ours), "Kernel Tuner", leading_integer(after(output, "tuning took")).value(), 6));
+    print(faster_row(work, median_of(ours), "Kernel Tuner", leading_integer(after(output, "tuning took")).value(), 10));
+}
+
+void bench_search_beside_kernel_tuner(const Gpu&) {
+    const std::string work = "a search of the SGEMM's space";
+    if (!has_kernel_tuner()) return skip(work, "python3 has no Kernel Tuner to compare with.");
+    const Scratch scratch;
+    const std::string output =
+        output_of({"env", "CUDA_CACHE_PATH=" + (scratch / "driver").string(), "python3",
+                   scratch.write("tune.py", searching_tuner_script), sample_path("sgemm-search")});
+    const double peer_ms = leading_integer(after(output, "tuning took")).value();
+    double milliseconds = 0;
+    const auto best_ms = [&](const std::vector<std::string>& options) {
+        const Results results = sweep_cold("sgemm-search", options, milliseconds);
+        return results.points.at(best_point(results).value()).times->median_ms;
+    };
+    const auto words = split(trim(after(output, "\nbest ")), ' ');
+    const double peers_best = best_ms({words.begin(), words.end()});  // by our timer, as the others are
+    double known = std::min(peers_best, best_ms({"--budget=1000", "--seed=100"}));
+    std::vector<std::pair<double, double>> runs;
+    for (const int seed : {1, 2, 3}) {
+        const double found = best_ms({fmt("--budget={:.1f}s", (peer_ms / 10'000) - 0.5), fmt("--seed={}", seed)});
+        runs.emplace_back(found, milliseconds);
+        known = std::min(known, found);
+    }
+    for (const auto& [found, took_ms] : runs)
+        print({fmt("{} (best known {:.3f} ms)", work, known),
+               fmt("{:+.1f}% in {:.1f} s", 100 * ((found / known) - 1), took_ms / 1000),
+               fmt("Kernel Tuner: {:+.1f}% in {:.0f} s", 100 * ((peers_best / known) - 1), peer_ms / 1000),
+               fmt("{:.1f}x faster", peer_ms / took_ms), "within 3%, 10x faster",
+               found <= 1.03 * known && 10 * took_ms <= peer_ms});
 }
 
 void bench_beside_nsight(const Gpu& gpu) {

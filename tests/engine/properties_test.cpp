@@ -10,6 +10,7 @@
 #include "engine/compile/ptxas_report.hpp"
 #include "engine/experiment/editing.hpp"
 #include "engine/experiment/npy.hpp"
+#include "engine/experiment/python_text.hpp"
 #include "engine/listing/flow.hpp"
 #include "engine/listing/local_memory.hpp"
 #include "engine/listing/ptx.hpp"
@@ -39,6 +40,15 @@ std::string damaged(std::string text) {
     for (int i = between(1, 8); i > 0; --i)
         text[between(0, static_cast<int>(text.size()) - 1)] = *rc::gen::arbitrary<char>();
     return between(0, 3) == 0 ? text.substr(0, between(0, static_cast<int>(text.size()))) : text;
+}
+
+RC_GTEST_PROP(Properties, PythonIsTranslatedOrRefusedWithACause, ()) {
+    const std::string text = soup({"a",    "1",     " ",     "(",  ")",  "[", "]", ",", " in ", " not ",
+                                   " or ", " for ", "range", "**", "//", "-", "<", "'", "max",  "+"});
+    const auto expression = from_python(text);
+    RC_ASSERT((expression ? !expression->contains("**") : !expression.error().message.empty()));
+    const auto values = values_from_python(text);
+    RC_ASSERT((values ? !values->empty() : !values.error().message.empty()));
 }
 
 const Build& sample_build() {

@@ -113,7 +113,7 @@ TEST_P(Lessons, ComeWithCurrentResultsAndEveryLinkWorksWithoutALaunch) {
 
 INSTANTIATE_TEST_SUITE_P(Each, Lessons,
                          testing::Values("sgemm", "inlining", "one-register", "row-in-registers", "dynamic-shared",
-                                         "field-update", "nested-pointers"));
+                                         "field-update", "nested-pointers", "sgemm-search"));
 
 using Gallery = WindowTest;
 
@@ -122,7 +122,7 @@ TEST_F(Gallery, IsShownAtTheFirstStartOnlyAndGivesCopies) {
     window->welcome();
     auto& gallery = find<QDialog>("gallery");
     screenshot("gallery", &gallery);
-    EXPECT_EQ(gui::installed_samples().size(), 7U);
+    EXPECT_EQ(gui::installed_samples().size(), 8U);
     find<QAbstractButton>("inlining").click();
     wait_until([this] { return source().contains("my_lil_kernel"); });
 

@@ -12,6 +12,8 @@
 #include <QToolTip>
 #include <QXmlStreamReader>
 
+#include <nlohmann/json.hpp>
+
 #include "engine/results/results_file.hpp"
 #include "gui/charts/chart_export.hpp"
 #include "gui/charts/chart_view.hpp"
@@ -228,6 +230,37 @@ TEST_F(Sweeping, TheWindowWorksOnWhileAKernelHangsAndCancelKeepsThePoints) {
     EXPECT_THAT(find<QPlainTextEdit>("log").toPlainText().toStdString(),
                 AllOf(HasSubstr("hello from the kernel"), HasSubstr("an illegal access")));
     screenshot("cancelled");
+}
+
+TEST_F(Sweeping, ASearchIsTypedExplainedAndExported) {
+    start_with(true);
+    open_text(mode_kernel,
+              "compile.defines = ['A=9', 'B=9']\nargs.mode = '1000 + 900 * abs(A - 3) + 20 * B'\n"
+              "work.flops = 4e9");
+    for (const auto& [box, text] : {std::pair{"where", "A != B"}, {"budget", "16"}}) {
+        find<QLineEdit>(box).setFocus();
+        QTest::keyClicks(&find<QLineEdit>(box), text);
+    }
+    sweep("none", "A=1:9;B=1:9");
+    EXPECT_THAT(label("summary"), HasSubstr("best found in 16 of 72 points"));
+    EXPECT_THAT(column("Status"), testing::SizeIs(16));
+    trigger("Best time against points tried");
+    EXPECT_EQ(plot().panel().x.title, "Points tried");
+    screenshot("search-progress");
+    trigger("Which parameters matter");
+    EXPECT_EQ(plot().panel().marks.size(), 2U);
+    screenshot("search-importance");
+
+    answer_with_file(scratch / "out.json");
+    trigger("Results as T4");
+    const auto entries = nlohmann::json::parse(scratch.read("out.json")).at("results");
+    ASSERT_EQ(entries.size(), 16U);
+    for (const auto& entry : entries) {
+        const int a = entry.at("configuration").at("A");
+        const int b = entry.at("configuration").at("B");
+        EXPECT_NEAR(entry.at("measurements").at(0).at("value"), 1 + (0.9 * std::abs(a - 3)) + (0.02 * b), 1e-6);
+        EXPECT_EQ(entry.at("invalidity"), "correct");
+    }
 }
 
 TEST_F(Sweeping, AValueStillBeingTypedIsSweptAndAChangedLaunchOutdatesTheResults) {

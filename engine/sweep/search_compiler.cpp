@@ -1,0 +1,81 @@
+#include "engine/sweep/search_compiler.hpp"
+
+#include "engine/compile/cubin.hpp"
+#include "engine/source/kernel_name.hpp"
+#include "engine/worker/compile_pool.hpp"
+
+namespace spillway {
+namespace {
+
+/// A struct can change with a define and keep its name.
+bool has_only_numbers(const Signature& signature) {
+    return std::ranges::all_of(signature.parameters, [](const Member& parameter) {
+        const Type& type = parameter.type;
+        return (type.kind == Type::Kind::pointer ? type.element() : type).kind == Type::Kind::scalar;
+    });
+}
+
+}  // namespace
+
+SearchCompiler::SearchCompiler(CompilePool& pool, const SweepRequest& request,
+                               std::shared_future<std::optional<Target>> target)
+    : pool_(pool),
+      request_(request),
+      target_(std::move(target)),
+      outline_(outline_of(request.job.source, request.job.options.include_folders)),
+      compiler_(request.job.options.compiler) {}
+
+Result<Build> SearchCompiler::build(Job job, const std::stop_token& stop) {
+    job.options.compiler = compiler_;
+    SPILLWAY_LET(made, compile_job(pool_, job, stop));
+    Compiler chosen = Compiler::automatic;
+    if (!made.succeeded || compiler_.compare_exchange_strong(chosen, made.compiler) || chosen == made.compiler)
+        return std::move(made);
+    return build(std::move(job), stop);
+}
+
+Result<Interface> SearchCompiler::describe(const Series& series, const std::stop_token& stop) {
+    const Kernel& kernel = *series.kernel;
+    const Settings& settings = series.job.experiment.settings;
+    const std::string types = kernel.signature.substr(kernel.name.size());
+    const bool is_plain = !types.empty() && series.default_build->kernels.size() == 1 &&
+                          !settings.contains("capture") && variables_in(series.default_build->cubin).empty();
+    const std::string key = without_template_arguments(kernel.name) + types;
+    if (const std::scoped_lock lock(mutex_); is_plain && signatures_.contains(key))
+        return Interface{{{kernel.signature, signatures_.at(key).parameters}}};
+    SPILLWAY_LET(interface, pool_.describe(series.job.source, *series.default_build, stop));
+    if (const std::scoped_lock lock(mutex_); is_plain && interface.variables.empty() && interface.kernels.size() == 1 &&
+                                             has_only_numbers(interface.kernels[0]))
+        signatures_[key] = interface.kernels[0];
+    return std::move(interface);
+}
+
+Result<Series> SearchCompiler::compile(const Configuration& configuration, const std::stop_token& stop) {
+    SPILLWAY_LET(job, with_configuration(request_.job, configuration));
+    auto made = build(job, stop);
+    if (!made && (made.error().kind == ErrorKind::cancelled || made.error().kind == ErrorKind::missing))
+        return std::unexpected(made.error());
+    Series series{configuration, job,
+                  std::make_shared<const Build>(made ? std::move(*made)
+                                                     : Build{.diagnostics = {{.message = made.error().message}}})};
+    const Build& built = *series.default_build;
+    SPILLWAY_TRY(check_defines_hold(series, request_.job.options));
+    if (!built.succeeded) return series;
+    SPILLWAY_LET(kernel, find_kernel(built, job.kernel));
+    series.kernel = kernel;
+
+    const std::optional<Target>& target = target_.get();
+    if (!target) {
+        series.planning = plan_launch(job.experiment, {built, *kernel, outline_});
+        return series;
+    }
+    SPILLWAY_TRY(check_runs_on(target->gpu, built));
+    const auto interface = describe(series, stop);
+    if (stop.stop_requested()) return cancelled();
+    series.planning = interface ? plan_launch(job.experiment, subject_for(built, *kernel, outline_, *interface, target))
+                                : Planning{.plan = std::unexpected(interface.error())};
+    if (auto& plan = series.planning->plan) request_.override_timing(plan->timing);
+    return series;
+}
+
+}  // namespace spillway
