@@ -26,6 +26,7 @@ dependencies:
   - cuda-cccl
   - cuda-nvcc
   - cuda-nvdisasm
+  - cuda-cuobjdump
   - cuda-cupti
   # Libraries
   - cli11

@@ -18,6 +18,9 @@ add_library(zstd INTERFACE)
 target_include_directories(zstd SYSTEM INTERFACE ${ZSTD_INCLUDE_DIR})
 target_link_libraries(zstd INTERFACE ${ZSTD_LIBRARY})
 
+# For its demangler. conda's GCC has it among its own libraries, and Debian in libiberty-dev.
+find_library(IBERTY_LIBRARY libiberty.a HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} REQUIRED)
+
 # Where GNU libiconv is installed, its header hides the C library's.
 find_library(GNU_ICONV iconv)
 if(GNU_ICONV)

@@ -5,25 +5,27 @@ add_layer(system USES engine_base PRIVATE ${CMAKE_DL_LIBS})
 add_layer(device USES engine_base PRIVATE cuda_headers)
 add_layer(ptx USES engine_base)
 add_layer(search USES engine_base PRIVATE Eigen3::Eigen)
-add_layer(source USES engine_system PRIVATE Iconv::Iconv)
+add_layer(source USES engine_system PRIVATE Iconv::Iconv ${IBERTY_LIBRARY})
 add_layer(compile USES engine_device engine_ptx engine_source PRIVATE cuda_headers nlohmann_json::nlohmann_json)
 add_layer(listing USES engine_compile)
-add_layer(capture USES engine_device engine_system PRIVATE engine_source nlohmann_json::nlohmann_json zstd)
+add_layer(binary USES engine_compile)
+add_layer(capture USES engine_device engine_source PRIVATE nlohmann_json::nlohmann_json zstd)
 add_layer(recorder USES engine_capture PRIVATE engine_compile cuda_headers)
 add_layer(launch USES engine_capture engine_compile PRIVATE cuda_headers)
 add_layer(experiment USES engine_launch tomlplusplus::tomlplusplus PRIVATE muparser::muparser nlohmann_json::nlohmann_json)
 add_layer(instrument USES engine_launch engine_listing)
 add_layer(worker USES engine_launch PRIVATE cuda_headers nlohmann_json::nlohmann_json)
 add_layer(remote USES engine_worker PRIVATE engine_experiment)
-add_layer(job USES engine_experiment engine_listing engine_worker)
+add_layer(job USES engine_binary engine_experiment engine_listing engine_worker)
 add_layer(profile USES engine_experiment engine_instrument engine_worker)
 add_layer(results USES engine_job engine_profile nlohmann_json::nlohmann_json)
 add_layer(sweep USES engine_results engine_search)
-add_layer(check USES engine_results)
-add_layer(report USES engine_sweep)
+add_layer(project USES engine_job)
+add_layer(check USES engine_project engine_results)
+add_layer(report USES engine_check engine_sweep)
 
-# The recorder links the last two, and has no use for their neighbours.
-set_source_files_properties(experiment/toml.cpp compile/cubin.cpp source/kernel_name.cpp
+# The recorder links the last three, and has no use for their neighbours.
+set_source_files_properties(experiment/toml.cpp compile/cubin.cpp compile/cubin_sections.cpp source/kernel_name.cpp
     PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Unoptimised, Eigen is a hundred times slower.
@@ -31,4 +33,4 @@ set_source_files_properties(search/model.cpp
     PROPERTIES COMPILE_OPTIONS -O2 SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 
 add_library(spillway_engine INTERFACE)
-target_link_libraries(spillway_engine INTERFACE engine_check engine_remote engine_report)
+target_link_libraries(spillway_engine INTERFACE engine_remote engine_report)

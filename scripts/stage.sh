@@ -51,6 +51,7 @@ mkdir -p "$tree/bin" "$share"
 cp "$build"/bin/{spillway,spillway-worker,libspillway-capture.so} "$tree/bin"
 cp -r "$root/samples" "$share"
 cp -r "$root"/{README.md,LICENSE,docs,scripts/install.sh} "$tree"
+install -D -m 644 "$resources/SpillwayConfig.cmake" -t "$tree/share/cmake/Spillway"
 if [[ ${3:-} == --with-tests ]]; then
     cp "$build/bin/spillway-gpu-tests" "$tree/bin"
     mkdir "$share/tests"

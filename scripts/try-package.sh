@@ -27,9 +27,25 @@ try() {
     grep -q 'From the code that NVRTC' report.html
 }
 
+# A project that calls spillway_check builds until its kernel gets worse than the baseline.
+try_cmake_package() {
+    local PATH=$root/build/toolkit/bin:$PATH build=("$cmake" --build user)
+    cp -r "$root/tests/cases/binaries" project
+    "$cmake" -S project -B user -G Ninja -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_CUDA_ARCHITECTURES=90 \
+        -DCMAKE_CUDA_HOST_COMPILER="$(cached CMAKE_CXX_COMPILER)" >/dev/null
+    "${build[@]}" --target kernels_spillway_baseline
+    "${build[@]}"
+    sed -i 's/define LIVE 8/define LIVE 64/' project/kernels.cu
+    if "${build[@]}" >/dev/null; then fail "spillway_check let a new spill through."; fi
+    grep -q 'baseline-spills' user/kernels.sarif
+}
+
+cached() { sed -n "s/^$1:[A-Z]*=//p" "$root/build/CMakeCache.txt"; }
+cmake=$(cached CMAKE_COMMAND)
 prefix="$work/my prefix"
-"$(sed -n 's/^CMAKE_COMMAND:INTERNAL=//p' "$root/build/CMakeCache.txt")" --install "$root/build" --prefix "$prefix"
+"$cmake" --install "$root/build" --prefix "$prefix"
 try "$prefix/bin/spillway" "$prefix/lib/spillway"
+try_cmake_package
 grep -qF "Exec=\"$prefix/bin/spillway\"" "$prefix/share/applications/spillway.desktop"
 grep -qF 'max\-regs' "$prefix/share/man/man1/spillway.1"
 # shellcheck disable=SC2016  # the inner shell expands these

@@ -33,7 +33,6 @@ void add_gpu(CLI::App& command, SourceArguments& source) {
 }
 
 void add_source(CLI::App& command, SourceArguments& source) {
-    command.add_option("FILE", source.file, "A CUDA source file")->required()->type_name("");
     const auto option = [&](const char* name, auto& value, const char* type, const char* help) {
         return command.add_option(name, value, help)->type_name(type)->allow_extra_args(false)->group("COMPILING");
     };
@@ -289,6 +288,13 @@ void add_check(CLI::App& command, Arguments& arguments) {
         .add_option("--save-baseline", check.save_baseline, "Write the kernels' resource usage, if the check passes")
         ->type_name("FILE")
         ->check(check_named);
+    const auto add_file = [&](const char* name, std::string& path, const char* help) {
+        command.add_option(name, path, help)->type_name("FILE")->check(check_named);
+    };
+    add_file("--limits", check.limits, "Read limits by kernel pattern from a TOML file");
+    add_file("--sarif", check.sarif, "Write the messages as SARIF, for code scanning");
+    add_file("--junit", check.junit, "Write a JUnit test case for each kernel");
+    add_file("--markdown", check.markdown, "Write a summary in Markdown");
     add_number(command, "--block", arguments.inspect.block, "Threads per block, for the occupancy", 1, 1024);
 }
 
@@ -321,13 +327,14 @@ void define_program(CLI::App& app, Arguments& arguments) {
     app.description("Spillway shows what a CUDA kernel's registers cost. With no subcommand it opens the window.");
     app.set_version_flag("--version", "spillway " SPILLWAY_VERSION);
     app.require_subcommand(0, 1);
-    app.add_option("FILE", arguments.files, "CUDA source files or results files to open")->type_name("");
+    app.add_option("FILE", arguments.files, "CUDA sources, PTX, binaries, folders or results files to open")
+        ->type_name("");
     add_toolkit(app, arguments);
     const auto add = [&](Subcommand which, const char* name, const char* help) -> CLI::App& {
         return *app.add_subcommand(name, help)->callback([&arguments, which] { arguments.subcommand = which; });
     };
-    CLI::App& inspect =
-        add(Subcommand::inspect, "inspect", "Compile a file and print its kernels' resource usage, PTX or SASS");
+    CLI::App& inspect = add(Subcommand::inspect, "inspect",
+                            "Print the resource usage, PTX or SASS of the kernels in sources or binaries");
     CLI::App& sweep = add(Subcommand::sweep, "sweep", "Compile a kernel under several register caps and time each");
     CLI::App& capture = add(Subcommand::capture, "capture", "Run a program, and list its kernels or record one launch");
     CLI::App& replay = add(Subcommand::replay, "replay", "Check and time a capture's own cubin; needs no source");
@@ -343,7 +350,27 @@ void define_program(CLI::App& app, Arguments& arguments) {
     CLI::App& report = add(Subcommand::report, "report", "Write a results file as one HTML page or as Markdown");
     add_remote(add(Subcommand::remote, "remote", "Save, list and remove remote GPUs"), arguments);
     CLI::App& doctor = add(Subcommand::doctor, "doctor", "Report the compilers, disassembler, driver and GPUs");
+    for (CLI::App* command : {&sweep, &profile})
+        command->add_option("FILE", arguments.source.file, "A CUDA source file, or PTX")->required()->type_name("");
+    diff.add_option("FILE", arguments.source.file,
+                    "A CUDA source file or PTX; or a binary, a folder or a compile_commands.json")
+        ->required()
+        ->type_name("");
+    for (CLI::App* command : {&inspect, &check})
+        command
+            ->add_option("FILE", arguments.files,
+                         "CUDA sources, PTX, binaries or folders; none for all of --compile-commands")
+            ->type_name("");
     for (CLI::App* command : {&inspect, &sweep, &profile, &diff, &check}) add_source(*command, arguments.source);
+    for (CLI::App* command : {&inspect, &diff, &check}) {
+        command->get_option("--arch")
+            ->multi_option_policy(CLI::MultiOptionPolicy::Join)
+            ->delimiter(',')
+            ->description(
+                "The architecture, or several: sm_80,sm_90. By default the project's, or the GPU's, or sm_90");
+        command->get_option("--kernel")
+            ->description("The kernel, as in 'scale<float, 4>'; in a binary or a project, a pattern with * and ?");
+    }
     for (CLI::App* command : {&inspect, &sweep, &capture, &replay, &profile, &diff, &check, &doctor})
         add_common(*command, arguments);
     for (CLI::App* command : {&inspect, &profile, &diff, &check}) add_build_choice(*command, arguments.source);
@@ -411,6 +438,7 @@ Arguments parse_arguments(int argc, char** argv) {
     define_program(app, arguments);
     try {
         app.parse(argc, argv);
+        if (arguments.source.file.empty() && !arguments.files.empty()) arguments.source.file = arguments.files.front();
     } catch (const CLI::ParseError& error) {
         arguments.exit_status = app.exit(error) == 0 ? 0 : 2;
     }

@@ -88,6 +88,10 @@ struct CheckArguments {
     std::optional<double> min_occupancy;
     std::string baseline;
     std::string save_baseline;
+    std::string limits;
+    std::string sarif;
+    std::string junit;
+    std::string markdown;
 };
 
 struct ReportArguments {
@@ -143,7 +147,7 @@ struct Arguments {
     RemoteArguments remote;
     CaptureArguments capture;
     std::vector<std::string> command;  // a program and its arguments; for --run, only those
-    std::vector<std::string> files;    // for the window
+    std::vector<std::string> files;    // for the window, inspect and check
     std::optional<int> exit_status;    // set if parsing has already said all there is to say
 };
 

@@ -1,104 +1,158 @@
-#include "engine/check/check.hpp"
+#include <algorithm>
+#include <set>
 
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/loading.hpp"
 #include "engine/base/text.hpp"
-#include "engine/results/json.hpp"
+#include "engine/report/check_reports.hpp"
+#include "engine/report/project_json.hpp"
+#include "engine/report/project_tables.hpp"
 #include "engine/worker/compile_pool.hpp"
 
 namespace spillway::cli {
 namespace {
 
 Result<Requirements> requirements_of(const CheckArguments& arguments) {
-    Requirements wanted{arguments.max_registers, arguments.max_local_bytes, arguments.min_occupancy};
-    if (!arguments.baseline.empty()) {
-        SPILLWAY_LET(baseline, read_baseline(arguments.baseline));
-        wanted.baseline = std::move(baseline);
+    Requirements wanted{{arguments.max_registers, arguments.max_local_bytes, arguments.min_occupancy},
+                        arguments.limits};
+    if (!arguments.limits.empty()) {
+        SPILLWAY_LET(entries, read_limits(arguments.limits));
+        wanted.entries = std::move(entries);
     }
-    if (!wanted.has_limit() && !wanted.baseline && arguments.save_baseline.empty())
+    if (!arguments.baseline.empty()) {
+        SPILLWAY_LET(baselines, read_baselines(arguments.baseline));
+        wanted.baselines = std::move(baselines);
+    }
+    if (!wanted.has_limit() && !wanted.baselines && arguments.save_baseline.empty())
         return bad_input(
-            "There is nothing to check. Give --max-regs, --max-local, --min-occupancy, --baseline or --save-baseline.");
+            "There is nothing to check. Give --max-regs, --max-local, --min-occupancy, --limits, --baseline or "
+            "--save-baseline.");
     return wanted;
 }
 
-std::string as_json(const Sizing& sizing, const Requirements& wanted, const std::vector<CheckMessage>& messages,
-                    bool passed) {
-    const Build& build = sizing.build;
-    Json root{{"format", json_format},
-              {"passed", passed},
-              {"compiler", compiler_names[build.compiler]},
-              {"compiler_version", build.compiler_version},
-              {"arch", build.options.arch.name()},
-              {"cap", or_null(build.options.cap)},
-              {"limits",
-               {{"max_regs", or_null(wanted.max_registers)},
-                {"max_local", or_null(wanted.max_local_bytes)},
-                {"min_occupancy", or_null(wanted.min_occupancy)}}},
-              {"diagnostics", diagnostics_json(build.diagnostics)},
-              {"kernels", Json::array()},
-              {"messages", Json::array()}};
-    for (const SizedKernel& sized : sizing.kernels) {
-        const Kernel& kernel = sized.kernel;
-        Json entry{{"name", kernel.name},
-                   {"symbol", kernel.symbol},
-                   {"signature", kernel.signature},
-                   {"file", sized.file},
-                   {"line", sized.line}};
-        add_resources(entry, kernel.resources);
-        entry.update({{"local_bytes", or_null(sized.footprint.local_bytes)},
-                      {"spill_bytes", or_null(sized.footprint.spill_bytes)},
-                      {"block", or_null(sized.footprint.block)},
-                      {"launch_guessed", sized.footprint.launch_is_guessed}});
-        add_occupancy(entry, sized.occupancy);
-        root["kernels"].push_back(entry);
+/// No output may take the place of an input, or of another output.
+Result<> check_outputs(const CheckArguments& arguments, std::vector<InputFile> inputs, const CompilePool& pool) {
+    inputs.push_back({arguments.limits, "the limits file"});
+    SPILLWAY_TRY(check_not_input(arguments.save_baseline, inputs));
+    inputs.insert(inputs.end(), {{arguments.baseline, "the baseline"}, {arguments.save_baseline, "the baseline"}});
+    for (const std::string& output : {arguments.sarif, arguments.junit, arguments.markdown}) {
+        if (!output.empty() && pool.has_read(output)) inputs.push_back({output, "a header of a source"});
+        SPILLWAY_TRY(check_not_input(output, inputs));
+        inputs.push_back({output, "another of the outputs"});
     }
-    for (const auto& [rule, diagnostic, kernel, value, limit] : messages) {
-        Json entry = diagnostics_json({diagnostic}).front();
-        entry.update({{"rule", rule_names[rule]},
-                      {"kernel", text_or_null(kernel)},
-                      {"value", or_null(value)},
-                      {"limit", or_null(limit)}});
-        root["messages"].push_back(entry);
-    }
-    return json_text(root);
+    return {};
 }
 
-std::string as_text(const Sizing& sizing, const std::vector<CheckMessage>& messages) {
+Result<Project> load_source(CompilePool& pool, const Arguments& arguments, const Requirements& wanted,
+                            const std::stop_token& stop) {
+    const Baseline baseline = wanted.baselines ? wanted.baselines->files.front() : Baseline{};
+    SourceArguments source = arguments.source;
+    if (source.arch.empty() && wanted.baselines) source.arch = baseline.arch.name();
+    SPILLWAY_LET(job, load_job_to_compile(source, arguments.inspect.block, stop));
+    SPILLWAY_LET(sizing, size_kernels(pool, job, source.kernel.empty() ? Coverage::whole_file : Coverage::jobs_kernel,
+                                      baseline.kernels, stop));
+    if (sizing.succeeded && sizing.kernels.empty()) return std::unexpected(find_kernel({}, "").error());
+    SPILLWAY_TRY(check_outputs(arguments.check, inputs_of(source, job), pool));
+    return Project{job.source.path.parent_path(), {std::move(sizing)}};
+}
+
+/// A baseline gives its architectures to the sources that have none, and the templates that it instantiated.
+Result<Project> load_many(CompilePool& pool, const Arguments& arguments, const Requirements& wanted,
+                          const std::stop_token& stop) {
+    SPILLWAY_LET(request, project_request(arguments.files, arguments.source, arguments.inspect.block, stop));
+    std::set<Arch> archs;
+    std::map<std::string, std::vector<Footprint>> instances;
+    if (wanted.baselines) {
+        for (const Baseline& file : wanted.baselines->files) {
+            if (!file.compiler.empty()) archs.insert(file.arch);
+            for (const Footprint& kernel : file.kernels)
+                if (!kernel.instance.empty() &&
+                    !std::ranges::contains(instances[file.file], kernel.instance, &Footprint::instance))
+                    instances[file.file].push_back(kernel);
+        }
+    }
+    if (!archs.empty()) request.usual_archs = [&] { return std::vector(archs.begin(), archs.end()); };
+    if (!instances.empty())
+        request.saved = [&](const fs::path& file) {
+            const auto own = instances.find(wanted.baselines->name_of(file));
+            return own == instances.end() ? std::vector<Footprint>() : own->second;
+        };
+    SPILLWAY_LET(project, load_with_progress(pool, request, stop));
+    std::vector<InputFile> inputs;
+    for (const Sizing& sizing : project.files)
+        inputs.insert(inputs.end(), {{sizing.file, "an input"},
+                                     {experiment_path(sizing.file), "an experiment file"},
+                                     {sizing.compile_commands, "the project's compilation database"}});
+    SPILLWAY_TRY(check_outputs(arguments.check, std::move(inputs), pool));
+    return std::move(project);
+}
+
+void print_json(const CheckOutcome& outcome, const Limits& limits) {
+    Json root{{"format", json_format}, {"passed", passes(outcome.project, outcome.messages)}};
+    root.update(project_json(outcome.project));
+    root["limits"] = {{"max_regs", or_null(limits.max_registers)},
+                      {"max_local", or_null(limits.max_local_bytes)},
+                      {"min_occupancy", or_null(limits.min_occupancy)}};
+    Json& messages = root["messages"] = Json::array();
+    for (const CheckMessage& message : outcome.messages) messages.push_back(message_json(message));
+    const auto kernels = kernels_of(outcome.project);
+    const auto entry_at = [&](std::size_t i) {
+        const auto& [file, kernel] = kernels[i];
+        Json entry = kernel_json(kernels[i]);
+        entry["input"] = file->file.native();
+        entry["file"] = kernel->location.file(file->file).native();
+        entry["line"] = file->is_binary ? Json() : Json(std::max(kernel->location.line(), 1));
+        return entry;
+    };
+    write_with_list(root, "kernels", kernels.size(), entry_at, print);
+}
+
+void print_text(const CheckOutcome& outcome, bool is_one_source) {
+    const Project& project = outcome.project;
+    const Sizing& first = project.files.front();
+    if (is_one_source)
+        tell(first.diagnostics);
+    else
+        tell_problems(project);
+    if (is_one_source && !first.succeeded) return;
     std::string text;
-    for (const CheckMessage& message : messages) text += to_string(message) + "\n";
-    const Build& build = sizing.build;
-    const std::size_t errors = count_errors(messages);
-    return text + fmt("{} {} ({}, {}, {})\n", sizing.file.filename().string(),
-                      errors > 0 ? "fails with " + count_of(errors, "error", "errors") : "passes",
-                      count_of(sizing.kernels.size(), "kernel", "kernels"),
-                      compiler_label(build.compiler, build.compiler_version), build.options.arch.name());
+    const bool has_archs = project.archs().size() > 1;
+    for (CheckMessage message : outcome.messages) {
+        message.diagnostic.message = message_text(message, has_archs);
+        text += to_string(message) + "\n";
+    }
+    print(text + (is_one_source
+                      ? fmt("{} {} ({}, {}, {})\n", first.file.filename().string(), check_verdict(outcome),
+                            count_of(first.kernels.size(), "kernel", "kernels"),
+                            compiler_label(*first.compiler, first.compiler_version), first.options.arch.name())
+                      : fmt("The check {} ({})\n", check_verdict(outcome), describe_size(project))));
 }
 
 }  // namespace
 
 Result<int> check(const Arguments& arguments, const std::stop_token& stop) {
-    SPILLWAY_LET(wanted, requirements_of(arguments.check));
-    SourceArguments source = arguments.source;
-    if (source.arch.empty() && wanted.baseline) source.arch = wanted.baseline->arch.name();
-    SPILLWAY_LET(job, load_job_to_compile(source, arguments.inspect.block, stop));
-    if (!arguments.check.save_baseline.empty())
-        SPILLWAY_TRY(check_not_input(arguments.check.save_baseline, inputs_of(source, job)));
+    const CheckArguments& own = arguments.check;
+    SPILLWAY_LET(wanted, requirements_of(own));
+    const bool is_one_source =
+        !names_project(arguments.files, arguments.source) && !(wanted.baselines && wanted.baselines->is_of_project);
     SPILLWAY_LET(toolchain, find_toolchain(arguments.toolkit));
     CompilePool pool(toolchain);
-    SPILLWAY_LET(sizing, size_kernels(pool, job, source.kernel.empty() ? Coverage::whole_file : Coverage::jobs_kernel,
-                                      wanted.baseline.value_or(Baseline{}).kernels, stop));
-    SPILLWAY_LET(messages, check_kernels(sizing, wanted));
-    const bool passed = sizing.build.succeeded && count_errors(messages) == 0;
+    SPILLWAY_LET(project, (is_one_source ? load_source : load_many)(pool, arguments, wanted, stop));
+    SPILLWAY_LET(messages, check_project(project, wanted));
+    const CheckOutcome outcome{project, messages, fs::current_path()};
+    const bool passed = passes(project, messages);
 
-    const std::string& saved = arguments.check.save_baseline;
-    if (!saved.empty() && passed) SPILLWAY_TRY(save_baseline(sizing, saved));
-    if (arguments.json) {
-        print(as_json(sizing, wanted, messages, passed));
-    } else {
-        tell(sizing.build.diagnostics);
-        if (sizing.build.succeeded) print(as_text(sizing, messages));
-    }
+    const std::string& saved = own.save_baseline;
+    if (!saved.empty() && passed)
+        SPILLWAY_TRY(is_one_source ? save_baseline(project.files.front(), saved) : save_baseline(project, saved));
+    if (arguments.json)
+        print_json(outcome, wanted.limits);
+    else
+        print_text(outcome, is_one_source);
+    if (!own.sarif.empty()) SPILLWAY_TRY(write_file(own.sarif, to_sarif(outcome, SPILLWAY_VERSION)));
+    if (!own.junit.empty()) SPILLWAY_TRY(write_file(own.junit, to_junit(outcome)));
+    if (!own.markdown.empty()) SPILLWAY_TRY(write_file(own.markdown, to_markdown(outcome)));
     if (!saved.empty())
         tell(fmt("{} {}.", passed ? "Saved the baseline in" : "The check failed, so nothing is saved in", saved));
     return passed ? exit_done : exit_failed;

@@ -27,4 +27,8 @@ inline constexpr int exit_interrupted = 130;
 [[nodiscard]] Result<int> remote(const Arguments& arguments);
 [[nodiscard]] Result<int> doctor(const Arguments& arguments, const std::stop_token& stop);
 
+// What inspect and diff do for a binary, a folder or several files.
+[[nodiscard]] Result<int> inspect_project(const Arguments& arguments, const std::stop_token& stop);
+[[nodiscard]] Result<int> diff_projects(const Arguments& arguments, const std::stop_token& stop);
+
 }  // namespace spillway::cli

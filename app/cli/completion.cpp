@@ -76,7 +76,7 @@ std::string completions(const Usage& program, std::vector<std::string> words) {
     // A folder's files would bury the subcommands, so they wait for a first letter.
     if (!subcommands.empty()) return values_of(typed.empty() ? nullptr : positional, typed) + subcommands;
     std::string text = values_of(positional, typed);
-    if (positional == nullptr)
+    if (positional == nullptr || (!positional->is_required && text.starts_with("words")))
         for (const Parameter& option : command.options)
             for (const std::string& name : option.names) text += recommendation(name, option.help, typed);
     return text;

@@ -5,6 +5,7 @@
 #include "app/cli/console.hpp"
 #include "app/cli/loading.hpp"
 #include "engine/base/text.hpp"
+#include "engine/job/input.hpp"
 #include "engine/job/launching.hpp"
 #include "engine/listing/ptx.hpp"
 #include "engine/listing/sass.hpp"
@@ -21,17 +22,6 @@ struct Side {
     Inspection inspection;
     std::optional<Times> times;
 };
-
-/// The second side is the first, but for what is said of it.
-std::array<SourceArguments, 2> sources_of(const Arguments& arguments) {
-    SourceArguments second = arguments.source;
-    const SourceArguments& own = arguments.diff.second;
-    for (const auto part :
-         {&SourceArguments::file, &SourceArguments::kernel, &SourceArguments::variant, &SourceArguments::cap})
-        if (!(own.*part).empty()) second.*part = own.*part;
-    second.defines.insert(second.defines.end(), own.defines.begin(), own.defines.end());
-    return {arguments.source, second};
-}
 
 Result<Side> compile_side(CompilePool& pool, const SourceArguments& source, const Job& job, bool as_ptx,
                           const std::stop_token& stop) {
@@ -116,6 +106,8 @@ void report(const Side& a, const Side& b, const Arguments& arguments) {
 }  // namespace
 
 Result<int> diff(const Arguments& arguments, const std::stop_token& stop) {
+    if (names_project({arguments.source.file}, arguments.source) || is_project(arguments.diff.second.file))
+        return diff_projects(arguments, stop);
     if (const auto sources = sources_of(arguments); arguments.diff.second.file.empty() && sources[0] == sources[1])
         return bad_input("Name a second file, or say how the second build differs, as with --cap-b or --variant-b.");
     SPILLWAY_LET(launcher, chosen_launcher(arguments.source, stop));

@@ -68,8 +68,9 @@ Result<std::vector<Report>> make_reports(CompilePool& pool, const Job& job, cons
     return reports;
 }
 
-std::string as_json(const Build& build, const std::vector<Report>& reports, const std::vector<KernelText>& templates,
-                    const InspectArguments& arguments, bool block_is_guessed) {
+std::string as_json(const fs::path& file, const Build& build, const std::vector<Report>& reports,
+                    const std::vector<KernelText>& templates, const InspectArguments& arguments,
+                    bool block_is_guessed) {
     Json root{{"format", json_format},
               {"compiler", compiler_names[build.compiler]},
               {"compiler_version", build.compiler_version},
@@ -80,7 +81,11 @@ std::string as_json(const Build& build, const std::vector<Report>& reports, cons
               {"templates", Json::array()}};
     for (const auto& [kernel, launch, listing, registers] : reports) {
         const auto block = launch.config.transform([](const LaunchConfig& config) { return threads_in(config.block); });
-        Json entry{{"name", kernel->name}, {"symbol", kernel->symbol}, {"signature", kernel->signature}};
+        Json entry{{"name", kernel->name},
+                   {"symbol", kernel->symbol},
+                   {"signature", kernel->signature},
+                   {"file", file.native()},
+                   {"arch", build.options.arch.name()}};
         entry.update(location_json(kernel->location));
         add_resources(entry, kernel->resources);
         entry.update(
@@ -111,6 +116,7 @@ std::string as_table(const Build& build, const std::vector<Report>& reports, boo
 }  // namespace
 
 Result<int> inspect(const Arguments& arguments, const std::stop_token& stop) {
+    if (names_project(arguments.files, arguments.source)) return inspect_project(arguments, stop);
     SPILLWAY_LET(job, load_job_to_compile(arguments.source, arguments.inspect.block, stop));
     SPILLWAY_LET(toolchain, find_toolchain(arguments.toolkit));
     CompilePool pool(toolchain);
@@ -120,10 +126,13 @@ Result<int> inspect(const Arguments& arguments, const std::stop_token& stop) {
     for (Diagnostic& note : explain_empty_kernels(pool, job, build, kernels_in(reports), stop))
         build.diagnostics.push_back(std::move(note));
     const auto templates = build.succeeded ? uninstantiated_templates(outline, build) : std::vector<KernelText>();
-    const bool block_is_guessed = !job.experiment.has_block();
+    const bool block_is_guessed =
+        !job.experiment.has_block() && !std::ranges::all_of(reports, [](const Report& report) {
+            return report.kernel->entry.required_block.has_value();
+        });
 
     if (arguments.json) {
-        print(as_json(build, reports, templates, arguments.inspect, block_is_guessed));
+        print(as_json(job.source.path, build, reports, templates, arguments.inspect, block_is_guessed));
     } else {
         tell(build.diagnostics);
         for (const Report& report : reports) print(report.listing);

@@ -1,6 +1,7 @@
 #include "app/cli/loading.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "app/cli/console.hpp"
 #include "engine/base/text.hpp"
@@ -28,10 +29,14 @@ Result<ProjectOptions> project_options(const SourceArguments& arguments) {
     return read_compile_commands(arguments.compile_commands, fs::absolute(arguments.file));
 }
 
-Result<CompileOptions> chosen_options(const SourceArguments& arguments) {
-    SPILLWAY_LET(project, project_options(arguments));
-    for (const std::string& note : project.notes) tell(note);
-    if (!project.warning.empty()) tell("warning: " + project.warning);
+Result<Cap> chosen_cap(const SourceArguments& arguments) {
+    const Cap cap = to_integer(arguments.cap);
+    if (!cap && !arguments.cap.empty() && arguments.cap != "none")
+        return bad_input(fmt("'{}' is not a cap. Write a number of registers, or none.", arguments.cap));
+    return cap;
+}
+
+Result<CompileOptions> typed_options(const SourceArguments& arguments) {
     SPILLWAY_LET(defines, chosen_defines(arguments));
     CompileOptions typed{.compiler = compiler_names.parse(arguments.compiler).value_or(Compiler::automatic),
                          .defines = defines,
@@ -40,6 +45,14 @@ Result<CompileOptions> chosen_options(const SourceArguments& arguments) {
                          .relocatable = arguments.relocatable};
     for (const auto& folder : arguments.include_folders) typed.include_folders.push_back(fs::current_path() / folder);
     for (const std::string& flag : arguments.flags) SPILLWAY_TRY(add_flag(typed, flag, fs::current_path()));
+    return typed;
+}
+
+Result<CompileOptions> chosen_options(const SourceArguments& arguments) {
+    SPILLWAY_LET(project, project_options(arguments));
+    for (const std::string& note : project.notes) tell(note);
+    if (!project.warning.empty()) tell("warning: " + project.warning);
+    SPILLWAY_LET(typed, typed_options(arguments));
     add_options(project.options, typed);
     return std::move(project.options);
 }
@@ -80,9 +93,9 @@ Result<Job> load_job(const SourceArguments& arguments, const Result<Gpu>& gpu) {
                  arguments.capture.empty() ? input.experiment : with_capture(input.experiment, arguments.capture));
     if (!arguments.capture.empty()) SPILLWAY_TRY(read_capture(arguments.capture));
     SPILLWAY_LET(job, make_job(input.source, experiment, options, arguments.kernel));
-    SPILLWAY_LET(arch, !arguments.arch.empty()
-                           ? parse_arch(arguments.arch)
-                           : default_arch(job.options, gpu ? std::optional(gpu->capability) : std::nullopt));
+    SPILLWAY_LET(arch, !arguments.arch.empty() ? parse_arch(arguments.arch)
+                                               : default_arch(job.source.text, job.options,
+                                                              gpu ? std::optional(gpu->capability) : std::nullopt));
     job.options.arch = arch;
     tell_if_not_built(job.options);
     return std::move(job);
@@ -98,9 +111,7 @@ std::vector<InputFile> inputs_of(const SourceArguments& arguments, const Job& jo
 }
 
 Result<Job> load_chosen_job(const SourceArguments& arguments, const Result<Gpu>& gpu) {
-    const Cap cap = to_integer(arguments.cap);
-    if (!cap && !arguments.cap.empty() && arguments.cap != "none")
-        return bad_input(fmt("'{}' is not a cap. Write a number of registers, or none.", arguments.cap));
+    SPILLWAY_LET(cap, chosen_cap(arguments));
     SPILLWAY_LET(job, load_job(arguments, gpu));
     SPILLWAY_LET(chosen, chosen_defines(arguments));
     std::erase_if(chosen, [&](const Define& macro) { return !std::ranges::contains(job.options.defines, macro); });
@@ -115,6 +126,68 @@ Result<Job> load_job_to_compile(const SourceArguments& arguments, std::optional<
                  load_chosen_job(arguments, arguments.arch.empty() ? chosen_gpu(launcher, arguments, stop) : Gpu{}));
     if (block) job.experiment.overrides.block = Dim3{static_cast<std::uint32_t>(*block)};
     return std::move(job);
+}
+
+bool names_project(const std::vector<std::string>& files, const SourceArguments& arguments) {
+    return files.size() != 1 || is_project(files.front()) || arguments.arch.find_first_of(",;") != std::string::npos;
+}
+
+Result<ProjectRequest> project_request(const std::vector<std::string>& files, const SourceArguments& arguments,
+                                       std::optional<int> block, const std::stop_token& stop) {
+    if (files.empty() && arguments.compile_commands.empty())
+        return bad_input("Name a file or a folder, or a project with --compile-commands.");
+    if (!arguments.variant.empty() || !arguments.experiment.empty() || !arguments.capture.empty())
+        return bad_input("--variant, --experiment and --capture are for one source and one architecture.");
+    SPILLWAY_LET(archs, parse_archs(arguments.arch));
+    SPILLWAY_LET(options, typed_options(arguments));
+    SPILLWAY_LET(cap, chosen_cap(arguments));
+    const auto gpus_arch = [arguments, stop] {
+        const auto gpu = chosen_launcher(arguments, stop).and_then([&](Launcher launcher) {
+            return chosen_gpu(launcher, arguments, stop);
+        });
+        return std::vector{gpu ? Arch{gpu->capability} : Arch{}};
+    };
+    return ProjectRequest{.inputs = {files.begin(), files.end()},
+                          .compile_commands = arguments.compile_commands,
+                          .archs = archs,
+                          .kernel = arguments.kernel,
+                          .block = block,
+                          .options = options,
+                          .cap = arguments.cap.empty() ? std::nullopt : std::optional<Cap>(std::in_place, cap),
+                          .usual_archs = gpus_arch};
+}
+
+Result<Project> load_with_progress(CompilePool& pool, const ProjectRequest& request, const std::stop_token& stop) {
+    SPILLWAY_LET(project,
+                 load_project(pool, request, stop, [](std::size_t done, std::size_t total, const Sizing& latest) {
+                     tell(fmt("[{}/{}] {} for {}{}", done, total, latest.file.filename().string(),
+                              latest.options.arch.name(), latest.succeeded ? "" : ": failed"));
+                 }));
+    if ((request.cap || request.options != CompileOptions{}) && std::ranges::all_of(project.files, &Sizing::is_binary))
+        return bad_input(
+            "A binary is already compiled, so a cap or a compiler's option cannot change it. Leave that out.");
+    return std::move(project);
+}
+
+void tell_problems(const Project& project) {
+    std::set<std::string> told;
+    for (const Sizing& sizing : project.files)
+        for (Diagnostic diagnostic : sizing.diagnostics) {
+            if (diagnostic.file.empty()) diagnostic.file = sizing.file;
+            if ((!sizing.succeeded || diagnostic.severity != Severity::note) &&
+                told.insert(to_string(diagnostic)).second)
+                tell(to_string(diagnostic));
+        }
+}
+
+std::array<SourceArguments, 2> sources_of(const Arguments& arguments) {
+    SourceArguments second = arguments.source;
+    const SourceArguments& own = arguments.diff.second;
+    for (const auto part :
+         {&SourceArguments::file, &SourceArguments::kernel, &SourceArguments::variant, &SourceArguments::cap})
+        if (!(own.*part).empty()) second.*part = own.*part;
+    second.defines.insert(second.defines.end(), own.defines.begin(), own.defines.end());
+    return {arguments.source, second};
 }
 
 }  // namespace spillway::cli

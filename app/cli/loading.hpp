@@ -2,6 +2,7 @@
 
 #include "app/cli/arguments.hpp"
 #include "engine/job/job.hpp"
+#include "engine/project/project.hpp"
 #include "engine/results/outputs.hpp"
 #include "engine/worker/launcher.hpp"
 
@@ -25,5 +26,22 @@ namespace spillway::cli {
 /// The same, for a command that launches nothing: a GPU is looked for only to learn its architecture.
 [[nodiscard]] Result<Job> load_job_to_compile(const SourceArguments& arguments, std::optional<int> block,
                                               const std::stop_token& stop);
+
+/// Whether the arguments name more than one source for one architecture.
+[[nodiscard]] bool names_project(const std::vector<std::string>& files, const SourceArguments& arguments);
+
+[[nodiscard]] Result<ProjectRequest> project_request(const std::vector<std::string>& files,
+                                                     const SourceArguments& arguments, std::optional<int> block,
+                                                     const std::stop_token& stop);
+
+/// Tells of each file as it compiles.
+[[nodiscard]] Result<Project> load_with_progress(CompilePool& pool, const ProjectRequest& request,
+                                                 const std::stop_token& stop);
+
+/// Tells the errors and warnings of the files, each once.
+void tell_problems(const Project& project);
+
+/// The two sides of a diff. The second is the first, but for what is said of it.
+[[nodiscard]] std::array<SourceArguments, 2> sources_of(const Arguments& arguments);
 
 }  // namespace spillway::cli

@@ -74,7 +74,7 @@ std::string as_json(const Inspection& seen, const Result<Gpu>& gpu, const Result
     return json_text(root);
 }
 
-std::string as_text(const Inspection& seen, const Result<Counts>& counts, const std::vector<Finding>& findings) {
+std::string profile_text(const Inspection& seen, const Result<Counts>& counts, const std::vector<Finding>& findings) {
     std::string text = counts ? fmt("{}: {}\n\n{}\n", seen.kernel->name, describe(*counts),
                                     to_text(lines_table(*counts, seen.job.source)))
                               : "";
@@ -110,7 +110,7 @@ Result<int> profile(const Arguments& typed, const std::stop_token& stop) {
                   : gpu.and_then([&](const Gpu& found) { return profile_job(pool, launcher, job, found, stop); });
     if (stop.stop_requested()) return cancelled();
     const auto findings = findings_on(seen, gpu ? &*gpu : nullptr, counts ? &*counts : nullptr, std::nullopt);
-    print(arguments.json ? as_json(seen, gpu, counts, findings) : as_text(seen, counts, findings));
+    print(arguments.json ? as_json(seen, gpu, counts, findings) : profile_text(seen, counts, findings));
     if (counts || !launches) return exit_done;
     return fail(counts.error().kind, "Nothing was counted. " + counts.error().message +
                                          (gpu ? "" : " For the static findings alone, add --no-launch."));

@@ -26,4 +26,14 @@ inline void parallel_for(std::size_t count, const std::function<void(std::size_t
         });
 }
 
+/// The same for very many small pieces of work, which are handed out in batches.
+inline void parallel_for_many(std::size_t count, const std::function<void(std::size_t)>& work) {
+    constexpr std::size_t batch = 1024;
+    const auto work_from = [&](std::size_t first) {
+        for (std::size_t index = first; index < std::min(count, first + batch); ++index) work(index);
+    };
+    if (count <= batch) return work_from(0);
+    parallel_for((count + batch - 1) / batch, [&](std::size_t number) { work_from(number * batch); });
+}
+
 }  // namespace spillway

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fnmatch.h>
-
 #include "engine/base/text.hpp"
 #include "engine/source/kernel_name.hpp"
 
@@ -16,16 +14,10 @@ constexpr double near_the_lead = 0.9;
 }  // namespace
 
 Match match_of(const Selection& selection, const std::string& symbol) {
-    const std::string signature = replace_all(readable_signature(symbol), " ", "");
-    const std::string name = without_parameters(signature);
+    const std::string signature = readable_signature(symbol);
     Match best = selection.patterns.empty() ? Match::exact : Match::none;
-    for (const std::string& typed : selection.patterns) {
-        const std::string pattern = replace_all(typed, " ", "");
-        if (pattern == symbol || pattern == signature || pattern == name ||
-            ("::" + without_template_arguments(name)).ends_with("::" + pattern))
-            return Match::exact;
-        if (fnmatch(("*" + pattern + "*").c_str(), name.c_str(), 0) == 0) best = Match::partial;
-    }
+    for (const std::string& pattern : selection.patterns)
+        best = std::max(best, match_kernel(pattern, symbol, signature));
     return best;
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/device/launch_config.hpp"
+#include "engine/source/kernel_name.hpp"
 
 namespace spillway {
 
@@ -16,9 +17,7 @@ struct Selection {
     bool takes_longest = false;         // the match with the most GPU time, and not the first
 };
 
-enum class Match { none, partial, exact };
-
-/// A symbol, a signature or a name is exact. Part of a name is partial, and may have * and ? in it.
+/// The best of its patterns'.
 [[nodiscard]] Match match_of(const Selection& selection, const std::string& symbol);
 
 /// What a program did with one kernel.

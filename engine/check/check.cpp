@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "engine/base/text.hpp"
+#include "engine/project/pairing.hpp"
 #include "engine/source/kernel_name.hpp"
 
 namespace spillway {
@@ -14,32 +16,48 @@ using Messages = std::vector<CheckMessage>;
 CheckMessage about(const SizedKernel& sized, Severity severity, Rule rule, const std::string& predicate,
                    std::optional<double> value = {}, std::optional<double> limit = {}) {
     const std::string& name = sized.footprint.name;
-    return {rule, {severity, sized.file, sized.line, {}, fmt("{} {}", name, predicate)}, name, value, limit};
+    return {
+        rule, {.severity = severity, .message = fmt("{} {}", name, predicate)}, name, value, limit, {.kernel = &sized}};
 }
 
-CheckMessage about(const Sizing& sizing, Severity severity, Rule rule, const std::string& message, int line = 1) {
-    return {rule, {severity, sizing.file, line, {}, message}};
+CheckMessage about_file(Severity severity, Rule rule, const std::string& message, std::optional<int> line = {}) {
+    return {rule, {.severity = severity, .line = line, .message = message}};
+}
+
+/// Gives a file's messages their places, and puts them in that order. A binary has no lines.
+void place_messages(const Sizing& sizing, Messages& messages) {
+    for (auto& [rule, diagnostic, kernel, value, limit, subject] : messages) {
+        subject.file = &sizing;
+        if (!diagnostic.file.empty()) continue;
+        const Location location = subject.kernel != nullptr ? subject.kernel->location : Location{};
+        diagnostic.file = location.file(sizing.file);
+        if (!sizing.is_binary && !diagnostic.line) diagnostic.line = std::max(location.line(), 1);
+    }
+    std::ranges::stable_sort(messages, {}, [](const CheckMessage& message) {
+        return std::tie(message.diagnostic.file, message.diagnostic.line);
+    });
 }
 
 std::string local_use(const SizedKernel& sized) {
     const auto bytes = sized.footprint.local_bytes;
-    if (sized.kernel.stack.recurses) return "recurses, so its local memory has no bound";
-    if (sized.kernel.stack.allocates) return "calls alloca, so its local memory has no bound";
-    if (sized.kernel.resources.is_lower_bound) return "could not be linked, so its local memory is unknown";
+    if (sized.stack.recurses) return "recurses, so its local memory has no bound";
+    if (sized.stack.allocates) return "calls alloca, so its local memory has no bound";
+    if (sized.resources.is_lower_bound) return "could not be linked, so its local memory is unknown";
+    if (sized.resources.unbounded_stack) return "has a stack with no bound";
     if (!bytes) return "makes a call that cannot be followed, so its local memory is unknown";
-    const int of_callees = *bytes - sized.kernel.resources.frame.stack_bytes;
+    const int of_callees = *bytes - sized.resources.frame.stack_bytes;
     return fmt("uses {} bytes of local memory{}", *bytes,
                of_callees > 0 ? fmt(" ({} in functions that it calls)", of_callees) : "");
 }
 
 std::string register_use(const SizedKernel& sized) {
-    const Resources& used = sized.kernel.resources;
+    const Resources& used = sized.resources;
     return used.is_lower_bound ? fmt("could not be linked, so its {} registers are only a lower bound", used.registers)
                                : fmt("uses {} registers", used.registers);
 }
 
 std::optional<int> known_registers(const SizedKernel& sized) {
-    return sized.kernel.resources.is_lower_bound ? std::nullopt : std::optional(sized.footprint.registers);
+    return sized.resources.is_lower_bound ? std::nullopt : std::optional(sized.footprint.registers);
 }
 
 std::string occupancy_with(const Occupancy& occupancy, int threads, bool is_guessed) {
@@ -52,7 +70,7 @@ bool falls_short(double occupancy, double least) {
     return occupancy < least - 0.00051 || (occupancy == 0 && least > 0);
 }
 
-void check_limits(const SizedKernel& sized, const Requirements& wanted, Messages& messages) {
+void check_limits(const SizedKernel& sized, const Limits& wanted, Messages& messages) {
     const Footprint& now = sized.footprint;
     if (const auto most = wanted.max_registers; most && (!known_registers(sized) || now.registers > *most))
         messages.push_back(about(sized, Severity::error, Rule::max_regs,
@@ -73,16 +91,15 @@ void check_limits(const SizedKernel& sized, const Requirements& wanted, Messages
                   now.occupancy, least));
 }
 
-void check_coverage(const SizedKernel& sized, const Requirements& wanted, Messages& messages) {
+void check_coverage(const SizedKernel& sized, const Limits& wanted, Messages& messages) {
     if (wanted.min_occupancy && !sized.guesses.empty())
         messages.push_back(about(sized, Severity::warning, Rule::coverage,
                                  fmt("is judged on a guess, {}. Give the launch in the experiment file, or the block "
                                      "with --block.",
                                      join(sized.guesses, " and "))));
-    const Kernel& kernel = sized.kernel;
     std::vector<std::string> calls;
-    if (kernel.stack.calls_indirectly) calls.emplace_back("through a pointer");
-    for (const std::string& symbol : kernel.stack.undefined)
+    if (sized.stack.calls_indirectly) calls.emplace_back("through a pointer");
+    for (const std::string& symbol : sized.stack.undefined)
         calls.push_back(fmt("to {}, which is in another file", without_parameters(readable_signature(symbol))));
     for (const std::string& call : calls)
         messages.push_back(about(sized, Severity::warning, Rule::coverage,
@@ -90,9 +107,6 @@ void check_coverage(const SizedKernel& sized, const Requirements& wanted, Messag
     if (!sized.footprint.spill_bytes)
         messages.push_back(about(sized, Severity::warning, Rule::coverage,
                                  "has spill bytes that are not usable: ptxas reported a negative number."));
-    // With nothing to hold it to, the figures are being saved.
-    if (kernel.resources.is_lower_bound && !wanted.has_limit() && !wanted.baseline)
-        messages.push_back(about(sized, Severity::error, Rule::coverage, register_use(sized) + "."));
 }
 
 void compare_occupancy(const SizedKernel& sized, const Footprint& then, const Arch& arch, Messages& messages) {
@@ -102,16 +116,12 @@ void compare_occupancy(const SizedKernel& sized, const Footprint& then, const Ar
                                  "has an unknown occupancy. " + sized.why_no_occupancy, {}, then.occupancy));
         return;
     }
-    // A guess can change with the source, and that says nothing of the kernel.
-    BlockDemand demand = *sized.demand;
-    if (then.launch_is_guessed || sized.footprint.launch_is_guessed) demand.threads = *then.block;
-    const Occupancy now =
-        demand == *sized.demand ? *sized.occupancy : occupancy_of(arch.capability, demand).value_or(*sized.occupancy);
+    const auto [now, threads] = comparable_occupancy(sized, then, arch);
     if (now.fraction == *then.occupancy) return;
     messages.push_back(
         about(sized, now.fraction < *then.occupancy ? Severity::error : Severity::note, Rule::baseline_occupancy,
-              fmt("{}; the baseline has {}{}.", occupancy_with(now, demand.threads, then.launch_is_guessed),
-                  format_percent(*then.occupancy), demand.threads == *then.block ? "" : fmt(" with {}", *then.block)),
+              fmt("{}; the baseline has {}{}.", occupancy_with(now, threads, then.launch_is_guessed),
+                  format_percent(*then.occupancy), threads == *then.block ? "" : fmt(" with {}", *then.block)),
               now.fraction, then.occupancy));
 }
 
@@ -127,108 +137,209 @@ void compare(const SizedKernel& sized, const Footprint& then, const Arch& arch, 
     const Footprint& now = sized.footprint;
     compare_count(Rule::baseline_regs, known_registers(sized), then.registers, register_use(sized));
     compare_count(Rule::baseline_local, now.local_bytes, then.local_bytes, local_use(sized));
-    compare_count(Rule::baseline_spills, now.spill_bytes, then.spill_bytes,
-                  now.spill_bytes ? fmt("has {} bytes of spill stores and loads", *now.spill_bytes)
-                                  : "has spill bytes that ptxas reported as negative");
+    if (!now.spill_instructions && !then.spill_instructions)
+        compare_count(Rule::baseline_spills, now.spill_bytes, then.spill_bytes,
+                      now.spill_bytes ? fmt("has {} bytes of spill stores and loads", *now.spill_bytes)
+                                      : "has spill bytes that ptxas reported as negative");
+    if (now.spill_instructions && then.spill_instructions)
+        compare_count(Rule::baseline_spills, now.spill_instructions, then.spill_instructions,
+                      fmt("has {} spill and refill instructions", *now.spill_instructions));
     compare_occupancy(sized, then, arch, messages);
 }
 
-/// Each kernel's entry in the baseline, and what is left over on either side.
-struct Pairing {
-    std::vector<std::pair<const SizedKernel*, const Footprint*>> pairs;
-    std::vector<const SizedKernel*> added;
-    std::vector<const Footprint*> gone;
+const Footprint& footprint_of(const Footprint& footprint) {
+    return footprint;
+}
 
-    /// Pairs those that are the only ones with their key, on both sides.
-    void pair_by(std::string (*key_of)(const std::string& signature)) {
-        std::map<std::string, std::pair<std::vector<const SizedKernel*>, std::vector<const Footprint*>>> groups;
-        for (const SizedKernel* sized : added) groups[key_of(sized->footprint.signature)].first.push_back(sized);
-        for (const Footprint* old : gone) groups[key_of(old->signature)].second.push_back(old);
-        for (const auto& [key, group] : groups) {
-            if (group.first.size() != 1 || group.second.size() != 1) continue;
-            pairs.emplace_back(group.first.front(), group.second.front());
-            std::erase(added, group.first.front());
-            std::erase(gone, group.second.front());
-        }
-    }
-};
+const Footprint& footprint_of(const SizedKernel& sized) {
+    return sized.footprint;
+}
 
-Pairing pair_kernels(const Sizing& sizing, const Baseline& baseline) {
-    Pairing pairing;
+using KernelPairing = Pairing<Footprint, SizedKernel>;
+
+KernelPairing pair_kernels(const Sizing& sizing, const Baseline& baseline) {
+    using enum KernelPairing::Ties;
+    KernelPairing pairing;
     for (const SizedKernel& sized : sizing.kernels) pairing.added.push_back(&sized);
-    for (const Footprint& old : baseline.kernels) pairing.gone.push_back(&old);
-    pairing.pair_by([](const std::string& signature) { return signature; });
-    std::erase_if(pairing.gone, [&](const Footprint* old) {  // in the file, but not asked for
-        return std::ranges::contains(sizing.build.kernels, old->signature, &Kernel::signature);
-    });
-    pairing.pair_by([](const std::string& signature) { return without_parameters(signature); });
+    const std::set<std::string_view> not_asked_for(sizing.other_kernels.begin(), sizing.other_kernels.end());
+    for (const Footprint& old : baseline.kernels)
+        if (!not_asked_for.contains(old.signature)) pairing.gone.push_back(&old);
+    pairing.pair_by([](const auto& each) { return copy_key(footprint_of(each)); }, in_order);
+    pairing.pair_by([](const auto& each) { return footprint_of(each).signature; }, in_order);
+    pairing.pair_by([](const auto& each) { return without_parameters(footprint_of(each).signature); }, skip);
     if (sizing.is_whole_file)
-        pairing.pair_by([](const std::string&) { return std::string(); });  // one came and one went
+        pairing.pair_by([](const auto&) { return std::string(); }, skip);  // one came and one went
     else
         pairing.gone.clear();
+    std::ranges::sort(pairing.pairs, {}, [](const auto& pair) { return pair.second; });
     return pairing;
 }
 
-void compare_builds(const Sizing& sizing, const Baseline& then, Messages& messages) {
-    const Baseline now = baseline_of(sizing);
+void compare_builds(const Sizing& sizing, const std::string& name, const Baseline& then, Messages& messages) {
+    const Sizing bare{sizing.file, sizing.compiler, sizing.compiler_version, sizing.options};
+    const Baseline now = baseline_of(bare);
     const auto compare_part = [&](std::string_view part, const std::string& ours, const std::string& theirs) {
         if (ours == theirs) return;
         messages.push_back(
-            about(sizing, Severity::warning, Rule::baseline_build,
-                  fmt("The baseline has {} '{}' and this build '{}', which alone can change the figures.", part,
-                      theirs.empty() ? "(none)" : theirs, ours.empty() ? "(none)" : ours)));
+            about_file(Severity::warning, Rule::baseline_build,
+                       fmt("The baseline has {} '{}' and this build '{}', which alone can change the figures.", part,
+                           theirs.empty() ? "(none)" : theirs, ours.empty() ? "(none)" : ours)));
     };
-    compare_part("the source", now.file, then.file);
+    compare_part(sizing.is_binary ? "the file" : "the source", name, then.file);
     compare_part("the compiler", now.compiler, then.compiler);
     compare_part("the options", now.options, then.options);
 }
 
-void check_baseline(const Sizing& sizing, const Requirements& wanted, Messages& messages) {
-    compare_builds(sizing, *wanted.baseline, messages);
-    const auto [pairs, added, gone] = pair_kernels(sizing, *wanted.baseline);
-    for (const auto& [sized, then] : pairs) {
-        if (sized->footprint.signature != then->signature)
-            messages.push_back(about(*sized, Severity::warning, Rule::baseline_kernels,
-                                     fmt("is compared with the baseline's {}, which is gone.", then->signature)));
-        compare(*sized, *then, wanted.baseline->arch, messages);
+class Checker {
+public:
+    Checker(const Project& project, const Requirements& wanted)
+        : project_(project), wanted_(wanted), is_used_(wanted.entries.size()) {}
+
+    Messages run() {
+        if (wanted_.baselines) pair_files();
+        Messages all;
+        for (const Sizing& sizing : project_.files) {
+            Messages own = sizing.succeeded ? check_file(sizing) : Messages();
+            place_messages(sizing, own);
+            std::ranges::move(own, std::back_inserter(all));
+        }
+        // A kernel must not get out of its baseline by a new name, nor a check pass that has judged nothing.
+        for (CheckMessage& message : all)
+            if (message.rule == Rule::baseline_kernels && message.subject.kernel != nullptr && judged_ == 0)
+                message.diagnostic.severity = Severity::error;
+        for (const Baseline* old : gone_files_)
+            all.push_back({Rule::baseline_kernels,
+                           {Severity::warning,
+                            (wanted_.baselines->folder / old->file).lexically_normal(),
+                            {},
+                            {},
+                            fmt("The baseline has this file for {}, and it no longer exists.", old->arch.name())}});
+        for (std::size_t i = 0; i < is_used_.size(); ++i)
+            if (!is_used_[i] && project_.is_whole())
+                all.push_back({Rule::coverage,
+                               {judged_ > 0 ? Severity::warning : Severity::error,
+                                fs::absolute(wanted_.limits_file),
+                                wanted_.entries[i].line,
+                                {},
+                                "This [[limit]] matches no kernel."}});
+        return all;
     }
-    // A kernel must not get out of its baseline by a new name, nor a check pass that has judged nothing.
-    const bool fails = !gone.empty() || (pairs.empty() && !wanted.has_limit());
-    for (const SizedKernel* sized : added)
-        messages.push_back(about(*sized, fails ? Severity::error : Severity::warning, Rule::baseline_kernels,
-                                 fmt("is not in the baseline{}. Save the baseline again.",
-                                     gone.empty() ? "" : ", and may be one of its kernels under a new name")));
-    for (const Footprint* old : gone) {
-        messages.push_back(about(sizing, Severity::warning, Rule::baseline_kernels,
-                                 fmt("{} is in the baseline but not in this build.", old->name)));
-        messages.back().kernel = old->name;
+
+private:
+    void pair_files() {
+        using Files = Pairing<Baseline, Sizing>;
+        const Baselines& baselines = *wanted_.baselines;
+        Files files;
+        for (const Baseline& old : baselines.files) files.gone.push_back(&old);
+        for (const Sizing& sizing : project_.files) files.added.push_back(&sizing);
+        const auto pair_by = [&](Files::Ties ties, const auto& key_of) {
+            files.pair_by(
+                [&]<class File>(const File& file) {
+                    if constexpr (std::is_same_v<File, Baseline>)
+                        return file.arch.name() + " " + key_of(file.file);
+                    else
+                        return file.options.arch.name() + " " + key_of(baselines.name_of(file.file));
+                },
+                ties);
+        };
+        pair_by(Files::Ties::in_order, std::identity());
+        if (baselines.is_of_project && (project_.file_count() > 1 || !project_.files.front().is_binary))
+            std::erase_if(files.gone, [&](const Baseline* old) { return is_present(baselines.folder / old->file); });
+        std::erase_if(files.added, [](const Sizing* sizing) { return sizing->kernels.empty(); });
+        pair_by(Files::Ties::skip, [](const fs::path& name) { return name.filename().native(); });
+        pair_by(Files::Ties::skip, [](const auto&) { return std::string(); });  // one came and one went
+        for (const auto& [old, sizing] : files.pairs) baseline_for_[sizing] = old;
+        for (const Baseline* old : files.gone)
+            if (baselines.is_of_project && !is_present(baselines.folder / old->file) &&
+                std::ranges::contains(archs_, old->arch))
+                gone_files_.push_back(old);
     }
-}
+
+    Limits limits_for(const Sizing& sizing, const SizedKernel& sized) {
+        Limits limits = wanted_.limits;
+        for (std::size_t i = 0; i < is_used_.size(); ++i) {
+            if (!wanted_.entries[i].applies_to(sizing, sized)) continue;
+            limits.add(wanted_.entries[i].limits);
+            is_used_[i] = true;
+        }
+        return limits;
+    }
+
+    Messages check_file(const Sizing& sizing) {
+        Messages messages;
+        bool judges_guess = false;
+        for (const SizedKernel& sized : sizing.kernels) {
+            const Limits limits = limits_for(sizing, sized);
+            judged_ += limits.has_any() ? 1 : 0;
+            judges_guess |= limits.min_occupancy && sized.footprint.launch_is_guessed;
+            check_limits(sized, limits, messages);
+            if (!sizing.is_binary) check_coverage(sized, limits, messages);
+            // With nothing to hold it to, the figures are being saved.
+            if (sized.resources.is_lower_bound && !wanted_.has_limit() && !wanted_.baselines)
+                messages.push_back(about(sized, Severity::error, Rule::coverage, register_use(sized) + "."));
+        }
+        if (judges_guess && sizing.is_binary)
+            messages.push_back(about_file(Severity::warning, Rule::coverage,
+                                          "A binary does not record its launches. Occupancy is judged with no dynamic "
+                                          "shared memory, and on a guessed block unless --block gives it."));
+        for (const KernelText& text : sizing.templates)
+            messages.push_back(about_file(
+                Severity::warning, Rule::coverage,
+                fmt("{0} is not instantiated, and so not checked. To check it: --kernel '{0}<ARGUMENTS>'", text.name),
+                text.line));
+        for (const Diagnostic& note : sizing.guard_notes) messages.push_back({Rule::coverage, note});
+        if (wanted_.baselines) check_baseline(sizing, messages);
+        return messages;
+    }
+
+    void check_baseline(const Sizing& sizing, Messages& messages) {
+        const Baseline* baseline = baseline_for_[&sizing];
+        if (baseline != nullptr) compare_builds(sizing, wanted_.baselines->name_of(sizing.file), *baseline, messages);
+        const Baseline none;
+        const auto [gone, added, pairs] = pair_kernels(sizing, baseline != nullptr ? *baseline : none);
+        judged_ += pairs.size();
+        for (const auto& [then, sized] : pairs) {
+            if (sized->footprint.signature != then->signature)
+                messages.push_back(about(*sized, Severity::warning, Rule::baseline_kernels,
+                                         fmt("is compared with the baseline's {}, which is gone.", then->signature)));
+            compare(*sized, *then, sizing.options.arch, messages);
+        }
+        const bool may_be_renamed = baseline != nullptr ? !gone.empty() : !gone_files_.empty();
+        for (const SizedKernel* sized : added)
+            messages.push_back(about(*sized, may_be_renamed ? Severity::error : Severity::warning,
+                                     Rule::baseline_kernels,
+                                     fmt("is not in the baseline{}. Save the baseline again.",
+                                         may_be_renamed ? ", and may be one of its kernels under a new name" : "")));
+        for (const Footprint* old : gone) {
+            messages.push_back(about_file(Severity::warning, Rule::baseline_kernels,
+                                          fmt("{} is in the baseline but not in this build.", old->name)));
+            messages.back().kernel = old->name;
+        }
+    }
+
+    const Project& project_;
+    const Requirements& wanted_;
+    std::vector<Arch> archs_ = project_.archs();
+    std::vector<bool> is_used_;  // for each entry of the limits file
+    std::size_t judged_ = 0;     // kernels
+    std::map<const Sizing*, const Baseline*> baseline_for_;
+    std::vector<const Baseline*> gone_files_;
+};
 
 }  // namespace
 
-Result<std::vector<CheckMessage>> check_kernels(const Sizing& sizing, const Requirements& requirements) {
-    const Arch& arch = sizing.build.options.arch;
-    if (requirements.baseline && requirements.baseline->arch != arch)
+Result<std::vector<CheckMessage>> check_project(const Project& project, const Requirements& requirements) {
+    const auto archs = project.archs();
+    if (const auto& saved = requirements.baselines;
+        saved && !saved->files.empty() && !archs.empty() &&
+        std::ranges::none_of(saved->files, [&](const Baseline& old) { return std::ranges::contains(archs, old.arch); }))
         return bad_input(fmt("The baseline is for {}, and says nothing of {}. Save one for each architecture.",
-                             requirements.baseline->arch.name(), arch.name()));
-    Messages messages;
-    if (!sizing.build.succeeded) return messages;
-    for (const SizedKernel& sized : sizing.kernels) {
-        check_limits(sized, requirements, messages);
-        check_coverage(sized, requirements, messages);
-    }
-    for (const KernelText& text : sizing.templates)
-        messages.push_back(
-            about(sizing, Severity::warning, Rule::coverage,
-                  fmt("{0} is not instantiated, and so not checked. To check it: --kernel '{0}<ARGUMENTS>'", text.name),
-                  text.line));
-    for (const Diagnostic& note : sizing.guard_notes) messages.push_back({Rule::coverage, note});
-    if (requirements.baseline) check_baseline(sizing, requirements, messages);
-    std::ranges::stable_sort(messages, {}, [](const CheckMessage& message) {
-        return std::tie(message.diagnostic.file, message.diagnostic.line);
-    });
-    return messages;
+                             saved->files.front().arch.name(), archs.front().name()));
+    return Checker(project, requirements).run();
+}
+
+bool passes(const Project& project, const std::vector<CheckMessage>& messages) {
+    return project.is_whole() && count_errors(messages) == 0;
 }
 
 std::size_t count_errors(const std::vector<CheckMessage>& messages) {

@@ -1,17 +1,19 @@
 #pragma once
 
 #include "engine/check/baseline.hpp"
+#include "engine/check/limits.hpp"
+#include "engine/project/kernel_list.hpp"
 
 namespace spillway {
 
-/// What a file's kernels are held to.
+/// What the kernels are held to.
 struct Requirements {
-    std::optional<int> max_registers;
-    std::optional<int> max_local_bytes;
-    std::optional<double> min_occupancy;
-    std::optional<Baseline> baseline;
+    Limits limits;
+    fs::path limits_file;
+    std::vector<LimitEntry> entries;  // of that file; each goes over those before it, and over `limits`
+    std::optional<Baselines> baselines;
 
-    [[nodiscard]] bool has_limit() const { return max_registers || max_local_bytes || min_occupancy; }
+    [[nodiscard]] bool has_limit() const { return limits.has_any() || !entries.empty(); }
 };
 
 enum class Rule {
@@ -44,11 +46,13 @@ struct CheckMessage {
     std::string kernel;           // empty if it is about the file
     std::optional<double> value;  // none also where it is unknown or unbounded
     std::optional<double> limit;  // or the baseline's figure
+    ProjectKernel subject;        // the file that it is about, and the kernel; either may be null
 };
 
-/// Fails only if the baseline is for another architecture.
-[[nodiscard]] Result<std::vector<CheckMessage>> check_kernels(const Sizing& sizing, const Requirements& requirements);
+/// The project must outlive the messages. Fails only if the baseline has none of its architectures.
+[[nodiscard]] Result<std::vector<CheckMessage>> check_project(const Project& project, const Requirements& requirements);
 
+[[nodiscard]] bool passes(const Project& project, const std::vector<CheckMessage>& messages);
 [[nodiscard]] std::size_t count_errors(const std::vector<CheckMessage>& messages);
 
 /// "file:line: error: message [max-regs]".

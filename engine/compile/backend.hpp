@@ -8,7 +8,7 @@
 #include "engine/compile/toolchain.hpp"
 #include "engine/source/outline.hpp"
 
-/// The two compilers behind one shape. They run in the worker only.
+/// The compilers behind one shape. They run in the worker only.
 namespace spillway {
 
 struct CompileJob {
@@ -46,6 +46,7 @@ struct CompilerOutput {
 
 [[nodiscard]] Result<CompilerOutput> run_nvrtc(const CompileJob& job, Product product);
 [[nodiscard]] Result<CompilerOutput> run_nvcc(const CompileJob& job, Product product);
+[[nodiscard]] Result<CompilerOutput> run_ptxas(const CompileJob& job, Product product);
 
 /// Fills in NVRTC's version and architectures.
 [[nodiscard]] Result<> probe_nvrtc(const Toolchain& toolchain, ToolVersions& versions);

@@ -75,7 +75,7 @@ std::string Resources::marked(const std::string& figure) const {
 }
 
 std::string compiler_label(Compiler compiler, std::string_view version) {
-    return fmt("{} {}", compiler == Compiler::nvcc ? "nvcc" : "NVRTC", version);
+    return fmt("{} {}", compiler == Compiler::nvrtc ? "NVRTC" : compiler_names[compiler], version);
 }
 
 std::string first_error(const Build& build) {
@@ -152,6 +152,13 @@ std::vector<std::string> cap_notes(const Build& build, const Kernel& kernel) {
     if (entry.max_threads)
         notes.push_back(fmt("Overrides the register limit of __launch_bounds__({}{}).", *entry.max_threads,
                             entry.min_blocks ? fmt(", {}", *entry.min_blocks) : ""));
+    return notes;
+}
+
+std::vector<std::string> notes_on(const Build& build, const Kernel& kernel) {
+    std::vector<std::string> notes = cap_notes(build, kernel);
+    if (build.compiler == Compiler::ptxas && build.options.cap) notes.emplace_back(fixed_ptx_note);
+    for (std::string& note : figure_notes(kernel)) notes.push_back(std::move(note));
     return notes;
 }
 

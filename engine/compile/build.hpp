@@ -144,7 +144,13 @@ struct Build {
 /// Which of the kernel's figures are not exact, and what its stack frame holds that is easily avoided.
 [[nodiscard]] std::vector<std::string> figure_notes(const Kernel& kernel);
 
+inline constexpr std::string_view fixed_ptx_note =
+    "A cap applies to this fixed PTX. Compiling its source with the same cap can give other code.";
+
 /// What the cap did that its number does not tell: raised, ignored, or put in place of an attribute.
 [[nodiscard]] std::vector<std::string> cap_notes(const Build& build, const Kernel& kernel);
+
+/// What the cap did, and which figures are not exact.
+[[nodiscard]] std::vector<std::string> notes_on(const Build& build, const Kernel& kernel);
 
 }  // namespace spillway

@@ -8,8 +8,11 @@
 #include "engine/compile/diagnostics.hpp"
 #include "engine/compile/limits.hpp"
 #include "engine/compile/overlay.hpp"
+#include "engine/compile/ptx_interface.hpp"
 #include "engine/compile/ptxas_report.hpp"
+#include "engine/compile/triton.hpp"
 #include "engine/compile/unroll_macros.hpp"
+#include "engine/ptx/header.hpp"
 #include "engine/ptx/module.hpp"
 #include "engine/ptx/parameter_copies.hpp"
 #include "engine/source/debug_interface.hpp"
@@ -41,6 +44,7 @@ Result<CompilerOutput> run_backend(const CompileJob& job, Product product) {
 
 Result<CompilerOutput> run_compiler(const CompileJob& job, Product product) {
     SPILLWAY_TRY(check_options(job.options));
+    if (job.options.compiler == Compiler::ptxas) return run_ptxas(job, product);
     std::vector<Constant> defined;
     defined.reserve(job.options.defines.size());
     for (const auto& [name, value] : job.options.defines) defined.push_back({name, value});
@@ -71,6 +75,7 @@ CallGraph graph_of(const KernelReport& kernel, const PtxasReport& report, const 
 
 /// A function's first line information is its own head. Unlike the text, that knows overloads, macros and headers.
 Location location_of(const PtxFunction& function, const PtxModule& module, const Build& build) {
+    if (build.compiler == Compiler::ptxas) return {function.first_line};
     const auto file = module.files.find(function.place.file);
     if (file == module.files.end()) return {};
     const auto header = std::ranges::find(build.headers, file->second, &LineFile::name);
@@ -157,9 +162,9 @@ std::vector<LineFile> headers_in(std::string_view ptx, const CompileJob& job, co
 Result<Traced<Build>> compile(const CompileJob& job) {
     SPILLWAY_LET(output, run_compiler(job, Product::cubin));
     if (output.log.contains("invalid value for --gpu-architecture") || output.log.contains("with --nv_arch flag") ||
-        output.log.contains("Unsupported gpu architecture"))
+        output.log.contains("Unsupported gpu architecture") || output.log.contains("defined for option 'gpu-name'"))
         return unsupported_arch(job);
-    Build build{.compiler = job.options.compiler == Compiler::nvcc ? Compiler::nvcc : Compiler::nvrtc,
+    Build build{.compiler = job.options.compiler == Compiler::automatic ? Compiler::nvrtc : job.options.compiler,
                 .compiler_version = output.version,
                 .options = job.options,
                 .succeeded = output.succeeded,
@@ -172,6 +177,8 @@ Result<Traced<Build>> compile(const CompileJob& job) {
         build.ptx = std::move(output.ptx);
         build.cubin = std::move(output.cubin);
         SPILLWAY_TRY(read_kernels(output.log, build));
+        if (build.compiler == Compiler::ptxas && build.kernels.size() == 1)
+            build.kernels.front().entry.launch_shared_bytes = triton_shared_bytes(job.source.path);
     } else if (!std::ranges::contains(build.diagnostics, Severity::error, &Diagnostic::severity)) {
         const std::string_view said = trim(output.log).substr(0, 2000);
         build.diagnostics.push_back({.message = said.empty()
@@ -183,6 +190,8 @@ Result<Traced<Build>> compile(const CompileJob& job) {
 }
 
 Result<Traced<Interface>> describe_interface(const CompileJob& job) {
+    if (is_ptx(job.source.text))
+        return Traced<Interface>{read_ptx_interface(job.source.text), std::vector<Dependency>()};
     SPILLWAY_LET(output, run_compiler(job, Product::debug_ptx));
     if (output.succeeded) {
         SPILLWAY_LET(interface, read_interface(output.ptx));

@@ -1,68 +1,17 @@
 #include "engine/compile/cubin.hpp"
 
 #include <algorithm>
-#include <cstring>
-
-#include <elf.h>
 
 #include "engine/base/text.hpp"
+#include "engine/compile/cubin_sections.hpp"
 
 namespace spillway {
 namespace {
-
-std::string_view slice(std::string_view bytes, std::size_t offset, std::size_t size) {
-    return offset > bytes.size() ? std::string_view() : bytes.substr(offset, size);
-}
-
-/// All zeros if it does not fit.
-template <class T>
-T read_at(std::string_view bytes, std::size_t offset) {
-    T value{};
-    if (const auto part = slice(bytes, offset, sizeof value); part.size() == sizeof value)
-        std::memcpy(&value, part.data(), part.size());
-    return value;
-}
-
-std::string_view string_at(std::string_view table, std::size_t offset) {
-    const auto rest = slice(table, offset, table.size());
-    return rest.substr(0, rest.find('\0'));
-}
-
-struct Section {
-    std::string_view name;
-    std::string_view bytes;
-    Elf64_Shdr header;
-};
-
-std::vector<Section> sections_of(std::string_view cubin) {
-    const auto file = read_at<Elf64_Ehdr>(cubin, 0);
-    std::vector<Section> sections;
-    for (std::size_t i = 0; i < file.e_shnum; ++i) {
-        const auto header = read_at<Elf64_Shdr>(cubin, file.e_shoff + (i * sizeof(Elf64_Shdr)));
-        sections.push_back(
-            {{}, header.sh_type == SHT_NOBITS ? "" : slice(cubin, header.sh_offset, header.sh_size), header});
-    }
-    if (file.e_shstrndx >= sections.size()) return {};
-    for (Section& section : sections) section.name = string_at(sections[file.e_shstrndx].bytes, section.header.sh_name);
-    return sections;
-}
 
 /// Bank 3 holds the file's __constant__ variables, and bank 2 a kernel's literals.
 bool is_constant_data(const Section& section, std::string_view symbol) {
     return section.name == ".nv.constant3" ||
            (section.name.starts_with(".nv.constant2.") && after(section.name, "2.") == symbol);
-}
-
-std::vector<std::pair<std::string_view, Elf64_Sym>> symbols_of(std::string_view cubin) {
-    const auto sections = sections_of(cubin);
-    const auto table = std::ranges::find(sections, ".symtab", &Section::name);
-    if (table == sections.end() || table->header.sh_link >= sections.size()) return {};
-    std::vector<std::pair<std::string_view, Elf64_Sym>> symbols;
-    for (std::size_t i = 0; i < table->bytes.size() / sizeof(Elf64_Sym); ++i) {
-        const auto entry = read_at<Elf64_Sym>(table->bytes, i * sizeof(Elf64_Sym));
-        symbols.emplace_back(string_at(sections[table->header.sh_link].bytes, entry.st_name), entry);
-    }
-    return symbols;
 }
 
 }  // namespace
@@ -142,33 +91,12 @@ std::string code_identity(std::string_view cubin, const Kernel& kernel) {
 }
 
 std::set<unsigned> spill_addresses(std::string_view cubin, std::string_view symbol) {
-    struct Attribute {
-        std::uint8_t format;
-        std::uint8_t kind;
-        std::uint16_t size;  // of what follows, in the sized format
-    };
-    struct Annotation {
-        std::uint32_t kind;
-        std::uint32_t address;
-    };
-    constexpr int sized_format = 4;
-    constexpr int annotations = 0x55;  // EIATTR_ANNOTATIONS
-    constexpr unsigned spill_or_refill = 1;
-
     std::set<unsigned> addresses;
     const std::string wanted = fmt(".nv.info.{}", symbol);
-    for (const Section& section : sections_of(cubin)) {
-        if (section.name != wanted) continue;
-        for (std::size_t at = 0; at < section.bytes.size();) {
-            const auto attribute = read_at<Attribute>(section.bytes, at);
-            const auto value =
-                slice(section.bytes, at + sizeof attribute, attribute.format == sized_format ? attribute.size : 0);
-            at += sizeof attribute + value.size();
-            for (std::size_t i = 0; attribute.kind == annotations && i < value.size(); i += sizeof(Annotation))
-                if (const auto annotation = read_at<Annotation>(value, i); annotation.kind == spill_or_refill)
-                    addresses.insert(annotation.address);
-        }
-    }
+    for (const Section& section : sections_of(cubin))
+        if (section.name == wanted)
+            for (const CubinAttribute& attribute : attributes_in(section))
+                std::ranges::copy(spills_in(attribute), std::inserter(addresses, addresses.end()));
     return addresses;
 }
 

@@ -22,14 +22,13 @@ std::string stamp_of(const struct stat& status) {
                status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
 }
 
+bool has_settled(const struct stat& status) {
+    return std::time(nullptr) - status.st_ctim.tv_sec >= 3;
+}
+
 std::string contents_of(const std::string& path) {
     const auto bytes = read_file(path);
     return bytes ? fmt("{}{} {:x}", contents_mark, bytes->size(), hash_of(*bytes)) : "";
-}
-
-bool is_unchanged(const Dependency& dependency) {
-    if (dependency.state.starts_with(contents_mark)) return contents_of(dependency.path) == dependency.state;
-    return spillway::stamp_of(dependency.path) == dependency.state;
 }
 
 struct Openings {
@@ -67,14 +66,22 @@ std::string stamp_of(const fs::path& path) {
     return S_ISDIR(status.st_mode) ? "folder" : stamp_of(status);
 }
 
+bool has_settled(const fs::path& path) {
+    struct stat status{};
+    return stat(path.c_str(), &status) == 0 && has_settled(status);
+}
+
 Dependency dependency_on(const std::string& path) {
     struct stat status{};
     if (stat(path.c_str(), &status) != 0) return {path};
     if (S_ISDIR(status.st_mode)) return {path, "folder"};
     if (!S_ISREG(status.st_mode)) return {path, "never the same"};
-    // Some file systems count in whole seconds, so a file this new could change again and keep its stamp.
-    const bool is_new = std::time(nullptr) - status.st_ctim.tv_sec < 3;
-    return {path, is_new ? contents_of(path) : stamp_of(status)};
+    return {path, has_settled(status) ? stamp_of(status) : contents_of(path)};
+}
+
+bool is_unchanged(const Dependency& dependency) {
+    if (dependency.state.starts_with(contents_mark)) return contents_of(dependency.path) == dependency.state;
+    return stamp_of(dependency.path) == dependency.state;
 }
 
 bool are_unchanged(const Dependencies& dependencies) {

@@ -29,8 +29,12 @@ struct Traced {
 /// Changes whenever the file is written or replaced. Empty if it is not there.
 [[nodiscard]] std::string stamp_of(const fs::path& path);
 
+/// Whether the file is old enough for its stamp to show its next change, even where times are in whole seconds.
+[[nodiscard]] bool has_settled(const fs::path& path);
+
 [[nodiscard]] Dependency dependency_on(const std::string& path);
 [[nodiscard]] bool are_unchanged(const Dependencies& dependencies);
+[[nodiscard]] bool is_unchanged(const Dependency& dependency);
 
 /// Collects the files that this process tries to open while it lasts. NVRTC has no way to list its headers, so the
 /// worker's `fopen` tells `note_opening` of each.

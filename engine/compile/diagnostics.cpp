@@ -5,6 +5,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/compile/missing_headers.hpp"
+#include "engine/ptx/header.hpp"
 #include "engine/ptx/module.hpp"
 #include "engine/source/repairs.hpp"
 #include "engine/source/tokens.hpp"
@@ -103,6 +104,7 @@ std::optional<std::string> missing_header(const std::vector<Diagnostic>& diagnos
 }
 
 std::string why_no_kernel(const Build& build, const Source& source) {
+    if (is_ptx(source.text)) return "The file has no kernel. In PTX, a kernel is an .entry.";
     if (tokenize(source.text).empty()) return "The file is empty. Type or paste a __global__ function.";
     const auto templates = uninstantiated_templates(outline_of(source, build.options.include_folders), build);
     if (templates.empty()) return "The file has no kernel. A kernel is a function marked __global__.";
@@ -130,7 +132,9 @@ std::vector<Diagnostic> parse_diagnostics(std::string_view log, const Source& so
         const bool from_tool = (line.starts_with("ptxas") || line.starts_with("nvcc ")) && line.contains(" : ");
         auto diagnostic = from_tool ? read_tool_message(line) : read_located(line);
         if (!diagnostic) continue;
-        if (from_tool && diagnostic->line) {
+        if (from_tool && diagnostic->line && is_ptx(source.text)) {
+            diagnostic->file = unit_path;
+        } else if (from_tool && diagnostic->line) {
             const auto place = place_of(ptx, *diagnostic->line);
             diagnostic->file = place ? place->file : "";
             diagnostic->line = place.transform([](const Place& known) { return known.line; });
@@ -161,6 +165,7 @@ void add_hints(Build& build, const Source& source, const Toolchain& toolchain) {
             build.diagnostics.push_back({Severity::note, source.path, {}, {}, why_no_kernel(build, source)});
         return;
     }
+    if (build.compiler == Compiler::ptxas) return;
     if (const auto header = missing_header(build.diagnostics))
         build.diagnostics.push_back(
             {.severity = Severity::note, .message = explain_missing_header(*header, source, build.options, toolchain)});

@@ -4,6 +4,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/compile/flag_table.hpp"
+#include "engine/ptx/header.hpp"
 
 namespace spillway {
 namespace {
@@ -159,6 +160,14 @@ Arch default_arch(const CompileOptions& options, std::optional<int> capability) 
         .real;
 }
 
+Arch default_arch(std::string_view source, const CompileOptions& options, std::optional<int> capability) {
+    constexpr int oldest_capability = 75;  // that CUDA 13 assembles for
+    const auto target = parse_arch(ptx_target(source));
+    if (!target) return default_arch(options, capability);
+    if (!target->suffix.empty()) return *target;
+    return {std::max(target->capability, capability.value_or(oldest_capability))};
+}
+
 Arch ptx_arch(const CompileOptions& options) {
     const auto targets = built_targets(options);
     const auto own = std::ranges::find(targets, options.arch, &CodeTarget::real);
@@ -182,6 +191,16 @@ std::vector<std::string> code_flags(const CompileOptions& options, Compiler comp
         if (is_skipped || is_always_on(flag) || sets_target(flag) || (sets_cap(flag) && !is_as_built)) continue;
         flags.push_back(std::move(flag));
     }
+    return flags;
+}
+
+std::vector<std::string> ptxas_flags(const CompileOptions& options) {
+    std::vector<std::string> flags;
+    for (const std::string& flag : code_flags(options, Compiler::ptxas)) {
+        if (has_name(flag, "ptxas-options")) flags.emplace_back(after(flag, "="));
+        if (has_name(flag, "maxrregcount") || has_name(flag, "fmad")) flags.push_back(flag);
+    }
+    if (options.relocatable) flags.emplace_back("--compile-only");
     return flags;
 }
 

@@ -39,10 +39,15 @@ struct CodeTarget {
 /// The architecture to compile for where none is chosen. With a GPU, given by its capability, that is the flags' best
 /// target that runs on it, or else its own. With none it is their target nearest to sm_90.
 [[nodiscard]] Arch default_arch(const CompileOptions& options, std::optional<int> capability);
+/// The same for a source. PTX is assembled for the GPU if its .target allows that, and otherwise for that target.
+[[nodiscard]] Arch default_arch(std::string_view source, const CompileOptions& options, std::optional<int> capability);
 /// Whose PTX `options.arch` is made from.
 [[nodiscard]] Arch ptx_arch(const CompileOptions& options);
 
 /// The flags for everything in `options` but the architecture, the defines and the headers.
 [[nodiscard]] std::vector<std::string> code_flags(const CompileOptions& options, Compiler compiler);
+
+/// What `code_flags` comes to for ptxas alone.
+[[nodiscard]] std::vector<std::string> ptxas_flags(const CompileOptions& options);
 
 }  // namespace spillway

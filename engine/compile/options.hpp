@@ -12,9 +12,9 @@
 
 namespace spillway {
 
-enum class Compiler { automatic, nvrtc, nvcc };
-inline constexpr auto compiler_names =
-    make_names<Compiler>({{Compiler::automatic, "auto"}, {Compiler::nvrtc, "nvrtc"}, {Compiler::nvcc, "nvcc"}});
+enum class Compiler { automatic, nvrtc, nvcc, ptxas };
+inline constexpr auto compiler_names = make_names<Compiler>(
+    {{Compiler::automatic, "auto"}, {Compiler::nvrtc, "nvrtc"}, {Compiler::nvcc, "nvcc"}, {Compiler::ptxas, "ptxas"}});
 
 struct Define {
     std::string name;  // "TILE", or with its parameters "MAX(a,b)"

@@ -50,8 +50,8 @@ std::optional<Preamble> preamble_of(std::string_view text) {
 }
 
 std::string precompiled_identity(const CompileJob& job) {
-    if (job.options.compiler == Compiler::nvcc || !job.source.text.contains("include") ||
-        !job.source.edited_headers.empty() || !job.options.pre_includes.empty())
+    if (job.options.compiler == Compiler::nvcc || job.options.compiler == Compiler::ptxas ||
+        !job.source.text.contains("include") || !job.source.edited_headers.empty() || !job.options.pre_includes.empty())
         return {};
     const auto preamble = preamble_of(job.source.text);
     if (!preamble) return {};

@@ -37,7 +37,8 @@ Toolchain toolchain_at(const fs::path& place) {
                         .ptxas = file_or_nothing(root / "bin/ptxas"),
                         .nvlink = file_or_nothing(root / "bin/nvlink"),
                         .device_runtime = find_library(root, "libcudadevrt.a"),
-                        .cupti = find_versioned(root, "libcupti.so")};
+                        .cupti = find_versioned(root, "libcupti.so"),
+                        .cuobjdump = file_or_nothing(root / "bin/cuobjdump")};
     if (!toolchain.host_compiler.empty())
         toolchain.fallback_folders = {"/usr/local/include", "/usr/include/x86_64-linux-gnu", "/usr/include",
                                       root / "include"};
@@ -87,14 +88,17 @@ Result<Toolchain> find_toolchain(const fs::path& chosen) {
             ErrorKind::missing,
             fmt("No CUDA compiler was found. If you have a CUDA toolkit (12.4 or later), name its folder with "
                 "--toolkit or SPILLWAY_TOOLKIT. To get one without root: micromamba create -p '{}' -c conda-forge "
-                "cuda-version=13.0 cuda-nvrtc cuda-nvcc cuda-nvdisasm cuda-cupti cuda-cudart-dev cuda-cccl",
+                "cuda-version=13.0 cuda-nvrtc cuda-nvcc cuda-nvdisasm cuda-cuobjdump cuda-cupti cuda-cudart-dev "
+                "cuda-cccl",
                 users_toolkit().string()));
     Toolchain toolchain = *first;
     for (const auto& other : found) {
         if (toolchain.nvdisasm.empty()) toolchain.nvdisasm = other.nvdisasm;
         if (toolchain.cupti.empty()) toolchain.cupti = other.cupti;
+        if (toolchain.cuobjdump.empty()) toolchain.cuobjdump = other.cuobjdump;
     }
     if (toolchain.nvdisasm.empty()) toolchain.nvdisasm = find_on_path("nvdisasm").value_or("");
+    if (toolchain.cuobjdump.empty()) toolchain.cuobjdump = find_on_path("cuobjdump").value_or("");
     return toolchain;
 }
 

@@ -22,7 +22,8 @@ struct Toolchain {
     fs::path device_runtime;  // libcudadevrt.a
     /// Searched last by nvcc. A conda toolkit's host compiler sees neither the system's headers nor conda's own.
     std::vector<fs::path> fallback_folders;
-    fs::path cupti;  // may be another toolkit's
+    fs::path cupti;      // may be another toolkit's
+    fs::path cuobjdump;  // may be another toolkit's
 };
 
 /// The toolkit at `chosen` or SPILLWAY_TOOLKIT, or else the first of the usual places that has a compiler.

@@ -1,5 +1,7 @@
 #include "engine/device/arch.hpp"
 
+#include <algorithm>
+
 #include "engine/base/text.hpp"
 
 namespace spillway {
@@ -23,6 +25,15 @@ Result<Arch> parse_arch(std::string_view text) {
     digits.remove_suffix(suffix.size());
     if (const auto capability = to_integer(digits); capability && *capability >= 10) return Arch{*capability, suffix};
     return bad_input(fmt("'{}' is not an architecture. Write one such as sm_80, sm_90a or compute_100f.", text));
+}
+
+Result<std::vector<Arch>> parse_archs(std::string_view text) {
+    std::vector<Arch> archs;
+    for (const std::string& name : split_list(replace_all(text, ";", ","))) {
+        SPILLWAY_LET(arch, parse_arch(name));
+        if (!std::ranges::contains(archs, arch)) archs.push_back(arch);
+    }
+    return archs;
 }
 
 }  // namespace spillway

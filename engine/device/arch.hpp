@@ -1,7 +1,9 @@
 #pragma once
 
+#include <compare>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "engine/base/result.hpp"
 
@@ -17,10 +19,13 @@ struct Arch {
     [[nodiscard]] std::string virtual_name() const;
     /// Whether its code runs on a GPU of that capability.
     [[nodiscard]] bool runs_on(int gpu_capability) const;
-    bool operator==(const Arch&) const = default;
+    auto operator<=>(const Arch&) const = default;
 };
 
 /// A virtual architecture stands for the real one of its number: compute_90a gives sm_90a.
 [[nodiscard]] Result<Arch> parse_arch(std::string_view text);
+
+/// "sm_80,sm_90"; none for an empty text.
+[[nodiscard]] Result<std::vector<Arch>> parse_archs(std::string_view text);
 
 }  // namespace spillway

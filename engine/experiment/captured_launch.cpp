@@ -12,22 +12,6 @@
 namespace spillway {
 namespace {
 
-/// None for an extern "C" kernel, whose symbol has no types.
-std::optional<std::vector<std::string>> parameter_types(const std::string& signature) {
-    const std::size_t open = without_parameters(signature).size();
-    if (open == signature.size()) return std::nullopt;
-    std::vector<std::string> types(1);
-    int depth = 0;
-    for (const char c : signature.substr(open + 1, signature.size() - open - 2)) {
-        depth += c == '<' || c == '(' ? 1 : c == '>' || c == ')' ? -1 : 0;
-        if (c == ',' && depth == 0)
-            types.emplace_back();
-        else if (c != ' ' || !types.back().empty())
-            types.back() += c;
-    }
-    return types;
-}
-
 /// Adding const changes nothing that is passed, and the two compilers spell int64_t differently.
 std::string comparable(const std::string& type) {
     return replace_all(replace_all(replace_all(type, " const", ""), " restrict", ""), "long long", "long");

@@ -31,22 +31,6 @@ std::unexpected<Error> too_deep(const fs::path& path, std::ptrdiff_t line) {
     return bad_input(fmt("{}:{}: this nests deeper than the limit of {}.", path.filename().string(), line, max_depth));
 }
 
-/// The parser recurses for each bracket, and for each part of a dotted key.
-Result<> check_nesting(std::string_view text, const fs::path& path) {
-    int brackets = 0;
-    int dots = 0;
-    for (std::size_t at = 0; at < text.size(); at += unread_length(text.substr(at))) {
-        const char c = text[at];
-        if (c == '[' || c == '{') ++brackets;
-        if (c == ']' || c == '}') --brackets;
-        if (c == '.') ++dots;
-        if (c == ',' || c == '=' || c == '\n') dots = 0;
-        if (std::max(brackets, dots) > max_depth)
-            return too_deep(path, std::ranges::count(text.substr(0, at), '\n') + 1);
-    }
-    return {};
-}
-
 /// Before all else, as a newer file may hold anything.
 Result<> check_format(const toml::table& root, const Experiment& experiment) {
     const toml::node* format = root.get("format");
@@ -184,6 +168,21 @@ bool launch_alike(const Experiment& a, const Experiment& b) {
         return items;
     };
     return a.overrides == b.overrides && launch_of(a) == launch_of(b);
+}
+
+Result<> check_nesting(std::string_view text, const fs::path& path) {
+    int brackets = 0;
+    int dots = 0;
+    for (std::size_t at = 0; at < text.size(); at += unread_length(text.substr(at))) {
+        const char c = text[at];
+        if (c == '[' || c == '{') ++brackets;
+        if (c == ']' || c == '}') --brackets;
+        if (c == '.') ++dots;
+        if (c == ',' || c == '=' || c == '\n') dots = 0;
+        if (std::max(brackets, dots) > max_depth)
+            return too_deep(path, std::ranges::count(text.substr(0, at), '\n') + 1);
+    }
+    return {};
 }
 
 fs::path experiment_path(const fs::path& source) {

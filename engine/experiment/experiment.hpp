@@ -57,4 +57,7 @@ struct Experiment {
 /// "Unknown key 'launch.blok'. Did you mean 'launch.block'?"
 [[nodiscard]] std::string unknown_key_message(std::string_view key, const std::vector<std::string>& known);
 
+/// Refuses TOML that is too deep to parse: the parser recurses for each bracket, and for each part of a dotted key.
+[[nodiscard]] Result<> check_nesting(std::string_view text, const fs::path& path);
+
 }  // namespace spillway

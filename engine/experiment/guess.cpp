@@ -59,6 +59,8 @@ public:
             guess_grid();
         }
         const bool knows_shared = !own_.shared_bytes.empty() && (has_own_block || own_.shared_bytes.contains("block_"));
+        if (const auto recorded = entry_.launch_shared_bytes)
+            settings_.try_emplace("launch.shared", Setting{.items = {std::to_string(*recorded)}});
         if (entry_.dynamic_shared) set("launch.shared", {knows_shared ? own_.shared_bytes : likely_shared_bytes()});
         return guessed_sizes_;
     }
@@ -262,6 +264,8 @@ private:
         const bool is_offsets = is_integer && has_word(name, {"rowptr", "row_ptr", "offsets", "indptr"});
         if (leaf.type.kind == Type::Kind::pointer && lacks_count(key))
             set(key + ".count", {element_count() + (is_offsets ? " + 1" : "")});
+        if (element.name == "void" && element.bytes > 1)  // PTX shows only the size of what it loads
+            set(key + ".type", {element.bytes == 2 ? "half" : element.bytes == 4 ? "float" : "double"});
         if (is_given(key + ".file") || is_given(key + ".value")) return;
         const bool is_output = !element.is_const && key.starts_with("args.") && sounds_like_an_output(name);
         set(key + ".fill", {is_output ? "zeros" : is_offsets ? "iota" : "uniform"});

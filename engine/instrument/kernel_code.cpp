@@ -11,11 +11,8 @@ namespace spillway {
 namespace {
 
 FunctionCode read_function(const std::vector<std::string_view>& lines, const PtxFunction& function) {
-    int opening = function.first_line;
-    while (opening < function.last_line && trim(before(lines[opening - 1], "//")) != "{") ++opening;
-    const auto body = lines[opening - 1].begin() + lines[opening - 1].find('{') + 1;
-    return {{lines[function.first_line - 1].begin(), body},
-            parse_statements({body, lines[function.last_line - 1].begin()}, opening)};
+    const auto [head, body] = function_text(function, lines);
+    return {head, parse_statements(body, function.body_line)};
 }
 
 bool calls_indirectly(const FunctionCode& function) {
@@ -38,8 +35,12 @@ KernelCode read_kernel_code(const Build& build, const Kernel& kernel) {
         for (const std::string& symbol : symbols)
             if (code.defined.insert(symbol).second)
                 code.functions.push_back(read_function(lines, module.functions.at(symbol)));
-        for (const ListingLine& line : list_ptx(build, root))
-            if (line.kind == LineKind::instruction) origins[line.ptx_line] = line.location();
+        for (const ListingLine& line : list_ptx(build, root)) {
+            if (line.kind != LineKind::instruction) continue;
+            Location& origin = origins[line.ptx_line] = line.location();
+            // Where the source is PTX, counts add up by the lines that it was generated from.
+            if (build.compiler == Compiler::ptxas && !origin.header.empty()) origin.source_line = 0;
+        }
     };
     add_with_callees(kernel.symbol);
     if (std::ranges::any_of(code.functions, calls_indirectly))

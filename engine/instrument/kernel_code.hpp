@@ -3,7 +3,8 @@
 #include <set>
 
 #include "engine/compile/build.hpp"
-#include "engine/instrument/statements.hpp"
+#include "engine/listing/listing.hpp"
+#include "engine/ptx/statements.hpp"
 
 namespace spillway {
 

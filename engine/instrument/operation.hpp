@@ -3,7 +3,8 @@
 #include <optional>
 
 #include "engine/instrument/counts.hpp"
-#include "engine/instrument/statements.hpp"
+#include "engine/listing/listing.hpp"
+#include "engine/ptx/statements.hpp"
 
 namespace spillway {
 

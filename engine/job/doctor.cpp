@@ -32,7 +32,9 @@ std::vector<Checkup> check_tools(const Toolchain& toolchain, const ToolVersions&
             fmt("It is older than the compiler, {}, and may refuse its code. Install the same toolkit's cuda-nvdisasm.",
                 compiler)};
     const bool has_headers = !toolchain.include_folders.empty();
-    return {check_tool("NVRTC", toolchain.nvrtc, versions.nvrtc, without, versions.nvrtc_problem), nvcc, nvdisasm,
+    return {check_tool("NVRTC", toolchain.nvrtc, versions.nvrtc, without, versions.nvrtc_problem),
+            nvcc,
+            nvdisasm,
 
             has_headers ? Checkup{"headers", Health::ok, toolchain.include_folders.front()}
                         : Checkup{"headers", Health::limited, "not found",
@@ -40,7 +42,11 @@ std::vector<Checkup> check_tools(const Toolchain& toolchain, const ToolVersions&
                                   "cuda-cccl packages."},
             toolchain.cupti.empty() ? Checkup{"CUPTI", Health::limited, "not found",
                                               "Capturing needs it. Install the toolkit's cuda-cupti package."}
-                                    : Checkup{"CUPTI", Health::ok, toolchain.cupti}};
+                                    : Checkup{"CUPTI", Health::ok, toolchain.cupti},
+            toolchain.cuobjdump.empty()
+                ? Checkup{"cuobjdump", Health::limited, "not found",
+                          "Opening a binary needs it. Install the toolkit's cuda-cuobjdump package."}
+                : Checkup{"cuobjdump", Health::ok, toolchain.cuobjdump}};
 }
 
 std::vector<Checkup> check_gpus(const std::vector<Gpu>& gpus, const ToolVersions& versions) {

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/base/names.hpp"
 #include "engine/compile/toolchain.hpp"
 #include "engine/device/gpu.hpp"
 

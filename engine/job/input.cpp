@@ -1,26 +1,44 @@
 #include "engine/job/input.hpp"
 
 #include "engine/base/text.hpp"
+#include "engine/binary/binary_format.hpp"
 #include "engine/experiment/t1.hpp"
 #include "engine/source/text_file.hpp"
+#include "engine/system/mapped_file.hpp"
 
 namespace spillway {
 namespace {
 
 constexpr std::string_view experiment_ending = ".spillway.toml";
 
+/// Of the JSON files that Spillway opens, only that is a list.
+bool is_compilation_database(const fs::path& path) {
+    const auto file = MappedFile::open(path);
+    const std::string_view start = file ? file->bytes().substr(0, 256) : "";
+    return start.contains('[') && start.find('[') < start.find('{');
+}
+
 }  // namespace
 
 InputKind kind_of_input(const fs::path& path) {
     if (path.native().ends_with(experiment_ending)) return InputKind::experiment;
+    if (is_folder(path)) return InputKind::folder;
+    if (is_binary(path)) return InputKind::binary;
+    if (lower_case(path.extension().string()) != ".json") return InputKind::source;
     if (is_t1_file(path)) return InputKind::tuning_description;
-    return lower_case(path.extension().string()) == ".json" ? InputKind::results : InputKind::source;
+    return is_compilation_database(path) ? InputKind::compile_commands : InputKind::results;
+}
+
+bool is_project(const fs::path& path) {
+    const InputKind kind = kind_of_input(path);
+    return kind == InputKind::binary || kind == InputKind::folder || kind == InputKind::compile_commands;
 }
 
 fs::path file_to_open(const fs::path& path) {
     const std::string& name = path.native();
-    return kind_of_input(path) == InputKind::experiment ? name.substr(0, name.size() - experiment_ending.size()) + ".cu"
-                                                        : name;
+    if (!name.ends_with(experiment_ending)) return name;
+    const std::string stem = name.substr(0, name.size() - experiment_ending.size());
+    return stem + (!is_present(stem + ".cu") && is_present(stem + ".ptx") ? ".ptx" : ".cu");
 }
 
 Result<> check_not_capture(const fs::path& path) {
@@ -33,6 +51,11 @@ Result<> check_not_capture(const fs::path& path) {
 
 Result<Input> read_input(const fs::path& path, const fs::path& experiment) {
     SPILLWAY_TRY(check_not_capture(path));
+    if (kind_of_input(path) == InputKind::binary)
+        return bad_input(
+            fmt("{} is a binary, which cannot be compiled again. 'spillway inspect' lists its kernels; "
+                "for this, name a kernel's source or its PTX.",
+                path.filename().string()));
     if (kind_of_input(path) == InputKind::tuning_description) {
         SPILLWAY_LET(described, read_t1(path));
         return Input{described.source, described.experiment, described.notes};

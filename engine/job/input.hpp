@@ -6,9 +6,12 @@
 namespace spillway {
 
 /// What a path that the user names stands for.
-enum class InputKind { source, experiment, results, tuning_description };
+enum class InputKind { source, experiment, results, tuning_description, binary, folder, compile_commands };
 
 [[nodiscard]] InputKind kind_of_input(const fs::path& path);
+
+/// Whether it is opened as a list of kernels, and not as one source.
+[[nodiscard]] bool is_project(const fs::path& path);
 
 /// The source, if this is an experiment file; otherwise the file itself.
 [[nodiscard]] fs::path file_to_open(const fs::path& path);

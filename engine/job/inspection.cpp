@@ -3,6 +3,7 @@
 #include <mutex>
 #include <thread>
 
+#include "engine/base/background_free.hpp"
 #include "engine/job/arch_guards.hpp"
 #include "engine/job/kernel_occupancy.hpp"
 #include "engine/listing/ptx.hpp"
@@ -12,13 +13,10 @@
 namespace spillway {
 namespace {
 
-/// A long listing takes tens of milliseconds to free, and the last to hold it may be the window's thread.
 std::shared_ptr<const Listing> share(Listing listing) {
     constexpr std::size_t many_rows = 10'000;
-    return {new Listing(std::move(listing)), [](const Listing* held) {
-                std::unique_ptr<const Listing> owner(held);
-                if (owner->size() > many_rows) std::thread([gone = std::move(owner)] {}).detach();
-            }};
+    return listing.size() > many_rows ? freed_in_background(std::move(listing))
+                                      : std::make_shared<const Listing>(std::move(listing));
 }
 
 bool can_reuse_build(const Inspection& known, const Job& job) {

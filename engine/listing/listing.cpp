@@ -23,7 +23,8 @@ Linked linked(const ListingLine& line, const Link& link) {
     return !link.locations.empty() && std::ranges::any_of(line.locations(), is_picked) ? Linked::by_source : Linked::no;
 }
 
-Origin Origins::of(const std::vector<Place>& places) {
+Origin Origins::of(std::vector<Place> places, int ptx_line) {
+    if (build_.compiler == Compiler::ptxas) places.push_back({build_.unit_path, ptx_line});
     const auto [known, is_new] = known_.try_emplace(places);
     if (!is_new) return known->second;
     std::vector<Location> locations;

@@ -10,10 +10,10 @@
 #include "engine/base/names.hpp"
 #include "engine/compile/build.hpp"
 #include "engine/ptx/module.hpp"
+#include "engine/ptx/statements.hpp"
 
 namespace spillway {
 
-enum class LineKind { instruction, label, directive };
 enum class LocalAccess { none, load, store };
 
 /// Why an instruction goes to local memory.
@@ -64,8 +64,9 @@ class Origins {
 public:
     explicit Origins(const Build& build) : build_(build) {}
 
-    /// `places` go from the innermost inlined function outwards.
-    [[nodiscard]] Origin of(const std::vector<Place>& places);
+    /// `places` go from the innermost inlined function outwards. Where the source is PTX, its own line is the
+    /// outermost.
+    [[nodiscard]] Origin of(std::vector<Place> places, int ptx_line);
 
 private:
     const Build& build_;

@@ -76,7 +76,7 @@ Listing list_function(const PtxModule& module, const std::vector<std::string_vie
                 }
                 ListingLine line{
                     .text = text, .kind = line_kind_of(text), .local = ptx_access_of(text), .ptx_line = number};
-                if (line.kind == LineKind::instruction) line.origin = origins.of(locations.current);
+                if (line.kind == LineKind::instruction) line.origin = origins.of(locations.current, number);
                 listing.push_back(std::move(line));
             }
         }

@@ -26,10 +26,12 @@ struct LineComments {
     std::vector<Place> places;
     int ptx_line = 0;
     bool used = false;
+    bool has_changed = false;
     Origin origin;
     std::string_view own_ptx;  // the first that is named; linked code has that of other files too
 
     void read(std::string_view comment) {
+        has_changed = true;
         const auto file = before(after(comment, "\""), "\", line ");
         const int line = leading_integer(after(comment, "\", line ")).value_or(0);
         if (file.starts_with(".nv_debug_ptx_txt")) {
@@ -148,7 +150,9 @@ Listing parse_sass(std::string_view output, Origins& origins) {
         } else if (line.starts_with("/*")) {
             auto text = trim(after(line, "*/"));
             if (text.ends_with(';')) text = trim(text.substr(0, text.size() - 1));
-            if (!std::exchange(comments.used, true)) comments.origin = origins.of(comments.places);
+            comments.used = true;
+            if (std::exchange(comments.has_changed, false))
+                comments.origin = origins.of(comments.places, comments.ptx_line);
             listing.push_back({.text = std::string(text),
                                .local = access_of(text),
                                .address = to_integer<unsigned>(before(line.substr(2), "*/"), 16),

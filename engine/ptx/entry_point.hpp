@@ -15,7 +15,8 @@ struct EntryPoint {
     std::optional<int> max_registers;  // __maxnreg__
     std::optional<std::array<int, 3>> required_block;
     std::optional<std::array<int, 3>> required_cluster;
-    bool blocks_are_clusters = false;  // __block_size__: the driver takes its grid in clusters
+    bool blocks_are_clusters = false;        // __block_size__: the driver takes its grid in clusters
+    std::optional<int> launch_shared_bytes;  // its dynamic shared memory, where Triton recorded that
     // What it and its callees use:
     std::array<bool, 3> thread_axes{};  // threadIdx.x, .y, .z
     std::array<bool, 3> block_axes{};

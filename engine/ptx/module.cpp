@@ -16,26 +16,35 @@ std::array<int, 3> read_extents(std::string_view operands) {
     return extents;
 }
 
-/// ".param .u32 name" is 4; ".param .align 8 .b8 name[16]" is 16.
-std::size_t parameter_bytes(std::string_view line) {
-    std::size_t bits = 0;
-    for (const auto word : split(line, ' '))
-        if (bits == 0 && word.size() > 2 && word[0] == '.') bits = to_integer<std::size_t>(word.substr(2)).value_or(0);
-    return bits / 8 * static_cast<std::size_t>(leading_integer(after(line, "[")).value_or(1));
+/// Reads the directives between a kernel's parameters and its body.
+void read_directives(std::string_view text, EntryPoint& entry) {
+    for (const auto directive : split(text, '.')) {
+        const auto operands = after(directive, " ");
+        if (directive.starts_with("minnctapersm")) entry.min_blocks = leading_integer(operands);
+        if (directive.starts_with("maxnreg")) entry.max_registers = leading_integer(operands);
+        if (directive.starts_with("reqntid")) entry.required_block = read_extents(operands);
+        if (directive.starts_with("reqnctapercluster")) entry.required_cluster = read_extents(operands);
+        if (directive.starts_with("blocksareclusters")) entry.blocks_are_clusters = true;
+        if (directive.starts_with("maxntid")) {
+            const auto [x, y, z] = read_extents(operands);
+            entry.max_threads = x * y * z;
+        }
+    }
 }
 
-void read_head_line(std::string_view line, EntryPoint& entry) {
-    const auto operands = after(line, " ");
-    if (line.starts_with(".param")) entry.parameter_bytes.push_back(parameter_bytes(line));
-    if (line.starts_with(".minnctapersm")) entry.min_blocks = leading_integer(operands);
-    if (line.starts_with(".maxnreg")) entry.max_registers = leading_integer(operands);
-    if (line.starts_with(".reqntid")) entry.required_block = read_extents(operands);
-    if (line.starts_with(".reqnctapercluster")) entry.required_cluster = read_extents(operands);
-    if (line.starts_with(".blocksareclusters")) entry.blocks_are_clusters = true;
-    if (line.starts_with(".maxntid")) {
-        const auto [x, y, z] = read_extents(operands);
-        entry.max_threads = x * y * z;
+/// With as many characters and lines as before.
+std::string without_block_comments(std::string_view ptx) {
+    std::string text(ptx);
+    for (auto at = text.find_first_of("/\""); at != std::string::npos; at = text.find_first_of("/\"", at + 1)) {
+        if (text[at] == '"' || text[at + 1] == '/') {
+            at = std::min(text.size(), text.find_first_of(text[at] == '"' ? "\"\n" : "\n", at + 1));
+        } else if (text[at + 1] == '*') {
+            const auto end = std::min(text.size() - 2, text.find("*/", at + 2)) + 2;
+            for (; at < end; ++at) text[at] = text[at] == '\n' ? '\n' : ' ';
+            --at;
+        }
     }
+    return text;
 }
 
 std::string_view leading_symbol(std::string_view text) {
@@ -76,40 +85,63 @@ void keep_extreme(std::optional<int>& kept, std::optional<int> value, bool is_mo
 class ModuleReader {
 public:
     void read(std::string_view raw, int number) {
-        const auto line = trim(before(raw, "//"));
-        if (state_ == State::body) return read_body(raw, line, number);
+        const std::string spaced = replace_all(trim(before(raw, "//")), "\t", " ");
+        const std::string_view line = spaced;
+        if (state_ == State::body) return read_body(line, number);
+        if (state_ == State::head) return read_head(line, number);
+        if (!line.starts_with('.')) return;
         if (line.starts_with(".file")) {
             const auto quoted = after(raw, "\"");
             module.files[leading_integer(line.substr(5)).value_or(0)] = unescaped(quoted.substr(0, quoted.rfind('"')));
-        } else if (line.starts_with(".extern .shared")) {
-            const auto declarator = before(line, "[");
-            dynamic_arrays_.emplace_back(declarator.substr(declarator.rfind(' ') + 1));
-        } else if (line.starts_with('.') && (line.contains(".entry ") || line.contains(".func "))) {
-            function_ = {.is_kernel = line.contains(".entry "), .first_line = number};
-            symbol_ = leading_symbol(after(line, function_.is_kernel ? ".entry " : ".func "));
-            state_ = line.ends_with(';') ? State::outside : State::head;
-        } else if (state_ == State::head) {
-            read_head_line(line, function_.entry);
-            if (line == ";" || line == ");") state_ = State::outside;  // only a declaration
-            if (line == "{") state_ = State::body;
+        } else if (line.contains(".entry ") || line.contains(".func ") || line.ends_with(".entry")) {
+            function_ = {.is_kernel = line.contains(".entry"), .first_line = number};
+            head_.clear();
+            state_ = State::head;
+            read_head(after(line, function_.is_kernel ? ".entry" : ".func"), number);
+        } else if (line.starts_with(".extern") && line.contains(".shared ")) {
+            dynamic_arrays_.push_back(read_declaration(line).name);
+        } else if (line.contains(".const ") || line.contains(".global ")) {
+            if (!line.contains(".extern") && !line.contains(".managed"))
+                module.variables.push_back(read_declaration(line));
         }
     }
 
     PtxModule module;
 
 private:
-    void read_body(std::string_view raw, std::string_view line, int number) {
-        // Inline assembly can put a brace in the first column, so braces are counted.
+    void read_head(std::string_view line, int number) {
+        const auto end = line.find_first_of(line.contains(".pragma") ? "{" : "{;");
+        head_.append(line.substr(0, end)) += ' ';
+        if (end == std::string_view::npos) return;
+        state_ = line[end] == '{' ? State::body : State::outside;  // or it is only a declaration
+        if (state_ == State::outside) return;
+        symbol_ = leading_symbol(head_);
+        const std::string_view rest = std::string_view(head_).substr(head_.find(symbol_) + symbol_.size());
+        if (function_.is_kernel) {
+            for (const std::string& parameter : split_list(before(after(rest, "("), ")"))) {
+                function_.parameters.push_back(read_declaration(parameter));
+                function_.entry.parameter_bytes.push_back(function_.parameters.back().bytes());
+            }
+            read_directives(rest.contains(')') ? after(rest, ")") : rest, function_.entry);
+        }
+        function_.body_line = number;
+        read_body(trim(line.substr(end + 1)), number);
+    }
+
+    void read_body(std::string_view line, int number) {
         depth_ += std::ranges::count(line, '{') - std::ranges::count(line, '}');
-        if (depth_ < 0 && raw.starts_with('}')) {
+        read_statement(line);
+        if (depth_ < 0) {
             function_.last_line = number;
             for (const std::string& callee : function_.calls)
                 function_.does_work |= callee != "vprintf" && callee != "__assertfail" && !module.is_idle(callee);
             module.functions[symbol_] = std::move(function_);
             state_ = State::outside;
             depth_ = 0;
-            return;
         }
+    }
+
+    void read_statement(std::string_view line) {
         const auto instruction = line.starts_with('@') ? trim(after(line, " ")) : line;
         const bool is_call =
             instruction.starts_with("call ") || instruction.starts_with("call.uni") || instruction == "call";
@@ -118,7 +150,7 @@ private:
             if (!callee.empty()) function_.calls.emplace(callee);
             awaits_callee_ = callee.empty();
         }
-        if (line.starts_with(".loc\t") && function_.place.file == 0) function_.place = read_loc(line);
+        if (line.starts_with(".loc ") && function_.place.file == 0) function_.place = read_loc(line);
         if (line.starts_with('.')) return;
         is_in_call_ |= is_call;
         function_.does_work |= !is_in_call_ && !is_idle(line);
@@ -154,6 +186,7 @@ private:
     enum class State { outside, head, body };
     State state_ = State::outside;
     PtxFunction function_;
+    std::string head_;  // from after .entry or .func
     std::string symbol_;
     std::ptrdiff_t depth_ = 0;
     bool awaits_callee_ = false;
@@ -203,14 +236,24 @@ EntryPoint PtxModule::entry_point(const std::string& symbol) const {
 PtxModule parse_ptx_module(std::string_view ptx) {
     ModuleReader reader;
     int number = 0;
-    for (const auto line : split(ptx, '\n')) reader.read(line, ++number);
+    const std::string text = without_block_comments(ptx);
+    for (const auto line : split(text, '\n')) reader.read(line, ++number);
     return std::move(reader.module);
+}
+
+FunctionText function_text(const PtxFunction& function, const std::vector<std::string_view>& lines) {
+    const std::string_view opening = lines[function.body_line - 1];
+    const std::string_view closing = before(lines[function.last_line - 1], "//");
+    const auto* const body = opening.begin() + opening.find('{') + 1;
+    return {{lines[function.first_line - 1].begin(), body},
+            {body, std::max(body, closing.begin() + std::min(closing.size(), closing.rfind('}')))}};
 }
 
 std::map<int, std::string> ptx_files(std::string_view ptx) {
     ModuleReader reader;
-    for (auto rest = after(ptx, "\t.file"); !rest.empty(); rest = after(rest, "\t.file"))
-        reader.read(fmt(".file{}", before(rest, "\n")), 0);
+    for (auto rest = after(ptx, ".file"); !rest.empty(); rest = after(rest, ".file"))
+        if (const auto line = before(rest, "\n"); leading_integer(line) && line.contains('"'))
+            reader.read(fmt(".file{}", line), 0);
     return std::move(reader.module.files);
 }
 
@@ -219,7 +262,7 @@ std::optional<Place> place_of(std::string_view ptx, int ptx_line) {
     int number = 0;
     for (const auto raw : split(ptx, '\n')) {
         if (++number > ptx_line) break;
-        if (trim(raw).starts_with(".loc\t")) last = read_loc(raw);
+        if (trim(raw).starts_with(".loc\t") || trim(raw).starts_with(".loc ")) last = read_loc(raw);
     }
     const auto files = ptx_files(ptx);
     const auto file = files.find(last.file);

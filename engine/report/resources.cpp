@@ -82,12 +82,6 @@ std::vector<ResourceFigure> figures_of(const Inspection& now, const Inspection& 
     return all_shown;
 }
 
-std::vector<std::string> notes_on(const Build& build, const Kernel& kernel) {
-    std::vector<std::string> notes = cap_notes(build, kernel);
-    for (std::string& note : figure_notes(kernel)) notes.push_back(std::move(note));
-    return notes;
-}
-
 std::string remarks_on(const Inspection& inspection) {
     if (inspection.kernel == nullptr) return {};
     const Resources& used = inspection.kernel->resources;

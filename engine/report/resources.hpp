@@ -17,9 +17,6 @@ struct ResourceFigure {
 /// Always the same figures in the same order, known or not.
 [[nodiscard]] std::vector<ResourceFigure> figures_of(const Inspection& now, const Inspection& before);
 
-/// What the cap did, and which figures are not exact.
-[[nodiscard]] std::vector<std::string> notes_on(const Build& build, const Kernel& kernel);
-
 /// What the figures leave unsaid: callees' frames, recursion, and what became of the cap.
 [[nodiscard]] std::string remarks_on(const Inspection& inspection);
 

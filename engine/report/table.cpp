@@ -2,15 +2,19 @@
 
 #include <algorithm>
 #include <cctype>
+#include <ranges>
 
 #include "engine/base/text.hpp"
 
 namespace spillway {
 namespace {
 
-/// In characters of UTF-8.
-std::size_t width_of(const std::string& text) {
-    return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; });
+constexpr std::size_t widest = 60;  // one long name must not push every row apart
+
+/// In characters of UTF-8, as far as that matters.
+std::size_t width_of(std::string_view text) {
+    return std::ranges::count_if(text.substr(0, 4 * widest),
+                                 [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; });
 }
 
 std::string csv_field(const Cell& cell) {
@@ -58,24 +62,25 @@ Table without_empty_columns(Table table) {
 }
 
 std::string to_text(const Table& table) {
-    constexpr std::size_t widest = 60;  // one long name must not push every row apart
     std::vector<std::string> lines(table.rows.size() + 1);
     for (std::size_t i = 0; i < table.columns.size(); ++i) {
         const Column& column = table.columns[i];
         if (!column.placeholder && table.is_empty(i)) continue;
-        std::vector<std::string> texts{column.heading()};
+        const std::string heading = column.heading();
+        const std::string placeholder = column.placeholder.value_or("");
+        std::vector<std::string_view> texts{heading};
         for (const TableRow& row : table.rows)
-            texts.push_back(row.cells[i].text.empty() ? column.placeholder.value_or("") : row.cells[i].text);
-        const std::size_t width = std::min(widest, width_of(std::ranges::max(texts, {}, width_of)));
-        const bool is_right = table.is_numeric(i) || !column.placeholder.value_or("").empty();
+            texts.emplace_back(row.cells[i].text.empty() ? placeholder : row.cells[i].text);
+        const std::size_t width = std::min(widest, std::ranges::max(std::views::transform(texts, width_of)));
+        const bool is_right = table.is_numeric(i) || !placeholder.empty();
         for (std::size_t row = 0; row < texts.size(); ++row) {
-            const std::string padding(width - std::min(width, width_of(texts[row])), ' ');
-            lines[row] += (is_right ? padding + texts[row] : texts[row] + padding) + "  ";
+            const std::size_t padding = width - std::min(width, width_of(texts[row]));
+            lines[row].append(is_right ? padding : 0, ' ').append(texts[row]).append(is_right ? 2 : padding + 2, ' ');
         }
     }
     if (trim(lines.front()).empty()) lines.erase(lines.begin());
     std::string text;
-    for (std::string& line : lines) text += line.erase(line.find_last_not_of(' ') + 1) + "\n";
+    for (std::string& line : lines) text.append(line, 0, line.find_last_not_of(' ') + 1) += '\n';
     return text;
 }
 

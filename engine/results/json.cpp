@@ -18,37 +18,45 @@ void merge(Json& object, const Json& known, bool is_known) {
 }
 
 void add_resources(Json& object, const std::optional<Resources>& resources) {
-    const Resources used = resources.value_or(Resources{});
-    Json keys{{"registers", used.registers}};
-    add_frame(keys, used.frame);
-    keys["shared_bytes"] = used.shared_bytes;
-    keys["constant_bytes"] = used.constant_bytes;
-    keys["barriers"] = or_null(used.barriers);
-    keys["unbounded_stack"] = used.unbounded_stack;
-    keys["lower_bound"] = used.is_lower_bound;
-    keys["callees"] = Json::array();
-    for (const Callee& callee : used.callees) {
-        keys["callees"].push_back({{"name", callee.name}, {"symbol", callee.symbol}});
-        add_frame(keys["callees"].back(), callee.frame);
+    if (!resources) {
+        Json keys;
+        add_resources(keys, Resources{});
+        return merge(object, keys, false);
     }
-    merge(object, keys, resources.has_value());
+    object["registers"] = resources->registers;
+    add_frame(object, resources->frame);
+    object["shared_bytes"] = resources->shared_bytes;
+    object["constant_bytes"] = resources->constant_bytes;
+    object["barriers"] = or_null(resources->barriers);
+    object["unbounded_stack"] = resources->unbounded_stack;
+    object["lower_bound"] = resources->is_lower_bound;
+    Json& callees = object["callees"] = Json::array();
+    for (const Callee& callee : resources->callees) {
+        callees.push_back({{"name", callee.name}, {"symbol", callee.symbol}});
+        add_frame(callees.back(), callee.frame);
+    }
 }
 
 void add_occupancy(Json& object, const std::optional<Occupancy>& occupancy) {
-    const Occupancy known = occupancy.value_or(Occupancy{});
-    Json keys{{"occupancy", known.fraction},
-              {"blocks_per_sm", known.blocks_per_sm},
-              {"warps_per_sm", known.warps_per_sm},
-              {"limiters", Json::array()}};
-    for (const Limiter limiter : known.limiters) keys["limiters"].push_back(limiter_names[limiter]);
-    merge(object, keys, occupancy.has_value());
+    object["occupancy"] = occupancy ? Json(occupancy->fraction) : Json();
+    object["blocks_per_sm"] = occupancy ? Json(occupancy->blocks_per_sm) : Json();
+    object["warps_per_sm"] = occupancy ? Json(occupancy->warps_per_sm) : Json();
+    Json& limiters = object["limiters"] = occupancy ? Json::array() : Json();
+    if (occupancy)
+        for (const Limiter limiter : occupancy->limiters) limiters.push_back(limiter_names[limiter]);
+}
+
+void add_location(Json& object, const Location& location) {
+    const auto line_or_null = [](int line) { return line > 0 ? Json(line) : Json(); };
+    object["line"] = line_or_null(location.source_line);
+    object["header_file"] = text_or_null(location.header);
+    object["header_line"] = line_or_null(location.header_line);
 }
 
 Json location_json(const Location& location) {
-    const auto line_or_null = [](int line) { return line > 0 ? Json(line) : Json(); };
-    return {{"line", line_or_null(location.source_line)},
-            {"header_file", text_or_null(location.header)},
-            {"header_line", line_or_null(location.header_line)}};
+    Json object;
+    add_location(object, location);
+    return object;
 }
 
 Json local_uses_json(const std::vector<LocalUse>& uses) {

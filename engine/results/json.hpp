@@ -36,6 +36,7 @@ void merge(Json& object, const Json& known, bool is_known);
 void add_resources(Json& object, const std::optional<Resources>& resources);
 void add_occupancy(Json& object, const std::optional<Occupancy>& occupancy);
 /// `line`, which is the source's, and beside it `header_file` and `header_line`.
+void add_location(Json& object, const Location& location);
 [[nodiscard]] Json location_json(const Location& location);
 
 /// A list with one entry for each line of the source, which takes in the header code that was inlined there and lists

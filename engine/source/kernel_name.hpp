@@ -1,7 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace spillway {
 
@@ -12,10 +14,19 @@ namespace spillway {
 /// "ns::scale<float, 4>".
 [[nodiscard]] std::string without_parameters(std::string_view signature);
 
+/// None for an extern "C" kernel, whose symbol has no types.
+[[nodiscard]] std::optional<std::vector<std::string>> parameter_types(const std::string& signature);
+
 /// "ns::scale".
 [[nodiscard]] std::string without_template_arguments(std::string_view name);
 
 /// "heavy" for "ns::heavy<4>".
 [[nodiscard]] std::string unqualified_name(const std::string& qualified);
+
+enum class Match { none, partial, exact };
+
+/// A symbol, a signature or a whole name is exact, with or without its namespaces and template arguments. Part of a
+/// name is partial. A name may have * and ? in it, and blanks do not count.
+[[nodiscard]] Match match_kernel(std::string_view pattern, const std::string& symbol, const std::string& signature);
 
 }  // namespace spillway

@@ -30,6 +30,7 @@ bool may_bound_threads(const Results& results, const Point& best) {
 }
 
 std::vector<KernelEdit> edits_to_try(const Results& results, const Point& best) {
+    if (results.options.compiler == Compiler::ptxas) return {};  // its compiler would write over an edit
     const KernelEdit& own = best.configuration.edit;
     if (best.configuration.cap == built_cap(results.options))
         return own == KernelEdit{} ? std::vector<KernelEdit>() : std::vector{own};

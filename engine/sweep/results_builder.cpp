@@ -52,6 +52,7 @@ Results describe_sweep(const Job& job, const SweepPlan& sweep_plan) {
     results.headers = hashes_of(job.source, local_headers(job.source, job.options.include_folders));
     results.options.cap.reset();
     results.options.compiler = first.default_build->compiler;
+    if (results.options.compiler == Compiler::ptxas) results.remarks.emplace_back(fixed_ptx_note);
     if (first.configuration.variant.empty()) results.options.instance = first.default_build->options.instance;
     if (sweep_plan.gpu) results.ceilings = cached_ceilings(*sweep_plan.gpu);
     if (sweep_plan.gpu)

@@ -23,10 +23,11 @@ std::string head_of(std::string_view key, std::string_view value) {
     return fmt("spillway cache 1 {:x} {}\n", hash_of(value), key.size());
 }
 
-std::optional<std::string> value_in(std::string_view file, std::string_view key) {
+std::optional<std::string> value_in(std::string file, std::string_view key) {
     const std::string_view body = after(file, "\n");
     if (!body.starts_with(key) || !file.starts_with(head_of(key, body.substr(key.size())))) return std::nullopt;
-    return std::string(body.substr(key.size()));
+    file.erase(0, file.size() - body.size() + key.size());
+    return file;
 }
 
 /// Drafts count too: a program that was killed leaves its draft behind.
@@ -57,14 +58,14 @@ fs::path Cache::path_of(std::size_t hash) const {
     return folder_ / fmt("{:x}/{:016x}.entry", hash % shelves, hash);
 }
 
-void Cache::remember(Entry entry) {
+void Cache::remember(std::size_t hash, const std::string& key, const std::string& value) {
     const std::scoped_lock lock(mutex_);
-    if (const auto old = std::ranges::find(recent_, entry.hash, &Entry::hash); old != recent_.end()) {
+    if (const auto old = std::ranges::find(recent_, hash, &Entry::hash); old != recent_.end()) {
         recent_bytes_ -= old->bytes();
         recent_.erase(old);
     }
-    if (entry.bytes() > limits_.memory_bytes / 2) return;
-    recent_bytes_ += recent_.emplace_front(std::move(entry)).bytes();
+    if (key.size() + value.size() > limits_.memory_bytes / 2) return;
+    recent_bytes_ += recent_.emplace_front(hash, key, value).bytes();
     for (; recent_bytes_ > limits_.memory_bytes; recent_.pop_back()) recent_bytes_ -= recent_.back().bytes();
 }
 
@@ -81,13 +82,13 @@ std::optional<std::string> Cache::find(const std::string& key) {
     }
     if (folder_.empty()) return std::nullopt;
     auto value = value_in(read_file(path_of(hash), limits_.disk_bytes / shelves).value_or(""), key);
-    if (value) remember({hash, key, *value});
+    if (value) remember(hash, key, *value);
     return value;
 }
 
 void Cache::keep(const std::string& key, const std::string& value) {
     const std::size_t hash = hash_of(key);
-    remember({hash, key, value});
+    remember(hash, key, value);
     const std::uint64_t shelf_bytes = limits_.disk_bytes / shelves;
     if (folder_.empty() || key.size() + value.size() > shelf_bytes) return;
     const fs::path path = path_of(hash);
@@ -120,6 +121,12 @@ fs::path cache_folder() {
 
 Cache& build_cache() {
     static Cache only(cache_folder().empty() ? fs::path() : cache_folder() / "builds");
+    return only;
+}
+
+Cache& usage_cache() {
+    static Cache only(cache_folder().empty() ? fs::path() : cache_folder() / "usage",
+                      {.memory_bytes = 0, .disk_bytes = std::uint64_t{2} << 30U});
     return only;
 }
 

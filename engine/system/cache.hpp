@@ -44,7 +44,7 @@ private:
         [[nodiscard]] std::size_t bytes() const { return sizeof(Entry) + key.size() + value.size(); }
     };
 
-    void remember(Entry entry);
+    void remember(std::size_t hash, const std::string& key, const std::string& value);
     [[nodiscard]] fs::path path_of(std::size_t hash) const;
 
     fs::path folder_;
@@ -61,5 +61,7 @@ private:
 
 /// This process's cache of what the toolkit has made.
 [[nodiscard]] Cache& build_cache();
+/// That of the resource usage of whole files. A library's is large, and a project's must outlast its many builds.
+[[nodiscard]] Cache& usage_cache();
 
 }  // namespace spillway

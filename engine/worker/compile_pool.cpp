@@ -8,6 +8,7 @@
 #include "engine/compile/diagnostics.hpp"
 #include "engine/compile/flags.hpp"
 #include "engine/compile/limits.hpp"
+#include "engine/ptx/header.hpp"
 #include "engine/worker/frame.hpp"
 #include "engine/worker/linking.hpp"
 
@@ -28,7 +29,7 @@ std::string key_of(const CompileJob& job, Product product, const std::vector<std
              {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN", "CPATH", "CPLUS_INCLUDE_PATH"})
             parts.push_back(environment_variable(name).value_or(""));
     } else {
-        parts.push_back(stamp_of(tools.nvrtc));
+        parts.push_back(stamp_of(job.options.compiler == Compiler::ptxas ? tools.ptxas : tools.nvrtc));
     }
     parts.push_back(encode(Request(job)));
     return join(parts, "\n");
@@ -52,7 +53,7 @@ Result<Answer> CompilePool::cached(const CompileJob& job, Product product, const
         auto known = answer_in<Traced<Answer>>(decode_reply(*payload));
         if (known && are_unchanged(known->dependencies)) {
             SPILLWAY_LOG(cache, "hit for {}", job.source.path.string());
-            note_read(known->dependencies);
+            note_read(job.source.path, known->dependencies);
             return std::move(known->value);
         }
     }
@@ -65,22 +66,43 @@ Result<Answer> CompilePool::cached(const CompileJob& job, Product product, const
     const auto* traced = reply ? std::get_if<Traced<Answer>>(&*reply) : nullptr;
     if (traced != nullptr && are_unchanged(traced->dependencies)) cache_.keep(key, encode(*reply));
     SPILLWAY_LET(made, answer_in<Traced<Answer>>(std::move(reply)));
-    note_read(made.dependencies);
+    note_read(job.source.path, made.dependencies);
     return std::move(made.value);
 }
 
-void CompilePool::note_read(const Dependencies& dependencies) {
-    if (!dependencies) return;
+void CompilePool::note_read(const fs::path& source, const Dependencies& dependencies) {
     const std::scoped_lock lock(mutex_);
-    for (const Dependency& dependency : *dependencies)
-        if (!dependency.state.empty()) files_read_.insert(dependency.path);
+    SourceDependencies& own = dependencies_[source];
+    own.are_all_known &= dependencies.has_value();
+    if (dependencies)
+        for (const auto& [path, state] : *dependencies) own.states[path] = state;
 }
 
 bool CompilePool::has_read(const fs::path& path) const {
+    if (!is_file(path)) return false;
     const std::scoped_lock lock(mutex_);
     std::error_code error;
-    return is_file(path) &&
-           std::ranges::any_of(files_read_, [&](const std::string& read) { return fs::equivalent(read, path, error); });
+    for (const auto& [source, own] : dependencies_)
+        for (const auto& [read, state] : own.states)
+            if (!state.empty() && fs::equivalent(read, path, error)) return true;
+    return false;
+}
+
+Dependencies CompilePool::dependencies_of(const fs::path& source) const {
+    const std::scoped_lock lock(mutex_);
+    const auto own = dependencies_.find(source);
+    if (own == dependencies_.end() || !own->second.are_all_known) return std::nullopt;
+    std::vector<Dependency> dependencies;
+    for (const auto& [path, state] : own->second.states) dependencies.push_back({path, state});
+    return dependencies;
+}
+
+std::string CompilePool::identity_of(const Source& source, const CompileOptions& options) const {
+    CompileJob job{toolchain_, source, options};
+    job.options.compiler = Compiler::nvcc;
+    return join(
+        {compiler_names[options.compiler], stamp_of(toolchain_.nvrtc), key_of(job, Product::cubin, worker_command_)},
+        "\n");
 }
 
 Result<Build> CompilePool::compile(const Source& source, const CompileOptions& options, const std::stop_token& stop,
@@ -89,6 +111,8 @@ Result<Build> CompilePool::compile(const Source& source, const CompileOptions& o
     const CompileAlone compile_other = [&](const Source& other, const CompileOptions& its_options) {
         return compile_alone(other, its_options, stop, {});
     };
+    // Which files are linked can change with any of the project's.
+    if (is_relocatable(build.cubin) && !options.link_commands.empty()) note_read(source.path, std::nullopt);
     if (is_relocatable(build.cubin)) SPILLWAY_TRY(link_build(build, source, toolchain_, compile_other, stop));
     return std::move(build);
 }
@@ -101,6 +125,7 @@ Result<Build> CompilePool::compile_alone(const Source& source, const CompileOpti
         job.options.compiler = compiler;
         return cached<Build>(job, Product::cubin, stop);
     };
+    if (is_ptx(source.text)) return with(Compiler::ptxas);
     if (options.compiler != Compiler::automatic) return with(options.compiler);
     const Compiler called_for = compiler_for_flags(options);
     if (called_for == Compiler::nvrtc) return with(Compiler::nvrtc);

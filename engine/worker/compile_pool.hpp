@@ -2,8 +2,8 @@
 
 #include <atomic>
 #include <functional>
+#include <map>
 #include <mutex>
-#include <set>
 
 #include "engine/system/cache.hpp"
 #include "engine/worker/compilers.hpp"
@@ -42,11 +42,21 @@ public:
     /// Whether a compile so far has read that file.
     [[nodiscard]] bool has_read(const fs::path& path) const;
 
+    /// What the compiles of that source so far have depended on.
+    [[nodiscard]] Dependencies dependencies_of(const fs::path& source) const;
+    /// All else that its build depends on, whichever compiler makes it.
+    [[nodiscard]] std::string identity_of(const Source& source, const CompileOptions& options) const;
+
 private:
+    struct SourceDependencies {
+        std::map<std::string, std::string> states;  // by path, the latest
+        bool are_all_known = true;
+    };
+
     [[nodiscard]] Result<Build> compile_alone(const Source& source, const CompileOptions& options,
                                               const std::stop_token& stop,
                                               const std::function<void(const Build&)>& on_first_failure);
-    void note_read(const Dependencies& dependencies);
+    void note_read(const fs::path& source, const Dependencies& dependencies);
     template <class Answer>
     [[nodiscard]] Result<Answer> cached(const CompileJob& job, Product product, const std::stop_token& stop);
 
@@ -56,7 +66,7 @@ private:
     Compilers compilers_;
     std::atomic<std::size_t> compiles_run_ = 0;
     mutable std::mutex mutex_;
-    std::set<std::string> files_read_;
+    std::map<fs::path, SourceDependencies> dependencies_;
 };
 
 }  // namespace spillway

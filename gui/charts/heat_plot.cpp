@@ -68,11 +68,11 @@ void HeatPlot::draw_cell(QPainter& painter, const HeatCell& cell) const {
     const Colours& colours = style_.colours;
     const QRectF box = cell_at(cell.mark.x, cell.mark.y).adjusted(0.5, 0.5, -0.5, -0.5);
     if (map_.has_bars) {
-        const QRectF bar(box.left(), box.top() + (box.height() / 6), box.width() * 0.55 * cell.shade.value_or(0),
+        const QRectF bar(box.left(), box.top() + (box.height() / 6), box.width() * 0.4 * cell.shade.value_or(0),
                          box.height() * 2 / 3);
         painter.fillRect(bar, with_alpha(colours.accent, 170));
         painter.setPen(colours.text);
-        painter.drawText(box.adjusted(bar.width() + 6, 0, 0, 0), Qt::AlignVCenter | Qt::TextDontClip,
+        painter.drawText(box.adjusted(bar.width() + 6, 0, 0, 0), Qt::AlignVCenter | Qt::TextDontClip | Qt::TextWordWrap,
                          printable(cell.mark.label));
         return;
     }

@@ -104,6 +104,10 @@ void CodeEditor::reveal(int line) {
     if (line - 1 < bar.value() || line > bar.value() + bar.pageStep()) bar.setValue(line - 1 - (bar.pageStep() / 2));
 }
 
+void CodeEditor::set_language(Language language) {
+    if (std::exchange(language_, language) != language) highlight(*document(), language);
+}
+
 void CodeEditor::remember_place() {
     const int block = textCursor().blockNumber();
     place_ = {block, textCursor().positionInBlock(), block - verticalScrollBar()->value(),
@@ -237,7 +241,7 @@ void CodeEditor::paint_figure(QPainter& painter, const GutterCell& cell, const Q
 }
 
 int CodeEditor::figures_width() const {
-    return language_ == Language::cuda ? (marks_.counts.empty() ? 3 : 8) * fontMetrics().horizontalAdvance('9') : 0;
+    return language_ != Language::toml ? (marks_.counts.empty() ? 3 : 8) * fontMetrics().horizontalAdvance('9') : 0;
 }
 
 void CodeEditor::fit_gutter() {

@@ -14,6 +14,8 @@ class CodeEditor : public QPlainTextEdit {
 public:
     CodeEditor(QTextDocument& document, Language language, QWidget* parent = nullptr);
 
+    void set_language(Language language);
+
     /// They follow the text as it is edited.
     void set_diagnostics(const std::vector<Diagnostic>& diagnostics);
     void set_marks(LineMarks marks);

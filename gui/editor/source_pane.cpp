@@ -68,6 +68,8 @@ void SourcePane::show_marks() {
 }
 
 void SourcePane::refresh() {
+    if (const auto& build = bench_.live.latest().build; build && file_.empty())
+        editor_->set_language(build->compiler == Compiler::ptxas ? Language::ptx : Language::cuda);
     const LiveBuild& live = bench_.live;
     show_marks();
     if (listed_ == live.diagnostics() && listed_for_ == live.latest().build) return;

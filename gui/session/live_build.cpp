@@ -4,6 +4,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/experiment/variants.hpp"
+#include "engine/ptx/header.hpp"
 
 namespace spillway::gui {
 namespace {
@@ -86,6 +87,7 @@ void LiveBuild::forget() {
     choices_.kernel.clear();
     choices_.configuration = {};
     built_ = {};
+    ptx_header_.clear();
     choices_.ignores_variants = false;
     leave_point();
     emit choices_changed();
@@ -174,14 +176,18 @@ void LiveBuild::settle_variant() {
 
 void LiveBuild::follow_arch() {
     const auto found = gpu();
-    if (!arch_was_chosen_ && (found || !built_targets(built_).empty()))
-        choices_.arch = default_arch(built_, found ? std::optional(found->capability) : std::nullopt);
+    if (!arch_was_chosen_ && (found || !built_targets(built_).empty() || !ptx_header_.empty()))
+        choices_.arch = default_arch(ptx_header_, built_, found ? std::optional(found->capability) : std::nullopt);
 }
 
 /// A cap that is the project's own goes on being that.
 void LiveBuild::follow_flags() {
     const auto job = own_job(choices_.configuration);
-    if (!job || job->options.flags == built_.flags) return;
+    if (!job) return;
+    const auto target = ptx_target(job->source.text);
+    const std::string header = target.empty() ? "" : fmt(".target {}", target);
+    if (job->options.flags == built_.flags && header == ptx_header_) return;
+    ptx_header_ = header;
     const bool is_as_built = choices_.configuration.cap == built_cap();
     built_ = job->options;
     if (is_as_built) choices_.configuration.cap = built_cap();

@@ -88,7 +88,8 @@ private:
 
     Document& document_;
     OpenHeaders& open_headers_;
-    CompileOptions built_;  // whose flags give the cap and the architecture until the user chooses
+    CompileOptions built_;    // whose flags give the cap and the architecture until the user chooses
+    std::string ptx_header_;  // the .target directive, if the source is PTX
     Tools& tools_;
     Choices choices_;
     bool arch_was_chosen_ = false;

@@ -21,6 +21,7 @@
 #include "gui/common/widgets.hpp"
 #include "gui/panels/capture_dialog.hpp"
 #include "gui/report/html_report.hpp"
+#include "gui/window/browser_window.hpp"
 
 namespace spillway::gui {
 namespace {
@@ -116,10 +117,28 @@ void FileCommands::start_new() {
 
 void FileCommands::ask_and_open() {
     std::vector<fs::path> paths;
-    for (const QString& path : QFileDialog::getOpenFileNames(
-             &window_, "Open", folder(), "CUDA sources and results (*.cu *.cuh *.h *.hpp *.json);;All files (*)"))
+    for (const QString& path :
+         QFileDialog::getOpenFileNames(&window_, "Open", folder(),
+                                       "CUDA sources, binaries and results (*.cu *.cuh *.h *.hpp *.ptx *.cubin "
+                                       "*.fatbin *.o *.a *.so *.so.* *.json);;All files (*)"))
         paths.push_back(to_path(path));
     if (!paths.empty()) open(paths);
+}
+
+void FileCommands::ask_and_open_folder() {
+    const QString path =
+        QFileDialog::getExistingDirectory(&window_, "Open a folder of sources, PTX or binaries", folder());
+    if (!path.isEmpty()) open({to_path(path)});
+}
+
+void FileCommands::browse(const fs::path& path) {
+    for (BrowserWindow* known : window_.findChildren<BrowserWindow*>()) {
+        if (!known->isVisible() || !is_same_file(known->browser().path(), path)) continue;
+        known->browser().load();
+        known->raise();
+        return known->activateWindow();
+    }
+    (new BrowserWindow(files_, real_path(path), &window_))->show();
 }
 
 void FileCommands::capture() {
@@ -133,6 +152,11 @@ bool FileCommands::open(const std::vector<fs::path>& paths, std::vector<std::str
     finish_typing();
     bool is_all_open = true;
     for (const fs::path& path : paths) {
+        if (is_project(path)) {
+            browse(path);
+            remember(path);
+            continue;
+        }
         const auto opened = files_.open(path);
         is_all_open &= opened.has_value();
         if (opened && !bench().document.sample()) remember(path);

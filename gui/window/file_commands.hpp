@@ -21,6 +21,7 @@ public:
 
     void start_new();
     void ask_and_open();
+    void ask_and_open_folder();
     void capture();
     /// False if one did not open. The reasons are shown together, after any `problems` from before.
     bool open(const std::vector<fs::path>& paths, std::vector<std::string> problems = {});
@@ -48,6 +49,8 @@ signals:
 private:
     using Writer = std::function<void(const Results&, const std::vector<Review>&)>;
 
+    /// Opens a kernel browser, or reloads the one that shows it.
+    void browse(const fs::path& path);
     /// Gathers the findings on the results in the background, and then writes.
     void write_reviewed(const Writer& write);
     [[nodiscard]] Workbench& bench() const { return files_.current(); }

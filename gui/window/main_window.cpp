@@ -16,6 +16,7 @@
 #include "gui/editor/source_pane.hpp"
 #include "gui/editor/source_tabs.hpp"
 #include "gui/session/session_keeper.hpp"
+#include "gui/window/browser_window.hpp"
 #include "gui/window/gallery.hpp"
 
 namespace spillway::gui {
@@ -70,6 +71,7 @@ MainWindow::MainWindow(Setup setup)
 MainWindow::~MainWindow() {
     // The widgets read the files, which as a member would otherwise go before them.
     keeper_.reset();
+    qDeleteAll(findChildren<BrowserWindow*>());
     files_.blockSignals(true);
     panes_.clear();
     delete takeCentralWidget();

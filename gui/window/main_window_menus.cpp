@@ -68,6 +68,7 @@ QList<QAction*> MainWindow::add_file_menu() {
     add(menu, "&New", QKeySequence::New, [this] { commands_.start_new(); });
     QAction* ask = add(menu, "&Open\u2026", QKeySequence::Open, [this] { commands_.ask_and_open(); });
     ask->setIconText("Open");
+    add(menu, "Open a &folder\u2026", {}, [this] { commands_.ask_and_open_folder(); });
     add_changing_menu(menu, "Open &recent", "recent", "No files yet", [this](QMenu& recent) {
         for (const QString& path : FileCommands::recent_files())
             add(recent, literally(path), {}, [this, path] { open(to_path(path)); });

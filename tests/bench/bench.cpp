@@ -19,7 +19,9 @@ void say(const std::string& line) {
 
 void print(const Row& row) {
     say(fmt("{:<52} {:>12}  {:<34} {:<16} {:<24} {}", row.work, row.figure, row.peer, row.ratio, row.mark,
-            row.is_reached ? "reached" : "MISSED"));
+            row.mark.empty() ? ""
+            : row.is_reached ? "reached"
+                             : "MISSED"));
 }
 
 void skip(std::string_view work, std::string_view reason) {
@@ -77,7 +79,8 @@ Results sweep_cold(const std::string& sample, const std::vector<std::string>& op
 
 }  // namespace spillway::test
 
-/// Any arguments choose among the parts, but for "search FILE.csv [AT_ONCE [SEEDS]]".
+/// Any arguments choose among the parts, but for "search FILE.csv [AT_ONCE [SEEDS]]", "library FILE" and "project
+/// PATH".
 int main(int argc, char** argv) try {
     using namespace spillway;
     using namespace spillway::test;
@@ -90,6 +93,10 @@ int main(int argc, char** argv) try {
         return 0;
     }
     const gui::Application application(gui::Application::Screen::none);
+    if (chosen.size() == 2 && (chosen[0] == "library" || chosen[0] == "project")) {
+        (chosen[0] == "library" ? bench_library : bench_project)(fs::absolute(chosen[1]));
+        return 0;
+    }
     const auto gpus = Launcher().gpus();
     const auto on_gpu = [&](const char* work, void (*bench)(const Gpu&)) {
         return [&gpus, work, bench] { gpus ? bench(gpus->front()) : skip(work, gpus.error().message); };

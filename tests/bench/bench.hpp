@@ -54,6 +54,10 @@ void bench_large_space();
 /// Replays the strategy on a space that was measured whole, and prints one line of JSON.
 void bench_recorded_search(const fs::path& path, std::size_t at_once, std::size_t seeds);
 
+/// These two take other people's code: a large binary, and a folder or a compile_commands.json.
+void bench_library(const fs::path& library);
+void bench_project(const fs::path& project);
+
 /// These give up all cores but two.
 void bench_screen();
 void bench_compiles();

@@ -169,7 +169,7 @@ TEST_F(Cli, BadInputExitsWithTwoAndNamesTheRemedy) {
     scratch.write("two.cu", "__global__ void a() {}\n__global__ void b() {}");
     scratch.write("typo.toml", "[launch]\nblok = 1");
     const std::vector<std::pair<std::vector<std::string>, std::string>> cases{
-        {{"inspect"}, "FILE is required"},
+        {{"inspect"}, "Name a file or a folder"},
         {{"inspect", "absent.cu"}, "Check the path"},
         {{"inspcet"}, "neither a file nor a subcommand"},
         {{"inspect", sgemm, "--arch", "hopper"}, "such as sm_80"},
@@ -210,7 +210,8 @@ TEST_F(Cli, DoctorReportsEachPart) {
     std::vector<std::string> parts;
     for (const json& check : result.at("checks"))
         parts.push_back(check.at("part").get<std::string>() + " " + check.at("status").get<std::string>());
-    EXPECT_THAT(parts, ElementsAre("NVRTC ok", "nvcc ok", "nvdisasm ok", "headers ok", "CUPTI ok", "GPU limited"));
+    EXPECT_THAT(parts, ElementsAre("NVRTC ok", "nvcc ok", "nvdisasm ok", "headers ok", "CUPTI ok", "cuobjdump ok",
+                                   "GPU limited"));
 }
 
 }  // namespace

@@ -47,7 +47,7 @@ TEST_F(SearchCommand, CountsWhatIsExcludedAndListsOnlyWhatIsTried) {
     ASSERT_EQ(first.at("points").size(), 5U);
     ASSERT_EQ(with({"--budget=5", "--seed=3"}), 0);
     for (std::size_t i = 0; i < 5; ++i)
-        EXPECT_EQ(json::parse(output)["points"][i]["defines"], first["points"][i].at("defines"));
+        EXPECT_EQ(json::parse(output)["points"][i]["variant"], first["points"][i].at("variant"));
 
     for (const auto& [option, cause] : {std::pair{"--where=work > 8", "'work > 8' excludes every point"},
                                         {"--where=wrok > 8", "wrok"},

@@ -35,7 +35,7 @@ TEST_F(Usage, CompletionKnowsWhatEachPlaceTakes) {
     EXPECT_THAT(complete({"check", ""}), ElementsAre("files"));
     EXPECT_THAT(complete({"check", "--kernel", "sweep", "k.cu", "--max"}),
                 ElementsAre("words", "--max-regs", "--max-local"));
-    EXPECT_THAT(complete({"check", "k.cu", ""}), Contains("--baseline"));
+    EXPECT_THAT(complete({"sweep", "k.cu", ""}), Contains("--caps"));
     EXPECT_THAT(complete({"check", "--max-regs", ""}), ElementsAre("words"));
     EXPECT_THAT(complete({"sweep", "--compiler", "nv"}), ElementsAre("words", "nvrtc", "nvcc"));
     EXPECT_THAT(complete({"sweep", "--arch=sm_9"}), ElementsAre("words", "sm_90"));

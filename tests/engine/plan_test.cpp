@@ -108,15 +108,15 @@ TEST(Guess, LaunchesOrdinaryKernelsAsTheirAuthorsWould) {
     const std::map<std::string, LaunchConfig> wanted{{"convolution", {.grid = {40, 90}, .block = {32, 8}}},
                                                      {"histogram", {.grid = {240}, .block = {512}}},
                                                      {"layernorm", {.grid = {512}, .block = {256}}},
-                                                     {"matmul", {.grid = {128, 128}, .block = {16, 16}}},
+                                                     {"matmul", {.grid = {50, 38}, .block = {16, 16}}},
                                                      {"nbody", {.grid = {16}, .block = {128}}},
-                                                     {"reduction", {.grid = {32768}, .block = {256}}},
+                                                     {"reduction", {.grid = {5860}, .block = {256}}},
                                                      {"saxpy", {.grid = {65536}, .block = {256}}},
                                                      {"scan", {.grid = {65536}, .block = {256}, .shared_bytes = 2048}},
                                                      {"softmax", {.grid = {4096}, .block = {128}}},
                                                      {"stencil", {.grid = {256, 256}, .block = {16, 16}}},
                                                      {"tensor_product", {.grid = {128, 32}, .block = {32, 4}}},
-                                                     {"transpose", {.grid = {128, 128}, .block = {32, 8}}}};
+                                                     {"transpose", {.grid = {47, 32}, .block = {32, 8}}}};
     for (const auto& [name, config] : wanted) {
         const Planning planning = planning_of(job_of_file(test_file("kernels/" + name + ".cu")));
         EXPECT_TRUE(must(planning.plan).call.config == config)

@@ -3,10 +3,14 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
+#include "engine/binary/binary_format.hpp"
+#include "engine/binary/cubin_usage.hpp"
+#include "engine/check/limits.hpp"
 #include "engine/compile/cubin.hpp"
 #include "engine/compile/diagnostics.hpp"
 #include "engine/compile/flags.hpp"
 #include "engine/compile/nvcc_arguments.hpp"
+#include "engine/compile/ptx_interface.hpp"
 #include "engine/compile/ptxas_report.hpp"
 #include "engine/experiment/editing.hpp"
 #include "engine/experiment/npy.hpp"
@@ -260,6 +264,32 @@ RC_GTEST_PROP(Registers, AnyTableJoinsAnyListing, ()) {
         for (const LiveValues& values : live_values(sass, pressure, row)) explained |= values.registers;
         RC_ASSERT(explained.to_string() == pressure[row].live.to_string());
     }
+}
+
+RC_GTEST_PROP(Properties, ADamagedCubinGivesNoImpossibleFigure, ()) {
+    const std::string cubin = damaged(sample_build().cubin);
+    for (const auto& [symbol, usage] : kernels_in_cubin(cubin, 90))
+        RC_ASSERT((usage.registers >= 0 && usage.shared_bytes >= usage.reserved_shared_bytes));
+    RC_ASSERT(fatbin_runs(cubin).empty());
+}
+
+RC_GTEST_PROP(Properties, APtxHeadMayBeLaidOutInAnyWay, ()) {
+    std::string ptx = ".version 8.0\n.visible .entry";
+    for (const char* part :
+         {"k(", ".param .u64 .ptr p", ",", ".param .align 8 .b8 s[24]", ")", ".maxntid 32, 2", "{", "ret;", "}"})
+        ptx += *rc::gen::element<std::string>(" ", "\t", "\n", " /* { ; \n */ ", " // } \n") + part;
+    const EntryPoint entry = parse_ptx_module(ptx).entry_point("k");
+    RC_ASSERT((entry.parameter_bytes == std::vector<std::size_t>{8, 24} && entry.max_threads == 64));
+    RC_ASSERT(read_ptx_interface(ptx).kernels.at(0).parameters.at(0).type.name == "void*");
+}
+
+RC_GTEST_PROP(Properties, LimitsAreReadOrRefusedWithACause, ()) {
+    const auto entries =
+        parse_limits(soup({"\n[[limit]]", "\nmax_regs = ", "\nmin_occupancy = ", "\nkernel = ", "\narch = ", "1", "0.5",
+                           "-", "'k*'", "true", "["}),
+                     "l.toml");
+    RC_ASSERT((entries ? std::ranges::all_of(*entries, &Limits::has_any, &LimitEntry::limits)
+                       : entries.error().message.starts_with("l.toml")));
 }
 
 }  // namespace

@@ -127,7 +127,7 @@ protected:
 
     Scratch scratch;
     Job job = job_of(mode_kernel,
-                     "compile.defines = ['A=9', 'B=9']\nargs.mode = '1000 + 400 * abs(A - 3) + 200 * B'\n"
+                     "compile.defines = ['A=9', 'B=8']\nargs.mode = '1000 + 400 * abs(A - 3) + 200 * B'\n"
                      "work.flops = 4e9");
     std::stop_source stop;
 };
@@ -137,7 +137,7 @@ TEST_F(Searching, KeepsToTheBudgetAndSaysThatThereMayBeBetter) {
     EXPECT_EQ(labels_in(results).size(), 16U);
     for (const Point& point : results.points)
         EXPECT_NE(point.configuration.defines.at(0).value, point.configuration.defines.at(1).value);
-    EXPECT_DOUBLE_EQ(results.default_point->times->median_ms, 5.2);
+    EXPECT_DOUBLE_EQ(results.default_point->times->median_ms, 5.0);
     EXPECT_THAT(summary_of(results), HasSubstr("the best found in 16 of 72 points"));
     EXPECT_EQ(to_json(must(read_results(scratch.write("r.json", to_json(results))))), to_json(results));
 
@@ -156,10 +156,10 @@ TEST_F(Searching, ASpaceWithinTheBudgetIsSweptWhole) {
 }
 
 TEST_F(Searching, IdenticalBuildsAreLaunchedOnce) {
-    const Results results = search({.vary = {"UNUSED=1:50", "B=1,2"}, .budget = "12"});
+    const Results results = search({.vary = {"UNUSED=1:50", "B=1,5"}, .budget = "12"});
     EXPECT_THAT(statuses_of(results), testing::Each(Status::ok));
     EXPECT_EQ(std::ranges::count_if(results.points, [](const Point& point) { return !point.same_as; }), 2);
-    EXPECT_EQ(split(replace_all(scratch.read("log"), "launch 3800", "@"), '@').size(), 2U);
+    EXPECT_EQ(split(replace_all(scratch.read("log"), "launch 4400", "@"), '@').size(), 2U);
 }
 
 TEST_F(Searching, FailedPointsAreKeptAndNeverWin) {

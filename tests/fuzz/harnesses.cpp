@@ -9,11 +9,13 @@
 #include <stdexcept>
 
 #include "engine/base/text.hpp"
+#include "engine/binary/cubin_usage.hpp"
 #include "engine/capture/capture_file.hpp"
 #include "engine/capture/capture_json.hpp"
 #include "engine/compile/cubin.hpp"
 #include "engine/compile/diagnostics.hpp"
 #include "engine/compile/preamble.hpp"
+#include "engine/compile/ptx_interface.hpp"
 #include "engine/compile/ptxas_report.hpp"
 #include "engine/experiment/npy.hpp"
 #include "engine/instrument/instrument.hpp"
@@ -68,8 +70,10 @@ void report(std::string_view input) {
 void ptx(std::string_view input) {
     const Build build{.unit_path = std::string(unit), .ptx = std::string(input)};
     const PtxModule module = parse_ptx_module(input);
+    for (const Signature& kernel : read_ptx_interface(input).kernels)
+        for (const Member& parameter : kernel.parameters) require(!parameter.name.empty());
     for (const auto& [symbol, function] : module.functions | std::views::take(2)) {
-        require(function.first_line < function.last_line && function.last_line <= line_count(input));
+        require(function.first_line <= function.last_line && function.last_line <= line_count(input));
         for (const ParameterCopy& copy : find_parameter_copies(module, symbol, split(input, '\n')))
             require(copy.bytes > 0);
         for (const ListingLine& line : list_ptx(build, symbol)) require(line.ptx_line >= 1);
@@ -193,9 +197,15 @@ void capture(std::string_view input) {
         for (const Address& slot : argument.addresses) require(slot.offset + 8 <= argument.bytes.size());
 }
 
+void cubin(std::string_view input) {
+    for (const auto& [symbol, usage] : kernels_in_cubin(input, 90))
+        require(usage.registers >= 0 && usage.shared_bytes >= usage.reserved_shared_bytes && usage.max_threads != 0);
+}
+
 constexpr auto all = std::to_array<Harness>({{"report", report},
                                              {"ptx", ptx},
                                              {"sass", sass},
+                                             {"cubin", cubin},
                                              {"signatures", signatures},
                                              {"outline", outline},
                                              {"npy", npy},

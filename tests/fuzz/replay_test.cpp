@@ -55,6 +55,7 @@ void add_compiler_output(Seeds& seeds) {
     const std::string code = output_of({{tools.nvdisasm, "-c", "-gi", "-gp", scratch / "u.cubin"}});
     const std::string table = output_of({{tools.nvdisasm, "-c", "-lrm", "narrow", scratch / "u.cubin"}});
     seeds["ptx"] = {ptx};
+    seeds["cubin"] = {build_of("__global__ void __launch_bounds__(64) k(int* p) { *p = 1; }").cubin};
     seeds["sass"] = {together({code, "", ptx}), together({code.substr(0, 6000), table}),
                      together({"", "", "", scratch.read("u.cubin")})};
     // Short inputs run many times as often.

@@ -30,7 +30,8 @@ protected:
 TEST_F(BesideNsight, ArithmeticAgrees) {
     std::vector<Job> jobs{job_for("work.cu", "divergent", 13), job_for("work.cu", "division")};
     for (const auto& entry : fs::recursive_directory_iterator(sgemm_path().parent_path().parent_path()))
-        if (entry.path().extension() == ".cu") jobs.push_back(job_of_file(entry.path()));
+        if (entry.path().extension() == ".cu" && entry.path().stem() != "nested-pointers")  // which needs a capture
+            jobs.push_back(job_of_file(entry.path()));
     std::vector<std::string> names;
     for (const char* kind : {"fadd", "fmul", "ffma", "dadd", "dmul", "dfma"})
         names.push_back(fmt("smsp__sass_thread_inst_executed_op_{}_pred_on.sum", kind));

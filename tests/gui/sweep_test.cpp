@@ -248,11 +248,11 @@ TEST_F(Sweeping, ASearchIsTypedExplainedAndExported) {
     EXPECT_EQ(plot().panel().x.title, "Points tried");
     screenshot("search-progress");
     trigger("Which parameters matter");
-    EXPECT_EQ(plot().panel().marks.size(), 2U);
+    EXPECT_NE(chart().figure()->heat_plot(), nullptr);
     screenshot("search-importance");
 
     answer_with_file(scratch / "out.json");
-    trigger("Results as T4");
+    trigger("Results as T4, for other tuners");
     const auto entries = nlohmann::json::parse(scratch.read("out.json")).at("results");
     ASSERT_EQ(entries.size(), 16U);
     for (const auto& entry : entries) {

@@ -102,4 +102,15 @@ std::string launches_in(const std::string& log) {
     return text;
 }
 
+fs::path build_binary(const fs::path& output, const std::vector<std::string>& flags) {
+    const Toolchain& tools = pool().toolchain();
+    Command command{{tools.nvcc, case_file("binaries/kernels.cu"), "-o", output}};
+    if (!tools.host_compiler.empty()) command.arguments.push_back("-ccbin=" + tools.host_compiler.string());
+    command.arguments.insert(command.arguments.end(), flags.begin(), flags.end());
+    fs::create_directories(output.parent_path());
+    if (const Finished built = must(run(command, Seconds(120))); built.status != 0)
+        throw std::runtime_error(built.output);
+    return output;
+}
+
 }  // namespace spillway::test

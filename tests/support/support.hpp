@@ -76,4 +76,7 @@ std::string launches_in(const std::string& log);
 inline constexpr const char* mode_kernel = "__global__ void k(int mode, float* out) { out[threadIdx.x] = mode; }\n";
 inline constexpr const char* mode_experiment = "[args]\nmode = 'MODE'\n[work]\nflops = 4e9\n";
 
+/// Has nvcc build tests/cases/binaries/kernels.cu into `output`.
+fs::path build_binary(const fs::path& output, const std::vector<std::string>& flags);
+
 }  // namespace spillway::test

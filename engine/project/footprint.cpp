@@ -1,4 +1,4 @@
-#include "engine/check/footprint.hpp"
+#include "engine/project/footprint.hpp"
 
 #include <algorithm>
 #include <map>
@@ -13,11 +13,11 @@
 namespace spillway {
 namespace {
 
-void add_occupancy(SizedKernel& sized, const KernelOccupancy& found) {
+void add_occupancy(SizedKernel& sized, const Kernel& kernel, const KernelOccupancy& found) {
     sized.why_no_occupancy = found.problem;
-    if (!found.config || !check_block_for(sized.kernel, found.config->block)) return;
+    if (!found.config || !check_block_for(kernel, found.config->block)) return;
     sized.guesses = guesses_in(found.guesses);
-    sized.demand = demand_of(sized.kernel.resources, *found.config);
+    sized.demand = demand_of(kernel.resources, *found.config);
     sized.occupancy = found.occupancy;
     sized.footprint.block = sized.demand->threads;
     sized.footprint.launch_is_guessed = !sized.guesses.empty();
@@ -35,10 +35,13 @@ void add_kernels(Sizing& sizing, CompilePool& pool, const Job& job, const Build&
                           .local_bytes = kernel->stack.bytes,
                           .spill_bytes = kernel->resources.spill_bytes(),
                           .instance = kernel->symbol == build.instance_symbol ? build.options.instance : ""},
-            .kernel = *kernel,
-            .file = kernel->location.file(job.source.path),
-            .line = std::max(kernel->location.line(), 1)};
-        add_occupancy(sized, find_occupancy(pool, job, build, *kernel, outline, stop));
+            .symbol = kernel->symbol,
+            .resources = kernel->resources,
+            .stack = kernel->stack,
+            .location = kernel->location,
+            .block_is_guessed = !job.experiment.has_block() && !kernel->entry.required_block,
+            .notes = notes_on(build, *kernel)};
+        add_occupancy(sized, *kernel, find_occupancy(pool, job, build, *kernel, outline, stop));
         sizing.kernels.push_back(std::move(sized));
     }
     for (Diagnostic& note : explain_empty_kernels(pool, job, build, kernels, stop))
@@ -64,13 +67,21 @@ std::vector<std::string> instances_in(const std::vector<Footprint>& saved, const
 Result<Sizing> size_kernels(CompilePool& pool, const Job& job, Coverage coverage, const std::vector<Footprint>& saved,
                             const std::stop_token& stop) {
     SPILLWAY_LET(build, compile_job(pool, job, stop));
-    Sizing sizing{.file = job.source.path, .is_whole_file = coverage == Coverage::whole_file};
+    Sizing sizing{.file = job.source.path,
+                  .compiler = build.compiler,
+                  .compiler_version = build.compiler_version,
+                  .options = build.options,
+                  .succeeded = build.succeeded,
+                  .diagnostics = build.diagnostics,
+                  .is_whole_file = coverage == Coverage::whole_file};
     std::vector<const Kernel*> kernels;
     if (sizing.is_whole_file) {
         for (const Kernel& kernel : build.kernels) kernels.push_back(&kernel);
     } else if (build.succeeded) {
         SPILLWAY_LET(chosen, find_kernel(build, job.kernel));
         kernels.push_back(chosen);
+        for (const Kernel& kernel : build.kernels)
+            if (&kernel != chosen) sizing.other_kernels.push_back(kernel.signature);
     }
     add_kernels(sizing, pool, job, build, kernels, stop);
 
@@ -87,13 +98,23 @@ Result<Sizing> size_kernels(CompilePool& pool, const Job& job, Coverage coverage
             std::erase_if(sizing.templates, [&](const KernelText& text) {
                 return text.name == without_template_arguments((*kernel)->name);
             });
-            if (build.kernels.empty()) build.diagnostics = with_it.diagnostics;
+            if (build.kernels.empty()) sizing.diagnostics = with_it.diagnostics;
         }
-        if (sizing.kernels.empty()) return std::unexpected(find_kernel(build, "").error());
     }
     if (stop.stop_requested()) return cancelled();
-    sizing.build = std::move(build);
     return sizing;
+}
+
+std::pair<Occupancy, int> comparable_occupancy(const SizedKernel& now, const Footprint& then, const Arch& arch) {
+    BlockDemand demand = *now.demand;
+    if (then.launch_is_guessed || now.footprint.launch_is_guessed) demand.threads = *then.block;
+    return {demand == *now.demand ? *now.occupancy : occupancy_of(arch.capability, demand).value_or(*now.occupancy),
+            demand.threads};
+}
+
+std::string copy_key(const Footprint& footprint) {
+    return fmt("{} {} {} {}", footprint.registers, footprint.local_bytes.value_or(-1),
+               footprint.spill_amount().value_or(-1), footprint.signature);
 }
 
 }  // namespace spillway

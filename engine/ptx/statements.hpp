@@ -3,9 +3,9 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/listing/listing.hpp"
-
 namespace spillway {
+
+enum class LineKind { instruction, label, directive };
 
 /// One statement of PTX. Its parts are views of the text that was read, which must outlive it.
 struct Statement {

@@ -1,4 +1,4 @@
-#include "engine/instrument/statements.hpp"
+#include "engine/ptx/statements.hpp"
 
 #include <algorithm>
 

@@ -1,0 +1,110 @@
+#include "engine/binary/cubin_usage.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "engine/base/text.hpp"
+#include "engine/compile/cubin.hpp"
+#include "engine/compile/cubin_sections.hpp"
+
+namespace spillway {
+namespace {
+
+int as_count(std::uint64_t value) {
+    return static_cast<int>(std::min<std::uint64_t>(value, 1U << 30U));
+}
+
+int threads_of(const CubinAttribute& extents) {
+    int threads = 1;
+    for (std::size_t axis = 0; axis < 3; ++axis) threads *= std::clamp(as_count(extents.word(axis)), 1, 1024);
+    return threads;
+}
+
+void read_own_attributes(const Section& section, CubinUsage& usage) {
+    constexpr unsigned first_to_mark_spills = 130;
+    int spills = 0;
+    bool marks_spills = false;
+    for (const CubinAttribute& attribute : attributes_in(section)) {
+        if (attribute.kind == AttributeKind::max_threads) usage.max_threads = threads_of(attribute);
+        if (attribute.kind == AttributeKind::reqntid) usage.required_threads = threads_of(attribute);
+        if (attribute.kind == AttributeKind::num_barriers) usage.barriers = read_at<std::uint8_t>(attribute.value, 0);
+        if (attribute.kind == AttributeKind::cuda_api_version) marks_spills = attribute.word(0) >= first_to_mark_spills;
+        spills += static_cast<int>(spills_in(attribute).size());
+    }
+    if (marks_spills || spills > 0) usage.spill_instructions = spills;
+}
+
+/// Before CUDA 13, the header of a kernel's code holds its barriers, and its registers too.
+void read_code_header(const Elf64_Shdr& header, CubinUsage& usage) {
+    usage.registers = std::max(usage.registers, as_count(header.sh_info >> 24U));
+    usage.barriers = std::max(usage.barriers, as_count((header.sh_flags >> 20U) & 0x7FU));
+}
+
+/// Whether it has an STL. From sm_70 on, an instruction has 16 bytes and its opcode in the lowest 12 bits.
+bool stores_locally(std::string_view code) {
+    constexpr unsigned stl = 0x387;
+    for (std::size_t at = 0; at < code.size(); at += 16)
+        if ((read_at<std::uint16_t>(code, at) & 0xFFFU) == stl) return true;
+    return false;
+}
+
+}  // namespace
+
+std::vector<CubinKernel> kernels_in_cubin(std::string_view cubin, int capability) {
+    constexpr unsigned is_entry = 0x10;
+    constexpr int reserved_bytes = 1024;
+    const auto symbols = symbols_of(cubin);
+    std::vector<CubinKernel> kernels;
+    std::unordered_map<std::string_view, std::size_t> places;
+    for (const auto& [name, entry] : symbols)
+        if (ELF64_ST_TYPE(entry.st_info) == STT_FUNC && (entry.st_other & is_entry) != 0 &&
+            entry.st_shndx != SHN_UNDEF && places.try_emplace(name, kernels.size()).second)
+            kernels.push_back({name, {.stack_bytes = 0, .is_relocatable = is_relocatable(cubin)}});
+    CubinUsage of_no_kernel;
+    const auto usage_of = [&](std::string_view symbol) -> CubinUsage& {
+        const auto place = places.find(symbol);
+        return place == places.end() ? of_no_kernel : kernels[place->second].usage;
+    };
+
+    int common_constant_bytes = 0;
+    const auto sections = sections_of(cubin);
+    for (const Section& section : sections) {
+        const auto is = [&](std::string_view prefix) { return section.name.starts_with(prefix); };
+        const int size = as_count(section.header.sh_size);
+        if (is(".text.")) read_code_header(section.header, usage_of(after(section.name, ".text.")));
+        if (is(".nv.shared.")) usage_of(after(section.name, ".shared.")).shared_bytes = size;
+        if (is(".nv.constant2.")) usage_of(after(section.name, "2.")).constant_bytes = size;
+        if (section.name == ".nv.constant3") common_constant_bytes = size;
+        if (is(".nv.info.")) read_own_attributes(section, usage_of(after(section.name, ".info.")));
+        if (section.name != ".nv.info") continue;
+        for (const CubinAttribute& attribute : attributes_in(section)) {
+            CubinUsage& usage =
+                attribute.word(0) < symbols.size() ? usage_of(symbols[attribute.word(0)].first) : of_no_kernel;
+            const std::uint32_t value = attribute.word(1);
+            if (attribute.kind == AttributeKind::regcount) usage.registers = as_count(value);
+            if (attribute.kind == AttributeKind::frame_size) usage.frame_bytes = as_count(value);
+            if (attribute.kind == AttributeKind::min_stack_size)
+                usage.stack_bytes = value == UINT32_MAX ? std::nullopt : std::optional(as_count(value));
+        }
+    }
+    for (const auto& [name, entry] : symbols) {  // a callee in its kernel's section is $KERNEL$CALLEE
+        if (!name.starts_with('$') || name.contains("$__") || entry.st_shndx >= sections.size()) continue;
+        CubinUsage& caller = usage_of(before(name.substr(1), "$"));
+        caller.hides_frames |= capability >= 70 && caller.stack_bytes == 0 &&
+                               stores_locally(slice(sections[entry.st_shndx].bytes, entry.st_value, entry.st_size));
+    }
+    for (auto& [symbol, usage] : kernels) {
+        // Only its own spills are marked, not those of callees that were compiled apart from it.
+        if (usage.spill_instructions == 0 &&
+            (usage.hides_frames || usage.is_relocatable || usage.stack_bytes != usage.frame_bytes))
+            usage.spill_instructions.reset();
+        if (!usage.spill_instructions && usage.stack_bytes == 0 && !usage.hides_frames && !usage.is_relocatable)
+            usage.spill_instructions = 0;
+        usage.constant_bytes = as_count(std::int64_t{usage.constant_bytes} + common_constant_bytes);
+        if (capability >= 90 && !usage.is_relocatable && usage.shared_bytes >= reserved_bytes)
+            usage.reserved_shared_bytes = reserved_bytes;
+    }
+    return kernels;
+}
+
+}  // namespace spillway

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "engine/job/job.hpp"
+
+namespace spillway {
+
+/// What one kernel takes, in the terms that a check judges and a baseline keeps.
+struct Footprint {
+    std::string name;       // the shortest that tells it from the file's other kernels
+    std::string signature;  // identifies it from one build to the next
+    int registers = 0;
+    std::optional<int> local_bytes;  // a thread, along its deepest chain of calls; none if no bound is known
+    std::optional<int> spill_bytes;  // stores and loads, its callees' too; none if ptxas gave no usable figure
+    std::optional<int> block;        // threads
+    bool launch_is_guessed = false;  // the block, or its dynamic shared memory
+    std::optional<double> occupancy;
+    std::string instance;                   // what it was instantiated as, if the file itself does not instantiate it
+    std::optional<int> spill_instructions;  // what a binary records in place of the bytes
+
+    [[nodiscard]] std::optional<int> spill_amount() const { return spill_bytes ? spill_bytes : spill_instructions; }
+    bool operator==(const Footprint&) const = default;
+};
+
+/// A footprint, and what only the source and its build, or the binary, can say.
+struct SizedKernel {
+    Footprint footprint;
+    std::string symbol;
+    Resources resources;
+    StackUse stack;
+    Location location;
+    std::optional<BlockDemand> demand;
+    std::optional<Occupancy> occupancy;
+    std::string why_no_occupancy;
+    std::vector<std::string> guesses;
+    bool block_is_guessed = false;
+    std::vector<std::string> notes;
+    // In a binary:
+    int cubin = 0;
+    int reserved_shared_bytes = 0;  // which its shared memory includes
+};
+
+/// The kernels of one file, for one architecture.
+struct Sizing {
+    fs::path file;
+    std::optional<Compiler> compiler;  // none for a binary, or a file that could not be read
+    std::string compiler_version;
+    CompileOptions options;
+    bool succeeded = false;
+    std::vector<Diagnostic> diagnostics;
+    bool is_whole_file = true;  // no one kernel was asked for
+    std::vector<SizedKernel> kernels;
+    std::vector<std::string> other_kernels;  // the signatures of those that were not asked for
+    std::vector<KernelText> templates;       // that nothing instantiates
+    std::vector<Diagnostic> guard_notes;
+    bool is_binary = false;
+    fs::path compile_commands;  // that its options came from
+};
+
+enum class Coverage { whole_file, jobs_kernel };
+
+/// Needs no GPU. A source that does not compile gives its messages and no kernels. For the whole file, those of the
+/// `saved` kernels that were instantiated for a check are instantiated again.
+[[nodiscard]] Result<Sizing> size_kernels(CompilePool& pool, const Job& job, Coverage coverage,
+                                          const std::vector<Footprint>& saved = {}, const std::stop_token& stop = {});
+
+/// The signature with the figures. A binary can hold a kernel several times, and equal copies are to be paired first.
+[[nodiscard]] std::string copy_key(const Footprint& footprint);
+
+/// The occupancy to compare with an earlier one. A guessed block can change with the code, and that says nothing of the
+/// kernel, so then the earlier block is used. The kernel must have an occupancy, and the footprint a block.
+[[nodiscard]] std::pair<Occupancy, int> comparable_occupancy(const SizedKernel& now, const Footprint& then,
+                                                             const Arch& arch);
+
+}  // namespace spillway

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "engine/project/project.hpp"
+
+/// A project's kernels as one list, to filter, sort and group.
+namespace spillway {
+
+/// It lasts as long as its project.
+struct ProjectKernel {
+    const Sizing* file = nullptr;
+    const SizedKernel* kernel = nullptr;
+    bool operator==(const ProjectKernel&) const = default;
+};
+
+[[nodiscard]] std::vector<ProjectKernel> kernels_of(const Project& project);
+
+enum class KernelOrder { spills, name, registers, stack, shared, block, occupancy, limiter, arch, file };
+
+/// Rising, except that the most spills come first, and then the most local memory.
+void sort_kernels(std::vector<ProjectKernel>& kernels, KernelOrder order, bool is_reversed = false);
+
+struct KernelFilter {
+    std::string words;  // each is in the kernel's name or its file's, in either case
+    std::optional<Arch> arch;
+    std::optional<std::pair<int, double>> registers_and_occupancy;
+};
+
+[[nodiscard]] std::vector<ProjectKernel> kernels_of(const Project& project, const KernelFilter& filter);
+
+/// The instances of a template, or the overloads and architectures of a kernel.
+struct KernelGroup {
+    std::string name;
+    std::vector<ProjectKernel> kernels;
+};
+
+/// The groups are in the order of their first kernels.
+[[nodiscard]] std::vector<KernelGroup> group_kernels(const std::vector<ProjectKernel>& kernels);
+
+/// The kernels that have one register count and one occupancy.
+struct KernelSpot {
+    int registers = 0;
+    double occupancy = 0;
+    std::size_t count = 0;
+    std::size_t spilling = 0;
+};
+
+[[nodiscard]] std::vector<KernelSpot> spots_of(const std::vector<ProjectKernel>& kernels);
+
+}  // namespace spillway

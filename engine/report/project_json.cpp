@@ -1,0 +1,134 @@
+#include "engine/report/project_json.hpp"
+
+#include <algorithm>
+
+#include "engine/base/byte_scan.hpp"
+#include "engine/base/parallel.hpp"
+#include "engine/base/text.hpp"
+#include "engine/source/kernel_name.hpp"
+
+namespace spillway {
+namespace {
+
+Json build_json(const Sizing& sizing) {
+    return {{"compiler", sizing.compiler ? Json(compiler_names[*sizing.compiler]) : Json()},
+            {"compiler_version", text_or_null(sizing.compiler_version)},
+            {"arch", sizing.succeeded || sizing.compiler ? Json(sizing.options.arch.name()) : Json()},
+            {"cap", or_null(sizing.options.cap)}};
+}
+
+/// On one line. Names are most of a large list, and the library would decode each of their characters.
+void append_object(std::string& text, const Json& object) {
+    const auto is_special = [](signed char c) { return c < ' ' || c == '"' || c == '\\'; };
+    for (char separator = '{'; const auto& [key, value] : object.get_ref<const Json::object_t&>()) {
+        text.append({std::exchange(separator, ','), '"'}).append(key) += "\":";
+        if (const auto* string = value.get_ptr<const std::string*>();
+            string != nullptr && !has_byte(*string, is_special))
+            text.append("\"").append(*string) += '"';
+        else if (value.is_number_integer())
+            text += std::to_string(value.get<std::int64_t>());
+        else
+            text += value.is_null() ? "null" : value.dump(-1, ' ', false, Json::error_handler_t::replace);
+    }
+    text += '}';
+}
+
+}  // namespace
+
+Json kernel_json(const ProjectKernel& kernel) {
+    const SizedKernel& sized = *kernel.kernel;
+    const Footprint& used = sized.footprint;
+    Json entry = Json::object();
+    entry.get_ref<Json::object_t&>().reserve(40);  // growing would copy every key and value
+    entry["name"] = used.name == used.signature ? without_parameters(used.name) : used.name;
+    entry["symbol"] = sized.symbol;
+    entry["signature"] = used.signature;
+    entry["file"] = kernel.file->file.native();
+    entry["arch"] = kernel.file->options.arch.name();
+    add_resources(entry, sized.resources);
+    if (kernel.file->is_binary) {
+        entry["stack_bytes"] = or_null(sized.stack.bytes);
+        entry["callees"] = nullptr;
+        entry["reserved_shared_bytes"] = sized.reserved_shared_bytes;
+        entry["spill_instructions"] = or_null(used.spill_instructions);
+    }
+    entry["local_bytes"] = or_null(used.local_bytes);
+    entry["spill_bytes"] = or_null(used.spill_bytes);
+    entry["block"] = or_null(used.block);
+    entry["launch_guessed"] = used.launch_is_guessed;
+    add_occupancy(entry, sized.occupancy);
+    return entry;
+}
+
+Json project_json(const Project& project) {
+    Json root{{"format", json_format}};
+    root.update(build_json(project.files.front()));
+    Json files = Json::array();
+    std::vector<Diagnostic> diagnostics;
+    for (const Sizing& sizing : project.files) {
+        const Json build = build_json(sizing);
+        for (const auto& [key, value] : build.items())
+            if (root[key] != value) root[key] = nullptr;
+        files.push_back(
+            {{"file", sizing.file.native()}, {"succeeded", sizing.succeeded}, {"kernels", sizing.kernels.size()}});
+        files.back().update(build);
+        diagnostics.insert(diagnostics.end(), sizing.diagnostics.begin(), sizing.diagnostics.end());
+    }
+    root["diagnostics"] = diagnostics_json(diagnostics);
+    root["files"] = std::move(files);
+    return root;
+}
+
+Json message_json(const CheckMessage& message) {
+    Json entry = diagnostics_json({message.diagnostic}).front();
+    const Sizing* file = message.subject.file;
+    entry.update({{"rule", rule_names[message.rule]},
+                  {"kernel", text_or_null(message.kernel)},
+                  {"arch", file != nullptr ? Json(file->options.arch.name()) : Json()},
+                  {"value", or_null(message.value)},
+                  {"limit", or_null(message.limit)}});
+    return entry;
+}
+
+Json change_json(const KernelChange& change) {
+    const auto side = [](const ProjectKernel& kernel) {
+        return kernel.kernel != nullptr ? kernel_json(kernel) : Json();
+    };
+    const auto& [file, kernel] = change.either();
+    return {{"change", trend_names[change.trend]},
+            {"name", without_parameters(kernel->footprint.signature)},
+            {"file", file->file.native()},
+            {"arch", file->options.arch.name()},
+            {"began_to_spill", change.began_to_spill},
+            {"stopped_spilling", change.stopped_spilling},
+            {"occupancy_change", change.occupancy_gain()},
+            {"a", side(change.before)},
+            {"b", side(change.after)}};
+}
+
+void write_with_list(const Json& root, const std::string& key, std::size_t count,
+                     const std::function<Json(std::size_t)>& item_at,
+                     const std::function<void(std::string_view)>& write) {
+    constexpr std::size_t items_in_part = 256;
+    constexpr std::size_t parts_at_once = 8;
+    const std::string head = json_text(root);
+    write(fmt("{},\n  {}: [", head.substr(0, head.rfind("\n}")), Json(key).dump()));
+    std::vector<std::string> parts(parts_at_once);
+    std::vector<std::string> written(parts_at_once);
+    std::jthread writer;  // of the parts before
+    for (std::size_t first = 0; first < count; first += items_in_part * parts_at_once) {
+        parallel_for(parts.size(), [&](std::size_t part) {
+            const std::size_t begin = first + (part * items_in_part);
+            parts[part].clear();
+            for (std::size_t i = begin; i < std::min(count, begin + items_in_part); ++i)
+                append_object(parts[part].append(i == 0 ? "\n    " : ",\n    "), item_at(i));
+        });
+        writer = {};
+        parts.swap(written);
+        writer = std::jthread([&] { std::ranges::for_each(written, write); });
+    }
+    writer = {};
+    write("\n  ]\n}\n");
+}
+
+}  // namespace spillway

@@ -1,0 +1,72 @@
+#include <QAbstractItemModelTester>
+#include <QCheckBox>
+#include <QHeaderView>
+#include <QLineEdit>
+#include <QTreeView>
+
+#include "gui/charts/chart_view.hpp"
+#include "gui/listing/listing_view.hpp"
+#include "tests/support/window.hpp"
+
+namespace spillway::test {
+namespace {
+
+class Browsing : public WindowTest {
+protected:
+    [[nodiscard]] QTreeView& tree() const { return find<QTreeView>("kernels"); }
+    [[nodiscard]] std::vector<std::string> names() const {
+        std::vector<std::string> all(tree().model()->rowCount());
+        for (int row = 0; std::string& name : all)
+            name = tree().model()->index(row++, 0).data().toString().toStdString();
+        return all;
+    }
+    void wait_for_names(const std::vector<std::string>& wanted) const {
+        wait_until([&] { return names() == wanted; });
+    }
+    void click(int row) const {
+        QTest::mouseClick(tree().viewport(), Qt::LeftButton, {},
+                          tree().visualRect(tree().model()->index(row, 0)).center());
+    }
+};
+
+TEST_F(Browsing, ABinarysKernelsAreGroupedSortedFilteredAndDisassembled) {
+    start();
+    ASSERT_TRUE(window->open(build_binary(scratch / "k.cubin", {"-cubin", "-arch=sm_90", "-DLIVE=64"})));
+    const QAbstractItemModelTester tester(tree().model(), QAbstractItemModelTester::FailureReportingMode::Fatal);
+    wait_for_names({"sums", "recurses", "tile (2)"});
+    EXPECT_THAT(label("project summary"), HasSubstr("4 kernels in k.cubin, for sm_90. 1 spills"));
+
+    click(0);
+    const auto& sass = find<gui::ListingView>("kernel's sass");
+    wait_until([&] { return !sass.listing().empty(); });
+    EXPECT_TRUE(std::ranges::contains(sass.listing(), LocalCause::spill, &ListingLine::cause));
+    EXPECT_FALSE(find<QAbstractButton>("open in editor").isEnabled());
+    screenshot("browser", &find<QWidget>("browser"));
+
+    find<QCheckBox>("group instances").click();
+    tree().header()->setSortIndicator(0, Qt::DescendingOrder);
+    wait_for_names({"tile<9400>", "tile<128>", "sums", "recurses"});
+    QTest::keyClicks(&find<QLineEdit>("kernel filter"), "TILE");
+    wait_for_names({"tile<9400>", "tile<128>"});
+    find<gui::ChartView>("kernels chart").step(1);
+    wait_until([&] { return names().size() == 1; });
+}
+
+TEST_F(Browsing, AFoldersKernelOpensInTheEditor) {
+    start();
+    fs::create_directories(scratch / "project");
+    scratch.write("project/broken.cu", "nonsense");
+    scratch.write("project/scale.ptx", must(read_file(case_file("binaries/scale.ptx"))));
+    ASSERT_TRUE(window->open(scratch / "project"));
+    wait_for_names({"scale"});
+    EXPECT_THAT(label("project problem"), HasSubstr("broken.cu is left out"));
+    click(0);
+    find<QAbstractButton>("open in editor").click();
+    wait_for_build();
+    EXPECT_EQ(bench().live.shown().build->compiler, Compiler::ptxas);
+    EXPECT_EQ(bench().live.shown().build->options.arch.name(), "sm_80");
+    screenshot("ptx-source");
+}
+
+}  // namespace
+}  // namespace spillway::test
