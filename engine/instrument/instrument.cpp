@@ -137,13 +137,13 @@ private:
 
     std::string probe_access(const Statement& statement, const Access& access, Site& site) {
         const auto address = statement.address(access.address);
-        const bool is_generic = access.space == Space::generic;
+        const bool is_generic = access.space == StateSpace::generic;
         const auto look_at = [&](std::string_view space) {
-            return probes::take_address(address, access.space == Space::shared && starts_with_register(address)) +
+            return probes::take_address(address, access.space == StateSpace::shared && starts_with_register(address)) +
                    probes::choose(statement.guard) + (is_generic ? probes::keep_in_space(space) : "");
         };
         std::string text;
-        if (access.space == Space::global) site.in_global = site.executions;
+        if (access.space == StateSpace::global) site.in_global = site.executions;
         if (is_generic) text = look_at("global") + probes::count_chosen(*(site.in_global = counters++), level_);
 
         const bool is_sized = !access.source_size.empty();
@@ -153,10 +153,10 @@ private:
 
         const auto bytes = merged_bytes(statement, access);
         if (level_ == ProfileLevel::totals || !bytes || access.lanes == 0) return text;
-        if (access.space != Space::shared)
+        if (access.space != StateSpace::shared)
             text += (is_sized ? "" : look_at("global")) + probes::count_sectors(*(site.sectors = counters++), *bytes);
         const bool is_atomic = access.loads && access.stores;
-        if (access.space != Space::global && has_sass_ && !is_atomic)
+        if (access.space != StateSpace::global && has_sass_ && !is_atomic)
             text += look_at("shared") + (access.lanes < 32 ? probes::keep_lanes_below(access.lanes) : "") +
                     probes::count_bank_passes(*(site.bank_passes = counters++), *bytes, is_generic,
                                               statement.name() == "ld");
@@ -169,7 +169,7 @@ private:
     std::map<int, int> widths_;
     std::set<std::string_view> registers_;
     std::set<std::string_view> predicates_;
-    std::set<std::pair<Space, bool>> widened_;  // the kinds of access that ptxas merged in this function
+    std::set<std::pair<StateSpace, bool>> widened_;  // the kinds of access that ptxas merged in this function
 };
 
 void replace_bounds(std::string_view head, int registers, std::vector<Edit>& edits) {

@@ -106,8 +106,8 @@ Operation matrix_operation(const Statement& instruction, const Modifiers& modifi
 Operation memory_operation(const Statement& instruction, Access access) {
     if (instruction.has("local") || instruction.has("const") || instruction.has("param")) return {};
     if (instruction.address().empty()) return not_understood();
-    if (instruction.has("global")) access.space = Space::global;
-    if (instruction.has("shared")) access.space = Space::shared;
+    if (instruction.has("global")) access.space = StateSpace::global;
+    if (instruction.has("shared")) access.space = StateSpace::shared;
     return {.access = access};
 }
 
@@ -151,7 +151,7 @@ Operation copy_operation(const Statement& instruction) {
     const auto source_size = instruction.operands.size() > 3 + policies ? instruction.operand(3) : "";
     const auto fixed = source_size.empty() ? bytes : integer_literal(source_size);
     if (fixed == 0) return {};
-    return {.access = Access{.space = Space::global,
+    return {.access = Access{.space = StateSpace::global,
                              .address = 1,
                              .bytes = std::min(fixed.value_or(*bytes), *bytes),
                              .loads = true,

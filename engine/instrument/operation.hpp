@@ -8,11 +8,11 @@
 
 namespace spillway {
 
-enum class Space { global, shared, generic };
+enum class StateSpace { global, shared, generic };
 
 /// A thread's part in a load or a store.
 struct Access {
-    Space space = Space::generic;
+    StateSpace space = StateSpace::generic;
     int address = 0;  // which of the statement's addresses
     int bytes = 0;
     bool loads = false;
