@@ -24,6 +24,7 @@ Linked linked(const ListingLine& line, const Link& link) {
 }
 
 Origin Origins::of(std::vector<Place> places, int ptx_line) {
+    const std::string outermost = places.empty() ? "" : places.back().file;
     if (build_.compiler == Compiler::ptxas) places.push_back({build_.unit_path, ptx_line});
     const auto [known, is_new] = known_.try_emplace(places);
     if (!is_new) return known->second;
@@ -33,8 +34,7 @@ Origin Origins::of(std::vector<Place> places, int ptx_line) {
         if (place.line <= 0) continue;
         const auto header = std::ranges::find(build_.headers, place.file, &LineFile::name);
         // A kernel that a library defines has no other lines than the library's.
-        const bool is_shown = header != build_.headers.end() &&
-                              (!header->is_library || (source_line == 0 && place.file == places.back().file));
+        const bool is_shown = header != build_.headers.end() && (!header->is_library || place.file == outermost);
         if (place.file == build_.unit_path) source_line = place.line;
         if (place.file != build_.unit_path && !is_shown) continue;
         const Location location = is_shown ? Location{source_line, header->path, place.line} : Location{source_line};

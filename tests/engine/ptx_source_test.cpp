@@ -1,3 +1,4 @@
+#include "engine/listing/ptx.hpp"
 #include "engine/listing/sass.hpp"
 #include "engine/source/kernel_name.hpp"
 #include "tests/support/support.hpp"
@@ -45,6 +46,11 @@ TEST(PtxSource, LinksSassToItsLinesAndToTheirSource) {
         std::ranges::find_if(sass, [](const ListingLine& line) { return line.text.starts_with("FMUL"); });
     ASSERT_NE(multiply, sass.end());
     EXPECT_EQ(origin_comment(*multiply), "// line 28, scale.py:4");
+}
+
+TEST(PtxSource, ALibrarysLineIsShownWhereNoOtherIsKnown) {
+    const Build build = build_of(replace_all(scale_ptx(), "scale.py", "/lib/triton/language/standard.py"));
+    EXPECT_THAT(to_text(list_ptx(build, "scale")), HasSubstr("// line 28, standard.py:4"));
 }
 
 TEST(PtxSource, ParametersComeFromNamesDeclarationsAndLoads) {
