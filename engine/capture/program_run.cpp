@@ -120,7 +120,7 @@ Result<CaptureReport> capture_program(const CaptureRequest& request, Streams str
 
 Result<fs::path> captures_folder() {
     const fs::path data = xdg_folder("XDG_DATA_HOME", ".local/share");
-    const fs::path folder = data / "spillway/captures";
+    fs::path folder = data / "spillway/captures";
     std::error_code error;
     if (!data.empty() && fs::create_directories(folder, error)) fs::permissions(folder, fs::perms::owner_all, error);
     if (!data.empty() && is_folder(folder)) return folder;

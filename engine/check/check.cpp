@@ -147,12 +147,12 @@ void compare(const SizedKernel& sized, const Footprint& then, const Arch& arch, 
     compare_occupancy(sized, then, arch, messages);
 }
 
-const Footprint& footprint_of(const Footprint& footprint) {
-    return footprint;
+const Footprint* footprint_of(const Footprint& footprint) {
+    return &footprint;
 }
 
-const Footprint& footprint_of(const SizedKernel& sized) {
-    return sized.footprint;
+const Footprint* footprint_of(const SizedKernel& sized) {
+    return &sized.footprint;
 }
 
 using KernelPairing = Pairing<Footprint, SizedKernel>;
@@ -164,9 +164,9 @@ KernelPairing pair_kernels(const Sizing& sizing, const Baseline& baseline) {
     const std::set<std::string_view> not_asked_for(sizing.other_kernels.begin(), sizing.other_kernels.end());
     for (const Footprint& old : baseline.kernels)
         if (!not_asked_for.contains(old.signature)) pairing.gone.push_back(&old);
-    pairing.pair_by([](const auto& each) { return copy_key(footprint_of(each)); }, in_order);
-    pairing.pair_by([](const auto& each) { return footprint_of(each).signature; }, in_order);
-    pairing.pair_by([](const auto& each) { return without_parameters(footprint_of(each).signature); }, skip);
+    pairing.pair_by([](const auto& each) { return copy_key(*footprint_of(each)); }, in_order);
+    pairing.pair_by([](const auto& each) { return footprint_of(each)->signature; }, in_order);
+    pairing.pair_by([](const auto& each) { return without_parameters(footprint_of(each)->signature); }, skip);
     if (sizing.is_whole_file)
         pairing.pair_by([](const auto&) { return std::string(); }, skip);  // one came and one went
     else

@@ -34,6 +34,7 @@ struct Section {
 
 /// As 'cuobjdump -elf' names them, after EIATTR_.
 enum class AttributeKind : std::uint8_t {
+    error = 0x00,
     max_threads = 0x05,
     reqntid = 0x10,
     frame_size = 0x11,

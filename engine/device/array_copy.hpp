@@ -13,6 +13,7 @@ enum class ArrayCopy { into_array, out_of_array };
 /// A copy between a whole CUDA array and packed rows at `rows`, which may be host or device memory.
 [[nodiscard]] inline CUDA_MEMCPY3D array_copy(ArrayCopy direction, CUarray array, const ArrayShape& shape,
                                               CUdeviceptr rows, CUmemorytype rows_type) {
+    // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): the driver wants unused fields zeroed
     CUDA_MEMCPY3D copy{};
     copy.srcPitch = copy.dstPitch = copy.WidthInBytes = shape.width * shape.element_bytes();
     copy.srcHeight = copy.dstHeight = copy.Height = std::max<std::uint64_t>(shape.height, 1);

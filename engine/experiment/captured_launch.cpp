@@ -28,6 +28,7 @@ std::vector<std::string> grid_for_any_block(const LaunchConfig& config, const Su
     const std::array grid{config.grid.x, config.grid.y, config.grid.z};
     const std::array block{config.block.x, config.block.y, config.block.z};
     std::vector<std::string> items;
+    items.reserve(3);
     for (int axis = 0; axis < 3; ++axis)
         items.push_back(grid_follows_block(subject, axis)
                             ? fmt("ceil_div({}, block_{})", std::uint64_t{grid.at(axis)} * block.at(axis), "xyz"[axis])

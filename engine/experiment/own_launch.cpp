@@ -49,7 +49,7 @@ private:
         const char* copied = expression.data();
         for (std::size_t i = 0; i < tokens.size() && text.size() < longest; ++i) {
             const std::string word(tokens[i].text);
-            text.append(copied, tokens[i].text.data());
+            text.append(copied, tokens[i].text.data() - copied);
             copied = tokens[i].text.data() + word.size();
             if (i + 1 < tokens.size() && tokens[i + 1].text == "(") {
                 text += is_ceil_div(word) ? "ceil_div" : word == "ceilf" ? "ceil" : word;

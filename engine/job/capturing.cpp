@@ -90,7 +90,7 @@ Result<Outcome> replay_capture(CompilePool& pool, Launcher& launcher, const fs::
                       .workload = captured_workload(capture, fs::absolute(path), {}, {}),
                       .timeout_seconds = trial.timing.timeout_seconds,
                       .tolerance = trial.tolerance});
-    const Outcome outcome = launcher.launch(trial, stop);
+    Outcome outcome = launcher.launch(trial, stop);
     if (stop.stop_requested()) return cancelled();
     if (const auto loss = launcher.loss()) return std::unexpected(*loss);
     return outcome;

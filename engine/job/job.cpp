@@ -82,7 +82,7 @@ Result<CompileOptions> with_block_in_defines(const Job& job) {
         const char* copied = macro.value.data();
         for (const Token& token : tokenize(macro.value))
             if (const auto axis = block_axis_index(token.text)) {
-                value.append(copied, token.text.data()) +=
+                value.append(copied, token.text.data() - copied) +=
                     std::to_string(std::array{block->x, block->y, block->z}.at(*axis));
                 copied = token.text.data() + token.text.size();
             }

@@ -154,6 +154,7 @@ Workload captured_workload(const Capture& capture, const std::filesystem::path& 
 
 std::vector<Argument> captured_arguments(const Capture& capture, const std::vector<Buffer>& buffers) {
     std::vector<Argument> arguments;
+    arguments.reserve(capture.parameters.size());
     for (const std::string& bytes : capture.parameters) arguments.push_back({bytes});
     for (std::size_t i = 0; i < buffers.size(); ++i) {
         if (!buffers[i].captured || buffers[i].symbol.empty()) continue;

@@ -72,6 +72,7 @@ Result<TextureObject> TextureObject::create(const Texture& texture, CUarray arra
                        texture.is_surface ? "Making a surface object" : "Making a texture object",
                        ErrorKind::bad_input));
     TextureObject made;
+    // NOLINTNEXTLINE(modernize-make-shared): that takes no deleter
     made.handle_.reset(new std::uint64_t(handle),
                        [destroy = texture.is_surface ? driver().cuSurfObjectDestroy
                                                      : driver().cuTexObjectDestroy](const std::uint64_t* owned) {
@@ -83,6 +84,7 @@ Result<TextureObject> TextureObject::create(const Texture& texture, CUarray arra
 
 Result<std::string> encode_tensor_map(const TensorMap& map, Scalar scalar, CUdeviceptr address) {
     std::vector<std::uint64_t> strides;  // of each dimension but the innermost
+    strides.reserve(map.dims.size());
     for (const std::uint64_t size : map.dims)
         strides.push_back(size * (strides.empty() ? size_of(scalar) : strides.back()));
     const std::vector<std::uint32_t> steps(map.dims.size(), 1);

@@ -48,7 +48,7 @@ Result<Sizing> SourceSizer::size(const Job& job, const std::vector<Footprint>& s
     const auto dependencies = pool_.dependencies_of(job.source.path);
     if (!dependencies || !sizing.succeeded) return std::move(sizing);
     KeptSizing kept{.sizing = std::move(sizing)};
-    for (const auto& [path, state] : *dependencies) kept.dependencies.append(state + "\n" + path) += '\0';
+    for (const auto& [path, state] : *dependencies) kept.dependencies.append(state).append("\n").append(path) += '\0';
     keep_value(usage_cache(), key, kept);
     return std::move(kept.sizing);
 }

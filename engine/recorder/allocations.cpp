@@ -21,8 +21,8 @@ bool read_memory(const CapturedMemory& memory, std::uint64_t offset, std::span<c
     if (memory.kind != MemoryKind::host)
         return api().cuMemcpyDtoH(into.data(), memory.address + offset, into.size()) == CUDA_SUCCESS;
     void* pinned = nullptr;  // the driver knows whether it went with its context
-    if (api().cuPointerGetAttribute(&pinned, CU_POINTER_ATTRIBUTE_HOST_POINTER, memory.address + offset) !=
-        CUDA_SUCCESS)
+    if (api().cuPointerGetAttribute(static_cast<void*>(&pinned), CU_POINTER_ATTRIBUTE_HOST_POINTER,
+                                    memory.address + offset) != CUDA_SUCCESS)
         return false;
     std::memcpy(into.data(), pinned, into.size());
     return true;
@@ -96,6 +96,7 @@ void Allocations::add_texture(std::uint64_t handle, const CUDA_RESOURCE_DESC& re
         texture.shape = {pitched.width, pitched.height, 0, pitched.format, pitched.numChannels};
         texture.pitch_bytes = pitched.pitchInBytes;
         live.address = pitched.devPtr;
+        // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): the driver fills it
     } else if (CUDA_ARRAY3D_DESCRIPTOR array{};
                resource.resType == CU_RESOURCE_TYPE_ARRAY &&
                api().cuArray3DGetDescriptor(&array, resource.res.array.hArray) == CUDA_SUCCESS) {

@@ -178,7 +178,7 @@ private:
             SPILLWAY_TRY(check(api().cuCtxSynchronize(), "The launch"));
             flush(false);
             if (!log_.keeps(symbol)) return cancelled();
-            const std::string file = fmt("{}-{}.capture", stem_, attempt.started_ns);
+            std::string file = fmt("{}-{}.capture", stem_, attempt.started_ns);
             try {
                 return attempt.recording->write(file, index, log_.watched_ns()).transform([&] { return file; });
             } catch (const std::bad_alloc&) {

@@ -46,6 +46,7 @@ std::vector<ParameterEffect> parameter_effects(const Results& results) {
         return at;
     };
     std::vector<Observation> observations;
+    observations.reserve(results.points.size());
     for (const Point& point : results.points)
         observations.push_back({space.combination_of(coordinates_of(point)), cost_of(point)});
     const std::vector<double> shares = importance_of(space, observations);

@@ -51,7 +51,7 @@ Result<Outcome> SearchLauncher::try_launch(const Series& series, std::optional<d
     constexpr double quick_ms = 0.5;
     const InitialSamples initial{best_ms < quick_ms ? 5 : 2,
                                  best_ms ? far_behind * *best_ms : std::numeric_limits<double>::max()};
-    const Outcome outcome = launcher_.launch({launch, plan.timing, plan.tolerance, initial}, stop_);
+    Outcome outcome = launcher_.launch({launch, plan.timing, plan.tolerance, initial}, stop_);
     prepared_ = reference == nullptr && outcome.status == Status::ok ? &references_.emplace_back(series) : reference;
     return outcome;
 }

@@ -12,7 +12,9 @@ namespace spillway {
 namespace {
 
 /// One list must serve every build, so these are the largest caps of the occupancy steps that most GPUs have.
-const std::vector<Cap> usual_caps{32, 40, 48, 56, 64, 72, 80, 96, 128, 168, std::nullopt};
+std::vector<Cap> usual_caps() {
+    return {32, 40, 48, 56, 64, 72, 80, 96, 128, 168, std::nullopt};
+}
 
 std::string text_of(const AxisValue& value) {
     if (const auto* text = std::get_if<std::string>(&value)) return *text;
@@ -163,8 +165,8 @@ std::optional<Combination> SweepSpace::find(const Configuration& configuration) 
 
 Result<std::string> describe_space(const SweepAxes& axes, const Job& job) {
     constexpr double quickly_counted = 1e5;
-    double count =
-        size_of(axes.programs) * size_of(std::array{block_axis(axes.blocks), cap_axis(axes.caps.value_or(usual_caps))});
+    double count = size_of(axes.programs) *
+                   size_of(std::array{block_axis(axes.blocks), cap_axis(axes.caps.value_or(usual_caps()))});
     for (const auto& sizes : axes.block_sizes) count *= static_cast<double>(std::max<std::size_t>(sizes.size(), 1));
     const bool is_counted = count <= quickly_counted;
     if (is_counted) {
@@ -189,7 +191,7 @@ Result<SweepSpace> build_space(const SweepAxes& axes, const Job& job) {
             "Spilling to shared memory is tried only in a plain sweep. Sweep the best point with it afterwards.");
     SweepSpace made{.axes = axes.programs};
     std::ranges::copy(block_size_axes(axes, job), std::back_inserter(made.axes));
-    made.axes.push_back(cap_axis(axes.caps.value_or(usual_caps)));
+    made.axes.push_back(cap_axis(axes.caps.value_or(usual_caps())));
     std::erase_if(made.axes, [](const Axis& axis) { return axis.values.empty(); });
     for (Axis& axis : made.axes) {
         std::set<std::string> seen;
@@ -219,7 +221,7 @@ bool is_searched(const SweepSpace& space, const SweepAxes& axes, const Job& job)
 
 Result<SweepAxes> restricted(SweepAxes axes, const SweepSpace& space) {
     if (space.space.allowed.size() > max_points) return too_many_points();
-    axes.caps = axes.caps.value_or(usual_caps);
+    axes.caps = axes.caps.value_or(usual_caps());
     axes.blocks.clear();
     axes.allowed.emplace();
     for (const Combination combination : space.space.allowed) {

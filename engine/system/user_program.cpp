@@ -52,6 +52,7 @@ Result<pid_t> spawn(const UserProgram& program, const fs::path& log) {
         return bad_input(fmt("There is no folder {} to run the program in.", program.folder.string()));
     std::vector<std::string> arguments = program.arguments;
     std::vector<std::string> variables;
+    variables.reserve(program.variables.size());
     for (const auto& [name, value] : program.variables) variables.push_back(fmt("{}={}", name, value));
     for (char** entry = environ; *entry != nullptr; ++entry)
         if (std::ranges::none_of(program.variables, [&](const auto& own) { return own.first == before(*entry, "="); }))

@@ -35,7 +35,8 @@ public:
 
     [[nodiscard]] QModelIndex index(int row, int column, const QModelIndex& parent) const override {
         const bool exists = row >= 0 && row < rowCount(parent) && column >= 0 && column < columnCount(parent);
-        return exists ? createIndex(row, column, static_cast<quintptr>(parent.row() + 1)) : QModelIndex();
+        return exists ? createIndex(row, column, parent.isValid() ? static_cast<quintptr>(parent.row()) + 1 : 0)
+                      : QModelIndex();
     }
     [[nodiscard]] QModelIndex parent(const QModelIndex& child) const override {
         return child.internalId() == 0 ? QModelIndex() : createIndex(static_cast<int>(child.internalId() - 1), 0);

@@ -85,6 +85,7 @@ TEST_F(CaptureFiles, GiveTheLaunchAndBuffersWithTheSourcesNamesAndTypes) {
     EXPECT_EQ(plan.work.items, 1000);
     EXPECT_THAT(guesses_in(planning.fields), IsEmpty());
     std::vector<std::string> buffers;
+    buffers.reserve(plan.workload.buffers.size());
     for (const Buffer& buffer : plan.workload.buffers)
         buffers.push_back(fmt("{} {} {}{}", buffer.name, buffer.count, scalar_names[buffer.runs[0].scalar],
                               buffer.captured->may_be_output ? " output" : ""));
