@@ -16,8 +16,9 @@ std::vector<std::string_view> registers_in(std::string_view operands) {
 
 /// 16 for "st.local.v4.f32".
 std::size_t access_bytes(std::string_view opcode) {
-    const std::size_t bits = to_integer<std::size_t>(opcode.substr(opcode.rfind('.')).substr(2)).value_or(0);
-    return bits / 8 * (opcode.contains(".v4") ? 4 : opcode.contains(".v2") ? 2 : 1);
+    return ptx_type_bytes(opcode.substr(opcode.rfind('.') + 1)) * (opcode.contains(".v4")   ? 4
+                                                                   : opcode.contains(".v2") ? 2
+                                                                                            : 1);
 }
 
 /// Follows what is loaded from each parameter through the moves that lead to a store.

@@ -1,5 +1,7 @@
 #include "gui/charts/kernels_chart.hpp"
 
+#include <algorithm>
+
 #include "engine/base/text.hpp"
 
 namespace spillway::gui {
@@ -16,6 +18,7 @@ ChartData kernels_chart(const std::vector<KernelSpot>& spots) {
                  fmt("{} with {} registers and {} occupancy{}", count_of(count, "kernel", "kernels"), registers,
                      format_percent(occupancy), spilling > 0 ? "; " + count_of(spilling, "spills", "spill") : ""),
              .spills = spilling > 0});
+    std::ranges::stable_sort(panel.marks, {}, &Mark::spills);  // so that those are drawn on top
     return {.legend = {{Mark{}, "no known spills"},
                        {Mark{.series = 1, .spills = true}, "some spill"},
                        {{}, "click a mark to list its kernels"}},
