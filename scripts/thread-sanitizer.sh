@@ -7,7 +7,7 @@ prefix=$PWD/.deps/env
 export PATH=$prefix/bin:$PATH
 
 if [[ ! -e build-threads/build.ninja ]]; then
-    mapfile -t same < <(sed -nE 's/^(CMAKE_(C_COMPILER|CXX_COMPILER|PREFIX_PATH|BUILD_RPATH)|CUDAToolkit_ROOT):[A-Z]*=/-D\1=/p' build/CMakeCache.txt)
+    mapfile -t same < <(sed -nE 's/^(CMAKE_(C_COMPILER|CXX_COMPILER|PREFIX_PATH|BUILD_RPATH)|CUDAToolkit_ROOT|(NVML|CUPTI)_INCLUDE_DIR):[A-Z]*=/-D\1=/p' build/CMakeCache.txt)
     cmake -S . -B build-threads -G Ninja --log-level=ERROR "${same[@]}" -DCMAKE_BUILD_TYPE=Release \
         -DSPILLWAY_THREAD_TESTS=ON -DSPILLWAY_OPTIMIZATION=-O0 -DCMAKE_CXX_FLAGS='-fsanitize=thread -g1'
 fi

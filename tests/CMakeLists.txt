@@ -39,7 +39,7 @@ add_tests(spillway-gpu-tests FOLDERS gpu LIBRARIES window_support cuda_headers)
 if(SPILLWAY_THREAD_TESTS)  # for scripts/thread-sanitizer.sh: the tests with threads, and no window to build
     add_executable(spillway-thread-tests
         engine/axes_test.cpp engine/cache_test.cpp engine/killing_test.cpp engine/precompiled_test.cpp
-        engine/remote_test.cpp engine/sweep_test.cpp engine/worker_test.cpp)
+        engine/remote_test.cpp engine/search_test.cpp engine/sweep_test.cpp engine/worker_test.cpp)
     target_link_libraries(spillway-thread-tests PRIVATE test_support GTest::gtest_main rapidcheck)
     target_precompile_headers(spillway-thread-tests REUSE_FROM test_support)
 endif()
