@@ -58,10 +58,10 @@ Result<CompileOptions> chosen_options(const SourceArguments& arguments) {
 }
 
 void tell_if_not_built(const CompileOptions& options) {
-    std::vector<std::string> names;
-    for (const CodeTarget& target : built_targets(options)) names.push_back(target.real.name());
-    if (!names.empty() && !std::ranges::contains(names, options.arch.name()))
-        tell(fmt("Compiling for {}, where the project builds for {}.", options.arch.name(), join(names, ", ")));
+    std::vector<Arch> built;
+    for (const CodeTarget& target : built_targets(options)) built.push_back(target.real);
+    if (!built.empty() && !std::ranges::contains(built, options.arch))
+        tell(fmt("Compiling for {}, where the project builds for {}.", options.arch.name(), names_of(built)));
 }
 
 }  // namespace

@@ -27,6 +27,12 @@ Result<Arch> parse_arch(std::string_view text) {
     return bad_input(fmt("'{}' is not an architecture. Write one such as sm_80, sm_90a or compute_100f.", text));
 }
 
+std::string names_of(const std::vector<Arch>& archs) {
+    std::vector<std::string> names(archs.size());
+    std::ranges::transform(archs, names.begin(), &Arch::name);
+    return join(names, ", ");
+}
+
 Result<std::vector<Arch>> parse_archs(std::string_view text) {
     std::vector<Arch> archs;
     for (const std::string& name : split_list(replace_all(text, ";", ","))) {

@@ -25,6 +25,9 @@ struct Arch {
 /// A virtual architecture stands for the real one of its number: compute_90a gives sm_90a.
 [[nodiscard]] Result<Arch> parse_arch(std::string_view text);
 
+/// "sm_80, sm_90".
+[[nodiscard]] std::string names_of(const std::vector<Arch>& archs);
+
 /// "sm_80,sm_90"; none for an empty text.
 [[nodiscard]] Result<std::vector<Arch>> parse_archs(std::string_view text);
 

@@ -51,12 +51,13 @@ Result<> check_not_capture(const fs::path& path) {
 
 Result<Input> read_input(const fs::path& path, const fs::path& experiment) {
     SPILLWAY_TRY(check_not_capture(path));
-    if (kind_of_input(path) == InputKind::binary)
+    const InputKind kind = kind_of_input(path);
+    if (kind == InputKind::binary)
         return bad_input(
             fmt("{} is a binary, which cannot be compiled again. 'spillway inspect' lists its kernels; "
                 "for this, name a kernel's source or its PTX.",
                 path.filename().string()));
-    if (kind_of_input(path) == InputKind::tuning_description) {
+    if (kind == InputKind::tuning_description) {
         SPILLWAY_LET(described, read_t1(path));
         return Input{described.source, described.experiment, described.notes};
     }

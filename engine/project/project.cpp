@@ -17,12 +17,6 @@
 namespace spillway {
 namespace {
 
-std::string names_of(const std::vector<Arch>& archs) {
-    std::vector<std::string> names(archs.size());
-    std::ranges::transform(archs, names.begin(), &Arch::name);
-    return join(names, ", ");
-}
-
 /// Keeps the kernels that match best.
 void keep_matches(Project& project, const std::string& pattern) {
     std::vector<std::vector<Match>> matches(project.files.size());

@@ -89,12 +89,11 @@ Table kernels_table(const Project& project, const std::vector<ProjectKernel>& ke
 }
 
 std::string describe_size(const Project& project) {
-    std::vector<std::string> archs;
-    for (const Arch& arch : project.archs()) archs.push_back(arch.name());
+    const auto archs = project.archs();
     return fmt("{} in {}{}{}", count_of(project.kernel_count(), "kernel", "kernels"),
                project.file_count() == 1 ? project.name_of(project.files.front())
                                          : count_of(project.file_count(), "file", "files"),
-               archs.empty() ? "" : ", for ", join(archs, ", "));
+               archs.empty() ? "" : ", for ", names_of(archs));
 }
 
 std::string describe_spills(const std::vector<ProjectKernel>& kernels) {

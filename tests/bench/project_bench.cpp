@@ -1,16 +1,15 @@
 #include <QAbstractButton>
-#include <QElapsedTimer>
 #include <QHeaderView>
 #include <QLineEdit>
 #include <QScrollBar>
 #include <QTest>
-#include <QTimer>
 #include <QTreeView>
 
 #include <sys/resource.h>
 
 #include "gui/window/browser_window.hpp"
 #include "tests/bench/bench.hpp"
+#include "tests/bench/stall_meter.hpp"
 
 namespace spillway::test {
 namespace {
@@ -35,12 +34,7 @@ void bench_browser(const fs::path& library) {
     auto* window = new gui::BrowserWindow(files, library, &parent);
     window->show();
     QTest::qWait(100);
-    qint64 worst = 0;
-    QElapsedTimer gap;
-    QTimer pulse;
-    QObject::connect(&pulse, &QTimer::timeout, [&] { worst = std::max(worst, gap.restart()); });
-    gap.start();
-    pulse.start(1);
+    const StallMeter stalls;
     gui::ProjectBrowser& browser = window->browser();
     if (!QTest::qWaitFor([&] { return browser.rows() != nullptr; }, 300'000))
         throw std::runtime_error(browser.problem());
@@ -60,9 +54,8 @@ void bench_browser(const fs::path& library) {
         words->clear();
         window->findChild<QAbstractButton*>("group instances")->click();
     }
-    print({fmt("longest stall: browsing {} kernels",
-               format_number(static_cast<double>(browser.rows()->project->kernel_count()))),
-           fmt("{} ms", worst), "", "", "50 ms", worst <= 50});
+    print(stalls.row(
+        fmt("browsing {} kernels", format_number(static_cast<double>(browser.rows()->project->kernel_count())))));
     delete window;
 }
 

@@ -1,9 +1,7 @@
-#include <QElapsedTimer>
 #include <QEventLoop>
 #include <QScrollBar>
 #include <QSettings>
 #include <QTest>
-#include <QTimer>
 #include <algorithm>
 #include <fstream>
 
@@ -12,6 +10,7 @@
 #include "gui/listing/listing_view.hpp"
 #include "gui/window/main_window.hpp"
 #include "tests/bench/bench.hpp"
+#include "tests/bench/stall_meter.hpp"
 
 namespace spillway::test {
 namespace {
@@ -87,12 +86,7 @@ void bench_long_file() {
     shown.wait_for(&Inspection::pressure);
     const std::size_t rows = shown.bench().live.shown().sass->size();
 
-    qint64 worst = 0;
-    QElapsedTimer gap;
-    QTimer pulse;
-    QObject::connect(&pulse, &QTimer::timeout, [&] { worst = std::max(worst, gap.restart()); });
-    gap.start();
-    pulse.start(1);
+    const StallMeter stalls;
     shown.bench().sweeper.set_axes({.caps = "24"});
     shown.bench().sweeper.start();
     QScrollBar& bar = *shown.window->findChild<gui::ListingView*>("SASS")->verticalScrollBar();
@@ -107,8 +101,7 @@ void bench_long_file() {
     std::ignore = QTest::qWaitFor(
         [&] { return !shown.bench().sweeper.is_running() && shown.bench().profiler.is_current(); }, 300'000);
 
-    print({fmt("longest stall: 5,000 lines, {} of SASS", format_number(static_cast<double>(rows))), fmt("{} ms", worst),
-           "", "", "50 ms", worst <= 50});
+    print(stalls.row(fmt("5,000 lines, {} of SASS", format_number(static_cast<double>(rows)))));
     print({"  the most memory of the window's process", fmt("{:.0f} MB", megabytes("VmHWM")), "", "", "300 MB",
            megabytes("VmHWM") < 300});
 }
