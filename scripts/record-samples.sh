@@ -8,7 +8,7 @@ cd "$2"
 record() {
     local sample=$1 name=$2
     shift 2
-    "$spillway" sweep "$sample/$sample.cu" --thorough --spill-map --roofline --out "$sample/$name.new" "$@" || {
+    "$spillway" sweep "$sample/$sample.cu" --thorough --spill-map --roofline --profile --out "$sample/$name.new" "$@" || {
         rm -f "$sample/$name.new"
         echo "Recording $sample failed, and its results are as they were." >&2
         exit 1

@@ -102,7 +102,10 @@ CLI::Option* add_number(CLI::App& command, const char* name, auto& value, const 
 void add_inspect(CLI::App& command, InspectArguments& inspect) {
     add_number(command, "--block", inspect.block, "Threads per block, for the occupancy", 1, 1024);
     auto* ptx = command.add_flag("--ptx", inspect.ptx, "Print the PTX");
-    command.add_flag("--sass", inspect.sass, "Print the SASS")->excludes(ptx);
+    auto* sass = command.add_flag("--sass", inspect.sass, "Print the SASS")->excludes(ptx);
+    command
+        .add_flag("--control", inspect.control, "Add stall cycles, yields and scoreboards, and a summary of each loop")
+        ->needs(sass);
     command.add_flag("--pressure", inspect.pressure, "Print each line's live registers, and why local memory is used");
 }
 
@@ -227,6 +230,10 @@ void add_sweep(CLI::App& command, SweepArguments& sweep, ChartArguments& chart) 
     command.add_option("--seed", sweep.seed, "Of the search's random choices; 1 by default")->type_name("N");
     auto* no_launch = command.add_flag("--no-launch", sweep.no_launch, "Only compile; needs no GPU");
     command.add_flag("--smem-spilling", sweep.spills_to_shared, "Also try spilling to shared memory; needs CUDA 13");
+    command
+        .add_flag("--profile", sweep.profile,
+                  "Add each point's time by line and price of spills, and say why the fastest wins")
+        ->excludes(no_launch);
     command.add_flag("--ncu", sweep.ncu, "Add achieved occupancy and DRAM traffic from Nsight Compute")
         ->excludes(no_launch);
     command
@@ -338,8 +345,8 @@ void define_program(CLI::App& app, Arguments& arguments) {
     CLI::App& sweep = add(Subcommand::sweep, "sweep", "Compile a kernel under several register caps and time each");
     CLI::App& capture = add(Subcommand::capture, "capture", "Run a program, and list its kernels or record one launch");
     CLI::App& replay = add(Subcommand::replay, "replay", "Check and time a capture's own cubin; needs no source");
-    CLI::App& profile =
-        add(Subcommand::profile, "profile", "Count what each source line does, and list what slows the kernel");
+    CLI::App& profile = add(Subcommand::profile, "profile",
+                            "Show each source line's time and stall reasons, and what slows the kernel");
     CLI::App& diff =
         add(Subcommand::diff, "diff", "Compare two builds: resource usage, time, instruction mix and listings");
     CLI::App& check =
@@ -382,6 +389,11 @@ void define_program(CLI::App& app, Arguments& arguments) {
             ->check([](const std::string& text) { return text.empty() ? "The remote's name is empty." : ""; });
     add_inspect(inspect, arguments.inspect);
     profile.add_flag("--no-launch", arguments.sweep.no_launch, "Only the static findings, which need no GPU");
+    profile
+        .add_option("--against", arguments.against,
+                    "Another cap, or a variant: say what accounts for the difference in time")
+        ->type_name("N|none|VARIANT")
+        ->excludes("--no-launch");
     add_diff(diff, arguments);
     add_check(check, arguments);
     add_report(report, arguments);

@@ -36,6 +36,7 @@ struct InspectArguments {
     bool ptx = false;
     bool sass = false;
     bool pressure = false;
+    bool control = false;
 };
 
 struct DiffArguments {
@@ -65,6 +66,7 @@ struct SweepArguments {
     bool thorough = false;
     bool spills_to_shared = false;
     bool ncu = false;
+    bool profile = false;
     bool suggest = false;
     bool apply = false;
     std::vector<std::string> vary;
@@ -140,6 +142,7 @@ struct Arguments {
     InspectArguments inspect;
     SweepArguments sweep;
     DiffArguments diff;
+    std::string against;  // for profile
     BlockDemand demand;
     ChartArguments chart;
     CheckArguments check;

@@ -9,7 +9,9 @@
 #include "engine/job/launching.hpp"
 #include "engine/listing/ptx.hpp"
 #include "engine/listing/sass.hpp"
+#include "engine/report/code_tables.hpp"
 #include "engine/report/table.hpp"
+#include "engine/report/table_json.hpp"
 #include "engine/results/json.hpp"
 #include "engine/sweep/comparison.hpp"
 #include "engine/worker/compile_pool.hpp"
@@ -78,10 +80,9 @@ void report(const Side& a, const Side& b, const Arguments& arguments) {
                   {"a", side_json(a)},
                   {"b", side_json(b)},
                   {"summary", describe(rows)},
-                  {"mix", Json::array()},
+                  {"mix", table_json(mix_table(mix))},
                   {"rows", Json::array()}};
-        for (const MixEntry& entry : mix)
-            root["mix"].push_back({{"kind", entry.kind}, {"a", entry.before}, {"b", entry.after}});
+
         for (const auto& [difference, old_row, new_row] : rows)
             root["rows"].push_back({{"difference", difference_names[difference]},
                                     {"a", old_row ? Json(before[*old_row].text) : Json()},

@@ -11,6 +11,7 @@
 #include "engine/listing/sass.hpp"
 #include "engine/report/code_tables.hpp"
 #include "engine/report/resources.hpp"
+#include "engine/report/scheduling.hpp"
 #include "engine/results/json.hpp"
 #include "engine/worker/compile_pool.hpp"
 
@@ -22,6 +23,7 @@ struct Report {
     KernelOccupancy launch;
     std::string listing;
     std::optional<Disassembly> registers;
+    std::optional<Listing> scheduled;
 };
 
 std::vector<const Kernel*> kernels_in(const std::vector<Report>& reports) {
@@ -42,7 +44,8 @@ Result<> add_listings(std::vector<Report>& reports, const Toolchain& toolchain, 
     SPILLWAY_LET(all, disassemble(toolchain, build, kernels_in(reports),
                                   wanted.pressure ? WithPressure::yes : WithPressure::no, stop));
     for (std::size_t i = 0; i < reports.size(); ++i) {
-        if (wanted.sass) reports[i].listing = to_text(all[i].sass);
+        if (wanted.sass) reports[i].listing = wanted.control ? scheduled_text(all[i].sass) : to_text(all[i].sass);
+        if (wanted.control) reports[i].scheduled = all[i].sass;
         if (wanted.pressure) reports[i].registers = std::move(all[i]);
     }
     return {};
@@ -79,7 +82,7 @@ std::string as_json(const fs::path& file, const Build& build, const std::vector<
               {"diagnostics", diagnostics_json(build.diagnostics)},
               {"kernels", Json::array()},
               {"templates", Json::array()}};
-    for (const auto& [kernel, launch, listing, registers] : reports) {
+    for (const auto& [kernel, launch, listing, registers, scheduled] : reports) {
         const auto block = launch.config.transform([](const LaunchConfig& config) { return threads_in(config.block); });
         Json entry{{"name", kernel->name},
                    {"symbol", kernel->symbol},
@@ -93,6 +96,7 @@ std::string as_json(const fs::path& file, const Build& build, const std::vector<
         add_occupancy(entry, launch.occupancy);
         if (arguments.ptx || arguments.sass) entry[arguments.ptx ? "ptx" : "sass"] = listing;
         if (registers) add_register_report(entry, *registers);
+        if (scheduled) add_scheduling(entry, *scheduled);
         root["kernels"].push_back(entry);
     }
     for (const KernelText& text : templates)

@@ -6,6 +6,7 @@
 #include "engine/project/project_listing.hpp"
 #include "engine/report/project_json.hpp"
 #include "engine/report/project_tables.hpp"
+#include "engine/report/scheduling.hpp"
 #include "engine/source/text_file.hpp"
 #include "engine/worker/compile_pool.hpp"
 
@@ -16,6 +17,11 @@ namespace {
 struct Listings {
     std::vector<Disassembly> code;
     std::vector<Disassembly> registers;
+    bool has_control = false;
+
+    [[nodiscard]] std::string text_of(std::size_t i) const {
+        return has_control ? scheduled_text(code[i].sass) : to_text(code[i].sass);
+    }
 };
 
 Result<Listings> listings_of(CompilePool& pool, const std::vector<ProjectKernel>& kernels,
@@ -25,7 +31,7 @@ Result<Listings> listings_of(CompilePool& pool, const std::vector<ProjectKernel>
     };
     SPILLWAY_LET(code, list_if(wanted.ptx || wanted.sass, wanted.ptx ? Listed::ptx : Listed::sass));
     SPILLWAY_LET(registers, list_if(wanted.pressure, Listed::sass_with_pressure));
-    return Listings{std::move(code), std::move(registers)};
+    return Listings{std::move(code), std::move(registers), wanted.control};
 }
 
 void print_json(const Project& project, const std::vector<ProjectKernel>& kernels, const Listings& listings,
@@ -42,7 +48,8 @@ void print_json(const Project& project, const std::vector<ProjectKernel>& kernel
         add_location(entry, kernel.location);
         entry["block_guessed"] = kernel.block_is_guessed;
         entry["notes"] = kernel.notes;
-        if (!listings.code.empty()) entry[is_ptx ? "ptx" : "sass"] = to_text(listings.code[i].sass);
+        if (!listings.code.empty()) entry[is_ptx ? "ptx" : "sass"] = listings.text_of(i);
+        if (listings.has_control) add_scheduling(entry, listings.code[i].sass);
         if (!listings.registers.empty()) add_register_report(entry, listings.registers[i]);
         return entry;
     };
@@ -54,7 +61,7 @@ void print_listings(const Project& project, const std::vector<ProjectKernel>& ke
         const auto& [file, kernel] = kernels[i];
         print(fmt("{}// {} in {}, for {}\n", i > 0 ? "\n" : "", kernel->footprint.name, project.name_of(*file),
                   file->options.arch.name()));
-        if (!listings.code.empty()) print(to_text(listings.code[i].sass));
+        if (!listings.code.empty()) print(listings.text_of(i));
         if (listings.registers.empty()) continue;
         const Source source{file->file, file->is_binary ? "" : read_text_file(file->file).value_or(TextFile{}).text};
         SourceTexts texts(source);

@@ -136,6 +136,7 @@ void add_context(CompilePool& pool, Launcher& launcher, Results& results, const 
     const Gpu gpu = *results.gpu;
     for (const Result<>& added :
          {arguments.chart.roofline ? add_ceilings(pool, launcher, results, gpu, stop) : Result<>(),
+          arguments.sweep.profile ? add_time_profiles(pool, launcher, results, gpu, stop) : Result<>(),
           arguments.sweep.ncu ? add_hardware_counts(pool, local_worker_command(), results, gpu, stop) : Result<>()})
         if (!added) tell(added.error().message);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -90,9 +91,10 @@ struct Counts {
     std::uint64_t global_load_bytes = 0;   // as threads asked for them, before any cache
     std::uint64_t global_store_bytes = 0;
     std::vector<NamedCount> not_understood;  // executions by threads, which the figures above leave out
-    std::vector<LineCounts> lines;           // in order; these two are empty at `Depth::totals`
+    std::vector<LineCounts> lines;           // in order; these two are empty at `ProfileLevel::totals`
     std::vector<AccessCounts> accesses;
     std::vector<std::string> remarks;
+    std::map<int, std::uint64_t> warps_by_ptx_line;  // executions; empty at `ProfileLevel::totals`
 
     [[nodiscard]] std::uint64_t flops() const;
     [[nodiscard]] FloatWork in(Precision precision) const;

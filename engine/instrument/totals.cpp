@@ -38,6 +38,7 @@ void add_totals(Counts& counts, const Site& site, const std::vector<Counter>& co
 void add_detail(Counts& counts, LineCounts& line, const Site& site, const std::vector<Counter>& counters) {
     const Counter& ran = counters[site.executions];
     line.location = site.location;
+    counts.warps_by_ptx_line[site.ptx_line] = ran.warps;
     line.executions = std::max(line.executions, ran.lanes);
     line.warp_instructions += ran.warps;
     line.thread_instructions += ran.lanes;

@@ -41,7 +41,8 @@ std::vector<Checkup> check_tools(const Toolchain& toolchain, const ToolVersions&
                                   "cuda_fp16.h and the like need them. Install the toolkit's cuda-cudart-dev and "
                                   "cuda-cccl packages."},
             toolchain.cupti.empty() ? Checkup{"CUPTI", Health::limited, "not found",
-                                              "Capturing needs it. Install the toolkit's cuda-cupti package."}
+                                              "Capturing and time by line need it. Install the toolkit's cuda-cupti "
+                                              "and cuda-cupti-dev packages."}
                                     : Checkup{"CUPTI", Health::ok, toolchain.cupti},
             toolchain.cuobjdump.empty()
                 ? Checkup{"cuobjdump", Health::limited, "not found",

@@ -1,5 +1,8 @@
 #include "engine/job/input.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "engine/base/text.hpp"
 #include "engine/binary/binary_format.hpp"
 #include "engine/experiment/t1.hpp"
@@ -18,20 +21,71 @@ bool is_compilation_database(const fs::path& path) {
     return start.contains('[') && start.find('[') < start.find('{');
 }
 
+bool is_json(const fs::path& path) {
+    return lower_case(path.extension().string()) == ".json";
+}
+
+Result<Input> read_source_input(const fs::path& path, const fs::path& experiment) {
+    SPILLWAY_LET(file, read_text_file(file_to_open(path)));
+    Input input{{fs::absolute(file_to_open(path)).lexically_normal(), std::move(file.text)}};
+    input.experiment.path = experiment.empty() ? experiment_path(input.source.path) : experiment;
+    if (experiment.empty() && !is_present(input.experiment.path)) return input;
+    SPILLWAY_LET(settings, read_experiment(input.experiment.path));
+    input.experiment = std::move(settings);
+    return input;
+}
+
+Result<Input> read_tuning_description(const fs::path& path, const fs::path&) {
+    SPILLWAY_LET(described, read_t1(path));
+    return Input{described.source, described.experiment, described.notes};
+}
+
+Result<Input> refuse_capture(const fs::path& path, const fs::path&) {
+    return bad_input(
+        fmt("{} is a capture. Open the kernel's source, and name the capture with --capture or with the "
+            "experiment file's key 'capture'.",
+            path.filename().string()));
+}
+
+Result<Input> refuse_binary(const fs::path& path, const fs::path&) {
+    return bad_input(
+        fmt("{} is a binary, which cannot be compiled again. 'spillway inspect' lists its kernels; "
+            "for this, name a kernel's source or its PTX.",
+            path.filename().string()));
+}
+
+const InputKind& kind_of(const fs::path& path) {
+    return *std::ranges::find_if(input_kinds(), [&](const InputKind& kind) { return kind.recognises(path); });
+}
+
 }  // namespace
 
-InputKind kind_of_input(const fs::path& path) {
-    if (path.native().ends_with(experiment_ending)) return InputKind::experiment;
-    if (is_folder(path)) return InputKind::folder;
-    if (is_binary(path)) return InputKind::binary;
-    if (lower_case(path.extension().string()) != ".json") return InputKind::source;
-    if (is_t1_file(path)) return InputKind::tuning_description;
-    return is_compilation_database(path) ? InputKind::compile_commands : InputKind::results;
+std::span<const InputKind> input_kinds() {
+    using Path = const fs::path&;
+    static constexpr auto kinds = std::to_array<InputKind>({
+        {"*.spillway.toml", [](Path path) { return path.native().ends_with(experiment_ending); }, InputRole::source,
+         read_source_input},
+        {"", [](Path path) { return is_folder(path); }, InputRole::folder, read_source_input},
+        {"", [](Path path) { return path.extension() == ".capture"; }, InputRole::translated, refuse_capture},
+        {"*.cubin *.fatbin *.o *.a *.so *.so.*", [](Path path) { return is_binary(path); }, InputRole::binary,
+         refuse_binary},
+        {"", [](Path path) { return is_json(path) && is_t1_file(path); }, InputRole::translated,
+         read_tuning_description},
+        {"", [](Path path) { return is_json(path) && is_compilation_database(path); }, InputRole::compile_commands,
+         read_source_input},
+        {"*.json", is_json, InputRole::results, read_source_input},
+        {"*.cu *.cuh *.h *.hpp *.ptx", [](Path) { return true; }, InputRole::source, read_source_input},
+    });
+    return kinds;
+}
+
+InputRole role_of(const fs::path& path) {
+    return kind_of(path).role;
 }
 
 bool is_project(const fs::path& path) {
-    const InputKind kind = kind_of_input(path);
-    return kind == InputKind::binary || kind == InputKind::folder || kind == InputKind::compile_commands;
+    const InputRole role = role_of(path);
+    return role == InputRole::binary || role == InputRole::folder || role == InputRole::compile_commands;
 }
 
 fs::path file_to_open(const fs::path& path) {
@@ -41,33 +95,8 @@ fs::path file_to_open(const fs::path& path) {
     return stem + (!is_present(stem + ".cu") && is_present(stem + ".ptx") ? ".ptx" : ".cu");
 }
 
-Result<> check_not_capture(const fs::path& path) {
-    if (path.extension() != ".capture") return {};
-    return bad_input(
-        fmt("{} is a capture. Open the kernel's source, and name the capture with --capture or with the "
-            "experiment file's key 'capture'.",
-            path.filename().string()));
-}
-
 Result<Input> read_input(const fs::path& path, const fs::path& experiment) {
-    SPILLWAY_TRY(check_not_capture(path));
-    const InputKind kind = kind_of_input(path);
-    if (kind == InputKind::binary)
-        return bad_input(
-            fmt("{} is a binary, which cannot be compiled again. 'spillway inspect' lists its kernels; "
-                "for this, name a kernel's source or its PTX.",
-                path.filename().string()));
-    if (kind == InputKind::tuning_description) {
-        SPILLWAY_LET(described, read_t1(path));
-        return Input{described.source, described.experiment, described.notes};
-    }
-    SPILLWAY_LET(file, read_text_file(file_to_open(path)));
-    Input input{{fs::absolute(file_to_open(path)).lexically_normal(), std::move(file.text)}};
-    input.experiment.path = experiment.empty() ? experiment_path(input.source.path) : experiment;
-    if (experiment.empty() && !is_present(input.experiment.path)) return input;
-    SPILLWAY_LET(settings, read_experiment(input.experiment.path));
-    input.experiment = std::move(settings);
-    return input;
+    return kind_of(path).read(path, experiment);
 }
 
 }  // namespace spillway

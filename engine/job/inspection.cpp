@@ -62,7 +62,8 @@ Result<> plan_fields(CompilePool& pool, Inspection& now, const Outline& outline,
 }  // namespace
 
 Result<> inspect(CompilePool& pool, const Job& job, const Inspection& known, const std::optional<Target>& target,
-                 const std::stop_token& stop, const std::function<void(const Inspection&)>& publish) {
+                 const std::stop_token& stop, const std::function<void(const Inspection&)>& publish,
+                 WithPressure with_pressure) {
     Inspection now{.job = job, .headers = local_headers(job.source, job.options.include_folders)};
     now.header_hashes = hashes_of(job.source, now.headers);
     if (can_reuse_build(known, job)) {
@@ -106,7 +107,7 @@ Result<> inspect(CompilePool& pool, const Job& job, const Inspection& known, con
             now.sass = sass.value_or(nullptr);
             if (!sass) now.sass_problem = sass.error().message;
         });
-    if (!sass || compiled.pressure) return {};
+    if (!sass || compiled.pressure || with_pressure == WithPressure::no) return {};
     auto pressure = list_pressure(pool.toolchain(), *compiled.build, *compiled.kernel, **sass, stop);
     publish_with([&] {
         if (pressure) now.pressure = std::make_shared<const Pressure>(std::move(*pressure));

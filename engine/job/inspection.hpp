@@ -4,6 +4,7 @@
 #include "engine/job/launching.hpp"
 #include "engine/listing/listing.hpp"
 #include "engine/listing/pressure.hpp"
+#include "engine/listing/sass.hpp"
 
 namespace spillway {
 
@@ -39,7 +40,8 @@ struct Inspection {
 /// is not in the build, the first one is taken.
 [[nodiscard]] Result<> inspect(CompilePool& pool, const Job& job, const Inspection& known,
                                const std::optional<Target>& target, const std::stop_token& stop,
-                               const std::function<void(const Inspection&)>& publish);
+                               const std::function<void(const Inspection&)>& publish,
+                               WithPressure with_pressure = WithPressure::yes);
 
 /// The resources, occupancy and PTX of the job's kernel. Fails if it does not compile, or is not there.
 [[nodiscard]] Result<Inspection> inspect_kernel(CompilePool& pool, const Job& job, const std::stop_token& stop);

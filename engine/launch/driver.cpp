@@ -119,8 +119,12 @@ Result<DeviceMemory> DeviceMemory::allocate(std::size_t bytes, std::string_view 
     return memory;
 }
 
+Result<std::string> linked_image(const std::string& cubin) {
+    return is_relocatable(cubin) ? link(cubin) : cubin;
+}
+
 Result<Module> Module::load(const std::string& cubin) {
-    SPILLWAY_LET(image, is_relocatable(cubin) ? link(cubin) : cubin);
+    SPILLWAY_LET(image, linked_image(cubin));
     CUmodule handle = nullptr;
     SPILLWAY_TRY(check(loaded.cuModuleLoadData(&handle, image.data()), "Loading the kernel", ErrorKind::bad_input));
     Module module;

@@ -23,7 +23,7 @@ namespace spillway {
     X(cuCtxGetLimit) X(cuCtxSetLimit) X(cuDeviceGetPCIBusId) X(cuMemAddressReserve) X(cuMemAddressFree)           \
     X(cuMemCreate) X(cuMemRelease) X(cuMemMap) X(cuMemUnmap) X(cuMemSetAccess) X(cuMemcpy3D) X(cuArray3DCreate)   \
     X(cuArrayDestroy) X(cuTexObjectCreate) X(cuTexObjectDestroy) X(cuSurfObjectCreate) X(cuSurfObjectDestroy)     \
-    X(cuTensorMapEncodeTiled)
+    X(cuTensorMapEncodeTiled) X(cuCtxGetCurrent)
 // clang-format on
 
 struct Driver {
@@ -58,6 +58,9 @@ private:
     };
     std::unique_ptr<void, Free> memory_;
 };
+
+/// What is loaded for a cubin: itself, unless it is relocatable.
+[[nodiscard]] Result<std::string> linked_image(const std::string& cubin);
 
 class Module {
 public:

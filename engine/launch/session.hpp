@@ -22,6 +22,7 @@ public:
     [[nodiscard]] Result<RoundTimes> run(const Round& round);
     [[nodiscard]] Result<Counted> count(const CountingTrial& trial);
     [[nodiscard]] Result<> watch(const WatchedTrial& trial);
+    [[nodiscard]] Result<Sampled> sample_stalls(const SamplingTrial& trial);
 
     /// A buffer's contents after the last launch.
     [[nodiscard]] Result<std::string> read(std::size_t buffer) const;

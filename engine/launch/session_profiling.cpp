@@ -1,8 +1,10 @@
-// The launches of a session that are made for their counts and not for their time.
+// The launches of a session that are made to profile a kernel.
 
+#include <algorithm>
 #include <map>
 
 #include "engine/base/text.hpp"
+#include "engine/launch/pc_sampler.hpp"
 #include "engine/launch/printed.hpp"
 #include "engine/launch/session.hpp"
 
@@ -84,6 +86,42 @@ Result<> Session::watch(const WatchedTrial& trial) {
     if (launched || launched.error().kind == ErrorKind::bad_input) driver().stop_profiler();  // else it might hang
     take_printed();
     return launched;
+}
+
+Result<Sampled> Session::sample_stalls(const SamplingTrial& trial) {
+    const Timing& timing = trial.timing;
+    Loaded kernel;
+    const auto load_and_warm_up = [&]() -> Result<> {
+        SPILLWAY_LET(loaded, load(trial.launch));
+        kernel = std::move(loaded);
+        auto launched = launch_on_fresh_inputs(kernel, timing.timeout_seconds);
+        take_printed();
+        return launched;
+    };
+    SPILLWAY_TRY(load_and_warm_up());
+    SPILLWAY_LET(changed, written());
+    const Trial timed{.timing = timing, .initial = InitialSamples{.samples = 7}};
+    SPILLWAY_LET(times, trial.time_ms ? std::vector{*trial.time_ms} : sample(kernel, changed, timed, std::nullopt));
+    if (times.empty()) return bad_input("Profiling needs a time. Set timing.samples above 0.");
+    std::ranges::sort(times);
+    const double median_ms = (times[times.size() / 2] + times[(times.size() - 1) / 2]) / 2;
+
+    const auto prepare = [&]() -> Result<> {
+        for (const DeviceBuffer* buffer : changed) SPILLWAY_TRY(buffer->restore());
+        if (timing.cache == CacheMode::flushed) SPILLWAY_TRY(support_.flush_l2());
+        return wait_for_gpu(timing.timeout_seconds);
+    };
+    const auto launch = [&] {
+        auto launched = kernel.enqueue().and_then([&] { return wait_for_gpu(timing.timeout_seconds); });
+        take_printed();
+        return launched;
+    };
+    const auto busy = static_cast<int>(std::min<double>(gpu_.multiprocessors, kernel.config.grid.volume()));
+    SPILLWAY_LET(image, linked_image(trial.launch.cubin));
+    auto samples = sample_program_counters({trial.cupti, busy, median_ms, image}, {load_and_warm_up, prepare, launch});
+    if (!samples && samples.error().kind == ErrorKind::missing) return Sampled{median_ms, {}, samples.error().message};
+    SPILLWAY_TRY(samples);
+    return Sampled{median_ms, std::move(*samples)};
 }
 
 }  // namespace spillway

@@ -10,6 +10,7 @@
 #include "engine/base/result.hpp"
 #include "engine/device/launch_config.hpp"
 #include "engine/device/texture.hpp"
+#include "engine/launch/stall.hpp"
 #include "engine/source/signature.hpp"
 
 /// A launch with every expression evaluated: what the launch worker is told, and what it answers.
@@ -218,6 +219,27 @@ struct WatchedTrial {
     Launch launch;
     double timeout_seconds = 10;
     CacheMode cache = CacheMode::flushed;  // a warm one takes a launch before it
+};
+
+/// Launches of a build whose program counters are sampled. The reference is left alone.
+struct SamplingTrial {
+    Launch launch;
+    Timing timing;
+    std::optional<double> time_ms;  // none to have it timed first, without the sampler
+    std::filesystem::path cupti;    // empty for that of the worker's machine
+};
+
+struct PcSamples {
+    std::string function;
+    std::uint64_t offset = 0;
+    Stall stall = Stall::misc;
+    std::uint64_t count = 0;
+};
+
+struct Sampled {
+    double time_ms = 0;
+    std::vector<PcSamples> samples;
+    std::string why_not_sampled;
 };
 
 enum class Status { ok, not_launched, compile_error, invalid_launch, fault, timeout, mismatch };

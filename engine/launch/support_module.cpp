@@ -53,12 +53,14 @@ Result<SupportModule> SupportModule::create(const Gpu& gpu, const std::string& s
     return made;
 }
 
+Result<> SupportModule::flush_l2() const {
+    CUdeviceptr zeros = eviction_.address();
+    std::uint64_t count = eviction_bytes_ / 16;
+    return enqueue(evict_, whole_gpu_, {&zeros, &count});
+}
+
 Result<Timed> SupportModule::time(const std::function<Result<>()>& enqueue_kernel, const Timing& timing) const {
-    if (timing.cache == CacheMode::flushed) {
-        CUdeviceptr zeros = eviction_.address();
-        std::uint64_t count = eviction_bytes_ / 16;
-        SPILLWAY_TRY(enqueue(evict_, whole_gpu_, {&zeros, &count}));
-    }
+    if (timing.cache == CacheMode::flushed) SPILLWAY_TRY(flush_l2());
     const std::atomic_ref released(*released_);
     released = 0;
     auto flag = reinterpret_cast<CUdeviceptr>(released_.get());

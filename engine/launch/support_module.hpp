@@ -29,6 +29,7 @@ public:
     /// Milliseconds on the GPU for what `enqueue_kernel` queues. The stream is held until both events and the
     /// kernel are in it, so the time that the host takes to launch is left out.
     [[nodiscard]] Result<Timed> time(const std::function<Result<>()>& enqueue_kernel, const Timing& timing) const;
+    [[nodiscard]] Result<> flush_l2() const;
     /// What `time` reads for a kernel that does nothing. Every sample has about that much in it.
     [[nodiscard]] Result<double> measure_floor() const;
 

@@ -28,6 +28,11 @@ std::set<std::size_t> loop_body(const Edges& incoming, std::size_t head, std::si
     return body;
 }
 
+/// Nothing leads to the endless loop that pads a function's end.
+bool is_padding(const Edges& incoming, std::size_t head) {
+    return std::ranges::none_of(incoming[head], [&](std::size_t from) { return from < head; });
+}
+
 }  // namespace
 
 Edges successors(const Listing& sass) {
@@ -58,18 +63,55 @@ Edges predecessors(const Listing& sass) {
     return incoming;
 }
 
-std::vector<int> loop_depths(const Listing& sass) {
+std::vector<std::pair<std::size_t, std::size_t>> straight_runs(const Listing& sass) {
+    std::vector<std::pair<std::size_t, std::size_t>> runs;
+    for (std::size_t row = 0; row < sass.size(); ++row) {
+        if (sass[row].kind != LineKind::instruction) continue;
+        if (runs.empty() || runs.back().second != row || is_jump(sass[row - 1].text)) runs.emplace_back(row, row);
+        ++runs.back().second;
+    }
+    return runs;
+}
+
+std::vector<std::vector<std::size_t>> loops_of(const Listing& sass) {
     const Edges incoming = predecessors(sass);
-    std::vector<int> depths(sass.size());
+    std::vector<std::vector<std::size_t>> loops;
     for (std::size_t head = 0; head < sass.size(); ++head) {
-        // Nothing leads to the endless loop that pads a function's end.
-        if (std::ranges::none_of(incoming[head], [&](std::size_t from) { return from < head; })) continue;
+        if (is_padding(incoming, head)) continue;
         std::set<std::size_t> body;
         for (const std::size_t latch : incoming[head])
             if (latch > head) body.merge(loop_body(incoming, head, latch));
-        for (const std::size_t row : body) ++depths[row];
+        if (!body.empty()) loops.emplace_back(body.begin(), body.end());
     }
+    return loops;
+}
+
+std::vector<int> loop_depths(const Listing& sass) {
+    std::vector<int> depths(sass.size());
+    for (const auto& loop : loops_of(sass))
+        for (const std::size_t row : loop) ++depths[row];
     return depths;
+}
+
+std::vector<Branch> branches_of(const Listing& sass) {
+    const Edges incoming = predecessors(sass);
+    std::vector<Branch> branches;
+    for (std::size_t to = 0; to < sass.size(); ++to)
+        for (const std::size_t from : incoming[to])
+            if (from + 1 != to && (from != to + 1 || !is_padding(incoming, to))) branches.push_back({from, to});
+    std::ranges::stable_sort(
+        branches, {}, [](const Branch& each) { return std::max(each.from, each.to) - std::min(each.from, each.to); });
+    std::vector<std::map<std::size_t, std::size_t>> levels;  // the first and last row of each arrow
+    for (Branch& branch : branches) {
+        const auto [first, last] = std::minmax(branch.from, branch.to);
+        const auto level = std::ranges::find_if(levels, [&](const auto& taken) {
+            const auto later = taken.upper_bound(last);
+            return later == taken.begin() || std::prev(later)->second < first;
+        });
+        branch.level = static_cast<int>(level - levels.begin());
+        (level == levels.end() ? levels.emplace_back() : *level).emplace(first, last);
+    }
+    return branches;
 }
 
 }  // namespace spillway

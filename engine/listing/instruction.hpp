@@ -23,4 +23,11 @@ namespace spillway {
     return before(opcode_of(instruction), ".");
 }
 
+/// Whether the SASS instruction can go on elsewhere than at the next.
+[[nodiscard]] inline bool is_jump(std::string_view instruction) {
+    const auto mnemonic = mnemonic_of(instruction);
+    return mnemonic == "BRA" || mnemonic.starts_with("BRX") || mnemonic == "JMP" || mnemonic == "CALL" ||
+           mnemonic == "RET" || mnemonic == "EXIT";
+}
+
 }  // namespace spillway

@@ -52,16 +52,18 @@ std::string origin_comment(const ListingLine& line) {
     return "// " + (is_inlined ? fmt("line {}, ", location.source_line) : "") + describe(location);
 }
 
+std::string to_text(const ListingLine& line, std::string_view margin) {
+    std::string row = line.text;
+    if (line.kind == LineKind::instruction)
+        row.insert(0, line.address ? fmt("  /*{:04x}*/  {}", *line.address, margin) : "    ");
+    if (line.origin) row = fmt("{:<{}} {}", row, 72 + margin.size(), origin_comment(line));
+    if (line.cause != LocalCause::none) row += fmt(" ({})", cause_names[line.cause]);
+    return row + "\n";
+}
+
 std::string to_text(const Listing& listing) {
     std::string text;
-    for (const ListingLine& line : listing) {
-        std::string row = line.text;
-        if (line.kind == LineKind::instruction)
-            row.insert(0, line.address ? fmt("  /*{:04x}*/  ", *line.address) : "    ");
-        if (line.origin) row = fmt("{:<72} {}", row, origin_comment(line));
-        if (line.cause != LocalCause::none) row += fmt(" ({})", cause_names[line.cause]);
-        text += row + "\n";
-    }
+    for (const ListingLine& line : listing) text += to_text(line);
     return text;
 }
 

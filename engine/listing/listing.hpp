@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bitset>
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <optional>
@@ -26,6 +28,19 @@ inline constexpr auto cause_names = make_names<LocalCause>({{LocalCause::spill, 
 /// The line that an instruction came from, then each call that it was inlined at. Library code is left out.
 using Origin = std::shared_ptr<const std::vector<Location>>;
 
+inline constexpr int scoreboard_count = 6;
+using ScoreboardSet = std::bitset<scoreboard_count>;
+
+/// What ptxas tells the warp scheduler about one SASS instruction.
+struct Control {
+    std::uint8_t stall_cycles = 0;                 // before the warp may issue its next instruction
+    bool yields = false;                           // the scheduler is to prefer another warp
+    std::optional<std::uint8_t> write_scoreboard;  // set until its result is written
+    std::optional<std::uint8_t> read_scoreboard;   // set until its operands are read
+    std::uint8_t reuse = 0;                        // a bit for each operand that stays in the reuse cache
+    ScoreboardSet waits;
+};
+
 struct ListingLine {
     std::string text;
     LineKind kind = LineKind::instruction;
@@ -34,6 +49,7 @@ struct ListingLine {
     std::optional<unsigned> address;      // SASS only
     int ptx_line = 0;                     // of the whole PTX file, from 1; 0 if unknown
     Origin origin;                        // null if it has none
+    std::optional<Control> control;       // SASS only, and only where its layout is known to hold
 
     [[nodiscard]] std::span<const Location> locations() const { return origin ? *origin : std::span<const Location>(); }
     /// The first of them, if there is one.
@@ -76,6 +92,8 @@ private:
 /// "line 12", "math.cuh:3" or "line 12, math.cuh:3", as a listing's comment.
 [[nodiscard]] std::string origin_comment(const ListingLine& line);
 
+/// `margin` stands before an instruction, after its address.
+[[nodiscard]] std::string to_text(const ListingLine& line, std::string_view margin = {});
 [[nodiscard]] std::string to_text(const Listing& listing);
 
 }  // namespace spillway

@@ -4,6 +4,7 @@
 #include <ranges>
 #include <span>
 
+#include "engine/listing/flow.hpp"
 #include "engine/listing/instruction.hpp"
 
 namespace spillway {
@@ -56,11 +57,13 @@ void explain_local_accesses(Listing& sass, const Kernel& kernel, std::span<const
 
 std::vector<LocalUse> local_uses(const Listing& sass) {
     std::map<std::pair<Location, LocalCause>, LocalUse> found;
-    for (const ListingLine& line : sass) {
+    const std::vector<int> depths = loop_depths(sass);
+    for (const auto& [line, depth] : std::views::zip(sass, depths)) {
         if (line.cause == LocalCause::none) continue;
         LocalUse& use =
             found.try_emplace({line.location(), line.cause}, LocalUse{line.location(), line.cause}).first->second;
         ++(line.local == LocalAccess::load ? use.loads : use.stores);
+        use.loop_depth = std::max(use.loop_depth.value_or(0), depth);
     }
     const auto uses = std::views::values(found);
     return {uses.begin(), uses.end()};
@@ -74,11 +77,13 @@ std::string describe(LocalCause cause) {
 
 std::string describe(const std::vector<LocalUse>& uses) {
     constexpr std::size_t most_lines = 8;
+    std::vector<LocalUse> deepest_first = uses;
+    std::ranges::stable_sort(deepest_first, std::greater(), &LocalUse::loop_depth);
     std::vector<std::string> parts;
     for (const LocalCause cause : {LocalCause::spill, LocalCause::array, LocalCause::parameter, LocalCause::call}) {
         int accesses = 0;
         std::vector<std::string> lines;
-        for (const LocalUse& use : uses) {
+        for (const LocalUse& use : deepest_first) {
             if (use.cause != cause) continue;
             accesses += use.loads + use.stores;
             const std::string line = lines.size() < most_lines ? to_string(use.location) : "...";

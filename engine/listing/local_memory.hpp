@@ -20,6 +20,7 @@ struct LocalUse {
     LocalCause cause = LocalCause::spill;
     int loads = 0;
     int stores = 0;
+    std::optional<int> loop_depth;  // of the deepest of them; older results files have none
     bool operator==(const LocalUse&) const = default;
 };
 
@@ -29,7 +30,8 @@ struct LocalUse {
 /// "spills", "an array indexed at run time", "a call", "a copy of a parameter".
 [[nodiscard]] std::string describe(LocalCause cause);
 
-/// "Local loads and stores: 209 for spills (lines 9, 24), 1 for a call (line 30)." Empty if there are none.
+/// "Local loads and stores: 209 for spills (lines 24, 9), 1 for a call (line 30)." The line that is deepest in loops
+/// comes first. Empty if there are none.
 [[nodiscard]] std::string describe(const std::vector<LocalUse>& uses);
 
 }  // namespace spillway

@@ -6,7 +6,9 @@
 
 #include "engine/base/text.hpp"
 #include "engine/compile/cubin.hpp"
+#include "engine/compile/cubin_sections.hpp"
 #include "engine/compile/dependencies.hpp"
+#include "engine/listing/control.hpp"
 #include "engine/listing/instruction.hpp"
 #include "engine/listing/local_memory.hpp"
 #include "engine/system/cache.hpp"
@@ -177,12 +179,18 @@ Result<std::vector<Disassembly>> disassemble(const Toolchain& toolchain, const B
     const Sections sections(output);
     const auto with_sections = functions_with_sections(build.cubin);
     const auto ptx_lines = split(build.ptx, '\n');
+    std::map<std::string, std::string_view> bytes;
+    for (const Section& section : sections_of(build.cubin)) bytes.emplace(section.name, section.bytes);
     Origins origins(build);
     std::vector<Disassembly> all;
     for (const Kernel* kernel : kernels) {
         const auto symbols = sections_for(*kernel, with_sections);
         Listing& sass = all.emplace_back(parse_sass(sections.of(symbols), origins)).sass;
         renumber_labels(sass);
+        std::vector<std::string_view> code(symbols.size());
+        std::ranges::transform(symbols, code.begin(),
+                               [&](const std::string& symbol) { return bytes[".text." + symbol]; });
+        add_controls(sass, code, build.options.arch);
         if (std::ranges::any_of(sass, [](const ListingLine& line) { return line.local != LocalAccess::none; }))
             explain_local_accesses(sass, *kernel, ptx_lines, marked_spills(build, *kernel, symbols.size()));
     }

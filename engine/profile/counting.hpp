@@ -19,7 +19,7 @@ struct CountingCopy {
     std::vector<std::string> remarks;
 };
 
-/// Needs no GPU, and any thread may call it. At `Depth::lines` it also runs nvdisasm.
+/// Needs no GPU, and any thread may call it. At `ProfileLevel::lines` it also runs nvdisasm.
 [[nodiscard]] Result<CountingCopy> make_counting_copy(const Toolchain& toolchain, const Build& build,
                                                       const Kernel& kernel, const LaunchConfig& config,
                                                       ProfileLevel level, const std::stop_token& stop = {});

@@ -64,7 +64,7 @@ Tokens Survey::text_at(const Location& line) const {
 
 std::string title_of(FindingKind kind) {
     switch (kind) {
-        case FindingKind::spills: return "Spills in a loop";
+        case FindingKind::spills: return "Register spills";
         case FindingKind::local_array: return "An array in local memory";
         case FindingKind::bank_conflicts: return "Bank conflicts";
         case FindingKind::divergence: return "Divergence";
@@ -79,6 +79,9 @@ std::string title_of(FindingKind kind) {
         case FindingKind::occupancy_step: return "A few registers short of higher occupancy";
         case FindingKind::parameter_copy: return "A parameter copied to local memory";
         case FindingKind::compiler_remark: return "A performance remark from ptxas";
+        case FindingKind::load_latency: return "Waiting for loads";
+        case FindingKind::barrier_wait: return "Waiting at a barrier";
+        case FindingKind::harmless_spills: return "Harmless spills";
     }
     return {};
 }
@@ -88,9 +91,11 @@ std::vector<Finding> findings_for(const KernelFacts& facts) {
     const Survey survey(facts);
     Findings all;
     for (const auto check :
-         {check_remarks, check_local_memory, check_arithmetic, check_loads, check_counts, check_launch})
+         {check_remarks, check_local_memory, check_arithmetic, check_loads, check_counts, check_launch, check_time})
         check(survey, all);
-    std::ranges::stable_sort(all, std::greater(), &Finding::weight);
+    std::ranges::stable_sort(all, std::greater(), [](const Finding& finding) {
+        return std::tuple(finding.kind != FindingKind::harmless_spills, finding.time_share, finding.weight);
+    });
 
     Findings kept;
     std::map<FindingKind, std::set<std::pair<std::string, int>>> lines;

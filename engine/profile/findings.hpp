@@ -4,6 +4,7 @@
 #include "engine/experiment/plan.hpp"
 #include "engine/instrument/counts.hpp"
 #include "engine/listing/listing.hpp"
+#include "engine/profile/time_profile.hpp"
 
 namespace spillway {
 
@@ -23,6 +24,9 @@ enum class FindingKind {
     occupancy_step,
     parameter_copy,
     compiler_remark,
+    load_latency,
+    barrier_wait,
+    harmless_spills,
 };
 inline constexpr auto finding_names = make_names<FindingKind>({{FindingKind::spills, "spills"},
                                                                {FindingKind::local_array, "local_array"},
@@ -38,9 +42,12 @@ inline constexpr auto finding_names = make_names<FindingKind>({{FindingKind::spi
                                                                {FindingKind::small_grid, "small_grid"},
                                                                {FindingKind::occupancy_step, "occupancy_step"},
                                                                {FindingKind::parameter_copy, "parameter_copy"},
-                                                               {FindingKind::compiler_remark, "compiler_remark"}});
+                                                               {FindingKind::compiler_remark, "compiler_remark"},
+                                                               {FindingKind::load_latency, "load_latency"},
+                                                               {FindingKind::barrier_wait, "barrier_wait"},
+                                                               {FindingKind::harmless_spills, "harmless_spills"}});
 
-/// "Spills in a loop".
+/// "Register spills".
 [[nodiscard]] std::string title_of(FindingKind kind);
 
 struct Finding {
@@ -48,7 +55,8 @@ struct Finding {
     Location location;  // the kernel's own, if it is about all of it
     std::string evidence;
     std::string advice;
-    double weight = 0;  // for ranking only: a rough share of the kernel's work, and no speed-up
+    double weight = 0;                 // for ranking only: a rough share of the kernel's work, and no speed-up
+    std::optional<double> time_share;  // the most that a fix could win back; none unless samples tell
     bool operator==(const Finding&) const = default;
 };
 
@@ -68,12 +76,13 @@ struct KernelFacts {
     std::optional<LaunchConfig> config;  // where there is no plan; its grid is not read
     const LaunchPlan* plan = nullptr;    // for the grid and the buffers
     const Gpu* gpu = nullptr;
-    const Counts* counts = nullptr;  // of use at `Depth::lines`
+    const Counts* counts = nullptr;  // of use at `ProfileLevel::lines`
     std::optional<MeasuredStep> step;
     const Interface* interface = nullptr;  // for the names of parameters
+    const TimeProfile* time = nullptr;
 };
 
-/// The weightiest first. It starts no program and needs no GPU.
+/// Those that could win back the most time first, then the weightiest. It starts no program and needs no GPU.
 [[nodiscard]] std::vector<Finding> findings_for(const KernelFacts& facts);
 
 }  // namespace spillway

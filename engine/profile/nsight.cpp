@@ -41,15 +41,6 @@ std::vector<Metrics> parse_table(std::string_view log, const std::vector<std::st
     return launches;
 }
 
-Result<> check_allowed(std::string_view log) {
-    if (log.contains("ERR_NVGPUCTRPERM"))
-        return fail(ErrorKind::missing,
-                    "This machine denies Nsight Compute the GPU's counters (ERR_NVGPUCTRPERM). An administrator can "
-                    "allow them with the driver's option NVreg_RestrictProfilingToAdminUsers=0. Nothing else in "
-                    "Spillway needs them.");
-    return {};
-}
-
 }  // namespace
 
 Result<fs::path> find_ncu(const Toolchain& toolchain) {
@@ -81,7 +72,7 @@ Result<std::vector<Metrics>> read_metrics(const NsightJob& job, const std::vecto
     if (stop.stop_requested()) return cancelled();
 
     const std::string log = read_file(log_path).value_or("");
-    SPILLWAY_TRY(check_allowed(log));
+    if (log.contains("ERR_NVGPUCTRPERM")) return no_profiler_rights();
     auto table = parse_table(log, names);
     if (launched && table.size() == job.launches.size()) return table;
     if (const auto complaint = trim(before(after(log, "==ERROR=="), "\n")); !complaint.empty())

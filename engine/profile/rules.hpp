@@ -47,5 +47,9 @@ void check_loads(const Survey& survey, Findings& findings);
 void check_counts(const Survey& survey, Findings& findings);
 void check_remarks(const Survey& survey, Findings& findings);
 void check_launch(const Survey& survey, Findings& findings);
+/// Comes last, as it also gives the others their share of the time.
+void check_time(const Survey& survey, Findings& findings);
+
+[[nodiscard]] std::string advice_on_spills(int registers);
 
 }  // namespace spillway

@@ -57,6 +57,7 @@ void check_step(const KernelFacts& facts, const BlockDemand& demand, Findings& f
                                         measured->step_registers)
                                   : "Leave the registers as they are.";
             finding.weight = pays ? saved : 0;
+            if (facts.time != nullptr) finding.time_share = finding.weight;
         }
         findings.push_back(std::move(finding));
     }

@@ -184,6 +184,12 @@ void check_parameter_copies(const KernelFacts& facts, Findings& findings) {
 
 }  // namespace
 
+std::string advice_on_spills(int registers) {
+    return registers < max_registers
+               ? "Raise the cap or loosen __launch_bounds__, or keep fewer values live in the loop."
+               : "Keep fewer values live in the loop: take a smaller tile, or unroll less.";
+}
+
 void check_local_memory(const Survey& survey, Findings& findings) {
     check_parameter_copies(survey.facts, findings);
     LocalTraffic spills;
@@ -208,10 +214,7 @@ void check_local_memory(const Survey& survey, Findings& findings) {
         findings.push_back({FindingKind::spills, spills.busiest_line(),
                             fmt("Its values do not fit in {} registers: loops hold {} of local memory for spills.",
                                 registers, accesses(spills)),
-                            registers < max_registers
-                                ? "Raise the cap or loosen __launch_bounds__, or keep fewer values live in the loop."
-                                : "Keep fewer values live in the loop: take a smaller tile, or unroll less.",
-                            weight(spills)});
+                            advice_on_spills(registers), weight(spills)});
     if (arrays.instructions > 0)
         findings.push_back({FindingKind::local_array, arrays.busiest_line(),
                             fmt("An array that is indexed at run time cannot be kept in registers, and costs {} of "

@@ -99,14 +99,14 @@ Result<std::vector<ProjectFile>> find_project_files(const std::vector<fs::path>&
     std::vector<ProjectFile> files;
     std::set<fs::path> seen;
     for (const fs::path& input : inputs) {
-        const InputKind kind = kind_of_input(input);
+        const InputRole role = role_of(input);
         std::vector<ProjectFile> own;
-        if (kind == InputKind::folder) {
+        if (role == InputRole::folder) {
             SPILLWAY_TRY(add_folder(absolute(input), own, stop));
-        } else if (kind == InputKind::compile_commands) {
+        } else if (role == InputRole::compile_commands) {
             SPILLWAY_TRY(add_database(absolute(input), own));
         } else {
-            own.push_back({absolute(file_to_open(input)), kind == InputKind::binary, true});
+            own.push_back({absolute(file_to_open(input)), role == InputRole::binary, true});
         }
         std::erase_if(own, [&](const ProjectFile& file) { return seen.contains(file.path); });
         for (ProjectFile& file : own) seen.insert(files.emplace_back(std::move(file)).path);

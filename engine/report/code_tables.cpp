@@ -46,36 +46,6 @@ Table kernels_table(const Build& build, const std::vector<KernelEntry>& kernels,
     return table;
 }
 
-Table lines_table(const Counts& counts, const Source& source) {
-    SourceTexts texts(source);
-    Table table{{{"line"},
-                 {"executions", "Of the line's most executed instruction, by threads"},
-                 {"warp instructions", "PTX instructions executed, by warps", "", "Instructions"},
-                 {"active threads", "Average active threads per warp", "", "Threads"},
-                 {"bank conflicts", "Shared memory wavefronts divided by the ideal number", "", "Conflicts"},
-                 {"sectors", "32-byte sectors of global memory that warps accessed"},
-                 {"ideal", "The sectors that would hold the same data"},
-                 {"source"}}};
-    const auto number = [](std::uint64_t count) { return number_cell(static_cast<double>(count)); };
-    const auto decimal = [](std::optional<double> value) { return Cell{value ? fmt("{:.1f}", *value) : "", value}; };
-    std::uint64_t most = 1;
-    for (const LineCounts& line : counts.lines) most = std::max(most, line.warp_instructions);
-    for (const LineCounts& line : counts.lines) {
-        const bool is_global = line.global.requests > 0;
-        TableRow& row = table.rows.emplace_back(std::vector<Cell>{{to_string(line.location), table.rows.size()},
-                                                                  number(line.executions),
-                                                                  number(line.warp_instructions),
-                                                                  decimal(line.active_lanes()),
-                                                                  decimal(line.shared.ratio()),
-                                                                  is_global ? number(line.global.cost) : Cell{},
-                                                                  is_global ? number(line.global.least) : Cell{},
-                                                                  {texts.line_at(line.location)}},
-                                                texts.line_at(line.location));
-        row.cells[2].bar = static_cast<double>(line.warp_instructions) / static_cast<double>(most);
-    }
-    return table;
-}
-
 Table pressure_table(const Disassembly& code, std::size_t peak, SourceTexts& texts) {
     std::map<Location, std::size_t> held;
     for (const auto& [line, registers] : live_values(code.sass, code.pressure, peak)) held[line] = registers.count();
@@ -119,6 +89,13 @@ Table register_table(const Inspection& inspection, int number, const std::vector
                                                      : "written"},
                                {line.text}}});
     }
+    return table;
+}
+
+Table mix_table(const std::vector<MixEntry>& mix) {
+    Table table{{keyed("kind", {"instruction"}), keyed("a", {"A"}), keyed("b", {"B"})}};
+    for (const auto& [kind, before, after] : mix)
+        table.rows.push_back({{{kind}, number_cell(before), number_cell(after)}});
     return table;
 }
 

@@ -3,6 +3,7 @@
 #include "engine/instrument/counts.hpp"
 #include "engine/job/inspection.hpp"
 #include "engine/job/kernel_occupancy.hpp"
+#include "engine/listing/diff.hpp"
 #include "engine/listing/sass.hpp"
 #include "engine/report/table.hpp"
 
@@ -16,9 +17,6 @@ struct KernelEntry {
 /// Each kernel's resource usage, with its callees' under it.
 [[nodiscard]] Table kernels_table(const Build& build, const std::vector<KernelEntry>& kernels, bool block_is_guessed);
 
-/// What the counting launch found for each line.
-[[nodiscard]] Table lines_table(const Counts& counts, const Source& source);
-
 /// For each line, its most live registers, and how many hold its values at row `peak`.
 [[nodiscard]] Table pressure_table(const Disassembly& code, std::size_t peak, SourceTexts& texts);
 
@@ -26,5 +24,7 @@ struct KernelEntry {
 
 /// For each of `rows`, what it does with the register.
 [[nodiscard]] Table register_table(const Inspection& inspection, int number, const std::vector<std::size_t>& rows);
+
+[[nodiscard]] Table mix_table(const std::vector<MixEntry>& mix);
 
 }  // namespace spillway

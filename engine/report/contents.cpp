@@ -4,6 +4,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/compile/option_text.hpp"
+#include "engine/report/profile_tables.hpp"
 #include "engine/report/sweep_text.hpp"
 #include "engine/results/verdict.hpp"
 #include "engine/sweep/recommendation.hpp"
@@ -72,10 +73,11 @@ ReportContents report_contents(const Results& results) {
                             .verdict = without_folder(summary_of(results), results),
                             .remarks = remarks_of(results),
                             .spill_maps = spills_tables(results),
+                            .profile = profile_sections(results),
                             .environment = environment_of(results),
                             .source_name = results.source.path.filename(),
                             .experiment_name = experiment_path(results.source.path).filename()};
-    for (TitledTable& map : contents.spill_maps) map.data = without_empty_columns(map.data);
+    for (ReportSection& map : contents.spill_maps) map.data = without_empty_columns(map.data);
     add_points(contents, results);
     return contents;
 }

@@ -18,7 +18,8 @@ struct ReportContents {
     std::vector<std::string> remarks;  // what a reader must know to judge the verdict
     Table points;                      // has no empty column; its last may give numbers of `notes`
     std::vector<std::string> notes;
-    std::vector<TitledTable> spill_maps;
+    std::vector<ReportSection> spill_maps;
+    std::vector<ReportSection> profile;
     std::vector<Fact> environment;
     std::string source_name;
     std::string experiment_name;

@@ -6,6 +6,7 @@
 #include "engine/base/text.hpp"
 #include "engine/report/contents.hpp"
 #include "engine/report/markdown_text.hpp"
+#include "engine/report/profile_tables.hpp"
 
 namespace spillway {
 namespace {
@@ -49,8 +50,9 @@ std::string findings_markdown(const Results& results, const std::vector<Review>&
     for (const Review& review : reviews) {
         if (!review.subject.empty()) text += fmt("#### {}\n\n", markdown_text(review.subject));
         for (const Finding& finding : review.findings)
-            text += fmt("- **{}**{}. {} {}\n", title_of(finding.kind),
+            text += fmt("- **{}**{}{}. {} {}\n", title_of(finding.kind),
                         finding.location.is_known() ? ", " + markdown_text(describe(finding.location)) : "",
+                        describe_stake(finding).empty() ? "" : ", " + describe_stake(finding),
                         markdown_text(finding.evidence), markdown_text(finding.advice));
         if (review.is_made) text += review.findings.empty() ? "No findings.\n\n" : "\n";
         if (!review.basis.empty() && (&review == &reviews.back() || review.basis != (&review + 1)->basis))
@@ -65,7 +67,9 @@ std::string markdown_report(const Results& results, const std::vector<Review>& r
     const ReportContents contents = report_contents(results);
     std::string text = fmt("## {}\n\n{}\n\n", markdown_text(contents.title), markdown_text(contents.verdict));
     for (const std::string& remark : contents.remarks) text += markdown_text(remark) + "\n\n";
-    text += points(results, contents) + findings_markdown(results, reviews) + "### Environment\n\n";
+    text += points(results, contents);
+    if (!contents.profile.empty()) text += markdown_text(contents.profile.front().sentences.front()) + "\n\n";
+    text += findings_markdown(results, reviews) + "### Environment\n\n";
     for (const auto& [name, fact] : contents.environment) text += fmt("- {}: {}\n", name, markdown_text(fact));
     text += fmt("\n### {}\n\n{}", markdown_text(contents.source_name), code_block(results.source.text, "cpp"));
     if (!results.experiment.empty())

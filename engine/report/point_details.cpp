@@ -36,6 +36,8 @@ std::string point_details(const Point& point) {
         lines.push_back(fmt("Achieved occupancy {:.1f}%", *achieved));
     if (const auto megabytes = value_of(point, Measure::dram))
         lines.push_back(fmt("{} MB of DRAM traffic", format_number(*megabytes)));
+    if (point.profile && point.resources && point.resources->spills())
+        lines.push_back(describe_spill_time(*point.profile));
     if (const auto comments = comments_on(point); !comments.empty()) lines.push_back(comments);
     return join(lines, "\n");
 }

@@ -4,18 +4,25 @@
 
 #include "engine/base/text.hpp"
 #include "engine/compile/flags.hpp"
+#include "engine/report/scheduling.hpp"
 #include "engine/results/verdict.hpp"
+#include "engine/sweep/kernel_profile.hpp"
 #include "engine/sweep/profiling.hpp"
 
 namespace spillway {
 namespace {
 
-std::string basis_for(const Inspection& seen, const Point& point) {
-    std::string basis =
-        fmt("From the code that {} makes, with no launch: those that need an instrumented launch are left out.",
-            compiler_label(seen.build->compiler, seen.build->compiler_version));
+bool is_swept_code(const Inspection& seen, const Point& point) {
     const Resources& now = seen.kernel->resources;
-    if (const auto& then = point.resources; then && (now.registers != then->registers || now.frame != then->frame))
+    return !point.resources || (now.registers == point.resources->registers && now.frame == point.resources->frame);
+}
+
+std::string basis_for(const Inspection& seen, const Point& point) {
+    std::string basis = fmt("From the code that {} makes{}: those that need an instrumented launch are left out.",
+                            compiler_label(seen.build->compiler, seen.build->compiler_version),
+                            point.profile ? " and the sweep's samples" : ", with no launch");
+    const Resources& now = seen.kernel->resources;
+    if (const auto& then = point.resources; !is_swept_code(seen, point))
         basis += fmt(" It is not the code that was swept: it has {} registers and {} bytes of stack, for {} and {}.",
                      now.registers, now.frame.stack_bytes, then->registers, then->frame.stack_bytes);
     if (!seen.sass) basis += " So are those that need the SASS. " + seen.sass_problem;
@@ -27,10 +34,13 @@ Result<Review> review_point(CompilePool& pool, const Results& results, const Poi
     SPILLWAY_LET(job, job_of(results, point));
     SPILLWAY_LET(seen, inspect_kernel(pool, job, stop));
     const auto target = results.gpu.transform([](const Gpu& gpu) { return Target{gpu}; });
-    SPILLWAY_TRY(inspect(pool, job, Inspection(seen), target, stop, [&](const Inspection& now) { seen = now; }));
-    return Review{
-        .findings = findings_on(seen, results.gpu ? &*results.gpu : nullptr, nullptr, measured_step(results, point)),
-        .basis = basis_for(seen, point)};
+    SPILLWAY_TRY(inspect(
+        pool, job, Inspection(seen), target, stop, [&](const Inspection& now) { seen = now; }, WithPressure::no));
+    return Review{.findings = findings_on(seen, results.gpu ? &*results.gpu : nullptr, nullptr,
+                                          is_swept_code(seen, point) ? point.profile.get() : nullptr,
+                                          measured_step(results, point)),
+                  .basis = basis_for(seen, point),
+                  .loops = seen.sass ? loops_table(*seen.sass, summarize_loops(*seen.sass)) : Table{}};
 }
 
 /// The first series as built, whether or not that was swept.

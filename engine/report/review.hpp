@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/profile/findings.hpp"
+#include "engine/report/table.hpp"
 #include "engine/results/results.hpp"
 
 namespace spillway {
@@ -11,6 +12,7 @@ struct Review {
     std::vector<Finding> findings;
     std::string basis;    // what they rest on, or why there are none to be had
     bool is_made = true;  // false if the build could not be looked at, so that no findings means nothing
+    Table loops;
 };
 
 /// A results file holds neither findings nor code, so this compiles the source as written again, and the fastest

@@ -79,6 +79,12 @@ public:
     void add_memory() {
         for (std::size_t i = 0; const Column& column : local_columns())
             add(column, [at = i++](const Point& point) { return local_cells(point.resources)[at]; });
+        add({"spill time", "The share of the time that spill loads and stores take, with the waits for them"},
+            [](const Point& point) {
+                if (!point.profile || !point.resources || !point.resources->spills()) return Cell{};
+                const double share = point.profile->whole.spills;
+                return Cell{format_share(share), share, share, share >= harmless_spill_share};
+            });
         if (std::ranges::any_of(results_.points,
                                 [](const Point& point) { return point.configuration.edit.spills_to_shared; }))
             add({"shared", "Static shared memory, KiB", "KiB", "", "-"}, [](const Point& point) {
@@ -209,6 +215,7 @@ Table spills_table(const SpillMap& map, const Results& results) {
     Table table{
         {{.name = "line", .placeholder = "?"},
          {"cause"},
+         {"loop depth", "How many loops its deepest local load or store is in", "", "Loops"},
          {"first at cap", "The highest cap at which this line uses local memory for this cause", "", "From cap"}}};
     for (const std::size_t point : map.points)
         table.columns.push_back({to_string(results.points[point].configuration.cap),
@@ -221,18 +228,20 @@ Table spills_table(const SpillMap& map, const Results& results) {
         TableRow& row =
             table.rows.emplace_back(std::vector<Cell>{line_cell(entry.location),
                                                       {cause_names[entry.cause]},
+                                                      number_cell(entry.loop_depth),
                                                       {to_string(entry.first_cap), cap_rank(entry.first_cap)}},
                                     texts.line_at(entry.location));
         for (const int accesses : entry.accesses)
             row.cells.push_back(
                 accesses > 0 ? Cell{format_number(accesses), accesses, static_cast<double>(accesses) / most} : Cell{});
         row.cells.push_back({row.about});
+        row.location = entry.location;
     }
     return table;
 }
 
-std::vector<TitledTable> spills_tables(const Results& results) {
-    std::vector<TitledTable> tables;
+std::vector<ReportSection> spills_tables(const Results& results) {
+    std::vector<ReportSection> tables;
     std::vector<Configuration> mapped;
     for (const Point& point : results.points) {
         if (!point.local_uses || std::ranges::contains(mapped, point.configuration.program())) continue;

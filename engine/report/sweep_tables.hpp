@@ -22,13 +22,8 @@ enum class PointsLayout {
 
 [[nodiscard]] Table spills_table(const SpillMap& map, const Results& results);
 
-struct TitledTable {
-    std::string title;
-    Table data;
-};
-
 /// One for each program whose local loads and stores were mapped, if it has any.
-[[nodiscard]] std::vector<TitledTable> spills_tables(const Results& results);
+[[nodiscard]] std::vector<ReportSection> spills_tables(const Results& results);
 
 struct VariantBuild {
     std::string name;

@@ -4,6 +4,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/report/capture_text.hpp"
+#include "engine/report/profile_tables.hpp"
 #include "engine/report/sweep_tables.hpp"
 #include "engine/results/verdict.hpp"
 #include "engine/sweep/recommendation.hpp"
@@ -36,7 +37,9 @@ std::string sweep_text(const Results& results) {
                              to_text(effects_table(effects)));
     }
     std::string text = fmt("{}: {}\n{}{}", subject_of(results), provenance(results), to_text(points), of_search);
-    for (const auto& [title, table] : spills_tables(results)) text += fmt("\n{}:\n{}\n", title, to_text(table));
+    for (const auto& sections : {spills_tables(results), profile_sections(results)})
+        for (const ReportSection& section : sections)
+            text += fmt("\n{}{}", to_text(section), &section == &sections.back() ? "\n" : "");
     for (const std::string& sentence : conclusions_of(results)) text += sentence + "\n";
     return text + summary_of(results) + "\n";
 }

@@ -84,6 +84,12 @@ std::string to_text(const Table& table) {
     return text;
 }
 
+std::string to_text(const ReportSection& section) {
+    std::string text = section.title + ":\n";
+    for (const std::string& sentence : section.sentences) text += sentence + "\n";
+    return section.data.rows.empty() ? text : text + to_text(section.data);
+}
+
 std::string to_csv(const Table& table) {
     std::vector<std::string> fields(table.columns.size());
     std::ranges::transform(table.columns, fields.begin(), &Column::heading);

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "engine/source/location.hpp"
+
 namespace spillway {
 
 /// Empty for what is not known.
@@ -12,6 +14,7 @@ struct Cell {
     std::optional<double> number;  // aligns its column to the right, and is what it sorts by
     double bar = 0;                // how much of the cell a bar behind the text fills
     bool is_alarming = false;
+    std::vector<double> bar_parts;  // in place of `bar`: one after the other, each in the colour of its place
     bool operator==(const Cell&) const = default;
 };
 
@@ -21,6 +24,7 @@ struct Column {
     std::string unit;
     std::string short_name;                  // where room is scarce; empty for the same
     std::optional<std::string> placeholder;  // for its empty cells in text; with none, an empty column is left out
+    std::string key;                         // in JSON, which leaves out a column that has none
 
     /// "stack B".
     [[nodiscard]] std::string heading() const;
@@ -33,10 +37,11 @@ struct TableRow {
     std::vector<Cell> cells;  // one for each column
     std::string about;
     bool is_bold = false;
+    std::optional<Location> location;  // of the code that it is about
     bool operator==(const TableRow&) const = default;
 };
 
-/// What text, CSV, Markdown, HTML and the window's tables all render.
+/// What text, CSV, JSON, Markdown, HTML and the window's tables all render.
 struct Table {
     std::vector<Column> columns;
     std::vector<TableRow> rows;
@@ -46,6 +51,18 @@ struct Table {
     bool operator==(const Table&) const = default;
 };
 
+/// A part of a report.
+struct ReportSection {
+    std::string title;
+    Table data;
+    std::vector<std::string> sentences;  // before the table
+};
+
+[[nodiscard]] inline Column keyed(std::string key, Column column) {
+    column.key = std::move(key);
+    return column;
+}
+
 [[nodiscard]] Cell number_cell(std::optional<double> number);
 [[nodiscard]] Cell percent_cell(std::optional<double> fraction);
 
@@ -53,6 +70,7 @@ struct Table {
 
 /// Padded into columns, under their headings if they have any.
 [[nodiscard]] std::string to_text(const Table& table);
+[[nodiscard]] std::string to_text(const ReportSection& section);
 
 /// Text that starts like a formula gets a leading apostrophe.
 [[nodiscard]] std::string to_csv(const Table& table);

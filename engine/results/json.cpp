@@ -59,14 +59,28 @@ Json location_json(const Location& location) {
     return object;
 }
 
+Location read_location(const Json& object) {
+    const auto field = [&]<class T>(const char* key, T unknown) {
+        const Json value = object.value(key, Json());
+        return value.is_null() ? unknown : value.get<T>();
+    };
+    Location location{field("line", 0), field("header_file", std::string()), field("header_line", 0)};
+    if (location.header.contains('\0')) throw std::invalid_argument("a path has a null character");
+    return location;
+}
+
 Json local_uses_json(const std::vector<LocalUse>& uses) {
     const auto figures_of = [](const LocalUse& use) {
-        return Json{{"cause", cause_names[use.cause]}, {"loads", use.loads}, {"stores", use.stores}};
+        return Json{{"cause", cause_names[use.cause]},
+                    {"loads", use.loads},
+                    {"stores", use.stores},
+                    {"loop_depth", or_null(use.loop_depth)}};
     };
     return by_source_line(uses, figures_of, [](LocalUse& sum, const LocalUse& more) {
         if (sum.cause != more.cause) return false;
         sum.loads += more.loads;
         sum.stores += more.stores;
+        sum.loop_depth = std::max(sum.loop_depth, more.loop_depth);
         return true;
     });
 }

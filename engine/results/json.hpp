@@ -38,6 +38,8 @@ void add_occupancy(Json& object, const std::optional<Occupancy>& occupancy);
 /// `line`, which is the source's, and beside it `header_file` and `header_line`.
 void add_location(Json& object, const Location& location);
 [[nodiscard]] Json location_json(const Location& location);
+/// Throws if it is damaged.
+[[nodiscard]] Location read_location(const Json& object);
 
 /// A list with one entry for each line of the source, which takes in the header code that was inlined there and lists
 /// it under `parts`. Code that no line of the source leads to has entries of its own. `join` adds an item to a sum, or

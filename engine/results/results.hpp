@@ -10,6 +10,7 @@
 #include "engine/listing/local_memory.hpp"
 #include "engine/profile/ceilings.hpp"
 #include "engine/profile/nsight.hpp"
+#include "engine/profile/time_profile.hpp"
 #include "engine/results/statistics.hpp"
 
 namespace spillway {
@@ -47,10 +48,11 @@ struct Point {
     bool flops_are_counted = false;  // those of `work`, since none are declared
     bool is_apart = false;           // it computes something else than the first variant
     std::optional<HardwareCounts> hardware;
-    bool overrides_attribute = false;     // its cap was put over __launch_bounds__ or __maxnreg__
-    StoredHash code_hash;                 // equal for builds that run alike
-    std::shared_ptr<const Build> build;   // not in a results file
-    std::optional<double> tried_after_s;  // from the start of a search
+    bool overrides_attribute = false;            // its cap was put over __launch_bounds__ or __maxnreg__
+    StoredHash code_hash;                        // equal for builds that run alike
+    std::shared_ptr<const Build> build;          // not in a results file
+    std::optional<double> tried_after_s;         // from the start of a search
+    std::shared_ptr<const TimeProfile> profile;  // null unless it was sampled
 };
 
 /// All that could have been tried.

@@ -5,6 +5,7 @@
 #include "engine/base/text.hpp"
 #include "engine/compile/limits.hpp"
 #include "engine/results/json.hpp"
+#include "engine/results/profile_json.hpp"
 #include "engine/results/results_file.hpp"
 #include "engine/source/text_file.hpp"
 
@@ -122,12 +123,8 @@ std::vector<LocalUse> read_local_uses(const Json& list) {
     std::vector<LocalUse> uses;
     for (const Json& entry : list)
         for (const Json& use : entry.value("parts", Json::array({entry})))
-            uses.push_back({{maybe<int>(use, "line").value_or(0),
-                             maybe<Json>(use, "header_file").transform(read_path).value_or(""),
-                             maybe<int>(use, "header_line").value_or(0)},
-                            named(use.at("cause"), cause_names),
-                            use.at("loads"),
-                            use.at("stores")});
+            uses.push_back({read_location(use), named(use.at("cause"), cause_names), use.at("loads"), use.at("stores"),
+                            maybe<int>(use, "loop_depth")});
     return uses;
 }
 
@@ -154,6 +151,8 @@ Point read_point(const Json& object, std::size_t point_count) {
                 .is_apart = maybe<bool>(object, "apart").value_or(false),
                 .code_hash = {maybe<std::string>(object, "code_hash").value_or("")},
                 .tried_after_s = maybe<double>(object, "tried_after_s")};
+    if (const auto profile = maybe<Json>(object, "profile"))
+        point.profile = std::make_shared<const TimeProfile>(read_time_profile(*profile));
     // The first release had only the note.
     point.overrides_attribute = maybe<bool>(object, "overrides_attribute")
                                     .value_or(std::ranges::any_of(point.notes, [](const std::string& note) {

@@ -1,6 +1,7 @@
 #include "engine/base/text.hpp"
 #include "engine/results/json.hpp"
 #include "engine/results/measures.hpp"
+#include "engine/results/profile_json.hpp"
 #include "engine/results/results_file.hpp"
 #include "engine/results/verdict.hpp"
 
@@ -134,6 +135,7 @@ Json point_json(const Point& point) {
                    {"dram_read_bytes", or_null(hardware.dram_read_bytes)},
                    {"dram_write_bytes", or_null(hardware.dram_write_bytes)},
                    {"local_uses", point.local_uses ? local_uses_json(*point.local_uses) : Json()},
+                   {"profile", point.profile ? time_profile_json(*point.profile) : Json()},
                    {"samples_ms", of_times(&Times::samples_ms)}});
     return object;
 }

@@ -66,8 +66,10 @@ SpillMap spill_map(const Results& results, const Configuration& program) {
                 row = map.rows.insert(
                     row, {use.location, use.cause, cap_of(map.points[column]), std::vector<int>(map.points.size())});
             row->accesses[column] = use.loads + use.stores;
+            row->loop_depth = std::max(row->loop_depth, use.loop_depth);
         }
     }
+    std::ranges::stable_sort(map.rows, std::greater(), &SpillRow::loop_depth);
     return map;
 }
 

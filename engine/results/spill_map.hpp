@@ -19,13 +19,14 @@ namespace spillway {
 struct SpillRow {
     Location location;
     LocalCause cause = LocalCause::spill;
-    Cap first_cap;              // the loosest cap at which it does
-    std::vector<int> accesses;  // loads and stores in the code, for each cap
+    Cap first_cap;                  // the loosest cap at which it does
+    std::vector<int> accesses;      // loads and stores in the code, for each cap
+    std::optional<int> loop_depth;  // the deepest, at any cap
 };
 
 struct SpillMap {
     std::vector<std::size_t> points;  // one for each cap, the loosest first; none if the sweep did not map them
-    std::vector<SpillRow> rows;       // those that give way first come first
+    std::vector<SpillRow> rows;       // the deepest in loops first, then those that start at a higher cap
 };
 
 /// For the variant and defines of `program`.

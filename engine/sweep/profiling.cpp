@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include "engine/base/parallel.hpp"
 #include "engine/base/text.hpp"
 #include "engine/job/staging.hpp"
-#include "engine/profile/counting.hpp"
+#include "engine/listing/sass.hpp"
 #include "engine/sweep/results_builder.hpp"
 #include "engine/worker/compile_pool.hpp"
 
@@ -16,25 +17,75 @@ Result<> check_same_gpu(const Results& results, const Gpu& gpu) {
     return bad_input(fmt("These results were not measured on this {}. Sweep again first.", gpu.name));
 }
 
-/// For the points of one series, which share their buffers.
-Result<std::vector<HardwareCounts>> read_series(CompilePool& pool, NsightJob job, const Results& results,
-                                                const std::vector<std::size_t>& points, const Gpu& gpu,
-                                                const std::stop_token& stop) {
-    SPILLWAY_LET(series, job_of(results, {results.points[points.front()].configuration.series(),
-                                          results.points[points.front()].kernel}));
-    Launcher launcher(job.worker_command);
-    SPILLWAY_LET(staged, stage(pool, launcher, series, gpu, stop));
-    SPILLWAY_LET(preparation, preparation_for(gpu, staged.support_cubin, staged.build, staged.plan));
-    job.preparation = std::move(preparation);
-    for (const std::size_t index : points) {
-        const Point& point = results.points[index];
-        series.options.cap = point.configuration.cap;
-        SPILLWAY_LET(build, point.build ? *point.build : compile_job(pool, series, stop));
-        SPILLWAY_LET(launch, make_launch(build, staged.plan.call));
-        launch.call.config.shared_bytes += point.configuration.padding_bytes;
-        job.launches.push_back(std::move(launch));
+/// The points, in groups that share their buffers.
+std::vector<std::vector<Point*>> by_series(const std::vector<Point*>& points) {
+    std::vector<std::vector<Point*>> groups;
+    for (Point* point : points) {
+        const auto group = std::ranges::find(groups, point->configuration.series(),
+                                             [](const auto& others) { return others.front()->configuration.series(); });
+        (group == groups.end() ? groups.emplace_back() : *group).push_back(point);
     }
-    return read_hardware_counts(job, stop);
+    return groups;
+}
+
+/// Those that ran soundly, and for themselves.
+std::vector<Point*> launched_points(Results& results) {
+    std::vector<Point*> points;
+    for (Point& point : results.points)
+        if (point.status == Status::ok && point.times && !point.same_as) points.push_back(&point);
+    return points;
+}
+
+/// The points of one series, ready to be launched again.
+struct StagedSeries {
+    PreparedLaunch prepared;
+    std::vector<Build> builds;
+    std::vector<Launch> launches;
+};
+
+Result<StagedSeries> stage_series(CompilePool& pool, Launcher& launcher, const Results& results,
+                                  const std::vector<Point*>& points, const Gpu& gpu, const std::stop_token& stop) {
+    SPILLWAY_LET(job, job_of(results, {points.front()->configuration.series(), points.front()->kernel}));
+    SPILLWAY_LET(prepared, stage(pool, launcher, job, gpu, stop));
+    StagedSeries series{std::move(prepared)};
+    for (const Point* point : points) {
+        job.options.cap = point->configuration.cap;
+        SPILLWAY_LET(build, point->build ? *point->build : compile_job(pool, job, stop));
+        SPILLWAY_LET(launch, make_launch(build, series.prepared.plan.call));
+        launch.call.config.shared_bytes += point->configuration.padding_bytes;
+        series.builds.push_back(std::move(build));
+        series.launches.push_back(std::move(launch));
+    }
+    return series;
+}
+
+Result<> sample_series(CompilePool& pool, Launcher& launcher, const Results& results, const std::vector<Point*>& points,
+                       const Gpu& gpu, const std::stop_token& stop) {
+    SPILLWAY_LET(series, stage_series(pool, launcher, results, points, gpu, stop));
+    std::vector<Result<Listing>> listings(points.size());
+    std::jthread disassembler([&] {
+        parallel_for(points.size(), [&](std::size_t i) {
+            listings[i] =
+                find_kernel(series.builds[i], series.launches[i].call.kernel).and_then([&](const Kernel* kernel) {
+                    return list_sass(pool.toolchain(), series.builds[i], *kernel, stop);
+                });
+        });
+    });
+    std::vector<Sampled> samples;
+    for (const auto& [point, launch] : std::views::zip(points, series.launches)) {
+        SPILLWAY_LET(sampled,
+                     launcher.sample({launch, results.timing, point->times->median_ms, pool.toolchain().cupti}, stop));
+        if (!sampled.why_not_sampled.empty())
+            return fail(ErrorKind::missing, "No time by line. " + sampled.why_not_sampled);
+        samples.push_back(std::move(sampled));
+    }
+    disassembler.join();
+    for (const auto& [point, sampled, sass] : std::views::zip(points, samples, listings)) {
+        SPILLWAY_TRY(sass);
+        SPILLWAY_LET(profile, time_profile_of(sampled, *sass));
+        point->profile = std::make_shared<const TimeProfile>(std::move(profile));
+    }
+    return {};
 }
 
 std::string listed(const std::vector<NamedCount>& counts) {
@@ -46,26 +97,6 @@ std::string listed(const std::vector<NamedCount>& counts) {
 }
 
 }  // namespace
-
-Result<Counts> profile_job(CompilePool& pool, Launcher& launcher, const Job& job, const Gpu& gpu,
-                           const std::stop_token& stop) {
-    SPILLWAY_LET(staged, stage(pool, launcher, job, gpu, stop));
-    const auto& [build, kernel, plan, guesses, support] = staged;
-    SPILLWAY_LET(copy,
-                 make_counting_copy(pool.toolchain(), build, kernel, plan.call.config, ProfileLevel::lines, stop));
-    SPILLWAY_LET(counts, count_launch(launcher, copy, build, kernel, plan, stop));
-    if (const auto remark = disagreement(plan.work.flops, static_cast<double>(counts.flops())))
-        counts.remarks.push_back(*remark);
-    if (!guesses.empty()) counts.remarks.push_back(fmt("The launch is partly guessed: {}.", join(guesses, "; ")));
-    return std::move(counts);
-}
-
-std::vector<Finding> findings_on(const Inspection& inspection, const Gpu* gpu, const Counts* counts,
-                                 std::optional<MeasuredStep> step) {
-    if (inspection.kernel == nullptr) return {};
-    return findings_for({inspection.job.source, *inspection.build, *inspection.kernel, inspection.sass.get(),
-                         inspection.config, inspection.plan.get(), gpu, counts, step, inspection.interface.get()});
-}
 
 std::optional<MeasuredStep> measured_step(const Results& results, const Point& point) {
     const auto is_measured = [](const Point& each) {
@@ -111,27 +142,49 @@ Result<> add_hardware_counts(CompilePool& pool, const std::vector<std::string>& 
                              const Gpu& gpu, const std::stop_token& stop) {
     SPILLWAY_TRY(check_same_gpu(results, gpu));
     SPILLWAY_LET(ncu, find_ncu(pool.toolchain()));
-    std::vector<std::vector<std::size_t>> groups;
-    for (std::size_t i = 0; i < results.points.size(); ++i) {
-        const Point& point = results.points[i];
-        if (point.status != Status::ok || point.same_as) continue;
-        if (groups.empty() ||
-            results.points[groups.back().front()].configuration.series() != point.configuration.series())
-            groups.emplace_back();
-        groups.back().push_back(i);
-    }
-    for (const auto& points : groups) {
-        SPILLWAY_LET(counts,
-                     read_series(pool, {.ncu = ncu, .worker_command = launch_worker, .cache = results.timing.cache},
-                                 results, points, gpu, stop));
-        for (std::size_t i = 0; i < points.size(); ++i) {
-            results.points[points[i]].hardware = counts[i];
-            if (const std::string missing = missing_metrics(counts[i]); !missing.empty())
-                add_new(results.remarks, {missing});
+    for (const auto& points : by_series(launched_points(results))) {
+        Launcher launcher(launch_worker);
+        SPILLWAY_LET(series, stage_series(pool, launcher, results, points, gpu, stop));
+
+        const PreparedLaunch& prepared = series.prepared;
+        SPILLWAY_LET(preparation, preparation_for(gpu, prepared.support_cubin, prepared.build, prepared.plan));
+        SPILLWAY_LET(counts, read_hardware_counts({ncu, launch_worker, std::move(preparation),
+                                                   std::move(series.launches), results.timing.cache},
+                                                  stop));
+        for (const auto& [point, own] : std::views::zip(points, counts)) {
+            point->hardware = own;
+            if (const std::string missing = missing_metrics(own); !missing.empty()) add_new(results.remarks, {missing});
         }
     }
     for (Point& point : results.points)
         if (point.same_as) point.hardware = results.points[*point.same_as].hardware;
+    return {};
+}
+
+Result<> add_time_profiles(CompilePool& pool, Launcher& launcher, Results& results, const Gpu& gpu,
+                           const std::stop_token& stop) {
+    SPILLWAY_TRY(check_same_gpu(results, gpu));
+    std::vector<Point*> points = launched_points(results);
+    std::erase_if(points, [](const Point* point) { return point->configuration.padding_bytes > 0; });
+    if (points.size() > max_profiled_points) {
+        std::ranges::stable_sort(points, {}, [](const Point* point) { return point->times->median_ms; });
+        points.resize(max_profiled_points);
+        add_new(results.remarks, {fmt("Only the fastest {} points are profiled.", max_profiled_points)});
+    }
+    std::optional<Point>& as_written = results.default_point;
+    const auto twin =
+        as_written ? std::ranges::find(points, as_written->configuration, &Point::configuration) : points.end();
+    const Point* swept_as_written = twin == points.end() ? nullptr : *twin;
+    if (as_written && as_written->status == Status::ok && as_written->times && swept_as_written == nullptr)
+        points.push_back(&*as_written);
+    for (const auto& series : by_series(points))
+        SPILLWAY_TRY(sample_series(pool, launcher, results, series, gpu, stop));
+    if (swept_as_written != nullptr) as_written->profile = swept_as_written->profile;
+    for (Point& point : results.points) {
+        if (point.same_as) point.profile = results.points[*point.same_as].profile;
+        if (!point.profile && as_written && point.configuration == as_written->configuration)
+            point.profile = as_written->profile;
+    }
     return {};
 }
 

@@ -13,14 +13,6 @@
 
 namespace spillway {
 
-/// The counting launch of one job, for each source line.
-[[nodiscard]] Result<Counts> profile_job(CompilePool& pool, Launcher& launcher, const Job& job, const Gpu& gpu,
-                                         const std::stop_token& stop);
-
-/// The findings on what is inspected. `counts` must be of that very build.
-[[nodiscard]] std::vector<Finding> findings_on(const Inspection& inspection, const Gpu* gpu, const Counts* counts,
-                                               std::optional<MeasuredStep> step);
-
 /// What the sweep measured for that point, and for the one of its series with the most registers that has more
 /// occupancy.
 [[nodiscard]] std::optional<MeasuredStep> measured_step(const Results& results, const Point& point);
@@ -35,5 +27,12 @@ namespace spillway {
 /// Launches each sound point once more, under Nsight Compute, for its achieved occupancy and DRAM traffic.
 [[nodiscard]] Result<> add_hardware_counts(CompilePool& pool, const std::vector<std::string>& launch_worker,
                                            Results& results, const Gpu& gpu, const std::stop_token& stop);
+
+inline constexpr std::size_t max_profiled_points = 40;
+
+/// Samples the source as written and each sound point that has no padding, or the fastest of them if they are more than
+/// that limit.
+[[nodiscard]] Result<> add_time_profiles(CompilePool& pool, Launcher& launcher, Results& results, const Gpu& gpu,
+                                         const std::stop_token& stop);
 
 }  // namespace spillway

@@ -137,6 +137,11 @@ Result<> Launcher::watch(const WatchedTrial& trial, const std::stop_token& stop)
     return {};
 }
 
+Result<Sampled> Launcher::sample(SamplingTrial trial, const std::stop_token& stop) {
+    if (is_remote()) trial.cupti.clear();
+    return ask_when_ready<Sampled>(trial, trial.timing, stop);
+}
+
 void Launcher::quit(const std::stop_token& stop) {
     if (worker_->is_running()) std::ignore = worker_->ask(Quit{}, patience, stop);
     worker_->kill();

@@ -29,6 +29,7 @@ public:
     [[nodiscard]] Result<std::string> read(std::size_t buffer, const std::stop_token& stop = {});
     [[nodiscard]] Result<Counted> count(const CountingTrial& trial, const std::stop_token& stop = {});
     [[nodiscard]] Result<> watch(const WatchedTrial& trial, const std::stop_token& stop = {});
+    [[nodiscard]] Result<Sampled> sample(SamplingTrial trial, const std::stop_token& stop = {});
     /// Runs a program on the GPU's machine, for as long as it takes.
     [[nodiscard]] Result<CaptureReport> capture(const CaptureRequest& request, const std::stop_token& stop = {});
 

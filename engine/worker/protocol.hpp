@@ -49,10 +49,11 @@ using Request = std::variant<Toolchain,          // ToolVersions
                              OriginalTrial,      // Outcome
                              BuildProgram,       // std::string, the executable
                              CaptureRequest,     // CaptureReport
+                             SamplingTrial,      // Sampled
                              Quit>;              // none: the worker ends
 
 using Reply = std::variant<Error, ToolVersions, Traced<Build>, Traced<Interface>, std::vector<Gpu>, std::uint64_t, Done,
-                           Outcome, std::string, Counted, RoundTimes, CaptureReport>;
+                           Outcome, std::string, Counted, RoundTimes, CaptureReport, Sampled>;
 
 /// Payloads are MessagePack.
 [[nodiscard]] std::string encode(const Request& request);

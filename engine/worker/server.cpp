@@ -83,6 +83,10 @@ public:
     Reply operator()(const WatchedTrial& trial) {
         return session_ ? reply_with(session_->watch(trial).transform([] { return Done{}; })) : unprepared();
     }
+    Reply operator()(SamplingTrial& trial) {
+        if (trial.cupti.empty()) trial.cupti = find_toolchain().value_or(Toolchain{}).cupti;
+        return session_ ? reply_with(session_->sample_stalls(trial)) : unprepared();
+    }
     Reply operator()(Quit) {
         session_.reset();
         std::exit(0);

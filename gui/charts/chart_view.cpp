@@ -189,7 +189,8 @@ void ChartView::mouseReleaseEvent(QMouseEvent* event) {
     if (const auto panel = panel_at(pressed_at_); was_dragged && panel) return zoom_to(*panel, band_->geometry());
     if (const Mark* mark = mark_at(event->position());
         mark != nullptr && !mark->points.empty() && event->button() == Qt::LeftButton)
-        emit picked(mark->points.front());
+        emit event->modifiers().testFlag(Qt::ControlModifier) ? second_picked(mark->points.front())
+                                                              : picked(mark->points.front());
 }
 
 void ChartView::mouseDoubleClickEvent(QMouseEvent* event) {

@@ -31,6 +31,8 @@ public:
 
 signals:
     void picked(std::size_t point);
+    /// By a click with Ctrl.
+    void second_picked(std::size_t point);
     void zoom_changed(bool is_zoomed);
 
 protected:

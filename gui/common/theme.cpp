@@ -110,6 +110,11 @@ QColor Colours::series(std::size_t index) const {
     return {(is_dark ? on_dark : on_light)[index % on_light.size()]};
 }
 
+QColor Colours::bar_part(std::size_t index) const {
+    constexpr std::array<std::size_t, 6> from_series{2, 0, 1, 3, 4, 5};
+    return series(from_series[index % from_series.size()]);
+}
+
 QColor Colours::tint(int source_line) const {
     return QColor::fromHsv(source_line * 137 % 360, 200, 230, is_dark ? 26 : 24);  // neighbours are far apart in hue
 }

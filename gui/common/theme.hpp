@@ -26,6 +26,8 @@ struct Colours {
 
     /// Told apart with the common colour blindnesses too.
     [[nodiscard]] QColor series(std::size_t index) const;
+    /// Of a bar that is split by stall reason.
+    [[nodiscard]] QColor bar_part(std::size_t index) const;
     /// The background that a source line shares with its instructions.
     [[nodiscard]] QColor tint(int source_line) const;
 };

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "gui/common/qt_text.hpp"
+#include "gui/common/theme.hpp"
 
 namespace spillway::gui {
 namespace {
@@ -95,6 +96,15 @@ QWidget* row(std::initializer_list<QWidget*> widgets) {
     layout->setSpacing(4);
     for (QWidget* widget : widgets) widget == nullptr ? layout->addStretch() : layout->addWidget(widget);
     return owner;
+}
+
+void paint_bar(QPainter& painter, const QRectF& box, const std::vector<double>& parts) {
+    double left = box.left();
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+        const double width = box.width() * parts[i];
+        painter.fillRect(QRectF(left, box.top(), width, box.height()), with_alpha(colours().bar_part(i), 150));
+        left += width;
+    }
 }
 
 void finish_typing() {

@@ -6,7 +6,9 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QObject>
+#include <QPainter>
 #include <functional>
+#include <vector>
 
 /// Makers of the small widgets that several panels use. Each widget belongs to the layout that it is put in.
 namespace spillway::gui {
@@ -26,6 +28,9 @@ void show_text(QLabel& label, const QString& text, const QColor& colour);
 QVBoxLayout* column(QWidget* owner, std::initializer_list<QWidget*> widgets);
 /// A null entry is a gap that stretches.
 [[nodiscard]] QWidget* row(std::initializer_list<QWidget*> widgets);
+
+/// One part after the other from the left, each a share of the box's width.
+void paint_bar(QPainter& painter, const QRectF& box, const std::vector<double>& parts);
 
 /// Has the box that is being typed in hand over its text. Shortcuts and tool buttons do not take the focus from it.
 void finish_typing();

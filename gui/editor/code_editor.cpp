@@ -11,6 +11,7 @@
 #include "engine/base/text.hpp"
 #include "gui/common/qt_text.hpp"
 #include "gui/common/theme.hpp"
+#include "gui/common/widgets.hpp"
 #include "gui/editor/text_edits.hpp"
 
 namespace spillway::gui {
@@ -232,6 +233,7 @@ void CodeEditor::paint_figure(QPainter& painter, const GutterCell& cell, const Q
     const Colours scheme = colours();
     painter.fillRect(QRectF(box.topLeft(), QSizeF(box.width() * cell.heat, box.height())),
                      with_alpha(cell.is_alarming ? scheme.warning : scheme.accent, cell.is_alarming ? 90 : 50));
+    paint_bar(painter, box, cell.bar_parts);
     QFont small = font();
     small.setPointSizeF(small.pointSizeF() * 0.88);
     small.setBold(cell.is_alarming);

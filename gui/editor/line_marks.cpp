@@ -7,6 +7,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/listing/local_memory.hpp"
+#include "engine/report/profile_tables.hpp"
 
 namespace spillway::gui {
 
@@ -43,9 +44,34 @@ std::optional<double> value_of(const LineCounts& line, LineFigure figure) {
     }
 }
 
-}  // namespace
+GutterColumn time_marks(const TimeProfile& profile, const std::string& file) {
+    std::map<int, TimeShare> lines;
+    for (const auto& [location, share] : profile.lines) lines[location.line_in(file)] += share;
+    lines.erase(0);
+    double most = 1e-9;
+    for (const TimeShare& share : std::views::values(lines)) most = std::max(most, share.total());
+    GutterColumn column;
+    for (const auto& [number, share] : lines)
+        column[number] = {.text = share.total() < 0.001 ? "" : format_share(share.total()),
+                          .about = describe(share),
+                          .bar_parts = bar_parts_of(share, 1 / most)};
+    return column;
+}
 
-GutterColumn marks_of(const Counts& counts, LineFigure figure, const std::string& file) {
+GutterColumn issue_cycle_marks(const IssueCycles& cycles, const std::string& file) {
+    std::map<int, double> lines;
+    for (const auto& [location, own] : cycles.lines) lines[location.line_in(file)] += own;
+    lines.erase(0);
+    GutterColumn column;
+    for (const auto& [number, own] : lines)
+        column[number] = {
+            briefly(own),
+            fmt("{} issue cycles, computed from counts and control bits. This is not time.", format_number(own)),
+            own / std::max(cycles.total, 1.0)};
+    return column;
+}
+
+GutterColumn count_marks(const Counts& counts, LineFigure figure, const std::string& file) {
     std::map<int, LineCounts> lines;
     for (const LineCounts& line : counts.lines) lines[line.location.line_in(file)] += line;
     double most = 1;
@@ -64,6 +90,14 @@ GutterColumn marks_of(const Counts& counts, LineFigure figure, const std::string
         cell.is_alarming = cell.heat > 1.0 / 3;
     }
     return column;
+}
+
+}  // namespace
+
+GutterColumn marks_of(const KernelProfile& profile, LineFigure figure, const std::string& file) {
+    if (figure != LineFigure::time) return profile.counts ? count_marks(*profile.counts, figure, file) : GutterColumn();
+    if (profile.time) return time_marks(*profile.time, file);
+    return profile.issue_cycles ? issue_cycle_marks(*profile.issue_cycles, file) : GutterColumn();
 }
 
 LineMarks marks_of(const Inspection& inspection, const std::string& file) {

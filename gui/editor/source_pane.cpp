@@ -62,8 +62,8 @@ void SourcePane::show_marks() {
     }
     if (!bench_.live.matches_editor()) return editor_->set_marks({});
     LineMarks marks = marks_;
-    if (const Counts* counts = bench_.profiler.counts())
-        marks.counts = marks_of(*counts, bench_.profiler.figure(), file_);
+    if (const auto& profile = bench_.profiler.shown_profile())
+        marks.counts = marks_of(*profile, bench_.profiler.figure(), file_);
     editor_->set_marks(std::move(marks));
 }
 

@@ -5,6 +5,8 @@
 
 #include "engine/listing/listing.hpp"
 #include "engine/listing/pressure.hpp"
+#include "engine/profile/time_profile.hpp"
+#include "gui/listing/listing_flow.hpp"
 
 namespace spillway::gui {
 
@@ -21,7 +23,18 @@ struct ShownFile {
 
 class ListingModel : public QAbstractTableModel {
 public:
-    enum Column { source_column, address_column, live_column, code_column, column_count };
+    enum Column {
+        source_column,
+        address_column,
+        time_column,
+        live_column,
+        stall_column,
+        sets_column,
+        waits_column,
+        branch_column,
+        code_column,
+        column_count
+    };
 
     using QAbstractTableModel::QAbstractTableModel;
 
@@ -34,14 +47,27 @@ public:
     /// Null if it is not known.
     [[nodiscard]] const RegisterUse* use_at(int row) const;
 
+    /// These two are of the present listing, or null.
+    void set_time(std::shared_ptr<const TimeProfile> time) { time_ = std::move(time); }
+    void set_flow(std::shared_ptr<const ListingFlow> flow) { flow_ = std::move(flow); }
+    [[nodiscard]] const TimeProfile* time() const { return time_.get(); }
+    [[nodiscard]] const ListingFlow* flow() const { return flow_.get(); }
+    /// Of the loop that starts at this row; empty if none does.
+    [[nodiscard]] std::string loop_summary(int row) const;
+
+    [[nodiscard]] QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
     [[nodiscard]] int rowCount(const QModelIndex& parent) const override;
     [[nodiscard]] int columnCount(const QModelIndex& parent) const override;
     [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override;
 
 private:
+    [[nodiscard]] std::string about(int row, int column) const;
+
     ShownFile file_;
     std::shared_ptr<const Listing> listing_;
     std::shared_ptr<const Pressure> pressure_;
+    std::shared_ptr<const TimeProfile> time_;
+    std::shared_ptr<const ListingFlow> flow_;
 };
 
 }  // namespace spillway::gui

@@ -50,7 +50,7 @@ ListingPane::ListingPane(Workbench& bench, SourceTabs& sources)
 
     connect(sass_, &ListingView::picked, this, [this](const Link&, std::size_t row) { bench_.focus.pick_row(row); });
     connect(sass_, &ListingView::register_picked, &bench.focus, &RegisterFocus::pick_register);
-    connect(&bench.focus, &RegisterFocus::changed, this, &ListingPane::show_registers);
+    connect(&bench.focus, &RegisterFocus::changed, this, &ListingPane::show_figures);
     connect(&bench.focus, &RegisterFocus::row_wanted, this, [this](std::size_t row) {
         if (!sass_->isVisible()) show_tab(sass_tab);
         sass_->go_to(row);
@@ -66,6 +66,7 @@ ListingPane::ListingPane(Workbench& bench, SourceTabs& sources)
             view->set_file({sources_.current().file(), bench_.document.path().filename()});
     });
     connect(&bench.live, &LiveBuild::changed, this, &ListingPane::refresh);
+    connect(&bench.profiler, &Profiler::changed, this, &ListingPane::show_figures);
     on_palette_change(*this, [this] { refresh(); });
     show_tab(sass_tab);
     refresh();
@@ -99,9 +100,11 @@ void ListingPane::leave_idle_diff() {
     if (tabs_->currentIndex() == diff_tab && !bench_.comparer.is_pinned()) show_tab(sass_tab);
 }
 
-void ListingPane::show_registers() {
+void ListingPane::show_figures() {
     const Inspection& shown = bench_.live.shown();
-    if (shown.sass.get() == &sass_->listing()) sass_->set_registers(shown.pressure, bench_.focus.picked_register());
+    if (shown.sass.get() != &sass_->listing()) return;
+    sass_->set_registers(shown.pressure, bench_.focus.picked_register());
+    sass_->set_time(bench_.profiler.time());
 }
 
 void ListingPane::refresh() {
@@ -112,7 +115,7 @@ void ListingPane::refresh() {
     const Listing* old_ptx = &ptx_->listing();
     ptx_->set_listing(shown.ptx);
     if (!awaits_sass) sass_->set_listing(shown.sass);  // until then the old one stays, dimmed
-    show_registers();
+    show_figures();
     const bool is_stale = !live.why_stale().empty();
     ptx_->set_stale(is_stale);
     sass_->set_stale(is_stale || awaits_sass);

@@ -20,6 +20,7 @@ public:
 
     ListingPane(Workbench& bench, SourceTabs& sources);
 
+    [[nodiscard]] ListingView& sass() const { return *sass_; }
     [[nodiscard]] ComparePage& comparison() const { return *compare_; }
     void show_tab(Tab tab);
     void go_to_next_local_access();
@@ -33,7 +34,7 @@ protected:
 private:
     void refresh();
     void show_caption();
-    void show_registers();
+    void show_figures();
     void follow_cursor();
     void link_editor(const Link& link);
     void follow_listing(const ListingView& from, const Link& link);

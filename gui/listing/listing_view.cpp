@@ -11,11 +11,20 @@
 #include <algorithm>
 #include <set>
 
+#include "engine/report/profile_tables.hpp"
 #include "gui/common/qt_text.hpp"
 #include "gui/common/theme.hpp"
+#include "gui/common/widgets.hpp"
 #include "gui/listing/code_painting.hpp"
 
 namespace spillway::gui {
+
+namespace {
+
+constexpr int branch_spacing = 5;
+constexpr int most_branch_levels = 6;
+
+}  // namespace
 
 class ListingView::Delegate : public QStyledItemDelegate {
 public:
@@ -41,12 +50,16 @@ public:
                 scheme.accent);
         if (index.column() == ListingModel::code_column) {
             paint_code(*painter, option, line, view_.language_);
+            paint_remark(*painter, option, index.row(), scheme);
         } else {
+            if (const TimeProfile* time = view_.model_->time();
+                time != nullptr && index.column() == ListingModel::time_column)
+                paint_bar(*painter, option.rect, bar_parts_of(time->rows[index.row()], 1 / view_.longest_time_));
             if (const RegisterUse* use = view_.model_->use_at(index.row());
                 use != nullptr && index.column() == ListingModel::live_column)
                 paint_live(*painter, option, *use, scheme);
             painter->setFont(option.font);
-            painter->setPen(scheme.faint_text);
+            painter->setPen(index.column() == ListingModel::time_column ? scheme.text : scheme.faint_text);
             painter->drawText(
                 option.rect.adjusted(0, 0, -4, 0), Qt::AlignRight | Qt::AlignVCenter,
                 index.column() == ListingModel::source_column
@@ -57,6 +70,29 @@ public:
     }
 
 private:
+    /// A loop's summary after its label, or how the row stands to the current one.
+    void paint_remark(QPainter& painter, const QStyleOptionViewItem& option, int row, const Colours& scheme) const {
+        const bool is_producer = std::ranges::binary_search(view_.producers_, row);
+        const bool is_consumer = std::ranges::binary_search(view_.consumers_, row);
+        QRect box = option.rect;
+        box.setRight(view_.viewport()->width() - 4);
+        QFont font = QApplication::font();
+        font.setBold(is_producer || is_consumer);
+        painter.setFont(font);
+        if (!is_producer && !is_consumer) {
+            box.setLeft(box.left() + option.fontMetrics.horizontalAdvance(qs(view_.listing()[row].text + "  ")));
+            painter.setPen(scheme.faint_text);
+            return painter.drawText(
+                box, Qt::AlignVCenter,
+                QFontMetrics(font).elidedText(qs(view_.model_->loop_summary(row)), Qt::ElideRight, box.width()));
+        }
+        const QString text = is_producer ? " awaited " : " waits for it ";
+        box.setLeft(box.right() - QFontMetrics(font).horizontalAdvance(text));
+        painter.fillRect(box, is_producer ? scheme.good : scheme.warning);
+        painter.setPen(scheme.background);
+        painter.drawText(box, Qt::AlignCenter, text);
+    }
+
     /// A bar for the count. The followed register has a line while it is live, with W and R where it is used.
     void paint_live(QPainter& painter, const QStyleOptionViewItem& option, const RegisterUse& use,
                     const Colours& scheme) const {
@@ -134,6 +170,8 @@ ListingView::ListingView(Language language) : language_(language), model_(new Li
         header->setMinimumSectionSize(0);
         header->setSectionResizeMode(QHeaderView::Fixed);
     }
+    horizontalHeader()->setVisible(language == Language::sass);
+    horizontalHeader()->setSectionsClickable(false);
     setFont(code_font());
 }
 
@@ -142,6 +180,16 @@ void ListingView::set_listing(const std::shared_ptr<const Listing>& listing) {
     const int position = verticalScrollBar()->value();
     model_->set_listing(listing);
     pressure_ = nullptr;
+    producers_ = consumers_ = {};
+    flow_runner_.abandon();
+    if (listing && language_ == Language::sass)
+        flow_runner_.start([this, listing](const std::stop_token&, const JobRunner::Post& post) {
+            post([this, flow = std::make_shared<const ListingFlow>(listing)] {
+                model_->set_flow(flow);
+                fit_columns();
+                find_waits();
+            });
+        });
     longest_line_ = 0;
     index_ = LinkIndex(this->listing());
     local_rows_.clear();
@@ -182,6 +230,53 @@ void ListingView::set_registers(const std::shared_ptr<const Pressure>& pressure,
         most_live_ = peak ? pressure->at(*peak).count() : 1;
     }
     viewport()->update();
+}
+
+void ListingView::set_time(const std::shared_ptr<const TimeProfile>& time) {
+    const auto fitting = time && !listing().empty() && time->rows.size() == listing().size() ? time : nullptr;
+    if (fitting.get() == model_->time()) return;
+    model_->set_time(fitting);
+    longest_time_ =
+        fitting ? std::max(1e-9, std::ranges::max(std::views::transform(fitting->rows, &TimeShare::total))) : 0;
+    fit_columns();
+    viewport()->update();
+}
+
+void ListingView::show_control_bits(bool shows) {
+    shows_control_bits_ = shows;
+    fit_columns();
+}
+
+void ListingView::find_waits() {
+    producers_ = consumers_ = {};
+    if (const ListingFlow* known = flow(); known != nullptr && currentIndex().isValid()) {
+        producers_ = known->scoreboards.producers_of(currentIndex().row());
+        consumers_ = known->scoreboards.consumers_of(currentIndex().row());
+    }
+    viewport()->update();
+}
+
+void ListingView::paint_branches() {
+    QPainter painter(viewport());
+    painter.setRenderHint(QPainter::Antialiasing);
+    const double right = columnViewportPosition(ListingModel::code_column) - 1;
+    const int height = verticalHeader()->defaultSectionSize();
+    const auto y_of = [&](std::size_t row) {
+        return std::clamp(rowViewportPosition(static_cast<int>(row)) + (height / 2) + 0.5, -10.0,
+                          viewport()->height() + 10.0);
+    };
+    const auto current = static_cast<std::size_t>(currentIndex().row());
+    for (const auto& [from, to, level] : flow()->branches) {
+        const bool is_current = from == current || to == current;
+        if (y_of(from) == y_of(to) || (level >= most_branch_levels && !is_current)) continue;
+        const double left = right - 7.5 - (branch_spacing * std::min(level, most_branch_levels - 1));
+        const QColor colour = is_current ? colours().text : to < from ? colours().accent : colours().faint_text;
+        painter.setPen(QPen(colour, is_current ? 2 : 1));
+        painter.setBrush(colour);
+        const QPointF tip(right, y_of(to));
+        painter.drawPolyline(QPolygonF{{right, y_of(from)}, {left, y_of(from)}, {left, tip.y()}, tip});
+        painter.drawPolygon(QPolygonF{tip, tip + QPointF(-4, -2.5), tip + QPointF(-4, 2.5)});
+    }
 }
 
 void ListingView::go_to(std::size_t row) {
@@ -236,6 +331,7 @@ void ListingView::currentChanged(const QModelIndex& current, const QModelIndex& 
     const int sideways = horizontalScrollBar()->value();
     QTableView::currentChanged(current, previous);
     horizontalScrollBar()->setValue(sideways);
+    find_waits();
     if (current.isValid()) emit picked(link_of(listing().at(current.row())), current.row());
 }
 
@@ -249,6 +345,7 @@ void ListingView::keyPressEvent(QKeyEvent* event) {
 
 void ListingView::paintEvent(QPaintEvent* event) {
     QTableView::paintEvent(event);
+    if (flow() != nullptr) paint_branches();
     if (!listing().empty()) return;
     QPainter painter(viewport());
     painter.setFont(QApplication::font());
@@ -264,6 +361,18 @@ void ListingView::fit_columns() {
     setColumnWidth(ListingModel::source_column, width_of(std::max(longest_label_ + 1, 4)));
     setColumnWidth(ListingModel::address_column, is_sass ? width_of(5) : 0);
     setColumnWidth(ListingModel::live_column, is_sass ? width_of(5) : 0);
+    setColumnWidth(ListingModel::time_column, model_->time() != nullptr ? width_of(8) : 0);
+    const bool has_bits = shows_control_bits_ && listing().size() > 1 && listing()[1].control;
+    for (const auto column : {ListingModel::stall_column, ListingModel::sets_column, ListingModel::waits_column})
+        setColumnWidth(column, has_bits ? width_of(column == ListingModel::waits_column ? 5 : 4) : 0);
+    int levels = 0;
+    for (const Branch& branch : flow() != nullptr ? std::span(flow()->branches) : std::span<const Branch>())
+        levels = std::max(levels, branch.level + 1);
+    setColumnWidth(ListingModel::branch_column,
+                   is_sass ? 8 + (branch_spacing * std::clamp(levels, 2, most_branch_levels)) : 0);
+    QFont heading = QApplication::font();
+    heading.setPointSizeF(font().pointSizeF() - 2);
+    horizontalHeader()->setFont(heading);
     const int rest = viewport()->width() - horizontalHeader()->sectionPosition(ListingModel::code_column);
     setColumnWidth(ListingModel::code_column, std::max(rest, width_of(std::max(longest_line_ + 2, 40))));
 }

@@ -5,6 +5,7 @@
 #include "engine/listing/link_index.hpp"
 #include "gui/editor/highlighting.hpp"
 #include "gui/listing/listing_model.hpp"
+#include "gui/session/job_runner.hpp"
 
 namespace spillway::gui {
 
@@ -21,6 +22,14 @@ public:
     /// The live registers of the present listing, and the one of them to follow.
     void set_registers(const std::shared_ptr<const Pressure>& pressure, std::optional<int> picked);
     void go_to(std::size_t row);
+    /// It is shown if it has this listing's rows.
+    void set_time(const std::shared_ptr<const TimeProfile>& time);
+    void show_control_bits(bool shows);
+    [[nodiscard]] bool shows_control_bits() const { return shows_control_bits_; }
+    /// The rows that the current one waits for, and those that wait for it.
+    [[nodiscard]] const std::vector<std::size_t>& producers() const { return producers_; }
+    [[nodiscard]] const std::vector<std::size_t>& consumers() const { return consumers_; }
+    [[nodiscard]] const ListingFlow* flow() const { return model_->flow(); }
     /// Shown while there is no listing.
     void set_placeholder(const QString& text);
     void set_stale(bool is_stale);
@@ -47,6 +56,8 @@ private:
     class Delegate;
     class MarkedScrollBar;
     void measure_labels();
+    void find_waits();
+    void paint_branches();
     void fit_columns();
 
     Language language_;
@@ -61,6 +72,11 @@ private:
     bool is_stale_ = false;
     int longest_line_ = 0;
     int longest_label_ = 0;
+    bool shows_control_bits_ = true;
+    double longest_time_ = 0;
+    std::vector<std::size_t> producers_;
+    std::vector<std::size_t> consumers_;
+    JobRunner flow_runner_;
 };
 
 }  // namespace spillway::gui

@@ -69,6 +69,7 @@ ChartPanel::ChartPanel(Workbench& bench, QMenu* export_menu)
 
     connect(&bench.applier, &Applier::settled, this, &ChartPanel::measure_roofs);
     connect(view_, &ChartView::picked, &bench.sweeper, &Sweeper::pick);
+    connect(view_, &ChartView::second_picked, this, [&bench](std::size_t point) { bench.compare_with(point); });
     connect(view_, &ChartView::zoom_changed, whole, &QWidget::setVisible);
     connect(&bench.sweeper, &Sweeper::changed, this, &ChartPanel::refresh);
     connect(&bench.tools, &Tools::remotes_changed, this, &ChartPanel::refresh);

@@ -3,6 +3,7 @@
 #include <QContextMenuEvent>
 #include <QHeaderView>
 #include <QMenu>
+#include <QMouseEvent>
 #include <QPainter>
 #include <QScopedValueRollback>
 #include <QSortFilterProxyModel>
@@ -12,12 +13,14 @@
 #include "engine/base/text.hpp"
 #include "gui/common/qt_text.hpp"
 #include "gui/common/theme.hpp"
+#include "gui/common/widgets.hpp"
 
 namespace spillway::gui {
 namespace {
 
 constexpr int sort_role = Qt::UserRole;
 constexpr int bar_role = Qt::UserRole + 1;
+constexpr int parts_role = Qt::UserRole + 2;
 
 class BarDelegate : public QStyledItemDelegate {
 public:
@@ -25,9 +28,15 @@ public:
 
     void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
         QRectF bar = option.rect.adjusted(0, 2, 0, -2);
+        paint_bar(*painter, bar, index.data(parts_role).value<std::vector<double>>());
         bar.setWidth(bar.width() * std::clamp(index.data(bar_role).toDouble(), 0.0, 1.0));
         painter->fillRect(bar, with_alpha(colours().accent, 55));
         QStyledItemDelegate::paint(painter, option, index);
+    }
+
+    [[nodiscard]] QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+        const int for_parts = index.data(parts_role).isValid() ? 6 * option.fontMetrics.height() : 0;
+        return QStyledItemDelegate::sizeHint(option, index).expandedTo({for_parts, 0});
     }
 
     /// Words keep their distance from the number before them.
@@ -78,6 +87,7 @@ public:
             case sort_role:
                 return cell.number ? QVariant(*cell.number) : cell.text.empty() ? QVariant() : qs(cell.text);
             case bar_role: return cell.bar;
+            case parts_role: return cell.bar_parts.empty() ? QVariant() : QVariant::fromValue(cell.bar_parts);
             default: return {};
         }
     }
@@ -151,6 +161,15 @@ void PlainTable::select(std::optional<std::size_t> row) {
 
 std::size_t PlainTable::row_of(const QModelIndex& index) const {
     return sorted_->mapToSource(index).row();
+}
+
+const Table& PlainTable::contents() const {
+    return model_->contents;
+}
+
+void PlainTable::mousePressEvent(QMouseEvent* event) {
+    if (!event->modifiers().testFlag(Qt::ControlModifier)) return QTableView::mousePressEvent(event);
+    if (const QModelIndex index = indexAt(event->pos()); index.isValid()) emit second_picked(row_of(index));
 }
 
 void PlainTable::add_sorting(QMenu& menu) {

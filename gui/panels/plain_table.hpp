@@ -24,14 +24,18 @@ public:
     /// Selects a row without saying that it was picked.
     void select(std::optional<std::size_t> row);
     [[nodiscard]] std::size_t row_of(const QModelIndex& index) const;
+    [[nodiscard]] const Table& contents() const;
 
     /// Adds an entry for each column, which sorts as a click on its heading does.
     void add_sorting(QMenu& menu);
 
 signals:
     void picked(std::size_t row);
+    /// By a click with Ctrl, which leaves the selection as it is.
+    void second_picked(std::size_t row);
 
 protected:
+    void mousePressEvent(QMouseEvent* event) override;
     void contextMenuEvent(QContextMenuEvent* event) override;
     void currentChanged(const QModelIndex& current, const QModelIndex& previous) override;
 

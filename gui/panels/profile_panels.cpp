@@ -8,11 +8,14 @@
 #include <algorithm>
 
 #include "engine/base/text.hpp"
-#include "engine/report/code_tables.hpp"
+#include "engine/report/profile_tables.hpp"
+#include "engine/sweep/profiling.hpp"
 #include "gui/common/qt_text.hpp"
 #include "gui/common/theme.hpp"
 #include "gui/common/widgets.hpp"
+#include "gui/panels/launch_button.hpp"
 #include "gui/panels/plain_table.hpp"
+#include "gui/panels/table_panel.hpp"
 
 namespace spillway::gui {
 namespace {
@@ -21,11 +24,12 @@ QString as_html(const std::vector<Finding>& findings) {
     const auto escaped = [](const std::string& text) { return qs(text).toHtmlEscaped(); };
     QString html;
     for (const Finding& finding : findings)
-        html += QString("<p style='margin:0 0 7px 0'><b>%1</b>%2<br>%3 <i>%4</i></p>")
+        html += QString("<p style='margin:0 0 7px 0'><b>%1</b>%2%3<br>%4 <i>%5</i></p>")
                     .arg(escaped(title_of(finding.kind)),
                          finding.location.is_known() ? QString(", <a href='#%1'>").arg(&finding - findings.data()) +
                                                            escaped(describe(finding.location)) + "</a>"
                                                      : "",
+                         describe_stake(finding).empty() ? "" : ": " + escaped(describe_stake(finding)),
                          escaped(finding.evidence), escaped(finding.advice));
     return html;
 }
@@ -36,23 +40,42 @@ std::string about_findings(const Workbench& bench) {
     if (!profiler.is_current()) return "Looking\u2026";
     const std::string found =
         profiler.findings().empty() ? "No findings" : count_of(profiler.findings().size(), "finding", "findings");
+    if (profiler.time()) return found + ", by the time that a fix could win back.";
     if (profiler.counts() != nullptr) return found + ", after an instrumented launch.";
-    return found + (bench.live.gpu()
-                        ? " so far. Conflicts, divergence and access patterns need an instrumented launch (Count)."
-                        : " so far. Conflicts, divergence and access patterns need a GPU.");
+    return found + (bench.live.gpu() ? " so far. Conflicts, divergence and waits need a profile."
+                                     : " so far. Conflicts, divergence and waits need a GPU.");
 }
 
-QAbstractButton* count_button(Workbench& bench) {
-    QAbstractButton* made = button("Count", &bench.profiler, [&bench] { bench.profiler.count(); });
-    keep_fresh(*made,
-               [made, &bench] {
-                   made->setEnabled(bench.live.gpu().has_value() && !bench.sweeper.is_running());
-                   made->setToolTip(bench.live.gpu() ? "Launch an instrumented copy of this build once (F4)"
-                                                     : "Counting needs a GPU");
-               })
-        .after(&bench.sweeper, &Sweeper::changed)
-        .after(&bench.tools, &Tools::gpus_found);
-    return made;
+QAbstractButton* profile_button(Workbench& bench, const QString& text = "Profile") {
+    return launch_button(bench, text, "Sample this build's launch, and count each line (F4)", [&bench] {
+        finish_typing();
+        bench.profiler.profile();
+    });
+}
+
+/// Why a panel has no profile to show.
+std::string without_profile(const Workbench& bench, std::string_view what) {
+    if (bench.sweeper.is_running() && !bench.sweeper.is_sweeping()) return bench.sweeper.doing() + "\u2026";
+    if (!bench.sweeper.problem().empty()) return bench.sweeper.problem();
+    return fmt("A profile shows {}.{}", what,
+               bench.live.gpu() ? "" : " It needs a GPU: choose a remote one on the tool bar.");
+}
+
+std::string about_lines(const Workbench& bench) {
+    const auto& profile = bench.profiler.shown_profile();
+    if (!profile) return without_profile(bench, "each source line's time, and what its warps wait for");
+    const std::string recorded = bench.profiler.recorded_on();
+    const std::string not_counted = profile->counts ? "" : profile->counts.error().message;
+    return fmt("{}{} {}", recorded.empty() ? "" : fmt("Recorded on {}. ", recorded),
+               describe_time(*profile, bench.live.shown().kernel->resources.spills()), not_counted);
+}
+
+QString bar_legend() {
+    QString html;
+    for (const auto& [group, name] : stall_group_names.entries)
+        html += QString("<span style='color:%1'>\u25A0</span>&nbsp;%2 &nbsp; ")
+                    .arg(colours().bar_part(std::to_underlying(group)).name(), qs(name).replace(' ', "&nbsp;"));
+    return html;
 }
 
 }  // namespace
@@ -64,7 +87,7 @@ QWidget* make_findings_panel(Workbench& bench) {
     list->setObjectName("findings");
     list->setAccessibleName("Findings");
     list->setOpenLinks(false);
-    QWidget* head = row({note, count_button(bench)});
+    QWidget* head = row({note});
     static_cast<QBoxLayout*>(head->layout())->setStretch(0, 1);
     column(panel, {head, list})->setStretchFactor(list, 1);
     keep_fresh(*panel, [=, &bench] {
@@ -83,7 +106,8 @@ QWidget* make_findings_panel(Workbench& bench) {
 }
 
 std::vector<std::pair<LineFigure, QString>> line_figures() {
-    return {{LineFigure::instructions, "&instructions"},
+    return {{LineFigure::time, "ti&me"},
+            {LineFigure::instructions, "&instructions"},
             {LineFigure::executions, "&executions"},
             {LineFigure::lanes, "active &threads"},
             {LineFigure::conflicts, "bank &conflicts"},
@@ -91,30 +115,88 @@ std::vector<std::pair<LineFigure, QString>> line_figures() {
 }
 
 QWidget* make_lines_panel(Workbench& bench) {
-    auto* panel = new QWidget;
-    QLabel* note = plain_label("lines note");
-    auto* table = new PlainTable("lines");
-    QComboBox* figure = combo_box("gutter figure", "The count that the editor's gutter shows");
+    auto* panel = new TablePanel("lines");
+    QComboBox* figure = combo_box("gutter figure", "The figure that the editor's gutter shows");
     for (const auto& [value, name] : line_figures()) figure->addItem("Gutter: " + QString(name).remove('&'));
-    column(panel, {row({count_button(bench), nullptr, figure}), note, table})->setStretchFactor(table, 1);
-    keep_fresh(*panel, [=, &bench] {
-        figure->setCurrentIndex(static_cast<int>(bench.profiler.figure()));
-        const Counts* counts = bench.profiler.counts();
-        show_text(
-            *note,
-            counts != nullptr
-                ? qs(describe(*counts))
-                : "Count launches an instrumented copy of this build once, on a GPU. It needs no hardware counters.",
-            colours().text);
-        table->show_data(counts != nullptr ? lines_table(*counts, bench.live.shown().job.source) : Table{});
-    }).after(&bench.profiler, &Profiler::changed);
+    QLabel* legend = plain_label("stall legend");
+    legend->setTextFormat(Qt::RichText);
+    QWidget* controls = row({legend, figure, profile_button(bench, "Profile again")});
+    static_cast<QBoxLayout*>(controls->layout())->setStretch(0, 1);
+    panel->add_controls(controls);
+    panel->set_button(profile_button(bench));
+    follow_picks(*panel, bench);
+    keep_fresh(*panel,
+               [=, &bench] {
+                   const auto& profile = bench.profiler.shown_profile();
+                   figure->setCurrentIndex(static_cast<int>(bench.profiler.figure()));
+                   legend->setText(bench.profiler.time() ? bar_legend() : "");
+                   panel->show_contents(about_lines(bench),
+                                        profile ? lines_table(*profile, bench.live.shown().job.source) : Table{});
+               })
+        .after(&bench.profiler, &Profiler::changed)
+        .after(&bench.sweeper, &Sweeper::changed);
     QObject::connect(figure, &QComboBox::activated, panel,
                      [&bench](int index) { bench.profiler.show_figure(static_cast<LineFigure>(index)); });
-    QObject::connect(table, &PlainTable::picked, panel, [&bench](std::size_t index) {
-        const Counts* counts = bench.profiler.counts();
-        if (counts != nullptr && index < counts->lines.size() && bench.live.matches_editor())
-            bench.go_to(counts->lines[index].location);
-    });
+    return panel;
+}
+
+QWidget* make_stalls_panel(Workbench& bench) {
+    auto* panel = new TablePanel("stalls");
+    panel->set_button(profile_button(bench));
+    keep_fresh(*panel,
+               [=, &bench] {
+                   const auto time = bench.profiler.time();
+                   const Counts* counts = bench.profiler.counts();
+                   panel->show_contents(
+                       counts != nullptr ? describe(*counts)
+                       : time            ? ""
+                                         : without_profile(bench, "why warps stall, and how much work the launch does"),
+                       time ? stalls_table(*time) : Table{});
+               })
+        .after(&bench.profiler, &Profiler::changed)
+        .after(&bench.sweeper, &Sweeper::changed);
+    return panel;
+}
+
+QWidget* make_difference_panel(Workbench& bench) {
+    auto* panel = new TablePanel("time difference");
+    QComboBox* view = combo_box("difference by", "What the difference is divided by");
+    view->addItems({"By line", "By stall reason"});
+    panel->add_controls(row({view, nullptr}));
+    QAbstractButton* pin = button("Pin this build", panel, [&bench] { bench.comparer.pin(); });
+    QAbstractButton* both = profile_button(bench, "Profile both");
+    panel->set_button(pin);
+    panel->set_button(both);
+    follow_picks(*panel, bench);
+    keep_fresh(*panel,
+               [=, &bench] {
+                   const auto& pinned = bench.profiler.pinned_profile();
+                   const auto shown = bench.profiler.time();
+                   pin->setVisible(!bench.comparer.is_pinned());
+                   both->setVisible(bench.comparer.is_pinned());
+                   if (!bench.comparer.is_pinned())
+                       return panel->show_contents(
+                           "To see why one build beats another, pin one and choose the other. Or Ctrl+click a second "
+                           "point under Tune.",
+                           {});
+                   if (!pinned || !pinned->time || !shown)
+                       return panel->show_contents(
+                           without_profile(bench, "what accounts for the difference in time between two builds"), {});
+                   const Source& source = bench.live.shown().job.source;
+                   const bool shares_lines = bench.comparer.pinned().job.source == source;
+                   const TimeProfile a = shares_lines ? *pinned->time : without_lines(*pinned->time);
+                   const TimeProfile b = shares_lines ? *shown : without_lines(*shown);
+                   auto sections = difference_sections({bench.comparer.pinned_label(), a},
+                                                       {label_of(bench.live.shown_configuration()), b}, source);
+                   view->setEnabled(shares_lines);
+                   if (!shares_lines) view->setCurrentIndex(1);
+                   panel->show_contents(sections.front().sentences.front(),
+                                        std::move(sections.at(view->currentIndex()).data));
+               })
+        .after(&bench.profiler, &Profiler::changed)
+        .after(&bench.comparer, &Comparer::changed)
+        .after(&bench.sweeper, &Sweeper::changed)
+        .after(view, &QComboBox::activated);
     return panel;
 }
 

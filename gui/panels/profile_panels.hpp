@@ -9,8 +9,11 @@ namespace spillway::gui {
 /// The ranked findings. A click goes to one's line.
 [[nodiscard]] QWidget* make_findings_panel(Workbench& bench);
 
-/// What the counting launch found for each source line.
+/// Time, stall reasons and counts for each source line.
 [[nodiscard]] QWidget* make_lines_panel(Workbench& bench);
+[[nodiscard]] QWidget* make_stalls_panel(Workbench& bench);
+/// What accounts for the difference in time between the pinned build and the shown one.
+[[nodiscard]] QWidget* make_difference_panel(Workbench& bench);
 
 /// What the gutter can show, each with its name.
 [[nodiscard]] std::vector<std::pair<LineFigure, QString>> line_figures();

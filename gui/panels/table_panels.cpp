@@ -4,29 +4,17 @@
 #include <QLabel>
 
 #include "engine/base/text.hpp"
+#include "engine/listing/control.hpp"
 #include "engine/report/code_tables.hpp"
+#include "engine/report/scheduling.hpp"
 #include "engine/report/sweep_tables.hpp"
 #include "gui/common/qt_text.hpp"
 #include "gui/common/theme.hpp"
 #include "gui/common/widgets.hpp"
+#include "gui/panels/table_panel.hpp"
 
 namespace spillway::gui {
 namespace {
-
-/// A table under a sentence.
-struct TablePanel : QWidget {
-    explicit TablePanel(const QString& name) : note(plain_label(name + " note")), table(new PlainTable(name)) {
-        column(this, {note, table})->setStretchFactor(table, 1);
-    }
-
-    void show_contents(const std::string& sentence, Table contents) const {
-        show_text(*note, qs(sentence), colours().text);
-        table->show_data(std::move(contents));
-    }
-
-    QLabel* note;
-    PlainTable* table;
-};
 
 std::string about_spills(const Workbench& bench, const SpillMap& map) {
     const Inspection& shown = bench.live.shown();
@@ -56,6 +44,8 @@ QWidget* make_points_panel(Workbench& bench) {
     QObject::connect(&sweeper, &Sweeper::selection_changed, table,
                      [table, &sweeper] { table->select(sweeper.selection()); });
     QObject::connect(table, &PlainTable::picked, &sweeper, &Sweeper::pick);
+    QObject::connect(table, &PlainTable::second_picked, table,
+                     [&bench](std::size_t point) { bench.compare_with(point); });
     return table;
 }
 
@@ -72,14 +62,14 @@ QWidget* make_variants_panel(Workbench& bench) {
                              "[variants.tiled]\ndefines = [\"TILE=32\"]"
                            : fmt("Each variant with {}. Pick one to see it.", label_of({builds.cap()})),
                        variants_table(entries, builds.cap(), bench.sweeper.results().get()));
-                   panel->table->select(
+                   panel->table().select(
                        std::ranges::find(entries, bench.live.choices().configuration.variant, &VariantBuild::name) -
                        entries.begin());
                })
         .after(&builds, &VariantBuilds::changed)
         .after(&bench.sweeper, &Sweeper::changed)
         .after(&bench.live, &LiveBuild::choices_changed);
-    QObject::connect(panel->table, &PlainTable::picked, panel, [&bench, &builds](std::size_t row) {
+    QObject::connect(&panel->table(), &PlainTable::picked, panel, [&bench, &builds](std::size_t row) {
         bench.live.choose_configuration({builds.cap(), builds.entries().at(row).name});
     });
     return panel;
@@ -100,13 +90,43 @@ QWidget* make_spills_panel(Workbench& bench) {
         .after(&bench.sweeper, &Sweeper::changed)
         .after(&bench.live, &LiveBuild::changed);
     // A row stands for its line, in the build in which that first spills.
-    QObject::connect(panel->table, &PlainTable::picked, panel, [&bench, map_now](std::size_t row) {
+    QObject::connect(&panel->table(), &PlainTable::picked, panel, [&bench, map_now](std::size_t row) {
         const SpillMap map = map_now();
         if (row >= map.rows.size()) return;
         const auto& accesses = map.rows[row].accesses;
         bench.sweeper.pick(
             map.points.at(std::ranges::find_if(accesses, [](int count) { return count > 0; }) - accesses.begin()));
         if (bench.changed_since(*bench.sweeper.results()).empty()) bench.go_to(map.rows[row].location);
+    });
+    return panel;
+}
+
+QWidget* make_loops_panel(Workbench& bench) {
+    auto* panel = new TablePanel("loops");
+    auto* runner = new JobRunner;
+    runner->setParent(panel);
+    const auto heads = std::make_shared<std::vector<std::size_t>>();
+    keep_fresh(*panel, [=, &bench] {
+        const auto sass = bench.live.shown().sass;
+        runner->abandon();
+        if (!sass)
+            return panel->show_contents(
+                "Each loop's instructions, spills and issue cycles appear once the SASS is ready.", {});
+        runner->start([=](const std::stop_token&, const JobRunner::Post& post) {
+            const auto loops = summarize_loops(*sass);
+            post([=, table = loops_table(*sass, loops), has_bits = has_controls(*sass)] {
+                heads->clear();
+                for (const LoopSummary& loop : loops) heads->push_back(loop.head);
+                panel->show_contents(loops.empty() ? "The SASS has no loops. Any in the source were unrolled."
+                                     : has_bits    ? ""
+                                                   : std::string(no_controls_note),
+                                     table);
+            });
+        });
+    }).after(&bench.live, &LiveBuild::changed);
+    QObject::connect(&panel->table(), &PlainTable::picked, panel, [heads, &bench](std::size_t row) {
+        if (const auto& sass = bench.live.shown().sass; sass && row < heads->size() && (*heads)[row] + 1 < sass->size())
+            bench.focus.go_to((*heads)[row] + 1);
     });
     return panel;
 }

@@ -12,4 +12,7 @@ namespace spillway::gui {
 [[nodiscard]] QWidget* make_variants_panel(Workbench& bench);
 [[nodiscard]] QWidget* make_spills_panel(Workbench& bench);
 
+/// Each loop of the shown SASS.
+[[nodiscard]] QWidget* make_loops_panel(Workbench& bench);
+
 }  // namespace spillway::gui

@@ -5,6 +5,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/report/contents.hpp"
+#include "engine/report/profile_tables.hpp"
 #include "gui/charts/chart_export.hpp"
 #include "gui/charts/sweep_chart.hpp"
 #include "gui/common/theme.hpp"
@@ -35,6 +36,8 @@ std::string colour_variables(bool dark) {
                                        {"warning", scheme.warning},
                                        {"good", scheme.good}})
         css += fmt(" --{}: {};", name, colour.name().toStdString());
+    for (std::size_t i = 0; i < stall_group_names.entries.size(); ++i)
+        css += fmt(" --stall{}: {};", i, scheme.bar_part(i).name().toStdString());
     return css + " }";
 }
 
@@ -89,6 +92,21 @@ std::string figure(const ChartData& chart) {
     return html + "</figure>\n";
 }
 
+std::string stacked_bar(const std::vector<double>& parts) {
+    std::string html;
+    for (std::size_t i = 0; i < parts.size(); ++i)
+        if (parts[i] > 0)
+            html += fmt(R"(<i style="width: {:.1f}%; background: var(--stall{}) "></i>)", 100 * parts[i], i);
+    return parts.empty() ? "" : fmt(R"(<span class="bar">{}</span>)", html);
+}
+
+std::string stall_legend() {
+    std::string html;
+    for (const auto& [group, name] : stall_group_names.entries)
+        html += fmt(R"(<i style="background: var(--stall{}) "></i>{} )", std::to_underlying(group), name);
+    return fmt("<p class=\"aside legend\">{}</p>\n", html);
+}
+
 std::string table(const Table& data) {
     constexpr std::size_t longest_unwrapped = 30;
     if (data.rows.empty()) return {};
@@ -107,11 +125,21 @@ std::string table(const Table& data) {
             html += fmt(R"(<td class="{}{}{}"{}>{}</td>)", classes[i], cell.is_alarming ? " alarming" : "",
                         cell.text.size() > longest_unwrapped ? " long" : "",
                         cell.bar > 0 ? fmt(R"( style="--bar: {:.0f}%")", 100 * std::min(cell.bar, 1.0)) : "",
-                        html_text(cell.text));
+                        stacked_bar(cell.bar_parts) + html_text(cell.text));
         }
         html += "</tr>\n";
     }
     return html + "</tbody>\n</table></div>\n";
+}
+
+std::string sections(const std::vector<ReportSection>& all) {
+    std::string html;
+    for (const auto& [title, data, sentences] : all) {
+        html += element("h3", title);
+        for (const std::string& sentence : sentences) html += element("p", sentence);
+        html += table(data);
+    }
+    return html;
 }
 
 std::string findings(const Results& results, const std::vector<Review>& reviews) {
@@ -121,11 +149,13 @@ std::string findings(const Results& results, const std::vector<Review>& reviews)
         if (review.is_made && review.findings.empty()) html += element("p", "No findings.");
         for (const Finding& finding : review.findings)
             html +=
-                fmt("<div class=\"finding\">\n<p><b>{}</b>{}</p>\n{}{}</div>\n", html_text(title_of(finding.kind)),
+                fmt("<div class=\"finding\">\n<p><b>{}</b>{}{}</p>\n{}{}</div>\n", html_text(title_of(finding.kind)),
                     !finding.location.is_known()      ? ""
                     : finding.location.header.empty() ? fmt(R"( <a href="#L{0}">line {0}</a>)", finding.location.line())
                                                       : " " + html_text(describe(finding.location)),
+                    describe_stake(finding).empty() ? "" : ", " + describe_stake(finding),
                     element("p", finding.evidence), element("p", finding.advice));
+        if (!review.loops.rows.empty()) html += element("p", "Its loops:") + table(review.loops);
         if (!review.basis.empty() && (&review == &reviews.back() || review.basis != (&review + 1)->basis))
             html += element("p", without_folder(review.basis, results), "aside");
     }
@@ -157,7 +187,9 @@ std::string html_report(const Results& results, const std::vector<Review>& revie
                        element("p", contents.verdict, "verdict") + list("ul", "remarks", contents.remarks);
     for (const ChartData& chart : report_charts(results)) body += figure(chart);
     body += element("h2", "Points") + table(contents.points) + list("ol", "aside", contents.notes);
-    for (const auto& [title, data] : contents.spill_maps) body += element("h3", title) + table(data);
+    body += sections(contents.spill_maps);
+    if (!contents.profile.empty())
+        body += element("h2", "Where the time goes") + sections(contents.profile) + stall_legend();
     body += findings(results, reviews) + environment(contents.environment) + sources(results, contents, reviews);
     return fmt("<!DOCTYPE html>\n<html lang=\"en\">\n{}<body>\n<main>\n{}</main>\n</body>\n</html>\n",
                head(contents.title), body);

@@ -22,6 +22,12 @@ void Comparer::pin(const Configuration& configuration) {
           {});
 }
 
+void Comparer::pin(const Results& results, const Point& point) {
+    const auto job = job_of(results, point);
+    start(point.configuration, job, {});
+    if (is_pinned_ && point.times) pinned_time_ = Timed{*job, *point.times, provenance(results), results.is_recorded};
+}
+
 void Comparer::start(const Configuration& configuration, const Result<Job>& job, const Inspection& known) {
     unpin();
     if (!job || !tools_.pool()) return;

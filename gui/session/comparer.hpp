@@ -33,6 +33,8 @@ public:
     void pin();
     /// Pins another build of the document.
     void pin(const Configuration& configuration);
+    /// Pins a point of these results, whose source may be another than the document's.
+    void pin(const Results& results, const Point& point);
     void unpin();
     /// The pinned build goes with the user from file to file, so that two files can be compared.
     void take_pinned_build_of(const Comparer& other);
@@ -43,6 +45,7 @@ public:
     [[nodiscard]] bool is_pinned() const { return is_pinned_; }
     /// Has no kernel until it has compiled.
     [[nodiscard]] const Inspection& pinned() const { return pinned_; }
+    [[nodiscard]] const Configuration& pinned_configuration() const { return configuration_; }
     [[nodiscard]] std::string pinned_label() const;
     [[nodiscard]] Code code() const { return code_; }
     /// Null until both listings are there.
@@ -53,6 +56,7 @@ public:
 
 signals:
     void changed();
+    void point_pinned();
 
 private:
     /// A time, and where it was taken: only two from one place are compared.

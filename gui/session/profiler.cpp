@@ -1,33 +1,78 @@
 #include "gui/session/profiler.hpp"
 
+#include "engine/sweep/profiling.hpp"
+
 namespace spillway::gui {
 
-Profiler::Profiler(Tools& tools, LiveBuild& live, Sweeper& sweeper) : tools_(tools), live_(live), sweeper_(sweeper) {
+Profiler::Profiler(Tools& tools, LiveBuild& live, Sweeper& sweeper, Comparer& comparer)
+    : tools_(tools), live_(live), sweeper_(sweeper), comparer_(comparer) {
     connect(&live, &LiveBuild::changed, this, &Profiler::look_again);
     connect(&sweeper, &Sweeper::changed, this, &Profiler::look_again);
+    connect(&comparer, &Comparer::changed, this, &Profiler::look_again);
 }
 
-void Profiler::count() {
-    const Inspection& shown = live_.shown();
-    if (shown.kernel == nullptr) return;
-    sweeper_.launch("Counting",
-                    [this, shown](CompilePool& pool, Launcher& launcher, const Gpu& gpu,
-                                  const std::stop_token& stop) -> Result<Sweeper::Finish> {
-                        SPILLWAY_LET(counts, profile_job(pool, launcher, shown.exact_job(), gpu, stop));
-                        return [this, shown, made = std::make_shared<const Counts>(std::move(counts))] {
-                            counted_ = shown;
-                            counts_ = made;
+void Profiler::profile() {
+    if (live_.shown().kernel == nullptr) return;
+    std::vector builds{live_.shown()};
+    const Inspection& pinned = comparer_.pinned();
+    if (pinned.kernel != nullptr && !own_profile_of(pinned) &&
+        !differ(pinned.header_hashes, live_.shown().header_hashes))
+        builds.push_back(pinned);
+    sweeper_.launch("Profiling",
+                    [this, builds](CompilePool& pool, Launcher& launcher, const Gpu& gpu,
+                                   const std::stop_token& stop) -> Result<Sweeper::Finish> {
+                        std::vector<Profiled> made;
+                        for (const Inspection& build : builds) {
+                            SPILLWAY_LET(profile, profile_job(pool, launcher, build.exact_job(), gpu, stop));
+                            made.push_back({build, std::make_shared<const KernelProfile>(std::move(profile))});
+                        }
+                        return [this, made] {
+                            constexpr std::size_t most_kept = 8;
+                            profiled_.insert(profiled_.begin(), made.begin(), made.end());
+                            profiled_.resize(std::min(profiled_.size(), most_kept));
                             look_again();
                         };
                     });
 }
 
+std::shared_ptr<const KernelProfile> Profiler::own_profile_of(const Inspection& build) const {
+    const auto found = std::ranges::find_if(profiled_, [&](const Profiled& each) {
+        const Inspection& other = each.build;
+        return build.kernel->signature == other.kernel->signature && run_alike(build.job, other.job) &&
+               (build.build == other.build || build.build->ptx == other.build->ptx);
+    });
+    return found == profiled_.end() ? nullptr : found->profile;
+}
+
+std::shared_ptr<const KernelProfile> Profiler::profile_of(const Inspection& build, const Configuration& configuration,
+                                                          const std::shared_ptr<const KernelProfile>& known) const {
+    if (build.kernel == nullptr) return nullptr;
+    if (auto own = own_profile_of(build)) return own;
+    const auto& results = sweeper_.results();
+    const Point* point = results && !sweeper_.is_sweeping() ? point_for(*results, configuration, build) : nullptr;
+    if (point == nullptr || !point->profile) return nullptr;
+    if (known && known->time && *known->time == *point->profile) return known;
+    return std::make_shared<const KernelProfile>(fail(ErrorKind::missing, ""), *point->profile,
+                                                 point->profile->time_ms);
+}
+
 const Counts* Profiler::counts() const {
-    const Inspection& shown = live_.shown();
-    const bool is_same = counts_ && shown.kernel != nullptr && shown.kernel->signature == counted_.kernel->signature &&
-                         run_alike(shown.job, counted_.job) &&
-                         (shown.build == counted_.build || shown.build->ptx == counted_.build->ptx);
-    return is_same ? counts_.get() : nullptr;
+    return shown_ && shown_->counts ? &*shown_->counts : nullptr;
+}
+
+std::shared_ptr<const TimeProfile> Profiler::time() const {
+    return shown_ && shown_->time ? std::shared_ptr<const TimeProfile>(shown_, &*shown_->time) : nullptr;
+}
+
+std::string Profiler::recorded_on() const {
+    const auto& results = sweeper_.results();
+    return shown_ && !own_profile_of(live_.shown()) && results && results->is_recorded && results->gpu
+               ? results->gpu->name
+               : "";
+}
+
+void Profiler::profile_points() {
+    add_to_results("Profiling the points", add_time_profiles);
 }
 
 void Profiler::show_figure(LineFigure figure) {
@@ -64,20 +109,23 @@ void Profiler::add_to_results(const std::string& doing, const Addition& addition
 
 void Profiler::look_again() {
     const Inspection& shown = live_.shown();
-    const auto counts = this->counts() != nullptr ? counts_ : nullptr;
+    shown_ = profile_of(shown, live_.shown_configuration(), shown_);
+    const auto pinned = profile_of(comparer_.pinned(), comparer_.pinned_configuration(), pinned_);
+    const bool has_another_pinned = std::exchange(pinned_, pinned) != pinned;
     const auto results = sweeper_.is_running() ? nullptr : sweeper_.results();
-    const decltype(grounds_) grounds{shown.ptx, shown.sass, shown.plan, counts, results};
-    if (std::exchange(grounds_, grounds) == grounds) return;
+    const decltype(grounds_) grounds{shown.ptx, shown.sass, shown.plan, shown_, results};
+    if (std::exchange(grounds_, grounds) == grounds) return has_another_pinned ? emit changed() : void();
     is_current_ = false;
     runner_.abandon();
     if (shown.kernel == nullptr) findings_.clear();
     emit changed();
     if (!shown.sass && shown.sass_problem.empty()) return;
 
-    runner_.start([this, shown, counts, results, configuration = live_.shown_configuration(), gpu = live_.gpu()](
-                      const std::stop_token&, const JobRunner::Post& post) {
+    runner_.start([this, shown, profile = shown_, counts = counts(), time = time(), results,
+                   configuration = live_.shown_configuration(),
+                   gpu = live_.gpu()](const std::stop_token&, const JobRunner::Post& post) {
         const Point* point = results ? point_for(*results, configuration, shown) : nullptr;
-        post([this, found = findings_on(shown, gpu ? &*gpu : nullptr, counts.get(),
+        post([this, found = findings_on(shown, gpu ? &*gpu : nullptr, counts, time.get(),
                                         point != nullptr ? measured_step(*results, *point) : std::nullopt)] {
             findings_ = found;
             is_current_ = true;

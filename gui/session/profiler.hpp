@@ -1,39 +1,43 @@
 #pragma once
 
 #include <QObject>
-#include <memory>
-#include <optional>
-#include <vector>
+#include <deque>
 
-#include "engine/sweep/profiling.hpp"
-#include "gui/session/job_runner.hpp"
-#include "gui/session/live_build.hpp"
+#include "engine/sweep/kernel_profile.hpp"
+#include "gui/session/comparer.hpp"
 #include "gui/session/sweeper.hpp"
 
 namespace spillway::gui {
 
-/// Which count the editor's gutter shows.
-enum class LineFigure { instructions, executions, lanes, conflicts, sectors };
+/// Which figure the editor's gutter shows.
+enum class LineFigure { time, instructions, executions, lanes, conflicts, sectors };
 
 /// Keeps the findings on the shown build up to date, and runs what needs more launches than a sweep.
 class Profiler : public QObject {
     Q_OBJECT
 
 public:
-    Profiler(Tools& tools, LiveBuild& live, Sweeper& sweeper);
+    Profiler(Tools& tools, LiveBuild& live, Sweeper& sweeper, Comparer& comparer);
 
-    /// The counting launch of the shown build.
-    void count();
-    /// These two add to the sweep's results.
+    /// Samples and counts the shown build, and samples the pinned one if that has not been.
+    void profile();
+    /// These three add to the sweep's results.
+    void profile_points();
     void measure_ceilings();
     void read_hardware_counters();
 
-    /// Null unless they are of the shown build.
+    /// From its own launches, or else from its point of the sweep. Null if there is neither.
+    [[nodiscard]] const std::shared_ptr<const KernelProfile>& shown_profile() const { return shown_; }
+    [[nodiscard]] const std::shared_ptr<const KernelProfile>& pinned_profile() const { return pinned_; }
+    /// Of the shown build; null if they are not known.
     [[nodiscard]] const Counts* counts() const;
+    [[nodiscard]] std::shared_ptr<const TimeProfile> time() const;
+    /// The GPU that a sample's recorded profile was taken on, if that is what is shown.
+    [[nodiscard]] std::string recorded_on() const;
+
     [[nodiscard]] const std::vector<Finding>& findings() const { return findings_; }
     /// Whether the findings are those of the shown build, with all that is known of it.
     [[nodiscard]] bool is_current() const { return is_current_; }
-
     [[nodiscard]] LineFigure figure() const { return figure_; }
     void show_figure(LineFigure figure);
 
@@ -43,15 +47,27 @@ signals:
 private:
     using Addition = std::function<Result<>(CompilePool&, Launcher&, Results&, const Gpu&, const std::stop_token&)>;
 
+    struct Profiled {
+        Inspection build;
+        std::shared_ptr<const KernelProfile> profile;
+    };
+
     void add_to_results(const std::string& doing, const Addition& addition);
+    [[nodiscard]] std::shared_ptr<const KernelProfile> own_profile_of(const Inspection& build) const;
+    /// `known` is kept if it is the same.
+    [[nodiscard]] std::shared_ptr<const KernelProfile> profile_of(
+        const Inspection& build, const Configuration& configuration,
+        const std::shared_ptr<const KernelProfile>& known) const;
     void look_again();
 
     Tools& tools_;
     LiveBuild& live_;
     Sweeper& sweeper_;
-    Inspection counted_;
-    std::shared_ptr<const Counts> counts_;
-    LineFigure figure_ = LineFigure::instructions;
+    Comparer& comparer_;
+    std::deque<Profiled> profiled_;  // the newest first
+    std::shared_ptr<const KernelProfile> shown_;
+    std::shared_ptr<const KernelProfile> pinned_;
+    LineFigure figure_ = LineFigure::time;
     std::vector<Finding> findings_;
     std::vector<std::shared_ptr<const void>> grounds_;  // what the findings were made from
     bool is_current_ = false;

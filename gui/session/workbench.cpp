@@ -57,6 +57,13 @@ void Workbench::pick_kernel(const std::string& name) {
     follow_kernel();
 }
 
+void Workbench::compare_with(std::size_t point) {
+    const auto results = sweeper.results();
+    if (!results || point >= results->points.size()) return;
+    comparer.pin(*results, results->points[point]);
+    emit comparer.point_pinned();
+}
+
 /// The shown kernel's header is at hand as a tab, and comes to the front if the kernel was picked.
 void Workbench::follow_kernel() {
     const Kernel* kernel = live.latest().kernel;
@@ -68,11 +75,10 @@ void Workbench::follow_kernel() {
 }
 
 Result<> Workbench::open(const fs::path& path) {
-    SPILLWAY_TRY(check_not_capture(path));
-    if (kind_of_input(path) == InputKind::tuning_description)
+    if (role_of(path) == InputRole::translated)
         return read_input(path).transform(
             [this](const Input& input) { document.open(input.source, input.experiment.text, false); });
-    if (kind_of_input(path) != InputKind::results) return document.open(file_to_open(path));
+    if (role_of(path) != InputRole::results) return document.open(file_to_open(path));
     SPILLWAY_LET(results, read_results(path));
     document.open(results, path);
     // Options from the command line go into the experiment, so that editing or sweeping again builds alike.

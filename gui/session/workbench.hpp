@@ -26,6 +26,8 @@ struct Workbench {
     /// Chooses a kernel, and goes to its definition once it has compiled.
     void pick_kernel(const std::string& name);
 
+    /// Pins one of the sweep's points, to compare the selected one with.
+    void compare_with(std::size_t point);
     /// Sets up the builds and the results that a lesson's link names. It launches nothing.
     [[nodiscard]] Result<> follow(const LessonLink& link);
     /// Changes a field where it is decided: in the chosen variant, if that sets it.
@@ -53,7 +55,7 @@ struct Workbench {
     LiveBuild live{document, headers, tools};
     Sweeper sweeper{tools, live};
     Comparer comparer{tools, live, sweeper};
-    Profiler profiler{tools, live, sweeper};
+    Profiler profiler{tools, live, sweeper, comparer};
     Applier applier{document, headers, live, sweeper};
     RegisterFocus focus{live};
     VariantBuilds variants{tools, live};

@@ -38,6 +38,9 @@ constexpr auto entries = std::to_array<Entry>({{Dock::launch, "&Launch", "Alt+3"
                                                {Dock::variants, "&Variants", ""},
                                                {Dock::findings, "&Findings", "Alt+7"},
                                                {Dock::lines, "L&ines", ""},
+                                               {Dock::stalls, "S&talls", ""},
+                                               {Dock::difference, "&Why", ""},
+                                               {Dock::loops, "Loops", ""},
                                                {Dock::registers, "&Registers", "Alt+8"},
                                                {Dock::spills, "&Spills", ""},
                                                {Dock::occupancy, "&Occupancy", "Alt+9"}});

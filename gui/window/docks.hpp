@@ -11,7 +11,22 @@ class QWidget;
 
 namespace spillway::gui {
 
-enum class Dock { launch, lesson, log, chart, points, variants, findings, lines, registers, spills, occupancy };
+enum class Dock {
+    launch,
+    lesson,
+    log,
+    chart,
+    points,
+    variants,
+    findings,
+    lines,
+    stalls,
+    difference,
+    loops,
+    registers,
+    spills,
+    occupancy
+};
 
 /// A place in the window with a page for each open file.
 [[nodiscard]] QStackedWidget* file_pages();

@@ -117,10 +117,11 @@ void FileCommands::start_new() {
 
 void FileCommands::ask_and_open() {
     std::vector<fs::path> paths;
-    for (const QString& path :
-         QFileDialog::getOpenFileNames(&window_, "Open", folder(),
-                                       "CUDA sources, binaries and results (*.cu *.cuh *.h *.hpp *.ptx *.cubin "
-                                       "*.fatbin *.o *.a *.so *.so.* *.json);;All files (*)"))
+    QString patterns;
+    for (const InputKind& kind : input_kinds()) patterns += " " + qs(kind.patterns);
+    for (const QString& path : QFileDialog::getOpenFileNames(
+             &window_, "Open", folder(),
+             QString("CUDA sources, binaries and results (%1);;All files (*)").arg(patterns.simplified())))
         paths.push_back(to_path(path));
     if (!paths.empty()) open(paths);
 }

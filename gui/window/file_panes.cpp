@@ -68,6 +68,9 @@ void FilePanes::add_panels() {
     add(Dock::variants, make_variants_panel(bench_));
     add(Dock::findings, make_findings_panel(bench_));
     add(Dock::lines, make_lines_panel(bench_));
+    add(Dock::stalls, make_stalls_panel(bench_));
+    add(Dock::difference, make_difference_panel(bench_));
+    add(Dock::loops, make_loops_panel(bench_));
     add(Dock::registers, new RegistersPanel(bench_));
     add(Dock::spills, make_spills_panel(bench_));
     add(Dock::occupancy, occupancy_ = new OccupancyPanel(bench_.live));

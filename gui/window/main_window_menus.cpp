@@ -160,8 +160,11 @@ void MainWindow::add_view_menu() {
     add_tab("&PTX", "Ctrl+2", ListingPane::ptx_tab);
     add_tab("&Both", "Ctrl+3", ListingPane::both_tab);
     add_tab("&Differences", "Ctrl+4", ListingPane::diff_tab);
+    add_switch(
+        menu, "Control bits in th&e SASS", [this] { return panes().listing().sass().shows_control_bits(); },
+        [this](bool on) { panes().listing().sass().show_control_bits(on); });
     add_choices<LineFigure>(
-        *menu.addMenu("Counts in the &gutter"), line_figures(), [this] { return bench().profiler.figure(); },
+        *menu.addMenu("Profile in the &gutter"), line_figures(), [this] { return bench().profiler.figure(); },
         [this](LineFigure figure) { bench().profiler.show_figure(figure); });
     add_changing_menu(menu, "Sort the table b&y", "sorting", "No table is in view", [this](QMenu& sorting) {
         auto* table = qobject_cast<PlainTable*>(focusWidget());
@@ -283,11 +286,12 @@ QAction* MainWindow::add_sweep_menu() {
     add(menu, "&Apply the verdict", {"Ctrl+Shift+A"}, [this] { panes().chart().verdict().apply(); });
     add(menu, "Copy its compiler &flags", {}, [this] { panes().chart().verdict().copy_flags(); });
     menu.addSeparator();
-    add(menu, "Count each &line", {"F4"}, [this] {
+    add(menu, "&Profile this build", {"F4"}, [this] {
         finish_typing();
-        bench().profiler.count();
-        docks_.bring_forward(Dock::findings);
+        bench().profiler.profile();
+        docks_.bring_forward(Dock::lines);
     });
+    add(menu, "Profi&le all the points", {"Shift+F4"}, [this] { bench().profiler.profile_points(); });
     add(menu, "Add &Nsight Compute's counters to the points", {},
         [this] { bench().profiler.read_hardware_counters(); });
     add(menu, "Launch once and view the &buffers\u2026", {}, [this] {

@@ -108,6 +108,7 @@ int main(int argc, char** argv) try {
         {"search", on_gpu("a search beside Kernel Tuner", bench_search_beside_kernel_tuner)},
         {"space", bench_large_space},
         {"timer", on_gpu("kernel times beside Nsight Compute", bench_beside_nsight)},
+        {"profile", on_gpu("a profile beside Nsight Compute", bench_profile)},
         {"winners", on_gpu("the winners of ten sweeps", bench_winners)},
         {"ties", on_gpu("ties of identical variants", bench_ties)},
         {"points", bench_many_points},

@@ -49,6 +49,7 @@ void bench_many_edits();
 void bench_long_file();
 
 void bench_many_points();
+void bench_profile(const Gpu& gpu);
 void bench_large_space();
 
 /// Replays the strategy on a space that was measured whole, and prints one line of JSON.

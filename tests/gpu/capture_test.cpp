@@ -3,7 +3,7 @@
 #include "engine/job/capturing.hpp"
 #include "engine/remote/host.hpp"
 #include "engine/report/capture_text.hpp"
-#include "engine/sweep/profiling.hpp"
+#include "engine/sweep/kernel_profile.hpp"
 #include "tests/gpu/gpu_test.hpp"
 #include "tests/support/remotes.hpp"
 
@@ -92,7 +92,7 @@ TEST_F(Captures, AWrongEditIsAMismatchAndOtherBlocksStillCoverTheProblem) {
     EXPECT_THAT(statuses_of(sweep(captured_job(), must(parse_axes({.caps = "none", .blocks = "64,1024"}, {})))),
                 ElementsAre(Status::ok, Status::ok));
     Launcher launcher;
-    EXPECT_EQ(must(profile_job(pool(), launcher, captured_job(), gpu(), {})).flops(), 1U << 16U);
+    EXPECT_EQ(must(must(profile_job(pool(), launcher, captured_job(), gpu(), {})).counts).flops(), 1U << 16U);
 }
 
 TEST_F(Captures, AnEditThatWritesNothingFailsEvenIfTheOutputWasThereBefore) {

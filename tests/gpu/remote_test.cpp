@@ -1,5 +1,6 @@
 #include <future>
 
+#include "engine/sweep/kernel_profile.hpp"
 #include "engine/sweep/resuming.hpp"
 #include "tests/gpu/gpu_test.hpp"
 #include "tests/support/remotes.hpp"
@@ -60,6 +61,15 @@ protected:
     std::shared_ptr<RemoteHost> host = std::make_shared<RemoteHost>(
         remote_in(scratch, {"sh", "-c", R"(echo Welcome; exec "$@")", "login"}), [](ConnectionStage) {});
 };
+
+TEST_F(BehindAPrefix, SamplesWithTheServersOwnCupti) {
+    Launcher launcher = host->launcher();
+    const Job job = job_of(remote_kernel, "launch = { block = 32, grid = 1 }\nargs = { mode = 0, out.count = 32 }",
+                           {.arch = {gpu().capability}});
+    const KernelProfile profile = must(profile_job(pool(), launcher, job, gpu(), {}));
+    if (!profile.time && profile.time.error().kind == ErrorKind::missing) GTEST_SKIP() << profile.time.error().message;
+    EXPECT_GT(profile.time->at({5}).total() + profile.time->at({6}).total(), 0.7);
+}
 
 TEST_F(BehindAPrefix, AFaultAndATimeOutMarkOnePointEach) {
     const Results results = sweep("0,1,2,3", 1);

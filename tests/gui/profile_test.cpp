@@ -9,6 +9,7 @@
 
 #include "engine/results/results_file.hpp"
 #include "gui/charts/chart_view.hpp"
+#include "gui/listing/listing_view.hpp"
 #include "tests/support/window.hpp"
 
 namespace spillway::test {
@@ -47,7 +48,8 @@ TEST_F(Profiling, FindingsAppearWhileTypingAndCountsAddToThem) {
         .anchorClicked(QUrl(find<QTextBrowser>("findings").document()->find("line 3").charFormat().anchorHref()));
     EXPECT_EQ(editor().current_line(), 3);
 
-    trigger("Count each line");
+    trigger("Profile this build");
+    trigger("Show Findings");
     wait_until([this] { return findings().contains("Uncoalesced access"); });
     screenshot("findings");
     trigger("Show Lines");
@@ -60,6 +62,45 @@ TEST_F(Profiling, FindingsAppearWhileTypingAndCountsAddToThem) {
     wait_for_build();
     EXPECT_THAT(editor().marks().counts, IsEmpty());
     EXPECT_THROW(std::ignore = column("lines", "Sectors"), std::runtime_error);
+}
+
+TEST_F(Profiling, TimeIsShownBesideLinesAndInstructionsAndASelectionMarksItsWaits) {
+    open_text(scaling, launch);
+    trigger("Profile this build");
+    wait_for_idle();
+    EXPECT_THAT(label("lines note"), HasSubstr("A launch takes"));
+    EXPECT_THAT(column("lines", "Time"), Contains(HasSubstr("%")));
+    EXPECT_THAT(editor().marks().counts.at(2).about, HasSubstr("of the time"));
+
+    auto& sass = find<gui::ListingView>("SASS");
+    wait_until([&] { return sass.flow() != nullptr; });
+    EXPECT_EQ(sass.model()->index(3, gui::ListingModel::time_column).data(), "56%");
+    const auto row_of = [&](std::string_view opcode) {
+        return static_cast<std::size_t>(
+            std::ranges::find_if(sass.listing(),
+                                 [&](const ListingLine& line) { return line.text.starts_with(opcode); }) -
+            sass.listing().begin());
+    };
+    sass.go_to(row_of("FMUL"));
+    EXPECT_THAT(sass.producers(), ElementsAre(row_of("LDG")));
+    sass.go_to(row_of("LDG"));
+    EXPECT_THAT(sass.consumers(), ElementsAre(row_of("FMUL")));
+}
+
+TEST_F(Profiling, TwoPointsSayWhyOneIsFaster) {
+    open_text(mode_kernel, mode_experiment + std::string("[compile]\ndefines = ['MODE=3000']"));
+    sweep("none", "MODE=3000,1000");
+    wait_for_idle();
+    trigger("Profile all the points");
+    wait_for_idle();
+    click_row("points", 0);
+    wait_for_build();
+    auto& points = find<QTableView>("points");
+    QTest::mouseClick(points.viewport(), Qt::LeftButton, Qt::ControlModifier,
+                      {5, points.rowViewportPosition(points.model()->rowCount() / 2) + 5});
+    trigger("Show Why");
+    wait_until([this] { return label("time difference note").contains("warps spend 1 ms longer"); });
+    EXPECT_THAT(column("time difference", "Change, ms"), ElementsAre("+2.000"));
 }
 
 TEST_F(Profiling, TheRooflineMeasuresItsRoofsAndSaysWhichBytes) {

@@ -25,7 +25,8 @@ enum Mode {
     disagrees_on_occupancy,
     copy_faults = 101,
     copy_mismatches,
-    faults_in_a_round
+    faults_in_a_round,
+    has_no_rights
 };
 
 int mode_of(const Launch& launch) {
@@ -79,6 +80,18 @@ struct Fake {
         log << "watch " << mode_of(trial.launch) << '\n' << std::flush;
         if (mode_of(trial.launch) == faults) return Error{ErrorKind::failed, "an illegal access"};
         return Done{};
+    }
+    /// The first eight instructions issue equally often, and the third waits for memory for half of the time.
+    Reply operator()(const SamplingTrial& trial) {
+        const int mode = mode_of(trial.launch);
+        log << "sample " << mode << '\n' << std::flush;
+        if (mode == faults) return Error{ErrorKind::failed, "an illegal access"};
+        Sampled sampled{trial.time_ms.value_or(time_of(trial.launch))};
+        if (mode == has_no_rights) return Sampled{sampled.time_ms, {}, no_profiler_rights().error().message};
+        for (std::uint64_t i = 0; i < 8; ++i)
+            sampled.samples.push_back({trial.launch.symbol, 16 * i, Stall::selected, 100});
+        sampled.samples.push_back({trial.launch.symbol, 32, Stall::long_scoreboard, 800});
+        return sampled;
     }
     Reply operator()(const WarmUp&) { return Done{}; }
     Reply operator()(const Round& round) {

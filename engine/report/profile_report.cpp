@@ -1,0 +1,157 @@
+#include "engine/report/profile_report.hpp"
+
+#include <future>
+
+#include "engine/report/profile_tables.hpp"
+#include "engine/report/table_json.hpp"
+#include "engine/results/profile_json.hpp"
+#include "engine/sweep/profiling.hpp"
+
+namespace spillway {
+namespace {
+
+Json traffic_json(const Traffic& traffic, std::uint64_t Traffic::* part) {
+    return traffic.requests > 0 ? Json(traffic.*part) : Json();
+}
+
+Json named_json(const std::vector<NamedCount>& counts) {
+    Json object = Json::object();
+    for (const auto& [name, count] : counts) object[name] = count;
+    return object;
+}
+
+Json counts_json(const Counts& counts) {
+    Json object{{"flops", counts.flops()},
+                {"flops_by_precision", Json::object()},
+                {"matrix_flops", named_json(counts.matrix_flops)},
+                {"integer_operations", counts.integer_operations},
+                {"global_load_bytes", counts.global_load_bytes},
+                {"global_store_bytes", counts.global_store_bytes},
+                {"not_understood", named_json(counts.not_understood)}};
+    for (const FloatWork& part : counts.arithmetic)
+        object["flops_by_precision"][precision_names[part.precision]] = {
+            {"flops", part.flops()}, {"adds", part.adds},     {"multiplies", part.multiplies},
+            {"fmas", part.fmas},     {"others", part.others}, {"matrix_flops", part.matrix_flops}};
+    return object;
+}
+
+Json line_json(const LineProfile& profile) {
+    const LineCounts line = profile.counts.value_or(LineCounts{});
+    Json object;
+    merge(object,
+          {{"executions", line.executions},
+           {"warp_instructions", line.warp_instructions},
+           {"active_lanes", or_null(line.active_lanes())},
+           {"flops", line.flops},
+           {"conflict_degree", or_null(line.shared.ratio())},
+           {"sectors", traffic_json(line.global, &Traffic::cost)},
+           {"fewest_sectors", traffic_json(line.global, &Traffic::least)}},
+          profile.counts.has_value());
+    object.update(time_share_json(profile.time));
+    object["computed_issue_cycles"] =
+        or_null(profile.issue_cycles.transform([](double cycles) { return std::llround(cycles); }));
+    return object;
+}
+
+Json finding_json(const Finding& finding) {
+    Json entry{{"kind", finding_names[finding.kind]}, {"title", title_of(finding.kind)}};
+    entry.update(location_json(finding.location));
+    entry.update(
+        {{"evidence", finding.evidence}, {"advice", finding.advice}, {"time_share", or_null(finding.time_share)}});
+    return entry;
+}
+
+Json difference_json(const ProfileReport& a, const ProfileReport& b) {
+    if (!a.profile.time || !b.profile.time) return {};
+    const NamedProfile first{a.name, *a.profile.time};
+    const NamedProfile second{b.name, *b.profile.time};
+    return {{"summary", why_faster(first, second)},
+            {"lines", table_json(line_differences_table(first, second, a.seen.job.source))},
+            {"stalls", table_json(stall_differences_table(first, second))}};
+}
+
+std::string findings_text(const ProfileReport& report) {
+    std::string text;
+    for (const Finding& finding : report.findings) {
+        const std::string stake = describe_stake(finding);
+        text += fmt("{}:{}: {}{}. {}\n    {}\n", finding.location.file(report.seen.job.source.path).filename().string(),
+                    finding.location.line(), title_of(finding.kind), stake.empty() ? "" : ", " + stake,
+                    finding.evidence, finding.advice);
+    }
+    if (!text.empty()) return text;
+    return report.profile.counts ? "No findings.\n" : "No static findings. Run on a GPU for the rest.\n";
+}
+
+}  // namespace
+
+Result<ProfileReport> make_profile_report(CompilePool& pool, Launcher* launcher, const Job& job, const Result<Gpu>& gpu,
+                                          const std::stop_token& stop) {
+    auto launching = std::async(std::launch::async, [&]() -> Result<KernelProfile> {
+        if (launcher == nullptr) return fail(ErrorKind::missing, "Launches were turned off.");
+        return gpu.and_then([&](const Gpu& found) { return profile_job(pool, *launcher, job, found, stop); });
+    });
+    SPILLWAY_LET(seen, inspect_kernel(pool, job, stop));
+    const auto target = gpu ? std::optional(Target{*gpu}) : std::nullopt;
+    SPILLWAY_TRY(inspect(
+        pool, job, Inspection(seen), target, stop, [&](const Inspection& now) { seen = now; }, WithPressure::no));
+    const auto launched = launching.get();
+    if (stop.stop_requested()) return cancelled();
+    ProfileReport report{std::move(seen), label_of({job.options.cap}), launched ? gpu->name : "",
+                         launched ? *launched : KernelProfile::failed(launched.error())};
+    const KernelProfile& profile = report.profile;
+    report.findings = findings_on(report.seen, gpu ? &*gpu : nullptr, profile.counts ? &*profile.counts : nullptr,
+                                  profile.time ? &*profile.time : nullptr, std::nullopt);
+    return report;
+}
+
+Json profile_json(const ProfileReport& report, const ProfileReport* against) {
+    const Build& build = *report.seen.build;
+    const auto& [counts, time, time_ms, issue_cycles] = report.profile;
+    Json root{{"format", json_format},
+              {"kernel", unique_name(build, *report.seen.kernel)},
+              {"device", text_or_null(counts || time ? report.device : "")},
+              {"compiler", compiler_names[build.compiler]},
+              {"compiler_version", build.compiler_version},
+              {"arch", build.options.arch.name()},
+              {"cap", or_null(build.options.cap)},
+              {"why_not_counted", counts ? Json() : Json(counts.error().message)},
+              {"why_not_sampled", time ? Json() : Json(time.error().message)},
+              {"time_ms", or_null(time_ms)},
+              {"samples", time ? Json(time->samples) : Json()}};
+    const Json whole = time_share_json(time ? std::optional(time->whole) : std::nullopt);
+    root.update({{"stalls", whole["stalls"]}, {"spill_share", whole["spill_share"]}});
+    const Counts known = counts.value_or(Counts{});
+    merge(root, counts_json(known), counts.has_value());
+    root["remarks"] = known.remarks;
+    root["lines"] = by_source_line(lines_of(report.profile), line_json, [](LineProfile& sum, const LineProfile& more) {
+        sum += more;
+        return true;
+    });
+    root["findings"] = Json::array();
+    for (const Finding& finding : report.findings) root["findings"].push_back(finding_json(finding));
+    if (against != nullptr)
+        root.update({{"against", profile_json(*against)}, {"difference", difference_json(report, *against)}});
+    return root;
+}
+
+std::string profile_text(const ProfileReport& report, const ProfileReport* against) {
+    const KernelProfile& profile = report.profile;
+    const Kernel& kernel = *report.seen.kernel;
+    const Source& source = report.seen.job.source;
+    std::string text;
+    if (profile.counts || profile.time) {
+        text = fmt("{}, {}: {}\n", kernel.name, report.name, describe_time(profile, kernel.resources.spills()));
+        if (profile.counts) text += describe(*profile.counts) + "\n";
+        text += fmt("\n{}\n", to_text(lines_table(profile, source)));
+        if (profile.time) text += to_text(stalls_table(*profile.time)) + "\n";
+    }
+    text += findings_text(report);
+    if (against == nullptr || !against->profile.time_ms) return text;
+    if (!profile.time || !against->profile.time) return text + "\n" + profile_text(*against);
+    for (const ReportSection& section :
+         difference_sections({report.name, *profile.time}, {against->name, *against->profile.time}, source))
+        text += "\n" + to_text(section);
+    return text;
+}
+
+}  // namespace spillway
