@@ -16,6 +16,7 @@ dependencies:
   # The window
   - qt6-main=6.8
   - qt6-charts=6.8
+  - qt6-wayland=6.8
   - libgl-devel
   - font-ttf-dejavu-sans-mono
   - font-ttf-source-code-pro

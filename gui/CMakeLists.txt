@@ -7,7 +7,7 @@ else()
     set(highlighting EXCLUDE highlighting_kf6)
 endif()
 
-add_layer(common USES engine_base Qt6::Widgets)
+add_layer(common USES engine_base Qt6::Widgets PRIVATE Qt6::Svg)
 add_layer(session USES gui_common spillway_engine)
 add_layer(charts USES gui_common engine_report PRIVATE Qt6::Charts Qt6::Svg)
 add_layer(report USES gui_charts)

@@ -29,7 +29,8 @@ add_libraries() {
     cp "$environment"/fonts/{DejaVuSans,SourceCodePro-Regular,SourceCodePro-Bold,Ubuntu-R,Ubuntu-RI,Ubuntu-B}.ttf \
         "$resources/fonts.conf" "$share/fonts"
     local plugin programs name path file
-    for plugin in platforms/libq{offscreen,xcb}.so imageformats/libqsvg.so iconengines/libqsvgicon.so \
+    for plugin in platforms/libq{offscreen,xcb,wayland-generic}.so wayland-shell-integration/libxdg-shell.so \
+        wayland-decoration-client/libbradient.so imageformats/libqsvg.so iconengines/libqsvgicon.so \
         platforminputcontexts/libcomposeplatforminputcontextplugin.so; do
         install -D "$environment/$(setting qt_plugins)/$plugin" "$tree/plugins/$plugin"
     done

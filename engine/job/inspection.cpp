@@ -8,6 +8,7 @@
 #include "engine/job/kernel_occupancy.hpp"
 #include "engine/listing/ptx.hpp"
 #include "engine/listing/sass.hpp"
+#include "engine/source/kernel_name.hpp"
 #include "engine/worker/compile_pool.hpp"
 
 namespace spillway {
@@ -77,6 +78,9 @@ Result<> inspect(CompilePool& pool, const Job& job, const Inspection& known, con
     }
     const Outline outline = outline_of(job.source, job.options.include_folders);
     now.templates = uninstantiated_templates(outline, *now.build);
+    for (const KernelText& text : outline.kernels)
+        if (!text.template_parameters.empty())
+            now.template_parameters[unqualified_name(text.name)] = text.template_parameters;
     if (!now.build->kernels.empty()) describe_kernel(now, outline, known);
     publish(now);
     if (now.kernel == nullptr) return {};

@@ -15,7 +15,8 @@ struct Inspection {
     std::vector<Header> headers;
     HeaderHashes header_hashes;         // as they were when this was made, which a reused build may be older than
     std::vector<KernelText> templates;  // that nothing instantiates
-    const Kernel* kernel = nullptr;     // in `build`; null if that failed or has none
+    std::map<std::string, std::string> template_parameters;  // of each kernel template, by its name
+    const Kernel* kernel = nullptr;                          // in `build`; null if that failed or has none
     std::optional<LaunchConfig> config;
     std::optional<Occupancy> occupancy;
     std::shared_ptr<const Listing> ptx;

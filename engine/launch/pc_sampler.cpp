@@ -184,7 +184,7 @@ private:
                      std::span(record.stallReason, record.stallReasonCount)) {
                     const auto stall = reasons_.find(reason.pcSamplingStallReasonIndex);
                     if (stall == reasons_.end()) continue;
-                    // CUPTI takes code that it does not know for that of a module that was at its address before.
+
                     const bool is_ours = record.cubinCrc == crc_ && record.functionName != nullptr;
                     counts_[{is_ours ? record.functionName : "", std::uint64_t{record.pcOffset}, stall->second}] +=
                         reason.samples;
@@ -222,7 +222,7 @@ Result<std::vector<PcSamples>> sample_program_counters(const SamplerSettings& se
     for (auto period = std::max(shortest, fitting); period <= 31; period += 2) {
         PcSampler sampler(cupti, settings.image);
         SPILLWAY_TRY(sampler.enable(period));
-        SPILLWAY_TRY(sampler.guarded(work.load));
+
         std::optional<Clock::time_point> deadline;  // from the end of the first launch, which starts CUPTI's threads
         const auto wants_more = [&](int launches) {
             const bool has_enough =

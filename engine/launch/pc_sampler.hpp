@@ -17,13 +17,13 @@ struct SamplerSettings {
 
 /// Each of these must wait for the GPU.
 struct SampledWork {
-    std::function<Result<>()> load;     // CUPTI knows only the modules that are loaded while it samples
     std::function<Result<>()> prepare;  // before each launch, and not sampled
     std::function<Result<>()> launch;
 };
 
 /// Samples launches in the current context with CUPTI, until it has enough samples. The error is `ErrorKind::missing`
-/// if this machine cannot sample.
+/// if this machine cannot sample. A process may call it once: CUPTI misses modules that are loaded later, or takes
+/// their code for that which was at the same addresses before.
 [[nodiscard]] Result<std::vector<PcSamples>> sample_program_counters(const SamplerSettings& settings,
                                                                      const SampledWork& work);
 

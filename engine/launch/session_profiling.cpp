@@ -90,15 +90,9 @@ Result<> Session::watch(const WatchedTrial& trial) {
 
 Result<Sampled> Session::sample_stalls(const SamplingTrial& trial) {
     const Timing& timing = trial.timing;
-    Loaded kernel;
-    const auto load_and_warm_up = [&]() -> Result<> {
-        SPILLWAY_LET(loaded, load(trial.launch));
-        kernel = std::move(loaded);
-        auto launched = launch_on_fresh_inputs(kernel, timing.timeout_seconds);
-        take_printed();
-        return launched;
-    };
-    SPILLWAY_TRY(load_and_warm_up());
+    SPILLWAY_LET(kernel, load(trial.launch));
+    SPILLWAY_TRY(launch_on_fresh_inputs(kernel, timing.timeout_seconds));
+    take_printed();
     SPILLWAY_LET(changed, written());
     const Trial timed{.timing = timing, .initial = InitialSamples{.samples = 7}};
     SPILLWAY_LET(times, trial.time_ms ? std::vector{*trial.time_ms} : sample(kernel, changed, timed, std::nullopt));
@@ -118,7 +112,7 @@ Result<Sampled> Session::sample_stalls(const SamplingTrial& trial) {
     };
     const auto busy = static_cast<int>(std::min<double>(gpu_.multiprocessors, kernel.config.grid.volume()));
     SPILLWAY_LET(image, linked_image(trial.launch.cubin));
-    auto samples = sample_program_counters({trial.cupti, busy, median_ms, image}, {load_and_warm_up, prepare, launch});
+    auto samples = sample_program_counters({trial.cupti, busy, median_ms, image}, {prepare, launch});
     if (!samples && samples.error().kind == ErrorKind::missing) return Sampled{median_ms, {}, samples.error().message};
     SPILLWAY_TRY(samples);
     return Sampled{median_ms, std::move(*samples)};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "engine/base/text.hpp"
 #include "engine/compile/cubin_sections.hpp"
 #include "engine/listing/instruction.hpp"
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "engine/base/text.hpp"
 #include "engine/listing/instruction.hpp"
 
 namespace spillway {

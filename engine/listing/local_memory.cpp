@@ -4,6 +4,7 @@
 #include <ranges>
 #include <span>
 
+#include "engine/base/text.hpp"
 #include "engine/listing/flow.hpp"
 #include "engine/listing/instruction.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/base/text.hpp"
 #include "engine/listing/flow.hpp"
 #include "engine/listing/instruction.hpp"
 

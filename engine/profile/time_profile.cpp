@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/base/text.hpp"
 #include "engine/listing/control.hpp"
 #include "engine/listing/instruction.hpp"
 #include "engine/listing/loops.hpp"

@@ -49,6 +49,7 @@ std::vector<Fact> environment_of(const Results& results) {
     facts.push_back({"Compiler", fmt("{} for {}", compiler_label(results.options.compiler, results.compiler_version),
                                      results.options.arch.name())});
     facts.push_back({"Options", options_text(results.options, results.options.compiler)});
+    facts.push_back({"Problem size", problem_size(results)});
     if (results.gpu) {
         const auto floor = results.timer_floor_ms;
         facts.push_back({"Timing", fmt("CUDA events, L2 {}, the median of each point's launches{}",

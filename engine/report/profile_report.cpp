@@ -1,7 +1,9 @@
 #include "engine/report/profile_report.hpp"
 
+#include <cmath>
 #include <future>
 
+#include "engine/base/text.hpp"
 #include "engine/report/profile_tables.hpp"
 #include "engine/report/table_json.hpp"
 #include "engine/results/profile_json.hpp"

@@ -1,7 +1,9 @@
 #include "engine/report/profile_tables.hpp"
 
 #include <algorithm>
+#include <cmath>
 
+#include "engine/base/text.hpp"
 #include "engine/report/cells.hpp"
 #include "engine/results/measures.hpp"
 
@@ -9,7 +11,7 @@ namespace spillway {
 namespace {
 
 Cell share_cell(double share) {
-    return {share > 0 ? format_share(share) : "", share};
+    return {share > 0 ? replace_all(format_share(share), "under ", "<") : "", share};
 }
 
 std::string with_nsight_name(Stall stall) {

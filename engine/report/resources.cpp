@@ -1,18 +1,13 @@
 #include "engine/report/resources.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "engine/base/text.hpp"
+#include "engine/device/occupancy_steps.hpp"
 
 namespace spillway {
 namespace {
-
-struct ShownFigure {
-    std::string_view name;
-    std::string_view about;
-    std::optional<double> (*read)(const Inspection&, const Resources&);
-    std::string (*format)(double);
-};
 
 std::string as_bytes(double bytes) {
     return format_bytes(static_cast<std::uint64_t>(bytes));
@@ -23,63 +18,100 @@ std::string as_plain_bytes(double bytes) {
     return format_number(bytes) + " B";
 }
 
-using Value = std::optional<double>;
-enum Position { registers, stack, spill_stores, spill_loads, shared, occupancy = 7 };
+/// Of the four gauges, in their order.
+std::array<std::optional<double>, 4> figures_of(const Inspection& seen) {
+    if (seen.kernel == nullptr) return {};
+    const Resources& used = seen.kernel->resources;
+    return {used.registers, used.frame.stack_bytes,
+            used.shared_bytes + seen.config.value_or(LaunchConfig{}).shared_bytes,
+            seen.occupancy.transform([](const Occupancy& known) { return known.fraction; })};
+}
 
-constexpr auto figures = std::to_array<ShownFigure>({
-    {"Registers", "Registers per thread.", [](auto&, auto& used) -> Value { return used.registers; }, format_number},
-    {"Stack frame",
-     "Local memory per thread: spills, arrays indexed at run time, and calls. A frame alone is not a spill.",
-     [](auto&, auto& used) -> Value { return used.frame.stack_bytes; }, as_plain_bytes},
-    {"Spill stores", "Bytes that the code's spill instructions store, each counted once however often it runs.",
-     [](auto&, auto& used) -> Value { return used.frame.spill_store_bytes; }, as_plain_bytes},
-    {"Spill loads", "Bytes that the code's spill instructions load, each counted once however often it runs.",
-     [](auto&, auto& used) -> Value { return used.frame.spill_load_bytes; }, as_plain_bytes},
-    {"Shared", "Static shared memory per block.", [](auto&, auto& used) -> Value { return used.shared_bytes; },
-     as_bytes},
-    {"Constant", "The file's __constant__ variables and the kernel's literals. Parameters are not counted.",
-     [](auto&, auto& used) -> Value { return used.constant_bytes; }, as_bytes},
-    {"Barriers", "Named barriers per block.", [](auto&, auto& used) -> Value { return used.barriers; }, format_number},
-    {"Occupancy", "The share of a multiprocessor's warps that can be resident at once.",
-     [](auto& all, auto&) -> Value { return all.occupancy ? Value(all.occupancy->fraction) : Value(); },
-     format_percent},
-});
+/// Fills the bar of one part of a block's demand, and says how far the next step is: up in occupancy if less of this
+/// part gives one, and else down.
+void add_steps(Gauge& gauge, const std::vector<Step>& curve, int BlockDemand::* part, const Step& now,
+               std::string (*format)(double)) {
+    if (curve.empty()) return;
+    const int own = now.demand.*part;
+    const int blocks = now.occupancy.blocks_per_sm;
+    const Step* better = nullptr;
+    const Step* last_free = nullptr;
+    for (const Step& step : curve) {
+        if (step.demand.*part < own && step.occupancy.blocks_per_sm > blocks) better = &step;
+        if (step.occupancy.blocks_per_sm == blocks) last_free = &step;
+    }
+    const double end = std::max(1.0, 1.25 * std::max(own, last_free != nullptr ? last_free->demand.*part : 0));
+    gauge.fill = own / end;
+    for (const auto& [step, next] : std::views::pairwise(curve))
+        if (step.occupancy.blocks_per_sm != next.occupancy.blocks_per_sm && step.demand.*part < end)
+            gauge.steps.push_back(step.demand.*part / end);
+    if (better != nullptr) {
+        const int more = better->occupancy.blocks_per_sm - blocks;
+        gauge.hint =
+            fmt("at {}, {}", format(better->demand.*part), more == 1 ? "one more block" : fmt("{} more blocks", more));
+    } else if (last_free != nullptr) {
+        gauge.hint = fmt("up to {} costs no occupancy", format(last_free->demand.*part));
+    }
+}
 
-Value read(const ShownFigure& figure, const Inspection& inspection) {
-    return inspection.kernel == nullptr ? std::nullopt : figure.read(inspection, inspection.kernel->resources);
+void describe_local_memory(Gauge& gauge, const Resources& used) {
+    const Frame& frame = used.frame;
+    gauge.is_alarming = used.spills() || used.unbounded_stack;
+    gauge.fill = frame.stack_bytes / std::max(1.0, frame.stack_bytes + (4.0 * used.registers));
+    if (frame.spills() || !frame.has_known_spills())
+        gauge.hint = fmt("spills: {} stored, {} loaded", format_spill(frame.spill_store_bytes),
+                         format_spill(frame.spill_load_bytes));
+    else
+        gauge.hint = used.spills() ? "a function that it calls spills" : "no spills";
+    if (!used.unbounded_stack) return;
+    gauge.value = "unbounded";
+    gauge.change.clear();
 }
 
 }  // namespace
 
-std::vector<ResourceFigure> figures_of(const Inspection& now, const Inspection& before) {
-    std::vector<ResourceFigure> all_shown;
-    for (const ShownFigure& figure : figures) {
-        ResourceFigure& shown = all_shown.emplace_back(std::string(figure.name), std::string(figure.about));
-        const Value value = read(figure, now);
-        const Value old = read(figure, before);
-        if (value) shown.value = figure.format(*value);
+std::array<Gauge, 4> gauges_of(const Inspection& now, const Inspection& before) {
+    std::array<Gauge, 4> gauges{
+        {{"Registers", "Registers per thread. The marks on the bar are the steps of occupancy."},
+         {"Local memory",
+          "The stack frame of a thread: spills, arrays indexed at run time, and calls. The bar is its share of the "
+          "thread's registers and frame together. Spill stores and loads count each instruction once, however often it "
+          "runs."},
+         {"Shared memory",
+          "Static and dynamic shared memory per block. The marks on the bar are the steps of occupancy."},
+         {"Occupancy", "The share of a multiprocessor's warps that can be resident at once."}}};
+    auto& [registers, local, shared, occupancy] = gauges;
+    constexpr std::array formats{format_number, as_plain_bytes, as_bytes, format_percent};
+    const auto values = figures_of(now);
+    const auto old_values = figures_of(before);
+    for (const auto& [gauge, format, value, old] : std::views::zip(gauges, formats, values, old_values)) {
+        if (value) gauge.value = &gauge == &occupancy ? format(*value) : now.kernel->resources.marked(format(*value));
         if (!value || !old || *value == *old) continue;
-        shown.change = (*value > *old ? "+" : "\u2212") + figure.format(std::abs(*value - *old));
-        shown.got_worse = (*value > *old) != (&figure == &figures[occupancy]);
+        gauge.change = (*value > *old ? "+" : "\u2212") + format(std::abs(*value - *old));
+        gauge.got_worse = (*value > *old) != (&gauge == &occupancy);
     }
-    if (now.kernel == nullptr) return all_shown;
+    if (now.kernel == nullptr) return gauges;
+
     const Resources& used = now.kernel->resources;
-    for (const Position linked : {registers, stack, shared})
-        all_shown[linked].value = used.marked(all_shown[linked].value);
-    all_shown[spill_stores].is_alarming = used.frame.spill_store_bytes > 0;
-    all_shown[spill_loads].is_alarming = used.frame.spill_load_bytes > 0;
-    if (used.unbounded_stack)
-        all_shown[stack] = {all_shown[stack].name, all_shown[stack].about, "unbounded", "", false, true};
-    if (now.config && now.config->shared_bytes > 0)
-        all_shown[shared].name += fmt(" (+{} dynamic)", format_bytes(now.config->shared_bytes));
-    if (now.occupancy) {
-        all_shown[occupancy].name += fmt(" at {:.0f} threads{}, limited by {}", now.config->block.volume(),
-                                         now.block_is_guessed() ? " (a guess)" : "", describe(now.occupancy->limiters));
-        all_shown[occupancy].about +=
-            fmt(" Here {} blocks, or {} warps.", now.occupancy->blocks_per_sm, now.occupancy->warps_per_sm);
-        all_shown[occupancy].is_alarming = now.occupancy->blocks_per_sm == 0;
-    }
-    return all_shown;
+    describe_local_memory(local, used);
+    shared.about += fmt("\nStatic: {}. Constant memory: {}. Named barriers: {}.", as_bytes(used.shared_bytes),
+                        as_bytes(used.constant_bytes), used.barriers ? std::to_string(*used.barriers) : "unknown");
+    if (!now.occupancy) return gauges;
+    const Step own{demand_of(used, *now.config), *now.occupancy};
+    const OccupancyCurves curves = occupancy_curves(now.build->options.arch.capability, own.demand);
+    add_steps(registers, curves.registers, &BlockDemand::registers, own, format_number);
+    add_steps(shared, curves.shared, &BlockDemand::shared_bytes, own, [](double bytes) {
+        return bytes < 1024 ? as_bytes(bytes) : fmt("{} KiB", std::floor(bytes / 102.4) / 10);
+    });
+    occupancy.fill = own.occupancy.fraction;
+    for (int blocks = 1; own.occupancy.blocks_per_sm > 0 && blocks * occupancy.fill / own.occupancy.blocks_per_sm < 1;
+         ++blocks)
+        occupancy.steps.push_back(blocks * occupancy.fill / own.occupancy.blocks_per_sm);
+    occupancy.hint = fmt("{} threads{}, limited by {}", own.demand.threads, now.block_is_guessed() ? " (a guess)" : "",
+                         describe(own.occupancy.limiters));
+    occupancy.about += fmt(" Here {} blocks, or {} warps.", own.occupancy.blocks_per_sm, own.occupancy.warps_per_sm);
+    occupancy.is_alarming = own.occupancy.blocks_per_sm == 0;
+    return gauges;
 }
 
 std::string remarks_on(const Inspection& inspection) {

@@ -1,21 +1,26 @@
 #pragma once
 
+#include <array>
+
 #include "engine/job/inspection.hpp"
 
 namespace spillway {
 
 /// One of the figures that are always in view.
-struct ResourceFigure {
+struct Gauge {
     std::string name;
     std::string about;
     std::string value = "\u2014";
-    std::string change;  // since the build before: "+6"
+    std::string change;         // since the build before: "+6"
+    std::string hint;           // "at 80, one more block"
+    double fill = 0;            // of its bar, from 0 to 1
+    std::vector<double> steps;  // the places on the bar at which the occupancy changes
     bool got_worse = false;
     bool is_alarming = false;
 };
 
-/// Always the same figures in the same order, known or not.
-[[nodiscard]] std::vector<ResourceFigure> figures_of(const Inspection& now, const Inspection& before);
+/// Registers, local memory, shared memory and occupancy, known or not.
+[[nodiscard]] std::array<Gauge, 4> gauges_of(const Inspection& now, const Inspection& before);
 
 /// What the figures leave unsaid: callees' frames, recursion, and what became of the cap.
 [[nodiscard]] std::string remarks_on(const Inspection& inspection);

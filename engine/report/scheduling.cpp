@@ -1,5 +1,6 @@
 #include "engine/report/scheduling.hpp"
 
+#include "engine/base/text.hpp"
 #include "engine/listing/control.hpp"
 #include "engine/report/cells.hpp"
 #include "engine/report/table_json.hpp"

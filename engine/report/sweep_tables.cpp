@@ -211,17 +211,17 @@ Table effects_table(const std::vector<ParameterEffect>& effects) {
     return table;
 }
 
-Table spills_table(const SpillMap& map, const Results& results) {
+Table spills_table(const SpillMap& map, const Source& source) {
     Table table{
         {{.name = "line", .placeholder = "?"},
          {"cause"},
          {"loop depth", "How many loops its deepest local load or store is in", "", "Loops"},
          {"first at cap", "The highest cap at which this line uses local memory for this cause", "", "From cap"}}};
-    for (const std::size_t point : map.points)
-        table.columns.push_back({to_string(results.points[point].configuration.cap),
-                                 "Local loads and stores in the code, with this cap", "", "", "."});
+    for (const SpillColumn& column : map.columns)
+        table.columns.push_back(
+            {to_string(column.cap), "Local loads and stores in the code, with this cap", "", "", "."});
     table.columns.push_back({"source"});
-    SourceTexts texts(results.source);
+    SourceTexts texts(source);
     int most = 1;
     for (const SpillRow& entry : map.rows) most = std::max(most, std::ranges::max(entry.accesses));
     for (const SpillRow& entry : map.rows) {
@@ -245,11 +245,11 @@ std::vector<ReportSection> spills_tables(const Results& results) {
     std::vector<Configuration> mapped;
     for (const Point& point : results.points) {
         if (!point.local_uses || std::ranges::contains(mapped, point.configuration.program())) continue;
-        const SpillMap map = spill_map(results, mapped.emplace_back(point.configuration.program()));
+        const SpillMap map = spill_map(spill_columns(results, mapped.emplace_back(point.configuration.program())));
         const std::string name = program_label(point.configuration);
         if (!map.rows.empty())
             tables.push_back({fmt("Local loads and stores in the code{}, by cap", name.empty() ? "" : " of " + name),
-                              spills_table(map, results)});
+                              spills_table(map, results.source)});
     }
     return tables;
 }

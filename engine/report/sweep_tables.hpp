@@ -20,7 +20,7 @@ enum class PointsLayout {
 
 [[nodiscard]] Table effects_table(const std::vector<ParameterEffect>& effects);
 
-[[nodiscard]] Table spills_table(const SpillMap& map, const Results& results);
+[[nodiscard]] Table spills_table(const SpillMap& map, const Source& source);
 
 /// One for each program whose local loads and stores were mapped, if it has any.
 [[nodiscard]] std::vector<ReportSection> spills_tables(const Results& results);

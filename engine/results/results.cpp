@@ -38,6 +38,26 @@ std::string subject_of(const Results& results) {
     return results.kernel.empty() || has_others ? results.source.path.filename().string() : results.kernel;
 }
 
+std::string problem_size(const Results& results) {
+    if (results.capture) {
+        const CaptureSummary& capture = results.capture->summary;
+        return fmt("launch {} in {}, grid {}", capture.launch_index + 1, fs::path(capture.program).filename().string(),
+                   to_string(capture.config.grid));
+    }
+    std::vector<std::string> sizes;
+    const auto add = [&](std::string_view key, std::string_view value) {
+        const bool is_number_argument =
+            key.starts_with("args.") && !after(key, ".").contains('.') && to_integer<long long>(value);
+        if (key.starts_with("values.") || is_number_argument) sizes.push_back(fmt("{} = {}", after(key, "."), value));
+    };
+    const Experiment experiment = parse_experiment(results.experiment, {}).value_or(Experiment{});
+    for (const std::string& key : std::views::keys(experiment.settings)) add(key, experiment.text_of(key));
+    for (const std::string& guess : results.guesses) add(before(guess, " = "), after(guess, " = "));
+    if (sizes.empty() && experiment.settings.contains("launch.grid"))
+        sizes.push_back("grid " + experiment.text_of("launch.grid"));
+    return join(sizes, ", ");
+}
+
 std::string provenance(const Results& results) {
     const std::string compiler =
         fmt("{}, {}", compiler_label(results.options.compiler, results.compiler_version), results.options.arch.name());

@@ -119,6 +119,9 @@ inline constexpr auto workload_names = make_names<WorkloadKind>(
 /// "NVIDIA H100 · NVRTC 13.0.88, sm_90 · L2 flushed, ...".
 [[nodiscard]] std::string provenance(const Results& results);
 
+/// "n = 4096", from the experiment's values and number arguments, the guesses or the capture. Empty if there is none.
+[[nodiscard]] std::string problem_size(const Results& results);
+
 /// What keeps results from describing a job.
 enum class Outdated { no, source, header, launch, options };
 

@@ -46,25 +46,29 @@ std::vector<std::optional<std::vector<LocalUse>>> find_local_uses(const Toolchai
     return uses;
 }
 
-SpillMap spill_map(const Results& results, const Configuration& program) {
-    SpillMap map;
-    const auto cap_of = [&](std::size_t point) { return results.points[point].configuration.cap; };
+std::vector<SpillColumn> spill_columns(const Results& results, const Configuration& program) {
+    std::vector<SpillColumn> columns;
     for (std::size_t i = 0; i < results.points.size(); ++i) {
         const Point& point = results.points[i];
         if (point.configuration.program() != program.program() || !point.resources) continue;
         if (!point.local_uses) return {};
-        if (!std::ranges::contains(map.points, point.configuration.cap, cap_of)) map.points.push_back(i);
+        columns.push_back({point.configuration.cap, *point.local_uses, i});
     }
-    std::ranges::sort(map.points, std::greater(), [&](std::size_t point) { return cap_rank(cap_of(point)); });
+    return columns;
+}
 
-    for (std::size_t column = 0; column < map.points.size(); ++column) {
-        for (const LocalUse& use : *results.points[map.points[column]].local_uses) {
+SpillMap spill_map(std::vector<SpillColumn> columns) {
+    std::ranges::stable_sort(columns, std::greater(), [](const SpillColumn& column) { return cap_rank(column.cap); });
+    columns.erase(std::ranges::unique(columns, {}, &SpillColumn::cap).begin(), columns.end());
+    SpillMap map{std::move(columns)};
+    for (std::size_t column = 0; column < map.columns.size(); ++column) {
+        for (const LocalUse& use : map.columns[column].uses) {
             auto row = std::ranges::find_if(map.rows, [&](const SpillRow& other) {
                 return other.location == use.location && other.cause == use.cause;
             });
             if (row == map.rows.end())
                 row = map.rows.insert(
-                    row, {use.location, use.cause, cap_of(map.points[column]), std::vector<int>(map.points.size())});
+                    row, {use.location, use.cause, map.columns[column].cap, std::vector<int>(map.columns.size())});
             row->accesses[column] = use.loads + use.stores;
             row->loop_depth = std::max(row->loop_depth, use.loop_depth);
         }

@@ -24,12 +24,21 @@ struct SpillRow {
     std::optional<int> loop_depth;  // the deepest, at any cap
 };
 
-struct SpillMap {
-    std::vector<std::size_t> points;  // one for each cap, the loosest first; none if the sweep did not map them
-    std::vector<SpillRow> rows;       // the deepest in loops first, then those that start at a higher cap
+/// One build of a program.
+struct SpillColumn {
+    Cap cap;
+    std::vector<LocalUse> uses;
+    std::optional<std::size_t> point;  // none if it is not the sweep's
 };
 
-/// For the variant and defines of `program`.
-[[nodiscard]] SpillMap spill_map(const Results& results, const Configuration& program);
+struct SpillMap {
+    std::vector<SpillColumn> columns;  // one for each cap, the loosest first
+    std::vector<SpillRow> rows;        // the deepest in loops first, then those that start at a higher cap
+};
+
+/// For the variant and defines of `program`. None if the sweep did not map them.
+[[nodiscard]] std::vector<SpillColumn> spill_columns(const Results& results, const Configuration& program);
+/// Of two columns with one cap, the first counts.
+[[nodiscard]] SpillMap spill_map(std::vector<SpillColumn> columns);
 
 }  // namespace spillway

@@ -83,8 +83,43 @@ std::string leave_it(const Results& results, const Verdict& verdict) {
         tried_more ? "; more occupancy did not help" : "");
 }
 
+/// What the compiler's figures alone say of the first series's caps. Empty if there are not two of them.
+std::string verdict_on_resources(const Results& results) {
+    std::vector<const Point*> points;
+    for (const Point& point : results.points)
+        if (point.resources && point.occupancy && point.resources->spill_bytes() &&
+            point.configuration.padding_bytes == 0 &&
+            (points.empty() || point.configuration.series() == points.front()->configuration.series()))
+            points.push_back(&point);
+    if (points.size() < 2) return {};
+    std::ranges::sort(points, {}, [](const Point* point) { return cap_rank(point->configuration.cap); });
+    const auto is_clean = [](const Point* point) { return !point->resources->spills(); };
+    const auto clean = std::ranges::find_if(points, is_clean);
+    const std::string series = series_label(points.front()->configuration);
+    std::string text = series.empty() ? "" : fmt("'{}': ", series);
+    if (clean == points.end())
+        text += "Every cap that was tried spills.";
+    else if (const Cap cap = (*clean)->configuration.cap)
+        text += fmt("The lowest cap with no spills is {}, at {} occupancy.", *cap,
+                    format_percent((*clean)->occupancy->fraction));
+    else
+        text += fmt("Only the build with no cap has no spills, at {} occupancy.",
+                    format_percent((*clean)->occupancy->fraction));
+
+    std::map<double, const Point*> steps;  // the highest cap for each higher occupancy
+    const double reached = (clean == points.end() ? points.back() : *clean)->occupancy->fraction;
+    for (const Point* point : points)
+        if (point->occupancy->fraction > reached) steps[point->occupancy->fraction] = point;
+    std::vector<std::string> costs;
+    for (const auto& [fraction, point] : steps)
+        costs.push_back(fmt("{} for {} (cap {})", format_spill(point->resources->spill_bytes()),
+                            format_percent(fraction), to_string(point->configuration.cap)));
+    return text + (costs.empty() ? " " : fmt(" More occupancy costs spill stores and loads: {}. ", join(costs, ", ")));
+}
+
 std::string why_no_verdict(const Results& results) {
-    if (!results.why_not_launched.empty()) return "No times: " + results.why_not_launched;
+    if (!results.why_not_launched.empty())
+        return verdict_on_resources(results) + "No times: " + results.why_not_launched;
     if (std::ranges::any_of(results.points, &Point::is_pending)) return "No times yet.";
     const auto failed = std::ranges::find_if(results.points, [](const Point& point) { return !point.cause.empty(); });
     return "No launch succeeded." + (failed == results.points.end() ? "" : " " + failed->cause);

@@ -20,6 +20,17 @@ std::string as_bytes(double bytes) {
     return format_number(bytes) + " B";
 }
 
+Result<Results> time_one_point(CompilePool& pool, Launcher& launcher, SweepRequest request,
+                               const std::stop_token& stop) {
+    request.is_thorough = request.is_bare = true;
+    SPILLWAY_LET(results, run_sweep(pool, launcher, request, stop));
+    if (const auto loss = launcher.loss()) return std::unexpected(*loss);
+    if (results.cancelled) return cancelled();
+    if (!results.gpu) return fail(ErrorKind::missing, results.why_not_launched);
+    if (!results.points.front().times) return fail(ErrorKind::failed, results.points.front().cause);
+    return std::move(results);
+}
+
 }  // namespace
 
 std::vector<Change> changes_in_resources(const Inspection& before, const Inspection& after) {
@@ -70,18 +81,21 @@ std::string describe(const std::vector<MixEntry>& mix, std::size_t most) {
 
 Result<Times> time_job(CompilePool& pool, Launcher& launcher, const Job& job, const Gpu& gpu,
                        const std::stop_token& stop) {
-    SPILLWAY_LET(
-        results,
-        run_sweep(
-            pool, launcher,
-            {.job = job, .axes = {std::vector{job.options.cap}}, .gpu = gpu, .is_thorough = true, .is_bare = true},
-            stop));
-    const Point& point = results.points.front();
-    if (const auto loss = launcher.loss()) return std::unexpected(*loss);
-    if (results.cancelled) return cancelled();
-    if (!results.gpu) return fail(ErrorKind::missing, results.why_not_launched);
-    if (!point.times) return fail(ErrorKind::failed, point.cause);
-    return *point.times;
+    SPILLWAY_LET(results, time_one_point(pool, launcher, {job, {std::vector{job.options.cap}}, gpu}, stop));
+    return *results.points.front().times;
+}
+
+Result<Results> measure_build(CompilePool& pool, Launcher& launcher, const Job& job, const Configuration& configuration,
+                              const Gpu& gpu, const std::stop_token& stop) {
+    Experiment unswept = job.experiment;
+    std::erase_if(unswept.settings, [](const auto& setting) { return setting.first.starts_with("sweep."); });
+    AxesText text{.caps = to_string(configuration.cap), .padding = PaddingSweep::off};
+    text.variants.emplace(configuration.variant.empty() ? 0 : 1, configuration.variant);
+    SPILLWAY_LET(axes, parse_axes(text, unswept));
+    SPILLWAY_LET(results, time_one_point(pool, launcher, {job, axes, gpu}, stop));
+    if (const Point& point = results.points.front(); point.status != Status::ok)
+        return fail(ErrorKind::failed, point.cause);
+    return std::move(results);
 }
 
 }  // namespace spillway

@@ -7,6 +7,7 @@
 
 #include "engine/job/inspection.hpp"
 #include "engine/listing/diff.hpp"
+#include "engine/results/results.hpp"
 #include "engine/sweep/sweep.hpp"
 
 namespace spillway {
@@ -31,5 +32,10 @@ struct Change {
 /// Launches the job's kernel as written, with its cap.
 [[nodiscard]] Result<Times> time_job(CompilePool& pool, Launcher& launcher, const Job& job, const Gpu& gpu,
                                      const std::stop_token& stop);
+
+/// Times one cap and variant of the job, whatever the experiment file would sweep. It fails unless the launch is sound.
+[[nodiscard]] Result<Results> measure_build(CompilePool& pool, Launcher& launcher, const Job& job,
+                                            const Configuration& configuration, const Gpu& gpu,
+                                            const std::stop_token& stop);
 
 }  // namespace spillway

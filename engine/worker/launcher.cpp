@@ -139,6 +139,7 @@ Result<> Launcher::watch(const WatchedTrial& trial, const std::stop_token& stop)
 
 Result<Sampled> Launcher::sample(SamplingTrial trial, const std::stop_token& stop) {
     if (is_remote()) trial.cupti.clear();
+    if (std::exchange(has_sampled_, true)) worker_->kill();
     return ask_when_ready<Sampled>(trial, trial.timing, stop);
 }
 

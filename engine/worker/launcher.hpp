@@ -29,6 +29,7 @@ public:
     [[nodiscard]] Result<std::string> read(std::size_t buffer, const std::stop_token& stop = {});
     [[nodiscard]] Result<Counted> count(const CountingTrial& trial, const std::stop_token& stop = {});
     [[nodiscard]] Result<> watch(const WatchedTrial& trial, const std::stop_token& stop = {});
+    /// A worker can sample only once, so it is replaced before each later time.
     [[nodiscard]] Result<Sampled> sample(SamplingTrial trial, const std::stop_token& stop = {});
     /// Runs a program on the GPU's machine, for as long as it takes.
     [[nodiscard]] Result<CaptureReport> capture(const CaptureRequest& request, const std::stop_token& stop = {});
@@ -51,6 +52,7 @@ private:
     std::optional<Trial> reference_;
     std::vector<std::string> remarks_;  // on the reference, until a launch has passed them on
     bool is_prepared_ = false;
+    bool has_sampled_ = false;
     std::optional<Error> replay_failure_;  // not worth loading the capture again for
 };
 

@@ -40,6 +40,7 @@ struct Mark {
     bool is_wrong = false;  // its output was
     bool is_best = false;
     bool is_padded = false;
+    bool is_as_written = false;
 };
 
 enum class Stroke { solid, dashed, faint, ghost };
@@ -80,7 +81,8 @@ struct LegendEntry {
 struct ChartData {
     std::string title;
     std::string footer;
-    std::string note;  // for an export; on screen, the sentence above the chart says it
+    std::string verdict;  // for an export, as the note is
+    std::string note;     // for an export; on screen, the sentence above the chart says it
     std::vector<LegendEntry> legend;
     std::vector<Panel> panels;
     std::optional<HeatMap> heat_map;

@@ -19,7 +19,7 @@ constexpr int image_scale = 3;
 constexpr int font_pixels = 13;
 
 QSize size_for(const ChartData& data) {
-    return data.panels.size() > 1 ? QSize(960, 380) : QSize(720, 460);
+    return data.panels.size() > 1 ? QSize(960, 420) : QSize(720, 510);
 }
 
 void draw(const ChartData& data, QPaintDevice& device, int scale = 1, Shade shade = Shade::light) {

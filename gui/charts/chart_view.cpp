@@ -10,6 +10,7 @@
 
 #include "gui/charts/axis_scale.hpp"
 #include "gui/common/qt_text.hpp"
+#include "gui/common/theme.hpp"
 
 namespace spillway::gui {
 namespace {
@@ -61,8 +62,9 @@ void ChartView::rebuild() {
     setSceneRect(viewport()->rect());
     viewport()->update();
     if (data_.is_empty()) return;
-    figure_ = std::make_unique<Figure>(data_, chart_style(colours().is_dark, fontInfo().pixelSize()),
-                                       viewport()->size(), Figure::Title::hidden, zoom_);
+    figure_ =
+        std::make_unique<Figure>(data_, chart_style(colours().is_dark, fontInfo().pixelSize()), viewport()->size(),
+                                 Figure::Title::hidden, zoom_, corner_ != nullptr ? corner_->sizeHint() : QSize(0, 0));
     scene()->addItem(figure_.get());
     select(selected_);
 }
@@ -215,7 +217,9 @@ void ChartView::drawForeground(QPainter* painter, const QRectF&) {
     }
     if (figure_) return;
     painter->setPen(colours().faint_text);
-    painter->drawText(viewport()->rect().adjusted(20, 0, -20, 0), Qt::AlignCenter | Qt::TextWordWrap, if_empty_);
+    painter->drawText(
+        QRect(space::large, 0, viewport()->width() - (2 * space::large), (viewport()->height() / 2) - space::medium),
+        Qt::AlignHCenter | Qt::AlignBottom | Qt::TextWordWrap, if_empty_);
 }
 
 }  // namespace spillway::gui

@@ -18,6 +18,8 @@ public:
     /// `if_empty` is shown in place of a chart with nothing on it.
     void show_chart(ChartData chart, const QString& if_empty);
     void select(std::optional<std::size_t> point);
+    /// Keeps the legend out from under a widget in the top right corner.
+    void keep_free(const QWidget* corner) { corner_ = corner; }
     void reset_zoom();
     /// Picks the mark so many places to the right of the selected one.
     void step(int places);
@@ -62,6 +64,7 @@ private:
     Zoom zoom_;
     std::optional<std::size_t> selected_;
     std::unique_ptr<Figure> figure_;
+    const QWidget* corner_ = nullptr;
     QRubberBand* band_;
     QPoint pressed_at_;
 };

@@ -14,7 +14,7 @@ constexpr int text_flags = Qt::AlignLeft | Qt::AlignVCenter | Qt::TextWordWrap |
 
 }  // namespace
 
-Figure::Figure(const ChartData& data, ChartStyle style, QSizeF size, Title title, const Zoom& zoom)
+Figure::Figure(const ChartData& data, ChartStyle style, QSizeF size, Title title, const Zoom& zoom, QSizeF free_corner)
     : style_(std::move(style)), size_(size) {
     QFont heading = style_.font;
     heading.setPixelSize(style_.font.pixelSize() + 3);
@@ -30,7 +30,10 @@ Figure::Figure(const ChartData& data, ChartStyle style, QSizeF size, Title title
                                 .toStdString(),
                             heading, style_.colours.text, margin) +
               4;
-    if (!data.legend.empty()) top += add_legend(data, top) + 4;
+    if (title == Title::shown && !data.verdict.empty())
+        top += add_paragraph(data.verdict, style_.font, style_.colours.text, top) + 6;
+    if (!data.legend.empty()) top += add_legend(data, top, size.width() - free_corner.width()) + 4;
+    top = std::max(top, free_corner.height() + (margin / 2));
     std::vector<std::string> footer{data.footer, title == Title::shown ? data.note : ""};
     std::erase(footer, "");
     const double bottom =
@@ -68,22 +71,22 @@ double Figure::add_paragraph(const std::string& text, const QFont& font, const Q
                              std::optional<double> top) {
     const double width = size_.width() - (2 * margin);
     const QFontMetricsF metrics(font);
-    const QString shown = metrics.elidedText(printable(text), Qt::ElideRight, 2.5 * width);
+    const QString shown = metrics.elidedText(printable(text), Qt::ElideRight, 3.6 * width);
     const double height = metrics.boundingRect(QRectF(0, 0, width, 1), text_flags, shown).height();
     texts_.push_back(
         {shown, font, colour, {margin, top.value_or(size_.height() - height - (margin / 2)), width, height}});
     return height;
 }
 
-double Figure::add_legend(const ChartData& data, double top) {
+double Figure::add_legend(const ChartData& data, double top, double right) {
     const QFontMetricsF metrics(style_.font);
     const double row = metrics.height() + 3;
     QPointF at(margin, top);
     for (const auto& [key, text] : data.legend) {
-        const QString shown = metrics.elidedText(printable(text), Qt::ElideMiddle, size_.width() * (key ? 0.5 : 0.95));
+        const QString shown = metrics.elidedText(printable(text), Qt::ElideMiddle, right * (key ? 0.5 : 0.95));
         const double indent = key ? 22 : 0;
         const double width = metrics.horizontalAdvance(shown) + 8;
-        if (at.x() > margin && at.x() + indent + width > size_.width()) at = {margin, at.y() + row};
+        if (at.x() > margin && at.x() + indent + width > right) at = {margin, at.y() + row};
         if (key) keys_.emplace_back(at + QPointF(9, row / 2), *key);
         texts_.push_back({shown,
                           style_.font,

@@ -14,7 +14,8 @@ using Zoom = std::map<std::size_t, Ranges>;
 class Figure : public QGraphicsItem {
 public:
     enum class Title { shown, hidden };
-    Figure(const ChartData& data, ChartStyle style, QSizeF size, Title title, const Zoom& zoom = {});
+    Figure(const ChartData& data, ChartStyle style, QSizeF size, Title title, const Zoom& zoom = {},
+           QSizeF free_corner = {0, 0});
 
     [[nodiscard]] QRectF boundingRect() const override { return {QPointF(), size_}; }
     void paint(QPainter* painter, const QStyleOptionGraphicsItem* option, QWidget* widget) override;
@@ -35,7 +36,7 @@ private:
 
     /// Each gives the height that it took.
     double add_paragraph(const std::string& text, const QFont& font, const QColor& colour, std::optional<double> top);
-    double add_legend(const ChartData& data, double top);
+    double add_legend(const ChartData& data, double top, double right);
 
     ChartStyle style_;
     QSizeF size_;

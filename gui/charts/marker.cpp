@@ -33,7 +33,7 @@ ChartStyle chart_style(bool dark, int pixel_size) {
 }
 
 double marker_radius(const Mark& mark) {
-    return mark.is_best ? radius + 5 : radius + 1;
+    return mark.is_best || mark.is_as_written ? radius + 5 : radius + 1;
 }
 
 void draw_marker(QPainter& painter, QPointF at, const Mark& mark, const Colours& colours) {
@@ -46,10 +46,12 @@ void draw_marker(QPainter& painter, QPointF at, const Mark& mark, const Colours&
     } else {
         draw_shape(painter, at, mark.series, mark.is_padded ? radius / 2 : radius);
     }
-    if (!mark.is_best) return;
-    painter.setPen(QPen(colours.text, 1.5));
+    painter.setPen(QPen(colours.text, mark.is_best ? 1.5 : 1));
     painter.setBrush(Qt::NoBrush);
-    painter.drawEllipse(at, marker_radius(mark) - 1, marker_radius(mark) - 1);
+    const double size = marker_radius(mark) - 1;
+    if (mark.is_best) painter.drawEllipse(at, size, size);
+    const double half = mark.is_best ? size + 1 : size - 1;
+    if (mark.is_as_written) painter.drawRect(QRectF(at.x() - half, at.y() - half, 2 * half, 2 * half));
 }
 
 }  // namespace spillway::gui

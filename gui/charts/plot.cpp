@@ -7,6 +7,7 @@
 #include <QLineSeries>
 #include <QPainter>
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <ranges>
 
@@ -16,6 +17,9 @@
 
 namespace spillway::gui {
 namespace {
+
+/// Beyond this many, the ordinary marks are small dots.
+constexpr std::size_t most_full_marks = 300;
 
 QCategoryAxis* make_axis(const Axis& spec, Interval range, int most_ticks, const ChartStyle& style) {
     auto* axis = new QCategoryAxis;
@@ -51,6 +55,7 @@ Plot::Plot(Panel panel, ChartStyle style, const QRectF& box, std::optional<Range
     add_axes_and_lines(box.size());
     chart_->setGeometry(box);
     chart_->layout()->activate();
+    spread_crowds();
     lay_out_labels();
 }
 
@@ -82,10 +87,46 @@ void Plot::add_axes_and_lines(const QSizeF& size) {
     y->setRange(ranges_.y.low, ranges_.y.high);
 }
 
+/// Many builds share one occupancy. Those that would cover each other are drawn beside their place, on a line to it.
+void Plot::spread_crowds() {
+    constexpr int most_steps = 40;
+    constexpr double step = 2;
+    offsets_.resize(panel_.marks.size());
+    if (panel_.x.ticks != Ticks::percent || panel_.marks.size() > most_full_marks) return;
+    std::vector<std::size_t> order(panel_.marks.size());
+    std::ranges::iota(order, std::size_t{0});
+    std::ranges::stable_sort(order, {},
+                             [&](std::size_t i) { return std::pair(!panel_.marks[i].is_best, -panel_.marks[i].y); });
+    // Never so far that a mark would be nearer to another occupancy.
+    double room = most_steps * step;
+    for (const Mark& a : panel_.marks)
+        for (const Mark& b : panel_.marks)
+            if (a.x < b.x) room = std::min(room, (position_of(b.x, 0).x() - position_of(a.x, 0).x()) * 0.45);
+    const auto size_of = [&](std::size_t i) {
+        return panel_.marks[i].is_padded ? 3 : marker_radius(panel_.marks[i]) + 0.5;
+    };
+    for (std::size_t placed = 0; placed < order.size(); ++placed) {
+        const std::size_t own = order[placed];
+        const auto is_covered = [&] {
+            return std::ranges::any_of(order | std::views::take(placed), [&](std::size_t other) {
+                return QLineF(place_of(own), place_of(other)).length() < size_of(own) + size_of(other);
+            });
+        };
+        for (int tries = 1; is_covered() && tries <= 2 * most_steps; ++tries) {
+            const int steps = (tries + 1) / 2;
+            offsets_[own] = steps * step > room ? 0 : (tries % 2 == 0 ? -step : step) * steps;
+        }
+    }
+}
+
+QPointF Plot::place_of(std::size_t mark) const {
+    return position_of(panel_.marks[mark].x, panel_.marks[mark].y) + QPointF(offsets_[mark], 0);
+}
+
 void Plot::lay_out_labels() {
     std::vector<std::size_t> order;
     for (std::size_t i = 0; i < panel_.marks.size(); ++i)
-        if (is_in_view(panel_.marks[i])) order.push_back(i);
+        if (is_in_view(panel_.marks[i]) && is_drawn_in_full(i)) order.push_back(i);
     // The best first, then from the top down, which keeps a crowd's labels in the order of its marks.
     std::ranges::stable_sort(order, {},
                              [&](std::size_t i) { return std::pair(!panel_.marks[i].is_best, -panel_.marks[i].y); });
@@ -94,7 +135,7 @@ void Plot::lay_out_labels() {
         const Mark& mark = panel_.marks[i];
         const QSizeF size(QFontMetricsF(label_font(mark)).horizontalAdvance(qs(mark.label)) + 4,
                           style_.font.pixelSize() + 1);
-        const QPointF at = position_of(mark.x, mark.y);
+        const QPointF at = place_of(i);
         // Marks that all but coincide share a label that is the same.
         const auto says_it = [&](std::size_t earlier) {
             return panel_.marks[order[earlier]].label == mark.label &&
@@ -138,13 +179,18 @@ bool Plot::is_in_view(const Mark& mark) const {
     return area().adjusted(-0.5, -0.5, 0.5, 0.5).contains(position_of(mark.x, mark.y));
 }
 
+bool Plot::is_drawn_in_full(std::size_t mark) const {
+    const Mark& own = panel_.marks[mark];
+    return panel_.marks.size() <= most_full_marks || own.is_best || own.is_as_written;
+}
+
 const Mark* Plot::mark_at(QPointF position) const {
     const Mark* nearest = nullptr;
     double least = 12;
     for (std::size_t i = 0; i < panel_.marks.size(); ++i) {
         const Mark& mark = panel_.marks[i];
         const double distance =
-            labels_[i] && labels_[i]->contains(position) ? 0 : QLineF(position, position_of(mark.x, mark.y)).length();
+            labels_[i] && labels_[i]->contains(position) ? 0 : QLineF(position, place_of(i)).length();
         if (!is_in_view(mark) || distance >= least) continue;
         nearest = &mark;
         least = distance;
@@ -163,7 +209,7 @@ QFont Plot::label_font(const Mark& mark) const {
     return font;
 }
 
-void Plot::draw_spread(QPainter& painter, const Mark& mark) const {
+void Plot::draw_spread(QPainter& painter, const Mark& mark, double offset) const {
     const QRectF box = area();
     const auto draw_bar = [&](QPointF from, QPointF to, QPointF cap) {
         for (QPointF* end : {&from, &to}) {
@@ -173,7 +219,9 @@ void Plot::draw_spread(QPainter& painter, const Mark& mark) const {
         painter.drawLine(from, to);
     };
     painter.setPen(QPen(style_.colours.series(mark.series), 1));
-    if (const auto& y = mark.y_spread) draw_bar(position_of(mark.x, y->low), position_of(mark.x, y->high), {7, 0});
+    const QPointF aside(offset, 0);
+    if (const auto& y = mark.y_spread)
+        draw_bar(position_of(mark.x, y->low) + aside, position_of(mark.x, y->high) + aside, {3, 0});
     if (const auto& x = mark.x_spread) draw_bar(position_of(x->low, mark.y), position_of(x->high, mark.y), {0, 7});
 }
 
@@ -187,16 +235,26 @@ void Plot::paint(QPainter* painter, const QStyleOptionGraphicsItem*, QWidget*) {
         if (area().contains(end))
             painter->drawText(QRectF(end, end), Qt::AlignRight | Qt::AlignBottom | Qt::TextDontClip, qs(curve.label));
     }
+    const QRectF box = area().adjusted(-0.5, -0.5, 0.5, 0.5);
+    std::vector<std::size_t> in_full;
+    std::map<std::tuple<bool, std::size_t, bool>, QList<QPointF>> dots;
     for (std::size_t i = 0; i < panel_.marks.size(); ++i) {
         const Mark& mark = panel_.marks[i];
-        if (!is_in_view(mark)) continue;
-        const QPointF at = position_of(mark.x, mark.y);
+        const QPointF at = place_of(i);
+        if (!box.contains(at - QPointF(offsets_[i], 0))) continue;
         if (selected_ && std::ranges::contains(mark.points, *selected_)) {
             painter->setPen(Qt::NoPen);
             painter->setBrush(with_alpha(style_.colours.accent, 80));
             painter->drawEllipse(at, 13, 13);
         }
-        if (!mark.is_padded) draw_spread(*painter, mark);
+        if (!is_drawn_in_full(i)) {
+            dots[{mark.is_wrong, mark.series, mark.spills}] << at;
+            continue;
+        }
+        in_full.push_back(i);
+        painter->setPen(QPen(style_.colours.faint_text, 0.8, Qt::DotLine));
+        if (offsets_[i] != 0) painter->drawLine(at, at - QPointF(offsets_[i], 0));
+        if (!mark.is_padded) draw_spread(*painter, mark, offsets_[i]);
         if (!labels_[i]) continue;
         painter->setPen(QPen(style_.colours.faint_text, 0.9));
         if (const QLineF line = leader(*labels_[i], at); line.length() > marker_radius(mark) + 10)
@@ -205,10 +263,18 @@ void Plot::paint(QPainter* painter, const QStyleOptionGraphicsItem*, QWidget*) {
         painter->setFont(label_font(mark));
         painter->drawText(*labels_[i], Qt::AlignCenter | Qt::TextDontClip, qs(mark.label));
     }
-    for (const bool best : {false, true})  // so that the best is on top
-        for (const Mark& mark : panel_.marks)
-            if (mark.is_best == best && is_in_view(mark))
-                draw_marker(*painter, position_of(mark.x, mark.y), mark, style_.colours);
+    painter->setRenderHint(QPainter::Antialiasing, false);
+    for (const auto& [kind, places] : dots) {
+        const auto& [is_wrong, series, spills] = kind;
+        painter->setPen(QPen(is_wrong ? style_.colours.error : style_.colours.series(series), 1));
+        painter->setBrush(spills ? Qt::NoBrush : painter->pen().brush());
+        QList<QRect> squares;
+        for (const QPointF& at : places) squares << QRect(at.toPoint() - QPoint(2, 2), QSize(4, 4));
+        painter->drawRects(squares);
+    }
+    painter->setRenderHint(QPainter::Antialiasing);
+    std::ranges::stable_sort(in_full, {}, [&](std::size_t i) { return panel_.marks[i].is_best; });  // on top
+    for (const std::size_t i : in_full) draw_marker(*painter, place_of(i), panel_.marks[i], style_.colours);
 }
 
 }  // namespace spillway::gui

@@ -26,6 +26,8 @@ public:
     // Positions are the scene's.
     [[nodiscard]] QRectF area() const;
     [[nodiscard]] QPointF position_of(double x, double y) const;
+    /// Where a mark is drawn, which in a crowd is beside its position.
+    [[nodiscard]] QPointF place_of(std::size_t mark) const;
     [[nodiscard]] QPointF value_at(QPointF position) const;
     [[nodiscard]] const Mark* mark_at(QPointF position) const;
 
@@ -40,13 +42,16 @@ private:
     void lay_out_labels();
     [[nodiscard]] bool is_in_view(const Mark& mark) const;
     [[nodiscard]] QFont label_font(const Mark& mark) const;
-    void draw_spread(QPainter& painter, const Mark& mark) const;
+    void spread_crowds();
+    [[nodiscard]] bool is_drawn_in_full(std::size_t mark) const;
+    void draw_spread(QPainter& painter, const Mark& mark, double offset) const;
 
     Panel panel_;
     ChartStyle style_;
     Ranges ranges_;
     QChart* chart_;
     std::vector<std::optional<QRectF>> labels_;
+    std::vector<double> offsets_;  // sideways, of each mark
     std::optional<std::size_t> selected_;
 };
 

@@ -49,10 +49,26 @@ void add_curves(Panel& panel, const Results& results, std::size_t series, Measur
     }));
 }
 
+template <class Part>
+bool varies(const Results& results, const Part& part_of) {
+    return std::ranges::any_of(results.points, [&](const Point& point) {
+        return std::invoke(part_of, point.configuration) != std::invoke(part_of, results.points.front().configuration);
+    });
+}
+
+/// In the verdict's words: by its cap, or where there is only one, the fastest by its variant.
+std::string mark_label(const Results& results, const Point& point, const Mark& mark, bool has_caps) {
+    const Cap cap = point.configuration.cap;
+    if (results.is_search()) return mark.is_best ? "fastest" : "";
+    if (!has_caps) return mark.is_best ? series_label(point.configuration) : "";
+    return !cap ? "no cap" : mark.is_best ? fmt("cap {}", *cap) : std::to_string(*cap);
+}
+
 Panel make_panel(const Results& results, const SeriesNames& series, Measure x, Measure y, bool labelled,
                  double no_cap_at) {
     Panel panel{axis_for(x), axis_for(y)};
     const auto best = best_point(results);
+    const bool has_caps = varies(results, &Configuration::cap);
     for (std::size_t i = 0; i < results.points.size(); ++i) {
         const Point& point = results.points[i];
         const auto position = [&](Axis& axis, Measure measure) {
@@ -70,19 +86,11 @@ Panel make_panel(const Results& results, const SeriesNames& series, Measure x, M
         mark.y = *at_y;
         mark.x_spread = spread_of(point, x);
         mark.y_spread = spread_of(point, y);
-        if (labelled && !mark.is_padded && (mark.is_best || !results.is_search()))
-            mark.label = std::to_string(point.resources->registers);
+        if (labelled && !mark.is_padded) mark.label = mark_label(results, point, mark, has_caps);
         add_or_merge(panel.marks, std::move(mark), results);
     }
     for (std::size_t i = 0; i < series.names.size(); ++i) add_curves(panel, results, i, y);
     return panel;
-}
-
-template <class Part>
-bool varies(const Results& results, const Part& part_of) {
-    return std::ranges::any_of(results.points, [&](const Point& point) {
-        return std::invoke(part_of, point.configuration) != std::invoke(part_of, results.points.front().configuration);
-    });
 }
 
 /// Draws the other runs into the first's panels, as further series. Their marks pick nothing.
@@ -182,6 +190,8 @@ ChartData chart_data(const Results& results, const Axes& axes) {
     ChartData data = chart_of_kind(results, axes);
     if (const std::string basis = basis_of(results); !basis.empty())
         data.footer += ". " + basis.substr(0, basis.size() - 1);
+    if (const std::string size = problem_size(results); !size.empty()) data.footer.insert(0, size + " \u00B7 ");
+    data.verdict = before(summary_of(results), "No times");
     return data;
 }
 

@@ -6,6 +6,7 @@
 #include <QProxyStyle>
 #include <QStyleHints>
 #include <QStyleOption>
+#include <QTabBar>
 #include <array>
 
 namespace spillway::gui {
@@ -57,24 +58,6 @@ public:
             element == CE_TabBarTabShape && tab != nullptr && tab->state.testFlag(State_Selected))
             painter->fillRect(box.left() + 1, tab->shape == QTabBar::RoundedSouth ? box.bottom() - 1 : box.top(),
                               box.width() - 2, 2, colours().accent);
-    }
-
-    /// Fusion's for a panel's title are nearly black. This grey shows on either background.
-    [[nodiscard]] QIcon standardIcon(StandardPixmap which, const QStyleOption* option,
-                                     const QWidget* widget) const override {
-        if (which != SP_TitleBarCloseButton && which != SP_TitleBarNormalButton)
-            return QProxyStyle::standardIcon(which, option, widget);
-        QPixmap picture(32, 32);
-        picture.fill(Qt::transparent);
-        QPainter painter(&picture);
-        painter.setRenderHint(QPainter::Antialiasing);
-        painter.setPen(QPen(QColor(0x858B93), 4));
-        if (which == SP_TitleBarCloseButton)
-            painter.drawLines(QList<QLine>{QLine(5, 5, 27, 27), QLine(5, 27, 27, 5)});
-        else
-            painter.drawRect(5, 5, 22, 22);
-        painter.end();
-        return picture;
     }
 
 private:
@@ -131,6 +114,14 @@ Colours colours() {
 QColor with_alpha(QColor colour, int alpha) {
     colour.setAlpha(alpha);
     return colour;
+}
+
+QFont text_font(TextSize size) {
+    constexpr std::array scales{1.0, 1.12, 1.25, 2.0};
+    QFont font = QApplication::font();
+    font.setPointSizeF(font.pointSizeF() * scales.at(std::to_underlying(size)));
+    font.setBold(size >= TextSize::heading);
+    return font;
 }
 
 QFont code_font() {

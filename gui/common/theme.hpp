@@ -8,6 +8,17 @@ namespace spillway::gui {
 
 enum class Theme { system, light, dark };
 
+/// The gaps between things, in pixels.
+namespace space {
+inline constexpr int tight = 2;
+inline constexpr int small = 4;
+inline constexpr int medium = 8;
+inline constexpr int large = 16;
+}  // namespace space
+
+enum class TextSize { body, lead, heading, title };
+[[nodiscard]] QFont text_font(TextSize size);
+
 /// Fusion, with edges that can be seen in the dark too.
 void apply_style();
 void apply_theme(Theme theme);

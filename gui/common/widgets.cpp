@@ -43,6 +43,20 @@ QAbstractButton* button(const QString& text, const QObject* receiver, const std:
     return made;
 }
 
+QAbstractButton* with_icon(QAbstractButton* button, Icon which) {
+    button->setIcon(icon(which));
+    if (auto* tool = qobject_cast<QToolButton*>(button)) tool->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    return button;
+}
+
+QAbstractButton* menu_button(const QString& text, QMenu* menu) {
+    auto* made = new QToolButton;
+    made->setText(text);
+    made->setMenu(menu);
+    made->setPopupMode(QToolButton::InstantPopup);
+    return made;
+}
+
 QLineEdit* line_edit(const QString& name, const QString& placeholder) {
     auto* made = new QLineEdit;
     made->setObjectName(name);
@@ -68,7 +82,7 @@ QLabel* plain_label(const QString& name) {
     made->setWordWrap(true);
     made->setTextInteractionFlags(Qt::TextSelectableByMouse);
     made->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    made->setContentsMargins(6, 2, 6, 2);
+    made->setContentsMargins(space::medium, space::tight, space::medium, space::tight);
     return made;
 }
 
@@ -92,8 +106,8 @@ QVBoxLayout* column(QWidget* owner, std::initializer_list<QWidget*> widgets) {
 QWidget* row(std::initializer_list<QWidget*> widgets) {
     auto* owner = new QWidget;
     auto* layout = new QHBoxLayout(owner);
-    layout->setContentsMargins(4, 2, 4, 2);
-    layout->setSpacing(4);
+    layout->setContentsMargins(space::small, space::tight, space::small, space::tight);
+    layout->setSpacing(space::small);
     for (QWidget* widget : widgets) widget == nullptr ? layout->addStretch() : layout->addWidget(widget);
     return owner;
 }

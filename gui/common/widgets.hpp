@@ -5,16 +5,21 @@
 #include <QComboBox>
 #include <QLabel>
 #include <QLineEdit>
+#include <QMenu>
 #include <QObject>
 #include <QPainter>
 #include <functional>
 #include <vector>
+
+#include "gui/common/icons.hpp"
 
 /// Makers of the small widgets that several panels use. Each widget belongs to the layout that it is put in.
 namespace spillway::gui {
 
 [[nodiscard]] QAbstractButton* button(const QString& text, const QObject* receiver,
                                       const std::function<void()>& clicked);
+[[nodiscard]] QAbstractButton* with_icon(QAbstractButton* button, Icon which);
+[[nodiscard]] QAbstractButton* menu_button(const QString& text, QMenu* menu);
 [[nodiscard]] QLineEdit* line_edit(const QString& name, const QString& placeholder);
 /// One that the wheel does not change, since it may be scrolled past.
 [[nodiscard]] QComboBox* combo_box(const QString& name, const QString& about);

@@ -53,7 +53,7 @@ QColor colour_of(Severity severity) {
 }  // namespace
 
 CodeEditor::CodeEditor(QTextDocument& document, Language language, QWidget* parent)
-    : QPlainTextEdit(parent), language_(language), gutter_(new QWidget(this)) {
+    : QPlainTextEdit(parent), language_(language), gutter_(new QWidget(this)), completer_(new NameCompleter(*this)) {
     setDocument(&document);
     setFont(code_font());
     setLineWrapMode(NoWrap);
@@ -156,6 +156,22 @@ void CodeEditor::update_selections() {
 }
 
 void CodeEditor::keyPressEvent(QKeyEvent* event) {
+    constexpr int unasked_from = 3;  // characters
+    if (completer_->takes(*event)) return;
+    const int revision = document()->revision();
+    edit_with(event);
+    const bool has_typed =
+        document()->revision() != revision && event->text().size() == 1 && event->text()[0].isPrint();
+    if (language_ == Language::cuda && event->key() != Qt::Key_Shift)
+        completer_->offer(has_typed ? unasked_from : INT_MAX);
+}
+
+void CodeEditor::mouseReleaseEvent(QMouseEvent* event) {
+    QPlainTextEdit::mouseReleaseEvent(event);
+    if (event->modifiers().testFlag(Qt::ControlModifier) && !textCursor().hasSelection()) emit line_followed();
+}
+
+void CodeEditor::edit_with(QKeyEvent* event) {
     QTextCursor cursor = textCursor();
     if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter)
         break_line(cursor);
@@ -299,10 +315,9 @@ bool CodeEditor::eventFilter(QObject* watched, QEvent* event) {
     return true;
 }
 
-bool CodeEditor::canInsertFromMimeData(const QMimeData* recommendation) const {
+bool CodeEditor::canInsertFromMimeData(const QMimeData* source) const {
     // A dropped file is for the window to open.
-    return std::ranges::none_of(recommendation->urls(), &QUrl::isLocalFile) &&
-           QPlainTextEdit::canInsertFromMimeData(recommendation);
+    return std::ranges::none_of(source->urls(), &QUrl::isLocalFile) && QPlainTextEdit::canInsertFromMimeData(source);
 }
 
 }  // namespace spillway::gui

@@ -6,6 +6,7 @@
 #include "engine/compile/build.hpp"
 #include "gui/editor/highlighting.hpp"
 #include "gui/editor/line_marks.hpp"
+#include "gui/editor/name_completer.hpp"
 
 namespace spillway::gui {
 
@@ -32,21 +33,25 @@ public:
     /// Around a change of the whole text: the cursor stays with its line's words, and that line where it is on screen.
     void remember_place();
     void return_to_place();
+    void complete_name() { completer_->offer(1); }
     /// What hovering over the cursor's line and its gutter would say.
     [[nodiscard]] QString about_current_line() const { return about_line(current_line(), true); }
 
 signals:
     void zoom_asked(int steps);
+    /// By a click with Ctrl.
+    void line_followed();
 
 protected:
     void keyPressEvent(QKeyEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
     void changeEvent(QEvent* event) override;
     void wheelEvent(QWheelEvent* event) override;
     bool viewportEvent(QEvent* event) override;
     bool eventFilter(QObject* watched, QEvent* event) override;
-    [[nodiscard]] bool canInsertFromMimeData(const QMimeData* recommendation) const override;
+    [[nodiscard]] bool canInsertFromMimeData(const QMimeData* source) const override;
 
 private:
     struct Underline {
@@ -61,6 +66,7 @@ private:
         QStringList lines;  // the cursor's, with some before and as many after
     };
 
+    void edit_with(QKeyEvent* event);
     void fit_gutter();
     void paint_gutter();
     void paint_figure(QPainter& painter, const GutterCell& cell, const QRectF& box) const;
@@ -71,6 +77,7 @@ private:
 
     Language language_;
     QWidget* gutter_;
+    NameCompleter* completer_;
     std::vector<Underline> underlines_;
     LineMarks marks_;
     std::vector<int> linked_lines_;

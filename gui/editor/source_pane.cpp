@@ -2,6 +2,7 @@
 
 #include <QListWidget>
 #include <QStyle>
+#include <QTextBlock>
 #include <algorithm>
 
 #include "engine/base/text.hpp"
@@ -38,10 +39,15 @@ SourcePane::SourcePane(Workbench& bench, Document& document)
     connect(&document, &Document::reloaded, editor_, &CodeEditor::return_to_place);
     connect(editor_, &CodeEditor::cursorPositionChanged, this,
             [this] { document_.note_line(editor_->current_line()); });
+    connect(editor_, &CodeEditor::line_followed, this, [this] { std::ignore = go_to_include(); });
     connect(&bench.live, &LiveBuild::changed, this, &SourcePane::refresh);
     connect(&bench.profiler, &Profiler::changed, this, &SourcePane::show_marks);
     list_problems();
     refresh();
+}
+
+Result<> SourcePane::go_to_include() {
+    return bench_.go_to_include(document_, editor_->textCursor().block().text().toStdString());
 }
 
 void SourcePane::repair() {

@@ -20,6 +20,8 @@ public:
     [[nodiscard]] CodeEditor& editor() const { return *editor_; }
     [[nodiscard]] FindBar& find_bar() const { return *find_bar_; }
     void go_to_next_problem();
+    /// That of the cursor's line.
+    [[nodiscard]] Result<> go_to_include();
     /// Mends curly quotes and the like, in one step.
     void repair();
 

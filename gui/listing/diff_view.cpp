@@ -12,7 +12,11 @@
 namespace spillway::gui {
 namespace {
 
-enum Column { before_column, sign_column, after_column, column_count };
+enum Column { before_line_column, before_column, sign_column, after_line_column, after_column, column_count };
+
+bool is_code(const QModelIndex& index) {
+    return index.column() == before_column || index.column() == after_column;
+}
 
 QString sign_of(Difference difference) {
     switch (difference) {
@@ -37,22 +41,31 @@ public:
         rows_.clear();
         const auto near = alignment ? near_differences(alignment->rows) : std::vector<bool>();
         for (std::size_t i = 0; i < near.size(); ++i) {
-            if (near[i] || !folded)
-                rows_.push_back(&alignment->rows[i]);
-            else if (rows_.empty() || rows_.back() != nullptr)
-                rows_.push_back(nullptr);
+            if (!near[i] && folded) continue;
+            if (folded && (i == 0 || !near[i - 1])) rows_.push_back(nullptr);
+            rows_.push_back(&alignment->rows[i]);
         }
         endResetModel();
     }
 
-    /// Null for a fold.
+    /// A run of rows starts with the source line of its first difference.
+    [[nodiscard]] std::string heading_at(int row) const {
+        for (++row; row < rowCount({}) && row_at(row) != nullptr; ++row) {
+            const ListingLine* line = line_at(row, row_at(row)->after ? after_column : before_column);
+            if (matters(row_at(row)->difference) && line->origin)
+                return fmt("{}: {}", describe(line->location()), alignment->source_lines.at(line->location()));
+        }
+        return "\u22EF";
+    }
+
+    /// Null for a heading.
     [[nodiscard]] const DiffRow* row_at(int row) const { return rows_.at(row); }
 
     [[nodiscard]] const ListingLine* line_at(int row, int column) const {
         const DiffRow* entry = row_at(row);
-        if (entry != nullptr && column == before_column && entry->before) return &alignment->before->at(*entry->before);
-        return entry != nullptr && column == after_column && entry->after ? &alignment->after->at(*entry->after)
-                                                                          : nullptr;
+        if (entry != nullptr && column < sign_column && entry->before) return &alignment->before->at(*entry->before);
+        return entry != nullptr && column > sign_column && entry->after ? &alignment->after->at(*entry->after)
+                                                                        : nullptr;
     }
 
     [[nodiscard]] int rowCount(const QModelIndex& parent) const override {
@@ -63,9 +76,10 @@ public:
     [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override {
         const DiffRow* entry = row_at(index.row());
         const ListingLine* line = line_at(index.row(), index.column());
-        if (role == Qt::DisplayRole && index.column() == sign_column)
-            return entry == nullptr ? "\u22EF" : sign_of(entry->difference);
-        if (role == Qt::DisplayRole && line != nullptr) return qs(line->text);
+        if (role == Qt::DisplayRole && entry == nullptr) return qs(heading_at(index.row()));
+        if (role == Qt::DisplayRole && index.column() == sign_column) return sign_of(entry->difference);
+        if (role == Qt::DisplayRole && line != nullptr)
+            return qs(is_code(index) ? line->text : line->origin ? std::to_string(line->location().line()) : "");
         if (role != Qt::ToolTipRole || entry == nullptr) return {};
         return tool_tip(line == nullptr ? difference_names[entry->difference] : line->text + "\n" + describe(*line));
     }
@@ -90,13 +104,17 @@ public:
         painter->setClipRect(option.rect);
         painter->fillRect(option.rect, line == nullptr ? option.palette.alternateBase() : scheme.background);
         if (line != nullptr && matters(entry->difference))
-            painter->fillRect(option.rect, with_alpha(index.column() == before_column ? scheme.error : scheme.good,
+            painter->fillRect(option.rect, with_alpha(index.column() < sign_column ? scheme.error : scheme.good,
                                                       entry->difference == Difference::changed ? 22 : 45));
         if (option.state.testFlag(QStyle::State_Selected))
             painter->fillRect(option.rect, with_alpha(scheme.accent, 45));
         if (entry != nullptr && entry->difference == Difference::moved) painter->setOpacity(0.75);
-        painter->setPen(scheme.text);
-        if (line != nullptr)
+        painter->setPen(index.column() == sign_column && entry != nullptr ? scheme.text : scheme.faint_text);
+        painter->setFont(option.font);
+        if (entry == nullptr)  // each cell draws its part of the one line
+            painter->drawText(QRect(4, option.rect.top(), option.rect.right(), option.rect.height()),
+                              Qt::AlignVCenter | Qt::TextSingleLine, index.data().toString());
+        else if (line != nullptr && is_code(index))
             paint_code(*painter, option, *line, model_.language);
         else
             painter->drawText(option.rect, Qt::AlignCenter, index.data().toString());
@@ -121,7 +139,8 @@ DiffView::DiffView() : model_(new Model(this)) {
         header->setMinimumSectionSize(0);
     }
     horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
-    horizontalHeader()->setSectionResizeMode(sign_column, QHeaderView::Fixed);
+    for (const Column column : {before_line_column, sign_column, after_line_column})
+        horizontalHeader()->setSectionResizeMode(column, QHeaderView::Fixed);
     setFont(code_font());
 }
 
@@ -154,6 +173,8 @@ void DiffView::currentChanged(const QModelIndex& current, const QModelIndex& pre
 void DiffView::fit_columns() {
     verticalHeader()->setDefaultSectionSize(fontMetrics().height());
     setColumnWidth(sign_column, 2 * fontMetrics().horizontalAdvance('0'));
+    for (const Column column : {before_line_column, after_line_column})
+        setColumnWidth(column, 4 * fontMetrics().horizontalAdvance('0'));
 }
 
 void DiffView::changeEvent(QEvent* event) {

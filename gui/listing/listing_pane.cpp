@@ -10,6 +10,7 @@
 #include "gui/common/qt_text.hpp"
 #include "gui/common/theme.hpp"
 #include "gui/common/widgets.hpp"
+#include "gui/editor/source_pane.hpp"
 
 namespace spillway::gui {
 
@@ -35,9 +36,13 @@ ListingPane::ListingPane(Workbench& bench, SourceTabs& sources)
         views_->addWidget(view);
         connect(view, &ListingView::picked, this, [this, view](const Link& link) { follow_listing(*view, link); });
     }
+    paste_ = with_icon(button("Paste a kernel", this, [this] { sources_.current().editor().paste(); }), Icon::paste);
+    auto* over = new QVBoxLayout(sass_->viewport());
+    over->setContentsMargins(0, 3 * fontMetrics().height() + space::large, 0, 0);
+    over->addWidget(paste_, 0, Qt::AlignCenter);
     caption_->setWordWrap(false);
     caption_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-    auto* pin = button("Pin", this, [this] { bench_.comparer.pin(); });
+    auto* pin = with_icon(button("Pin", this, [this] { bench_.comparer.pin(); }), Icon::pin);
     pin->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
     pin->setToolTip("Pin this build, to compare others with (Ctrl+B)");
     QWidget* head = row({tabs_, pin, caption_});
@@ -119,7 +124,9 @@ void ListingPane::refresh() {
     const bool is_stale = !live.why_stale().empty();
     ptx_->set_stale(is_stale);
     sass_->set_stale(is_stale || awaits_sass);
-    const QString nothing = live.is_compiling() ? "Compiling\u2026" : "There is no kernel to show yet.";
+    const QString nothing =
+        live.is_compiling() ? "Compiling\u2026" : "The code of a __global__ function appears here as you type.";
+    paste_->setVisible(shown.kernel == nullptr && bench_.document.source_text().isEmpty());
     ptx_->set_placeholder(nothing);
     sass_->set_placeholder(awaits_sass                  ? "Disassembling\u2026"
                            : shown.sass_problem.empty() ? nothing
@@ -140,7 +147,7 @@ void ListingPane::show_caption() {
         wordings = {fmt("{} \u00B7 {}", compiler_label(build->compiler, build->compiler_version), rest),
                     fmt("{}\u00B7 {}", compiler_label(build->compiler, ""), rest), configuration};
     }
-    const int room = width() - tabs_->sizeHint().width() - 60;
+    const int room = width() - tabs_->sizeHint().width() - (6 * fontMetrics().height());
     const auto fits = [&](const std::string& text) {
         return caption_->fontMetrics().horizontalAdvance(qs(activity_ + "  " + text)) <= room;
     };

@@ -48,6 +48,7 @@ private:
     ListingView* sass_;
     ListingView* ptx_;
     ComparePage* compare_;
+    QWidget* paste_ = nullptr;
     std::string activity_;
 };
 

@@ -348,7 +348,7 @@ void ListingView::paintEvent(QPaintEvent* event) {
     if (flow() != nullptr) paint_branches();
     if (!listing().empty()) return;
     QPainter painter(viewport());
-    painter.setFont(QApplication::font());
+    painter.setFont(QFont(QApplication::font().family(), QApplication::font().pointSize()));
     painter.setPen(colours().faint_text);
     painter.drawText(viewport()->rect().adjusted(20, 0, -20, 0), Qt::AlignCenter | Qt::TextWordWrap, placeholder_);
 }

@@ -14,6 +14,7 @@
 #include "gui/common/theme.hpp"
 #include "gui/common/widgets.hpp"
 #include "gui/panels/gpu_chooser.hpp"
+#include "gui/panels/template_form.hpp"
 
 namespace spillway::gui {
 namespace {
@@ -39,7 +40,7 @@ protected:
 QLabel* caption(const QString& text, QWidget* buddy) {
     auto* label = new QLabel(text);
     label->setBuddy(buddy);
-    label->setContentsMargins(8, 0, 2, 0);
+    label->setContentsMargins(space::medium, 0, space::tight, 0);
     return label;
 }
 
@@ -53,39 +54,41 @@ std::string entry_for(const Build& build, const Kernel& kernel) {
 
 }  // namespace
 
-BuildBar::BuildBar(Workbench& bench, const QList<QAction*>& file_actions, QAction* sweep)
+BuildBar::BuildBar(Workbench& bench, const ToolBarActions& actions)
     : QToolBar("Tool bar"),
       bench_(bench),
       kernels_(combo_box("kernel", "The kernel. Type to search.")),
-      arguments_(line_edit("template arguments", "")),
+
       variants_(combo_box("variant", "The variant of the experiment file")),
       architectures_(combo_box("architecture", "The architecture to compile for")),
       cap_slider_(new QSlider(Qt::Horizontal)),
-      cap_(new CapBox),
-      size_(plain_label("sweep size")) {
+      cap_(new CapBox) {
     setObjectName("tool bar");
     setMovable(false);
     toggleViewAction()->setVisible(false);
-    addActions(file_actions);
-    for (QAction* action : file_actions)
-        if (action->menu() != nullptr)
-            static_cast<QToolButton*>(widgetForAction(action))->setPopupMode(QToolButton::InstantPopup);
+    setIconSize({fontMetrics().height(), fontMetrics().height()});
+    const auto add_with_text = [this](QAction* action) {
+        addAction(action);
+        static_cast<QToolButton*>(widgetForAction(action))->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    };
+    addActions(actions.files);
+    addSeparator();
+    for (QAction* action : actions.workspaces) add_with_text(action);
     addSeparator();
     add_kernel_picker();
     variants_slot_ = addWidget(variants_);
     addWidget(architectures_);
     add_cap_picker();
     addSeparator();
-    addAction(sweep);
+    QComboBox* gpus = gpu_chooser(bench);
+    addWidget(gpus);
+    add_with_text(actions.sweep);
     QFont bold = font();
     bold.setBold(true);
-    widgetForAction(sweep)->setFont(bold);
-    size_->setWordWrap(false);
-    size_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    QWidget* gap = row({size_});
-    gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
-    addWidget(gap);
-    addWidget(gpu_chooser(bench));
+    widgetForAction(actions.sweep)->setFont(bold);
+    // The lists give way in a narrow window, so that the rest stays in view.
+    for (QComboBox* list : {variants_, gpus}) list->setMinimumWidth(6 * fontMetrics().height());
+    kernels_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
 
     connect(architectures_, &QComboBox::textActivated, this, [this](const QString& name) {
         choose([&](Choices& choices) { choices.arch = parse_arch(name.toStdString()).value_or(choices.arch); });
@@ -96,9 +99,6 @@ BuildBar::BuildBar(Workbench& bench, const QList<QAction*>& file_actions, QActio
             choices.ignores_variants = choices.configuration.variant.empty();
         });
     });
-    keep_fresh(*gap, [this] { show_size(); })
-        .after(&bench.live, &LiveBuild::changed)
-        .after(&bench.sweeper, &Sweeper::axes_changed);
     connect(&bench.live, &LiveBuild::choices_changed, this, &BuildBar::show_choices);
     connect(&bench.tools, &Tools::versions_found, this, &BuildBar::show_choices);
     connect(&bench.live, &LiveBuild::changed, this, &BuildBar::show_kernels);
@@ -109,22 +109,29 @@ void BuildBar::add_kernel_picker() {
     kernels_->setEditable(true);
     kernels_->setInsertPolicy(QComboBox::NoInsert);
     kernels_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    kernels_->setMinimumContentsLength(24);
+    kernels_->setMinimumContentsLength(14);
     kernels_->setMaxVisibleItems(20);
     kernels_->completer()->setCompletionMode(QCompleter::PopupCompletion);
     kernels_->completer()->setFilterMode(Qt::MatchContains);
     kernels_->lineEdit()->setPlaceholderText("no kernel");
-    arguments_->setMaximumWidth(170);
-    arguments_->setToolTip("The template's arguments. Enter compiles that instance.");
     addWidget(caption("&Kernel", kernels_));
     addWidget(kernels_);
-    arguments_slot_ = addWidget(arguments_);
+    arguments_slot_ = addAction(icon(Icon::arguments), "Arguments", this, &BuildBar::ask_for_arguments);
+    arguments_slot_->setObjectName("template arguments");
+    arguments_slot_->setToolTip("Choose the template's arguments (Ctrl+T)");
+    static_cast<QToolButton*>(widgetForAction(arguments_slot_))->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
     arguments_slot_->setVisible(false);
     connect(kernels_, &QComboBox::activated, this, &BuildBar::pick_kernel);
     // Typing replaces the kernel's name with a search, Enter takes the first match, and leaving undoes the search.
     QLineEdit* search = kernels_->lineEdit();
     connect(qApp, &QApplication::focusChanged, search, [this, search](QWidget*, QWidget* now) {
-        if (now == kernels_) QMetaObject::invokeMethod(search, &QLineEdit::selectAll, Qt::QueuedConnection);
+        if (now == kernels_)
+            QMetaObject::invokeMethod(
+                search,
+                [this, search] {
+                    if (kernels_->hasFocus()) search->selectAll();
+                },
+                Qt::QueuedConnection);
     });
     connect(search, &QLineEdit::returnPressed, this, [this, search] {
         const int match = kernels_->findText(search->text(), Qt::MatchContains);
@@ -136,7 +143,6 @@ void BuildBar::add_kernel_picker() {
         search->setText(kernels_->itemText(kernels_->currentIndex()));
         search->setCursorPosition(0);
     });
-    connect(arguments_, &QLineEdit::returnPressed, this, &BuildBar::instantiate);
 }
 
 void BuildBar::add_cap_picker() {
@@ -146,7 +152,7 @@ void BuildBar::add_cap_picker() {
     cap_slider_->setRange(lowest_cap, no_cap);
     cap_slider_->setAccessibleName("Register cap");
     cap_slider_->setPageStep(8);
-    cap_slider_->setFixedWidth(120);
+    cap_slider_->setFixedWidth(5 * fontMetrics().height());
     for (QWidget* widget : std::initializer_list<QWidget*>{cap_, cap_slider_})
         widget->setToolTip("Maximum registers per thread");
     addWidget(caption("&Cap", cap_));
@@ -184,14 +190,6 @@ void BuildBar::show_choices() {
     architectures_->setCurrentText(qs(choices.arch.name()));
 }
 
-void BuildBar::show_size() {
-    const auto size = bench_.sweeper.size();
-    const std::string text = size ? *size : size.error().message;
-    const bool fits = size_->fontMetrics().horizontalAdvance(qs(text)) + 20 < size_->parentWidget()->width();
-    show_text(*size_, qs(fits || !size ? text : before(text, ":")), size ? colours().faint_text : colours().error);
-    size_->setToolTip(tool_tip(text));
-}
-
 void BuildBar::show_kernels() {
     const LiveBuild& live = bench_.live;
     const Inspection& source = live.latest().build && live.latest().build->succeeded ? live.latest() : live.shown();
@@ -212,11 +210,18 @@ void BuildBar::show_kernels() {
     }
     kernels_->view()->setMinimumWidth(std::min(kernels_->view()->sizeHintForColumn(0) + 30, 900));
     kernels_->lineEdit()->setCursorPosition(0);
-    if (listed_kernel_ == nullptr && kernels_->count() > 0) pick_kernel(0);
+    if (listed_kernel_ == nullptr && !source.templates.empty())
+        offer_template(source.templates.front().name, source.templates.front().template_parameters);
     if (listed_kernel_ == nullptr || !listed_kernel_->name.ends_with('>')) return;
-    const std::string_view name = listed_kernel_->name;
-    template_name_ = without_template_arguments(name);
-    arguments_->setText(qs(trim(after(name.substr(0, name.size() - 1), "<"))));
+    const std::string name = without_template_arguments(listed_kernel_->name);
+    if (const auto found = source.template_parameters.find(unqualified_name(name));
+        found != source.template_parameters.end())
+        offer_template(name, found->second);
+}
+
+void BuildBar::offer_template(const std::string& name, const std::string& parameters) {
+    template_name_ = name;
+    template_parameters_ = parameters;
     arguments_slot_->setVisible(true);
 }
 
@@ -225,15 +230,13 @@ void BuildBar::pick_kernel(int index) {
     const QVariant parameters = kernels_->itemData(index, template_role);
     kernels_->lineEdit()->setCursorPosition(0);
     if (!parameters.isValid()) return bench_.pick_kernel(name);
-    template_name_ = name;
-    arguments_->clear();
-    arguments_->setPlaceholderText(parameters.toString());
-    arguments_slot_->setVisible(true);
-    if (kernels_->hasFocus()) arguments_->setFocus();
+    offer_template(name, parameters.toString().toStdString());
+    ask_for_arguments();
 }
 
-void BuildBar::instantiate() {
-    bench_.pick_kernel(fmt("{}<{}>", template_name_, arguments_->text().toStdString()));
+void BuildBar::ask_for_arguments() {
+    if (arguments_slot_->isVisible() && findChild<QDialog*>("template form") == nullptr)
+        (new TemplateForm(bench_, template_name_, template_parameters_, this))->open();
 }
 
 }  // namespace spillway::gui

@@ -1,13 +1,11 @@
 #include "gui/panels/chart_panel.hpp"
 
-#include <QBoxLayout>
 #include <QFileDialog>
+#include <QGridLayout>
 #include <QLabel>
-#include <QLineEdit>
 #include <QMenu>
 #include <QMessageBox>
 #include <QProgressBar>
-#include <QToolButton>
 #include <algorithm>
 
 #include "engine/base/text.hpp"
@@ -20,14 +18,6 @@
 
 namespace spillway::gui {
 namespace {
-
-QWidget* menu_button(const QString& text, QMenu* menu) {
-    auto* made = new QToolButton;
-    made->setText(text);
-    made->setMenu(menu);
-    made->setPopupMode(QToolButton::InstantPopup);
-    return made;
-}
 
 QString why_empty(const Axes& axes) {
     if (axes.kind == ChartKind::roofline) return "A roofline needs launches of a kernel that does floating-point work.";
@@ -42,30 +32,27 @@ QString why_empty(const Axes& axes) {
 
 ChartPanel::ChartPanel(Workbench& bench, QMenu* export_menu)
     : bench_(bench),
-      caps_(line_edit("caps", "caps")),
-      blocks_(line_edit("blocks", "blocks")),
-      vary_(line_edit("vary", "vary: NAME=a,b")),
-      where_(line_edit("where", "where: a * b <= 1024")),
-      budget_(line_edit("budget", "budget: 100 or 30s")),
-      options_(new QMenu("Sweep &options", this)),
       view_menu_(new QMenu("&Chart", this)),
       progress_(new QProgressBar),
       connection_(plain_label("connection")),
       resume_(row({button("Resume the sweep", this, [&bench] { bench.sweeper.resume(); }), nullptr})),
       verdict_(new VerdictBar(bench)),
-      view_(new ChartView("chart")) {
-    add_boxes();
+      view_(new ChartView("chart")),
+      sweep_(with_icon(button("Sweep", this, [this] { start_sweep(); }), Icon::run)) {
     fill_menus();
     auto* whole = button("Reset zoom", view_, [this] { view_->reset_zoom(); });
     whole->hide();
-    auto* corner = new QVBoxLayout(view_);
-    corner->setContentsMargins(4, 4, 4, 4);
-    corner->addWidget(whole, 0, Qt::AlignTop | Qt::AlignRight);
-    column(this, {row({caps_, blocks_, vary_, where_}),
-                  row({budget_, nullptr, menu_button("Options", options_), menu_button("View", view_menu_),
-                       menu_button("Export", export_menu)}),
-                  connection_, progress_, verdict_, resume_, view_})
-        ->setStretchFactor(view_, 1);
+    QWidget* tools = row({nullptr, whole, with_icon(menu_button("View", view_menu_), Icon::view),
+                          with_icon(menu_button("Export", export_menu), Icon::export_file)});
+    tools->layout()->setContentsMargins({});
+    auto* over = new QGridLayout(view_);
+    over->setContentsMargins(space::small, space::small, space::small, space::small);
+    over->addWidget(tools_ = tools, 0, 0, Qt::AlignTop | Qt::AlignRight);
+    over->addWidget(sweep_, 1, 0, Qt::AlignTop | Qt::AlignHCenter);
+    over->setRowStretch(0, 1);
+    over->setRowStretch(1, 1);
+    view_->keep_free(tools);
+    column(this, {connection_, progress_, verdict_, resume_, view_})->setStretchFactor(view_, 1);
 
     connect(&bench.applier, &Applier::settled, this, &ChartPanel::measure_roofs);
     connect(view_, &ChartView::picked, &bench.sweeper, &Sweeper::pick);
@@ -73,6 +60,7 @@ ChartPanel::ChartPanel(Workbench& bench, QMenu* export_menu)
     connect(view_, &ChartView::zoom_changed, whole, &QWidget::setVisible);
     connect(&bench.sweeper, &Sweeper::changed, this, &ChartPanel::refresh);
     connect(&bench.tools, &Tools::remotes_changed, this, &ChartPanel::refresh);
+    connect(&bench.tools, &Tools::gpus_found, this, &ChartPanel::refresh);
     connect(&bench.sweeper, &Sweeper::selection_changed, this, [this] { view_->select(bench_.sweeper.selection()); });
     connect(&bench.document, &Document::opened, this, [this] {
         axes_ = {.overlays = axes_.overlays};
@@ -81,69 +69,7 @@ ChartPanel::ChartPanel(Workbench& bench, QMenu* export_menu)
     refresh();
 }
 
-void ChartPanel::add_boxes() {
-    caps_->setToolTip("The caps to try: auto, a list such as 32,64,none, or a range such as 24:128:8");
-    blocks_->setToolTip("Block sizes to try: 64,128,256 or 32:512:32 or 16x16,32x8. With caps too, they are crossed.");
-    vary_->setToolTip("Defines to vary, each value a series: TILE=16,32; UNROLL=1,4");
-    where_->setToolTip("Restrictions, with semicolons between: block_x * block_y <= 1024; TILE % block_x == 0");
-    budget_->setToolTip("Search a large space, and stop after this many points or this long: 100, 30s, 5min");
-    for (QLineEdit* edit : {caps_, blocks_, vary_, where_, budget_}) {
-        connect(edit, &QLineEdit::returnPressed, this, &ChartPanel::start_sweep);
-        connect(edit, &QLineEdit::textChanged, this, [this] {
-            AxesText axes = bench_.sweeper.axes();
-            axes.caps = caps_->text().toStdString();
-            axes.blocks = blocks_->text().toStdString();
-            axes.vary.clear();
-            for (const QString& part : vary_->text().split(';')) axes.vary.push_back(part.toStdString());
-            axes.restrictions.clear();
-            for (const QString& part : where_->text().split(';')) axes.restrictions.push_back(part.toStdString());
-            axes.budget = budget_->text().toStdString();
-            bench_.sweeper.set_axes(axes);
-        });
-    }
-    connect(&bench_.sweeper, &Sweeper::axes_changed, this, [this] {
-        const AxesText& axes = bench_.sweeper.axes();
-        for (const auto& [edit, text] : {std::pair{caps_, axes.caps},
-                                         {blocks_, axes.blocks},
-                                         {vary_, join(axes.vary, ";")},
-                                         {where_, join(axes.restrictions, ";")},
-                                         {budget_, axes.budget}}) {
-            const QSignalBlocker quiet(edit);
-            if (edit->text() == qs(text)) continue;
-            edit->setText(qs(text));
-            edit->setCursorPosition(0);
-        }
-    });
-}
-
 void ChartPanel::fill_menus() {
-    Sweeper& sweeper = bench_.sweeper;
-    add_switch(
-        *options_, "&Thorough: measure all points alike", [&sweeper] { return sweeper.is_thorough(); },
-        [&sweeper](bool on) { sweeper.set_thorough(on); });
-    add_switch(
-        *options_, "&Repeat after each edit", [&sweeper] { return sweeper.repeats(); },
-        [&sweeper](bool on) { sweeper.set_repeats(on); });
-    add_switch(
-        *options_, "Also try &spilling to shared memory", [&sweeper] { return sweeper.axes().spills_to_shared; },
-        [&sweeper](bool on) {
-            AxesText axes = sweeper.axes();
-            axes.spills_to_shared = on;
-            sweeper.set_axes(axes);
-        });
-    options_->addSeparator();
-    add_choices<PaddingSweep>(
-        *options_,
-        {{PaddingSweep::automatic, "Pad shared memory where &caps do not change the occupancy"},
-         {PaddingSweep::on, "&Always pad shared memory"},
-         {PaddingSweep::off, "&Never pad shared memory"}},
-        [this] { return bench_.sweeper.axes().padding; },
-        [this](PaddingSweep padding) {
-            AxesText axes = bench_.sweeper.axes();
-            axes.padding = padding;
-            bench_.sweeper.set_axes(axes);
-        });
-
     const auto add_part = [this]<class T>(QMenu& menu, T Axes::* part,
                                           const std::vector<std::pair<T, QString>>& choices) {
         add_choices<T>(
@@ -246,17 +172,26 @@ void ChartPanel::start_sweep() {
 }
 
 void ChartPanel::refresh() {
-    const auto& results = bench_.sweeper.results();
+    const auto results = bench_.sweeper.results();
     const auto pending = results ? std::ranges::count_if(results->points, &Point::is_pending) : 0;
     Axes axes = axes_;
     if (axes.kind == ChartKind::usual && results && results->is_search() && results->gpu &&
         bench_.sweeper.is_sweeping())
         axes.kind = ChartKind::progress;
-    ChartData chart = results ? chart_data(*results, axes) : ChartData{};
-    if (const auto& ghost = bench_.sweeper.ghost()) add_ghost(chart, chart_data(*ghost, axes_));
-    view_->show_chart(std::move(chart), pending > 0 || bench_.sweeper.is_sweeping() ? ""
-                                        : results ? why_empty(axes_)
-                                                  : "Press Sweep (F5) to try a range of register caps.");
+    const QString if_empty =
+        pending > 0 || bench_.sweeper.is_sweeping() ? ""
+        : results                                   ? why_empty(axes_)
+        : bench_.live.gpu()
+            ? "A sweep times the kernel under each register cap, and charts its speed against occupancy."
+            : "With no GPU, a sweep compiles each register cap, and charts registers, spills and occupancy.";
+    sweep_->setVisible(!results && !bench_.sweeper.is_running());
+    tools_->setVisible(results != nullptr);
+    charting_.start(results ? results->points.size() : 0,
+                    [=, this, ghost = bench_.sweeper.ghost(), ghost_axes = axes_] {
+                        auto chart = std::make_shared<ChartData>(results ? chart_data(*results, axes) : ChartData{});
+                        if (ghost) add_ghost(*chart, chart_data(*ghost, ghost_axes));
+                        return [=, this] { view_->show_chart(std::move(*chart), if_empty); };
+                    });
     const auto total = pending > 0 ? std::ssize(results->points) : 0;  // none yet: the bar only shows activity
     progress_->setMaximum(static_cast<int>(total));
     progress_->setValue(static_cast<int>(total - pending));

@@ -1,11 +1,13 @@
 #include "gui/panels/lesson_panel.hpp"
 
+#include <QScrollBar>
 #include <QTextBlock>
 #include <QTextTable>
 
 #include "gui/common/qt_text.hpp"
 #include "gui/common/theme.hpp"
 #include "gui/common/widgets.hpp"
+#include "gui/session/lesson_figures.hpp"
 
 namespace spillway::gui {
 namespace {
@@ -46,17 +48,33 @@ LessonPanel::LessonPanel(const Workbench& bench) : bench_(bench) {
     setObjectName("lesson");
     setAccessibleName("Lesson");
     setOpenLinks(false);
-    setPlaceholderText("Each sample has a lesson. Choose one under Samples.");
+
     document()->setIndentWidth(14);
     document()->setDocumentMargin(6);
-    connect(&bench.document, &Document::opened, this, &LessonPanel::refresh);
-    on_palette_change(*this, [this] { refresh(); });
+    connect(&bench.sweeper, &Sweeper::changed, this, &LessonPanel::refresh);
+    on_palette_change(*this, [this] { show_markdown(); });
 }
 
+/// Its figures are those of the table. If the user's own sweep lacks one, they are all the recorded ones.
 void LessonPanel::refresh() {
     const auto& sample = bench_.document.sample();
-    setMarkdown(sample ? qs(sample->lesson) : QString());
+    const auto& results = bench_.sweeper.results();
+    if (bench_.sweeper.is_sweeping() || std::exchange(results_, results) == results) return;
+    auto text = sample && results ? with_figures_of(*results, qs(sample->lesson)) : std::nullopt;
+    if (sample && !text) {
+        const auto recorded = recorded_results(*sample, "results");
+        text = (recorded ? with_figures_of(*recorded, qs(sample->lesson)) : std::nullopt).value_or(qs(sample->lesson));
+        text->insert(text->indexOf("\n\n"),
+                     "\n\n*These figures are the recorded ones: the sweep that is shown lacks some.*");
+    }
+    if (std::exchange(markdown_, text.value_or("")) != text.value_or("")) show_markdown();
+}
+
+void LessonPanel::show_markdown() {
+    const int position = verticalScrollBar()->value();
+    setMarkdown(markdown_);
     tighten(*document());
+    verticalScrollBar()->setValue(position);
 }
 
 }  // namespace spillway::gui

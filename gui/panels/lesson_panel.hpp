@@ -13,8 +13,11 @@ public:
 
 private:
     void refresh();
+    void show_markdown();
 
     const Workbench& bench_;
+    std::shared_ptr<const Results> results_;
+    QString markdown_;
 };
 
 }  // namespace spillway::gui

@@ -13,6 +13,7 @@ LogPanel::LogPanel(Workbench& bench) : bench_(bench) {
     setObjectName("log");
     setAccessibleName("Log");
     setReadOnly(true);
+    setPlaceholderText("What sweeps guessed, what failed, and what kernels printed.");
     setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
     setFont(code_font());
     setMaximumBlockCount(5000);

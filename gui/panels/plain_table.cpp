@@ -98,6 +98,12 @@ public:
             const bool has_numbers = contents.is_numeric(section);
             return static_cast<int>(Qt::AlignVCenter | (has_numbers ? Qt::AlignRight : Qt::AlignLeft));
         }
+        if (role == Qt::DecorationRole && section > 0 &&
+            !contents.is_numeric(section)) {  // level with the cells' words
+            QPixmap gap(space::tight, 1);
+            gap.fill(Qt::transparent);
+            return gap;
+        }
         if (role == Qt::ToolTipRole) return tool_tip(contents.columns[section].about);
         return role == Qt::DisplayRole ? qs(contents.columns[section].short_heading(false)) : QVariant();
     }
@@ -144,9 +150,9 @@ void PlainTable::fit_columns() {
         // Qt would leave room for the sort arrow in every heading.
         const int arrow = horizontalHeader()->sortIndicatorSection() == column ? 22 : 0;
         setColumnWidth(
-            column,
-            std::max(std::min(sizeHintForColumn(column) + 4, column == 0 ? 8 * fontMetrics().height() : 2000),
-                     fontMetrics().horizontalAdvance(qs(contents.columns[column].short_heading(false))) + arrow + 12));
+            column, std::max(std::min(sizeHintForColumn(column) + 4, column == 0 ? 8 * fontMetrics().height() : 2000),
+                             fontMetrics().horizontalAdvance(qs(contents.columns[column].short_heading(false))) +
+                                 arrow + space::large));
     }
 }
 

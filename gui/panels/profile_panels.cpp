@@ -46,13 +46,6 @@ std::string about_findings(const Workbench& bench) {
                                      : " so far. Conflicts, divergence and waits need a GPU.");
 }
 
-QAbstractButton* profile_button(Workbench& bench, const QString& text = "Profile") {
-    return launch_button(bench, text, "Sample this build's launch, and count each line (F4)", [&bench] {
-        finish_typing();
-        bench.profiler.profile();
-    });
-}
-
 /// Why a panel has no profile to show.
 std::string without_profile(const Workbench& bench, std::string_view what) {
     if (bench.sweeper.is_running() && !bench.sweeper.is_sweeping()) return bench.sweeper.doing() + "\u2026";
@@ -80,6 +73,15 @@ QString bar_legend() {
 
 }  // namespace
 
+QAbstractButton* profile_button(Workbench& bench, const QString& text) {
+    return with_icon(launch_button(bench, text, "Sample this build's launch, and count each line (F4)",
+                                   [&bench] {
+                                       finish_typing();
+                                       bench.profiler.profile();
+                                   }),
+                     Icon::profile);
+}
+
 QWidget* make_findings_panel(Workbench& bench) {
     auto* panel = new QWidget;
     QLabel* note = plain_label("findings note");
@@ -87,11 +89,13 @@ QWidget* make_findings_panel(Workbench& bench) {
     list->setObjectName("findings");
     list->setAccessibleName("Findings");
     list->setOpenLinks(false);
-    QWidget* head = row({note});
+    QAbstractButton* profile = profile_button(bench);
+    QWidget* head = row({note, profile});
     static_cast<QBoxLayout*>(head->layout())->setStretch(0, 1);
     column(panel, {head, list})->setStretchFactor(list, 1);
     keep_fresh(*panel, [=, &bench] {
         show_text(*note, qs(about_findings(bench)), colours().text);
+        profile->setVisible(bench.profiler.counts() == nullptr);
         list->setEnabled(bench.profiler.is_current());
         if (bench.profiler.is_current() || bench.profiler.findings().empty())
             list->setHtml(as_html(bench.profiler.findings()));
@@ -163,7 +167,7 @@ QWidget* make_difference_panel(Workbench& bench) {
     QComboBox* view = combo_box("difference by", "What the difference is divided by");
     view->addItems({"By line", "By stall reason"});
     panel->add_controls(row({view, nullptr}));
-    QAbstractButton* pin = button("Pin this build", panel, [&bench] { bench.comparer.pin(); });
+    QAbstractButton* pin = with_icon(button("Pin this build", panel, [&bench] { bench.comparer.pin(); }), Icon::pin);
     QAbstractButton* both = profile_button(bench, "Profile both");
     panel->set_button(pin);
     panel->set_button(both);

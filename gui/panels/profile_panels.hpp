@@ -1,10 +1,14 @@
 #pragma once
 
+#include <QAbstractButton>
+
 #include "gui/session/workbench.hpp"
 
 class QWidget;
 
 namespace spillway::gui {
+
+[[nodiscard]] QAbstractButton* profile_button(Workbench& bench, const QString& text = "Profile");
 
 /// The ranked findings. A click goes to one's line.
 [[nodiscard]] QWidget* make_findings_panel(Workbench& bench);

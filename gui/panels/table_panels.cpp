@@ -8,13 +8,27 @@
 #include "engine/report/code_tables.hpp"
 #include "engine/report/scheduling.hpp"
 #include "engine/report/sweep_tables.hpp"
+#include "engine/sweep/parameters.hpp"
 #include "gui/common/qt_text.hpp"
 #include "gui/common/theme.hpp"
 #include "gui/common/widgets.hpp"
+#include "gui/panels/launch_button.hpp"
 #include "gui/panels/table_panel.hpp"
+#include "gui/session/latest_job.hpp"
 
 namespace spillway::gui {
 namespace {
+
+/// The sweep's caps, unless the source has changed since, and the shown build's.
+SpillMap spill_map_of(const Workbench& bench) {
+    const auto& results = bench.sweeper.results();
+    const Inspection& shown = bench.live.shown();
+    const Configuration& configuration = bench.live.shown_configuration();
+    const bool is_current = results && !bench.sweeper.is_sweeping() && bench.changed_since(*results).empty();
+    auto columns = is_current ? spill_columns(*results, configuration) : std::vector<SpillColumn>();
+    if (shown.sass) columns.push_back({configuration.cap, local_uses(*shown.sass)});
+    return spill_map(std::move(columns));
+}
 
 std::string about_spills(const Workbench& bench, const SpillMap& map) {
     const Inspection& shown = bench.live.shown();
@@ -22,45 +36,77 @@ std::string about_spills(const Workbench& bench, const SpillMap& map) {
     const std::string own = !shown.sass    ? ""
                             : uses.empty() ? "This build uses no local memory. "
                                            : "This build: l" + uses.substr(1) + " ";
-    const auto& results = bench.sweeper.results();
-    if (map.points.empty())
-        return own + (bench.sweeper.is_running() ? "The map comes at the end of the sweep."
-                                                 : "Sweep (F5) to see the cap at which each line first spills.");
-    const std::string outdated = bench.changed_since(*results).empty() ? "" : " The sweep is out of date.";
-    return own +
-           (map.rows.empty() ? "No cap of the sweep makes it spill." : "Below: the sweep's caps, highest first.") +
-           outdated;
+    if (map.columns.size() > 1) return own + (map.rows.empty() ? "No cap of the sweep makes it spill." : "");
+    return own + (bench.sweeper.is_sweeping() ? "The other caps come at the end of the sweep."
+                                              : "A sweep shows the cap at which each line first spills.");
+}
+
+QAbstractButton* sweep_button(Workbench& bench) {
+    return with_icon(button("Sweep", &bench.sweeper,
+                            [&bench] {
+                                finish_typing();
+                                bench.sweeper.start();
+                            }),
+                     Icon::run);
+}
+
+/// Shows a table that is made from the sweep's results, or else a sentence.
+void follow_results(
+    TablePanel* panel, Workbench& bench, const std::string& if_empty, Table (*make)(const Results&),
+    const std::function<void()>& shown = [] {}) {
+    auto* job = new LatestJob(panel);
+    panel->set_button(sweep_button(bench));
+    keep_fresh(*panel, [=, &bench] {
+        const auto& results = bench.sweeper.results();
+        job->start(results ? results->points.size() : 0, [=] {
+            auto table = std::make_shared<Table>(results ? make(*results) : Table{});
+            return [=] {
+                const bool is_empty = table->rows.empty();
+                panel->show_contents(is_empty ? if_empty : "", std::move(*table));
+                shown();
+            };
+        });
+    }).after(&bench.sweeper, &Sweeper::changed);
 }
 
 }  // namespace
 
 QWidget* make_points_panel(Workbench& bench) {
-    auto* table = new PlainTable("points");
+    auto* panel = new TablePanel("points");
     Sweeper& sweeper = bench.sweeper;
-    keep_fresh(*table, [table, &sweeper] {
-        table->show_data(sweeper.results() ? points_table(*sweeper.results(), PointsLayout::times_first) : Table{});
-        table->select(sweeper.selection());
-    }).after(&sweeper, &Sweeper::changed);
-    QObject::connect(&sweeper, &Sweeper::selection_changed, table,
-                     [table, &sweeper] { table->select(sweeper.selection()); });
-    QObject::connect(table, &PlainTable::picked, &sweeper, &Sweeper::pick);
-    QObject::connect(table, &PlainTable::second_picked, table,
+    const auto select = [panel, &sweeper] { panel->table().select(sweeper.selection()); };
+    follow_results(
+        panel, bench, "Each point of a sweep gets a row here.",
+        [](const Results& results) { return points_table(results, PointsLayout::times_first); }, select);
+    QObject::connect(&sweeper, &Sweeper::selection_changed, panel, select);
+    QObject::connect(&panel->table(), &PlainTable::picked, &sweeper, &Sweeper::pick);
+    QObject::connect(&panel->table(), &PlainTable::second_picked, panel,
                      [&bench](std::size_t point) { bench.compare_with(point); });
-    return table;
+    return panel;
+}
+
+QWidget* make_parameters_panel(Workbench& bench) {
+    auto* panel = new TablePanel("parameters");
+    follow_results(panel, bench, "To see which parameters matter, vary some under Space, and time ten points or more.",
+                   [](const Results& results) { return effects_table(parameter_effects(results)); });
+    return panel;
 }
 
 QWidget* make_variants_panel(Workbench& bench) {
     auto* panel = new TablePanel("variants");
     VariantBuilds& builds = bench.variants;
+    panel->set_button(button("Add two variants", panel, [&bench] {
+        std::ignore = bench.document.edit_experiment(
+            {{"variants.first.defines", {"VARIANT=1"}, true}, {"variants.second.defines", {"VARIANT=2"}, true}});
+    }));
     on_visibility_change(*panel, [&builds](bool is_visible) { builds.set_wanted(is_visible); });
     keep_fresh(*panel,
                [panel, &bench, &builds] {
                    const auto& entries = builds.entries();
                    panel->show_contents(
-                       entries.empty()
-                           ? "There are no variants. Add a table to the experiment file, under Launch and Text:\n"
-                             "[variants.tiled]\ndefines = [\"TILE=32\"]"
-                           : fmt("Each variant with {}. Pick one to see it.", label_of({builds.cap()})),
+                       entries.empty() ? "Variants are named sets of defines or launch settings, whose resource usage "
+                                         "is shown side by side."
+                                       : fmt("Each variant with {}. Pick one to see it.", label_of({builds.cap()})),
                        variants_table(entries, builds.cap(), bench.sweeper.results().get()));
                    panel->table().select(
                        std::ranges::find(entries, bench.live.choices().configuration.variant, &VariantBuild::name) -
@@ -77,26 +123,22 @@ QWidget* make_variants_panel(Workbench& bench) {
 
 QWidget* make_spills_panel(Workbench& bench) {
     auto* panel = new TablePanel("spills");
-    const auto map_now = [&bench] {
-        const auto& results = bench.sweeper.results();
-        return results ? spill_map(*results, bench.live.choices().configuration) : SpillMap{};
-    };
+    panel->set_button(sweep_button(bench));
     keep_fresh(*panel,
-               [panel, &bench, map_now] {
-                   const SpillMap map = map_now();
-                   panel->show_contents(about_spills(bench, map),
-                                        map.rows.empty() ? Table{} : spills_table(map, *bench.sweeper.results()));
+               [panel, &bench] {
+                   const SpillMap map = spill_map_of(bench);
+                   panel->show_contents(about_spills(bench, map), spills_table(map, bench.live.shown().job.source));
                })
         .after(&bench.sweeper, &Sweeper::changed)
         .after(&bench.live, &LiveBuild::changed);
     // A row stands for its line, in the build in which that first spills.
-    QObject::connect(&panel->table(), &PlainTable::picked, panel, [&bench, map_now](std::size_t row) {
-        const SpillMap map = map_now();
+    QObject::connect(&panel->table(), &PlainTable::picked, panel, [&bench](std::size_t row) {
+        const SpillMap map = spill_map_of(bench);
         if (row >= map.rows.size()) return;
-        const auto& accesses = map.rows[row].accesses;
-        bench.sweeper.pick(
-            map.points.at(std::ranges::find_if(accesses, [](int count) { return count > 0; }) - accesses.begin()));
-        if (bench.changed_since(*bench.sweeper.results()).empty()) bench.go_to(map.rows[row].location);
+        const auto first = std::ranges::find(map.columns, map.rows[row].first_cap, &SpillColumn::cap);
+        const bool has_editors_lines = bench.live.matches_editor();
+        if (first->point) bench.sweeper.pick(*first->point);
+        if (has_editors_lines) bench.go_to(map.rows[row].location);
     });
     return panel;
 }

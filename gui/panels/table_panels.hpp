@@ -9,6 +9,7 @@ namespace spillway::gui {
 // The panels that are little more than a table.
 
 [[nodiscard]] QWidget* make_points_panel(Workbench& bench);
+[[nodiscard]] QWidget* make_parameters_panel(Workbench& bench);
 [[nodiscard]] QWidget* make_variants_panel(Workbench& bench);
 [[nodiscard]] QWidget* make_spills_panel(Workbench& bench);
 

@@ -36,13 +36,14 @@ VerdictBar::VerdictBar(Workbench& bench)
       summary_(plain_label("summary")),
       warning_(plain_label("warning")),
       measured_(plain_label("offer")),
-      apply_(button("Apply", this, [this] { apply(); })),
-      copy_(button("Copy flags", this, [this] { copy_flags(); })),
+      apply_(with_icon(button("Apply", this, [this] { apply(); }), Icon::apply)),
+      copy_(with_icon(button("Copy flags", this, [this] { copy_flags(); }), Icon::copy)),
       recommendation_(row({measured_, apply_, copy_})),
       restore_(row({button("Show the earlier times", this, [this] { bench_.sweeper.restore_times(); }), nullptr})) {
-    recommendation_->layout()->setContentsMargins(0, 0, 4, 0);
+    recommendation_->layout()->setContentsMargins(0, 0, space::small, space::tight);
     static_cast<QBoxLayout*>(recommendation_->layout())->setStretch(0, 1);
     column(this, {summary_, recommendation_, restore_, warning_});
+    summary_->setFont(text_font(TextSize::lead));
     connect(&bench.sweeper, &Sweeper::changed, this, &VerdictBar::refresh);
     connect(&bench.applier, &Applier::changed, this, &VerdictBar::refresh);
     connect(&bench.live, &LiveBuild::changed, this, &VerdictBar::refresh);

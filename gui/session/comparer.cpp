@@ -28,6 +28,11 @@ void Comparer::pin(const Results& results, const Point& point) {
     if (is_pinned_ && point.times) pinned_time_ = Timed{*job, *point.times, provenance(results), results.is_recorded};
 }
 
+void Comparer::note_shown_time(const Results& results, const Point& point) {
+    if (const auto job = job_of(results, point); job && point.times)
+        other_time_ = Timed{*job, *point.times, provenance(results), results.is_recorded};
+}
+
 void Comparer::start(const Configuration& configuration, const Result<Job>& job, const Inspection& known) {
     unpin();
     if (!job || !tools_.pool()) return;
@@ -52,7 +57,7 @@ void Comparer::unpin() {
     compile_runner_.abandon();
     is_pinned_ = false;
     pinned_ = {};
-    pinned_time_ = other_time_ = std::nullopt;
+    pinned_time_.reset();
     problem_.clear();
     align();
     emit changed();
@@ -79,10 +84,17 @@ void Comparer::align() {
         align_runner_.abandon();
         alignment_ = nullptr;
         if (wanted.first && wanted.second)
-            align_runner_.start([this, before = wanted.first, after = wanted.second](const std::stop_token&,
-                                                                                     const JobRunner::Post& post) {
-                post([this, made = std::make_shared<const Alignment>(before, after, diff_listings(*before, *after),
-                                                                     instruction_mix(*before, *after))] {
+            align_runner_.start([this, before = wanted.first, after = wanted.second,
+                                 sources = std::array{live_.shown().job.source, pinned_.job.source}](
+                                    const std::stop_token&, const JobRunner::Post& post) {
+                Alignment aligned{before, after, diff_listings(*before, *after), instruction_mix(*before, *after)};
+                for (const auto& [listing, source] : std::views::zip(std::array{after, before}, sources)) {
+                    SourceTexts texts(source);
+                    for (const ListingLine& line : *listing)
+                        if (line.origin && !aligned.source_lines.contains(line.location()))
+                            aligned.source_lines[line.location()] = texts.line_at(line.location());
+                }
+                post([this, made = std::make_shared<const Alignment>(std::move(aligned))] {
                     alignment_ = made;
                     emit changed();
                 });

@@ -20,6 +20,7 @@ struct Alignment {
     std::shared_ptr<const Listing> after;
     std::vector<DiffRow> rows;
     std::vector<MixEntry> mix;
+    std::map<Location, std::string> source_lines;  // of `after`, and where it has none, of `before`
 };
 
 /// Holds the pinned build, and keeps the shown build compared with it.
@@ -35,6 +36,8 @@ public:
     void pin(const Configuration& configuration);
     /// Pins a point of these results, whose source may be another than the document's.
     void pin(const Results& results, const Point& point);
+    /// The time of a build that is shown and is not the sweep's.
+    void note_shown_time(const Results& results, const Point& point);
     void unpin();
     /// The pinned build goes with the user from file to file, so that two files can be compared.
     void take_pinned_build_of(const Comparer& other);

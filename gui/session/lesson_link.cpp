@@ -18,7 +18,9 @@ constexpr auto view_names = make_names<View>({{View::sass, "sass"},
                                               {View::spills, "spills"},
                                               {View::variants, "variants"},
                                               {View::occupancy, "occupancy"},
-                                              {View::chart, "chart"}});
+                                              {View::chart, "chart"},
+                                              {View::time, "time"},
+                                              {View::why, "why"}});
 
 template <class T>
 T& made(std::optional<T>& value) {

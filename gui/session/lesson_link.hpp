@@ -10,7 +10,21 @@
 namespace spillway::gui {
 
 /// What a link brings into view.
-enum class View { sass, ptx, sass_diff, ptx_diff, peak, barrier, findings, spills, variants, occupancy, chart };
+enum class View {
+    sass,
+    ptx,
+    sass_diff,
+    ptx_diff,
+    peak,
+    barrier,
+    findings,
+    spills,
+    variants,
+    occupancy,
+    chart,
+    time,
+    why
+};
 
 struct Calculation {
     int capability = 90;

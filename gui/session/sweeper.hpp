@@ -58,6 +58,8 @@ public:
     [[nodiscard]] const std::shared_ptr<const Results>& results() const { return results_; }
     /// Those of another document or file, which the user did not sweep here.
     void set_results(std::shared_ptr<const Results> results);
+    /// What the running sweep has learnt.
+    void take_change(const ResultsChange& change);
     /// The same results, with more in them.
     void amend_results(std::shared_ptr<const Results> results);
     /// The sweep before the last edit, while sweeps repeat; else null.
@@ -85,7 +87,7 @@ private:
     [[nodiscard]] bool would_only_repeat(const SweepRequest& request) const;
     void begin(const std::string& doing, JobRunner::Job job);
     void end(const std::string& problem);
-    void take_change(const ResultsChange& change);
+
     void follow_choices();
     void repeat_if_edited();
 

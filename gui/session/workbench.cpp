@@ -8,6 +8,7 @@
 #include "engine/experiment/variants.hpp"
 #include "engine/results/measures.hpp"
 #include "engine/results/results_file.hpp"
+#include "engine/source/includes.hpp"
 
 namespace spillway::gui {
 namespace {
@@ -32,6 +33,7 @@ Workbench::Workbench(Tools& shared) : tools(shared) {
     // Another program's text is never launched unasked, so a reload ends the repeats as Cancel does.
     const auto stop_repeats = [this] {
         if (sweeper.repeats() || !sweeper.is_running()) sweeper.cancel();
+        attempts.set_measures_edits(false);
     };
     QObject::connect(&document, &Document::about_to_reload, &sweeper, stop_repeats);
     QObject::connect(&headers, &OpenHeaders::opened, &sweeper, [this, stop_repeats](const Document* header) {
@@ -47,6 +49,22 @@ void Workbench::go_to(const Location& location) {
     if (!location.is_known()) return;
     if (const auto file = location.header.empty() ? &document : headers.open(location.header))
         emit(*file)->line_wanted(location.line());
+}
+
+Result<> Workbench::go_to_include(const Document& from, std::string_view line) {
+    if (!trim(line).starts_with('#') || !line.contains("include"))
+        return bad_input("Put the cursor on an #include line.");
+    const CompileOptions options = live.job().value_or(Job{}).options;
+    std::vector<fs::path> folders = options.include_folders;
+    std::ranges::copy(options.system_folders, std::back_inserter(folders));
+    if (tools.pool()) std::ranges::copy((*tools.pool())->toolchain().include_folders, std::back_inserter(folders));
+    const auto file = resolve_include(trim(line), from.path().parent_path(), folders);
+    if (!file)
+        return bad_input(
+            "That file is in none of the include folders. Add its folder to compile.include, under Launch.");
+    SPILLWAY_LET(header, headers.open(real_path(*file)));
+    emit header->line_wanted(header->line());
+    return {};
 }
 
 void Workbench::pick_kernel(const std::string& name) {

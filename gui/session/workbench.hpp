@@ -3,6 +3,7 @@
 #include "engine/compile/compile_commands.hpp"
 #include "engine/job/input.hpp"
 #include "gui/session/applier.hpp"
+#include "gui/session/attempt_history.hpp"
 #include "gui/session/comparer.hpp"
 #include "gui/session/lesson_link.hpp"
 #include "gui/session/profiler.hpp"
@@ -23,6 +24,8 @@ struct Workbench {
     [[nodiscard]] bool is_modified() const;
     /// Puts the editor's cursor there, and opens the header if it is in one.
     void go_to(const Location& location);
+    /// Opens the file that a line of `from` includes.
+    [[nodiscard]] Result<> go_to_include(const Document& from, std::string_view line);
     /// Chooses a kernel, and goes to its definition once it has compiled.
     void pick_kernel(const std::string& name);
 
@@ -57,6 +60,7 @@ struct Workbench {
     Comparer comparer{tools, live, sweeper};
     Profiler profiler{tools, live, sweeper, comparer};
     Applier applier{document, headers, live, sweeper};
+    AttemptHistory attempts{document, headers, live, sweeper, comparer};
     RegisterFocus focus{live};
     VariantBuilds variants{tools, live};
 

@@ -36,6 +36,7 @@ Application::Application(Screen screen) {
     load_resources();
     QApplication::setOrganizationName("spillway");
     QApplication::setApplicationName("spillway");
+    QApplication::setDesktopFileName("spillway");  // by which a Wayland compositor finds the icon
     application_ = std::make_unique<QApplication>(argc, argv);
     std::setlocale(LC_NUMERIC, "C");  // Qt has just set the user's
     apply_style();
@@ -47,12 +48,13 @@ Application::~Application() = default;
 
 Result<int> run_window(const std::vector<fs::path>& files, const fs::path& toolkit) {
     for (const fs::path& file : files)
-        if (!is_file(file))
+        if (!is_file(file) && !is_folder(file))
             return bad_input("'" + file.string() + "' is neither a file nor a subcommand. See 'spillway --help'.");
-    if (!environment_variable("DISPLAY") && !environment_variable("QT_QPA_PLATFORM"))
-        return fail(
-            ErrorKind::missing,
-            "The window needs a display, and DISPLAY is not set. The subcommands need none: see 'spillway --help'.");
+    if (!environment_variable("DISPLAY") && !environment_variable("WAYLAND_DISPLAY") &&
+        !environment_variable("QT_QPA_PLATFORM"))
+        return fail(ErrorKind::missing,
+                    "The window needs a display, and neither DISPLAY nor WAYLAND_DISPLAY is set. The subcommands need "
+                    "none: see 'spillway --help'.");
     const Application application(Application::Screen::display);
     MainWindow window({.toolkit = toolkit});
     window.show();

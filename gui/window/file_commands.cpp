@@ -112,7 +112,14 @@ void FileCommands::close(Workbench& closing) {
 }
 
 void FileCommands::start_new() {
-    report(files_.start_new(), {});
+    if (report(files_.start_new(), {})) emit file_shown();
+}
+
+void FileCommands::paste_as_new() {
+    if (!report(files_.start_new(), {})) return;
+    replace_text(bench().document.source_text(),
+                 replace_all(QApplication::clipboard()->text().toStdString(), "\r\n", "\n"));
+    emit file_shown();
 }
 
 void FileCommands::ask_and_open() {
@@ -146,6 +153,7 @@ void FileCommands::capture() {
     finish_typing();
     auto* dialog = new CaptureDialog(files_, &window_);
     connect(&dialog->capturer(), &Capturer::opened, this, &FileCommands::done);
+    connect(&dialog->capturer(), &Capturer::opened, this, &FileCommands::captured);
     dialog->open();
 }
 
@@ -160,6 +168,7 @@ bool FileCommands::open(const std::vector<fs::path>& paths, std::vector<std::str
         }
         const auto opened = files_.open(path);
         is_all_open &= opened.has_value();
+        if (opened) emit file_shown();
         if (opened && !bench().document.sample()) remember(path);
         if (!opened && !std::ranges::contains(problems, opened.error().message))
             problems.push_back(opened.error().message);

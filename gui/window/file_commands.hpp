@@ -20,6 +20,8 @@ public:
     void close(Workbench& closing);
 
     void start_new();
+    /// A new file with the clipboard's text.
+    void paste_as_new();
     void ask_and_open();
     void ask_and_open_folder();
     void capture();
@@ -45,6 +47,9 @@ public:
 signals:
     void failed(const QString& message);
     void done(const QString& message);
+    /// The current file is what the user asked for.
+    void file_shown();
+    void captured();
 
 private:
     using Writer = std::function<void(const Results&, const std::vector<Review>&)>;

@@ -4,15 +4,18 @@
 #include <QObject>
 #include <vector>
 
-#include "gui/window/centre.hpp"
-#include "gui/window/docks.hpp"
+#include "gui/panels/build_bar.hpp"
+#include "gui/session/workbench.hpp"
+#include "gui/window/workspaces.hpp"
 
 class QAction;
-class QToolBar;
+class QMainWindow;
 
 namespace spillway::gui {
 
 class ChartPanel;
+class AttemptsPanel;
+class SpacePanel;
 class LaunchPanel;
 class ListingPane;
 class LogPanel;
@@ -23,11 +26,9 @@ class SourceTabs;
 /// What the window shares among its files.
 struct Surroundings {
     QMainWindow& window;
-    Centre& centre;
-    Docks& docks;
+    Workspaces& workspaces;
     QMenu* export_menu = nullptr;
-    QList<QAction*> file_actions;  // these two are for the tool bar
-    QAction* sweep = nullptr;
+    ToolBarActions actions;
 };
 
 /// All the widgets of one open file. Each is a page in its place in the window, so a change of tabs loses nothing.
@@ -40,6 +41,7 @@ public:
     /// Brings them all in front of the other files'.
     void show();
     void show_view(View view);
+    void start_sweep();
     void set_code_font(const QFont& font);
 
     [[nodiscard]] SourceTabs& sources() const { return *sources_; }
@@ -49,7 +51,9 @@ public:
     [[nodiscard]] ChartPanel& chart() const { return *chart_; }
     [[nodiscard]] LaunchPanel& launch() const { return *launch_; }
     [[nodiscard]] LogPanel& log() const { return *log_; }
-    [[nodiscard]] QToolBar& tool_bar() const { return *tool_bar_; }
+    [[nodiscard]] SpacePanel& space() const { return *space_; }
+    [[nodiscard]] AttemptsPanel& attempts() const { return *attempts_; }
+    [[nodiscard]] BuildBar& tool_bar() const { return *tool_bar_; }
     [[nodiscard]] QMenu* gpu_menu() const { return gpus_; }
 
 signals:
@@ -59,17 +63,18 @@ private:
     void add_panels();
     void add_page(QStackedWidget& place, QWidget* page);
     void follow_link(const QString& address);
-    void share_width();
 
     Workbench& bench_;
     Surroundings around_;
-    QToolBar* tool_bar_;
+    BuildBar* tool_bar_;
     QMenu* gpus_;
     SourceTabs* sources_;
     ListingPane* listing_;
     ChartPanel* chart_ = nullptr;
     LaunchPanel* launch_ = nullptr;
     LogPanel* log_ = nullptr;
+    SpacePanel* space_ = nullptr;
+    AttemptsPanel* attempts_ = nullptr;
     OccupancyPanel* occupancy_ = nullptr;
     std::vector<QWidget*> pages_;
 };

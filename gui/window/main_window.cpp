@@ -11,13 +11,16 @@
 #include <QStyleHints>
 
 #include "engine/base/text.hpp"
+#include "gui/common/focus.hpp"
 #include "gui/common/qt_text.hpp"
+#include "gui/common/theme.hpp"
 #include "gui/common/widgets.hpp"
 #include "gui/editor/source_pane.hpp"
 #include "gui/editor/source_tabs.hpp"
 #include "gui/session/session_keeper.hpp"
 #include "gui/window/browser_window.hpp"
-#include "gui/window/gallery.hpp"
+#include "gui/window/file_tabs.hpp"
+#include "gui/window/start_page.hpp"
 
 namespace spillway::gui {
 namespace {
@@ -36,33 +39,48 @@ std::vector<fs::path> files_in(const QMimeData& dropped) {
 
 MainWindow::MainWindow(Setup setup)
     : files_(std::move(setup)),
-      centre_(new Centre(files_, commands_)),
+      message_(plain_label("notice")),
+      notice_(row({message_, button("Dismiss", this, [this] { notice_->hide(); })})),
+      workspaces_(new Workspaces(new FileTabs(files_, commands_))),
+      start_page_(new StartPage(files_, commands_)),
+      pages_(new QStackedWidget),
       export_menu_(new QMenu("&Export", this)),
       format_(new QLabel) {
     setAcceptDrops(true);
-    setCentralWidget(centre_);
+    static_cast<QBoxLayout*>(notice_->layout())->setStretch(0, 1);
+    notice_->hide();
+    pages_->addWidget(workspaces_);
+    pages_->addWidget(start_page_);
+    setCentralWidget(new QWidget);
+    column(centralWidget(), {notice_, pages_})->setStretchFactor(pages_, 1);
+    on_palette_change(*notice_, [this] { show_text(*message_, message_->text(), colours().error); });
     statusBar()->addPermanentWidget(format_);
     connect(&files_, &OpenFiles::added, this, &MainWindow::add_panes);
     connect(&files_, &OpenFiles::about_to_close, this, [this](const Workbench* bench) { panes_.erase(bench); });
     connect(&files_, &OpenFiles::current_changed, this, &MainWindow::show_panes);
     connect(&files_, &OpenFiles::changed, this, &MainWindow::show_document_state);
     connect(&files_, &OpenFiles::refused, &commands_, &FileCommands::failed);
-    connect(&commands_, &FileCommands::done, this,
-            [this](const QString& message) { statusBar()->showMessage(message, 10'000); });
+    connect(&commands_, &FileCommands::done, this, [this](const QString& message) {
+        notice_->hide();
+        statusBar()->showMessage(message, 10'000);
+    });
+    connect(&commands_, &FileCommands::failed, this, &MainWindow::show_notice);
+    connect(&commands_, &FileCommands::file_shown, this, &MainWindow::show_opened_file);
+    connect(&commands_, &FileCommands::captured, this, [this] { workspaces_->show_workspace(Workspace::tune); });
+    connect(workspaces_, &Workspaces::workspace_shown, this, &MainWindow::leave_start_page);
     connect(QGuiApplication::styleHints(), &QStyleHints::colorSchemeChanged, this, [this] { set_theme(theme_); });
 
-    file_actions_ = add_file_menu();
+    add_file_menu();
     add_edit_menu();
     add_view_menu();
     add_go_menu();
     add_code_menu();
-    sweep_ = add_sweep_menu();
+    add_run_menu();
     add_help_menu();
     add_panes(&bench());
 
     const QSize frame(16, 48);  // which the window manager adds
     resize(QSize(1600, 980).boundedTo(screen()->availableSize() - frame));
-    reset_layout();
     restore_settings();
     emit files_.current_changed();
     emit files_.changed();
@@ -75,14 +93,18 @@ MainWindow::~MainWindow() {
     files_.blockSignals(true);
     panes_.clear();
     delete takeCentralWidget();
-    docks_.delete_all();
 }
 
 void MainWindow::add_panes(Workbench* bench) {
     auto& made = panes_[bench] =
-        std::make_unique<FilePanes>(*bench, Surroundings{*this, *centre_, docks_, export_menu_, file_actions_, sweep_});
+        std::make_unique<FilePanes>(*bench, Surroundings{*this, *workspaces_, export_menu_, tool_bar_actions_});
     connect(made.get(), &FilePanes::failed, &commands_, &FileCommands::failed);
     connect(&made->sources(), &SourceTabs::zoom_asked, this, [this](int steps) { set_zoom(zoom_ + steps); });
+    connect(&bench->document, &Document::opened, this, [this] {
+        workspaces_->offer_lesson(this->bench().document.sample().has_value());
+        if (!this->bench().document.is_blank())
+            QMetaObject::invokeMethod(this, &MainWindow::leave_start_page, Qt::QueuedConnection);
+    });
     connect(&bench->document, &Document::reloaded, this, [this, &document = bench->document] {
         if (!document.is_modified())
             statusBar()->showMessage(qs(fmt("Reloaded what another program changed of {}.", document.name())), 10'000);
@@ -95,6 +117,8 @@ void MainWindow::show_panes() {
     const bool is_among_tabs =
         focused != nullptr && focused->objectName() == "files" && QGuiApplication::mouseButtons() == Qt::NoButton;
     panes().show();
+    if (start_page_->isVisible()) workspaces_->show_workspace(Workspace::code);
+    workspaces_->offer_lesson(bench().document.sample().has_value());
     if (!is_among_tabs) panes().source().editor().setFocus();
 }
 
@@ -102,27 +126,44 @@ void MainWindow::begin(const std::vector<fs::path>& paths) {
     keeper_ = std::make_unique<SessionKeeper>(files_, sessions_folder());
     connect(keeper_.get(), &SessionKeeper::failed, &commands_, &FileCommands::failed);
     const SessionKeeper::Return back = keeper_->start();
-    const bool is_all_open = paths.empty() || commands_.open(paths, back.problems);
-    if (files_.count() == 1 && bench().document.is_blank()) {
-        if (is_all_open) open_first_sample();
-        if (paths.empty()) welcome();
-    }
+    if (!paths.empty()) commands_.open(paths, back.problems);
+    if (files_.count() == 1 && bench().document.is_blank()) show_start_page();
     if (paths.empty() && !back.problems.empty()) emit commands_.failed(qs(join(back.problems, "\n")));
     if (back.unsaved > 0)
         statusBar()->showMessage(qs(fmt("Restored the unsaved text of {}.", count_of(back.unsaved, "file", "files"))));
 }
 
-void MainWindow::reset_layout() {
-    docks_.reset_layout();
-    centre_->reset_widths();
+void MainWindow::show_start_page() {
+    start_page_->refresh(panes().gpu_menu());
+    pages_->setCurrentWidget(start_page_);
+    panes().tool_bar().hide();
+    format_->hide();
+    focus_into(*start_page_->findChild<QAbstractButton*>("start: Paste"));
+}
+
+void MainWindow::leave_start_page() {
+    if (pages_->currentWidget() != start_page_) return;
+    pages_->setCurrentWidget(workspaces_);
+    panes().tool_bar().show();
+    format_->show();
+    panes().source().editor().setFocus();
+}
+
+/// What has results opens on its chart, and a new kernel from the start page on its listing.
+void MainWindow::show_opened_file() {
+    if (bench().sweeper.results() && !bench().own_results()) return workspaces_->show_workspace(Workspace::tune);
+    workspaces_->show_workspace(start_page_->isVisible() ? Workspace::code : workspaces_->current());
+}
+
+void MainWindow::show_notice(const QString& message) {
+    show_text(*message_, message, colours().error);
+    notice_->show();
 }
 
 void MainWindow::restore_settings() {
     const QSettings settings;
     restoreGeometry(settings.value("window/geometry").toByteArray());
-    restoreState(settings.value("window/docks").toByteArray());
-    docks_.place_new(settings.value("window/docks").toByteArray());
-    centre_->restore_widths(settings.value("window/splitter").toByteArray());
+    workspaces_->arrange(read_layout(settings));
     set_zoom(settings.value("view/zoom").toInt());
     set_theme(theme_names.parse(settings.value("view/theme").toString().toStdString()).value_or(Theme::system));
 }
@@ -132,8 +173,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     if (keeper_) keeper_->finish();
     QSettings settings;
     settings.setValue("window/geometry", saveGeometry());
-    settings.setValue("window/docks", saveState());
-    settings.setValue("window/splitter", centre_->save_widths());
+    write_layout(settings, workspaces_->arrangement());
     settings.setValue("view/zoom", zoom_);
     settings.setValue("view/theme", qs(theme_names[theme_]));
 }
@@ -146,20 +186,9 @@ void MainWindow::changeEvent(QEvent* event) {
 
 void MainWindow::keyPressEvent(QKeyEvent* event) {
     if (event->key() != Qt::Key_Escape) return QMainWindow::keyPressEvent(event);
-    centre_->dismiss_notice();
+    notice_->hide();
+    leave_start_page();
     panes().source().editor().setFocus();
-}
-
-void MainWindow::open_first_sample() {
-    const auto samples = installed_samples();
-    if (!samples.empty()) open(samples.front().source);
-}
-
-void MainWindow::welcome() {
-    QSettings settings;
-    if (settings.value("gallery/seen").toBool()) return;
-    settings.setValue("gallery/seen", true);
-    (new Gallery(commands_, this))->open();
 }
 
 void MainWindow::show_document_state() {

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "gui/common/theme.hpp"
+#include "gui/window/file_commands.hpp"
 #include "gui/window/file_panes.hpp"
 
 class QLabel;
@@ -11,6 +12,7 @@ class QLabel;
 namespace spillway::gui {
 
 class SessionKeeper;
+class StartPage;
 
 /// Arranges the open files' panes and panels, and keeps their places. Its menus are in main_window_menus.cpp.
 class MainWindow : public QMainWindow {
@@ -22,12 +24,12 @@ public:
     /// window neither reads nor writes the state folder.
     void begin(const std::vector<fs::path>& paths = {});
     bool open(const fs::path& path) { return commands_.open({path}); }
-    void open_first_sample();
-    /// Shows the gallery, unless an earlier start has.
-    void welcome();
+    void show_start_page();
     [[nodiscard]] OpenFiles& files() { return files_; }
     /// The current file's.
     [[nodiscard]] Workbench& bench() const { return files_.current(); }
+
+    [[nodiscard]] Workspaces& workspaces() const { return *workspaces_; }
 
 protected:
     void closeEvent(QCloseEvent* event) override;
@@ -41,20 +43,23 @@ private:
     [[nodiscard]] FilePanes& panes() const { return *panes_.at(&bench()); }
     void add_panes(Workbench* bench);
     void show_panes();
-    void reset_layout();
+    void leave_start_page();
+    void show_opened_file();
+    void show_notice(const QString& message);
     void restore_settings();
     void show_document_state();
     void set_zoom(int steps);
     void set_theme(Theme theme);
 
-    /// Gives the actions that the tool bar shares.
-    QList<QAction*> add_file_menu();
+    void add_file_menu();
     void fill_export_menu();
     void add_edit_menu();
     void add_view_menu();
+    void add_workspace_entries(QMenu& menu);
+    void add_panel_entries(QMenu& menu);
     void add_go_menu();
     void add_code_menu();
-    QAction* add_sweep_menu();
+    void add_run_menu();
     void add_help_menu();
     /// Adds a menu of which each file has its own.
     void add_current(QMenu& menu, const std::function<QMenu*()>& submenu);
@@ -63,11 +68,13 @@ private:
 
     OpenFiles files_;
     FileCommands commands_{files_, *this};
-    Centre* centre_;
-    Docks docks_{*this};
+    QLabel* message_;
+    QWidget* notice_;
+    Workspaces* workspaces_;
+    StartPage* start_page_;
+    QStackedWidget* pages_;
     QMenu* export_menu_;
-    QList<QAction*> file_actions_;
-    QAction* sweep_ = nullptr;
+    ToolBarActions tool_bar_actions_;
     QLabel* format_;
     std::map<const Workbench*, std::unique_ptr<FilePanes>> panes_;
     std::unique_ptr<SessionKeeper> keeper_;

@@ -14,12 +14,14 @@
 #include "gui/editor/source_pane.hpp"
 #include "gui/editor/text_edits.hpp"
 #include "gui/listing/listing_pane.hpp"
+#include "gui/panels/attempts_panel.hpp"
 #include "gui/panels/chart_panel.hpp"
 #include "gui/panels/launch_panel.hpp"
 #include "gui/panels/log_panel.hpp"
 #include "gui/panels/plain_table.hpp"
 #include "gui/panels/profile_panels.hpp"
-#include "gui/window/gallery.hpp"
+#include "gui/panels/space_panel.hpp"
+#include "gui/window/command_palette.hpp"
 #include "gui/window/keyboard.hpp"
 #include "gui/window/main_window.hpp"
 #include "gui/window/manual.hpp"
@@ -63,23 +65,23 @@ void MainWindow::enable_while(QAction* action, const std::function<bool()>& appl
     connect(&files_, &OpenFiles::changed, action, [action, applies] { action->setEnabled(applies()); });
 }
 
-QList<QAction*> MainWindow::add_file_menu() {
+void MainWindow::add_file_menu() {
     QMenu& menu = *menuBar()->addMenu("&File");
+    QAction* start = add(menu, "Start pa&ge", {"Alt+Home"}, [this] { show_start_page(); });
     add(menu, "&New", QKeySequence::New, [this] { commands_.start_new(); });
+    add(menu, "New from the clip&board", {"Ctrl+Shift+N"}, [this] { commands_.paste_as_new(); });
     QAction* ask = add(menu, "&Open\u2026", QKeySequence::Open, [this] { commands_.ask_and_open(); });
-    ask->setIconText("Open");
+
     add(menu, "Open a &folder\u2026", {}, [this] { commands_.ask_and_open_folder(); });
     add_changing_menu(menu, "Open &recent", "recent", "No files yet", [this](QMenu& recent) {
         for (const QString& path : FileCommands::recent_files())
             add(recent, literally(path), {}, [this, path] { open(to_path(path)); });
     });
     QMenu* samples = menu.addMenu("Sa&mples");
-    add(*samples, "&Gallery\u2026", {}, [this] { (new Gallery(commands_, this))->open(); });
-    samples->addSeparator();
     for (const Sample& sample : installed_samples())
         add(*samples, literally(qs(sample.title)), {}, [this, path = sample.source] { open(path); });
     QAction* capture = add(menu, "Capture a &program\u2026", {"Ctrl+Shift+O"}, [this] { commands_.capture(); });
-    capture->setIconText("Capture");
+
     menu.addSeparator();
     add(menu, "&Save", QKeySequence::Save, [this] { commands_.save(); });
     add(menu, "Save &as\u2026", {"Ctrl+Shift+S"}, [this] { commands_.save_as(); });
@@ -95,7 +97,10 @@ QList<QAction*> MainWindow::add_file_menu() {
     menu.addSeparator();
     add(menu, "&Close", {"Ctrl+W"}, [this] { commands_.close(bench()); });
     add(menu, "&Quit", {"Ctrl+Q"}, [this] { close(); });
-    return {ask, samples->menuAction(), capture};
+    for (const auto& [action, picture] : {std::pair{start, Icon::home}, {ask, Icon::open}, {capture, Icon::capture}}) {
+        action->setIcon(icon(picture));
+        tool_bar_actions_.files << action;
+    }
 }
 
 void MainWindow::fill_export_menu() {
@@ -133,6 +138,7 @@ void MainWindow::add_edit_menu() {
     add_edit("&Paste\tCtrl+V", "paste");
     add_edit("Select &all\tCtrl+A", "selectAll");
     add(menu, "Toggle co&mment", {"Ctrl+/"}, [editor] { toggle_comment(editor().textCursor()); });
+    add(menu, "C&omplete the name", {"Ctrl+Space"}, [editor] { editor().complete_name(); });
     add(menu, "R&epair pasted text", {}, [this] { panes().source().repair(); });
     menu.addSeparator();
     add(menu, "&Find\u2026", QKeySequence::Find, [finder] { finder().open(false); });
@@ -141,7 +147,7 @@ void MainWindow::add_edit_menu() {
     add(menu, "Rep&lace\u2026", {"Ctrl+H"}, [finder] { finder().open(true); });
     menu.addSeparator();
     const auto launch = [this]() -> LaunchPanel& {
-        docks_.bring_forward(Dock::launch);
+        workspaces_->bring_forward(PanelId::launch);
         return panes().launch();
     };
     QMenu& experiment = *menu.addMenu("E&xperiment");
@@ -151,10 +157,44 @@ void MainWindow::add_edit_menu() {
     add(experiment, "&Keep the guesses", {}, [launch] { launch().keep_guesses(); });
 }
 
+void MainWindow::add_workspace_entries(QMenu& menu) {
+    auto* group = new QActionGroup(this);
+    for (const auto& [workspace, text, question, picture] :
+         {std::tuple{Workspace::code, "&Code", "What did the compiler make?", Icon::code},
+          {Workspace::tune, "&Tune", "What is fastest?", Icon::tune},
+          {Workspace::profile, "&Profile", "Where does the time go?", Icon::profile}}) {
+        const QString keys = QString("Ctrl+Alt+%1").arg(std::to_underlying(workspace) + 1);
+        QAction* action =
+            group->addAction(add(menu, text, keys, [this, workspace] { workspaces_->show_workspace(workspace); }));
+        action->setCheckable(true);
+        action->setIcon(icon(picture));
+        action->setToolTip(QString("%1 (%2)").arg(question, keys));
+        connect(workspaces_, &Workspaces::workspace_shown, action,
+                [this, action, workspace] { action->setChecked(workspaces_->current() == workspace); });
+        tool_bar_actions_.workspaces << action;
+    }
+}
+
+void MainWindow::add_panel_entries(QMenu& menu) {
+    for (const PanelEntry& entry : panel_entries())
+        add(menu, entry.text, {entry.keys}, [this, id = entry.id] {
+            workspaces_->bring_forward(id);
+            focus_into(*workspaces_->pages(id).currentWidget());
+        })->setObjectName("Show " + entry.title());
+    menu.addSeparator();
+    add(menu, "Fol&d the focused panel away", {"Ctrl+Shift+W"}, [this] { workspaces_->fold_focused_panel(); });
+}
+
 void MainWindow::add_view_menu() {
     QMenu& menu = *menuBar()->addMenu("&View");
+    add(menu, "&Find a command\u2026", {"Ctrl+Shift+P"}, [this] { (new CommandPalette(*menuBar(), this))->open(); });
+    add_workspace_entries(*menu.addMenu("Wor&kspace"));
+    menu.addSeparator();
     const auto add_tab = [&](const char* text, const char* keys, ListingPane::Tab tab) {
-        add(menu, text, {keys}, [this, tab] { panes().listing().show_tab(tab); });
+        add(menu, text, {keys}, [this, tab] {
+            workspaces_->bring_forward(PanelId::listing);
+            panes().listing().show_tab(tab);
+        });
     };
     add_tab("&SASS", "Ctrl+1", ListingPane::sass_tab);
     add_tab("&PTX", "Ctrl+2", ListingPane::ptx_tab);
@@ -186,11 +226,11 @@ void MainWindow::add_view_menu() {
         *menu.addMenu("&Theme"), {{Theme::system, "As the &system"}, {Theme::light, "&Light"}, {Theme::dark, "&Dark"}},
         [this] { return theme_; }, [this](Theme theme) { set_theme(theme); });
     menu.addSeparator();
-    docks_.add_to(*menu.addMenu("P&anels"));
-    add(menu, "&Widen the editor", {"Alt+Shift+Right"}, [this] { centre_->widen_editor(width() / 20); });
-    add(menu, "Widen the &listing", {"Alt+Shift+Left"}, [this] { centre_->widen_editor(-width() / 20); });
-    add(menu, "Dis&miss the message\tEsc", {}, [this] { centre_->dismiss_notice(); });
-    add(menu, "&Reset the layout", {}, [this] { reset_layout(); });
+    add_panel_entries(*menu.addMenu("P&anels"));
+    add(menu, "&Widen the editor", {"Alt+Shift+Right"}, [this] { workspaces_->widen_editor(0.05); });
+    add(menu, "Narrow the editor a &little", {"Alt+Shift+Left"}, [this] { workspaces_->widen_editor(-0.05); });
+    add(menu, "Dis&miss the message\tEsc", {}, [this] { notice_->hide(); });
+    add(menu, "&Reset the layout", {}, [this] { workspaces_->arrange({workspaces_->current()}); });
 }
 
 void MainWindow::add_go_menu() {
@@ -209,16 +249,18 @@ void MainWindow::add_go_menu() {
     });
     menu.addSeparator();
     const auto step_focus = [this](int direction) {
-        focus_next_of(QList<QWidget*>{&panes().tool_bar(), &panes().source(), &panes().listing()} + docks_.panels(),
-                      direction);
+        focus_next_of(QList<QWidget*>{&panes().tool_bar(), &panes().source()} + workspaces_->front_panels(), direction);
     };
     add(menu, "&Next pane", {"F2"}, [step_focus] { step_focus(1); });
     add(menu, "&Previous pane", {"Shift+F2"}, [step_focus] { step_focus(-1); });
     add(menu, "The &editor", {"Alt+1"}, [this] {
         activateWindow();
+        leave_start_page();
         panes().source().editor().setFocus();
     });
-    add(menu, "The li&sting", {"Alt+2"}, [this] { focus_into(panes().listing()); });
+    add(menu, "The in&cluded file", {"F12"}, [this] {
+        if (const auto opened = panes().source().go_to_include(); !opened) show_notice(qs(opened.error().message));
+    });
     menu.addSeparator();
     add(menu, "Go to &line\u2026", {"Ctrl+G"}, [this] {
         CodeEditor& editor = panes().source().editor();
@@ -237,13 +279,17 @@ void MainWindow::add_code_menu() {
                                      {"The &architecture", "architecture"},
                                      {"The register &cap\tAlt+C", "cap"}})
         add(choose, text, {}, [this, name] { focus_named(panes().tool_bar(), name); });
+    add(choose, "The &template's arguments\u2026", {"Ctrl+T"}, [this] { panes().tool_bar().ask_for_arguments(); });
     menu.addSeparator();
     add(menu, "Go to the register &peak", {"F9"}, [this] { panes().show_view(View::peak); });
     add(menu, "Next &barrier", {"Shift+F9"}, [this] { panes().show_view(View::barrier); });
-    add(menu, "Next &local load or store", {"F7"}, [this] { panes().listing().go_to_next_local_access(); });
+    add(menu, "Next &local load or store", {"F7"}, [this] {
+        workspaces_->bring_forward(PanelId::listing);
+        panes().listing().go_to_next_local_access();
+    });
     add(menu, "Follow a &register", {}, [this] {
-        docks_.bring_forward(Dock::registers);
-        focus_named(*docks_.pages(Dock::registers).currentWidget(), "register");
+        workspaces_->bring_forward(PanelId::registers);
+        focus_named(*workspaces_->pages(PanelId::registers).currentWidget(), "register");
     });
     menu.addSeparator();
     add(menu, "P&in this build", {"Ctrl+B"}, [this] { bench().comparer.pin(); });
@@ -256,40 +302,56 @@ void MainWindow::add_code_menu() {
     add_switch(
         compare, "&Differences only", [this] { return panes().listing().comparison().is_folded(); },
         [this](bool on) { panes().listing().comparison().set_folded(on); });
-    add(menu, "Next &difference", {"F6"}, [this] { panes().listing().go_to_next_difference(); });
+    add(menu, "Next &difference", {"F6"}, [this] {
+        workspaces_->bring_forward(PanelId::listing);
+        panes().listing().go_to_next_difference();
+    });
     add(menu, "&Time both builds", {}, [this] { bench().comparer.time_both(); });
 }
 
-QAction* MainWindow::add_sweep_menu() {
+void MainWindow::add_run_menu() {
     QMenu& menu = *menuBar()->addMenu("&Run");
     QAction* sweep = add(menu, "&Sweep", {"F5"}, [this] {
         if (bench().sweeper.is_running()) return bench().sweeper.cancel();
-        centre_->dismiss_notice();
-        docks_.bring_forward(Dock::chart);
-        panes().chart().start_sweep();
+        notice_->hide();
+        panes().start_sweep();
     });
+    tool_bar_actions_.sweep = sweep;
     connect(&files_, &OpenFiles::changed, sweep, [this, sweep] {
         const bool is_running = bench().sweeper.is_running();
         sweep->setText(is_running ? "&Cancel" : "&Sweep");
-        sweep->setIconText(is_running ? "\u25A0 Cancel" : "\u25B6 Sweep");
+        sweep->setIcon(icon(is_running ? Icon::stop : Icon::run));
         sweep->setToolTip(is_running ? "Stop, and keep the finished points (F5)"
                                      : "Compile and time each register cap (F5)");
     });
     enable_while(add(menu, "&Resume the sweep", {"Shift+F5"}, [this] { bench().sweeper.resume(); }),
                  [this] { return bench().sweeper.can_resume(); });
     add(menu, "Choose &what to sweep", {"Ctrl+F5"}, [this] {
-        docks_.bring_forward(Dock::chart);
-        focus_named(panes().chart(), "caps");
+        workspaces_->show_workspace(Workspace::tune);
+        workspaces_->bring_forward(PanelId::space);
+        focus_named(panes().space(), "caps");
     });
-    add_current(menu, [this] { return panes().chart().options_menu(); });
+    add_current(menu, [this] { return panes().space().options_menu(); });
     add_current(menu, [this] { return panes().gpu_menu(); });
     add(menu, "&Apply the verdict", {"Ctrl+Shift+A"}, [this] { panes().chart().verdict().apply(); });
     add(menu, "Copy its compiler &flags", {}, [this] { panes().chart().verdict().copy_flags(); });
     menu.addSeparator();
+    add(menu, "&Measure this build", {"Ctrl+M"}, [this] {
+        finish_typing();
+        bench().attempts.measure();
+        workspaces_->bring_forward(PanelId::attempts);
+    });
+    QMenu& attempts = *menu.addMenu("Att&empts");
+    add_switch(
+        attempts, "&Measure after every edit", [this] { return bench().attempts.measures_edits(); },
+        [this](bool on) { bench().attempts.set_measures_edits(on); });
+    add(attempts, "&Compare the picked attempt with now", {}, [this] { panes().attempts().compare_with_picked(); });
+    add(attempts, "&Go back to the picked attempt", {}, [this] { panes().attempts().go_back(); });
+    menu.addSeparator();
     add(menu, "&Profile this build", {"F4"}, [this] {
         finish_typing();
         bench().profiler.profile();
-        docks_.bring_forward(Dock::lines);
+        workspaces_->bring_forward(PanelId::lines);
     });
     add(menu, "Profi&le all the points", {"Shift+F4"}, [this] { bench().profiler.profile_points(); });
     add(menu, "Add &Nsight Compute's counters to the points", {},
@@ -301,7 +363,6 @@ QAction* MainWindow::add_sweep_menu() {
     menu.addSeparator();
     add(menu, "Take options from compile_commands.&json\u2026", {}, [this] { commands_.import_options(); });
     add(menu, "Use another CUDA &toolkit\u2026", {}, [this] { commands_.choose_toolkit(); });
-    return sweep;
 }
 
 void MainWindow::add_help_menu() {
@@ -311,7 +372,7 @@ void MainWindow::add_help_menu() {
     add(menu, "&Explain this", {"F1"}, explain_focus);
     add(menu, "&Compilers and GPUs found", {}, [this] {
         panes().log().report_machine();
-        docks_.bring_forward(Dock::log);
+        workspaces_->bring_forward(PanelId::log);
     });
     add(menu, "&About", {}, [this] {
         QMessageBox::about(this, "Spillway",

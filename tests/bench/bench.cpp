@@ -104,6 +104,7 @@ int main(int argc, char** argv) try {
     const std::vector<std::pair<std::string, std::function<void()>>> parts{
         {"memory", bench_many_edits},
         {"stall", bench_long_file},
+        {"arriving", bench_arriving_points},
         {"tuner", on_gpu("the SGEMM beside Kernel Tuner", bench_beside_kernel_tuner)},
         {"search", on_gpu("a search beside Kernel Tuner", bench_search_beside_kernel_tuner)},
         {"space", bench_large_space},

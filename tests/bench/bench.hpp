@@ -48,6 +48,7 @@ std::string compile_bare(const std::string& text, Cap cap = std::nullopt);
 void bench_many_edits();
 void bench_long_file();
 
+void bench_arriving_points();
 void bench_many_points();
 void bench_profile(const Gpu& gpu);
 void bench_large_space();

@@ -1,6 +1,7 @@
 #include <QEventLoop>
 #include <QScrollBar>
 #include <QSettings>
+#include <QTableView>
 #include <QTest>
 #include <algorithm>
 #include <fstream>
@@ -161,6 +162,33 @@ void bench_screen() {
         overhead_row("from the pause to SASS on screen", median_of(sass), "NVRTC, nvdisasm", median_of(bare_sass), 0));
     print({"going back to a cap, to SASS on screen", fmt("{:.0f} ms", median_of(back)), "", "", "50 ms",
            median_of(back) < 50});
+}
+
+void bench_arriving_points() {
+    constexpr std::size_t count = 10'000;
+    Window shown;
+    shown.window->open(sample_path("sgemm-search"));
+    shown.wait_for(&Inspection::pressure);
+    gui::Sweeper& sweeper = shown.bench().sweeper;
+    Results results = *sweeper.results();
+    const std::vector<Point> recorded = std::exchange(results.points, {});
+    sweeper.take_change({std::make_shared<const Results>(results)});
+    QTest::qWait(200);
+
+    const StallMeter stalls;
+    for (std::size_t index = 0; index < count; ++index) {
+        Point point = recorded[index % recorded.size()];
+        point.same_as.reset();
+        point.configuration.defines.push_back({"COPY", std::to_string(index)});
+        point.times = summarize({point.times->median_ms * (1 + (static_cast<double>(index) / count))});
+        sweeper.take_change({.points = {{index, std::move(point)}}});
+        if (index % 10 == 0) QTest::qWait(5);
+    }
+    const QAbstractItemModel& table = *shown.window->findChildren<QTableView*>("points").back()->model();
+    if (!QTest::qWaitFor([&] { return table.rowCount() == count; }, 60'000))
+        throw std::runtime_error("The table never had them all.");
+    QTest::qWait(1000);
+    print(stalls.row("10,000 points arriving"));
 }
 
 }  // namespace spillway::test

@@ -12,7 +12,7 @@ using nlohmann::json;
 class Cli : public testing::Test {
 protected:
     int spillway(const std::vector<std::string>& arguments) {
-        Command command{{"/usr/bin/env", "-u", "DISPLAY", "-u", "QT_QPA_PLATFORM",
+        Command command{{"/usr/bin/env", "-u", "DISPLAY", "-u", "WAYLAND_DISPLAY", "-u", "QT_QPA_PLATFORM",
                          "CUDA_VISIBLE_DEVICES=", program_folder() / "spillway"},
                         scratch / "",
                         scratch / "errors"};

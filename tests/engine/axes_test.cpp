@@ -148,8 +148,14 @@ TEST_F(Axes, BlocksAreSweptAloneOrCrossedAndTheGridFollows) {
 TEST_F(Axes, TheSpillMapGivesTheCapAtWhichEachLineGivesWay) {
     const Results results =
         must(parse_results(to_json(must(sweep(job_of_file(sgemm_path()), {.caps = "80,96,112,none"}, false)))));
-    const SpillMap map = spill_map(results, {});
-    EXPECT_THAT(map.points, ElementsAre(3, 2, 1, 0));
+    const SpillMap map = spill_map(spill_columns(results, {}));
+    EXPECT_EQ(map.columns.size(), 4U);
+    EXPECT_EQ(map.columns.back().point, 0U);
+    EXPECT_EQ(map.rows.back().loop_depth, 0);
+    EXPECT_THAT(summary_of(results),
+                testing::StartsWith("The lowest cap with no spills is 112, at 25% occupancy. More occupancy costs "
+                                    "spill stores and loads: 796 B for 37.5% (cap 80). No times"));
+    EXPECT_EQ(problem_size(results), "n = 4096");
     std::map<int, Cap> first;
     std::vector<int> totals(4);
     for (const SpillRow& row : map.rows) {

@@ -58,7 +58,7 @@ TEST_F(GpuWindow, SweepsTheSampleAndShowsAPickedPoint) {
     start();
     window->resize(1600, 940);
     trigger("Reset the layout");
-    window->open_first_sample();
+    window->open(sgemm_path());
     wait_for_build();
     sweep("");
     const Results& results = *bench().sweeper.results();

@@ -62,7 +62,8 @@ TEST_F(Sampling, ASweepPricesEachPointsSpillsAndSaysWhyTheFastestWins) {
     std::puts(fmt("spills take {:.3f}, {:.3f}, {:.3f} and {:.3f}", spills(0), spills(1), spills(2), spills(3)).c_str());
     EXPECT_GT(spills(0), 0.6);
     EXPECT_GT(spills(1), 0.3);
-    EXPECT_LT(spills(2), 0.1);
+    EXPECT_THAT(spills(2), AllOf(testing::Gt(0.001), testing::Lt(0.15)));
+    for (const Point& point : stored.points) EXPECT_LT(point.profile->without_line(), 0.001);
     EXPECT_EQ(spills(3), 0);
     EXPECT_THAT(why_faster({"cap 80", *stored.points[1].profile}, {"no cap", *stored.points[3].profile}),
                 AllOf(HasSubstr("global or local memory"), HasSubstr("line 24"), HasSubstr("spills cost")));

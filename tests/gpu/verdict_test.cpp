@@ -45,16 +45,18 @@ TEST_F(VerdictWindow, ApplyKeepsTheSgemmsGainAndTheNextVerdictIsToLeaveIt) {
     if (!gpus() || gpus()->front().capability != 90)
         GTEST_SKIP() << "It needs an sm_90 GPU, where the best cap is known.";
     start();
-    window->open_first_sample();
+    window->open(sgemm_path());
     wait_for_build();
     const std::string before = source();
     sweep("80,96,112,none");
     EXPECT_THAT(label("summary"),
                 AllOf(testing::StartsWith("Fastest: cap 112"), HasSubstr("occupancy is not the reason")));
     EXPECT_THAT(label("offer"), HasSubstr("__maxnreg__(112) gives 110 registers and measured"));
-    trigger("Count each line");
+    trigger("Profile this build");
     wait_until([this] { return bench().profiler.counts() != nullptr && bench().profiler.is_current(); });
-    screenshot("verdict");
+    trigger("Show Instructions");
+    screenshot("profile");
+    trigger("Tune");
     find<QAbstractButton>("Copy flags").click();
     EXPECT_EQ(QApplication::clipboard()->text(), "--maxrregcount=112");
 

@@ -7,6 +7,8 @@
 #include <QTextBlock>
 
 #include "gui/common/qt_text.hpp"
+#include "gui/editor/source_pane.hpp"
+#include "gui/editor/source_tabs.hpp"
 #include "tests/support/window.hpp"
 
 namespace spillway::test {
@@ -133,7 +135,7 @@ TEST_F(Editor, AFailedOpenOrSaveLosesNothing) {
 
 TEST_F(Editor, ASampleIsSavedAsACopyWithItsExperiment) {
     const std::string installed = must(read_file(sgemm_path()));
-    window->open_first_sample();
+    window->open(sgemm_path());
     type("// mine\n");
     answer_with_file(scratch / "mine.cu");
     trigger("Save");
@@ -158,17 +160,52 @@ TEST_F(Editor, OpensDroppedAndRecentFiles) {
     EXPECT_EQ(source(), "first");
 }
 
-TEST_F(Editor, ZoomThemeAndDocksOutliveTheWindow) {
+TEST_F(Editor, ZoomThemeAndLayoutOutliveTheWindow) {
     const double size = editor().font().pointSizeF();
     press(Qt::Key_Equal, Qt::ControlModifier);
     trigger("Dark");
-    find<QWidget>("Launch").close();
+    trigger("Show Attempts");
+    trigger("Widen the editor");
     ASSERT_TRUE(window->close());
     gui::apply_theme(gui::Theme::light);
     start();
     EXPECT_EQ(editor().font().pointSizeF(), size + 1);
     EXPECT_TRUE(gui::colours().is_dark);
-    EXPECT_FALSE(find<QWidget>("Launch").isVisible());
+    EXPECT_TRUE(find<QWidget>("attempts note").isVisible());
+    EXPECT_NEAR(editor().width() / static_cast<double>(window->width()), 0.42, 0.01);
+}
+
+TEST_F(Editor, SettingsWithWorkspacesStillApply) {
+    window.reset();
+    scratch.write("old/spillway/spillway.conf", must(read_file(test_file("fixtures/settings-2.conf"))));
+    QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, gui::qs((scratch / "old").native()));
+    gui::WindowLayout layout = gui::read_layout(QSettings());
+    EXPECT_EQ(layout.workspace, gui::Workspace::profile);
+    const gui::WorkspaceLayout& own = layout.in(gui::Workspace::profile);
+    EXPECT_EQ(std::tuple(own.editor_share, own.left.front, own.left.is_folded, own.right.front, own.right.share),
+              std::tuple(0.3, gui::PanelId::log, false, gui::PanelId::stalls, 0.25));
+}
+
+TEST_F(Editor, CompletesBuiltInsAndTheFilesOwnNames) {
+    open_text("__global__ void k(float* results) {\n\n}\n");
+    editor().go_to(2);
+    type("res");
+    press(Qt::Key_Tab);
+    type("[threadI");
+    press(Qt::Key_Tab);
+    type(".x] = war\n");
+    EXPECT_THAT(source(), HasSubstr("\nresults[threadIdx.x] = war\n"));
+}
+
+TEST_F(Editor, GoesToAnIncludedFile) {
+    scratch.write("sizes.cuh", "constexpr int tile = 8;\n");
+    open_text("#include \"sizes.cuh\"\n#include \"absent.cuh\"\n");
+    editor().go_to(2);
+    press(Qt::Key_F12);
+    EXPECT_THAT(label("notice"), HasSubstr("none of the include folders"));
+    editor().go_to(1);
+    press(Qt::Key_F12);
+    EXPECT_EQ(find<gui::SourceTabs>({}).current().document().name(), "sizes.cuh");
 }
 
 TEST_F(Editor, TheFirstReleasesSettingsStillApply) {
@@ -178,7 +215,8 @@ TEST_F(Editor, TheFirstReleasesSettingsStillApply) {
     start();
     EXPECT_EQ(editor().font().pointSizeF(), gui::code_font().pointSizeF() + 2);
     EXPECT_TRUE(gui::colours().is_dark);
-    EXPECT_FALSE(find<QWidget>("Launch").isVisible());
+    EXPECT_FALSE(window->workspaces().pages(gui::PanelId::launch).isVisible());  // it was closed
+    EXPECT_NEAR(window->workspaces().arrangement().in(gui::Workspace::code).editor_share, 764.0 / (764 + 601), 0.01);
     EXPECT_EQ(gui::FileCommands::recent_files(), QStringList({"/home/user/b.cu", "/home/user/a.cu"}));
 }
 

@@ -257,7 +257,7 @@ TEST_F(Files, AHeaderThatAppearsOrComesBackCompilesAgain) {
     open_text("#include \"size.cuh\"\n__global__ void k() { __shared__ volatile int s[N]; s[threadIdx.x] = 1; }");
     for (const int size : {8, 16}) {
         scratch.write("size.cuh", fmt("#define N {}", size));
-        wait_until([&] { return label("Shared").starts_with(fmt("Shared {} B", 4 * size)); });
+        wait_until([&] { return label("Shared memory").starts_with(fmt("Shared memory {} B", 4 * size)); });
         fs::remove(scratch / "size.cuh");
         wait_until([this] { return !label("stale").empty(); });
     }
@@ -275,12 +275,12 @@ TEST_F(Files, AChangedHeaderPutsTheSweepAndItsTimesOutOfDate) {
     EXPECT_THAT(label("warning"), Not(HasSubstr("Out of date")));
 
     scratch.write("size.cuh", "#define N 16");
-    wait_until([this] { return label("Shared").starts_with("Shared 64 B"); });
+    wait_until([this] { return label("Shared memory").starts_with("Shared memory 64 B"); });
     EXPECT_FALSE(is_timed());
     EXPECT_THAT(label("warning"), HasSubstr("Out of date: a header has changed"));
     bench().sweeper.pick(0);
     wait_for_build();
-    EXPECT_THAT(label("Shared"), testing::StartsWith("Shared 32 B"));
+    EXPECT_THAT(label("Shared memory"), testing::StartsWith("Shared memory (stale) 32 B"));
     EXPECT_THAT(label("stale"), HasSubstr("a header has changed"));
 }
 

@@ -59,10 +59,10 @@ TEST_F(Keyboard, NoTwoShortcutsOrMnemonicsClash) {
 
     // An editor that has the focus would keep a key of its own from the menu.
     for (const auto& [sequence, taker] : keys.takers) {
-        QKeyEvent recommendation(QEvent::ShortcutOverride, sequence[0].key(), sequence[0].keyboardModifiers());
-        recommendation.ignore();
-        static_cast<QObject&>(editor()).event(&recommendation);
-        EXPECT_FALSE(recommendation.isAccepted()) << taker.toStdString();
+        QKeyEvent event(QEvent::ShortcutOverride, sequence[0].key(), sequence[0].keyboardModifiers());
+        event.ignore();
+        static_cast<QObject&>(editor()).event(&event);
+        EXPECT_FALSE(event.isAccepted()) << taker.toStdString();
     }
 }
 
@@ -89,11 +89,11 @@ TEST_F(Keyboard, EveryControlHasANameAndEveryButtonTakesTheFocus) {
 TEST_F(Keyboard, TheFocusReachesEveryPaneAndComesBack) {
     open_text(mode_kernel);
     std::vector<std::string> visited;
-    for (int i = 0; i < 6; ++i) {
+    for (int i = 0; i < 4; ++i) {
         press(Qt::Key_F2);
         visited.push_back(focused());
     }
-    EXPECT_THAT(visited, ElementsAre("SASS", testing::_, "chart", "points", "kernel", "source"));
+    EXPECT_THAT(visited, ElementsAre("SASS", "live values", "kernel", "source"));
     press(Qt::Key_0, Qt::AltModifier);
     EXPECT_EQ(focused(), "log");
     press(Qt::Key_Escape);

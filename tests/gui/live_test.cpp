@@ -25,19 +25,21 @@ protected:
 };
 
 TEST_F(Live, CountsAndListingsFollowTheCapAndTheArchitecture) {
-    window->open_first_sample();
+    window->open(sgemm_path());
     wait_for_build();
     EXPECT_EQ(label("Registers"), "Registers 102");
-    EXPECT_EQ(label("Shared"), "Shared 8 KiB");
-    EXPECT_EQ(label("Occupancy"), "Occupancy at 256 threads, limited by registers 25%");
+    EXPECT_EQ(label("Shared memory"), "Shared memory 8 KiB");
+    EXPECT_EQ(label("Occupancy"), "Occupancy 25%");
+    EXPECT_EQ(hint("Occupancy"), "256 threads, limited by registers");
+    EXPECT_EQ(hint("Registers"), "at 80, one more block");
+    EXPECT_EQ(hint("Shared memory"), "up to 113 KiB costs no occupancy");
     EXPECT_THAT(listing("SASS"), Not(HasSubstr("STL")));
 
     find<QSpinBox>("cap").setValue(80);
     wait_for_build();
     EXPECT_EQ(label("Registers"), "Registers 80 \u221222");
-    EXPECT_EQ(label("Stack frame"), "Stack frame 104 B +104 B");
-    EXPECT_EQ(label("Spill stores"), "Spill stores 424 B +424 B");
-    EXPECT_EQ(label("Spill loads"), "Spill loads 372 B +372 B");
+    EXPECT_EQ(label("Local memory"), "Local memory 104 B +104 B");
+    EXPECT_EQ(hint("Local memory"), "spills: 424 B stored, 372 B loaded");
     EXPECT_THAT(label("Occupancy"), HasSubstr("37.5% +12.5%"));
     EXPECT_THAT(listing("SASS"), HasSubstr("STL"));
     trigger("Next local load or store");
@@ -126,7 +128,7 @@ TEST_F(Live, AChangedHeaderRecompiles) {
     open_text("#include \"size.cuh\"\n__global__ void k() { __shared__ volatile int s[N]; s[threadIdx.x] = 1; }");
     for (const int size : {16, 24}) {
         scratch.write("size.cuh", fmt("#define N {}", size));
-        wait_until([&] { return label("Shared") == fmt("Shared {} B +32 B", 4 * size); });
+        wait_until([&] { return label("Shared memory") == fmt("Shared memory {} B +32 B", 4 * size); });
     }
 }
 
@@ -144,7 +146,7 @@ TEST_F(Live, AnEditThatBringsInNvccShowsNoChangeAcrossCompilers) {
     open_text("\n__global__ void k() { __shared__ volatile int s[sizeof(long)]; s[threadIdx.x] = 1; }");
     editor().insertPlainText("#include <vector>\n#define long short");
     wait_for_build();
-    EXPECT_EQ(label("Shared"), "Shared 8 B");
+    EXPECT_EQ(label("Shared memory"), "Shared memory 8 B");
 }
 
 TEST_F(Live, APasteIsRepairedInOneClick) {
@@ -178,8 +180,8 @@ TEST_F(Live, KernelsCanBeSearchedAndTemplatesInstantiated) {
     EXPECT_EQ(bench().live.shown().build, build);
 
     pick("kernel", "t<class T>");
-    ASSERT_TRUE(find<QLineEdit>("template arguments").isVisible());
-    type_into("template arguments", "double");
+    find<QComboBox>("T").setEditText("double");
+    QTest::keyClick(&find<QComboBox>("T"), Qt::Key_Return);
     wait_for_build();
     EXPECT_THAT(listing("SASS"), HasSubstr("DADD"));
     screenshot("template");
@@ -205,7 +207,7 @@ TEST_F(Live, TheLaunchFormEditsTheFileInPlace) {
     screenshot("form");
     type_into("new value", "thread = 32");
     wait_for_build();
-    EXPECT_THAT(label("Occupancy"), HasSubstr("32 threads, limited by blocks 50%"));
+    EXPECT_THAT(hint("Occupancy"), HasSubstr("32 threads, limited by blocks"));
 
     find<QAbstractButton>("Keep guesses").click();
     wait_for_build();
@@ -219,7 +221,7 @@ TEST_F(Live, ABrokenExperimentFileIsShownAndFollowedOnDisk) {
     open_text("__global__ void k() {}", "[launch]\nblok = 64\n");
     EXPECT_THAT(label("launch problem"), HasSubstr("Did you mean 'launch.block'?"));
     scratch.write("test.spillway.toml", "[launch]\nblock = 64\n");
-    wait_until([this] { return label("Occupancy").contains("64 threads"); });
+    wait_until([this] { return hint("Occupancy").contains("64 threads"); });
     EXPECT_EQ(label("launch problem"), "");
 }
 

@@ -6,6 +6,7 @@
 #include <QTextBrowser>
 
 #include "gui/charts/chart_view.hpp"
+#include "gui/session/lesson_figures.hpp"
 #include "tests/support/window.hpp"
 
 namespace spillway::test {
@@ -48,12 +49,9 @@ TEST_P(Lessons, QuoteTheCompilersCountsAndTheRecordedTimes) {
         if (link.calculation) {
             EXPECT_EQ(number_in(text),
                       std::round(100 * occupancy_of(link.calculation->capability, link.calculation->demand)->fraction));
-        } else if (figure.starts_with("recorded ")) {
-            const auto point = std::ranges::find(recorded.points, link.build.value(), &Point::configuration);
-            ASSERT_NE(point, recorded.points.end());
-            EXPECT_NEAR(
-                number_in(text) / value_of(*point, figure == "recorded ms" ? Measure::time : rate_of(recorded)).value(),
-                1, 0.05);
+        } else if (figure.starts_with("recorded ") || figure == "spill time" || figure == "GPU" ||
+                   stall_names.parse(figure)) {
+            EXPECT_EQ(text, gui::lesson_figure(recorded, link, figure));
         } else {
             const Inspection seen = must(
                 inspect_kernel(pool(), must(with_configuration(job_of_file(sample.source), link.build.value())), {}));
@@ -83,7 +81,7 @@ TEST_P(Lessons, ComeWithCurrentResultsAndEveryLinkWorksWithoutALaunch) {
     auto& lesson = find<QTextBrowser>("lesson");
     EXPECT_TRUE(lesson.isVisible());
     EXPECT_EQ(lesson.horizontalScrollBar()->maximum(), 0);
-    EXPECT_LT(lesson.verticalScrollBar()->maximum(), lesson.height() / 10) << "It should fit one screen.";
+    EXPECT_THAT(lesson.toPlainText().toStdString(), Not(HasSubstr("lacks some")));
     screenshot(GetParam());
 
     int number = 0;
@@ -97,7 +95,11 @@ TEST_P(Lessons, ComeWithCurrentResultsAndEveryLinkWorksWithoutALaunch) {
         if (link.build) {
             EXPECT_EQ(bench().live.shown_configuration(), *link.build);
         }
-        if (link.pinned) {
+        if (link.view == gui::View::why) {
+            wait_until([this] { return label("time difference note").contains(" ms against "); });
+        } else if (link.view == gui::View::time) {
+            EXPECT_THAT(label("lines note"), testing::StartsWith("Recorded on NVIDIA"));
+        } else if (link.pinned) {
             wait_until([this] { return label("changes").contains("Instructions: "); });
             EXPECT_THAT(label("changes"), HasSubstr("recorded time"));
         }
@@ -115,25 +117,36 @@ INSTANTIATE_TEST_SUITE_P(Each, Lessons,
                          testing::Values("sgemm", "inlining", "one-register", "row-in-registers", "dynamic-shared",
                                          "field-update", "nested-pointers", "sgemm-search"));
 
-using Gallery = WindowTest;
+using Samples = WindowTest;
 
-TEST_F(Gallery, IsShownAtTheFirstStartOnlyAndGivesCopies) {
+TEST_F(Samples, ALessonTakesItsFiguresFromTheTableBesideIt) {
     start();
-    window->welcome();
-    auto& gallery = find<QDialog>("gallery");
-    screenshot("gallery", &gallery);
+    ASSERT_TRUE(window->open(sgemm_path()));
+    Results results = *bench().sweeper.results();
+    results.gpu->name = "NVIDIA B999";
+    std::ranges::find(results.points, Configuration{80}, &Point::configuration)->times = summarize({10});
+    bench().sweeper.set_results(std::make_shared<const Results>(results));
+    wait_for_build();
+    EXPECT_THAT(column("points", "GFLOP/s"), Contains("13,744"));
+    EXPECT_THAT(find<QTextBrowser>("lesson").toPlainText().toStdString(),
+                AllOf(HasSubstr("13,744"), HasSubstr("B999")));
+
+    results.points.resize(1);
+    bench().sweeper.set_results(std::make_shared<const Results>(results));
+    EXPECT_THAT(find<QTextBrowser>("lesson").toPlainText().toStdString(),
+                AllOf(HasSubstr("are the recorded ones"), HasSubstr("H200")));
+}
+
+TEST_F(Samples, ACardOpensACopy) {
+    start();
+    window->begin();
     EXPECT_EQ(gui::installed_samples().size(), 8U);
     find<QAbstractButton>("inlining").click();
     wait_until([this] { return source().contains("my_lil_kernel"); });
-
     const std::string installed = must(read_file(experiment_path(sample_path("inlining"))));
     must(bench().edit_field({"values.n", {"256"}}));
     EXPECT_THAT(error_of(bench().document.save_as(sample_path("inlining"))), HasSubstr("installed samples"));
     EXPECT_EQ(must(read_file(experiment_path(sample_path("inlining")))), installed);
-
-    start();
-    window->welcome();
-    EXPECT_EQ(window->findChild<QDialog*>("gallery"), nullptr);
 }
 
 }  // namespace

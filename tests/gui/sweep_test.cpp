@@ -39,9 +39,11 @@ protected:
     }
     [[nodiscard]] gui::ChartView& chart() const { return find<gui::ChartView>("chart"); }
     [[nodiscard]] const gui::Plot& plot() const { return *chart().figure()->plots().at(0); }
-    [[nodiscard]] QPoint place_of(const std::string& registers) const {
-        const auto mark = std::ranges::find(plot().panel().marks, registers, &gui::Mark::label);
-        return plot().position_of(mark->x, mark->y).toPoint();
+    [[nodiscard]] QPoint place_of(const std::string& label) const {
+        const auto& marks = plot().panel().marks;
+        return plot()
+            .place_of(&marks.at(std::ranges::find(marks, label, &gui::Mark::label) - marks.begin()) - marks.data())
+            .toPoint();
     }
     [[nodiscard]] QTableView& table() const { return find<QTableView>("points"); }
     [[nodiscard]] std::vector<std::string> column(const QString& heading) const {
@@ -51,7 +53,7 @@ protected:
 
 TEST_F(Sweeping, WithNoGpuItChartsCountsAgainstTheCapAndSaysWhy) {
     start_with(false);
-    window->open_first_sample();
+    window->open(sgemm_path());
     wait_for_build();
     sweep("32,64,96,none");
     EXPECT_THAT(label("summary"), AllOf(HasSubstr("No times: "), HasSubstr("NVIDIA driver")));
@@ -110,7 +112,7 @@ TEST_F(Sweeping, RecordedResultsOpenAndOneSelectionRunsThroughEverything) {
 
     QTest::mouseClick(chart().viewport(), Qt::LeftButton, {}, place_of("64"));
     wait_for_build();
-    EXPECT_THAT(label("Spill stores"), HasSubstr("1,492 B"));
+    EXPECT_THAT(hint("Local memory"), HasSubstr("1,492 B stored"));
     EXPECT_EQ(table().currentIndex().row(), 4);
 
     table().sortByColumn(8, Qt::DescendingOrder);
@@ -148,12 +150,16 @@ TEST_F(Sweeping, TheChartHasRoomForEveryLabelAndCanBeZoomed) {
         const gui::Mark& mark = plot().panel().marks[i];
         EXPECT_TRUE(plot().area().adjusted(5, 5, -5, -5).contains(plot().position_of(mark.x, mark.y))) << mark.label;
         ASSERT_TRUE(labels[i]) << mark.label;
-        for (std::size_t j = 0; j < i; ++j) EXPECT_FALSE(labels[i]->intersects(*labels[j]));
+        for (std::size_t j = 0; j < i; ++j) {
+            EXPECT_FALSE(labels[i]->intersects(*labels[j]));
+            EXPECT_GE(QLineF(plot().place_of(i), plot().place_of(j)).length(), 10) << mark.label << " is covered";
+        }
+        EXPECT_EQ(mark.is_as_written, mark.label == "no cap");
     }
     QTest::mouseMove(chart().viewport(), place_of("80"));
     wait_until([] { return QToolTip::text().contains("Spills: stores 424 B"); });
 
-    const QPoint best = place_of("110");
+    const QPoint best = place_of("cap 112");
     QTest::mousePress(chart().viewport(), Qt::LeftButton, {}, best - QPoint(30, 10));
     QTest::mouseMove(chart().viewport(), best + QPoint(30, 20));
     QTest::mouseRelease(chart().viewport(), Qt::LeftButton, {}, best + QPoint(30, 20));
@@ -182,7 +188,7 @@ TEST_F(Sweeping, EverythingCanBeExported) {
     EXPECT_THAT(scratch.read("table.csv"), HasSubstr("sgemm,,112,256,110,"));
     EXPECT_THAT(lost_in(scratch.read("again.json"), must(read_file(test_file("fixtures/results-1.json")))), IsEmpty());
     trigger("Chart to the clipboard");
-    EXPECT_EQ(QApplication::clipboard()->image().size(), QSize(2160, 1380));
+    EXPECT_EQ(QApplication::clipboard()->image().size(), QSize(2160, 1530));
 }
 
 TEST_F(Sweeping, TheFileMenuWritesAReportAndAForumPost) {
@@ -280,7 +286,7 @@ TEST_F(Sweeping, AValueStillBeingTypedIsSweptAndAChangedLaunchOutdatesTheResults
     EXPECT_THAT(label("warning"), HasSubstr("Out of date: the launch has changed"));
     bench().sweeper.pick(0);
     wait_for_build();
-    EXPECT_THAT(label("Occupancy"), HasSubstr("64 threads"));
+    EXPECT_THAT(hint("Occupancy"), HasSubstr("64 threads"));
     EXPECT_EQ(find<QLineEdit>("launch.block").text(), "2048");
 }
 
@@ -293,10 +299,10 @@ TEST_F(Sweeping, APickedVariantOutlastsTheCapButNotTheNextSweep) {
     find<QSpinBox>("cap").setValue(32);
     wait_for_build();
     EXPECT_THAT(label("build"), HasSubstr("N=16, cap 32"));
-    EXPECT_THAT(label("Shared"), HasSubstr("Shared 64 B"));
+    EXPECT_THAT(label("Shared memory"), HasSubstr("Shared memory 64 B"));
     sweep("none", "N=2,3");
     wait_for_build();
-    EXPECT_THAT(label("Shared"), HasSubstr("Shared 4 B"));
+    EXPECT_THAT(label("Shared memory"), HasSubstr("Shared memory 4 B"));
     trigger("New");
     EXPECT_EQ(find<QLineEdit>("vary").text(), "");
 }

@@ -53,7 +53,10 @@ TEST_F(Tools, AnEditIsComparedWithThePinnedBaseline) {
     trigger("Next difference");
     const QModelIndex current = find<gui::DiffView>("diff").currentIndex();
     EXPECT_EQ(current.data(), "+");
-    EXPECT_THAT(current.siblingAtColumn(2).data().toString().toStdString(), testing::StartsWith("BAR"));
+    EXPECT_THAT(current.siblingAtColumn(4).data().toString().toStdString(), testing::StartsWith("BAR"));
+    EXPECT_EQ(current.siblingAtColumn(3).data(), "3");
+    EXPECT_THAT(current.siblingAtRow(0).data().toString().toStdString(),
+                testing::StartsWith("line 3: __syncthreads();"));
     EXPECT_THAT(editor().linked_lines(), ElementsAre(3));
 
     trigger("Time both builds");
@@ -64,7 +67,7 @@ TEST_F(Tools, AnEditIsComparedWithThePinnedBaseline) {
     // A second edit still counts from the baseline, and has no time of its own.
     QTest::keyClicks(&editor(), " ");
     wait_for_diff();
-    EXPECT_EQ(label("Barriers"), "Barriers 1 +1");
+    EXPECT_THAT(label("changes"), HasSubstr("barriers 0 \u2192 1"));
     EXPECT_THAT(label("changes"), HasSubstr("not measured"));
 }
 
@@ -135,7 +138,7 @@ TEST_F(Tools, VariantsStandSideBySideAndTheFormEditsTheChosenOne) {
     });
     click_row("variants", 1);
     wait_for_build();
-    EXPECT_THAT(label("Occupancy"), HasSubstr("512 threads"));
+    EXPECT_THAT(hint("Occupancy"), HasSubstr("512 threads"));
     EXPECT_THAT(find<QComboBox>("kernel").currentText().toStdString(), HasSubstr("_s_new"));
     screenshot("variants");
 
@@ -145,7 +148,7 @@ TEST_F(Tools, VariantsStandSideBySideAndTheFormEditsTheChosenOne) {
     wait_for_build();
     EXPECT_THAT(label("warning"), HasSubstr("Out of date"));
     pick("variant", "volatile");
-    EXPECT_THAT(label("Occupancy"), HasSubstr("256 threads"));
+    EXPECT_THAT(hint("Occupancy"), HasSubstr("256 threads"));
     pick("kernel", "merge_oddeven_256_s_new");
     EXPECT_EQ(find<QComboBox>("variant").currentText(), "first");
     EXPECT_EQ(scratch.read("launches"), "");
@@ -164,7 +167,7 @@ TEST_F(Tools, CrossedBlocksGiveAHeatMapWhoseSizeIsKnownBeforehand) {
     QTest::mouseClick(chart.viewport(), Qt::LeftButton, {}, map->cell_at(0, 0).center().toPoint());
     wait_for_build();
     EXPECT_THAT(label("build"), HasSubstr("block 32, cap 32"));
-    EXPECT_THAT(label("Occupancy"), HasSubstr("at 32 threads"));
+    EXPECT_THAT(hint("Occupancy"), HasSubstr("32 threads"));
     trigger("Lines");
     EXPECT_EQ(chart.figure()->plots().at(0)->panel().x.title, "Block size (threads)");
 

@@ -57,8 +57,17 @@ void WindowTest::type(const QString& text) {
         c == '\n' ? press(Qt::Key_Return) : QTest::keyClicks(QApplication::focusWidget(), QString(c));
 }
 
+void WindowTest::reveal(const QWidget& widget) const {
+    for (const gui::PanelEntry& entry : gui::panel_entries()) {
+        const QWidget& pages = window->workspaces().pages(entry.id);
+        if (!pages.isAncestorOf(&widget) || pages.isVisible()) continue;
+        window->workspaces().bring_forward(entry.id);
+        QTest::qWait(20);
+    }
+}
+
 std::string WindowTest::label(const QString& name) const {
-    const auto& found = find<QLabel>(name);
+    const auto& found = show<QLabel>(name);
     if (!found.isVisible()) return {};
     return (found.textFormat() == Qt::RichText
                 ? QTextDocumentFragment::fromHtml(found.text()).toPlainText().simplified()
@@ -89,7 +98,7 @@ void WindowTest::pick(const QString& name, const QString& text) const {
 }
 
 std::vector<std::string> WindowTest::column(const QString& table, const QString& heading) const {
-    const QAbstractItemModel& model = *find<QTableView>(table).model();
+    const QAbstractItemModel& model = *show<QTableView>(table).model();
     std::vector<std::string> cells;
     for (int section = 0; section < model.columnCount(); ++section) {
         if (model.headerData(section, Qt::Horizontal) != heading) continue;
@@ -101,7 +110,7 @@ std::vector<std::string> WindowTest::column(const QString& table, const QString&
 }
 
 void WindowTest::click_row(const QString& table, int row) const {
-    auto& view = find<QTableView>(table);
+    auto& view = show<QTableView>(table);
     view.scrollTo(view.model()->index(row, view.columnAt(5)));
     QTest::mouseClick(view.viewport(), Qt::LeftButton, {}, {5, view.rowViewportPosition(row) + 5});
     QTest::qWait(20);

@@ -28,9 +28,22 @@ protected:
     [[nodiscard]] gui::Workbench& bench() const { return window->bench(); }
     [[nodiscard]] gui::CodeEditor& editor() const { return find<gui::CodeEditor>("source"); }
     [[nodiscard]] std::string source() const { return bench().document.source().text; }
-    /// A label's words, without markup; empty if it is hidden.
+    /// Brings forward the panel that it is in, as its tab would.
+    template <class Widget>
+    Widget& show(const QString& name) const {
+        Widget& found = find<Widget>(name);
+        reveal(found);
+        return found;
+    }
+    void reveal(const QWidget& widget) const;
+
+    /// A label's words, without markup, once its panel is in front; empty if it is hidden.
     [[nodiscard]] std::string label(const QString& name) const;
 
+    /// What a gauge says beside its bar.
+    [[nodiscard]] std::string hint(const QString& gauge) const {
+        return find<QWidget>(gauge).accessibleDescription().toStdString();
+    }
     /// These two go to the widget that has the focus.
     static void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {});
     static void type(const QString& text);
