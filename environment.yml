@@ -41,7 +41,7 @@ dependencies:
   - gtest
   - gmock
   - rapidcheck
-  # For building only, each in a folder of its own: no version of them goes with CUDA 13.0
+  # For building only, but for libnvperf; each in a folder of its own, as no version of them goes with CUDA 13.0
   - cuda-nvml-dev=13.1
   - cuda-cupti-dev=12.9
   # Headers only: ./dev installs these without the libraries that they depend on (2 MB instead of 1 GB)

@@ -1,3 +1,4 @@
+optimise_less()
 add_executable(spillway-worker worker_main.cpp)
 target_link_libraries(spillway-worker PRIVATE engine_remote ${CMAKE_DL_LIBS})
 target_link_options(spillway-worker PRIVATE -Wl,--export-dynamic-symbol=fopen)

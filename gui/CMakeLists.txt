@@ -1,3 +1,4 @@
+optimise_less()
 set(common_headers ${SPILLWAY_STANDARD_HEADERS} <QWidget> <QAbstractItemView> <QPainter>)
 set(CMAKE_AUTOMOC ON)
 set(CMAKE_AUTOGEN_ORIGIN_DEPENDS OFF)

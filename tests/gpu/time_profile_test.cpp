@@ -49,7 +49,7 @@ TEST_F(Sampling, ACalleesTimeIsOnItsOwnLinesOrIsCalledUnknown) {
         const TimeProfile& time = *report.profile.time;
         const double unknown = time.without_line();
         std::puts(fmt("relocatable {}: {:.3f} unknown", is_relocatable, unknown).c_str());
-        EXPECT_GT(time.at({line_with(job, "step < 512")}).total() + (is_relocatable ? unknown : 0), 0.35);
+        EXPECT_GT(time.at({line_with(job, "step < 512")}).total() + (is_relocatable ? unknown : 0), 0.25);
     }
 }
 

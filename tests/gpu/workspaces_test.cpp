@@ -1,5 +1,6 @@
 #include <QAbstractButton>
 #include <QLineEdit>
+#include <QStatusBar>
 #include <QTableView>
 
 #include "engine/system/process.hpp"
@@ -53,6 +54,7 @@ TEST_F(NewUser, GoesFromTheStartPageToAVerdictOnAProgramsHottestKernelInFourClic
                                         HasSubstr("gives the captured output")));
     EXPECT_EQ(bench().attempts.all().size(), 1U);
     window->resize(1440, 860);
+    window->statusBar()->clearMessage();
     screenshot("first-verdict");
 
     gui::replace_text(*editor().document(),
@@ -64,7 +66,7 @@ TEST_F(NewUser, GoesFromTheStartPageToAVerdictOnAProgramsHottestKernelInFourClic
     trigger("Profile this build");
     wait_until([this] { return bench().profiler.shown_profile() && bench().profiler.is_current(); });
     EXPECT_THAT(label("lines note"), testing::AnyOf(HasSubstr("Spills take"), HasSubstr("There is no time by line")));
-    window->resize(1366, 700);
+    trigger("Show Instructions");
     screenshot("first-profile");
 }
 
