@@ -60,7 +60,7 @@ Json location_json(const Location& location) {
 }
 
 Location read_location(const Json& object) {
-    const auto field = [&]<class T>(const char* key, T unknown) {
+    const auto field = [&]<class T>(const char* key, const T& unknown) {
         const Json value = object.value(key, Json());
         return value.is_null() ? unknown : value.get<T>();
     };

@@ -111,6 +111,7 @@ std::string verdict_on_resources(const Results& results) {
     for (const Point* point : points)
         if (point->occupancy->fraction > reached) steps[point->occupancy->fraction] = point;
     std::vector<std::string> costs;
+    costs.reserve(steps.size());
     for (const auto& [fraction, point] : steps)
         costs.push_back(fmt("{} for {} (cap {})", format_spill(point->resources->spill_bytes()),
                             format_percent(fraction), to_string(point->configuration.cap)));

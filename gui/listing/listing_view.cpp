@@ -9,6 +9,7 @@
 #include <QScrollBar>
 #include <QStyledItemDelegate>
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "engine/report/profile_tables.hpp"
@@ -262,7 +263,7 @@ void ListingView::paint_branches() {
     const double right = columnViewportPosition(ListingModel::code_column) - 1;
     const int height = verticalHeader()->defaultSectionSize();
     const auto y_of = [&](std::size_t row) {
-        return std::clamp(rowViewportPosition(static_cast<int>(row)) + (height / 2) + 0.5, -10.0,
+        return std::clamp(rowViewportPosition(static_cast<int>(row)) + std::floor(height / 2.0) + 0.5, -10.0,
                           viewport()->height() + 10.0);
     };
     const auto current = static_cast<std::size_t>(currentIndex().row());

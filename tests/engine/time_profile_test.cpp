@@ -19,13 +19,15 @@ ListingLine instruction(const char* text, unsigned address, int line, Control co
 }
 
 /// Line 3 waits for the load of line 1 and for the refill of line 2; line 5 is in a function that the kernel calls.
-const Listing waiting_code{{"k:", LineKind::label},
-                           instruction("LDG.E R2, [R4]", 0, 1, {.write_scoreboard = 0}),
-                           instruction("LDL R3, [R1]", 16, 2, {.write_scoreboard = 1}, LocalCause::spill),
-                           instruction("FADD R5, R2, R2", 32, 3, {.waits = 0b01}),
-                           instruction("FADD R5, R5, R3", 48, 3, {.waits = 0b10}),
-                           {"f:", LineKind::label},
-                           instruction("RET", 64, 5, {})};
+Listing waiting_code() {
+    return {{"k:", LineKind::label},
+            instruction("LDG.E R2, [R4]", 0, 1, {.write_scoreboard = 0}),
+            instruction("LDL R3, [R1]", 16, 2, {.write_scoreboard = 1}, LocalCause::spill),
+            instruction("FADD R5, R2, R2", 32, 3, {.waits = 0b01}),
+            instruction("FADD R5, R5, R3", 48, 3, {.waits = 0b10}),
+            {"f:", LineKind::label},
+            instruction("RET", 64, 5, {})};
+}
 
 TimeProfile profile_with(double time_ms, std::uint64_t refill_waits) {
     return must(time_profile_of({time_ms,
@@ -33,7 +35,7 @@ TimeProfile profile_with(double time_ms, std::uint64_t refill_waits) {
                                   {"k", 48, Stall::long_scoreboard, refill_waits},
                                   {"f", 0, Stall::selected, 400},
                                   {"vprintf", 0, Stall::wait, 100}}},
-                                waiting_code));
+                                waiting_code()));
 }
 
 TEST(TimeByLine, AWaitStaysWhereItIsAndIsChargedToItsCauseToo) {
@@ -49,7 +51,7 @@ TEST(TimeByLine, AWaitStaysWhereItIsAndIsChargedToItsCauseToo) {
 }
 
 TEST(TimeByLine, TooFewSamplesGiveNoShares) {
-    EXPECT_THAT(error_of(time_profile_of({1, {{"k", 0, Stall::wait, 20}}}, waiting_code)),
+    EXPECT_THAT(error_of(time_profile_of({1, {{"k", 0, Stall::wait, 20}}}, waiting_code())),
                 HasSubstr("too short to sample"));
 }
 

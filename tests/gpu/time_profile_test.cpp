@@ -101,7 +101,8 @@ SourcePage parse_source_page(std::string_view csv) {
         if (fields.size() != heads.size() || fields.empty() || !fields[0].starts_with("0x")) continue;
         auto& figures = page.emplace_back();
         for (std::size_t i = 2; i < fields.size(); ++i)
-            figures[std::string(heads[i])] = to_integer<long>(replace_all(fields[i], ",", "")).value_or(0);
+            figures[std::string(heads[i])] =
+                static_cast<double>(to_integer<long>(replace_all(fields[i], ",", "")).value_or(0));
     }
     return page;
 }
