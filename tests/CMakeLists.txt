@@ -18,6 +18,12 @@ add_library(window_support OBJECT support/window.cpp)
 target_link_libraries(window_support PUBLIC gui_window GTest::gmock Qt6::Test)
 target_precompile_headers(window_support REUSE_FROM test_support)
 
+# The tests share a build cache that starts empty, but for those that look at what is compiled and when.
+set(on_caching "*Cache.*:Precompiled.*:Killed*:CompilePool.*")
+set(shared_cache ${CMAKE_CURRENT_BINARY_DIR}/cache)
+add_test(NAME EmptyTheSharedCache COMMAND ${CMAKE_COMMAND} -E rm -rf ${shared_cache})
+set_tests_properties(EmptyTheSharedCache PROPERTIES FIXTURES_SETUP cache)
+
 function(add_tests name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;LIBRARIES")
     list(TRANSFORM arg_FOLDERS APPEND /*.cpp)
@@ -26,8 +32,12 @@ function(add_tests name)
     target_link_libraries(${name} PRIVATE test_support ${arg_LIBRARIES})
     target_precompile_headers(${name} REUSE_FROM test_support)
     add_dependencies(${name} spillway spillway-worker fake-worker)
-    gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+    set(discovery DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+    gtest_discover_tests(${name} ${discovery} TEST_FILTER ${on_caching}
         PROPERTIES TIMEOUT 300 ENVIRONMENT RC_PARAMS=seed=1)
+    gtest_discover_tests(${name} ${discovery} TEST_FILTER -${on_caching}
+        PROPERTIES TIMEOUT 300 ENVIRONMENT RC_PARAMS=seed=1 FIXTURES_REQUIRED cache
+        ENVIRONMENT_MODIFICATION SPILLWAY_TEST_CACHE=set:${shared_cache})
 endfunction()
 
 set_source_files_properties(fuzz/harnesses.cpp fuzz/replay_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -226,7 +226,7 @@ TEST_F(FakeCounting, NsightsTableIsReadAndItsRefusalsAreToldApart) {
     EXPECT_THAT(scratch.read("ncu.arguments"), testing::ContainsRegex("--cache-control.none"));
     EXPECT_THAT(error_of(ask_nsight(table, {0, 0})), HasSubstr("1 of 2 launches"));
     EXPECT_THAT(error_of(ask_nsight(table, {1})), HasSubstr("illegal access"));
-    for (const auto& [log, message] : {std::pair{"==ERROR== ERR_NVGPUCTRPERM - The user", "denies"},
+    for (const auto& [log, message] : {std::pair{"==ERROR== ERR_NVGPUCTRPERM - The user", "only administrators"},
                                        {"==ERROR== LibraryNotLoaded.", "could not read the GPU's counters: Library"}}) {
         const auto refused = ask_nsight(log, {0});
         EXPECT_THAT(error_of(refused), HasSubstr(message));

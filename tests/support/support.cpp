@@ -9,11 +9,11 @@
 namespace spillway::test {
 namespace {
 
-/// Each test process, with the programs that it starts, has an empty cache that is not the user's.
+/// No test uses the user's cache. Under CTest most share one, and otherwise each process has an empty one.
 // NOLINTNEXTLINE(bugprone-throwing-static-initialization): no test could run without a temporary folder
 const TempFolder own_cache = [] {
     TempFolder folder = must(TempFolder::create());
-    setenv("SPILLWAY_CACHE", folder.path().c_str(), 1);
+    setenv("SPILLWAY_CACHE", environment_variable("SPILLWAY_TEST_CACHE").value_or(folder.path()).c_str(), 1);
     return folder;
 }();
 
