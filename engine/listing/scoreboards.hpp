@@ -16,13 +16,25 @@ public:
     [[nodiscard]] std::vector<std::size_t> consumers_of(std::size_t row) const;
 
 private:
+    /// The same as `Edges`, in a tenth of the memory.
+    struct PackedEdges {
+        explicit PackedEdges(const Edges& edges);
+        [[nodiscard]] std::span<const std::uint32_t> of(std::size_t row) const {
+            return std::span(rows).subspan(starts[row], starts[row + 1] - starts[row]);
+        }
+
+        std::vector<std::uint32_t> starts{0};
+        std::vector<std::uint32_t> rows;
+    };
+
     /// The rows that are `wanted` for one of `scoreboards`, up to a wait that clears it.
-    [[nodiscard]] std::vector<std::size_t> follow(std::size_t start, ScoreboardSet scoreboards, const Edges& edges,
+    [[nodiscard]] std::vector<std::size_t> follow(std::size_t start, ScoreboardSet scoreboards,
+                                                  const PackedEdges& edges,
                                                   const std::vector<ScoreboardSet>& wanted) const;
 
     const Listing& sass_;
-    Edges next_;
-    Edges previous_;
+    PackedEdges next_;
+    PackedEdges previous_;
     std::vector<ScoreboardSet> set_;
     std::vector<ScoreboardSet> awaited_;
 };

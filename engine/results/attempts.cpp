@@ -28,8 +28,19 @@ std::optional<Results> attempt_from(const Results& sweep) {
                        : sweep.points.size() == 1 ? sweep.points.data()
                                                   : nullptr;
     if (own == nullptr || own->status != Status::ok || !own->times || !sweep.gpu) return std::nullopt;
-    Results attempt = sweep;
-    attempt.points = {*own};
+    Results attempt{.kernel = sweep.kernel,
+                    .source = sweep.source,
+                    .experiment = sweep.experiment,
+                    .options = sweep.options,
+                    .compiler_version = sweep.compiler_version,
+                    .gpu = sweep.gpu,
+                    .timing = sweep.timing,
+                    .created = sweep.created,
+                    .guesses = sweep.guesses,
+                    .points = {*own},
+                    .timer_floor_ms = sweep.timer_floor_ms,
+                    .headers = sweep.headers,
+                    .capture = sweep.capture};
     if (const auto best = best_point(sweep); best && !is_tie(*sweep.points[*best].times, *own->times))
         attempt.points.push_back(sweep.points[*best]);
     for (Point& point : attempt.points) {
@@ -37,8 +48,7 @@ std::optional<Results> attempt_from(const Results& sweep) {
         point.build.reset();
     }
     attempt.default_point = attempt.points.front();
-    attempt.space.reset();
-    attempt.cancelled = false;
+
     return attempt;
 }
 

@@ -34,6 +34,9 @@ ChartView::ChartView(const QString& name) : band_(new QRubberBand(QRubberBand::R
     setMouseTracking(true);
     setMinimumSize(320, 170);
     setAccessibleName(name);
+    // One change of the layout resizes it several times.
+    resized_.setSingleShot(true);
+    connect(&resized_, &QTimer::timeout, this, &ChartView::rebuild);
     connect(qApp, &QApplication::focusChanged, this, [this](const QWidget* before, const QWidget* now) {
         if (before == this || now == this) viewport()->update();
     });
@@ -58,6 +61,7 @@ void ChartView::reset_zoom() {
 }
 
 void ChartView::rebuild() {
+    resized_.stop();
     figure_.reset();
     setSceneRect(viewport()->rect());
     viewport()->update();
@@ -160,7 +164,7 @@ void ChartView::zoom_to(std::size_t panel, const QRectF& box) {
 
 void ChartView::resizeEvent(QResizeEvent* event) {
     QGraphicsView::resizeEvent(event);
-    rebuild();
+    resized_.start();
 }
 
 void ChartView::changeEvent(QEvent* event) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QGraphicsView>
+#include <QTimer>
 
 #include "gui/charts/figure.hpp"
 
@@ -64,6 +65,7 @@ private:
     Zoom zoom_;
     std::optional<std::size_t> selected_;
     std::unique_ptr<Figure> figure_;
+    QTimer resized_;
     const QWidget* corner_ = nullptr;
     QRubberBand* band_;
     QPoint pressed_at_;

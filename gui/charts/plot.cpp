@@ -10,6 +10,7 @@
 #include <map>
 #include <numeric>
 #include <ranges>
+#include <set>
 
 #include "gui/charts/axis_scale.hpp"
 #include "gui/charts/label_layout.hpp"
@@ -55,6 +56,7 @@ Plot::Plot(Panel panel, ChartStyle style, const QRectF& box, std::optional<Range
     add_axes_and_lines(box.size());
     chart_->setGeometry(box);
     chart_->layout()->activate();
+    area_ = chart_->plotArea().translated(chart_->pos());
     spread_crowds();
     lay_out_labels();
 }
@@ -99,17 +101,22 @@ void Plot::spread_crowds() {
                              [&](std::size_t i) { return std::pair(!panel_.marks[i].is_best, -panel_.marks[i].y); });
     // Never so far that a mark would be nearer to another occupancy.
     double room = most_steps * step;
-    for (const Mark& a : panel_.marks)
-        for (const Mark& b : panel_.marks)
-            if (a.x < b.x) room = std::min(room, (position_of(b.x, 0).x() - position_of(a.x, 0).x()) * 0.45);
+    std::set<double> levels;
+    for (const Mark& mark : panel_.marks) levels.insert(position_of(mark.x, 0).x());
+    for (const auto& [left, right] : std::views::pairwise(levels)) room = std::min(room, (right - left) * 0.45);
     const auto size_of = [&](std::size_t i) {
         return panel_.marks[i].is_padded ? 3 : marker_radius(panel_.marks[i]) + 0.5;
     };
     for (std::size_t placed = 0; placed < order.size(); ++placed) {
         const std::size_t own = order[placed];
+        std::vector<std::pair<QPointF, double>> neighbours;  // each with the distance to keep from it
+        for (const std::size_t other : order | std::views::take(placed))
+            if (panel_.marks[other].x == panel_.marks[own].x &&
+                std::abs(place_of(other).y() - place_of(own).y()) < size_of(own) + size_of(other))
+                neighbours.emplace_back(place_of(other), size_of(own) + size_of(other));
         const auto is_covered = [&] {
-            return std::ranges::any_of(order | std::views::take(placed), [&](std::size_t other) {
-                return QLineF(place_of(own), place_of(other)).length() < size_of(own) + size_of(other);
+            return std::ranges::any_of(neighbours, [at = place_of(own)](const auto& other) {
+                return QLineF(at, other.first).length() < other.second;
             });
         };
         for (int tries = 1; is_covered() && tries <= 2 * most_steps; ++tries) {
@@ -157,10 +164,6 @@ void Plot::lay_out_labels() {
 
 QRectF Plot::boundingRect() const {
     return chart_->geometry();
-}
-
-QRectF Plot::area() const {
-    return chart_->plotArea().translated(chart_->pos());
 }
 
 QPointF Plot::position_of(double x, double y) const {

@@ -24,7 +24,7 @@ public:
     void paint(QPainter* painter, const QStyleOptionGraphicsItem* option, QWidget* widget) override;
 
     // Positions are the scene's.
-    [[nodiscard]] QRectF area() const;
+    [[nodiscard]] QRectF area() const { return area_; }
     [[nodiscard]] QPointF position_of(double x, double y) const;
     /// Where a mark is drawn, which in a crowd is beside its position.
     [[nodiscard]] QPointF place_of(std::size_t mark) const;
@@ -50,6 +50,7 @@ private:
     ChartStyle style_;
     Ranges ranges_;
     QChart* chart_;
+    QRectF area_;
     std::vector<std::optional<QRectF>> labels_;
     std::vector<double> offsets_;  // sideways, of each mark
     std::optional<std::size_t> selected_;

@@ -12,6 +12,7 @@
 #include <cmath>
 #include <set>
 
+#include "engine/base/background_free.hpp"
 #include "engine/report/profile_tables.hpp"
 #include "gui/common/qt_text.hpp"
 #include "gui/common/theme.hpp"
@@ -185,7 +186,7 @@ void ListingView::set_listing(const std::shared_ptr<const Listing>& listing) {
     flow_runner_.abandon();
     if (listing && language_ == Language::sass)
         flow_runner_.start([this, listing](const std::stop_token&, const JobRunner::Post& post) {
-            post([this, flow = std::make_shared<const ListingFlow>(listing)] {
+            post([this, flow = freed_in_background(ListingFlow(listing))] {
                 model_->set_flow(flow);
                 fit_columns();
                 find_waits();

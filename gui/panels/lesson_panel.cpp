@@ -62,8 +62,7 @@ void LessonPanel::refresh() {
     if (bench_.sweeper.is_sweeping() || std::exchange(results_, results) == results) return;
     auto text = sample && results ? with_figures_of(*results, qs(sample->lesson)) : std::nullopt;
     if (sample && !text) {
-        const auto recorded = recorded_results(*sample, "results");
-        text = (recorded ? with_figures_of(*recorded, qs(sample->lesson)) : std::nullopt).value_or(qs(sample->lesson));
+        text = qs(sample->lesson);
         text->insert(text->indexOf("\n\n"),
                      "\n\n*These figures are the recorded ones: the sweep that is shown lacks some.*");
     }

@@ -9,7 +9,9 @@
 #include <QSortFilterProxyModel>
 #include <QStyledItemDelegate>
 #include <algorithm>
+#include <bit>
 
+#include "engine/base/background_free.hpp"
 #include "engine/base/text.hpp"
 #include "gui/common/qt_text.hpp"
 #include "gui/common/theme.hpp"
@@ -57,7 +59,8 @@ public:
         const bool keeps_size = !shown.rows.empty() && shown.rows.size() == contents.rows.size() &&
                                 shown.columns.size() == contents.columns.size();
         if (!keeps_size) beginResetModel();
-        contents = std::move(shown);
+        std::swap(contents, shown);
+        if (shown.rows.size() > 1000) free_in_background(std::move(shown));
         if (!keeps_size) return endResetModel();
         emit dataChanged(index(0, 0), index(rowCount({}) - 1, columnCount({}) - 1));
         emit headerDataChanged(Qt::Horizontal, 0, columnCount({}) - 1);
@@ -139,14 +142,24 @@ PlainTable::PlainTable(const QString& name) : model_(new Model(this)), sorted_(n
 void PlainTable::show_data(Table contents) {
     if (contents == model_->contents) return;
     const QScopedValueRollback following(is_following_, true);
+    // Only the first rows are measured, so a long table that grows keeps its widths until it has doubled.
+    const std::size_t old_rows = model_->contents.rows.size();
+    const bool only_grows = old_rows > 200 && contents.rows.size() > old_rows &&
+                            std::bit_width(old_rows) == std::bit_width(contents.rows.size()) &&
+                            contents.columns == model_->contents.columns;
     model_->reset(std::move(contents));
-    fit_columns();
+    only_grows ? hide_empty_columns() : fit_columns();
+}
+
+void PlainTable::hide_empty_columns() {
+    for (int column = 0; column < model_->columnCount({}); ++column)
+        setColumnHidden(column, model_->contents.is_empty(column));
 }
 
 void PlainTable::fit_columns() {
     const Table& contents = model_->contents;
+    hide_empty_columns();
     for (int column = 0; column < model_->columnCount({}); ++column) {
-        setColumnHidden(column, contents.is_empty(column));
         // Qt would leave room for the sort arrow in every heading.
         const int arrow = horizontalHeader()->sortIndicatorSection() == column ? 22 : 0;
         setColumnWidth(

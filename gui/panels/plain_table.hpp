@@ -43,6 +43,7 @@ private:
     class Model;
 
     void fit_columns();
+    void hide_empty_columns();
 
     Model* model_;
     QSortFilterProxyModel* sorted_;

@@ -62,16 +62,18 @@ void VerdictBar::copy_flags() {
         QApplication::clipboard()->setText(qs(recommendation->flags));
 }
 
+void VerdictBar::show_summary(const std::shared_ptr<const Results>& results) {
+    summarizing_.start(results ? results->points.size() : 0, [this, results] {
+        const std::string text =
+            results ? join({summary_of(*results), occupancy_alone(*results), against_the_capture(*results)}, " ") : "";
+        return [this, text] { show_text(*summary_, qs(text).simplified(), colours().text); };
+    });
+}
+
 void VerdictBar::refresh() {
     const Sweeper& sweeper = bench_.sweeper;
     const Results* results = sweeper.is_sweeping() ? nullptr : sweeper.results().get();
-    show_text(*summary_,
-              results != nullptr
-                  ? qs(join({summary_of(*results), occupancy_alone(*results), against_the_capture(*results)}, " "))
-                        .simplified()
-                  : "",
-              colours().text);
-
+    show_summary(results != nullptr ? sweeper.results() : nullptr);
     restore_->setVisible(sweeper.can_restore_times());
     const Recommendation* recommendation = bench_.applier.recommendation();
     const std::string action = bench_.applier.action();

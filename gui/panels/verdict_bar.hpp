@@ -2,6 +2,7 @@
 
 #include <QWidget>
 
+#include "gui/session/latest_job.hpp"
 #include "gui/session/workbench.hpp"
 
 class QAbstractButton;
@@ -18,6 +19,7 @@ public:
     void copy_flags();
 
 private:
+    void show_summary(const std::shared_ptr<const Results>& results);
     void refresh();
 
     Workbench& bench_;
@@ -28,6 +30,7 @@ private:
     QAbstractButton* copy_;
     QWidget* recommendation_;
     QWidget* restore_;
+    LatestJob summarizing_;
 };
 
 }  // namespace spillway::gui

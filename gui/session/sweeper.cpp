@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/base/background_free.hpp"
 #include "engine/base/text.hpp"
 #include "engine/sweep/resuming.hpp"
 #include "engine/sweep/sweep.hpp"
@@ -30,7 +31,7 @@ Sweeper::Sweeper(Tools& tools, LiveBuild& live) : tools_(tools), live_(live) {
     // Points can finish faster than the chart can be drawn.
     refresh_.setSingleShot(true);
     refresh_.setInterval(60);
-    connect(&refresh_, &QTimer::timeout, this, &Sweeper::changed);
+    connect(&refresh_, &QTimer::timeout, this, &Sweeper::show_changes);
     connect(&live, &LiveBuild::changed, this, &Sweeper::follow_choices);
     connect(&live, &LiveBuild::changed, this, &Sweeper::repeat_if_edited, Qt::QueuedConnection);
     connect(&tools, &Tools::gpus_found, this, [this] {
@@ -95,17 +96,21 @@ void Sweeper::sweep(const std::shared_ptr<const Results>& earlier) {
         std::ranges::none_of(results_->points, &Point::is_pending))
         ghost_ = results_;
     // A remote is asked each time, since a new Slurm job may have another GPU.
-    begin("", [this, request = *asked, earlier, pool = *tools_.pool(), launchers = tools_.launchers(),
-               index = live_.choices().gpu, asks = !tools_.knows_gpus() || tools_.remote()](
-                  const std::stop_token& stop, const JobRunner::Post& post) mutable {
+    follow([request = *asked, earlier, pool = *tools_.pool(), launchers = tools_.launchers(),
+            index = live_.choices().gpu, asks = !tools_.knows_gpus() || tools_.remote()](
+               const SweepObserver& show, const std::stop_token& stop) mutable -> Result<Results> {
         Launcher launcher = launchers();
         if (asks) request.gpu = gpu_of(launcher, index, stop);
-        const auto show = [&](const ResultsChange& change) { post([this, change] { take_change(change); }); };
-        const auto results = [&]() -> Result<Results> {
-            if (const auto loss = launcher.loss()) return std::unexpected(*loss);
-            SPILLWAY_LET(whole, earlier ? resuming(request, earlier) : request);
-            return run_sweep(*pool, launcher, whole, stop, show);
-        }();
+        if (const auto loss = launcher.loss()) return std::unexpected(*loss);
+        SPILLWAY_LET(whole, earlier ? resuming(request, earlier) : request);
+        return run_sweep(*pool, launcher, whole, stop, show);
+    });
+}
+
+void Sweeper::follow(std::function<Result<Results>(const SweepObserver&, const std::stop_token&)> run) {
+    begin("", [this, run = std::move(run)](const std::stop_token& stop, const JobRunner::Post& post) {
+        const auto results =
+            run([&](const ResultsChange& change) { post([this, change] { take_change(change); }); }, stop);
         post([this, swept = results.has_value(),
               problem = results ? problem_of(*results) : problem_of(results.error())] {
             end(problem);
@@ -114,17 +119,32 @@ void Sweeper::sweep(const std::shared_ptr<const Results>& earlier) {
     });
 }
 
-/// Results that something else still holds are copied first, so that they never change under it.
 void Sweeper::take_change(const ResultsChange& change) {
     if (change.whole) {
+        pending_.clear();
         results_ = change.whole;
-        growing_.reset();
+        if (growing_) free_in_background(std::move(growing_));  // thousands of points take long to free
     } else {
-        if (growing_ != results_ || growing_.use_count() > 2)
-            results_ = growing_ = std::make_shared<Results>(*results_);
-        apply_change(*growing_, change);
+        pending_.push_back(change);
     }
     if (!refresh_.isActive()) refresh_.start();
+}
+
+/// A panel that is still at work on the results would have them copied, so it is given some time.
+void Sweeper::show_changes() {
+    constexpr int most_put_off = 30;
+    if (!pending_.empty() && growing_ == results_ && growing_.use_count() > 2 && ++refreshes_put_off_ < most_put_off)
+        return refresh_.start();
+    refreshes_put_off_ = 0;
+    apply_changes();
+    emit changed();
+}
+
+/// Results that something else still holds are copied first, so that they never change under it.
+void Sweeper::apply_changes() {
+    if (pending_.empty()) return;
+    if (growing_ != results_ || growing_.use_count() > 2) results_ = growing_ = std::make_shared<Results>(*results_);
+    for (const ResultsChange& change : std::exchange(pending_, {})) apply_change(*growing_, change);
 }
 
 bool Sweeper::would_only_repeat(const SweepRequest& request) const {
@@ -184,6 +204,7 @@ void Sweeper::begin(const std::string& doing, JobRunner::Job job) {
 }
 
 void Sweeper::end(const std::string& problem) {
+    apply_changes();
     is_running_ = false;
     problem_ = problem;
     refresh_.stop();
@@ -212,6 +233,7 @@ void Sweeper::cancel() {
 
 void Sweeper::set_results(std::shared_ptr<const Results> results) {
     runner_.abandon();
+    pending_.clear();
     results_ = std::move(results);
     ghost_ = last_timed_ = nullptr;
     swept_.reset();

@@ -39,6 +39,8 @@ public:
 
     void start();
 
+    /// Runs a sweep off the GUI thread, and shows its changes as they come.
+    void follow(std::function<Result<Results>(const SweepObserver&, const std::stop_token&)> run);
     /// Launches the points that the results lack, and keeps the others.
     void resume();
     [[nodiscard]] bool can_resume() const;
@@ -58,8 +60,7 @@ public:
     [[nodiscard]] const std::shared_ptr<const Results>& results() const { return results_; }
     /// Those of another document or file, which the user did not sweep here.
     void set_results(std::shared_ptr<const Results> results);
-    /// What the running sweep has learnt.
-    void take_change(const ResultsChange& change);
+
     /// The same results, with more in them.
     void amend_results(std::shared_ptr<const Results> results);
     /// The sweep before the last edit, while sweeps repeat; else null.
@@ -88,6 +89,9 @@ private:
     void begin(const std::string& doing, JobRunner::Job job);
     void end(const std::string& problem);
 
+    void take_change(const ResultsChange& change);
+    void show_changes();
+    void apply_changes();
     void follow_choices();
     void repeat_if_edited();
 
@@ -96,6 +100,8 @@ private:
     AxesText axes_;
     std::shared_ptr<const Results> results_;
     std::shared_ptr<Results> growing_;  // the same, while a sweep adds to them
+    std::vector<ResultsChange> pending_;
+    int refreshes_put_off_ = 0;
     std::optional<std::size_t> selection_;
     std::shared_ptr<const Results> ghost_;
     std::shared_ptr<const Results> last_timed_;

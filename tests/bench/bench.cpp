@@ -103,7 +103,8 @@ int main(int argc, char** argv) try {
     };
     const std::vector<std::pair<std::string, std::function<void()>>> parts{
         {"memory", bench_many_edits},
-        {"stall", bench_long_file},
+        {"stall", [] { bench_long_file(1000); }},
+        {"longest", [] { bench_long_file(5000); }},
         {"arriving", bench_arriving_points},
         {"tuner", on_gpu("the SGEMM beside Kernel Tuner", bench_beside_kernel_tuner)},
         {"search", on_gpu("a search beside Kernel Tuner", bench_search_beside_kernel_tuner)},

@@ -46,7 +46,7 @@ std::string compile_bare(const std::string& text, Cap cap = std::nullopt);
 
 /// These measure the memory of the process, so they must come first.
 void bench_many_edits();
-void bench_long_file();
+void bench_long_file(int lines);
 
 void bench_arriving_points();
 void bench_many_points();

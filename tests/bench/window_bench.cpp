@@ -66,10 +66,10 @@ struct Window {
 };
 
 /// Functions of a hundred lines each, which ptxas gets through sooner than one long one.
-std::string long_source() {
+std::string long_source(int lines) {
     std::string text = "__device__ __noinline__ void f0(float* p) {\n";
     std::string calls = "f0(p);";
-    for (int line = 1; line < 5000; ++line) {
+    for (int line = 1; line < lines; ++line) {
         if (line % 100 == 0) calls += fmt(" f{}(p);", line);
         text += line % 100 == 0 ? fmt("}} __device__ __noinline__ void f{}(float* p) {{\n", line)
                                 : fmt("    p[{0}] = expf(p[{0} + threadIdx.x]) * rsqrtf(p[{0} + 1]) + p[{0} + 2] * "
@@ -81,9 +81,9 @@ std::string long_source() {
 
 }  // namespace
 
-void bench_long_file() {
+void bench_long_file(int lines) {
     Window shown;
-    shown.open(long_source(), "launch = { block = 1, grid = 1 }\nargs.p.count = 8192");
+    shown.open(long_source(lines), "launch = { block = 1, grid = 1 }\nargs.p.count = 8192");
     shown.wait_for(&Inspection::pressure);
     const std::size_t rows = shown.bench().live.shown().sass->size();
 
@@ -94,7 +94,7 @@ void bench_long_file() {
     for (int step = 0; step < 50; ++step) {
         bar.setValue(step * bar.maximum() / 50);
         QTest::qWait(40);
-        shown.editor().go_to(2 + (step * 100));
+        shown.editor().go_to(2 + (step * lines / 50));
         QTest::qWait(40);
     }
     for (int key = 0; key < 40; ++key) QTest::keyClick(&shown.editor(), ' ', {}, 60);
@@ -102,7 +102,7 @@ void bench_long_file() {
     std::ignore = QTest::qWaitFor(
         [&] { return !shown.bench().sweeper.is_running() && shown.bench().profiler.is_current(); }, 300'000);
 
-    print(stalls.row(fmt("5,000 lines, {} of SASS", format_number(static_cast<double>(rows)))));
+    print(stalls.row(fmt("{} lines, {} of SASS", format_number(lines), format_number(static_cast<double>(rows)))));
     print({"  the most memory of the window's process", fmt("{:.0f} MB", megabytes("VmHWM")), "", "", "300 MB",
            megabytes("VmHWM") < 300});
 }
@@ -172,20 +172,22 @@ void bench_arriving_points() {
     gui::Sweeper& sweeper = shown.bench().sweeper;
     Results results = *sweeper.results();
     const std::vector<Point> recorded = std::exchange(results.points, {});
-    sweeper.take_change({std::make_shared<const Results>(results)});
-    QTest::qWait(200);
-
     const StallMeter stalls;
-    for (std::size_t index = 0; index < count; ++index) {
-        Point point = recorded[index % recorded.size()];
-        point.same_as.reset();
-        point.configuration.defines.push_back({"COPY", std::to_string(index)});
-        point.times = summarize({point.times->median_ms * (1 + (static_cast<double>(index) / count))});
-        sweeper.take_change({.points = {{index, std::move(point)}}});
-        if (index % 10 == 0) QTest::qWait(5);
-    }
+    sweeper.follow([&](const SweepObserver& show, const std::stop_token&) -> Result<Results> {
+        show({std::make_shared<const Results>(results)});
+        for (std::size_t index = 0; index < count; ++index) {
+            Point& point = results.points.emplace_back(recorded[index % recorded.size()]);
+            point.same_as.reset();
+            point.configuration.defines.push_back({"COPY", std::to_string(index)});
+            point.times = summarize({point.times->median_ms * (1 + (static_cast<double>(index) / count))});
+            show({.points = {{index, point}}});
+            std::this_thread::sleep_for(std::chrono::milliseconds(1));
+        }
+        show({std::make_shared<const Results>(results)});
+        return results;
+    });
     const QAbstractItemModel& table = *shown.window->findChildren<QTableView*>("points").back()->model();
-    if (!QTest::qWaitFor([&] { return table.rowCount() == count; }, 60'000))
+    if (!QTest::qWaitFor([&] { return !sweeper.is_running() && table.rowCount() == count; }, 60'000))
         throw std::runtime_error("The table never had them all.");
     QTest::qWait(1000);
     print(stalls.row("10,000 points arriving"));
