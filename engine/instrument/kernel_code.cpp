@@ -4,6 +4,7 @@
 #include <map>
 
 #include "engine/base/text.hpp"
+#include "engine/listing/profiled_lines.hpp"
 #include "engine/listing/ptx.hpp"
 #include "engine/ptx/module.hpp"
 
@@ -35,12 +36,8 @@ KernelCode read_kernel_code(const Build& build, const Kernel& kernel) {
         for (const std::string& symbol : symbols)
             if (code.defined.insert(symbol).second)
                 code.functions.push_back(read_function(lines, module.functions.at(symbol)));
-        for (const ListingLine& line : list_ptx(build, root)) {
-            if (line.kind != LineKind::instruction) continue;
-            Location& origin = origins[line.ptx_line] = line.location();
-            // Where the source is PTX, counts add up by the lines that it was generated from.
-            if (build.compiler == Compiler::ptxas && !origin.header.empty()) origin.source_line = 0;
-        }
+        for (const ListingLine& line : with_profiled_lines(list_ptx(build, root), build))
+            if (line.kind == LineKind::instruction) origins[line.ptx_line] = line.location();
     };
     add_with_callees(kernel.symbol);
     if (std::ranges::any_of(code.functions, calls_indirectly))

@@ -4,6 +4,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/job/staging.hpp"
+#include "engine/listing/profiled_lines.hpp"
 #include "engine/listing/sass.hpp"
 #include "engine/profile/counting.hpp"
 #include "engine/worker/compile_pool.hpp"
@@ -24,7 +25,8 @@ Result<KernelProfile> profile_job(CompilePool& pool, Launcher& launcher, const J
     SPILLWAY_LET(
         sampled,
         launcher.sample({{build.cubin, kernel.symbol, plan.call}, plan.timing, std::nullopt, toolchain.cupti}, stop));
-    const Result<Listing> sass = listing.get();
+    const Result<Listing> sass =
+        listing.get().transform([&](Listing listed) { return with_profiled_lines(std::move(listed), build); });
     KernelProfile profile{copying.get().and_then([&](const CountingCopy& copy) {
                               return count_launch(launcher, copy, build, kernel, plan, stop);
                           }),

@@ -5,6 +5,7 @@
 #include "engine/base/parallel.hpp"
 #include "engine/base/text.hpp"
 #include "engine/job/staging.hpp"
+#include "engine/listing/profiled_lines.hpp"
 #include "engine/listing/sass.hpp"
 #include "engine/sweep/results_builder.hpp"
 #include "engine/worker/compile_pool.hpp"
@@ -80,9 +81,9 @@ Result<> sample_series(CompilePool& pool, Launcher& launcher, const Results& res
         samples.push_back(std::move(sampled));
     }
     disassembler.join();
-    for (const auto& [point, sampled, sass] : std::views::zip(points, samples, listings)) {
+    for (const auto& [point, sampled, sass, build] : std::views::zip(points, samples, listings, series.builds)) {
         SPILLWAY_TRY(sass);
-        SPILLWAY_LET(profile, time_profile_of(sampled, *sass));
+        SPILLWAY_LET(profile, time_profile_of(sampled, with_profiled_lines(*sass, build)));
         point->profile = std::make_shared<const TimeProfile>(std::move(profile));
     }
     return {};

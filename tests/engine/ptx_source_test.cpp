@@ -1,5 +1,9 @@
+#include <set>
+
+#include "engine/listing/profiled_lines.hpp"
 #include "engine/listing/ptx.hpp"
 #include "engine/listing/sass.hpp"
+#include "engine/profile/time_profile.hpp"
 #include "engine/source/kernel_name.hpp"
 #include "tests/support/support.hpp"
 
@@ -46,6 +50,20 @@ TEST(PtxSource, LinksSassToItsLinesAndToTheirSource) {
         std::ranges::find_if(sass, [](const ListingLine& line) { return line.text.starts_with("FMUL"); });
     ASSERT_NE(multiply, sass.end());
     EXPECT_EQ(origin_comment(*multiply), "// line 28, scale.py:4");
+}
+
+TEST(PtxSource, TimeAddsUpByTheLinesThatItWasGeneratedFrom) {
+    const Build build = build_of(scale_ptx());
+    const Listing sass = must(list_sass(pool().toolchain(), build, build.kernels[0]));
+    Sampled sampled{1};
+    std::set<std::string> lines;
+    for (const ListingLine& line : sass) {
+        if (!line.address || !line.origin) continue;
+        sampled.samples.push_back({"scale", *line.address, Stall::wait, 400});
+        lines.insert(to_string(line.location()));
+    }
+    EXPECT_GT(must(time_profile_of(sampled, sass)).lines.size(), lines.size());
+    EXPECT_EQ(must(time_profile_of(sampled, with_profiled_lines(sass, build))).lines.size(), lines.size());
 }
 
 TEST(PtxSource, ALibrarysLineIsShownWhereNoOtherIsKnown) {

@@ -1,0 +1,16 @@
+#include "engine/listing/profiled_lines.hpp"
+
+namespace spillway {
+
+Listing with_profiled_lines(Listing listing, const Build& build) {
+    if (build.compiler != Compiler::ptxas) return listing;
+    for (ListingLine& line : listing) {
+        if (line.location().header.empty()) continue;
+        Location generating = line.location();
+        generating.source_line = 0;
+        line.origin = std::make_shared<const std::vector<Location>>(1, generating);
+    }
+    return listing;
+}
+
+}  // namespace spillway
