@@ -76,7 +76,7 @@ private:
     double longest_time_ = 0;
     std::vector<std::size_t> producers_;
     std::vector<std::size_t> consumers_;
-    JobRunner flow_runner_;
+    JobRunner flow_runner_{this};
 };
 
 }  // namespace spillway::gui

@@ -46,7 +46,7 @@ private:
     ChartView* view_;
     QAbstractButton* sweep_;
     QWidget* tools_ = nullptr;
-    LatestJob charting_;
+    LatestJob charting_{this};
 };
 
 }  // namespace spillway::gui

@@ -30,7 +30,7 @@ private:
     QAbstractButton* copy_;
     QWidget* recommendation_;
     QWidget* restore_;
-    LatestJob summarizing_;
+    LatestJob summarizing_{this};
 };
 
 }  // namespace spillway::gui

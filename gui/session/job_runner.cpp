@@ -20,11 +20,13 @@ void JobRunner::start(Job job) {
         };
         QMetaObject::invokeMethod(this, deliver, Qt::QueuedConnection);
     };
+    is_busy_ = true;
     Run& run = runs_.emplace_back();
-    run.thread = std::jthread([&run, post, job = std::move(job)](const std::stop_token& stop) mutable {
+    run.thread = std::jthread([this, &run, post, job = std::move(job)](const std::stop_token& stop) mutable {
         // On Linux this is the thread's own. What the job starts inherits it, so none of that keeps the window waiting.
         setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, getpid()) + 10);
         job(stop, post);
+        post([this] { is_busy_ = false; });
         job = nullptr;  // what it holds is freed here, and not on the GUI thread
         malloc_trim(0);
         run.has_ended = true;
@@ -38,6 +40,7 @@ void JobRunner::stop() {
 void JobRunner::abandon() {
     stop();
     ++number_;
+    is_busy_ = false;
 }
 
 }  // namespace spillway::gui

@@ -17,7 +17,7 @@ public:
     void start(std::size_t items, Work work);
 
 private:
-    JobRunner runner_;
+    JobRunner runner_{this};
     Work next_;
     bool is_running_ = false;
 };

@@ -135,7 +135,7 @@ TEST_F(Keyboard, TheManualOpensAndEveryLinkInItLeadsToAPage) {
 
 TEST_F(Keyboard, PicksZoomsExplainsAndSortsThePoints) {
     ASSERT_TRUE(window->open(test_file("fixtures/results-1.json")));
-    QTest::qWait(20);
+    wait_for_widgets();
     const auto& chart = find<gui::ChartView>("chart");
     press(Qt::Key_5, Qt::AltModifier);
     std::set<std::size_t> picked;

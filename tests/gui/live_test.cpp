@@ -171,7 +171,7 @@ TEST_F(Live, KernelsCanBeSearchedAndTemplatesInstantiated) {
     EXPECT_EQ(kernels.completer()->completionCount(), 1);
     const auto build = bench().live.shown().build;
     kernels.setFocus();
-    QTest::qWait(20);
+    wait_for_widgets();
     QTest::keyClicks(&kernels, "177");
     QTest::keyClick(&kernels, Qt::Key_Return);
     wait_for_build();

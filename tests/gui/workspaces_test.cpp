@@ -29,7 +29,7 @@ protected:
 
     /// Every label, button and row of tabs that is in view has the room that it asks for.
     void expect_nothing_clipped(const QString& name) const {
-        QTest::qWait(30);
+        wait_for_widgets();
         screenshot(name);
         for (const QWidget* widget : window->findChildren<QWidget*>()) {
             if (!widget->isVisible()) continue;

@@ -62,7 +62,7 @@ void WindowTest::reveal(const QWidget& widget) const {
         const QWidget& pages = window->workspaces().pages(entry.id);
         if (!pages.isAncestorOf(&widget) || pages.isVisible()) continue;
         window->workspaces().bring_forward(entry.id);
-        QTest::qWait(20);
+        wait_for_widgets();
     }
 }
 
@@ -113,7 +113,7 @@ void WindowTest::click_row(const QString& table, int row) const {
     auto& view = show<QTableView>(table);
     view.scrollTo(view.model()->index(row, view.columnAt(5)));
     QTest::mouseClick(view.viewport(), Qt::LeftButton, {}, {5, view.rowViewportPosition(row) + 5});
-    QTest::qWait(20);
+    wait_for_widgets();
 }
 
 void WindowTest::open_text(const std::string& text, const std::string& experiment) {
@@ -147,9 +147,17 @@ void WindowTest::answer_with_file(const fs::path& path) const {
     });
 }
 
+void WindowTest::wait_for_widgets() {
+    const auto is_busy = [](const QWidget* top) {
+        return std::ranges::any_of(top->findChildren<gui::JobRunner*>(), &gui::JobRunner::is_busy);
+    };
+    QTest::qWait(20);  // for queued refreshes, and layouts
+    while (std::ranges::any_of(QApplication::topLevelWidgets(), is_busy)) QTest::qWait(20);
+}
+
 void WindowTest::wait_until(const std::function<bool()>& condition) {
     if (!QTest::qWaitFor(condition, 90'000)) throw std::runtime_error("The window never got there.");
-    QTest::qWait(20);  // for what that set off: queued refreshes, and layouts
+    wait_for_widgets();
 }
 
 void WindowTest::wait_for_build() const {

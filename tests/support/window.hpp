@@ -62,6 +62,8 @@ protected:
     void answer(std::vector<QMessageBox::StandardButton> buttons) const;
     void answer_with_file(const fs::path& path) const;
 
+    /// Until they show the present state, much of which they work out off the GUI thread.
+    static void wait_for_widgets();
     static void wait_until(const std::function<bool()>& condition);
     /// Until the compile, the SASS, its live registers and the launch's fields have all arrived.
     void wait_for_build() const;
