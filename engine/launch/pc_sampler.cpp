@@ -27,7 +27,7 @@ struct Cupti {
 };
 
 Result<Cupti> load_cupti(const std::filesystem::path& path) {
-    const auto library = path.empty() ? cancelled() : Library::open(path);
+    const auto library = Library::open(path);
     if (!library)
         return fail(ErrorKind::missing,
                     "CUPTI (libcupti.so) was not found on the GPU's machine. Install the toolkit's "

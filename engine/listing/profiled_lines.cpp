@@ -13,4 +13,10 @@ Listing with_profiled_lines(Listing listing, const Build& build) {
     return listing;
 }
 
+Result<Listing> list_profiled_sass(const Toolchain& toolchain, const Build& build, const Kernel& kernel,
+                                   const std::stop_token& stop) {
+    SPILLWAY_LET(listing, list_sass(toolchain, build, kernel, stop));
+    return with_profiled_lines(std::move(listing), build);
+}
+
 }  // namespace spillway

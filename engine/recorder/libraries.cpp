@@ -14,7 +14,7 @@ Result<Library> open_cupti(const std::string& path) {
         if (dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD) != nullptr) return Library::open(name);
     for (const std::string& name : {path, names[0], names[1], std::string("/usr/local/cuda/lib64/libcupti.so"),
                                     std::string("/usr/local/cuda/extras/CUPTI/lib64/libcupti.so")})
-        if (auto library = name.empty() ? cancelled() : Library::open(name)) return library;
+        if (auto library = Library::open(name)) return library;
     return fail(
         ErrorKind::missing,
         "CUPTI (libcupti.so) was not found, so nothing was recorded. Install the toolkit's cuda-cupti package.");

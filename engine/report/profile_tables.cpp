@@ -119,10 +119,11 @@ Table lines_table(const KernelProfile& profile, const Source& source) {
 
 Table stalls_table(const TimeProfile& profile) {
     Table table{{{"time", "Its share of the samples of all warps"}, {"warps are"}, {"in Nsight Compute"}}};
-    for (const auto& [stall, share] : profile.whole.ranked()) {
+    const auto ranked = profile.whole.ranked();
+    for (const auto& [stall, share] : ranked) {
         if (share < 0.005) break;
         Cell cell = share_cell(share);
-        cell.bar_parts = bar_parts_of({{{stall, share}}}, 1 / profile.whole.ranked().front().second);
+        cell.bar_parts = bar_parts_of({{{stall, share}}}, 1 / ranked.front().second);
         table.rows.push_back({{cell, {describe(stall)}, {nsight_name(stall)}}});
     }
     return table;

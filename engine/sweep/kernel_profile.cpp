@@ -5,7 +5,6 @@
 #include "engine/base/text.hpp"
 #include "engine/job/staging.hpp"
 #include "engine/listing/profiled_lines.hpp"
-#include "engine/listing/sass.hpp"
 #include "engine/profile/counting.hpp"
 #include "engine/worker/compile_pool.hpp"
 
@@ -17,7 +16,7 @@ Result<KernelProfile> profile_job(CompilePool& pool, Launcher& launcher, const J
     SPILLWAY_LET(staged, stage(pool, launcher, job, gpu, stop));
     const auto& [build, kernel, plan, guesses, support] = staged;
     // These two take the CPU about as long as sampling takes the GPU.
-    auto listing = std::async(std::launch::async, [&] { return list_sass(toolchain, build, kernel, stop); });
+    auto listing = std::async(std::launch::async, [&] { return list_profiled_sass(toolchain, build, kernel, stop); });
     auto copying = std::async(std::launch::async, [&]() -> Result<CountingCopy> {
         if (with_counts == WithCounts::no) return fail(ErrorKind::missing, "Counts were not asked for.");
         return make_counting_copy(toolchain, build, kernel, plan.call.config, ProfileLevel::lines, stop);
@@ -25,8 +24,7 @@ Result<KernelProfile> profile_job(CompilePool& pool, Launcher& launcher, const J
     SPILLWAY_LET(
         sampled,
         launcher.sample({{build.cubin, kernel.symbol, plan.call}, plan.timing, std::nullopt, toolchain.cupti}, stop));
-    const Result<Listing> sass =
-        listing.get().transform([&](Listing listed) { return with_profiled_lines(std::move(listed), build); });
+    const Result<Listing> sass = listing.get();
     KernelProfile profile{copying.get().and_then([&](const CountingCopy& copy) {
                               return count_launch(launcher, copy, build, kernel, plan, stop);
                           }),

@@ -6,7 +6,6 @@
 #include "engine/base/text.hpp"
 #include "engine/job/staging.hpp"
 #include "engine/listing/profiled_lines.hpp"
-#include "engine/listing/sass.hpp"
 #include "engine/sweep/results_builder.hpp"
 #include "engine/worker/compile_pool.hpp"
 
@@ -68,7 +67,7 @@ Result<> sample_series(CompilePool& pool, Launcher& launcher, const Results& res
         parallel_for(points.size(), [&](std::size_t i) {
             listings[i] =
                 find_kernel(series.builds[i], series.launches[i].call.kernel).and_then([&](const Kernel* kernel) {
-                    return list_sass(pool.toolchain(), series.builds[i], *kernel, stop);
+                    return list_profiled_sass(pool.toolchain(), series.builds[i], *kernel, stop);
                 });
         });
     });
@@ -81,9 +80,9 @@ Result<> sample_series(CompilePool& pool, Launcher& launcher, const Results& res
         samples.push_back(std::move(sampled));
     }
     disassembler.join();
-    for (const auto& [point, sampled, sass, build] : std::views::zip(points, samples, listings, series.builds)) {
+    for (const auto& [point, sampled, sass] : std::views::zip(points, samples, listings)) {
         SPILLWAY_TRY(sass);
-        SPILLWAY_LET(profile, time_profile_of(sampled, with_profiled_lines(*sass, build)));
+        SPILLWAY_LET(profile, time_profile_of(sampled, *sass));
         point->profile = std::make_shared<const TimeProfile>(std::move(profile));
     }
     return {};

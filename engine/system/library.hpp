@@ -12,6 +12,7 @@ namespace spillway {
 class Library {
 public:
     [[nodiscard]] static Result<Library> open(const std::string& name) {
+        if (name.empty()) return fail(ErrorKind::missing, "No library was named.");  // dlopen would give this program
         void* handle = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
         if (handle == nullptr) return fail(ErrorKind::missing, dlerror());
         return Library(handle);
