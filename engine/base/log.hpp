@@ -8,8 +8,9 @@
 namespace spillway {
 
 /// What SPILLWAY_LOG can switch on, for bug reports.
-enum class LogCategory { process, compile, cache, sweep, remote };
+enum class LogCategory { process, worker, compile, cache, sweep, remote };
 inline constexpr auto log_category_names = make_names<LogCategory>({{LogCategory::process, "process"},
+                                                                    {LogCategory::worker, "worker"},
                                                                     {LogCategory::compile, "compile"},
                                                                     {LogCategory::cache, "cache"},
                                                                     {LogCategory::sweep, "sweep"},

@@ -2,17 +2,28 @@
 
 #include <csignal>
 
+#include "engine/base/log.hpp"
 #include "engine/base/text.hpp"
+#include "engine/source/kernel_name.hpp"
 #include "engine/worker/frame.hpp"
 
 namespace spillway {
+namespace {
+
+std::string name_of(const Request& request) {
+    return readable_signature(std::visit([](const auto& kind) { return fmt("_Z{}", typeid(kind).name()); }, request));
+}
+
+}  // namespace
 
 std::vector<std::string> local_worker_command() {
     return {program_folder() / "spillway-worker"};
 }
 
 Result<Reply> Worker::exchange(const Request& request, Seconds limit, const std::stop_token& stop, OnStop on_stop) {
+    const auto start = Clock::now();
     SPILLWAY_LET(payload, exchange_bytes(encode(request), limit, stop, on_stop));
+    SPILLWAY_LOG(worker, "{} took {:.4f} s", name_of(request), Seconds(Clock::now() - start).count());
     auto reply = decode_reply(payload);
     if (!reply) kill();
     return reply;

@@ -86,7 +86,7 @@ TEST_F(Outputs, TheLogHasOnlyTheCategoriesThatAreAskedFor) {
     };
     EXPECT_THAT(log_of("compile,cache"),
                 AllOf(HasSubstr(" compile] nvrtc "), HasSubstr(" cache] miss"), Not(HasSubstr(" process] "))));
-    EXPECT_THAT(log_of("all"), HasSubstr(" process] "));
+    EXPECT_THAT(log_of("all"), AllOf(HasSubstr(" process] "), HasSubstr(" worker] spillway::CompileJob took ")));
     EXPECT_THAT(log_of(""), testing::StartsWith("NVRTC"));
 }
 
