@@ -17,7 +17,8 @@ namespace spillway {
 
 struct Inspection;
 
-inline constexpr std::size_t max_points = 2000;
+inline constexpr std::size_t max_points = 2000;           // of a whole sweep, which holds each point's build
+inline constexpr std::size_t max_search_points = 10'000;  // a results file holds them with room to spare
 
 /// What the counting launch found for a point's variant and launch shape.
 struct CountedWork {

@@ -243,7 +243,8 @@ Result<Results> read_root(const Json& root) {
         return bad_input(fmt("It has format {}, and this Spillway reads format {}. Use a newer Spillway.",
                              root.at("format").dump(), json_format));
     const Json& points = root.at("points");
-    if (points.size() > max_points) return bad_input(fmt("It has more than the limit of {} points.", max_points));
+    if (points.size() > max_search_points)
+        return bad_input(fmt("It has more than the limit of {} points.", max_search_points));
     SPILLWAY_LET(options, read_options(root));
     const Json& timing = root.at("timing");
     Results results{

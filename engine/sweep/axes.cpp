@@ -108,8 +108,11 @@ Result<> parse_block_sizes(const AxesText& text, const Experiment& experiment, S
 }
 
 Result<Budget> parse_budget(std::string_view text) {
-    if (const auto points = to_integer<std::size_t>(text); points > 0U)
-        return *points <= max_points ? Result<Budget>({points}) : too_many_points();
+    if (const auto points = to_integer<std::size_t>(text); points > 0U) {
+        if (*points <= max_search_points) return Budget{points};
+        return bad_input(
+            fmt("That is more than the limit of {} points in a search. Use a smaller budget.", max_search_points));
+    }
     for (const auto& [unit, seconds] : {std::pair{"s", 1}, {"min", 60}, {"m", 60}, {"h", 3600}}) {
         const auto amount = text.ends_with(unit) ? number_in(std::string(trim(before(text, unit)))) : std::nullopt;
         if (amount > 0 && *amount * seconds <= 1e6) return Budget{.seconds = *amount * seconds};

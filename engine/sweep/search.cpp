@@ -51,7 +51,7 @@ public:
     Result<Results> run() {
         const Budget budget = request_.axes.budget.value_or(Budget{});
         if (!request_.axes.budget && space_.space.allowed.size() > max_points) return too_many_points();
-        const std::size_t most = std::min(budget.points.value_or(max_points), space_.space.allowed.size());
+        const std::size_t most = std::min(budget.points.value_or(max_search_points), space_.space.allowed.size());
         results_.space = {space_.size, space_.space.allowed.size(), true, request_.axes.typed,
                           budget.seconds ? 0 : most};
         Strategy strategy(space_.space, request_.axes.seed);
@@ -237,7 +237,7 @@ private:
             if (is_over()) return {};
             SPILLWAY_TRY(again);
             if (again->plan() == nullptr || (!series.empty() && !share_reference(series.front(), *again))) continue;
-            const Outcome outcome = launches_.launch(*again, std::nullopt);
+            const Outcome outcome = launches_.launch(*again, best_ms_);
             if (is_over()) return {};
             record_outcome(results_, *point, outcome);
             if (outcome.status != Status::ok) continue;

@@ -178,7 +178,7 @@ Result<std::string> describe_space(const SweepAxes& axes, const Job& job) {
     if (axes.budget && axes.budget->seconds) return fmt("{} s among {}", format_number(*axes.budget->seconds), all);
     if (axes.budget && static_cast<double>(*axes.budget->points) < count)
         return fmt("{} of {}", *axes.budget->points, all);
-    return count > max_points && is_counted ? Result<std::string>(too_many_points()) : all;
+    return count > max_points && is_counted && !axes.budget ? Result<std::string>(too_many_points()) : all;
 }
 
 bool needs_space(const SweepAxes& axes, const Job& job) {
@@ -215,7 +215,8 @@ Result<SweepSpace> build_space(const SweepAxes& axes, const Job& job) {
 }
 
 bool is_searched(const SweepSpace& space, const SweepAxes& axes, const Job& job) {
-    const bool fits_budget = !axes.budget || axes.budget->points >= space.space.allowed.size();
+    const std::size_t count = space.space.allowed.size();
+    const bool fits_budget = !axes.budget || (axes.budget->points >= count && count <= max_points);
     return !fits_budget || (std::ranges::contains(space.axes, "block_x", &Axis::name) && builds_follow_block(job));
 }
 

@@ -52,6 +52,7 @@ TEST_F(SearchCommand, CountsWhatIsExcludedAndListsOnlyWhatIsTried) {
     for (const auto& [option, cause] : {std::pair{"--where=work > 8", "'work > 8' excludes every point"},
                                         {"--where=wrok > 8", "wrok"},
                                         {"--budget=soon", "'soon' is not a budget"},
+                                        {"--budget=10001", "limit of 10000 points in a search"},
                                         {"--seed=x", "'x' is not a seed"}}) {
         EXPECT_EQ(with({option}), 2) << option;
         EXPECT_THAT(errors, HasSubstr(cause));
