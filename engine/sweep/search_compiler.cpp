@@ -1,6 +1,7 @@
 #include "engine/sweep/search_compiler.hpp"
 
-#include "engine/compile/cubin.hpp"
+#include "engine/base/text.hpp"
+#include "engine/compile/ptx_interface.hpp"
 #include "engine/source/kernel_name.hpp"
 #include "engine/worker/compile_pool.hpp"
 
@@ -13,6 +14,26 @@ bool has_only_numbers(const Signature& signature) {
         const Type& type = parameter.type;
         return (type.kind == Type::Kind::pointer ? type.element() : type).kind == Type::Kind::scalar;
     });
+}
+
+/// The same for builds whose kernel and variables have the same types; none where only a debug compile can tell.
+/// NVRTC makes a variable of every constexpr, so most sources have some.
+std::optional<std::string> interface_key(const Series& series) {
+    const Kernel& kernel = *series.kernel;
+    const std::string types = kernel.signature.substr(kernel.name.size());
+    // PTX does not say which integers are signed, which matters only where the experiment gives a value.
+    const auto needs_exact_variables = [](const auto& setting) {
+        return setting.first == "capture" || setting.first.starts_with("variables.");
+    };
+    if (types.empty() || series.default_build->kernels.size() != 1 ||
+        std::ranges::any_of(series.job.experiment.settings, needs_exact_variables))
+        return std::nullopt;
+    std::string key = without_template_arguments(kernel.name) + types;
+    for (const Variable& variable : read_ptx_interface(series.default_build->ptx).variables) {
+        if (variable.type.kind != Type::Kind::scalar) return std::nullopt;
+        key += fmt(" {} {} {} {}", variable.symbol, variable.type.name, variable.is_constant, variable.has_initializer);
+    }
+    return key;
 }
 
 }  // namespace
@@ -36,17 +57,16 @@ Result<Build> SearchCompiler::build(Job job, const std::stop_token& stop) {
 
 Result<Interface> SearchCompiler::describe(const Series& series, const std::stop_token& stop) {
     const Kernel& kernel = *series.kernel;
-    const Settings& settings = series.job.experiment.settings;
-    const std::string types = kernel.signature.substr(kernel.name.size());
-    const bool is_plain = !types.empty() && series.default_build->kernels.size() == 1 &&
-                          !settings.contains("capture") && variables_in(series.default_build->cubin).empty();
-    const std::string key = without_template_arguments(kernel.name) + types;
-    if (const std::scoped_lock lock(mutex_); is_plain && signatures_.contains(key))
-        return Interface{{{kernel.signature, signatures_.at(key).parameters}}};
+    const auto key = interface_key(series);
+    if (const std::scoped_lock lock(mutex_); key && interfaces_.contains(*key)) {
+        Interface known = interfaces_.at(*key);
+        known.kernels[0].kernel = kernel.signature;
+        return known;
+    }
     SPILLWAY_LET(interface, pool_.describe(series.job.source, *series.default_build, stop));
-    if (const std::scoped_lock lock(mutex_); is_plain && interface.variables.empty() && interface.kernels.size() == 1 &&
-                                             has_only_numbers(interface.kernels[0]))
-        signatures_[key] = interface.kernels[0];
+    if (const std::scoped_lock lock(mutex_);
+        key && interface.kernels.size() == 1 && has_only_numbers(interface.kernels[0]))
+        interfaces_[*key] = interface;
     return std::move(interface);
 }
 

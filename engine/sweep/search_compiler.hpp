@@ -19,7 +19,7 @@ public:
 private:
     [[nodiscard]] Result<Build> build(Job job, const std::stop_token& stop);
 
-    /// Spares the debug compile where the kernel's signature says that the answer would be one that is known.
+    /// Spares the debug compile where the build's own types say that the answer would be one that is known.
     [[nodiscard]] Result<Interface> describe(const Series& series, const std::stop_token& stop);
 
     CompilePool& pool_;
@@ -28,7 +28,7 @@ private:
     Outline outline_;
     std::atomic<Compiler> compiler_;  // that of the first build to succeed, for all
     std::mutex mutex_;
-    std::map<std::string, Signature> signatures_;  // by the kernel's name and parameter types
+    std::map<std::string, Interface> interfaces_;
 };
 
 }  // namespace spillway

@@ -1,5 +1,6 @@
 #include <set>
 
+#include "engine/base/parallel.hpp"
 #include "engine/results/measures.hpp"
 #include "engine/results/results_file.hpp"
 #include "engine/search/importance.hpp"
@@ -155,11 +156,33 @@ TEST_F(Searching, ASpaceWithinTheBudgetIsSweptWhole) {
     EXPECT_THAT(summary_of(results), Not(HasSubstr("best found")));
 }
 
+TEST_F(Searching, ASpaceWithinTheBudgetIsSearchedIfItIsTooLargeToSweepWhole) {
+    const Results cut =
+        search({.vary = {"A=1:60", "B=1:50"}, .budget = "3000"}, none, watching([&](const Results& so_far) {
+                   if (so_far.points.size() == 2) stop.request_stop();
+               }));
+    EXPECT_TRUE(cut.is_search());
+    Results full = cut;
+    full.points.resize(max_search_points, cut.points.at(0));
+    EXPECT_EQ(must(read_results(scratch.write("r.json", to_json(full)))).points.size(), max_search_points);
+}
+
 TEST_F(Searching, IdenticalBuildsAreLaunchedOnce) {
     const Results results = search({.vary = {"UNUSED=1:50", "B=1,5"}, .budget = "12"});
     EXPECT_THAT(statuses_of(results), testing::Each(Status::ok));
     EXPECT_EQ(std::ranges::count_if(results.points, [](const Point& point) { return !point.same_as; }), 2);
     EXPECT_EQ(split(replace_all(scratch.read("log"), "launch 4400", "@"), '@').size(), 2U);
+}
+
+TEST_F(Searching, ParameterTypesAreReadOnceThoughTheSourceHasConstants) {
+    job = job_of(fmt("// {}\nconstexpr int twice = 2 * A;\n", (scratch / "unique").string()) +
+                     "__global__ void k(int mode, float* out) { out[threadIdx.x] = mode * twice; }",
+                 "compile.defines = ['A=1']\nargs.mode = 1000");
+    const std::size_t points = 12 * static_cast<std::size_t>(core_count());
+    const std::size_t before = pool().compiles_run();
+    EXPECT_THAT(statuses_of(search({.vary = {"A=1:2000"}, .budget = std::to_string(points)})),
+                testing::Each(Status::ok));
+    EXPECT_LT(pool().compiles_run() - before, points * 3 / 2);
 }
 
 TEST_F(Searching, FailedPointsAreKeptAndNeverWin) {
