@@ -1,6 +1,7 @@
 #include "engine/sweep/sweep.hpp"
 
 #include <algorithm>
+#include <future>
 
 #include <unistd.h>
 
@@ -179,9 +180,15 @@ Result<int> sweep(const Arguments& typed, const std::stop_token& stop) {
     if (typed.sweep.ncu && !typed.source.remote.empty()) return bad_input(no_nsight_on_a_remote().error().message);
     SPILLWAY_LET(launcher, chosen_launcher(typed.source, stop));
     SPILLWAY_LET(arguments, after_running_main(typed, launcher, stop));
+    const Result<Toolchain> toolchain = find_toolchain(arguments.toolkit);
+    CompilePool pool(toolchain.value_or(Toolchain{}));
+    // Nothing can be compiled until the driver has started and named the GPU's architecture.
+    auto warming = std::async(std::launch::async, [&] {
+        if (toolchain && !arguments.sweep.no_launch) pool.warm_up();
+    });
     SPILLWAY_LET(request, make_request(launcher, arguments, stop));
-    SPILLWAY_LET(toolchain, find_toolchain(arguments.toolkit));
-    CompilePool pool(toolchain);
+    SPILLWAY_TRY(toolchain);
+    warming.get();
     const std::vector<InputFile> inputs = inputs_of(arguments.source, request.job);
     SPILLWAY_TRY(check_against_inputs(arguments, inputs, pool));
     SPILLWAY_LET(results, run_sweep(pool, launcher, request, stop, follow_sweep(request, pool, arguments.sweep.out)));

@@ -33,7 +33,8 @@ CompilePrefetcher::CompilePrefetcher(CompilePool& pool, const SweepRequest& requ
             std::ignore = compile_job(pool, job, stop);
         });
 
-    threads_.resize(std::min(idle_cores, std::ssize(tasks_)));
+    // The GPU waits for the first build, which is slower on a processor whose cores are all busy.
+    threads_.resize(std::min(request.gpu ? (idle_cores + 1) / 2 : idle_cores, std::ssize(tasks_)));
     for (std::jthread& thread : threads_)
         thread = std::jthread([this] {
             for (std::size_t i = next_++; i < tasks_.size() && !stop_.stop_requested(); i = next_++) tasks_[i]();

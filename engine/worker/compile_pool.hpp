@@ -19,6 +19,9 @@ public:
 
     [[nodiscard]] const Toolchain& toolchain() const { return toolchain_; }
 
+    /// Has workers start and load NVRTC for compiles that are about to come. It does not wait for them.
+    void warm_up() { compilers_.warm_up({toolchain_}); }
+
     /// With an automatic compiler and flags that call for neither, nvcc is tried when NVRTC fails. If NVRTC's errors
     /// look like the source's own fault, `on_first_failure` gets them while nvcc is at work. Relocatable code is
     /// linked.

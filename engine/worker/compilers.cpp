@@ -116,4 +116,11 @@ Result<Reply> Compilers::probe(const Toolchain& toolchain, const std::stop_token
     return reply;
 }
 
+void Compilers::warm_up(const WarmUp& request) {
+    constexpr int most = 16;
+    std::vector<WorkerSlots::iterator> taken(std::min(core_count(), most));
+    for (auto& slot : taken) (slot = take({}, {}))->worker.send_ahead(request);
+    for (const auto& slot : taken) give_back(slot);
+}
+
 }  // namespace spillway

@@ -18,6 +18,7 @@ public:
 
     [[nodiscard]] Result<Reply> compile(CompileJob job, Product product, const std::stop_token& stop);
     [[nodiscard]] Result<Reply> probe(const Toolchain& toolchain, const std::stop_token& stop);
+    void warm_up(const WarmUp& request);
 
 private:
     /// Which precompiled headers a worker holds; no `identity` if it holds none.
