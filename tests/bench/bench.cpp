@@ -62,19 +62,26 @@ std::string output_of(const std::vector<std::string>& command) {
     return finished.output;
 }
 
-Results sweep_cold(const std::string& sample, const std::vector<std::string>& options, double& milliseconds) {
-    const Scratch scratch;
-    std::vector<std::string> command{"env",
+Results sweep_with_caches_in(const Scratch& scratch, const std::string& sample, const std::vector<std::string>& options,
+                             double& milliseconds) {
+    std::vector<std::string> command{"sh",
+                                     "-c",
+                                     R"(exec "$@" >"$0")",
+                                     scratch / "results.json",
+                                     "env",
                                      "SPILLWAY_CACHE=" + (scratch / "cache").string(),
                                      "CUDA_CACHE_PATH=" + (scratch / "driver").string(),
                                      program_folder() / "spillway",
                                      "sweep",
                                      sample_path(sample),
-                                     "--out",
-                                     scratch / "results.json"};
+                                     "--json"};
     command.insert(command.end(), options.begin(), options.end());
     milliseconds = milliseconds_of([&] { output_of(command); });
     return must(read_results(scratch / "results.json"));
+}
+
+Results sweep_cold(const std::string& sample, const std::vector<std::string>& options, double& milliseconds) {
+    return sweep_with_caches_in(Scratch(), sample, options, milliseconds);
 }
 
 }  // namespace spillway::test

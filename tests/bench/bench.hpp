@@ -35,7 +35,10 @@ void skip(std::string_view work, std::string_view reason);
 /// The output of a program that must succeed.
 std::string output_of(const std::vector<std::string>& command);
 
-/// `spillway sweep` on a sample, as a process of its own with an empty cache.
+/// `spillway sweep` on a sample, as a process of its own.
+Results sweep_with_caches_in(const Scratch& scratch, const std::string& sample, const std::vector<std::string>& options,
+                             double& milliseconds);
+/// The same with empty caches.
 Results sweep_cold(const std::string& sample, const std::vector<std::string>& options, double& milliseconds);
 
 /// Two threads of one core do not count as two, where there is a choice.

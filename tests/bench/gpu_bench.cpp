@@ -89,18 +89,28 @@ Result<double> nsight_ms(const fs::path& ncu, const Gpu& gpu, const Job& job, co
     return median_of(samples);
 }
 
+/// What is left of the sweep when nothing has to be compiled, and how much of that is the driver's and the kernels'.
+void print_sweep_floor(const Gpu& gpu) {
+    const Scratch caches;
+    Results results;
+    std::vector<double> cached(4);
+    for (double& milliseconds : cached) results = sweep_with_caches_in(caches, "sgemm", {all_caps}, milliseconds);
+    cached.erase(cached.begin());
+    double kernels_ms = 0;
+    for (const Point& point : results.points)
+        if (!point.same_as) kernels_ms += std::ranges::fold_left(point.times->samples_ms, 0.0, std::plus());
+    std::vector<double> opening(3);
+    for (double& milliseconds : opening) milliseconds = milliseconds_of([&] { must(Launcher().open(gpu.index)); });
+    print({"the floor of 32 caps: every build in the cache", fmt("{:.0f} ms", median_of(cached)),
+           fmt("its samples: {:.0f} ms; the driver and a context: {:.0f} ms", kernels_ms, median_of(opening))});
+}
+
 }  // namespace
 
 void bench_beside_kernel_tuner(const Gpu& gpu) {
     std::vector<double> ours(5);
-    Results results;
-    for (double& milliseconds : ours) winner_of(results = sweep_cold("sgemm", {all_caps}, milliseconds));
-    double launches_ms = 0;
-    for (const Point& point : results.points) launches_ms += point.same_as ? 0 : point.times->median_ms;
-    std::vector<double> opening(3);
-    for (double& milliseconds : opening) milliseconds = milliseconds_of([&] { must(Launcher().open(gpu.index)); });
-    print({"its floor: a context, then one launch of each build", fmt("{:.0f} ms", median_of(opening) + launches_ms),
-           fmt("the launches alone: {:.0f} ms", launches_ms)});
+    for (double& milliseconds : ours) winner_of(sweep_cold("sgemm", {all_caps}, milliseconds));
+    print_sweep_floor(gpu);
     const std::string work = "the SGEMM, 32 caps, cold, checked, whole process";
     if (!has_kernel_tuner())
         return skip(work, fmt("{:.0f} ms, but python3 has no Kernel Tuner to compare with. pip install "
@@ -120,24 +130,30 @@ void bench_search_beside_kernel_tuner(const Gpu&) {
         output_of({"env", "CUDA_CACHE_PATH=" + (scratch / "driver").string(), "python3",
                    scratch.write("tune.py", searching_tuner_script), sample_path("sgemm-search")});
     const double peer_ms = leading_integer(after(output, "tuning took")).value();
-    double milliseconds = 0;
-    const auto best_ms = [&](const std::vector<std::string>& options) {
+    struct Search {
+        double best_ms = 0;
+        double took_ms = 0;
+        std::size_t points = 0;
+    };
+    const auto search = [](const std::vector<std::string>& options) {
+        double milliseconds = 0;
         const Results results = sweep_cold("sgemm-search", options, milliseconds);
-        return results.points.at(best_point(results).value()).times->median_ms;
+        return Search{results.points.at(best_point(results).value()).times->median_ms, milliseconds,
+                      results.points.size()};
     };
     const auto words = split(trim(after(output, "\nbest ")), ' ');
-    const double peers_best = best_ms({words.begin(), words.end()});  // by our timer, as the others are
-    double known = std::min(peers_best, best_ms({"--budget=1000", "--seed=100"}));
-    std::vector<std::pair<double, double>> runs;
-    for (const int seed : {1, 2, 3}) {
-        const double found = best_ms({fmt("--budget={:.1f}s", (peer_ms / 10'000) - 0.5), fmt("--seed={}", seed)});
-        runs.emplace_back(found, milliseconds);
-        known = std::min(known, found);
+    const double peers_best = search({words.begin(), words.end()}).best_ms;  // by our timer, as the others are
+    double known = std::min(peers_best, search({"--budget=500", "--seed=100"}).best_ms);
+    constexpr double start_and_end_s = 0.3;  // of the process and the driver, which a budget leaves out
+    std::vector<Search> runs;
+    for (int seed = 1; seed <= 11; ++seed) {
+        runs.push_back(search({fmt("--budget={:.2f}s", (peer_ms / 10'000) - start_and_end_s), fmt("--seed={}", seed)}));
+        known = std::min(known, runs.back().best_ms);
     }
-    for (const auto& [found, took_ms] : runs)
+    for (const auto& [found, took_ms, points] : runs)
         print({fmt("{} (best known {:.3f} ms)", work, known),
-               fmt("{:+.1f}% in {:.1f} s", 100 * ((found / known) - 1), took_ms / 1000),
-               fmt("Kernel Tuner: {:+.1f}% in {:.0f} s", 100 * ((peers_best / known) - 1), peer_ms / 1000),
+               fmt("{:+.1f}% in {:.2f} s, {} points", 100 * ((found / known) - 1), took_ms / 1000, points),
+               fmt("Kernel Tuner: {:+.1f}% in {:.1f} s", 100 * ((peers_best / known) - 1), peer_ms / 1000),
                fmt("{:.1f}x faster", peer_ms / took_ms), "within 3%, 10x faster",
                found <= 1.03 * known && 10 * took_ms <= peer_ms});
 }
