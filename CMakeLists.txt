@@ -16,8 +16,6 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_BINARY_DIR}/README.md
 file(CREATE_LINK ${SPILLWAY_TOOLKIT_ROOT} ${PROJECT_BINARY_DIR}/toolkit SYMBOLIC)
 
 add_subdirectory(engine)
-# The front ends spend their time in Qt and the engine, and build a quarter sooner with less optimisation.
-string(REPLACE -O2 -O1 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 add_subdirectory(gui)
 add_subdirectory(app)
 include(cmake/Install.cmake)

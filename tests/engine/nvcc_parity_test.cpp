@@ -15,6 +15,8 @@ namespace {
 
 /// Each macro and header sets digits of the shared memory's size, and the other flags change the code.
 constexpr const char* telling_kernel = R"(#include <which.h>
+#include <device_launch_parameters.h>
+extern "C" __device__ __device_builtin__ float sqrtf(float);
 #ifndef A
 #define A 0
 #endif
@@ -106,6 +108,8 @@ TEST_P(NvccParity, SeededCommandLinesGiveNvccsCodeAndFigures) {
         for (const auto& group : flag_groups())
             if (flags.size() < 2 || random() % 2 == 0) flags.push_back(group[random() % group.size()]);
         std::ranges::shuffle(flags, random);
+        // Three quarters of a compile go to cuda_runtime.h, which changes nothing here. One line in five reads it.
+        if (count % 5 != 0) flags.emplace_back("-D__CUDA_RUNTIME_H__");
         const std::string line = fmt("{} {} k.cu", pool().toolchain().nvcc.string(), join(flags, " "));
         SCOPED_TRACE(line);
         const Finished theirs = shell(line + " -cubin -Xptxas=-v -o k.cubin");
