@@ -88,26 +88,6 @@ Result<Project> load_many(CompilePool& pool, const Arguments& arguments, const R
     return std::move(project);
 }
 
-void print_json(const CheckOutcome& outcome, const Limits& limits) {
-    Json root{{"format", json_format}, {"passed", passes(outcome.project, outcome.messages)}};
-    root.update(project_json(outcome.project));
-    root["limits"] = {{"max_regs", or_null(limits.max_registers)},
-                      {"max_local", or_null(limits.max_local_bytes)},
-                      {"min_occupancy", or_null(limits.min_occupancy)}};
-    Json& messages = root["messages"] = Json::array();
-    for (const CheckMessage& message : outcome.messages) messages.push_back(message_json(message));
-    const auto kernels = kernels_of(outcome.project);
-    const auto entry_at = [&](std::size_t i) {
-        const auto& [file, kernel] = kernels[i];
-        Json entry = kernel_json(kernels[i]);
-        entry["input"] = file->file.native();
-        entry["file"] = kernel->location.file(file->file).native();
-        entry["line"] = file->is_binary ? Json() : Json(std::max(kernel->location.line(), 1));
-        return entry;
-    };
-    write_with_list(root, "kernels", kernels.size(), entry_at, print);
-}
-
 void print_text(const CheckOutcome& outcome, bool is_one_source) {
     const Project& project = outcome.project;
     const Sizing& first = project.files.front();
@@ -147,7 +127,7 @@ Result<int> check(const Arguments& arguments, const std::stop_token& stop) {
     if (!saved.empty() && passed)
         SPILLWAY_TRY(is_one_source ? save_baseline(project.files.front(), saved) : save_baseline(project, saved));
     if (arguments.json)
-        print_json(outcome, wanted.limits);
+        write_check_json(outcome, wanted.limits, print);
     else
         print_text(outcome, is_one_source);
     if (!own.sarif.empty()) SPILLWAY_TRY(write_file(own.sarif, to_sarif(outcome, SPILLWAY_VERSION)));

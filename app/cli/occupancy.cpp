@@ -3,6 +3,7 @@
 #include "app/cli/console.hpp"
 #include "engine/base/text.hpp"
 #include "engine/device/occupancy_steps.hpp"
+#include "engine/report/occupancy_json.hpp"
 #include "engine/results/json.hpp"
 #include "gui/charts/occupancy_chart.hpp"
 
@@ -31,29 +32,6 @@ Result<> check_demand(int capability, const BlockDemand& demand) {
     return {};
 }
 
-Json as_json(int capability, const BlockDemand& demand, const Occupancy& occupancy) {
-    const auto entry = [](const Step& step) {
-        Json object{{"registers", step.demand.registers},
-                    {"block", step.demand.threads},
-                    {"shared_bytes", step.demand.shared_bytes}};
-        add_occupancy(object, step.occupancy);
-        return object;
-    };
-    Json root{{"format", json_format}, {"arch", Arch{capability}.name()}};
-    root.update(entry({demand, occupancy}));
-    root["advice"] = advice_on(capability, demand);
-    root["next_steps"] = Json::array();
-    for (const Step& step : next_steps(capability, demand)) root["next_steps"].push_back(entry(step));
-    const OccupancyCurves curves = occupancy_curves(capability, demand);
-    const auto add_curve = [&](const char* name, const std::vector<Step>& steps, int BlockDemand::* part) {
-        for (const Step& step : steps) root["curves"][name].push_back({step.demand.*part, step.occupancy.fraction});
-    };
-    add_curve("registers", curves.registers, &BlockDemand::registers);
-    add_curve("block", curves.threads, &BlockDemand::threads);
-    add_curve("shared_bytes", curves.shared, &BlockDemand::shared_bytes);
-    return root;
-}
-
 }  // namespace
 
 Result<int> occupancy(const Arguments& arguments) {
@@ -67,7 +45,7 @@ Result<int> occupancy(const Arguments& arguments) {
         SPILLWAY_TRY(write_chart(gui::occupancy_chart(capability, demand), arguments.chart.output));
     std::vector<std::string> lines = advice_on(capability, demand);
     lines.insert(lines.begin(), describe(*found));
-    print(arguments.json ? json_text(as_json(capability, demand, *found)) : join(lines, "\n") + "\n");
+    print(arguments.json ? json_text(occupancy_json(capability, demand, *found)) : join(lines, "\n") + "\n");
     return exit_done;
 }
 

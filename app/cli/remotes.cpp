@@ -2,8 +2,8 @@
 #include "app/cli/console.hpp"
 #include "engine/base/text.hpp"
 #include "engine/remote/remote.hpp"
-#include "engine/report/table.hpp"
 #include "engine/results/json.hpp"
+#include "engine/table/columns.hpp"
 
 namespace spillway::cli {
 
@@ -21,15 +21,10 @@ Result<int> remote(const Arguments& arguments) {
     if (asked.action == RemoteAction::remove) return remove_remote(asked.name).transform([] { return exit_done; });
 
     SPILLWAY_LET(remotes, read_remotes());
-    Table table{{{}, {}}};
-    Json list = Json::array();
-    for (const auto& [name, command] : remotes) {
-        table.rows.push_back({{Cell{name}, Cell{command}}});
-        list.push_back({{"name", name}, {"command", command}});
-    }
+    const Columns<Remote> columns{{"name", &Remote::name, Column{}}, {"command", &Remote::command, Column{}}};
     if (remotes.empty()) tell("There are no remotes. Add one with: spillway remote add NAME 'ssh HOST'");
-    if (arguments.json) print(json_text({{"format", json_format}, {"remotes", list}}));
-    if (!arguments.json && !table.rows.empty()) print(to_text(table));
+    if (arguments.json) print(json_text({{"format", json_format}, {"remotes", json_of(columns, remotes)}}));
+    if (!arguments.json && !remotes.empty()) print(to_text(table_of(columns, remotes)));
     return exit_done;
 }
 

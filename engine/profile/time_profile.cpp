@@ -167,4 +167,10 @@ std::string describe_spill_time(const TimeProfile& profile) {
     return fmt("Spills take {} of the time{}{}.", format_share(share), places.empty() ? "" : ": ", join(places, ", "));
 }
 
+std::vector<double> bar_parts_of(const TimeShare& share, double scale) {
+    std::vector<double> parts(stall_group_names.entries.size());
+    for (const auto& [group, part] : share.by_group()) parts[std::to_underlying(group)] = part * scale;
+    return parts;
+}
+
 }  // namespace spillway

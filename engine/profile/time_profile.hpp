@@ -42,6 +42,9 @@ struct TimeProfile {
     bool operator==(const TimeProfile&) const = default;
 };
 
+/// The share of each `StallGroup`, in its order, times `scale`.
+[[nodiscard]] std::vector<double> bar_parts_of(const TimeShare& share, double scale);
+
 /// Spills that take less than this are called harmless.
 inline constexpr double harmless_spill_share = 0.01;
 

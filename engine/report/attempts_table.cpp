@@ -5,7 +5,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/listing/alignment.hpp"
-#include "engine/report/cells.hpp"
+#include "engine/results/resource_columns.hpp"
 #include "engine/results/verdict.hpp"
 
 namespace spillway {
@@ -66,9 +66,9 @@ Table attempts_table(const std::vector<StoredAttempt>& attempts) {
     Table table{{{"attempt", "", "", "No."},
                  {"ms", "The median time of a launch", "", "ms"},
                  {"change", "In time, from the attempt before, if that did the same work on the same GPU"},
-                 registers_column(),
-                 local_columns().front(),
-                 occupancy_column(),
+                 *registers_column().heading,
+                 *local_columns().front().heading,
+                 *occupancy_column().heading,
                  {"changed", "Since the attempt before"},
                  {"best of its sweep"},
                  {"measured (UTC)"}}};
@@ -82,8 +82,8 @@ Table attempts_table(const std::vector<StoredAttempt>& attempts) {
         table.rows.push_back({{number_cell(attempts[i].number),
                                {format_number(ms), ms, ms / longest_ms},
                                i > 0 ? change_cell(attempts[i - 1], attempts[i]) : Cell{},
-                               linked_cell(*point.resources, point.resources->registers),
-                               local_cells(point.resources).front(),
+                               cell_in(registers_column(), *point.resources),
+                               cell_in(local_columns().front(), *point.resources),
                                point.occupancy ? percent_cell(point.occupancy->fraction) : Cell{},
                                {i > 0 ? what_changed(*attempts[i - 1].results, results) : ""},
                                {&best == &point ? ""

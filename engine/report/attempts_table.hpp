@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/report/table.hpp"
 #include "engine/results/attempts.hpp"
+#include "engine/table/table.hpp"
 
 namespace spillway {
 

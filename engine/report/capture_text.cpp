@@ -1,7 +1,7 @@
 #include "engine/report/capture_text.hpp"
 
 #include "engine/base/text.hpp"
-#include "engine/report/cells.hpp"
+#include "engine/results/resource_columns.hpp"
 #include "engine/results/verdict.hpp"
 #include "engine/source/kernel_name.hpp"
 
@@ -34,63 +34,66 @@ std::string_view in_words(Reproduction reproduction) {
     return "leaves memory unchanged, as captured";
 }
 
+/// What is known only of a kernel that was timed.
+Columns<KernelUse> launch_columns() {
+    const auto size_column = [](const std::string& name, Dim3 LaunchConfig::* size) {
+        return ColumnOf<KernelUse>{name, [size](const KernelUse& kernel) { return dim3_json(kernel.config.*size); },
+                                   Column{name, "Of its longest launch"},
+                                   [size](const KernelUse& kernel) { return Cell{to_string(kernel.config.*size)}; }};
+    };
+    return {size_column("grid", &LaunchConfig::grid),
+            size_column("block", &LaunchConfig::block),
+            {"registers", &KernelUse::registers, registers_column().heading},
+            {"shared_bytes", &KernelUse::static_shared_bytes},
+            {"dynamic_shared_bytes", [](const KernelUse& kernel) { return kernel.config.shared_bytes; }}};
+}
+
+Cell note_cell(const KernelUse& kernel) {
+    if (kernel.direct_launches == 0) return {"in a graph"};
+    return {kernel.timed_launches < kernel.launches() ? fmt("{} timed", kernel.timed_launches) : ""};
+}
+
+Columns<KernelUse> use_columns(const std::vector<KernelUse>& kernels) {
+    double all_ms = 0;
+    for (const KernelUse& kernel : kernels) all_ms += total_ms(kernel).value_or(0);
+    const auto share_of_all = [all_ms](const KernelUse& kernel) {
+        Cell share =
+            all_ms > 0 ? percent_cell(total_ms(kernel).transform([&](double ms) { return ms / all_ms; })) : Cell{};
+        share.bar = share.number.value_or(0);
+        return share;
+    };
+    Columns<KernelUse> columns{{"time_ms", [](const KernelUse& kernel) { return or_null(total_ms(kernel)); },
+                                Column{"GPU time", "Of all its launches", "ms", "GPU ms"}},
+                               {"mean_time_ms", [](const KernelUse& kernel) { return or_null(mean_ms(kernel)); }},
+                               {.heading = Column{"share", "Of all the kernels' time"}, .cell_of = share_of_all},
+                               {"launches", &KernelUse::launches, Column{"launches"}},
+                               {"graph_launches", &KernelUse::graph_launches},
+                               {"timed_launches", &KernelUse::timed_launches}};
+    add_columns(columns, launch_columns(),
+                [](const KernelUse& kernel) { return kernel.timed_launches > 0 ? &kernel : nullptr; });
+    columns.insert(
+        columns.end(),
+        {{"occupancy", [](const KernelUse& kernel) { return or_null(occupancy_in_program(kernel)); },
+          occupancy_column().heading,
+          [](const KernelUse& kernel) { return percent_cell(occupancy_in_program(kernel)); }},
+         {.heading = Column{"note"}, .cell_of = note_cell},
+         {"name", [](const KernelUse& kernel) { return without_parameters(readable_signature(kernel.symbol)); },
+          Column{"kernel"}},
+         {"signature", [](const KernelUse& kernel) { return readable_signature(kernel.symbol); }},
+         {"symbol", &KernelUse::symbol}});
+    return columns;
+}
+
 }  // namespace
 
 Table kernels_table(const std::vector<KernelUse>& kernels) {
-    Table table{{{"GPU time", "Of all its launches", "ms", "GPU ms"},
-                 {"share", "Of all the kernels' time"},
-                 {"launches"},
-                 {"grid", "Of its longest launch"},
-                 {"block", "Of its longest launch"},
-                 registers_column(),
-                 occupancy_column(),
-                 {"note"},
-                 {"kernel"}}};
-    double all_ms = 0;
-    for (const KernelUse& kernel : kernels) all_ms += total_ms(kernel).value_or(0);
-    for (const KernelUse& kernel : kernels) {
-        const bool is_timed = kernel.timed_launches > 0;
-        Cell share = percent_cell(all_ms > 0 ? total_ms(kernel).transform([&](double ms) { return ms / all_ms; })
-                                             : std::nullopt);
-        share.bar = all_ms > 0 ? total_ms(kernel).value_or(0) / all_ms : 0;
-        const std::string signature = readable_signature(kernel.symbol);
-        table.rows.push_back({{number_cell(total_ms(kernel)),
-                               share,
-                               number_cell(static_cast<double>(kernel.launches())),
-                               {is_timed ? to_string(kernel.config.grid) : ""},
-                               {is_timed ? to_string(kernel.config.block) : ""},
-                               number_cell(is_timed ? std::optional<double>(kernel.registers) : std::nullopt),
-                               percent_cell(occupancy_in_program(kernel)),
-                               {kernel.direct_launches == 0                 ? "in a graph"
-                                : kernel.timed_launches < kernel.launches() ? fmt("{} timed", kernel.timed_launches)
-                                                                            : ""},
-                               {without_parameters(signature)}},
-                              signature});
-    }
+    Table table = table_of(use_columns(kernels), kernels);
+    for (const auto& [row, kernel] : std::views::zip(table.rows, kernels))
+        row.about = readable_signature(kernel.symbol);
     return table;
 }
 
 Json capture_report_json(const CaptureReport& report) {
-    Json kernels = Json::array();
-    for (const KernelUse& kernel : report.kernels) {
-        const std::string signature = readable_signature(kernel.symbol);
-        Json& entry = kernels.emplace_back(Json{{"name", without_parameters(signature)},
-                                                {"signature", signature},
-                                                {"symbol", kernel.symbol},
-                                                {"launches", kernel.launches()},
-                                                {"graph_launches", kernel.graph_launches},
-                                                {"timed_launches", kernel.timed_launches},
-                                                {"time_ms", or_null(total_ms(kernel))},
-                                                {"mean_time_ms", or_null(mean_ms(kernel))},
-                                                {"occupancy", or_null(occupancy_in_program(kernel))}});
-        merge(entry,
-              {{"grid", dim3_json(kernel.config.grid)},
-               {"block", dim3_json(kernel.config.block)},
-               {"registers", kernel.registers},
-               {"shared_bytes", kernel.static_shared_bytes},
-               {"dynamic_shared_bytes", kernel.config.shared_bytes}},
-              kernel.timed_launches > 0);
-    }
     Json capture;
     if (const auto& made = report.capture)
         capture = {{"file", report.output.string()},
@@ -106,7 +109,7 @@ Json capture_report_json(const CaptureReport& report) {
             {"complete", report.is_complete},
             {"problem", text_or_null(report.problem)},
             {"capture", capture},
-            {"kernels", kernels}};
+            {"kernels", json_of(use_columns(report.kernels), report.kernels)}};
 }
 
 std::vector<std::string> remarks_on(const CaptureReport& report) {

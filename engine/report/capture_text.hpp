@@ -1,9 +1,9 @@
 #pragma once
 
 #include "engine/capture/program_run.hpp"
-#include "engine/report/table.hpp"
 #include "engine/results/json.hpp"
 #include "engine/results/results.hpp"
+#include "engine/table/table.hpp"
 
 namespace spillway {
 

@@ -1,20 +1,17 @@
 #pragma once
 
-#include "engine/compile/build.hpp"
-#include "engine/report/table.hpp"
+#include "engine/table/columns.hpp"
 
 namespace spillway {
 
-// Columns and cells that several tables have.
+[[nodiscard]] inline Cell line_cell(const Location& location) {
+    return location.is_known() ? Cell{to_string(location), location.line()} : Cell{};
+}
 
-[[nodiscard]] Column registers_column();
-[[nodiscard]] Column occupancy_column();
-/// The stack frame, spill stores and spill loads.
-[[nodiscard]] std::vector<Column> local_columns();
-
-/// For a figure that linking can add to.
-[[nodiscard]] Cell linked_cell(const Resources& resources, double figure);
-[[nodiscard]] std::vector<Cell> local_cells(const std::optional<Resources>& resources);
-[[nodiscard]] Cell line_cell(const Location& location);
+/// For items with a location. JSON has that in keys of its own.
+template <class Item>
+[[nodiscard]] ColumnOf<Item> line_column(Column heading) {
+    return {.heading = std::move(heading), .cell_of = [](const Item& item) { return line_cell(item.location); }};
+}
 
 }  // namespace spillway

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/report/table.hpp"
+#include "engine/table/table.hpp"
 
 namespace spillway {
 

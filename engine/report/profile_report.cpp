@@ -1,20 +1,14 @@
 #include "engine/report/profile_report.hpp"
 
-#include <cmath>
 #include <future>
 
 #include "engine/base/text.hpp"
 #include "engine/report/profile_tables.hpp"
-#include "engine/report/table_json.hpp"
-#include "engine/results/profile_json.hpp"
+#include "engine/results/time_columns.hpp"
 #include "engine/sweep/profiling.hpp"
 
 namespace spillway {
 namespace {
-
-Json traffic_json(const Traffic& traffic, std::uint64_t Traffic::* part) {
-    return traffic.requests > 0 ? Json(traffic.*part) : Json();
-}
 
 Json named_json(const std::vector<NamedCount>& counts) {
     Json object = Json::object();
@@ -37,39 +31,12 @@ Json counts_json(const Counts& counts) {
     return object;
 }
 
-Json line_json(const LineProfile& profile) {
-    const LineCounts line = profile.counts.value_or(LineCounts{});
-    Json object;
-    merge(object,
-          {{"executions", line.executions},
-           {"warp_instructions", line.warp_instructions},
-           {"active_lanes", or_null(line.active_lanes())},
-           {"flops", line.flops},
-           {"conflict_degree", or_null(line.shared.ratio())},
-           {"sectors", traffic_json(line.global, &Traffic::cost)},
-           {"fewest_sectors", traffic_json(line.global, &Traffic::least)}},
-          profile.counts.has_value());
-    object.update(time_share_json(profile.time));
-    object["computed_issue_cycles"] =
-        or_null(profile.issue_cycles.transform([](double cycles) { return std::llround(cycles); }));
-    return object;
-}
-
 Json finding_json(const Finding& finding) {
     Json entry{{"kind", finding_names[finding.kind]}, {"title", title_of(finding.kind)}};
     entry.update(location_json(finding.location));
     entry.update(
         {{"evidence", finding.evidence}, {"advice", finding.advice}, {"time_share", or_null(finding.time_share)}});
     return entry;
-}
-
-Json difference_json(const ProfileReport& a, const ProfileReport& b) {
-    if (!a.profile.time || !b.profile.time) return {};
-    const NamedProfile first{a.name, *a.profile.time};
-    const NamedProfile second{b.name, *b.profile.time};
-    return {{"summary", why_faster(first, second)},
-            {"lines", table_json(line_differences_table(first, second, a.seen.job.source))},
-            {"stalls", table_json(stall_differences_table(first, second))}};
 }
 
 std::string findings_text(const ProfileReport& report) {
@@ -120,19 +87,19 @@ Json profile_json(const ProfileReport& report, const ProfileReport* against) {
               {"why_not_sampled", time ? Json() : Json(time.error().message)},
               {"time_ms", or_null(time_ms)},
               {"samples", time ? Json(time->samples) : Json()}};
-    const Json whole = time_share_json(time ? std::optional(time->whole) : std::nullopt);
-    root.update({{"stalls", whole["stalls"]}, {"spill_share", whole["spill_share"]}});
+    root["stalls"] = time ? stalls_json(time->whole) : Json();
+    root["spill_share"] = time ? Json(rounded_share(time->whole.spills)) : Json();
     const Counts known = counts.value_or(Counts{});
     merge(root, counts_json(known), counts.has_value());
     root["remarks"] = known.remarks;
-    root["lines"] = by_source_line(lines_of(report.profile), line_json, [](LineProfile& sum, const LineProfile& more) {
-        sum += more;
-        return true;
-    });
+    root["lines"] = lines_json(report.profile);
     root["findings"] = Json::array();
     for (const Finding& finding : report.findings) root["findings"].push_back(finding_json(finding));
-    if (against != nullptr)
-        root.update({{"against", profile_json(*against)}, {"difference", difference_json(report, *against)}});
+    if (against == nullptr) return root;
+    root["against"] = profile_json(*against);
+    const auto& other_time = against->profile.time;
+    root["difference"] =
+        time && other_time ? difference_json({report.name, *time}, {against->name, *other_time}) : Json();
     return root;
 }
 

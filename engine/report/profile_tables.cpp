@@ -5,55 +5,108 @@
 
 #include "engine/base/text.hpp"
 #include "engine/report/cells.hpp"
+#include "engine/results/json.hpp"
 #include "engine/results/measures.hpp"
+#include "engine/results/time_columns.hpp"
 
 namespace spillway {
 namespace {
-
-Cell share_cell(double share) {
-    return {share > 0 ? replace_all(format_share(share), "under ", "<") : "", share};
-}
 
 std::string with_nsight_name(Stall stall) {
     return fmt("{} ({})", describe(stall), nsight_name(stall));
 }
 
-std::vector<Cell> time_cells(const std::optional<TimeShare>& time, double largest) {
-    if (!time || *time == TimeShare{}) return {{}, {}, {}, {}};
-    Cell share = share_cell(time->total());
-    share.bar_parts = bar_parts_of(*time, 1 / largest);
-    Cell spills = share_cell(time->spills);
-    spills.is_alarming = time->spills >= harmless_spill_share;
+Columns<LineCounts> count_columns() {
+    const auto one_decimal = [](std::optional<double> value) {
+        return Cell{value ? fmt("{:.1f}", *value) : "", value};
+    };
+    const auto sectors = [](std::uint64_t Traffic::* part) {
+        return [part](const LineCounts& line) { return line.global.requests > 0 ? Json(line.global.*part) : Json(); };
+    };
     return {
-        share, share_cell(time->caused), spills, {time->stalls.empty() ? "" : describe(time->ranked().front().first)}};
+        {"executions", &LineCounts::executions,
+         Column{"executions", "Of the line's most executed instruction, by threads"}},
+        {"warp_instructions", &LineCounts::warp_instructions,
+         Column{"warp instructions", "PTX instructions executed, by warps", "", "Instructions"}},
+        {"active_lanes", [](const LineCounts& line) { return or_null(line.active_lanes()); },
+         Column{"active threads", "Average active threads per warp", "", "Threads"},
+         [=](const LineCounts& line) { return one_decimal(line.active_lanes()); }},
+        {"flops", &LineCounts::flops},
+        {"conflict_degree", [](const LineCounts& line) { return or_null(line.shared.ratio()); },
+         Column{"bank conflicts", "Shared memory wavefronts divided by the ideal number", "", "Conflicts"},
+         [=](const LineCounts& line) { return one_decimal(line.shared.ratio()); }},
+        {"sectors", sectors(&Traffic::cost), Column{"sectors", "32-byte sectors of global memory that warps accessed"}},
+        {"fewest_sectors", sectors(&Traffic::least), Column{"ideal", "The sectors that would hold the same data"}}};
 }
 
-std::vector<Cell> count_cells(const std::optional<LineCounts>& line) {
-    if (!line) return std::vector<Cell>(6);
-    const auto number = [](std::uint64_t count) { return number_cell(static_cast<double>(count)); };
-    const auto decimal = [](std::optional<double> value) { return Cell{value ? fmt("{:.1f}", *value) : "", value}; };
-    const bool is_global = line->global.requests > 0;
-    return {number(line->executions),
-            number(line->warp_instructions),
-            decimal(line->active_lanes()),
-            decimal(line->shared.ratio()),
-            is_global ? number(line->global.cost) : Cell{},
-            is_global ? number(line->global.least) : Cell{}};
-}
-
-std::vector<Column> pair_columns(const NamedProfile& a, const NamedProfile& b) {
-    return {keyed("a_ms", {a.name, "Its share of the samples, times the launch's time", "ms", a.name + ", ms"}),
-            keyed("b_ms", {b.name, "Its share of the samples, times the launch's time", "ms", b.name + ", ms"}),
-            keyed("change_ms", {"change", fmt("From {} to {}", a.name, b.name), "ms", "Change, ms"})};
+/// The bars are shares of the largest figures among `lines`.
+Columns<LineProfile> line_columns(const std::vector<LineProfile>& lines) {
+    double most_time = 1e-9;
+    double most_cycles = 1;
+    for (const LineProfile& line : lines) {
+        most_time = std::max(most_time, line.time.value_or(TimeShare{}).total());
+        most_cycles = std::max(most_cycles, line.issue_cycles.value_or(0));
+    }
+    Columns<LineProfile> columns;
+    add_columns(columns, time_columns(most_time), [](const LineProfile& line) { return pointer_to(line.time); });
+    columns.push_back(
+        {"computed_issue_cycles",
+         [](const LineProfile& line) { return line.issue_cycles ? Json(std::llround(*line.issue_cycles)) : Json(); },
+         Column{"issue cycles (computed)",
+                "Executions times the stall cycles of the control bits. It is not time: no wait for memory or at a "
+                "barrier is in it"},
+         [most_cycles](const LineProfile& line) {
+             const auto cycles = line.time ? std::nullopt : line.issue_cycles;
+             return cycles ? Cell{format_number(std::round(*cycles)), cycles, *cycles / most_cycles} : Cell{};
+         }});
+    add_columns(columns, count_columns(), [](const LineProfile& line) { return pointer_to(line.counts); });
+    return columns;
 }
 
 /// With as many decimals as the whole time has, since no part is known more exactly.
-std::vector<Cell> pair_cells(const TimePair& part, const TimePair& whole) {
-    const double longer = std::max(whole.a_ms, whole.b_ms);
+Columns<TimePair> pair_columns(const NamedProfile& a, const NamedProfile& b) {
+    const double longer = std::max(a.profile.time_ms, b.profile.time_ms);
     const int decimals = std::clamp(3 - static_cast<int>(std::floor(std::log10(longer))), 0, 6);
-    return {{fmt("{:.{}f}", part.a_ms, decimals), part.a_ms},
-            {fmt("{:.{}f}", part.b_ms, decimals), part.b_ms},
-            {fmt("{:+.{}f}", part.change_ms(), decimals), part.change_ms(), std::abs(part.change_ms()) / longer}};
+    const auto side = [=](std::string key, const std::string& name, double TimePair::* ms) {
+        return ColumnOf<TimePair>{
+            std::move(key), ms, Column{name, "Its share of the samples, times the launch's time", "ms", name + ", ms"},
+            [=](const TimePair& part) { return Cell{fmt("{:.{}f}", part.*ms, decimals), part.*ms}; }};
+    };
+    return {side("a_ms", a.name, &TimePair::a_ms),
+            side("b_ms", b.name, &TimePair::b_ms),
+            {"change_ms", &TimePair::change_ms,
+             Column{"change", fmt("From {} to {}", a.name, b.name), "ms", "Change, ms"}, [=](const TimePair& part) {
+                 return Cell{fmt("{:+.{}f}", part.change_ms(), decimals), part.change_ms(),
+                             std::abs(part.change_ms()) / longer};
+             }}};
+}
+
+Columns<LineDifference> line_difference_columns(const NamedProfile& a, const NamedProfile& b) {
+    Columns<LineDifference> columns{line_column<LineDifference>({"line"})};
+    add_columns(columns, pair_columns(a, b), [](const LineDifference& line) { return &line.time; });
+    columns.push_back({.heading = Column{"mostly", "The stall reason that changes most"},
+                       .cell_of = [](const LineDifference& line) { return Cell{describe(line.stall)}; }});
+    return columns;
+}
+
+using StallDifference = std::pair<Stall, TimePair>;
+
+Columns<StallDifference> stall_difference_columns(const NamedProfile& a, const NamedProfile& b) {
+    Columns<StallDifference> columns;
+    add_columns(columns, pair_columns(a, b), [](const StallDifference& stall) { return &stall.second; });
+    columns.push_back({.heading = Column{"warps are"},
+                       .cell_of = [](const StallDifference& stall) { return Cell{describe(stall.first)}; }});
+    columns.push_back(
+        {"stall", [](const StallDifference& stall) { return stall_names[stall.first]; }, Column{"CUPTI's name"}});
+    return columns;
+}
+
+/// Adds each row's line of the source, as its last cell.
+Table with_source(Table table, const Source& source) {
+    SourceTexts texts(source);
+    table.columns.push_back({"source"});
+    for (TableRow& row : table.rows) row.cells.push_back({row.about = texts.line_at(*row.location)});
+    return table;
 }
 
 Table without_small_changes(Table table, std::size_t change_column) {
@@ -72,49 +125,28 @@ ReportSection spill_prices(const Results& results) {
 
 }  // namespace
 
-std::vector<double> bar_parts_of(const TimeShare& share, double scale) {
-    std::vector<double> parts(stall_group_names.entries.size());
-    for (const auto& [group, part] : share.by_group()) parts[std::to_underlying(group)] = part * scale;
-    return parts;
-}
-
 Table lines_table(const KernelProfile& profile, const Source& source) {
-    Table table{
-        {{"line"},
-         {"time", "Its share of the samples of all warps"},
-         {"causes", "The time for which warps wait, here or elsewhere, for its loads and other slow instructions"},
-         {"spills", "The time that its spill loads and stores take, with the waits for them"},
-         {"mostly", "The commonest stall reason"},
-         {"issue cycles (computed)",
-          "Executions times the stall cycles of the control bits. It is not time: no wait for memory or at a barrier "
-          "is in it"},
-         {"executions", "Of the line's most executed instruction, by threads"},
-         {"warp instructions", "PTX instructions executed, by warps", "", "Instructions"},
-         {"active threads", "Average active threads per warp", "", "Threads"},
-         {"bank conflicts", "Shared memory wavefronts divided by the ideal number", "", "Conflicts"},
-         {"sectors", "32-byte sectors of global memory that warps accessed"},
-         {"ideal", "The sectors that would hold the same data"},
-         {"source"}}};
-    SourceTexts texts(source);
     const auto lines = lines_of(profile);
-    double most_time = 1e-9;
-    double most_cycles = 1;
-    for (const LineProfile& line : lines) {
-        most_time = std::max(most_time, line.time.value_or(TimeShare{}).total());
-        most_cycles = std::max(most_cycles, line.issue_cycles.value_or(0));
-    }
-    for (const LineProfile& line : lines) {
-        TableRow& row = table.rows.emplace_back(TableRow{.cells = {{to_string(line.location), table.rows.size()}},
-                                                         .about = texts.line_at(line.location),
-                                                         .location = line.location});
-        std::ranges::copy(time_cells(line.time, most_time), std::back_inserter(row.cells));
-        const auto cycles = line.time ? std::nullopt : line.issue_cycles;
-        row.cells.push_back(cycles ? Cell{format_number(std::round(*cycles)), cycles, *cycles / most_cycles} : Cell{});
-        std::ranges::copy(count_cells(line.counts), std::back_inserter(row.cells));
-        row.cells.push_back({row.about});
-        if (line.time) row.about += "\n" + describe(*line.time);
+    Table table = with_source(table_of(line_columns(lines), lines), source);
+    table.columns.insert(table.columns.begin(), {"line"});
+    for (const auto& [index, row] : std::views::enumerate(table.rows)) {
+        row.cells.insert(row.cells.begin(), {to_string(*row.location), index});
+        if (const auto& time = lines[index].time) row.about += "\n" + describe(*time);
     }
     return table;
+}
+
+Json lines_json(const KernelProfile& profile) {
+    const auto lines = lines_of(profile);
+    const auto figures_of = [columns = line_columns(lines)](const LineProfile& line) {
+        Json object;
+        add_values(object, columns, &line);
+        return object;
+    };
+    return by_source_line(lines, figures_of, [](LineProfile& sum, const LineProfile& more) {
+        sum += more;
+        return true;
+    });
 }
 
 Table stalls_table(const TimeProfile& profile) {
@@ -183,37 +215,20 @@ std::string why_faster(const NamedProfile& a, const NamedProfile& b) {
     return text + ".";
 }
 
-Table line_differences_table(const NamedProfile& a, const NamedProfile& b, const Source& source) {
-    Table table{pair_columns(a, b)};
-    table.columns.insert(table.columns.begin(), {"line"});
-    table.columns.insert(table.columns.end(), {{"mostly", "The stall reason that changes most"}, {"source"}});
-    SourceTexts texts(source);
-    const TimeDifference difference = time_difference(a.profile, b.profile);
-    for (const auto& [location, time, stall] : difference.lines) {
-        TableRow& row = table.rows.emplace_back(TableRow{
-            .cells = pair_cells(time, difference.time), .about = texts.line_at(location), .location = location});
-        row.cells.insert(row.cells.begin(), line_cell(location));
-        row.cells.insert(row.cells.end(), {{describe(stall)}, {row.about}});
-    }
-    return table;
-}
-
-Table stall_differences_table(const NamedProfile& a, const NamedProfile& b) {
-    Table table{pair_columns(a, b)};
-    table.columns.insert(table.columns.end(), {{"warps are"}, keyed("stall", {"CUPTI's name"})});
-    const TimeDifference difference = time_difference(a.profile, b.profile);
-    for (const auto& [stall, time] : difference.stalls) {
-        std::vector<Cell>& cells = table.rows.emplace_back(pair_cells(time, difference.time)).cells;
-        cells.insert(cells.end(), {{describe(stall)}, {stall_names[stall]}});
-    }
-    return table;
-}
-
 std::vector<ReportSection> difference_sections(const NamedProfile& a, const NamedProfile& b, const Source& source) {
+    const TimeDifference difference = time_difference(a.profile, b.profile);
     return {{fmt("From {} to {}, by line", a.name, b.name),
-             without_small_changes(line_differences_table(a, b, source), 3),
+             without_small_changes(with_source(table_of(line_difference_columns(a, b), difference.lines), source), 3),
              {why_faster(a, b)}},
-            {"The same by stall reason", without_small_changes(stall_differences_table(a, b), 2)}};
+            {"The same by stall reason",
+             without_small_changes(table_of(stall_difference_columns(a, b), difference.stalls), 2)}};
+}
+
+Json difference_json(const NamedProfile& a, const NamedProfile& b) {
+    const TimeDifference difference = time_difference(a.profile, b.profile);
+    return {{"summary", why_faster(a, b)},
+            {"lines", json_of(line_difference_columns(a, b), difference.lines)},
+            {"stalls", json_of(stall_difference_columns(a, b), difference.stalls)}};
 }
 
 std::vector<ReportSection> profile_sections(const Results& results) {

@@ -1,17 +1,17 @@
 #pragma once
 
 #include "engine/profile/time_difference.hpp"
-#include "engine/report/table.hpp"
 #include "engine/sweep/kernel_profile.hpp"
+#include "engine/table/json_values.hpp"
+#include "engine/table/table.hpp"
 
 namespace spillway {
 
 /// Time, issue cycles and counts for each line, as far as they are known.
 [[nodiscard]] Table lines_table(const KernelProfile& profile, const Source& source);
+[[nodiscard]] Json lines_json(const KernelProfile& profile);
 [[nodiscard]] Table stalls_table(const TimeProfile& profile);
 
-/// The share of each `StallGroup`, in its order, times `scale`.
-[[nodiscard]] std::vector<double> bar_parts_of(const TimeShare& share, double scale);
 /// "31% of the time:", a line for each reason, and what it makes others wait.
 [[nodiscard]] std::string describe(const TimeShare& share);
 /// "3.95 ms. Warps are mostly ...", and the price of any spills.
@@ -27,11 +27,10 @@ struct NamedProfile {
 
 /// Why one is faster, in one sentence.
 [[nodiscard]] std::string why_faster(const NamedProfile& a, const NamedProfile& b);
-[[nodiscard]] Table line_differences_table(const NamedProfile& a, const NamedProfile& b, const Source& source);
-[[nodiscard]] Table stall_differences_table(const NamedProfile& a, const NamedProfile& b);
-/// That sentence and those tables, without the rows that hardly differ.
+/// That sentence, and the differences by line and by stall reason, without the rows that hardly differ.
 [[nodiscard]] std::vector<ReportSection> difference_sections(const NamedProfile& a, const NamedProfile& b,
                                                              const Source& source);
+[[nodiscard]] Json difference_json(const NamedProfile& a, const NamedProfile& b);
 
 /// Why the fastest point beats the source as written, or else the slowest; where its time goes; and each point's price
 /// of spills. Empty if the points were not sampled.

@@ -5,6 +5,9 @@
 #include "engine/base/byte_scan.hpp"
 #include "engine/base/parallel.hpp"
 #include "engine/base/text.hpp"
+#include "engine/report/project_tables.hpp"
+#include "engine/results/json.hpp"
+#include "engine/results/resource_columns.hpp"
 #include "engine/source/kernel_name.hpp"
 
 namespace spillway {
@@ -33,8 +36,7 @@ void append_object(std::string& text, const Json& object) {
     text += '}';
 }
 
-}  // namespace
-
+/// The keys that 'inspect', 'check' and 'diff' all give a kernel. What a binary does not record is null.
 Json kernel_json(const ProjectKernel& kernel) {
     const SizedKernel& sized = *kernel.kernel;
     const Footprint& used = sized.footprint;
@@ -60,6 +62,7 @@ Json kernel_json(const ProjectKernel& kernel) {
     return entry;
 }
 
+/// `format`, `diagnostics` and `files`, and the compiler, architecture and cap: null unless all the files share them.
 Json project_json(const Project& project) {
     Json root{{"format", json_format}};
     root.update(build_json(project.files.front()));
@@ -106,9 +109,9 @@ Json change_json(const KernelChange& change) {
             {"b", side(change.after)}};
 }
 
+/// Writes `root` with one more key, for a list that may be too long to hold whole. Its items are made on every core.
 void write_with_list(const Json& root, const std::string& key, std::size_t count,
-                     const std::function<Json(std::size_t)>& item_at,
-                     const std::function<void(std::string_view)>& write) {
+                     const std::function<Json(std::size_t)>& item_at, const Writer& write) {
     constexpr std::size_t items_in_part = 256;
     constexpr std::size_t parts_at_once = 8;
     const std::string head = json_text(root);
@@ -129,6 +132,58 @@ void write_with_list(const Json& root, const std::string& key, std::size_t count
     }
     writer = {};
     write("\n  ]\n}\n");
+}
+
+}  // namespace
+
+void write_inspection_json(const Project& project, const std::vector<ProjectKernel>& kernels,
+                           const std::vector<KernelListings>& listings, const Writer& write) {
+    Json root = project_json(project);
+    root["templates"] = Json::array();
+    for (const Sizing& sizing : project.files)
+        for (const KernelText& text : sizing.templates)
+            root["templates"].push_back(
+                {{"name", text.name}, {"parameters", text.template_parameters}, {"file", sizing.file.native()}});
+    const auto entry_at = [&](std::size_t i) {
+        const SizedKernel& kernel = *kernels[i].kernel;
+        Json entry = kernel_json(kernels[i]);
+        add_location(entry, kernel.location);
+        entry["block_guessed"] = kernel.block_is_guessed;
+        entry["notes"] = kernel.notes;
+        if (!listings.empty()) add_listings(entry, listings[i]);
+        return entry;
+    };
+    write_with_list(root, "kernels", kernels.size(), entry_at, write);
+}
+
+void write_check_json(const CheckOutcome& outcome, const Limits& limits, const Writer& write) {
+    Json root{{"format", json_format}, {"passed", passes(outcome.project, outcome.messages)}};
+    root.update(project_json(outcome.project));
+    root["limits"] = {{"max_regs", or_null(limits.max_registers)},
+                      {"max_local", or_null(limits.max_local_bytes)},
+                      {"min_occupancy", or_null(limits.min_occupancy)}};
+    Json& messages = root["messages"] = Json::array();
+    for (const CheckMessage& message : outcome.messages) messages.push_back(message_json(message));
+    const auto kernels = kernels_of(outcome.project);
+    const auto entry_at = [&](std::size_t i) {
+        const auto& [file, kernel] = kernels[i];
+        Json entry = kernel_json(kernels[i]);
+        entry["input"] = file->file.native();
+        entry["file"] = kernel->location.file(file->file).native();
+        entry["line"] = file->is_binary ? Json() : Json(std::max(kernel->location.line(), 1));
+        return entry;
+    };
+    write_with_list(root, "kernels", kernels.size(), entry_at, write);
+}
+
+void write_diff_json(const ProjectDiff& diff, const Project& before, const Project& after, const Writer& write) {
+    Json root{
+        {"format", json_format}, {"a", project_json(before)}, {"b", project_json(after)}, {"summary", describe(diff)}};
+    for (const auto& [trend, name] : trend_names.entries)
+        root["counts"][std::string(name)] = std::ranges::count(diff.changes, trend, &KernelChange::trend);
+    root["counts"]["unchanged"] = diff.unchanged;
+    write_with_list(
+        root, "kernels", diff.changes.size(), [&](std::size_t i) { return change_json(diff.changes[i]); }, write);
 }
 
 }  // namespace spillway

@@ -2,25 +2,19 @@
 
 #include <functional>
 
-#include "engine/check/check.hpp"
 #include "engine/project/project_diff.hpp"
-#include "engine/results/json.hpp"
+#include "engine/report/check_reports.hpp"
+#include "engine/report/kernel_listings.hpp"
 
 namespace spillway {
 
-/// The keys that 'inspect', 'check' and 'diff' all give a kernel. What a binary does not record is null.
-[[nodiscard]] Json kernel_json(const ProjectKernel& kernel);
+/// Takes a text piece by piece, since that of a large library is too long to hold whole.
+using Writer = std::function<void(std::string_view)>;
 
-/// `format`, `diagnostics` and `files`, and the compiler, architecture and cap: null unless all the files share them.
-[[nodiscard]] Json project_json(const Project& project);
-
-[[nodiscard]] Json message_json(const CheckMessage& message);
-[[nodiscard]] Json change_json(const KernelChange& change);
-
-/// Writes `root` with one more key, for a list that may be too long to hold whole. Its items are objects, made on every
-/// core.
-void write_with_list(const Json& root, const std::string& key, std::size_t count,
-                     const std::function<Json(std::size_t)>& item_at,
-                     const std::function<void(std::string_view)>& write);
+/// `listings` is empty, or has those of each kernel.
+void write_inspection_json(const Project& project, const std::vector<ProjectKernel>& kernels,
+                           const std::vector<KernelListings>& listings, const Writer& write);
+void write_check_json(const CheckOutcome& outcome, const Limits& limits, const Writer& write);
+void write_diff_json(const ProjectDiff& diff, const Project& before, const Project& after, const Writer& write);
 
 }  // namespace spillway

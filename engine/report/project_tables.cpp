@@ -4,7 +4,7 @@
 
 #include "engine/base/parallel.hpp"
 #include "engine/base/text.hpp"
-#include "engine/report/cells.hpp"
+#include "engine/results/resource_columns.hpp"
 
 namespace spillway {
 namespace {
@@ -36,13 +36,13 @@ const std::vector<KernelColumn>& kernel_columns() {
     using enum KernelOrder;
     static const std::vector<KernelColumn> columns{
         {{"kernel"}, name},
-        {registers_column(), registers},
+        {*registers_column().heading, registers},
         {{"spills", "Bytes of spill stores and loads. In a binary, the instructions that ptxas marked as such"},
          spills},
         {{"local", "Local memory per thread, with that of the functions that it calls, bytes", "B"}, stack},
         {{"shared", "Static shared memory, bytes", "B"}, shared},
         {{"block", "Threads per block, for the occupancy; * marks a guess"}, block},
-        {occupancy_column(), occupancy},
+        {*occupancy_column().heading, occupancy},
         {{"limited by"}, limiter},
         {{"arch"}, arch},
         {{"file"}, file}};

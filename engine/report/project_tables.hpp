@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/project/project_diff.hpp"
-#include "engine/report/table.hpp"
+#include "engine/table/table.hpp"
 
 namespace spillway {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/profile/findings.hpp"
-#include "engine/report/table.hpp"
 #include "engine/results/results.hpp"
+#include "engine/table/table.hpp"
 
 namespace spillway {
 

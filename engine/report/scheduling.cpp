@@ -3,7 +3,6 @@
 #include "engine/base/text.hpp"
 #include "engine/listing/control.hpp"
 #include "engine/report/cells.hpp"
-#include "engine/report/table_json.hpp"
 
 namespace spillway {
 namespace {
@@ -23,6 +22,41 @@ std::vector<int> set_bits(unsigned long bits) {
     for (int place = 0; bits != 0; ++place, bits >>= 1U)
         if ((bits & 1U) != 0) places.push_back(place);
     return places;
+}
+
+Json pipes_json(const LoopSummary& loop) {
+    Json pipes = Json::object();
+    for (const auto& [pipe, count] : loop.by_pipe) pipes[pipe_names[pipe]] = count;
+    return pipes;
+}
+
+Columns<LoopSummary> loop_columns(const Listing& sass) {
+    const auto address_of = [&sass](const LoopSummary& loop) {
+        return *std::ranges::find_if(sass | std::views::drop(loop.head), [](const ListingLine& line) {
+                    return line.address.has_value();
+                })->address;
+    };
+    const auto spills = [](int LoopSummary::* count) {
+        return [count](const LoopSummary& loop) {
+            return Cell{.text = std::to_string(loop.*count), .number = loop.*count, .is_alarming = loop.*count > 0};
+        };
+    };
+    return {
+        line_column<LoopSummary>({"line", "Of the branch that repeats the loop"}),
+        {"address", address_of, Column{"address", "Of its first instruction"},
+         [=](const LoopSummary& loop) { return Cell{fmt("{:04x}", address_of(loop)), address_of(loop)}; }},
+        {"depth", &LoopSummary::depth, Column{"depth", "1 for an outermost loop"}},
+        {"instructions", &LoopSummary::instructions,
+         Column{"instructions", "With each inner loop counted once", "", "Instr."}},
+        {"spill_loads", &LoopSummary::spill_loads, Column{"spill loads", "Spill loads in the loop", "", "Spill ld."},
+         spills(&LoopSummary::spill_loads)},
+        {"spill_stores", &LoopSummary::spill_stores,
+         Column{"spill stores", "Spill stores in the loop", "", "Spill st."}, spills(&LoopSummary::spill_stores)},
+        {"least_issue_cycles", [](const LoopSummary& loop) { return or_null(loop.least_issue_cycles); },
+         Column{"least issue cycles",
+                "One warp's stall cycles on the shortest way round, computed from the control bits", "",
+                "Least cycles"}},
+        {"pipes", pipes_json, Column{"by pipe"}, [](const LoopSummary& loop) { return Cell{describe_pipes(loop)}; }}};
 }
 
 }  // namespace
@@ -50,41 +84,12 @@ void add_scheduling(Json& kernel, const Listing& sass) {
                                 {"read_scoreboard", or_null(control->read_scoreboard)},
                                 {"waits_on", set_bits(control->waits.to_ulong())},
                                 {"reuse", set_bits(control->reuse)}});
-    const auto loops = summarize_loops(sass);
-    kernel["loops"] = table_json(loops_table(sass, loops));
-    for (std::size_t i = 0; i < loops.size(); ++i)
-        for (const auto& [pipe, count] : loops[i].by_pipe) kernel["loops"][i]["pipes"][pipe_names[pipe]] = count;
+    kernel["loops"] = json_of(loop_columns(sass), summarize_loops(sass));
 }
 
 Table loops_table(const Listing& sass, const std::vector<LoopSummary>& loops) {
-    Table table{{{"line", "Of the branch that repeats the loop"},
-                 keyed("address", {"address", "Of its first instruction"}),
-                 keyed("depth", {"depth", "1 for an outermost loop"}),
-                 keyed("instructions", {"instructions", "With each inner loop counted once", "", "Instr."}),
-                 keyed("spill_loads", {"spill loads", "Spill loads in the loop", "", "Spill ld."}),
-                 keyed("spill_stores", {"spill stores", "Spill stores in the loop", "", "Spill st."}),
-                 keyed("least_issue_cycles",
-                       {"least issue cycles",
-                        "One warp's stall cycles on the shortest way round, computed from the control bits", "",
-                        "Least cycles"}),
-                 {"by pipe"}}};
-    for (const LoopSummary& loop : loops) {
-        const auto first = std::ranges::find_if(sass | std::views::drop(loop.head),
-                                                [](const ListingLine& line) { return line.address.has_value(); });
-        const auto spills = [](int count) {
-            return Cell{.text = std::to_string(count), .number = count, .is_alarming = count > 0};
-        };
-        table.rows.push_back({.cells = {line_cell(loop.location),
-                                        {fmt("{:04x}", *first->address), *first->address},
-                                        number_cell(loop.depth),
-                                        number_cell(loop.instructions),
-                                        spills(loop.spill_loads),
-                                        spills(loop.spill_stores),
-                                        number_cell(loop.least_issue_cycles),
-                                        {describe_pipes(loop)}},
-                              .about = describe(loop),
-                              .location = loop.location});
-    }
+    Table table = table_of(loop_columns(sass), loops);
+    for (const auto& [row, loop] : std::views::zip(table.rows, loops)) row.about = describe(loop);
     return table;
 }
 

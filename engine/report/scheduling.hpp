@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/listing/loops.hpp"
-#include "engine/report/table.hpp"
 #include "engine/results/json.hpp"
+#include "engine/table/table.hpp"
 
 namespace spillway {
 

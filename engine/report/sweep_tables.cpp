@@ -7,6 +7,7 @@
 #include "engine/report/cells.hpp"
 #include "engine/report/point_details.hpp"
 #include "engine/results/json.hpp"
+#include "engine/results/resource_columns.hpp"
 #include "engine/results/results_file.hpp"
 
 namespace spillway {
@@ -57,6 +58,13 @@ public:
         for (std::size_t i = 0; i < table.rows.size(); ++i) table.rows[i].cells.push_back(cell_of(results_.points[i]));
     }
 
+    /// The column of a part that a point may lack.
+    template <class Part>
+    void add(const ColumnOf<Part>& column, std::optional<Part> Point::* part) {
+        add(*column.heading,
+            [&](const Point& point) { return point.*part ? cell_in(column, *(point.*part)) : Cell{}; });
+    }
+
     void add_configuration() {
         add({"variant", "The variant, and the defines that were varied"},
             [](const Point& point) { return Cell{program_label(point.configuration)}; });
@@ -71,14 +79,11 @@ public:
             const int bytes = point.configuration.padding_bytes;
             return bytes > 0 ? Cell{format_bytes(bytes), bytes} : Cell{};
         });
-        add(registers_column(), [](const Point& point) {
-            return point.resources ? linked_cell(*point.resources, point.resources->registers) : Cell{};
-        });
+        add(registers_column(), &Point::resources);
     }
 
     void add_memory() {
-        for (std::size_t i = 0; const Column& column : local_columns())
-            add(column, [at = i++](const Point& point) { return local_cells(point.resources)[at]; });
+        for (const auto& column : local_columns()) add(column, &Point::resources);
         add({"spill time", "The share of the time that spill loads and stores take, with the waits for them"},
             [](const Point& point) {
                 if (!point.profile || !point.resources || !point.resources->spills()) return Cell{};
@@ -88,13 +93,13 @@ public:
         if (std::ranges::any_of(results_.points,
                                 [](const Point& point) { return point.configuration.edit.spills_to_shared; }))
             add({"shared", "Static shared memory, KiB", "KiB", "", "-"}, [](const Point& point) {
-                return point.resources ? linked_cell(*point.resources, *value_of(point, Measure::shared)) : Cell{};
+                const auto size = value_of(point, Measure::shared);
+                return point.resources ? Cell{point.resources->marked(format_number(*size)), size} : Cell{};
             });
     }
 
     void add_occupancy() {
-        add(occupancy_column(),
-            [](const Point& point) { return point.occupancy ? percent_cell(point.occupancy->fraction) : Cell{}; });
+        add(occupancy_column(), &Point::occupancy);
         add({"achieved", "Achieved occupancy, from Nsight Compute"}, [](const Point& point) {
             return percent_cell(point.hardware.value_or(HardwareCounts{}).achieved_occupancy);
         });
@@ -257,12 +262,12 @@ std::vector<ReportSection> spills_tables(const Results& results) {
 Table variants_table(const std::vector<VariantBuild>& builds, Cap cap, const Results* results) {
     const Measure rate = results != nullptr ? rate_of(*results) : Measure::time;
     Table table{{{"variant"},
-                 registers_column(),
+                 *registers_column().heading,
                  {"shared", "Static and dynamic, bytes per block", "B"},
-                 occupancy_column(),
+                 *occupancy_column().heading,
                  {"ms", "From the sweep, if that measured this build", "", "ms"},
                  rate_column(rate)}};
-    std::ranges::copy(local_columns(), std::back_inserter(table.columns));
+    for (const auto& column : local_columns()) table.columns.push_back(*column.heading);
     table.columns.push_back({"sets"});
     for (const auto& [name, build] : builds) {
         TableRow& row = table.rows.emplace_back(std::vector<Cell>{{name}});
@@ -278,12 +283,12 @@ Table variants_table(const std::vector<VariantBuild>& builds, Cap cap, const Res
         const Point* point = results == nullptr ? nullptr : point_for(*results, {cap, name}, seen);
         const bool is_timed = point != nullptr && point->status == Status::ok;
         row.cells.insert(row.cells.end(),
-                         {linked_cell(used, used.registers),
+                         {cell_in(registers_column(), used),
                           seen.config ? number_cell(demand_of(used, *seen.config).shared_bytes) : Cell{},
                           seen.occupancy ? percent_cell(seen.occupancy->fraction) : Cell{},
                           is_timed ? number_cell(value_of(*point, Measure::time)) : Cell{},
                           is_timed ? rate_cell(*point, rate, best_of(*results)) : Cell{}});
-        std::ranges::copy(local_cells(used), std::back_inserter(row.cells));
+        for (const auto& column : local_columns()) row.cells.push_back(cell_in(column, used));
         row.cells.push_back({row.about = what_it_sets(seen.job.experiment, name)});
     }
     return table;

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "engine/job/inspection.hpp"
-#include "engine/report/table.hpp"
 #include "engine/results/results.hpp"
 #include "engine/results/spill_map.hpp"
 #include "engine/sweep/parameters.hpp"
+#include "engine/table/table.hpp"
 
 namespace spillway {
 

@@ -2,28 +2,15 @@
 
 #include <map>
 
-#include <nlohmann/json.hpp>
-
 #include "engine/compile/build.hpp"
 #include "engine/device/launch_config.hpp"
-#include "engine/device/occupancy.hpp"
 #include "engine/listing/local_memory.hpp"
+#include "engine/table/json_values.hpp"
 
 /// The pieces that Spillway's JSON outputs share. Their keys are a contract: add, never rename.
 namespace spillway {
 
-using Json = nlohmann::ordered_json;
-
 inline constexpr int json_format = 1;
-
-template <class T>
-[[nodiscard]] Json or_null(const std::optional<T>& value) {
-    return value ? Json(*value) : Json();
-}
-
-[[nodiscard]] inline Json text_or_null(const std::string& text) {
-    return text.empty() ? Json() : Json(text);
-}
 
 [[nodiscard]] inline Json dim3_json(const Dim3& sizes) {
     return {sizes.x, sizes.y, sizes.z};
@@ -32,12 +19,6 @@ template <class T>
 /// Adds the keys of `known`, with their values or with null.
 void merge(Json& object, const Json& known, bool is_known);
 
-/// Unknown resources give the same keys, with null.
-void add_resources(Json& object, const std::optional<Resources>& resources);
-void add_occupancy(Json& object, const std::optional<Occupancy>& occupancy);
-/// `line`, which is the source's, and beside it `header_file` and `header_line`.
-void add_location(Json& object, const Location& location);
-[[nodiscard]] Json location_json(const Location& location);
 /// Throws if it is damaged.
 [[nodiscard]] Location read_location(const Json& object);
 

@@ -1,13 +1,9 @@
 #include "engine/results/profile_json.hpp"
 
-#include <cmath>
+#include "engine/results/time_columns.hpp"
 
 namespace spillway {
 namespace {
-
-double rounded_share(double share) {
-    return std::round(share * 1e6) / 1e6;
-}
 
 double read_share(const Json& value) {
     const double share = value;
@@ -27,34 +23,13 @@ TimeShare read_time_share(const Json& object) {
 
 }  // namespace
 
-Json time_share_json(const std::optional<TimeShare>& share) {
-    const TimeShare known = share.value_or(TimeShare{});
-    Json stalls = Json::object();
-    double total = 0;
-    for (const auto& [stall, part] : known.ranked()) {
-        stalls[stall_names[stall]] = rounded_share(part);
-        total += rounded_share(part);
-    }
-    Json object;
-    merge(object,
-          {{"time_share", std::min(1.0, rounded_share(total))},
-           {"stalls", stalls},
-           {"caused_share", rounded_share(known.caused)},
-           {"passed_on_share", rounded_share(known.passed_on)},
-           {"spill_share", rounded_share(known.spills)},
-           {"other_local_share", rounded_share(known.other_local)}},
-          share.has_value());
-    return object;
-}
-
 Json time_profile_json(const TimeProfile& profile) {
     Json object{{"time_ms", profile.time_ms}, {"samples", profile.samples}};
-    object.update(time_share_json(profile.whole));
+    const Columns<TimeShare> columns = time_columns();
+    add_values(object, columns, &profile.whole);
     object["lines"] = Json::array();
-    for (const auto& [line, share] : profile.lines) {
-        object["lines"].push_back(location_json(line));
-        object["lines"].back().update(time_share_json(share));
-    }
+    for (const auto& [line, share] : profile.lines)
+        add_values(object["lines"].emplace_back(location_json(line)), columns, &share);
     return object;
 }
 

@@ -2,6 +2,7 @@
 #include "engine/results/json.hpp"
 #include "engine/results/measures.hpp"
 #include "engine/results/profile_json.hpp"
+#include "engine/results/resource_columns.hpp"
 #include "engine/results/results_file.hpp"
 #include "engine/results/verdict.hpp"
 

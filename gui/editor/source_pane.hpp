@@ -43,7 +43,7 @@ private:
     QAbstractButton* repair_;
     LineMarks marks_;
     std::vector<std::shared_ptr<const void>> marked_;  // what they were asked for
-    JobRunner marker_{this};                                 // a long listing takes too long for the GUI thread
+    JobRunner marker_{this};                           // a long listing takes too long for the GUI thread
     std::vector<Diagnostic> listed_;
     std::shared_ptr<const Build> listed_for_;
 };

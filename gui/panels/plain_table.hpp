@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/report/table.hpp"
+#include "engine/table/table.hpp"
 
 class QMenu;
 class QSortFilterProxyModel;

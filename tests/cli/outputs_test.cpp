@@ -90,6 +90,17 @@ TEST_F(Outputs, TheLogHasOnlyTheCategoriesThatAreAskedFor) {
     EXPECT_THAT(log_of(""), testing::StartsWith("NVRTC"));
 }
 
+TEST_F(Outputs, AStackWithNoBoundIsCalledThatInEveryTable) {
+    const std::string source =
+        scratch.write("recursive.cu",
+                      "__device__ int f(int* p, int n) { return n < 2 ? *p : f(p, n - 1) + f(p + 1, n - 2); }\n"
+                      "__global__ void k(int* p) { p[0] = f(p, p[1]); }\n");
+    ASSERT_EQ(spillway({"inspect", source, "--arch=sm_90"}), 0) << errors;
+    EXPECT_THAT(output, HasSubstr(" unbounded "));
+    ASSERT_EQ(spillway({"sweep", source, "--arch=sm_90", "--no-launch", "--caps=none"}), 0) << errors;
+    EXPECT_THAT(output, HasSubstr(" unbounded "));
+}
+
 TEST_F(Outputs, ARelativeXdgPathIsIgnored) {
     const Finished finished = must(
         run({{"/usr/bin/env", "-u", "SPILLWAY_CACHE", "XDG_CACHE_HOME=relative", "HOME=" + (scratch / "home").string(),

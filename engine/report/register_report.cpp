@@ -1,12 +1,11 @@
-#include "app/cli/register_report.hpp"
+#include "engine/report/register_report.hpp"
 
-#include "app/cli/console.hpp"
 #include "engine/base/text.hpp"
 #include "engine/report/code_tables.hpp"
 
-namespace spillway::cli {
+namespace spillway {
 
-std::string as_text(const Disassembly& report, SourceTexts& texts) {
+std::string pressure_text(const Disassembly& report, SourceTexts& texts) {
     const auto& [sass, pressure] = report;
     const auto peak = peak_row(pressure);
     if (!peak) return "No register is ever live.\n";
@@ -42,4 +41,4 @@ void add_register_report(Json& kernel, const Disassembly& report) {
     kernel["local_uses"] = local_uses_json(local_uses(sass));
 }
 
-}  // namespace spillway::cli
+}  // namespace spillway

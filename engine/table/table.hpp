@@ -24,7 +24,6 @@ struct Column {
     std::string unit;
     std::string short_name;                  // where room is scarce; empty for the same
     std::optional<std::string> placeholder;  // for its empty cells in text; with none, an empty column is left out
-    std::string key;                         // in JSON, which leaves out a column that has none
 
     /// "stack B".
     [[nodiscard]] std::string heading() const;
@@ -41,7 +40,7 @@ struct TableRow {
     bool operator==(const TableRow&) const = default;
 };
 
-/// What text, CSV, JSON, Markdown, HTML and the window's tables all render.
+/// What text, CSV, Markdown, HTML and the window's tables all render.
 struct Table {
     std::vector<Column> columns;
     std::vector<TableRow> rows;
@@ -57,11 +56,6 @@ struct ReportSection {
     Table data;
     std::vector<std::string> sentences;  // before the table
 };
-
-[[nodiscard]] inline Column keyed(std::string key, Column column) {
-    column.key = std::move(key);
-    return column;
-}
 
 [[nodiscard]] Cell number_cell(std::optional<double> number);
 [[nodiscard]] Cell percent_cell(std::optional<double> fraction);

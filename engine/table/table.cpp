@@ -1,4 +1,4 @@
-#include "engine/report/table.hpp"
+#include "engine/table/table.hpp"
 
 #include <algorithm>
 #include <cctype>

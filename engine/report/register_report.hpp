@@ -5,10 +5,10 @@
 #include "engine/listing/sass.hpp"
 #include "engine/results/json.hpp"
 
-namespace spillway::cli {
+namespace spillway {
 
 /// What `inspect --pressure` says of one kernel.
-[[nodiscard]] std::string as_text(const Disassembly& report, SourceTexts& texts);
+[[nodiscard]] std::string pressure_text(const Disassembly& report, SourceTexts& texts);
 void add_register_report(Json& kernel, const Disassembly& report);
 
-}  // namespace spillway::cli
+}  // namespace spillway

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "engine/compile/build.hpp"
+#include "engine/device/occupancy.hpp"
+#include "engine/table/columns.hpp"
+
+namespace spillway {
+
+enum class Digits { grouped, plain };  // "1,480" or "1480"
+
+[[nodiscard]] ColumnOf<Resources> registers_column(Digits digits = Digits::grouped);
+/// The stack frame, spill stores and spill loads.
+[[nodiscard]] Columns<Resources> local_columns(Digits digits = Digits::grouped);
+/// Those, and all the rest that the compiler reports.
+[[nodiscard]] Columns<Resources> resource_columns(Digits digits);
+
+[[nodiscard]] ColumnOf<Occupancy> occupancy_column();
+[[nodiscard]] Columns<Occupancy> occupancy_columns();
+
+/// Unknown ones give the same keys, with null.
+void add_resources(Json& object, const std::optional<Resources>& resources);
+void add_occupancy(Json& object, const std::optional<Occupancy>& occupancy);
+
+}  // namespace spillway
