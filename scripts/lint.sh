@@ -41,7 +41,8 @@ if (($#)); then
     printf '%s\n' "$@" | { grep '\.cpp$' || true; } | tidy
 else
     # Headers take most of the time, so files are checked together. Two checks look only at a file that stands alone.
-    printf '%s\n' "$PWD"/build/lint/unit-*.cpp | tidy
+    # The largest go first, so that no core waits for one at the end.
+    stat -c '%s %n' "$PWD"/build/lint/unit-*.cpp | sort -rn | cut -d ' ' -f 2- | tidy
     printf '%s\n' "${files[@]}" | grep '\.cpp$' | xargs grep -lE '^ *(using [a-z_]+::|namespace [a-z_]+ =)' |
         tidy --checks='-*,misc-unused-using-decls,misc-unused-alias-decls'
 fi

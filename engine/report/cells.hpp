@@ -10,8 +10,8 @@ namespace spillway {
 
 /// For items with a location. JSON has that in keys of its own.
 template <class Item>
-[[nodiscard]] ColumnOf<Item> line_column(Column heading) {
-    return {.heading = std::move(heading), .cell_of = [](const Item& item) { return line_cell(item.location); }};
+[[nodiscard]] ColumnOf<Item> line_column(const Column& heading) {
+    return {.heading = heading, .cell_of = [](const Item& item) { return line_cell(item.location); }};
 }
 
 }  // namespace spillway
