@@ -52,6 +52,9 @@ struct Curve {
     std::string label;  // above its last point
 };
 
+/// Beyond this many in a panel, the ordinary marks are small dots, and none is drawn aside.
+inline constexpr std::size_t most_full_marks = 300;
+
 struct Panel {
     Axis x;
     Axis y;

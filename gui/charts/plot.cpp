@@ -19,9 +19,6 @@
 namespace spillway::gui {
 namespace {
 
-/// Beyond this many, the ordinary marks are small dots.
-constexpr std::size_t most_full_marks = 300;
-
 QCategoryAxis* make_axis(const Axis& spec, Interval range, int most_ticks, const ChartStyle& style) {
     auto* axis = new QCategoryAxis;
     axis->setLabelsPosition(QCategoryAxis::AxisLabelsPositionOnValue);
@@ -228,7 +225,24 @@ void Plot::draw_spread(QPainter& painter, const Mark& mark, double offset) const
     if (const auto& x = mark.x_spread) draw_bar(position_of(x->low, mark.y), position_of(x->high, mark.y), {0, 7});
 }
 
+bool Plot::draw_dots(QPainter& painter, const QRectF& box) const {
+    std::map<std::tuple<bool, std::size_t, bool>, QList<QRect>> dots;
+    for (std::size_t i = 0; i < panel_.marks.size(); ++i)
+        if (const Mark& mark = panel_.marks[i]; !is_drawn_in_full(i) && box.contains(place_of(i)))
+            dots[{mark.is_wrong, mark.series, mark.spills}] << QRect(place_of(i).toPoint() - QPoint(2, 2), QSize(4, 4));
+    painter.setRenderHint(QPainter::Antialiasing, false);
+    for (const auto& [kind, squares] : dots) {
+        const auto& [is_wrong, series, spills] = kind;
+        painter.setPen(QPen(is_wrong ? style_.colours.error : style_.colours.series(series), 1));
+        painter.setBrush(spills ? Qt::NoBrush : painter.pen().brush());
+        painter.drawRects(squares);
+    }
+    return !dots.empty();
+}
+
 void Plot::paint(QPainter* painter, const QStyleOptionGraphicsItem*, QWidget*) {
+    const QRectF box = area().adjusted(-0.5, -0.5, 0.5, 0.5);
+    const bool has_dots = draw_dots(*painter, box);
     painter->setRenderHint(QPainter::Antialiasing);
     painter->setFont(style_.font);
     painter->setPen(style_.colours.faint_text);
@@ -238,9 +252,7 @@ void Plot::paint(QPainter* painter, const QStyleOptionGraphicsItem*, QWidget*) {
         if (area().contains(end))
             painter->drawText(QRectF(end, end), Qt::AlignRight | Qt::AlignBottom | Qt::TextDontClip, qs(curve.label));
     }
-    const QRectF box = area().adjusted(-0.5, -0.5, 0.5, 0.5);
     std::vector<std::size_t> in_full;
-    std::map<std::tuple<bool, std::size_t, bool>, QList<QPointF>> dots;
     for (std::size_t i = 0; i < panel_.marks.size(); ++i) {
         const Mark& mark = panel_.marks[i];
         const QPointF at = place_of(i);
@@ -250,10 +262,7 @@ void Plot::paint(QPainter* painter, const QStyleOptionGraphicsItem*, QWidget*) {
             painter->setBrush(with_alpha(style_.colours.accent, 80));
             painter->drawEllipse(at, 13, 13);
         }
-        if (!is_drawn_in_full(i)) {
-            dots[{mark.is_wrong, mark.series, mark.spills}] << at;
-            continue;
-        }
+        if (!is_drawn_in_full(i)) continue;
         in_full.push_back(i);
         painter->setPen(QPen(style_.colours.faint_text, 0.8, Qt::DotLine));
         if (offsets_[i] != 0) painter->drawLine(at, at - QPointF(offsets_[i], 0));
@@ -262,20 +271,11 @@ void Plot::paint(QPainter* painter, const QStyleOptionGraphicsItem*, QWidget*) {
         painter->setPen(QPen(style_.colours.faint_text, 0.9));
         if (const QLineF line = leader(*labels_[i], at); line.length() > marker_radius(mark) + 10)
             painter->drawLine(line);
+        if (has_dots) painter->fillRect(*labels_[i], style_.colours.background);
         painter->setPen(style_.colours.text);
         painter->setFont(label_font(mark));
         painter->drawText(*labels_[i], Qt::AlignCenter | Qt::TextDontClip, qs(mark.label));
     }
-    painter->setRenderHint(QPainter::Antialiasing, false);
-    for (const auto& [kind, places] : dots) {
-        const auto& [is_wrong, series, spills] = kind;
-        painter->setPen(QPen(is_wrong ? style_.colours.error : style_.colours.series(series), 1));
-        painter->setBrush(spills ? Qt::NoBrush : painter->pen().brush());
-        QList<QRect> squares;
-        for (const QPointF& at : places) squares << QRect(at.toPoint() - QPoint(2, 2), QSize(4, 4));
-        painter->drawRects(squares);
-    }
-    painter->setRenderHint(QPainter::Antialiasing);
     std::ranges::stable_sort(in_full, {}, [&](std::size_t i) { return panel_.marks[i].is_best; });  // on top
     for (const std::size_t i : in_full) draw_marker(*painter, place_of(i), panel_.marks[i], style_.colours);
 }

@@ -44,6 +44,8 @@ private:
     [[nodiscard]] QFont label_font(const Mark& mark) const;
     void spread_crowds();
     [[nodiscard]] bool is_drawn_in_full(std::size_t mark) const;
+    /// Gives whether there are any.
+    bool draw_dots(QPainter& painter, const QRectF& box) const;
     void draw_spread(QPainter& painter, const Mark& mark, double offset) const;
 
     Panel panel_;
