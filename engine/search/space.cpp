@@ -49,6 +49,21 @@ std::vector<Combination> Space::neighbours_of(Combination combination) const {
     return found;
 }
 
+Combination Space::loosened(Combination combination) const {
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+        const std::vector<double>& numbers = parameters[i].numbers;
+        if (numbers.empty() || !std::ranges::contains(parameters[i].values, "none")) continue;
+        Coordinates at = coordinates_of(combination);
+        double highest = numbers[at[i]];
+        for (at[i] = 0; at[i] < numbers.size(); ++at[i]) {
+            if (numbers[at[i]] <= highest || !allows(combination_of(at))) continue;
+            highest = numbers[at[i]];
+            combination = combination_of(at);
+        }
+    }
+    return combination;
+}
+
 double count_combinations(std::span<const Parameter> parameters) {
     double count = 1;
     for (const Parameter& parameter : parameters) count *= static_cast<double>(parameter.values.size());

@@ -43,6 +43,9 @@ struct Space {
 
     /// The allowed ones that differ from it in one parameter.
     [[nodiscard]] std::vector<Combination> neighbours_of(Combination combination) const;
+
+    /// The same but for each limit, which is as high as the space allows. A limit is a parameter that can be "none".
+    [[nodiscard]] Combination loosened(Combination combination) const;
 };
 
 /// Before any restriction.

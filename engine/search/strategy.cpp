@@ -37,10 +37,14 @@ void Strategy::report(const Observation& observation) {
     if (observation.cost) least_cost_ = std::min(least_cost_.value_or(*observation.cost), *observation.cost);
 }
 
+/// A tight register cap would hide what the other parameters do, so the model's first points have none.
 Combination Strategy::at_random() {
-    while (true)
-        if (const Combination drawn = space_.allowed[random_() % space_.allowed.size()]; !tried_.contains(drawn))
-            return drawn;
+    while (true) {
+        const Combination drawn = space_.allowed[random_() % space_.allowed.size()];
+        if (const Combination loose = space_.loosened(drawn); known_ < random_points && !tried_.contains(loose))
+            return loose;
+        if (!tried_.contains(drawn)) return drawn;
+    }
 }
 
 std::vector<float> Strategy::scores_of(std::span<const Combination> combinations) const {

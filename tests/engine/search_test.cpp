@@ -109,6 +109,18 @@ TEST(Strategies, FollowTheSeedAndProposeEachAllowedPointOnce) {
     EXPECT_NE(order(1), order(2));
 }
 
+TEST(Strategies, StartWithTheHighestCapThatIsAllowed) {
+    Space space{{make_parameter("tile", {"1", "2", "3", "4"}), make_parameter("cap", {"64", "none", "128"})},
+                {0, 1, 2, 3, 4, 5, 6, 8, 9}};
+    for (std::uint64_t seed = 1; seed <= 20; ++seed) {
+        Strategy strategy(space, seed);
+        EXPECT_THAT(strategy.propose().value(), testing::AnyOf(1, 4, 8, 9));
+        std::size_t proposed = 1;
+        while (strategy.propose()) ++proposed;
+        EXPECT_EQ(proposed, space.allowed.size());
+    }
+}
+
 /// The test double takes the first argument as microseconds, or as a way to fail.
 class Searching : public testing::Test {
 protected:
