@@ -5,7 +5,6 @@
 #include <cstdio>
 #include <system_error>
 
-#include "engine/base/byte_scan.hpp"
 #include "engine/base/text.hpp"
 
 namespace spillway::cli {
@@ -21,10 +20,7 @@ void flush_output() {
 }  // namespace
 
 void print(std::string_view text) {
-    const auto may_be_control = [](unsigned char c) {
-        return static_cast<unsigned char>(c - ' ') > '~' - ' ' && c != '\n';
-    };
-    const std::string escaped = has_byte(text, may_be_control) ? escape_controls(text, "\t\n") : "";
+    const std::string escaped = is_printable_ascii(text) ? "" : escape_controls(text, "\t\n");
     const std::string_view shown = escaped.empty() ? text : escaped;
     std::fwrite(shown.data(), 1, shown.size(), stdout);
     flush_output();

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "engine/base/byte_scan.hpp"
+
 namespace spillway {
 namespace {
 
@@ -83,6 +85,11 @@ std::string lower_case(std::string_view text) {
     std::string result(text);
     for (char& c : result) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
     return result;
+}
+
+bool is_printable_ascii(std::string_view text) {
+    return !has_byte(text,
+                     [](unsigned char c) { return static_cast<unsigned char>(c - ' ') > '~' - ' ' && c != '\n'; });
 }
 
 std::string escape_controls(std::string_view text, std::string_view kept) {

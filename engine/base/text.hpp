@@ -29,6 +29,8 @@ template <class... Arguments>
 /// Writes control characters as \u001b and the like, so that a terminal shows them and does not obey them. Those in
 /// `kept` stay.
 [[nodiscard]] std::string escape_controls(std::string_view text, std::string_view kept = {});
+/// Newlines count as that too. It is quick enough for megabytes.
+[[nodiscard]] bool is_printable_ascii(std::string_view text);
 
 /// What follows the first `marker`; empty if there is none.
 [[nodiscard]] std::string_view after(std::string_view text, std::string_view marker);

@@ -119,7 +119,8 @@ double TimeProfile::without_line() const {
 Result<TimeProfile> time_profile_of(const Sampled& sampled, const Listing& sass) {
     constexpr std::uint64_t fewest_samples = 400;  // a share is then good to 5 points
     if (!sampled.why_not_sampled.empty()) return fail(ErrorKind::missing, sampled.why_not_sampled);
-    TimeProfile profile{.time_ms = sampled.time_ms, .rows = std::vector<TimeShare>(sass.size())};
+    TimeProfile profile{.time_ms = sampled.time_ms};
+    profile.rows.resize(sass.size());
     for (const PcSamples& each : sampled.samples) profile.samples += each.count;
     if (profile.samples < fewest_samples)
         return fail(ErrorKind::missing, fmt("The kernel is too short to sample: it gave {}. Profile a larger launch.",

@@ -227,9 +227,11 @@ void Plot::draw_spread(QPainter& painter, const Mark& mark, double offset) const
 
 bool Plot::draw_dots(QPainter& painter, const QRectF& box) const {
     std::map<std::tuple<bool, std::size_t, bool>, QList<QRect>> dots;
-    for (std::size_t i = 0; i < panel_.marks.size(); ++i)
-        if (const Mark& mark = panel_.marks[i]; !is_drawn_in_full(i) && box.contains(place_of(i)))
-            dots[{mark.is_wrong, mark.series, mark.spills}] << QRect(place_of(i).toPoint() - QPoint(2, 2), QSize(4, 4));
+    for (std::size_t i = 0; i < panel_.marks.size(); ++i) {
+        const Mark& mark = panel_.marks[i];
+        if (const QPointF at = place_of(i); !is_drawn_in_full(i) && box.contains(at))
+            dots[{mark.is_wrong, mark.series, mark.spills}] << QRect(at.toPoint() - QPoint(2, 2), QSize(4, 4));
+    }
     painter.setRenderHint(QPainter::Antialiasing, false);
     for (const auto& [kind, squares] : dots) {
         const auto& [is_wrong, series, spills] = kind;
