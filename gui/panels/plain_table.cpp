@@ -133,7 +133,6 @@ PlainTable::PlainTable(const QString& name) : model_(new Model(this)), sorted_(n
     verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 4);
     horizontalHeader()->setHighlightSections(false);
     horizontalHeader()->setMinimumSectionSize(0);
-    horizontalHeader()->setResizeContentsPrecision(100);
     horizontalHeader()->setSortIndicator(-1, Qt::AscendingOrder);
     setSortingEnabled(true);
     connect(horizontalHeader(), &QHeaderView::sortIndicatorChanged, this, &PlainTable::fit_columns);
@@ -142,30 +141,37 @@ PlainTable::PlainTable(const QString& name) : model_(new Model(this)), sorted_(n
 void PlainTable::show_data(Table contents) {
     if (contents == model_->contents) return;
     const QScopedValueRollback following(is_following_, true);
-    // Only the first rows are measured, so a long table that grows keeps its widths until it has doubled.
-    const std::size_t old_rows = model_->contents.rows.size();
-    const bool only_grows = old_rows > 200 && contents.rows.size() > old_rows &&
-                            std::bit_width(old_rows) == std::bit_width(contents.rows.size()) &&
-                            contents.columns == model_->contents.columns;
     model_->reset(std::move(contents));
-    only_grows ? hide_empty_columns() : fit_columns();
+    fit_columns();
 }
 
-void PlainTable::hide_empty_columns() {
-    for (int column = 0; column < model_->columnCount({}); ++column)
-        setColumnHidden(column, model_->contents.is_empty(column));
+/// Measuring a cell is slow, so of the first rows only the bold ones and those with the longest texts are measured.
+int PlainTable::width_of_cells(int column) const {
+    constexpr int most_rows = 1000;
+    constexpr std::size_t most_measured = 12;
+    const std::vector<TableRow>& rows = model_->contents.rows;
+    std::vector<std::pair<std::size_t, int>> lengths;
+    for (int row = 0; row < std::min(model_->rowCount({}), most_rows); ++row)
+        lengths.emplace_back(rows[row].is_bold ? SIZE_MAX : rows[row].cells[column].text.size(), row);
+    std::vector<std::pair<std::size_t, int>> longest(std::min(lengths.size(), most_measured));
+    std::ranges::partial_sort_copy(lengths, longest, std::greater());
+    int width = 0;
+    for (const auto& [length, row] : longest)
+        width = std::max(width, sizeHintForIndex(sorted_->mapFromSource(model_->index(row, column))).width());
+    return width;
 }
 
 void PlainTable::fit_columns() {
     const Table& contents = model_->contents;
-    hide_empty_columns();
     for (int column = 0; column < model_->columnCount({}); ++column) {
+        setColumnHidden(column, contents.is_empty(column));
+        if (isColumnHidden(column)) continue;
         // Qt would leave room for the sort arrow in every heading.
         const int arrow = horizontalHeader()->sortIndicatorSection() == column ? 22 : 0;
-        setColumnWidth(
-            column, std::max(std::min(sizeHintForColumn(column) + 4, column == 0 ? 8 * fontMetrics().height() : 2000),
-                             fontMetrics().horizontalAdvance(qs(contents.columns[column].short_heading(false))) +
-                                 arrow + space::large));
+        setColumnWidth(column,
+                       std::max(std::min(width_of_cells(column) + 4, column == 0 ? 8 * fontMetrics().height() : 2000),
+                                fontMetrics().horizontalAdvance(qs(contents.columns[column].short_heading(false))) +
+                                    arrow + space::large));
     }
 }
 

@@ -43,7 +43,7 @@ private:
     class Model;
 
     void fit_columns();
-    void hide_empty_columns();
+    [[nodiscard]] int width_of_cells(int column) const;
 
     Model* model_;
     QSortFilterProxyModel* sorted_;
