@@ -143,6 +143,7 @@ void bench_search_beside_kernel_tuner(const Gpu&) {
     };
     const auto words = split(trim(after(output, "\nbest ")), ' ');
     const double peers_best = search({words.begin(), words.end()}).best_ms;  // by our timer, as the others are
+    print({"Kernel Tuner's best", fmt("{:.3f} ms", peers_best), join({words.begin(), words.end()}, " ")});
     double known = std::min(peers_best, search({"--budget=500", "--seed=100"}).best_ms);
     constexpr double start_and_end_s = 0.3;  // of the process and the driver, which a budget leaves out
     std::vector<Search> runs;

@@ -187,9 +187,17 @@ void bench_arriving_points() {
         return results;
     });
     const QAbstractItemModel& table = *shown.window->findChildren<QTableView*>("points").back()->model();
-    if (!QTest::qWaitFor([&] { return !sweeper.is_running() && table.rowCount() == count; }, 60'000))
-        throw std::runtime_error("The table never had them all.");
-    QTest::qWait(1000);
+    // QTest's waits sleep for 10 ms at a time, which would count as a stall, and let work pile up.
+    const auto run_events = [](std::chrono::milliseconds length) {
+        QEventLoop loop;
+        QTimer::singleShot(length, &loop, &QEventLoop::quit);
+        loop.exec();
+    };
+    for (const auto deadline = deadline_in(Seconds(60)); sweeper.is_running() || table.rowCount() != count;) {
+        if (Clock::now() > deadline) throw std::runtime_error("The table never had them all.");
+        run_events(std::chrono::milliseconds(100));
+    }
+    run_events(std::chrono::seconds(1));
     print(stalls.row("10,000 points arriving"));
 }
 
