@@ -151,8 +151,12 @@ void WindowTest::wait_for_widgets() {
     const auto is_busy = [](const QWidget* top) {
         return std::ranges::any_of(top->findChildren<gui::JobRunner*>(), &gui::JobRunner::is_busy);
     };
-    QTest::qWait(20);  // for queued refreshes, and layouts
-    while (std::ranges::any_of(QApplication::topLevelWidgets(), is_busy)) QTest::qWait(20);
+    // A change of layout goes up one parent a turn, and on a busy machine 20 ms may hold only one turn.
+    constexpr int turns = 12;
+    do {
+        QTest::qWait(20);
+        for (int turn = 0; turn < turns; ++turn) QCoreApplication::processEvents();
+    } while (std::ranges::any_of(QApplication::topLevelWidgets(), is_busy));
 }
 
 void WindowTest::wait_until(const std::function<bool()>& condition) {
