@@ -108,7 +108,7 @@ void print_results(const Results& results, bool wants_json) {
     tell(results.diagnostics);
     if (!results.guesses.empty())
         tell("Guessed, as the experiment file does not say:\n  " + join(results.guesses, "\n  "));
-    if (!results.printed.empty()) tell("One launch printed:\n" + results.printed);
+    if (!results.printed.empty()) tell(describe_printed(results.printed));
     for (const auto& remark : results.remarks) tell(remark);
     print(wants_json ? to_json(results) : sweep_text(results));
 }

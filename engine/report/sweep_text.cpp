@@ -44,4 +44,23 @@ std::string sweep_text(const Results& results) {
     return text + summary_of(results) + "\n";
 }
 
+std::string sweep_log(const Results& results) {
+    constexpr std::size_t most_failures = 100;
+    std::vector<std::string> lines{fmt("{}  {}: {}", results.created, subject_of(results), provenance(results))};
+    for (const auto& guess : results.guesses) lines.push_back("Guessed: " + guess);
+    std::size_t failures = 0;
+    for (const Point& point : results.points)
+        if (!point.cause.empty() && point.status != Status::not_launched && ++failures <= most_failures)
+            lines.push_back(label_of(point.configuration) + ": " + point.cause);
+    if (failures > most_failures) lines.push_back(fmt("{} more failed; the table says why.", failures - most_failures));
+    lines.insert(lines.end(), results.remarks.begin(), results.remarks.end());
+    if (!results.printed.empty()) lines.push_back(describe_printed(results.printed));
+    lines.push_back(summary_of(results));
+    return join(lines, "\n") + "\n";
+}
+
+std::string describe_printed(const std::string& printed) {
+    return "One launch printed:\n" + printed;
+}
+
 }  // namespace spillway

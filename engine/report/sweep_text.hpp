@@ -10,4 +10,8 @@ namespace spillway {
 /// The tables, those conclusions and the verdict, for a terminal.
 [[nodiscard]] std::string sweep_text(const Results& results);
 
+/// What was guessed, what failed and what a launch printed, and the verdict.
+[[nodiscard]] std::string sweep_log(const Results& results);
+[[nodiscard]] std::string describe_printed(const std::string& printed);
+
 }  // namespace spillway

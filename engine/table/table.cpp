@@ -52,6 +52,15 @@ Cell percent_cell(std::optional<double> fraction) {
     return {fraction.transform(format_percent).value_or(""), fraction};
 }
 
+Cell unknown_cell() {
+    return {"?", 0};
+}
+
+bool sorts_before(const Cell& a, const Cell& b) {
+    if (a.number || b.number) return a.number && (!b.number || a.number < b.number);
+    return !a.text.empty() && (b.text.empty() || a.text < b.text);
+}
+
 Table without_empty_columns(Table table) {
     for (auto column = std::ssize(table.columns); column-- > 0;) {
         if (!table.is_empty(column)) continue;

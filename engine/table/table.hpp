@@ -59,6 +59,11 @@ struct ReportSection {
 
 [[nodiscard]] Cell number_cell(std::optional<double> number);
 [[nodiscard]] Cell percent_cell(std::optional<double> fraction);
+/// For a count that is not known: a question mark, which a reader cannot take for 0.
+[[nodiscard]] Cell unknown_cell();
+
+/// Numbers first, then texts, then empty cells.
+[[nodiscard]] bool sorts_before(const Cell& a, const Cell& b);
 
 [[nodiscard]] Table without_empty_columns(Table table);
 

@@ -52,14 +52,14 @@ struct Curve {
     std::string label;  // above its last point
 };
 
-/// Beyond this many in a panel, the ordinary marks are small dots, and none is drawn aside.
-inline constexpr std::size_t most_full_marks = 300;
-
 struct Panel {
     Axis x;
     Axis y;
     std::vector<Mark> marks;
     std::vector<Curve> curves;
+
+    /// With so many marks, the ordinary ones are small dots, and none is drawn aside.
+    [[nodiscard]] bool has_dots() const { return marks.size() > 300; }
 };
 
 struct HeatCell {

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/base/background_free.hpp"
 #include "gui/charts/axis_scale.hpp"
 #include "gui/common/qt_text.hpp"
 #include "gui/common/theme.hpp"
@@ -43,9 +44,12 @@ ChartView::ChartView(const QString& name) : band_(new QRubberBand(QRubberBand::R
 }
 
 void ChartView::show_chart(ChartData chart, const QString& if_empty) {
-    const std::string old_title = std::exchange(data_, std::move(chart)).title;
+    figure_.reset();
+    std::swap(data_, chart);
+    const bool has_another_title = data_.title != chart.title;
+    if (std::ranges::any_of(chart.panels, &Panel::has_dots)) free_in_background(std::move(chart));
     if_empty_ = if_empty;
-    if (data_.title != old_title) return reset_zoom();
+    if (has_another_title) return reset_zoom();
     rebuild();
 }
 

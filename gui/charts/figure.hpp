@@ -14,6 +14,7 @@ using Zoom = std::map<std::size_t, Ranges>;
 class Figure : public QGraphicsItem {
 public:
     enum class Title { shown, hidden };
+    /// `data` must outlive it.
     Figure(const ChartData& data, ChartStyle style, QSizeF size, Title title, const Zoom& zoom = {},
            QSizeF free_corner = {0, 0});
 

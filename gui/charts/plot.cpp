@@ -7,7 +7,6 @@
 #include <QLineSeries>
 #include <QPainter>
 #include <algorithm>
-#include <map>
 #include <numeric>
 #include <ranges>
 #include <set>
@@ -38,9 +37,9 @@ QCategoryAxis* make_axis(const Axis& spec, Interval range, int most_ticks, const
 
 }  // namespace
 
-Plot::Plot(Panel panel, ChartStyle style, const QRectF& box, std::optional<Ranges> zoom, QGraphicsItem* parent)
+Plot::Plot(const Panel& panel, ChartStyle style, const QRectF& box, std::optional<Ranges> zoom, QGraphicsItem* parent)
     : QGraphicsItem(parent),
-      panel_(std::move(panel)),
+      panel_(panel),
       style_(std::move(style)),
       ranges_(zoom.value_or(Ranges{full_range(panel_, true), full_range(panel_, false)})),
       chart_(new QChart(parent)) {
@@ -91,7 +90,7 @@ void Plot::spread_crowds() {
     constexpr int most_steps = 40;
     constexpr double step = 2;
     offsets_.resize(panel_.marks.size());
-    if (panel_.x.ticks != Ticks::percent || panel_.marks.size() > most_full_marks) return;
+    if (panel_.x.ticks != Ticks::percent || panel_.has_dots()) return;
     std::vector<std::size_t> order(panel_.marks.size());
     std::ranges::iota(order, std::size_t{0});
     std::ranges::stable_sort(order, {},
@@ -181,7 +180,7 @@ bool Plot::is_in_view(const Mark& mark) const {
 
 bool Plot::is_drawn_in_full(std::size_t mark) const {
     const Mark& own = panel_.marks[mark];
-    return panel_.marks.size() <= most_full_marks || own.is_best || own.is_as_written;
+    return !panel_.has_dots() || own.is_best || own.is_as_written;
 }
 
 const Mark* Plot::mark_at(QPointF position) const {
@@ -225,26 +224,24 @@ void Plot::draw_spread(QPainter& painter, const Mark& mark, double offset) const
     if (const auto& x = mark.x_spread) draw_bar(position_of(x->low, mark.y), position_of(x->high, mark.y), {0, 7});
 }
 
-bool Plot::draw_dots(QPainter& painter, const QRectF& box) const {
-    std::map<std::tuple<bool, std::size_t, bool>, QList<QRect>> dots;
-    for (std::size_t i = 0; i < panel_.marks.size(); ++i) {
-        const Mark& mark = panel_.marks[i];
-        if (const QPointF at = place_of(i); !is_drawn_in_full(i) && box.contains(at))
-            dots[{mark.is_wrong, mark.series, mark.spills}] << QRect(at.toPoint() - QPoint(2, 2), QSize(4, 4));
-    }
+/// Thousands of them are filled several times sooner than they are outlined.
+void Plot::draw_dots(QPainter& painter, const QRectF& box) const {
     painter.setRenderHint(QPainter::Antialiasing, false);
-    for (const auto& [kind, squares] : dots) {
-        const auto& [is_wrong, series, spills] = kind;
-        painter.setPen(QPen(is_wrong ? style_.colours.error : style_.colours.series(series), 1));
-        painter.setBrush(spills ? Qt::NoBrush : painter.pen().brush());
-        painter.drawRects(squares);
+    for (const bool is_wrong : {false, true}) {  // those on top
+        for (std::size_t i = 0; i < panel_.marks.size(); ++i) {
+            const Mark& mark = panel_.marks[i];
+            const QPointF at = place_of(i);
+            if (mark.is_wrong != is_wrong || is_drawn_in_full(i) || !box.contains(at)) continue;
+            const QRect dot(at.toPoint() - QPoint(2, 2), QSize(5, 5));
+            painter.fillRect(dot, is_wrong ? style_.colours.error : style_.colours.series(mark.series));
+            if (mark.spills) painter.fillRect(dot.adjusted(1, 1, -1, -1), style_.colours.background);
+        }
     }
-    return !dots.empty();
 }
 
 void Plot::paint(QPainter* painter, const QStyleOptionGraphicsItem*, QWidget*) {
     const QRectF box = area().adjusted(-0.5, -0.5, 0.5, 0.5);
-    const bool has_dots = draw_dots(*painter, box);
+    draw_dots(*painter, box);
     painter->setRenderHint(QPainter::Antialiasing);
     painter->setFont(style_.font);
     painter->setPen(style_.colours.faint_text);
@@ -273,7 +270,7 @@ void Plot::paint(QPainter* painter, const QStyleOptionGraphicsItem*, QWidget*) {
         painter->setPen(QPen(style_.colours.faint_text, 0.9));
         if (const QLineF line = leader(*labels_[i], at); line.length() > marker_radius(mark) + 10)
             painter->drawLine(line);
-        if (has_dots) painter->fillRect(*labels_[i], style_.colours.background);
+        if (panel_.has_dots()) painter->fillRect(*labels_[i], style_.colours.background);
         painter->setPen(style_.colours.text);
         painter->setFont(label_font(mark));
         painter->drawText(*labels_[i], Qt::AlignCenter | Qt::TextDontClip, qs(mark.label));

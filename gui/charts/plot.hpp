@@ -17,8 +17,8 @@ struct Ranges {
 /// One panel. Qt Charts draws its axes, grid and lines; this item, on top, draws the marks, their spread and labels.
 class Plot : public QGraphicsItem {
 public:
-    /// The chart that it makes, and this with it, belong to `parent`.
-    Plot(Panel panel, ChartStyle style, const QRectF& box, std::optional<Ranges> zoom, QGraphicsItem* parent);
+    /// The chart that it makes, and this with it, belong to `parent`. `panel` must outlive it.
+    Plot(const Panel& panel, ChartStyle style, const QRectF& box, std::optional<Ranges> zoom, QGraphicsItem* parent);
 
     [[nodiscard]] QRectF boundingRect() const override;
     void paint(QPainter* painter, const QStyleOptionGraphicsItem* option, QWidget* widget) override;
@@ -44,11 +44,10 @@ private:
     [[nodiscard]] QFont label_font(const Mark& mark) const;
     void spread_crowds();
     [[nodiscard]] bool is_drawn_in_full(std::size_t mark) const;
-    /// Gives whether there are any.
-    bool draw_dots(QPainter& painter, const QRectF& box) const;
+    void draw_dots(QPainter& painter, const QRectF& box) const;
     void draw_spread(QPainter& painter, const Mark& mark, double offset) const;
 
-    Panel panel_;
+    const Panel& panel_;
     ChartStyle style_;
     Ranges ranges_;
     QChart* chart_;

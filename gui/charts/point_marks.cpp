@@ -66,8 +66,7 @@ std::vector<LegendEntry> legend_for(const SeriesNames& series, const std::vector
     const auto has_crowd = [](const Panel& panel) {
         std::set<double> places;
         for (const Mark& mark : panel.marks) places.insert(mark.x);
-        return panel.x.ticks == Ticks::percent && places.size() < panel.marks.size() &&
-               panel.marks.size() <= most_full_marks;
+        return panel.x.ticks == Ticks::percent && places.size() < panel.marks.size() && !panel.has_dots();
     };
     if (std::ranges::any_of(panels, has_crowd)) entries.push_back({{}, "dotted: drawn aside, to be seen"});
     if (has(&Mark::is_padded)) entries.push_back({{}, "small: same code, shared memory padding (so less L1)"});

@@ -34,9 +34,11 @@ ChartData progress_chart(const Results& results) {
         mark.x = static_cast<double>(i + 1);
         mark.y = std::log10(results.points[i].times->median_ms);
         if (mark.is_best) mark.label = format_number(results.points[i].times->median_ms) + " ms";
+        if (!least.points.empty() && mark.y >= least.points.back().second) continue;
         if (!least.points.empty()) least.points.emplace_back(mark.x, least.points.back().second);
-        if (least.points.empty() || mark.y < least.points.back().second) least.points.emplace_back(mark.x, mark.y);
+        least.points.emplace_back(mark.x, mark.y);
     }
+    if (!least.points.empty()) least.points.emplace_back(panel.marks.back().x, least.points.back().second);
     panel.curves.push_back(least);
     if (const auto& own = results.default_point; own && cost_of(*own)) {
         const double y = std::log10(own->times->median_ms);

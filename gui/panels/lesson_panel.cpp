@@ -71,8 +71,10 @@ void LessonPanel::refresh() {
 
 void LessonPanel::show_markdown() {
     const int position = verticalScrollBar()->value();
+    document()->setLayoutEnabled(false);  // or it would be laid out again for each paragraph
     setMarkdown(markdown_);
     tighten(*document());
+    document()->setLayoutEnabled(true);
     verticalScrollBar()->setValue(position);
 }
 

@@ -1,8 +1,7 @@
 #include "gui/panels/log_panel.hpp"
 
 #include "engine/base/text.hpp"
-#include "engine/results/measures.hpp"
-#include "engine/results/verdict.hpp"
+#include "engine/report/sweep_text.hpp"
 #include "gui/common/qt_text.hpp"
 #include "gui/common/theme.hpp"
 #include "gui/editor/highlighting.hpp"
@@ -18,8 +17,10 @@ LogPanel::LogPanel(Workbench& bench) : bench_(bench) {
     setFont(code_font());
     setMaximumBlockCount(5000);
     connect(&bench.sweeper, &Sweeper::sweep_finished, this, &LogPanel::report_sweep);
-    connect(&bench.sweeper, &Sweeper::snapshot_taken, this,
-            [this](const auto& snapshot) { report_printed(snapshot->outcome.printed); });
+    connect(&bench.sweeper, &Sweeper::snapshot_taken, this, [this](const auto& snapshot) {
+        if (const std::string& printed = snapshot->outcome.printed; !printed.empty())
+            appendPlainText(qs(describe_printed(printed)));
+    });
 }
 
 void LogPanel::report_machine() {
@@ -32,20 +33,10 @@ void LogPanel::report_machine() {
     appendPlainText({});
 }
 
-void LogPanel::report_printed(const std::string& printed) {
-    if (!printed.empty()) appendPlainText("One launch printed:\n" + qs(printed));
-}
-
 void LogPanel::report_sweep() {
-    const Results& results = *bench_.sweeper.results();
-    appendPlainText(qs(fmt("{}  {}: {}", results.created, subject_of(results), provenance(results))));
-    for (const auto& guess : results.guesses) appendPlainText("Guessed: " + qs(guess));
-    for (const Point& point : results.points)
-        if (!point.cause.empty() && point.status != Status::not_launched)
-            appendPlainText(qs(label_of(point.configuration) + ": " + point.cause));
-    for (const auto& remark : results.remarks) appendPlainText(qs(remark));
-    report_printed(results.printed);
-    appendPlainText(qs(summary_of(results)) + "\n");
+    const auto results = bench_.sweeper.results();
+    reporting_.start(results->points.size(),
+                     [this, results] { return [this, text = qs(sweep_log(*results))] { appendPlainText(text); }; });
 }
 
 }  // namespace spillway::gui

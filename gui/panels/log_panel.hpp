@@ -2,6 +2,7 @@
 
 #include <QPlainTextEdit>
 
+#include "gui/session/latest_job.hpp"
 #include "gui/session/workbench.hpp"
 
 namespace spillway::gui {
@@ -15,9 +16,9 @@ public:
 
 private:
     void report_sweep();
-    void report_printed(const std::string& printed);
 
     Workbench& bench_;
+    LatestJob reporting_;
 };
 
 }  // namespace spillway::gui

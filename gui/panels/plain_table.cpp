@@ -9,7 +9,6 @@
 #include <QSortFilterProxyModel>
 #include <QStyledItemDelegate>
 #include <algorithm>
-#include <bit>
 
 #include "engine/base/background_free.hpp"
 #include "engine/base/text.hpp"
@@ -20,9 +19,23 @@
 namespace spillway::gui {
 namespace {
 
-constexpr int sort_role = Qt::UserRole;
-constexpr int bar_role = Qt::UserRole + 1;
-constexpr int parts_role = Qt::UserRole + 2;
+constexpr int bar_role = Qt::UserRole;
+constexpr int parts_role = Qt::UserRole + 1;
+
+/// Compares the cells themselves, which is several times quicker than through their variants.
+class SortedRows : public QSortFilterProxyModel {
+public:
+    SortedRows(const Table& contents, QObject* parent) : QSortFilterProxyModel(parent), contents_(contents) {}
+
+protected:
+    [[nodiscard]] bool lessThan(const QModelIndex& left, const QModelIndex& right) const override {
+        return sorts_before(contents_.rows[left.row()].cells[left.column()],
+                            contents_.rows[right.row()].cells[right.column()]);
+    }
+
+private:
+    const Table& contents_;
+};
 
 class BarDelegate : public QStyledItemDelegate {
 public:
@@ -87,8 +100,6 @@ public:
                 font.setBold(row.is_bold);
                 return font;
             }
-            case sort_role:
-                return cell.number ? QVariant(*cell.number) : cell.text.empty() ? QVariant() : qs(cell.text);
             case bar_role: return cell.bar;
             case parts_role: return cell.bar_parts.empty() ? QVariant() : QVariant::fromValue(cell.bar_parts);
             default: return {};
@@ -114,11 +125,10 @@ public:
     Table contents;
 };
 
-PlainTable::PlainTable(const QString& name) : model_(new Model(this)), sorted_(new QSortFilterProxyModel(this)) {
+PlainTable::PlainTable(const QString& name) : model_(new Model(this)), sorted_(new SortedRows(model_->contents, this)) {
     setObjectName(name);
     setAccessibleName(name);
     sorted_->setSourceModel(model_);
-    sorted_->setSortRole(sort_role);
     setModel(sorted_);
     setItemDelegate(new BarDelegate(this));
     setSelectionBehavior(SelectRows);

@@ -5,7 +5,7 @@
 namespace spillway::gui {
 
 void LatestJob::start(std::size_t items, Work work) {
-    constexpr std::size_t few = 200;
+    constexpr std::size_t few = 50;
     if (items <= few) {
         runner_.abandon();
         is_running_ = false;

@@ -266,10 +266,10 @@ void Sweeper::follow_choices() {
         (live_.is_compiling() || latest.job.source == results_->source || choices.configuration.edit != KernelEdit{});
     for (std::size_t i = 0; is_same_sweep && i < results_->points.size(); ++i) {
         const Point& point = results_->points[i];
-        const bool is_same_kernel =
-            live_.is_compiling() || latest.kernel == nullptr ||
-            unique_name(*latest.build, *latest.kernel) == (point.kernel.empty() ? results_->kernel : point.kernel);
-        if (point.configuration == choices.configuration && is_same_kernel) match = i;
+        if (point.configuration != choices.configuration) continue;
+        if (live_.is_compiling() || latest.kernel == nullptr ||
+            unique_name(*latest.build, *latest.kernel) == (point.kernel.empty() ? results_->kernel : point.kernel))
+            match = i;
     }
     if (std::exchange(selection_, match) != match) emit selection_changed();
 }

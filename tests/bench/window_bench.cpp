@@ -1,4 +1,5 @@
 #include <QEventLoop>
+#include <QHeaderView>
 #include <QScrollBar>
 #include <QSettings>
 #include <QTableView>
@@ -164,7 +165,9 @@ void bench_screen() {
            median_of(back) < 50});
 }
 
-void bench_arriving_points() {
+namespace {
+
+void bench_arriving_points(bool is_sorted) {
     constexpr std::size_t count = 10'000;
     Window shown;
     shown.window->open(sample_path("sgemm-search"));
@@ -172,6 +175,13 @@ void bench_arriving_points() {
     gui::Sweeper& sweeper = shown.bench().sweeper;
     Results results = *sweeper.results();
     const std::vector<Point> recorded = std::exchange(results.points, {});
+    QTableView& view = *shown.window->findChildren<QTableView*>("points").back();
+    const QAbstractItemModel& table = *view.model();
+    if (is_sorted) std::ignore = QTest::qWaitFor([&] { return table.rowCount() > 0; });
+    for (int column = 0; is_sorted && column < table.columnCount(); ++column)
+        if (table.headerData(column, Qt::Horizontal) == "ms") view.sortByColumn(column, Qt::AscendingOrder);
+    if (is_sorted && view.horizontalHeader()->sortIndicatorSection() < 0)
+        throw std::runtime_error("The table has no times to sort by.");
     const StallMeter stalls;
     sweeper.follow([&](const SweepObserver& show, const std::stop_token&) -> Result<Results> {
         show({std::make_shared<const Results>(results)});
@@ -186,7 +196,6 @@ void bench_arriving_points() {
         show({std::make_shared<const Results>(results)});
         return results;
     });
-    const QAbstractItemModel& table = *shown.window->findChildren<QTableView*>("points").back()->model();
     // QTest's waits sleep for 10 ms at a time, which would count as a stall, and let work pile up.
     const auto run_events = [](std::chrono::milliseconds length) {
         QEventLoop loop;
@@ -198,7 +207,13 @@ void bench_arriving_points() {
         run_events(std::chrono::milliseconds(100));
     }
     run_events(std::chrono::seconds(1));
-    print(stalls.row("10,000 points arriving"));
+    print(stalls.row(is_sorted ? "the same, sorted by time" : "10,000 points arriving"));
+}
+
+}  // namespace
+
+void bench_arriving_points() {
+    for (const bool is_sorted : {false, true}) bench_arriving_points(is_sorted);
 }
 
 }  // namespace spillway::test

@@ -1,6 +1,8 @@
+#include "engine/report/sweep_text.hpp"
 #include "engine/results/results_file.hpp"
 #include "engine/source/kernel_edits.hpp"
 #include "engine/sweep/recommendation.hpp"
+#include "engine/table/table.hpp"
 #include "tests/support/support.hpp"
 
 namespace spillway::test {
@@ -68,6 +70,19 @@ TEST(Verdict, TimeDecidesWhereTheArithmeticDiffers) {
     EXPECT_EQ(best_point(results), 1U);
     EXPECT_THAT(summary_of(results), HasSubstr("'lean', at 8 ms"));
     EXPECT_THAT(basis_of(results), HasSubstr("time decides"));
+}
+
+TEST(SweepLog, NamesAHundredFailuresAndCountsTheRest) {
+    Results results = results_of({timed({}, 10)});
+    for (int cap = 24; cap < 127; ++cap)
+        results.points.push_back({.configuration = {cap}, .status = Status::fault, .cause = "It faulted."});
+    EXPECT_THAT(sweep_log(results), AllOf(HasSubstr("cap 123: It faulted.\n3 more failed"), Not(HasSubstr("cap 124"))));
+}
+
+TEST(Cells, SortByNumberThenByTextWithEmptyOnesLast) {
+    std::vector<Cell> cells{{}, {"b"}, number_cell(10), {"a"}, number_cell(9)};
+    std::ranges::sort(cells, sorts_before);
+    EXPECT_THAT(cells, ElementsAre(number_cell(9), number_cell(10), Cell{"a"}, Cell{"b"}, Cell{}));
 }
 
 TEST(KernelEdits, ReplaceAnyLimitAndKeepEveryLineInPlace) {

@@ -252,6 +252,10 @@ TEST_F(Sweeping, ASearchIsTypedExplainedAndExported) {
     EXPECT_THAT(column("Status"), testing::SizeIs(16));
     trigger("Best time against points tried");
     EXPECT_EQ(plot().panel().x.title, "Points tried");
+    const gui::Panel& progress = plot().panel();
+    EXPECT_EQ(progress.curves.at(0).points.front(), std::pair(1.0, progress.marks.at(0).y));
+    EXPECT_EQ(progress.curves.at(0).points.back(),
+              std::pair(16.0, std::ranges::min(progress.marks, {}, &gui::Mark::y).y));
     screenshot("search-progress");
     trigger("Which parameters matter");
     EXPECT_NE(chart().figure()->heat_plot(), nullptr);
