@@ -48,7 +48,7 @@ Columns<LineProfile> line_columns(const std::vector<LineProfile>& lines) {
         most_cycles = std::max(most_cycles, line.issue_cycles.value_or(0));
     }
     Columns<LineProfile> columns;
-    add_columns(columns, time_columns(most_time), [](const LineProfile& line) { return pointer_to(line.time); });
+    add_columns(columns, time_columns(most_time), [](const LineProfile& line) { return address_or_null(line.time); });
     columns.push_back(
         {"computed_issue_cycles",
          [](const LineProfile& line) { return line.issue_cycles ? Json(std::llround(*line.issue_cycles)) : Json(); },
@@ -59,7 +59,7 @@ Columns<LineProfile> line_columns(const std::vector<LineProfile>& lines) {
              const auto cycles = line.time ? std::nullopt : line.issue_cycles;
              return cycles ? Cell{format_number(std::round(*cycles)), cycles, *cycles / most_cycles} : Cell{};
          }});
-    add_columns(columns, count_columns(), [](const LineProfile& line) { return pointer_to(line.counts); });
+    add_columns(columns, count_columns(), [](const LineProfile& line) { return address_or_null(line.counts); });
     return columns;
 }
 

@@ -5,9 +5,9 @@
 #include "engine/base/byte_scan.hpp"
 #include "engine/base/parallel.hpp"
 #include "engine/base/text.hpp"
+#include "engine/report/kernel_columns.hpp"
 #include "engine/report/project_tables.hpp"
 #include "engine/results/json.hpp"
-#include "engine/results/resource_columns.hpp"
 #include "engine/source/kernel_name.hpp"
 
 namespace spillway {
@@ -34,32 +34,6 @@ void append_object(std::string& text, const Json& object) {
             text += value.is_null() ? "null" : value.dump(-1, ' ', false, Json::error_handler_t::replace);
     }
     text += '}';
-}
-
-/// The keys that 'inspect', 'check' and 'diff' all give a kernel. What a binary does not record is null.
-Json kernel_json(const ProjectKernel& kernel) {
-    const SizedKernel& sized = *kernel.kernel;
-    const Footprint& used = sized.footprint;
-    Json entry = Json::object();
-    entry.get_ref<Json::object_t&>().reserve(40);  // growing would copy every key and value
-    entry["name"] = used.name == used.signature ? without_parameters(used.name) : used.name;
-    entry["symbol"] = sized.symbol;
-    entry["signature"] = used.signature;
-    entry["file"] = kernel.file->file.native();
-    entry["arch"] = kernel.file->options.arch.name();
-    add_resources(entry, sized.resources);
-    if (kernel.file->is_binary) {
-        entry["stack_bytes"] = or_null(sized.stack.bytes);
-        entry["callees"] = nullptr;
-        entry["reserved_shared_bytes"] = sized.reserved_shared_bytes;
-        entry["spill_instructions"] = or_null(used.spill_instructions);
-    }
-    entry["local_bytes"] = or_null(used.local_bytes);
-    entry["spill_bytes"] = or_null(used.spill_bytes);
-    entry["block"] = or_null(used.block);
-    entry["launch_guessed"] = used.launch_is_guessed;
-    add_occupancy(entry, sized.occupancy);
-    return entry;
 }
 
 /// `format`, `diagnostics` and `files`, and the compiler, architecture and cap: null unless all the files share them.
@@ -93,9 +67,9 @@ Json message_json(const CheckMessage& message) {
     return entry;
 }
 
-Json change_json(const KernelChange& change) {
-    const auto side = [](const ProjectKernel& kernel) {
-        return kernel.kernel != nullptr ? kernel_json(kernel) : Json();
+Json change_json(const KernelChange& change, const Project& before, const Project& after) {
+    const auto side = [](const Project& project, const ProjectKernel& kernel) {
+        return kernel.kernel != nullptr ? kernel_json({project, kernel}) : Json();
     };
     const auto& [file, kernel] = change.either();
     return {{"change", trend_names[change.trend]},
@@ -105,8 +79,8 @@ Json change_json(const KernelChange& change) {
             {"began_to_spill", change.began_to_spill},
             {"stopped_spilling", change.stopped_spilling},
             {"occupancy_change", change.occupancy_gain()},
-            {"a", side(change.before)},
-            {"b", side(change.after)}};
+            {"a", side(before, change.before)},
+            {"b", side(after, change.after)}};
 }
 
 /// Writes `root` with one more key, for a list that may be too long to hold whole. Its items are made on every core.
@@ -146,7 +120,7 @@ void write_inspection_json(const Project& project, const std::vector<ProjectKern
                 {{"name", text.name}, {"parameters", text.template_parameters}, {"file", sizing.file.native()}});
     const auto entry_at = [&](std::size_t i) {
         const SizedKernel& kernel = *kernels[i].kernel;
-        Json entry = kernel_json(kernels[i]);
+        Json entry = kernel_json({project, kernels[i]});
         add_location(entry, kernel.location);
         entry["block_guessed"] = kernel.block_is_guessed;
         entry["notes"] = kernel.notes;
@@ -167,7 +141,7 @@ void write_check_json(const CheckOutcome& outcome, const Limits& limits, const W
     const auto kernels = kernels_of(outcome.project);
     const auto entry_at = [&](std::size_t i) {
         const auto& [file, kernel] = kernels[i];
-        Json entry = kernel_json(kernels[i]);
+        Json entry = kernel_json({outcome.project, kernels[i]});
         entry["input"] = file->file.native();
         entry["file"] = kernel->location.file(file->file).native();
         entry["line"] = file->is_binary ? Json() : Json(std::max(kernel->location.line(), 1));
@@ -183,7 +157,8 @@ void write_diff_json(const ProjectDiff& diff, const Project& before, const Proje
         root["counts"][std::string(name)] = std::ranges::count(diff.changes, trend, &KernelChange::trend);
     root["counts"]["unchanged"] = diff.unchanged;
     write_with_list(
-        root, "kernels", diff.changes.size(), [&](std::size_t i) { return change_json(diff.changes[i]); }, write);
+        root, "kernels", diff.changes.size(),
+        [&](std::size_t i) { return change_json(diff.changes[i], before, after); }, write);
 }
 
 }  // namespace spillway

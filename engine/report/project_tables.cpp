@@ -4,18 +4,10 @@
 
 #include "engine/base/parallel.hpp"
 #include "engine/base/text.hpp"
-#include "engine/results/resource_columns.hpp"
+#include "engine/report/kernel_columns.hpp"
 
 namespace spillway {
 namespace {
-
-Cell spills_cell(const Footprint& used) {
-    const auto amount = used.spill_amount();
-    if (!amount) return {"?", 0};
-    return {.text = *amount == 0 ? "0" : fmt("{} {}", *amount, used.spill_bytes ? "B" : "instr."),
-            .number = *amount,
-            .is_alarming = *amount > 0};
-}
 
 std::string counted(std::size_t count) {
     return format_number(static_cast<double>(count));
@@ -32,58 +24,17 @@ std::string remarks_on(const KernelChange& change) {
 
 }  // namespace
 
-const std::vector<KernelColumn>& kernel_columns() {
-    using enum KernelOrder;
-    static const std::vector<KernelColumn> columns{
-        {{"kernel"}, name},
-        {*registers_column().heading, registers},
-        {{"spills", "Bytes of spill stores and loads. In a binary, the instructions that ptxas marked as such"},
-         spills},
-        {{"local", "Local memory per thread, with that of the functions that it calls, bytes", "B"}, stack},
-        {{"shared", "Static shared memory, bytes", "B"}, shared},
-        {{"block", "Threads per block, for the occupancy; * marks a guess"}, block},
-        {*occupancy_column().heading, occupancy},
-        {{"limited by"}, limiter},
-        {{"arch"}, arch},
-        {{"file"}, file}};
-    return columns;
-}
-
-Cell kernel_cell(const Project& project, const ProjectKernel& kernel, KernelOrder column) {
-    const SizedKernel& sized = *kernel.kernel;
-    const Footprint& used = sized.footprint;
-    const auto linked = [&](int figure) { return Cell{sized.resources.marked(std::to_string(figure)), figure}; };
-    switch (column) {
-        case KernelOrder::name: return {used.name};
-        case KernelOrder::registers: return linked(used.registers);
-        case KernelOrder::spills: return spills_cell(used);
-        case KernelOrder::stack:
-            if (sized.resources.unbounded_stack) return {.text = "unbounded", .number = 0, .is_alarming = true};
-            return used.local_bytes ? linked(*used.local_bytes)
-                                    : Cell{fmt("\u2265{}", sized.resources.frame.stack_bytes), 0};
-        case KernelOrder::shared: return linked(sized.resources.shared_bytes);
-        case KernelOrder::block:
-            return used.block ? Cell{fmt("{}{}", *used.block, sized.block_is_guessed ? "*" : ""), *used.block}
-                              : Cell{"?", 0};
-        case KernelOrder::occupancy: return used.occupancy ? percent_cell(used.occupancy) : Cell{"?", 0};
-        case KernelOrder::limiter: return {sized.occupancy ? describe(sized.occupancy->limiters) : ""};
-        case KernelOrder::arch: return {kernel.file->options.arch.name()};
-        case KernelOrder::file: return {project.name_of(*kernel.file)};
-    }
-    return {};
-}
-
 Table kernels_table(const Project& project, const std::vector<ProjectKernel>& kernels) {
-    auto columns = kernel_columns();
+    std::vector columns(kernel_list_columns.begin(), kernel_list_columns.end());
     if (project.file_count() == 1) columns.pop_back();
     std::ranges::rotate(columns, columns.begin() + 1);
     Table table;
-    for (const KernelColumn& each : columns) table.columns.push_back(each.column);
+    for (const KernelOrder column : columns) table.columns.push_back(kernel_heading(column));
     table.rows.resize(kernels.size());
     parallel_for_many(kernels.size(), [&](std::size_t i) {
         auto& cells = table.rows[i].cells;
         cells.reserve(columns.size());
-        for (const KernelColumn& each : columns) cells.push_back(kernel_cell(project, kernels[i], each.order));
+        for (const KernelOrder column : columns) cells.push_back(kernel_cell({project, kernels[i]}, column));
     });
     return table;
 }
@@ -138,30 +89,24 @@ Table changes_table(const ProjectDiff& diff, const Project& before, const Projec
     using enum KernelOrder;
     constexpr std::array figures{registers, spills, stack, shared, occupancy};
     const bool has_files = before.file_count() > 1 || after.file_count() > 1;
-    Table table{{{"change"},
-                 {"registers"},
-                 {"spills"},
-                 {"local", "", "B"},
-                 {"shared", "", "B"},
-                 {"occupancy"},
-                 {"remark"},
-                 {"arch"},
-                 {"file"},
-                 {"kernel"}}};
+    Table table{{{"change"}}};
+    for (const KernelOrder figure : figures) table.columns.push_back(kernel_heading(figure));
+    table.columns.insert(table.columns.end(),
+                         {{"remark"}, kernel_heading(arch), kernel_heading(file), kernel_heading(name)});
     for (const KernelChange& change : diff.changes) {
         auto& cells = table.rows.emplace_back(std::vector<Cell>{{trend_names[change.trend]}}).cells;
-        const Project& own = change.after.kernel != nullptr ? after : before;
+        const ListedKernel own(change.after.kernel != nullptr ? after : before, change.either());
         for (const KernelOrder figure : figures) {
             std::string text = figure == occupancy && change.occupancy ? format_percent(*change.occupancy)
-                                                                       : kernel_cell(own, change.either(), figure).text;
+                                                                       : kernel_cell(own, figure).text;
             const std::string old =
-                change.before.kernel != nullptr ? kernel_cell(before, change.before, figure).text : text;
+                change.before.kernel != nullptr ? kernel_cell({before, change.before}, figure).text : text;
             cells.push_back({old == text ? text : fmt("{} \u2192 {}", old, text), 0});
         }
         cells.insert(cells.end(), {{remarks_on(change)},
-                                   kernel_cell(own, change.either(), arch),
-                                   has_files ? kernel_cell(own, change.either(), file) : Cell{},
-                                   kernel_cell(own, change.either(), name)});
+                                   kernel_cell(own, arch),
+                                   has_files ? kernel_cell(own, file) : Cell{},
+                                   kernel_cell(own, name)});
     }
     return table;
 }

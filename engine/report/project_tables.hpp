@@ -5,15 +5,6 @@
 
 namespace spillway {
 
-struct KernelColumn {
-    Column column;
-    KernelOrder order;
-};
-
-/// The kernel's name comes first.
-[[nodiscard]] const std::vector<KernelColumn>& kernel_columns();
-[[nodiscard]] Cell kernel_cell(const Project& project, const ProjectKernel& kernel, KernelOrder column);
-
 /// For text, where the names come last, since they can be very long.
 [[nodiscard]] Table kernels_table(const Project& project, const std::vector<ProjectKernel>& kernels);
 

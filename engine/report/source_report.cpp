@@ -27,14 +27,10 @@ Columns<KernelEntry> entry_columns(const SourceReport& report) {
     add_columns(columns, resource_columns(Digits::plain),
                 [](const KernelEntry& entry) { return &entry.kernel->resources; });
     columns.push_back({"block", [](const KernelEntry& entry) { return or_null(block_of(entry)); }, Column{"block"},
-                       [&](const KernelEntry& entry) {
-                           const auto block = block_of(entry);
-                           return Cell{(block ? std::to_string(*block) : "?") + (report.block_is_guessed ? "*" : ""),
-                                       block.value_or(0)};
-                       }});
+                       [&](const KernelEntry& entry) { return block_cell(block_of(entry), report.block_is_guessed); }});
     columns.push_back({"block_guessed", [&](const KernelEntry&) { return report.block_is_guessed; }});
     add_columns(columns, occupancy_columns(),
-                [](const KernelEntry& entry) { return pointer_to(entry.launch.occupancy); });
+                [](const KernelEntry& entry) { return address_or_null(entry.launch.occupancy); });
     return columns;
 }
 
@@ -52,7 +48,7 @@ Table entries_table(const SourceReport& report) {
     for (Column& column : table.columns) column.placeholder = "";  // a callee's row is mostly empty
     std::vector<TableRow> rows = std::exchange(table.rows, {});
     for (const auto& [row, entry] : std::views::zip(rows, report.kernels)) {
-        if (!entry.launch.occupancy) row.cells[occupancy] = {"?", 0};
+        if (!entry.launch.occupancy) row.cells[occupancy] = unknown_cell();
         table.rows.push_back(std::move(row));
         for (const Callee& callee : entry.kernel->resources.callees)
             table.rows.push_back(callee_row(callee, table.columns.size()));

@@ -6,9 +6,8 @@
 #include "engine/experiment/variants.hpp"
 #include "engine/report/cells.hpp"
 #include "engine/report/point_details.hpp"
-#include "engine/results/json.hpp"
+#include "engine/results/point_columns.hpp"
 #include "engine/results/resource_columns.hpp"
-#include "engine/results/results_file.hpp"
 
 namespace spillway {
 namespace {
@@ -18,23 +17,14 @@ const Point* best_of(const Results& results) {
     return best ? &results.points[*best] : nullptr;
 }
 
-Column rate_column(Measure rate) {
-    if (rate == Measure::time) return {};
-    return {title_of(rate), "The work divided by the median time", "", rate == Measure::items ? "M items/s" : "", "-"};
-}
-
-/// With a bar for its share of the best point's.
-Cell rate_cell(const Point& point, Measure rate, const Point* best) {
-    Cell cell = rate == Measure::time ? Cell{} : number_cell(value_of(point, rate));
-    if (cell.number && best != nullptr) cell.bar = *cell.number / value_of(*best, rate).value_or(*cell.number);
-    return cell;
-}
-
-Cell progress_cell(const Results& results, const Point& point, bool is_best) {
-    if (is_best) return {"fastest"};
-    if (point.status == Status::not_launched && !results.gpu) return {};
-    return {.text = point.is_pending ? "\u2026" : replace_all(status_names[point.status], "_", " "),
-            .is_alarming = point.status != Status::ok && point.status != Status::not_launched};
+/// The status, in a table that is watched while the sweep runs.
+Columns<Point> progress_columns(const Results& results, const Point* best) {
+    return {{.heading = Column{"status"}, .cell_of = [&results, best](const Point& point) -> Cell {
+                 if (&point == best) return {"fastest"};
+                 if (point.status == Status::not_launched && !results.gpu) return {};
+                 return {.text = point.is_pending ? "\u2026" : replace_all(status_names[point.status], "_", " "),
+                         .is_alarming = point.status != Status::ok && point.status != Status::not_launched};
+             }}};
 }
 
 std::string what_it_sets(const Experiment& experiment, const std::string& variant) {
@@ -45,112 +35,27 @@ std::string what_it_sets(const Experiment& experiment, const std::string& varian
     return join(parts, "; ");
 }
 
-/// Builds a table of points column by column.
-class PointColumns {
-public:
-    explicit PointColumns(const Results& results) : results_(results), best_(best_of(results)) {
-        for (const Point& point : results.points)
-            table.rows.push_back({.about = point_details(point), .is_bold = &point == best_});
-    }
-
-    void add(Column column, const auto& cell_of) {
-        table.columns.push_back(std::move(column));
-        for (std::size_t i = 0; i < table.rows.size(); ++i) table.rows[i].cells.push_back(cell_of(results_.points[i]));
-    }
-
-    /// The column of a part that a point may lack.
-    template <class Part>
-    void add(const ColumnOf<Part>& column, std::optional<Part> Point::* part) {
-        add(*column.heading,
-            [&](const Point& point) { return point.*part ? cell_in(column, *(point.*part)) : Cell{}; });
-    }
-
-    void add_configuration() {
-        add({"variant", "The variant, and the defines that were varied"},
-            [](const Point& point) { return Cell{program_label(point.configuration)}; });
-        add({"block", "Threads per block"}, [](const Point& point) {
-            const auto& block = point.configuration.block;
-            return block ? Cell{to_string(*block), block->volume()} : Cell{};
-        });
-        add({"cap", "Maximum registers per thread"}, [](const Point& point) {
-            return Cell{to_string(point.configuration.cap), cap_rank(point.configuration.cap)};
-        });
-        add({"padding", "Shared memory that is there only to lower the occupancy"}, [](const Point& point) {
-            const int bytes = point.configuration.padding_bytes;
-            return bytes > 0 ? Cell{format_bytes(bytes), bytes} : Cell{};
-        });
-        add(registers_column(), &Point::resources);
-    }
-
-    void add_memory() {
-        for (const auto& column : local_columns()) add(column, &Point::resources);
-        add({"spill time", "The share of the time that spill loads and stores take, with the waits for them"},
-            [](const Point& point) {
-                if (!point.profile || !point.resources || !point.resources->spills()) return Cell{};
-                const double share = point.profile->whole.spills;
-                return Cell{format_share(share), share, share, share >= harmless_spill_share};
-            });
-        if (std::ranges::any_of(results_.points,
-                                [](const Point& point) { return point.configuration.edit.spills_to_shared; }))
-            add({"shared", "Static shared memory, KiB", "KiB", "", "-"}, [](const Point& point) {
-                const auto size = value_of(point, Measure::shared);
-                return point.resources ? Cell{point.resources->marked(format_number(*size)), size} : Cell{};
-            });
-    }
-
-    void add_occupancy() {
-        add(occupancy_column(), &Point::occupancy);
-        add({"achieved", "Achieved occupancy, from Nsight Compute"}, [](const Point& point) {
-            return percent_cell(point.hardware.value_or(HardwareCounts{}).achieved_occupancy);
-        });
-        add({"DRAM MB", "Read and written, from Nsight Compute"},
-            [](const Point& point) { return number_cell(value_of(point, Measure::dram)); });
-    }
-
-    void add_times() {
-        add({"ms", "The median time of a launch", "", "ms", "-"},
-            [](const Point& point) { return number_cell(value_of(point, Measure::time)); });
-        add({"spread", "The interquartile range, as a share of the median", "", "", "-"},
-            [](const Point& point) { return percent_cell(point.times.and_then(&Times::relative_spread)); });
-    }
-
-    void add_rate() {
-        const Measure rate = rate_of(results_);
-        add(rate_column(rate), [&](const Point& point) { return rate_cell(point, rate, best_); });
-    }
-
-    void add_progress() {
-        add({"status"}, [&](const Point& point) { return progress_cell(results_, point, &point == best_); });
-    }
-
-    Table table;
-
-private:
-    const Results& results_;
-    const Point* best_;
-};
-
 }  // namespace
 
 Table points_table(const Results& results, PointsLayout layout) {
-    PointColumns columns(results);
-    columns.add_configuration();
-    if (layout == PointsLayout::resources_first) {
-        columns.add_memory();
-        columns.add_occupancy();
-        columns.add_times();
-        columns.add_rate();
-        columns.add({"status"}, [](const Point& point) { return Cell{status_names[point.status]}; });
-    } else {
-        columns.add_occupancy();
-        columns.add_rate();
-        columns.add_times();
-        columns.add_progress();
-        columns.add_memory();
+    const Point* best = best_of(results);
+    const bool spills_to_shared = std::ranges::any_of(
+        results.points, [](const Point& point) { return point.configuration.edit.spills_to_shared; });
+    const auto build = joined({configuration_columns(), register_columns()});
+    const auto memory = joined({local_memory_columns(), spills_to_shared ? static_shared_columns() : Columns<Point>()});
+    const auto occupancy = joined({theoretical_occupancy_columns(), hardware_columns()});
+    const auto rate = rate_columns(rate_of(results), best);
+    Table table =
+        table_of(layout == PointsLayout::resources_first
+                     ? joined({build, memory, occupancy, timing_columns(), rate, status_columns(), notes_columns()})
+                     : joined({build, occupancy, rate, timing_columns(), progress_columns(results, best), memory,
+                               notes_columns()}),
+                 results.points);
+    for (const auto& [row, point] : std::views::zip(table.rows, results.points)) {
+        row.about = point_details(point);
+        row.is_bold = &point == best;
     }
-    columns.add({.name = "notes", .placeholder = ""},
-                [](const Point& point) { return Cell{replace_all(comments_on(point), "\n", " ")}; });
-    return std::move(columns.table);
+    return table;
 }
 
 Table exact_points_table(const Results& results) {
@@ -260,13 +165,13 @@ std::vector<ReportSection> spills_tables(const Results& results) {
 }
 
 Table variants_table(const std::vector<VariantBuild>& builds, Cap cap, const Results* results) {
-    const Measure rate = results != nullptr ? rate_of(*results) : Measure::time;
+    const auto rates = results != nullptr ? rate_columns(rate_of(*results), best_of(*results)) : Columns<Point>();
     Table table{{{"variant"},
                  *registers_column().heading,
                  {"shared", "Static and dynamic, bytes per block", "B"},
                  *occupancy_column().heading,
-                 {"ms", "From the sweep, if that measured this build", "", "ms"},
-                 rate_column(rate)}};
+                 {"ms", "From the sweep, if that measured this build", "", "ms"}}};
+    for (const auto& column : rates) table.columns.push_back(*column.heading);
     for (const auto& column : local_columns()) table.columns.push_back(*column.heading);
     table.columns.push_back({"sets"});
     for (const auto& [name, build] : builds) {
@@ -286,8 +191,8 @@ Table variants_table(const std::vector<VariantBuild>& builds, Cap cap, const Res
                          {cell_in(registers_column(), used),
                           seen.config ? number_cell(demand_of(used, *seen.config).shared_bytes) : Cell{},
                           seen.occupancy ? percent_cell(seen.occupancy->fraction) : Cell{},
-                          is_timed ? number_cell(value_of(*point, Measure::time)) : Cell{},
-                          is_timed ? rate_cell(*point, rate, best_of(*results)) : Cell{}});
+                          is_timed ? number_cell(value_of(*point, Measure::time)) : Cell{}});
+        for (const auto& column : rates) row.cells.push_back(is_timed ? cell_in(column, *point) : Cell{});
         for (const auto& column : local_columns()) row.cells.push_back(cell_in(column, used));
         row.cells.push_back({row.about = what_it_sets(seen.job.experiment, name)});
     }

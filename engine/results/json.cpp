@@ -18,6 +18,12 @@ Location read_location(const Json& object) {
     return location;
 }
 
+Json defines_json(const std::vector<Define>& defines) {
+    Json object = Json::object();
+    for (const Define& define : defines) object[define.name] = define.value;
+    return object;
+}
+
 Json local_uses_json(const std::vector<LocalUse>& uses) {
     const auto figures_of = [](const LocalUse& use) {
         return Json{{"cause", cause_names[use.cause]},

@@ -51,6 +51,7 @@ template <class Item>
     return list;
 }
 
+[[nodiscard]] Json defines_json(const std::vector<Define>& defines);
 [[nodiscard]] Json local_uses_json(const std::vector<LocalUse>& uses);
 [[nodiscard]] Json diagnostics_json(const std::vector<Diagnostic>& diagnostics);
 

@@ -7,9 +7,8 @@
 namespace spillway {
 namespace {
 
-/// Unknown is a question mark, which a reader cannot take for 0.
 Cell count_cell(std::optional<int> count, Digits digits) {
-    if (!count) return {"?", 0};
+    if (!count) return unknown_cell();
     return {digits == Digits::grouped ? format_number(*count) : std::to_string(*count), *count};
 }
 
@@ -63,12 +62,16 @@ Columns<Resources> local_columns(Digits digits) {
                          &Frame::spill_load_bytes, digits)};
 }
 
+ColumnOf<Resources> shared_column(Digits digits) {
+    return {"shared_bytes", &Resources::shared_bytes, Column{"shared", "Static shared memory, bytes", "B"},
+            [digits](const Resources& used) { return linked_cell(used, used.shared_bytes, digits); }};
+}
+
 Columns<Resources> resource_columns(Digits digits) {
     Columns<Resources> columns = local_columns(digits);
     columns.insert(columns.begin(), registers_column(digits));
     columns.insert(columns.end(),
-                   {{"shared_bytes", &Resources::shared_bytes, Column{.name = "shared", .unit = "B"},
-                     [digits](const Resources& used) { return linked_cell(used, used.shared_bytes, digits); }},
+                   {shared_column(digits),
                     {"constant_bytes", &Resources::constant_bytes, Column{.name = "const", .unit = "B"},
                      [digits](const Resources& used) { return count_cell(used.constant_bytes, digits); }},
                     {"barriers", [](const Resources& used) { return or_null(used.barriers); }, Column{"barriers"},
@@ -84,22 +87,32 @@ ColumnOf<Occupancy> occupancy_column() {
             [](const Occupancy& occupancy) { return percent_cell(occupancy.fraction); }};
 }
 
+ColumnOf<Occupancy> limiters_column() {
+    return {"limiters", limiters_json, Column{"limited by"},
+            [](const Occupancy& occupancy) { return Cell{describe(occupancy.limiters)}; }};
+}
+
 Columns<Occupancy> occupancy_columns() {
     return {occupancy_column(),
             {"blocks_per_sm", &Occupancy::blocks_per_sm},
             {"warps_per_sm", &Occupancy::warps_per_sm},
-            {"limiters", limiters_json, Column{"limited by"},
-             [](const Occupancy& occupancy) { return Cell{describe(occupancy.limiters)}; }}};
+            limiters_column()};
+}
+
+Cell block_cell(std::optional<int> threads, bool is_guessed) {
+    Cell cell = count_cell(threads, Digits::plain);
+    if (threads && is_guessed) cell.text += '*';
+    return cell;
 }
 
 void add_resources(Json& object, const std::optional<Resources>& resources) {
     static const Columns<Resources> columns = resource_columns(Digits::plain);
-    add_values(object, columns, pointer_to(resources));
+    add_values(object, columns, address_or_null(resources));
 }
 
 void add_occupancy(Json& object, const std::optional<Occupancy>& occupancy) {
     static const Columns<Occupancy> columns = occupancy_columns();
-    add_values(object, columns, pointer_to(occupancy));
+    add_values(object, columns, address_or_null(occupancy));
 }
 
 }  // namespace spillway

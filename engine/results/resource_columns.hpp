@@ -11,11 +11,16 @@ enum class Digits { grouped, plain };  // "1,480" or "1480"
 [[nodiscard]] ColumnOf<Resources> registers_column(Digits digits = Digits::grouped);
 /// The stack frame, spill stores and spill loads.
 [[nodiscard]] Columns<Resources> local_columns(Digits digits = Digits::grouped);
+[[nodiscard]] ColumnOf<Resources> shared_column(Digits digits);
 /// Those, and all the rest that the compiler reports.
 [[nodiscard]] Columns<Resources> resource_columns(Digits digits);
 
 [[nodiscard]] ColumnOf<Occupancy> occupancy_column();
+[[nodiscard]] ColumnOf<Occupancy> limiters_column();
 [[nodiscard]] Columns<Occupancy> occupancy_columns();
+
+/// A star marks a guess.
+[[nodiscard]] Cell block_cell(std::optional<int> threads, bool is_guessed);
 
 /// Unknown ones give the same keys, with null.
 void add_resources(Json& object, const std::optional<Resources>& resources);

@@ -12,9 +12,6 @@ namespace spillway {
 [[nodiscard]] Result<Results> parse_results(std::string_view json);
 [[nodiscard]] Result<Results> read_results(const fs::path& path);
 
-/// One entry of its `points`.
-[[nodiscard]] nlohmann::ordered_json point_json(const Point& point);
-
 /// Its `capture`.
 [[nodiscard]] nlohmann::ordered_json replay_json(const ReplayedCapture& replayed);
 

@@ -1,19 +1,12 @@
 #include "engine/base/text.hpp"
 #include "engine/results/json.hpp"
 #include "engine/results/measures.hpp"
-#include "engine/results/profile_json.hpp"
-#include "engine/results/resource_columns.hpp"
+#include "engine/results/point_columns.hpp"
 #include "engine/results/results_file.hpp"
 #include "engine/results/verdict.hpp"
 
 namespace spillway {
 namespace {
-
-Json defines_json(const std::vector<Define>& defines) {
-    Json object = Json::object();
-    for (const Define& define : defines) object[define.name] = define.value;
-    return object;
-}
 
 Json verdict_json(const Verdict& verdict) {
     const auto& gain = verdict.gain;
@@ -89,57 +82,6 @@ Json gpu_json(const Gpu& gpu) {
 }
 
 }  // namespace
-
-Json point_json(const Point& point) {
-    const Configuration& configuration = point.configuration;
-    const auto& swept = configuration.block;
-    Json object{{"cap", or_null(configuration.cap)},
-                {"variant_name", text_or_null(configuration.variant)},
-                {"variant", defines_json(configuration.defines)},
-                {"kernel", text_or_null(point.kernel)},
-                {"block", or_null(point.block)},
-                {"swept_block", swept ? dim3_json(*swept) : Json()},
-                {"padding_bytes", configuration.padding_bytes},
-                {"attribute", text_or_null(configuration.edit.attribute)},
-                {"spills_to_shared", configuration.edit.spills_to_shared},
-                {"overrides_attribute", point.overrides_attribute},
-                {"axes", Json::object()},
-                {"apart", point.is_apart},
-                {"tried_after_s", or_null(point.tried_after_s)}};
-    for (const auto& [axis, value] : configuration.choices) object["axes"][axis] = value;
-    add_resources(object, point.resources);
-    add_occupancy(object, point.occupancy);
-    const HardwareCounts hardware = point.hardware.value_or(HardwareCounts{});
-    const auto of_times = [&](auto member) { return point.times ? Json((*point.times).*member) : Json(); };
-    object.update({{"driver_blocks_per_sm", or_null(point.driver_blocks_per_sm)},
-                   {"status", status_names[point.status]},
-                   {"cause", text_or_null(point.cause)},
-                   {"notes", point.notes},
-                   {"same_as", or_null(point.same_as)},
-                   {"code_hash", text_or_null(point.code_hash.text)},
-                   {"time_ms", of_times(&Times::median_ms)},
-                   {"time_q1_ms", of_times(&Times::lower_quartile_ms)},
-                   {"time_q3_ms", of_times(&Times::upper_quartile_ms)},
-                   {"gflops", or_null(value_of(point, Measure::gflops))},
-                   {"gbps", or_null(value_of(point, Measure::gbps))},
-                   {"items_per_s",
-                    or_null(value_of(point, Measure::items).transform([](double millions) { return millions * 1e6; }))},
-                   {"work",
-                    {{"flops", or_null(point.work.flops)},
-                     {"bytes", or_null(point.work.bytes)},
-                     {"items", or_null(point.work.items)}}},
-                   {"flops_are_counted", point.flops_are_counted},
-                   {"counted",
-                    point.counted ? Json{{"flops", point.counted->flops}, {"global_bytes", point.counted->global_bytes}}
-                                  : Json()},
-                   {"achieved_occupancy", or_null(hardware.achieved_occupancy)},
-                   {"dram_read_bytes", or_null(hardware.dram_read_bytes)},
-                   {"dram_write_bytes", or_null(hardware.dram_write_bytes)},
-                   {"local_uses", point.local_uses ? local_uses_json(*point.local_uses) : Json()},
-                   {"profile", point.profile ? time_profile_json(*point.profile) : Json()},
-                   {"samples_ms", of_times(&Times::samples_ms)}});
-    return object;
-}
 
 Json replay_json(const ReplayedCapture& replayed) {
     const CaptureSummary& summary = replayed.summary;

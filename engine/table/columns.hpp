@@ -28,25 +28,36 @@ template <class Item>
     return column.cell_of ? column.cell_of(item) : cell_of(column.value_of(item));
 }
 
-/// Adds the columns of a part. `part_of` gives a pointer, and where that is null the figures are unknown.
-template <class Item, class Part>
-void add_columns(Columns<Item>& columns, const Columns<Part>& more, auto part_of) {
-    for (const ColumnOf<Part>& column : more) {
-        ColumnOf<Item>& added = columns.emplace_back(column.key, nullptr, column.heading);
-        added.value_of = [part_of, value_of = column.value_of](const Item& item) {
-            const Part* part = part_of(item);
-            return part != nullptr ? value_of(*part) : Json();
-        };
-        added.cell_of = [part_of, column](const Item& item) {
-            const Part* part = part_of(item);
-            return part != nullptr ? cell_in(column, *part) : Cell{};
-        };
-    }
+template <class T>
+[[nodiscard]] const T* address_or_null(const std::optional<T>& value) {
+    return value ? &*value : nullptr;
 }
 
-template <class T>
-[[nodiscard]] const T* pointer_to(const std::optional<T>& value) {
-    return value ? &*value : nullptr;
+/// The column of a part. `part_of` gives a pointer, and where that is null the figure is unknown.
+template <class Item, class Part>
+[[nodiscard]] ColumnOf<Item> part_column(const ColumnOf<Part>& column, auto part_of) {
+    return {column.key,
+            [part_of, value_of = column.value_of](const Item& item) {
+                const Part* part = part_of(item);
+                return part != nullptr ? value_of(*part) : Json();
+            },
+            column.heading,
+            [part_of, column](const Item& item) {
+                const Part* part = part_of(item);
+                return part != nullptr ? cell_in(column, *part) : Cell{};
+            }};
+}
+
+template <class Item, class Part>
+void add_columns(Columns<Item>& columns, const Columns<Part>& more, auto part_of) {
+    for (const ColumnOf<Part>& column : more) columns.push_back(part_column<Item>(column, part_of));
+}
+
+template <class Item>
+[[nodiscard]] Columns<Item> joined(std::initializer_list<Columns<Item>> lists) {
+    Columns<Item> all;
+    for (const Columns<Item>& list : lists) all.insert(all.end(), list.begin(), list.end());
+    return all;
 }
 
 /// A row for each item, at the item's location if it has one.

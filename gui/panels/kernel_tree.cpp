@@ -3,7 +3,7 @@
 #include <QHeaderView>
 
 #include "engine/base/text.hpp"
-#include "engine/report/project_tables.hpp"
+#include "engine/report/kernel_columns.hpp"
 #include "gui/common/qt_text.hpp"
 #include "gui/common/theme.hpp"
 
@@ -48,12 +48,12 @@ public:
         return count > 1 ? static_cast<int>(count) : 0;
     }
     [[nodiscard]] int columnCount(const QModelIndex& /*parent*/) const override {
-        return static_cast<int>(kernel_columns().size());
+        return static_cast<int>(kernel_list_columns.size());
     }
 
     [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override {
-        const KernelOrder column = kernel_columns()[index.column()].order;
-        const auto cell = [&] { return kernel_cell(*rows->project, kernel_at(index), column); };
+        const KernelOrder column = kernel_list_columns.at(index.column());
+        const auto cell = [&] { return kernel_cell({*rows->project, kernel_at(index)}, column); };
         const int members = rowCount(index);
         switch (role) {
             case Qt::DisplayRole:
@@ -70,7 +70,8 @@ public:
     }
 
     [[nodiscard]] QVariant headerData(int section, Qt::Orientation /*orientation*/, int role) const override {
-        const auto& [column, order] = kernel_columns().at(section);
+        const KernelOrder order = kernel_list_columns.at(section);
+        const Column& column = kernel_heading(order);
         if (role == Qt::TextAlignmentRole)
             return static_cast<int>(Qt::AlignVCenter | (holds_numbers(order) ? Qt::AlignRight : Qt::AlignLeft));
         if (role == Qt::ToolTipRole) return tool_tip(column.about);
@@ -90,9 +91,8 @@ KernelTree::KernelTree(ProjectBrowser& browser) : browser_(browser), model_(new 
     header()->setStretchLastSection(false);
     header()->setSectionsClickable(true);
     header()->setSortIndicatorShown(true);
-    const auto& columns = kernel_columns();
-    for (int i = 0; i < std::ssize(columns); ++i) {
-        const KernelOrder order = columns[i].order;
+    for (int i = 0; i < std::ssize(kernel_list_columns); ++i) {
+        const KernelOrder order = kernel_list_columns.at(i);
         if (order == browser.arrangement().order) header()->setSortIndicator(i, Qt::AscendingOrder);
         const bool has_words = order == KernelOrder::file || order == KernelOrder::limiter;
         const int characters = has_words ? 18 : order == KernelOrder::spills || order == KernelOrder::stack ? 10 : 7;
@@ -101,7 +101,7 @@ KernelTree::KernelTree(ProjectBrowser& browser) : browser_(browser), model_(new 
     }
     connect(header(), &QHeaderView::sortIndicatorChanged, this, [this](int column, Qt::SortOrder direction) {
         Arrangement wanted = browser_.arrangement();
-        wanted.order = kernel_columns().at(column).order;
+        wanted.order = kernel_list_columns.at(column);
         wanted.is_reversed = direction == Qt::DescendingOrder;
         browser_.arrange(wanted);
     });
