@@ -161,6 +161,10 @@ std::string format_number(double value) {
     return value < 0 ? "-" + text : text;
 }
 
+std::string format_plain_bytes(double bytes) {
+    return format_number(bytes) + " B";
+}
+
 std::string format_bytes(std::uint64_t bytes) {
     const auto size = static_cast<double>(bytes);
     if (bytes >= 1U << 30U) return format_number(size / (1U << 30U)) + " GiB";

@@ -62,6 +62,8 @@ template <class T = int>
 [[nodiscard]] std::string format_number(double value);
 /// "1,480 B", "8 KiB", "1.5 GiB".
 [[nodiscard]] std::string format_bytes(std::uint64_t bytes);
+/// Never in KiB, so that a frame and its spills are easy to compare.
+[[nodiscard]] std::string format_plain_bytes(double bytes);
 /// "37.5%" for 0.375.
 [[nodiscard]] std::string format_percent(double fraction);
 /// "1 launch", "3 launches".

@@ -11,6 +11,7 @@
 #include "engine/experiment/guess.hpp"
 #include "engine/experiment/variants.hpp"
 #include "engine/source/kernel_name.hpp"
+#include "engine/source/template_arguments.hpp"
 #include "engine/worker/compile_pool.hpp"
 
 namespace spillway {
@@ -33,20 +34,6 @@ Result<> apply_settings(Job& job, const Settings& own) {
     return check_options(job.options);
 }
 
-/// The arguments between the brackets of "k<a, pair<b, c>>".
-std::vector<std::string> template_arguments(std::string_view list) {
-    std::vector<std::string> arguments;
-    for (const std::string& part : split_list(list)) {
-        const bool continues =
-            !arguments.empty() && std::ranges::count(arguments.back(), '<') > std::ranges::count(arguments.back(), '>');
-        if (continues)
-            arguments.back() += ", " + part;
-        else
-            arguments.push_back(part);
-    }
-    return arguments;
-}
-
 /// A varied name that is one of the kernel's template parameters goes into its instance, and not to the preprocessor.
 /// Expressions see it all the same. Gives the others.
 std::vector<Define> vary_template_arguments(Job& job, std::vector<Define> varied) {
@@ -57,8 +44,8 @@ std::vector<Define> vary_template_arguments(Job& job, std::vector<Define> varied
     const auto text = std::ranges::find_if(
         outline.kernels, [&](const KernelText& each) { return ("::" + each.name).ends_with("::" + name); });
     if (text == outline.kernels.end()) return varied;
-    const auto parameters = template_arguments(text->template_parameters);
-    auto arguments = template_arguments(after(std::string_view(instance).substr(0, instance.size() - 1), "<"));
+    const auto parameters = split_template_list(text->template_parameters);
+    auto arguments = template_arguments(instance);
     const std::size_t varied_before = varied.size();
     for (std::size_t i = 0; i < std::min(parameters.size(), arguments.size()); ++i) {
         const auto declarator = trim(before(parameters[i], "="));

@@ -13,11 +13,6 @@ std::string as_bytes(double bytes) {
     return format_bytes(static_cast<std::uint64_t>(bytes));
 }
 
-/// Never in KiB, so that a frame and its spills are easy to compare.
-std::string as_plain_bytes(double bytes) {
-    return format_number(bytes) + " B";
-}
-
 /// Of the four gauges, in their order.
 std::array<std::optional<double>, 4> figures_of(const Inspection& seen) {
     if (seen.kernel == nullptr) return {};
@@ -81,7 +76,7 @@ std::array<Gauge, 4> gauges_of(const Inspection& now, const Inspection& before) 
           "Static and dynamic shared memory per block. The marks on the bar are the steps of occupancy."},
          {"Occupancy", "The share of a multiprocessor's warps that can be resident at once."}}};
     auto& [registers, local, shared, occupancy] = gauges;
-    constexpr std::array formats{format_number, as_plain_bytes, as_bytes, format_percent};
+    constexpr std::array formats{format_number, format_plain_bytes, as_bytes, format_percent};
     const auto values = figures_of(now);
     const auto old_values = figures_of(before);
     for (const auto& [gauge, format, value, old] : std::views::zip(gauges, formats, values, old_values)) {

@@ -7,9 +7,7 @@
 #include "engine/source/kernel_name.hpp"
 
 namespace spillway {
-namespace {
 
-/// At commas outside brackets of any kind. Inside round ones, an angle is an operator.
 std::vector<std::string> split_template_list(std::string_view text) {
     std::vector<std::string> parts(trim(text).empty() ? 0 : 1);
     int round = 0;
@@ -25,8 +23,6 @@ std::vector<std::string> split_template_list(std::string_view text) {
     for (std::string& part : parts) part = trim(part);
     return parts;
 }
-
-}  // namespace
 
 std::vector<std::string> template_arguments(std::string_view instance) {
     if (!instance.ends_with('>')) return {};

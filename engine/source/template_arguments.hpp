@@ -13,6 +13,9 @@ struct TemplateField {
     std::vector<std::string> used;  // by the instances, each once
 };
 
+/// At commas outside brackets of any kind. Inside round ones, an angle is an operator.
+[[nodiscard]] std::vector<std::string> split_template_list(std::string_view text);
+
 /// "float" and "Tile<8, 8>" for "k<float, Tile<8, 8>>".
 [[nodiscard]] std::vector<std::string> template_arguments(std::string_view instance);
 

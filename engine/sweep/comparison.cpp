@@ -16,10 +16,6 @@ Change change_in(std::string name, std::optional<double> before, std::optional<d
     return change;
 }
 
-std::string as_bytes(double bytes) {
-    return format_number(bytes) + " B";
-}
-
 Result<Results> time_one_point(CompilePool& pool, Launcher& launcher, SweepRequest request,
                                const std::stop_token& stop) {
     request.is_thorough = request.is_bare = true;
@@ -42,14 +38,15 @@ std::vector<Change> changes_in_resources(const Inspection& before, const Inspect
     const auto fraction = [](const Inspection& side) {
         return side.occupancy.transform([](const Occupancy& known) { return known.fraction; });
     };
-    std::vector changes{change_in("registers", a.registers, b.registers, format_number),
-                        change_in("stack frame", a.frame.stack_bytes, b.frame.stack_bytes, as_bytes),
-                        change_in("spill stores", a.frame.spill_store_bytes, b.frame.spill_store_bytes, as_bytes),
-                        change_in("spill loads", a.frame.spill_load_bytes, b.frame.spill_load_bytes, as_bytes),
-                        change_in("static shared", a.shared_bytes, b.shared_bytes, as_bytes),
-                        change_in("dynamic shared", dynamic(before), dynamic(after), as_bytes),
-                        change_in("barriers", a.barriers, b.barriers, format_number),
-                        change_in("occupancy", fraction(before), fraction(after), format_percent)};
+    std::vector changes{
+        change_in("registers", a.registers, b.registers, format_number),
+        change_in("stack frame", a.frame.stack_bytes, b.frame.stack_bytes, format_plain_bytes),
+        change_in("spill stores", a.frame.spill_store_bytes, b.frame.spill_store_bytes, format_plain_bytes),
+        change_in("spill loads", a.frame.spill_load_bytes, b.frame.spill_load_bytes, format_plain_bytes),
+        change_in("static shared", a.shared_bytes, b.shared_bytes, format_plain_bytes),
+        change_in("dynamic shared", dynamic(before), dynamic(after), format_plain_bytes),
+        change_in("barriers", a.barriers, b.barriers, format_number),
+        change_in("occupancy", fraction(before), fraction(after), format_percent)};
     for (Change& change : std::span(changes).first(5)) {  // those that linking adds to
         change.before = a.marked(change.before);
         change.after = b.marked(change.after);
