@@ -18,9 +18,9 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initial
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_link_options(-Wl,--as-needed)
 
-# GCC builds a tenth sooner if it collects its garbage only above 1 GB.
+# GCC builds a tenth sooner if it collects its garbage only above 1 GB, and emits no function for each std::move.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-    add_compile_options(--param=ggc-min-heapsize=1000000)
+    add_compile_options(--param=ggc-min-heapsize=1000000 -ffold-simple-inlines)
 endif()
 
 find_program(CCACHE ccache)

@@ -29,8 +29,12 @@ add_layer(report USES engine_check engine_sweep)
 set_source_files_properties(experiment/toml.cpp compile/cubin.cpp compile/cubin_sections.cpp source/kernel_name.cpp
     PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-# Unoptimised, Eigen is a hundred times slower.
-set_source_files_properties(search/model.cpp
+# Unoptimised, Eigen is a hundred times slower, and hashing and expanding macros would hold up the tests.
+set(always_optimised search/model.cpp)
+if(SPILLWAY_OPTIMIZATION STREQUAL -O0)
+    list(APPEND always_optimised base/hash.cpp source/expansion.cpp)
+endif()
+set_source_files_properties(${always_optimised}
     PROPERTIES COMPILE_OPTIONS -O2 SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 
 add_library(spillway_engine INTERFACE)

@@ -12,38 +12,40 @@ if $fix; then exec clang-format -i "${files[@]}"; fi
 clang-format --dry-run --Werror "${files[@]}"
 shellcheck dev .ci/run scripts/*.sh resources/completions/*.bash
 
-# clang must be told where GCC's standard library is.
+# Every file is checked with the defines and libraries of all. clang must be told where GCC's standard library is.
 compiler=$(sed -n 's/^CMAKE_CXX_COMPILER:[A-Z]*=//p' build/CMakeCache.txt)
-like_gcc=("--gcc-install-dir=$(dirname "$("$compiler" -print-libgcc-file-name)")" "--sysroot=$("$compiler" -print-sysroot)" -w)
-
-# It cannot read GCC's precompiled headers either, so it gets its own, which halve its time.
-mkdir -p build/lint
-sed -nE 's/^ *"command": "[^ ]* (.*) -Winvalid-pch -x c\+\+-header -include ([^ ]*) .*/\1 -x c++-header \2 -o \2.clang/p' \
-    build/compile_commands.json | sed -E 's/ -D[^ ]*"[^ ]*//g' |
-    xargs -P "$(nproc)" -L 1 clang++-22 "${like_gcc[@]}" -fpch-instantiate-templates
-
-# The build compiles several files as one. Each such unit is copied without moc's code, and each file gets an entry too.
-rm -f build/lint/unit-*.cpp
-sed -nE 's/ -Winvalid-pch//; s/ -include ([^ ]*cmake_pch\.hxx)/ -include-pch \1.clang/; s/^ *"command": "(.*) -c (.*)",$/\2 \1/p' \
-    build/compile_commands.json | grep -E "^$PWD/(app|engine|gui|tests)/|/Unity/" | while read -r source command; do
-    unit=$(mktemp "$PWD/build/lint/unit-XXXXXX.cpp")
-    { grep '^#include "/.*\.cpp"' "$source" || echo "#include \"$source\""; } | sed '/mocs_compilation/d; s|$| // NOLINT|' >"$unit"
-    for file in "$unit" $(cut -d '"' -f 2 "$unit"); do
-        printf '{"directory": "%s", "file": "%s", "command": "%s -c %s"}\n' "$PWD/build" "$file" "$command" "$file"
-    done
-done | paste -sd, | sed 's/.*/[&]/' >build/lint/compile_commands.json
+mapfile -t flags < <(grep -oP '(?<= )(-D[^ ]+|-isystem [^ ]+)' build/compile_commands.json |
+    sed 's/\\//g; s/^-isystem /-isystem/' | awk '!seen[$0]++')
+flags+=(-std=c++23 -fPIC -w "-I$PWD" "--gcc-install-dir=$(dirname "$("$compiler" -print-libgcc-file-name)")"
+    "--sysroot=$("$compiler" -print-sysroot)")
+grep -q KF6 build/compile_commands.json || files=("${files[@]/*highlighting_kf6.cpp/}")
 
 tidy() {
-    xargs -r -P "$(nproc)" -n 1 clang-tidy -p build/lint --quiet "${like_gcc[@]/#/--extra-arg=}" "$@" \
+    xargs -r -P "$(nproc)" -I{} clang-tidy --quiet --config-file=.clang-tidy "$@" {} -- "${flags[@]}" \
         2> >(grep -v 'warnings\? generated' >&2)
 }
+sources() { printf '%s\n' "${files[@]}" | { grep -E "^($1).*\.cpp$" || true; }; }
+
+# Writes a file that includes those that it reads, each with a main of its own, and prints its path.
+unit() {
+    mkdir -p build/lint
+    awk '{ printf "#undef main\n#define main main_%d\n#include \"%s\"  // NOLINT\n", NR, $0 }' >"build/lint/$1.cpp"
+    echo "build/lint/$1.cpp"
+}
+
 if (($#)); then
-    printf '%s\n' "$@" | { grep '\.cpp$' || true; } | tidy
+    sources '' | tidy
 else
-    # Headers take most of the time, so files are checked together. Two checks look only at a file that stands alone.
-    # The largest go first, so that no core waits for one at the end.
-    stat -c '%s %n' "$PWD"/build/lint/unit-*.cpp | sort -rn | cut -d ' ' -f 2- | tidy
-    printf '%s\n' "${files[@]}" | grep '\.cpp$' | xargs grep -lE '^ *(using [a-z_]+::|namespace [a-z_]+ =)' |
+    # Headers and their templates take most of the time, so files are checked together, the largest part first.
+    plain=gui/editor/highlighting_plain.cpp  # it defines what highlighting_kf6.cpp does
+    {
+        sources engine/ | unit engine
+        sources tests/ | unit tests
+        sources 'gui/|app/' | grep -vxF "$plain" | unit program
+        echo "$plain"
+    } | tidy
+    # These two look only at a file that stands alone.
+    sources '' | { xargs grep -lE '^ *(using [a-z_]+::|namespace [a-z_]+ =)' || true; } |
         tidy --checks='-*,misc-unused-using-decls,misc-unused-alias-decls'
 fi
 echo "lint: ${#files[@]} files are clean"

@@ -10,7 +10,7 @@ trap 'rm -rf "$work"' EXIT
 
 "$root/scripts/stage.sh" "$root/build" "$work/spillway" "$@"
 mkdir -p "$root/dist"
-tar -C "$work" --owner=0 --group=0 -cf - spillway | xz -T0 -2 >"$archive"
+tar -C "$work" --owner=0 --group=0 -cf - spillway | XZ_OPT=${XZ_OPT:--2} xz -T0 >"$archive"
 bytes=$(stat -c %s "$archive")
 echo "$archive: $((bytes / 1000000)) MB"
 if ((bytes > limit_bytes)); then

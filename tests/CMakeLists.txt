@@ -40,7 +40,6 @@ function(add_tests name)
         ENVIRONMENT_MODIFICATION SPILLWAY_TEST_CACHE=set:${shared_cache})
 endfunction()
 
-set_source_files_properties(fuzz/harnesses.cpp fuzz/replay_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_tests(spillway-engine-tests FOLDERS engine fuzz LIBRARIES GTest::gtest_main rapidcheck)
 add_tests(spillway-cli-tests FOLDERS cli LIBRARIES GTest::gtest_main rapidcheck)
 add_tests(spillway-gui-tests FOLDERS gui LIBRARIES window_support)

@@ -9,19 +9,19 @@
 namespace spillway {
 namespace {
 
-constexpr std::uint64_t max_memory_bytes = std::uint64_t{1} << 40U;
+constexpr std::uint64_t max_captured_bytes = std::uint64_t{1} << 40U;
 
 bool is_sound(const ArrayShape& shape) {
     const double elements = static_cast<double>(shape.width) * std::max(static_cast<double>(shape.height), 1.0) *
                             std::max(static_cast<double>(shape.depth), 1.0);
-    return shape.channels <= 4 && elements <= max_memory_bytes && shape.bytes() > 0;
+    return shape.channels <= 4 && elements <= max_captured_bytes && shape.bytes() > 0;
 }
 
 bool is_sound(const Capture& capture, std::size_t index) {
     constexpr std::uint64_t address_space = std::uint64_t{1} << 57U;
     const CapturedMemory& memory = capture.memory[index];
     const auto& changed = memory.changed_blocks;
-    if (memory.bytes == 0 || memory.bytes > max_memory_bytes || memory.address >= address_space ||
+    if (memory.bytes == 0 || memory.bytes > max_captured_bytes || memory.address >= address_space ||
         std::ranges::adjacent_find(changed, std::greater_equal()) != changed.end() ||
         (!changed.empty() && changed.back() >= memory.blocks()))
         return false;

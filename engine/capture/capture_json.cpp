@@ -12,7 +12,7 @@
 namespace spillway {
 namespace {
 
-using nlohmann::json;
+using json = nlohmann::json;
 
 constexpr auto names_of(MemoryKind) {
     return make_names<MemoryKind>({{MemoryKind::device, "device"},

@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::string_view contents_mark = "contents ";
 
-std::string stamp_of(const struct stat& status) {
+std::string stamp_from(const struct stat& status) {
     return fmt("{} {} {}.{} {}.{}", status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
                status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
 }
@@ -63,7 +63,7 @@ void add_hiding_places(std::set<std::string>& paths, const fs::path& folder, con
 std::string stamp_of(const fs::path& path) {
     struct stat status{};
     if (stat(path.c_str(), &status) != 0) return {};
-    return S_ISDIR(status.st_mode) ? "folder" : stamp_of(status);
+    return S_ISDIR(status.st_mode) ? "folder" : stamp_from(status);
 }
 
 bool has_settled(const fs::path& path) {
@@ -76,7 +76,7 @@ Dependency dependency_on(const std::string& path) {
     if (stat(path.c_str(), &status) != 0) return {path};
     if (S_ISDIR(status.st_mode)) return {path, "folder"};
     if (!S_ISREG(status.st_mode)) return {path, "never the same"};
-    return {path, has_settled(status) ? stamp_of(status) : contents_of(path)};
+    return {path, has_settled(status) ? stamp_from(status) : contents_of(path)};
 }
 
 bool is_unchanged(const Dependency& dependency) {

@@ -12,7 +12,7 @@
 namespace spillway {
 namespace {
 
-using Words = std::vector<std::string>;
+using ShellWords = std::vector<std::string>;
 
 /// An option together with its value, however the two were written.
 struct Option {
@@ -28,7 +28,7 @@ struct Option {
 };
 
 /// Leaves out the program and its input files.
-std::vector<Option> options_in(const Words& words, const KnownFlag* (*find)(std::string_view)) {
+std::vector<Option> options_in(const ShellWords& words, const KnownFlag* (*find)(std::string_view)) {
     std::vector<Option> options;
     for (std::size_t i = 0; i < words.size(); ++i) {
         const std::string& word = words[i];
@@ -48,8 +48,8 @@ std::vector<Option> options_in(const Words& words, const KnownFlag* (*find)(std:
 }
 
 /// nvcc splits a list at each comma that is neither quoted nor escaped. Quotes stay in the item.
-Words items_of(std::string_view list) {
-    Words items(1);
+ShellWords items_of(std::string_view list) {
+    ShellWords items(1);
     bool is_quoted = false;
     for (std::size_t i = 0; i < list.size(); ++i) {
         if (list[i] == '"') is_quoted = !is_quoted;
@@ -63,7 +63,7 @@ Words items_of(std::string_view list) {
 }
 
 /// What is forwarded to another program goes through a shell.
-Words forwarded_words(std::string_view list) {
+ShellWords forwarded_words(std::string_view list) {
     return shell_words(replace_all(join(items_of(list), " "), "\"", ""));
 }
 
@@ -71,7 +71,7 @@ class ArgumentReader {
 public:
     explicit ArgumentReader(const fs::path& folder) : folder_(folder) {}
 
-    Result<NvccArguments> read(const Words& words) {
+    Result<NvccArguments> read(const ShellWords& words) {
         SPILLWAY_TRY(gather(words));
         // The preprocessor gets the host compiler's arguments before nvcc's own.
         SPILLWAY_TRY(read_host(host_words_));
@@ -82,9 +82,9 @@ public:
     }
 
 private:
-    Result<> gather(const Words& words) {
+    Result<> gather(const ShellWords& words) {
         for (Option& option : options_in(words, compiler_flag)) {
-            const auto forward_to = [&](Words& forwarded) {
+            const auto forward_to = [&](ShellWords& forwarded) {
                 for (std::string& word : forwarded_words(option.value)) forwarded.push_back(std::move(word));
             };
             if (option.is("options-file")) {
@@ -120,7 +120,7 @@ private:
         return name.contains("..") ? real_path(path) : path.lexically_normal();
     }
 
-    Result<> read_host(const Words& words) {
+    Result<> read_host(const ShellWords& words) {
         for (std::size_t i = 0; i < words.size(); ++i) {
             const std::string& word = words[i];
             constexpr std::array shared_with_nvcc{"-D", "-U", "-I", "-isystem", "-include"};
@@ -211,10 +211,10 @@ private:
     const fs::path& folder_;
     NvccArguments read_;
     std::vector<Option> options_;
-    Words host_words_;
-    Words ptxas_words_;
+    ShellWords host_words_;
+    ShellWords ptxas_words_;
     std::string arch_;
-    Words codes_;
+    ShellWords codes_;
 };
 
 }  // namespace

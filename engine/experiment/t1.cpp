@@ -14,7 +14,7 @@
 namespace spillway {
 namespace {
 
-using nlohmann::json;
+using json = nlohmann::json;
 
 constexpr std::size_t max_t1_bytes = 1U << 20U;
 constexpr std::size_t most_t1_entries = 100;

@@ -14,16 +14,16 @@
 namespace spillway {
 namespace {
 
-struct Edit {
+struct PtxEdit {
     std::string_view replaced;  // a view of the PTX; an empty one marks a place
     std::string text;
 };
 
-std::string apply_edits(std::string_view ptx, std::vector<Edit> edits) {
-    std::ranges::stable_sort(edits, {}, [](const Edit& edit) { return edit.replaced.data(); });
+std::string apply_edits(std::string_view ptx, std::vector<PtxEdit> edits) {
+    std::ranges::stable_sort(edits, {}, [](const PtxEdit& edit) { return edit.replaced.data(); });
     std::string result;
     std::size_t done = 0;
-    for (const Edit& edit : edits) {
+    for (const PtxEdit& edit : edits) {
         const std::size_t at = edit.replaced.data() - ptx.data();
         result.append(ptx.substr(done, at - done)).append(edit.text);
         done = at + edit.replaced.size();
@@ -80,7 +80,7 @@ public:
     }
 
     std::vector<Site> sites;
-    std::vector<Edit> edits;
+    std::vector<PtxEdit> edits;
     std::size_t counters = 0;
 
 private:
@@ -172,7 +172,7 @@ private:
     std::set<std::pair<StateSpace, bool>> widened_;  // the kinds of access that ptxas merged in this function
 };
 
-void replace_bounds(std::string_view head, int registers, std::vector<Edit>& edits) {
+void replace_bounds(std::string_view head, int registers, std::vector<PtxEdit>& edits) {
     for (const auto line : split(head, '\n')) {
         const auto directive = trim(line);
         for (const char* bound : {".maxntid", ".minnctapersm", ".maxnreg"})
@@ -199,7 +199,7 @@ Result<Instrumented> instrument(const Build& build, const Kernel& kernel, Profil
         return fail(ErrorKind::failed, fmt("The build has no PTX for {}, so nothing can be counted.", kernel.name));
 
     const CounterTable table = table_of(instrumenter.counters);
-    std::vector<Edit> edits{{declarations.substr(0, 0), probes::module_head(table, level)}};
+    std::vector<PtxEdit> edits{{declarations.substr(0, 0), probes::module_head(table, level)}};
     replace_bounds(code.functions.front().head, registers, edits);
     for (const FunctionCode& function : code.functions)
         edits.push_back({function.head.substr(function.head.size()), probes::function_head(table)});

@@ -54,7 +54,7 @@ Result<Input> refuse_binary(const fs::path& path, const fs::path&) {
             path.filename().string()));
 }
 
-const InputKind& kind_of(const fs::path& path) {
+const InputKind& input_kind_of(const fs::path& path) {
     return *std::ranges::find_if(input_kinds(), [&](const InputKind& kind) { return kind.recognises(path); });
 }
 
@@ -80,7 +80,7 @@ std::span<const InputKind> input_kinds() {
 }
 
 InputRole role_of(const fs::path& path) {
-    return kind_of(path).role;
+    return input_kind_of(path).role;
 }
 
 bool is_project(const fs::path& path) {
@@ -96,7 +96,7 @@ fs::path file_to_open(const fs::path& path) {
 }
 
 Result<Input> read_input(const fs::path& path, const fs::path& experiment) {
-    return kind_of(path).read(path, experiment);
+    return input_kind_of(path).read(path, experiment);
 }
 
 }  // namespace spillway

@@ -10,9 +10,9 @@ constexpr int most_edits = 1500;
 constexpr int unreached = -1;
 
 /// For each number of edits, how far into `a` each diagonal gets. Entry `i` is the diagonal with `i` deletions.
-class Search {
+class PathSearch {
 public:
-    Search(std::span<const int> a, std::span<const int> b) : a_(a), b_(b) {
+    PathSearch(std::span<const int> a, std::span<const int> b) : a_(a), b_(b) {
         for (int edits = 0; edits <= most_edits && !is_done_; ++edits) extend(edits);
     }
 
@@ -73,7 +73,7 @@ private:
 Matches common_subsequence(std::span<const int> a, std::span<const int> b) {
     Matches matches;
     for (std::size_t x = 0, y = 0; x < a.size() && y < b.size();) {
-        const auto [across, down] = Search(a.subspan(x), b.subspan(y)).trace(matches, {x, y});
+        const auto [across, down] = PathSearch(a.subspan(x), b.subspan(y)).trace(matches, {x, y});
         x += across;
         y += down;
     }

@@ -69,13 +69,13 @@ std::optional<KernelChange> change_between(const ProjectKernel& before, const Pr
     return change;
 }
 
-struct Entry {
+struct FiledKernel {
     ProjectKernel kernel;
     std::string file;  // from its project's root
 };
 
-std::vector<Entry> entries_of(const Project& project, const std::set<std::string>& broken) {
-    std::vector<Entry> entries;
+std::vector<FiledKernel> entries_of(const Project& project, const std::set<std::string>& broken) {
+    std::vector<FiledKernel> entries;
     for (const ProjectKernel& each : kernels_of(project))
         if (std::string file = project.name_of(*each.file); !broken.contains(file))
             entries.push_back({each, std::move(file)});
@@ -96,13 +96,13 @@ ProjectDiff diff_projects(const Project& before, const Project& after) {
             if (!sizing.succeeded) broken.insert(project->name_of(sizing));
     const auto old_entries = entries_of(before, broken);
     const auto new_entries = entries_of(after, broken);
-    using Kernels = Pairing<Entry, Entry>;
+    using Kernels = Pairing<FiledKernel, FiledKernel>;
     Kernels kernels;
-    for (const Entry& entry : old_entries) kernels.gone.push_back(&entry);
-    for (const Entry& entry : new_entries) kernels.added.push_back(&entry);
+    for (const FiledKernel& entry : old_entries) kernels.gone.push_back(&entry);
+    for (const FiledKernel& entry : new_entries) kernels.added.push_back(&entry);
     const auto pair_by = [&](bool in_same_file, Kernels::Ties ties, const auto& key_of) {
         kernels.pair_by(
-            [&](const Entry& entry) {
+            [&](const FiledKernel& entry) {
                 return fmt("{} {} {}", entry.kernel.file->options.arch.name(), in_same_file ? entry.file : "",
                            key_of(entry.kernel.kernel->footprint));
             },
@@ -120,10 +120,11 @@ ProjectDiff diff_projects(const Project& before, const Project& after) {
         if (change) diff.changes.push_back(*change);
         if (!change) ++diff.unchanged;
     }
-    for (const Entry* entry : kernels.added)
+    for (const FiledKernel* entry : kernels.added)
         diff.changes.push_back(
             {.trend = Trend::added, .after = entry->kernel, .occupancy = entry->kernel.kernel->footprint.occupancy});
-    for (const Entry* entry : kernels.gone) diff.changes.push_back({.trend = Trend::removed, .before = entry->kernel});
+    for (const FiledKernel* entry : kernels.gone)
+        diff.changes.push_back({.trend = Trend::removed, .before = entry->kernel});
     std::ranges::stable_sort(diff.changes, {}, [](const KernelChange& change) {
         const Growth growth = growth_of(change);
         return std::tuple(change.trend, !change.began_to_spill, change.occupancy_gain(), -growth.spills,

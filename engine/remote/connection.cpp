@@ -16,7 +16,7 @@ constexpr Seconds unlimited = std::chrono::years(1);
 constexpr std::size_t most_banner_bytes = std::size_t{1} << 20U;
 
 /// For a command that is told to end. srun needs it to give its job back.
-constexpr Seconds grace(2);
+constexpr Seconds time_to_close(2);
 
 /// Takes the script's next line, and all before it, off `received`.
 std::optional<std::string> take_saying(std::string& received) {
@@ -122,11 +122,11 @@ Connection::~Connection() {
     if (listener_.joinable()) {
         std::ignore = outbox_->post({RelayMessage::Kind::goodbye});
         std::unique_lock lock(mutex_);
-        arrived_.wait_for(lock, grace, [this] { return loss_.has_value(); });
+        arrived_.wait_for(lock, time_to_close, [this] { return loss_.has_value(); });
     }
     listener_ = {};
     outbox_.reset();
-    process_.end(grace);
+    process_.end(time_to_close);
 }
 
 Result<> Connection::hear(Seconds silence, const std::function<bool()>& gives_up) {

@@ -16,15 +16,15 @@ namespace {
 constexpr std::string_view broken_rule = "broken-file";
 
 /// A message of the check, or the first error of a broken file.
-struct Entry {
+struct CheckEntry {
     std::string rule;
     Diagnostic diagnostic;
     ProjectKernel subject;
 };
 
 /// Errors first.
-std::vector<Entry> entries_of(const CheckOutcome& outcome) {
-    std::vector<Entry> entries;
+std::vector<CheckEntry> entries_of(const CheckOutcome& outcome) {
+    std::vector<CheckEntry> entries;
     const bool has_archs = outcome.project.archs().size() > 1;
     for (const Sizing& sizing : outcome.project.files) {
         if (sizing.succeeded) continue;
@@ -38,10 +38,11 @@ std::vector<Entry> entries_of(const CheckOutcome& outcome) {
         entries.push_back({rule_names[message.rule], message.diagnostic, message.subject});
         entries.back().diagnostic.message = message_text(message, has_archs);
     }
-    for (Entry& entry : entries)
+    for (CheckEntry& entry : entries)
         if (const std::string base = outcome.base / ""; entry.diagnostic.file.starts_with(base))
             entry.diagnostic.file.erase(0, base.size());
-    std::ranges::stable_sort(entries, std::greater(), [](const Entry& entry) { return entry.diagnostic.severity; });
+    std::ranges::stable_sort(entries, std::greater(),
+                             [](const CheckEntry& entry) { return entry.diagnostic.severity; });
     return entries;
 }
 
@@ -62,7 +63,7 @@ std::string xml_text(std::string_view text) {
     return escaped;
 }
 
-using EntriesBySubject = std::map<std::pair<const Sizing*, const SizedKernel*>, std::vector<const Entry*>>;
+using EntriesBySubject = std::map<std::pair<const Sizing*, const SizedKernel*>, std::vector<const CheckEntry*>>;
 
 struct JunitSuite {
     std::string name;
@@ -70,9 +71,9 @@ struct JunitSuite {
     std::size_t tests = 0;
     std::size_t failures = 0;
 
-    void add(const std::string& test, const std::vector<const Entry*>& entries) {
+    void add(const std::string& test, const std::vector<const CheckEntry*>& entries) {
         std::string text;
-        for (const Entry* entry : entries) text += fmt("{} [{}]\n", to_string(entry->diagnostic), entry->rule);
+        for (const CheckEntry* entry : entries) text += fmt("{} [{}]\n", to_string(entry->diagnostic), entry->rule);
         const bool fails = !entries.empty() && entries.front()->diagnostic.severity == Severity::error;
         cases += fmt(R"(    <testcase classname="{}" name="{}">)", name, xml_text(test));
         if (fails)
@@ -158,7 +159,7 @@ std::string to_sarif(const CheckOutcome& outcome, std::string_view version) {
 std::string to_junit(const CheckOutcome& outcome) {
     const auto entries = entries_of(outcome);
     EntriesBySubject about;
-    for (const Entry& entry : entries) about[{entry.subject.file, entry.subject.kernel}].push_back(&entry);
+    for (const CheckEntry& entry : entries) about[{entry.subject.file, entry.subject.kernel}].push_back(&entry);
     std::vector<JunitSuite> suites;
     for (const Sizing& sizing : outcome.project.files) {
         JunitSuite& suite = suites.emplace_back(xml_text(outcome.project.name_of(sizing)));

@@ -88,7 +88,7 @@ std::vector<AxisChoice> read_choices(const Json& object) {
     return choices;
 }
 
-Dim3 read_dim3(const Json& sizes) {
+Dim3 dim3_from(const Json& sizes) {
     return {sizes.at(0), sizes.at(1), sizes.at(2)};
 }
 
@@ -98,8 +98,8 @@ ReplayedCapture read_replay(const Json& object) {
              object.at("program"),
              object.at("kernel"),
              object.at("launch_index"),
-             {.grid = read_dim3(object.at("grid")),
-              .block = read_dim3(object.at("block")),
+             {.grid = dim3_from(object.at("grid")),
+              .block = dim3_from(object.at("block")),
               .shared_bytes = object.at("dynamic_shared_bytes")},
              object.at("registers"),
              maybe<double>(object, "time_in_program_ms")},
@@ -113,7 +113,7 @@ Configuration read_configuration(const Json& object) {
     return {maybe<int>(object, "cap"),
             maybe<std::string>(object, "variant_name").value_or(""),
             read_defines(object.at("variant")),
-            maybe<Json>(object, "swept_block").transform(read_dim3),
+            maybe<Json>(object, "swept_block").transform(dim3_from),
             maybe<int>(object, "padding_bytes").value_or(0),
             {read_attribute(object), maybe<bool>(object, "spills_to_shared").value_or(false)},
             read_choices(object.value("axes", Json::object()))};

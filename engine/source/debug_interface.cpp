@@ -12,18 +12,14 @@
 namespace spillway {
 namespace {
 
-using dwarf::Attribute;
-using dwarf::Entry;
-using dwarf::Tag;
-
 std::optional<Scalar> integer_scalar(std::size_t bytes, bool is_signed) {
     if (!std::has_single_bit(bytes) || bytes > 8) return std::nullopt;
     return static_cast<Scalar>(static_cast<int>(Scalar::i8) + (2 * std::countr_zero(bytes)) + (is_signed ? 0 : 1));
 }
 
-std::optional<Scalar> base_scalar(const Entry& entry, std::size_t bytes) {
+std::optional<Scalar> base_scalar(const dwarf::Entry& entry, std::size_t bytes) {
     constexpr std::uint64_t boolean = 2, floating = 4, signed_integer = 5, signed_char = 6;
-    const auto encoding = entry.number(Attribute::encoding).value_or(signed_integer);
+    const auto encoding = entry.number(dwarf::Attribute::encoding).value_or(signed_integer);
     if (encoding == boolean) return Scalar::boolean;
     if (encoding != floating) return integer_scalar(bytes, encoding == signed_integer || encoding == signed_char);
     if (bytes == 2) return Scalar::f16;
@@ -36,25 +32,26 @@ public:
     explicit TypeReader(const dwarf::Entries& entries) : entries_(entries) {}
 
     /// The type that `owner` has. `pointers` have been followed to reach it.
-    Type type_of(const Entry& owner, int depth = 0, int pointers = 0) {
+    Type type_of(const dwarf::Entry& owner, int depth = 0, int pointers = 0) {
         if (depth == 0) budget_ = most_types;
-        const auto found = entries_.find(owner.number(Attribute::type).value_or(0));
+        const auto found = entries_.find(owner.number(dwarf::Attribute::type).value_or(0));
         if (found == entries_.end() || depth > 64 || --budget_ < 0) return {.name = "void"};
-        const Entry& entry = found->second;
-        Type type{.name = entry.string(Attribute::name), .bytes = entry.number(Attribute::byte_size).value_or(0)};
+        const dwarf::Entry& entry = found->second;
+        Type type{.name = entry.string(dwarf::Attribute::name),
+                  .bytes = entry.number(dwarf::Attribute::byte_size).value_or(0)};
         switch (entry.tag) {
-            case Tag::base_type:
-            case Tag::enumeration_type: return as_scalar(type, base_scalar(entry, type.bytes));
-            case Tag::type_alias: return alias(type.name, type_of(entry, depth + 1, pointers));
-            case Tag::const_type: return constant(type_of(entry, depth + 1, pointers));
-            case Tag::volatile_type:
-            case Tag::restrict_type: return type_of(entry, depth + 1, pointers);
-            case Tag::pointer_type:
-            case Tag::reference_type:
+            case dwarf::Tag::base_type:
+            case dwarf::Tag::enumeration_type: return as_scalar(type, base_scalar(entry, type.bytes));
+            case dwarf::Tag::type_alias: return alias(type.name, type_of(entry, depth + 1, pointers));
+            case dwarf::Tag::const_type: return constant(type_of(entry, depth + 1, pointers));
+            case dwarf::Tag::volatile_type:
+            case dwarf::Tag::restrict_type: return type_of(entry, depth + 1, pointers);
+            case dwarf::Tag::pointer_type:
+            case dwarf::Tag::reference_type:
                 return pointer(is_followed(pointers) ? type_of(entry, depth + 1, pointers + 1) : Type{.name = "..."});
-            case Tag::array_type: return array(entry, type_of(entry, depth + 1, pointers));
-            case Tag::structure_type:
-            case Tag::class_type: return record(entry, type, depth + 1, pointers);
+            case dwarf::Tag::array_type: return array(entry, type_of(entry, depth + 1, pointers));
+            case dwarf::Tag::structure_type:
+            case dwarf::Tag::class_type: return record(entry, type, depth + 1, pointers);
             default: return type;
         }
     }
@@ -92,13 +89,13 @@ private:
         return {.kind = Type::Kind::pointer, .name = target.name + "*", .bytes = 8, .members = {{.type = target}}};
     }
 
-    [[nodiscard]] Type array(const Entry& entry, const Type& element) const {
+    [[nodiscard]] Type array(const dwarf::Entry& entry, const Type& element) const {
         Type type{
             .kind = Type::Kind::array, .name = element.name, .bytes = element.bytes, .is_const = element.is_const};
         for (const auto child : entry.children) {
-            const Entry& range = entries_.at(child);
-            const auto bound = range.number(Attribute::upper_bound);
-            const auto count = range.number(Attribute::count).value_or(bound ? *bound + 1 : 0);
+            const dwarf::Entry& range = entries_.at(child);
+            const auto bound = range.number(dwarf::Attribute::upper_bound);
+            const auto count = range.number(dwarf::Attribute::count).value_or(bound ? *bound + 1 : 0);
             if (__builtin_mul_overflow(type.bytes, count, &type.bytes)) return {.name = type.name};
             type.name += fmt("[{}]", count);
         }
@@ -106,16 +103,16 @@ private:
         return type;
     }
 
-    Type record(const Entry& entry, Type type, int depth, int pointers) {
+    Type record(const dwarf::Entry& entry, Type type, int depth, int pointers) {
         if (type.name == "CUtensorMap_st") return {Type::Kind::tensor_map, type.name, type.bytes};
         if (type.name == "__half") return as_scalar(type, Scalar::f16);
         if (type.name == "__nv_bfloat16") return as_scalar(type, Scalar::bf16);
         for (const auto child : entry.children) {
-            const Entry& member = entries_.at(child);
-            const auto offset = member.number(Attribute::member_location);
+            const dwarf::Entry& member = entries_.at(child);
+            const auto offset = member.number(dwarf::Attribute::member_location);
             if (!offset) continue;
-            if (member.number(Attribute::bit_size)) return {.name = type.name, .bytes = type.bytes};
-            std::string name = member.string(Attribute::name);
+            if (member.number(dwarf::Attribute::bit_size)) return {.name = type.name, .bytes = type.bytes};
+            std::string name = member.string(dwarf::Attribute::name);
             if (name.starts_with("__b_")) name.clear();             // a base class
             if (name.starts_with("__nv_no_debug_dummy")) continue;  // padding
             type.members.push_back({name, *offset, type_of(member, depth, pointers)});
@@ -131,13 +128,13 @@ private:
     int budget_ = 0;
 };
 
-Signature read_signature(const dwarf::Entries& entries, const Entry& function, const std::string& symbol) {
+Signature read_signature(const dwarf::Entries& entries, const dwarf::Entry& function, const std::string& symbol) {
     TypeReader reader(entries);
     Signature signature{.kernel = readable_signature(symbol)};
     for (const auto child : function.children) {
-        const Entry& parameter = entries.at(child);
-        if (parameter.tag != Tag::formal_parameter) continue;
-        std::string name = parameter.string(Attribute::name);
+        const dwarf::Entry& parameter = entries.at(child);
+        if (parameter.tag != dwarf::Tag::formal_parameter) continue;
+        std::string name = parameter.string(dwarf::Attribute::name);
         // An unnamed parameter, or one of a pack whose members all have the same name.
         if (name.empty() || std::ranges::contains(signature.parameters, name, &Member::name))
             name = fmt("arg{}", signature.parameters.size());
@@ -172,13 +169,13 @@ Result<Interface> read_interface(std::string_view debug_ptx) {
     const Declarations declared = declarations_in(debug_ptx);
     constexpr std::uint64_t constant_space = 4, global_space = 5;
     Interface interface;
-    for (const Entry& entry : entries | std::views::values) {
-        std::string symbol = entry.string(Attribute::linkage_name);
-        if (symbol.empty()) symbol = entry.string(Attribute::name);
-        const auto space = entry.number(Attribute::address_class).value_or(0);
-        if (entry.tag == Tag::subprogram && declared.kernels.contains(symbol)) {
+    for (const dwarf::Entry& entry : entries | std::views::values) {
+        std::string symbol = entry.string(dwarf::Attribute::linkage_name);
+        if (symbol.empty()) symbol = entry.string(dwarf::Attribute::name);
+        const auto space = entry.number(dwarf::Attribute::address_class).value_or(0);
+        if (entry.tag == dwarf::Tag::subprogram && declared.kernels.contains(symbol)) {
             interface.kernels.push_back(read_signature(entries, entry, symbol));
-        } else if (entry.tag == Tag::variable && declared.variables.contains(symbol) &&
+        } else if (entry.tag == dwarf::Tag::variable && declared.variables.contains(symbol) &&
                    (space == constant_space || space == global_space)) {
             interface.variables.push_back({readable_signature(symbol), symbol, TypeReader(entries).type_of(entry),
                                            space == constant_space, declared.variables.at(symbol)});

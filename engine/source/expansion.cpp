@@ -21,12 +21,12 @@ constexpr std::size_t max_inclusions = 20'000;
 constexpr int max_include_depth = 200;
 constexpr int max_macro_depth = 1000;
 
-using Words = std::vector<std::string_view>;
+using Spellings = std::vector<std::string_view>;
 
 struct Macro {
-    std::optional<Words> parameters;
+    std::optional<Spellings> parameters;
     bool is_variadic = false;
-    Words body;
+    Spellings body;
     bool is_expanding = false;
 
     /// Past the last parameter if it is none of them.
@@ -63,11 +63,11 @@ public:
 
     /// Expands text that has no directive. On failure, `culprit` is the token at which it began to run away.
     Result<> expand_file(Tokens tokens) {
-        Words words(tokens.size());
+        Spellings words(tokens.size());
         std::ranges::transform(tokens, words.begin(), &Token::text);
         for (std::size_t at = 0; at < words.size();) {
             culprit = tokens[at];
-            Words unwanted;
+            Spellings unwanted;
             SPILLWAY_TRY(expand_next(words, at, unwanted, 0));
         }
         return {};
@@ -82,14 +82,14 @@ private:
         return bad_input(fmt("takes the file's macros past the limit of {} tokens", format_number(max_tokens)));
     }
 
-    Result<> expand(const Words& words, Words& output, int depth) {
+    Result<> expand(const Spellings& words, Spellings& output, int depth) {
         if (depth > max_macro_depth)
             return bad_input(fmt("nests macros deeper than the limit of {}", format_number(max_macro_depth)));
         for (std::size_t at = 0; at < words.size();) SPILLWAY_TRY(expand_next(words, at, output, depth));
         return {};
     }
 
-    Result<> expand_next(const Words& words, std::size_t& at, Words& output, int depth) {
+    Result<> expand_next(const Spellings& words, std::size_t& at, Spellings& output, int depth) {
         const std::size_t start = output.size();
         output.push_back(words[at++]);
         // An expansion can end in the name of a macro whose arguments follow it.
@@ -107,9 +107,9 @@ private:
         return {};
     }
 
-    std::vector<Words> take_arguments(const Macro& macro, const Words& words, std::size_t& at) {
+    std::vector<Spellings> take_arguments(const Macro& macro, const Spellings& words, std::size_t& at) {
         if (!macro.parameters) return {};
-        std::vector<Words> arguments(1);
+        std::vector<Spellings> arguments(1);
         for (int brackets = 1; ++at < words.size(); ++spent_) {
             if (words[at] == "(") ++brackets;
             if (words[at] == ")" && --brackets == 0) break;
@@ -133,10 +133,10 @@ private:
         return *made_.insert(text.append(quote)).first;
     }
 
-    Result<Words> substitute(const Macro& macro, const std::vector<Words>& arguments, int depth) {
-        const Words& body = macro.body;
-        std::vector<std::optional<Words>> expanded(arguments.size());
-        Words words;
+    Result<Spellings> substitute(const Macro& macro, const std::vector<Spellings>& arguments, int depth) {
+        const Spellings& body = macro.body;
+        std::vector<std::optional<Spellings>> expanded(arguments.size());
+        Spellings words;
         bool has_left = false;  // a token for `##` to add to
         for (std::size_t i = 0; i < body.size(); ++i) {
             const std::string_view previous = i > 0 ? body[i - 1] : "";

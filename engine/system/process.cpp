@@ -17,10 +17,10 @@ namespace {
 
 constexpr std::size_t max_output_bytes = 1U << 30U;
 
-struct Pipe {
-    Pipe() : is_open(pipe2(ends.data(), O_CLOEXEC) == 0) {}
-    Pipe(const Pipe&) = delete;
-    ~Pipe() { std::ranges::for_each(ends, close); }
+struct PipeEnds {
+    PipeEnds() : is_open(pipe2(ends.data(), O_CLOEXEC) == 0) {}
+    PipeEnds(const PipeEnds&) = delete;
+    ~PipeEnds() { std::ranges::for_each(ends, close); }
 
     std::array<int, 2> ends{-1, -1};  // to read, to write
     bool is_open;
@@ -81,9 +81,9 @@ Result<Process> Process::start(const Command& command, Lifetime lifetime) {
     const std::vector<char*> envp = pointers_to(variables);
     const pid_t ends_with = lifetime == Lifetime::of_this_thread ? getpid() : 0;
 
-    Pipe input;
-    Pipe output;
-    Pipe failure;
+    PipeEnds input;
+    PipeEnds output;
+    PipeEnds failure;
     const pid_t id = input.is_open && output.is_open && failure.is_open ? fork() : -1;
     int error = id < 0 ? errno : 0;
     if (id == 0) {

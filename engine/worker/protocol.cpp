@@ -10,7 +10,7 @@
 namespace spillway {
 namespace {
 
-using nlohmann::json;
+using json = nlohmann::json;
 
 template <class T>
 concept Plain =

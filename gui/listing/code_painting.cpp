@@ -12,7 +12,7 @@
 namespace spillway::gui {
 namespace {
 
-constexpr int margin = 2;
+constexpr int text_margin = 2;
 
 int indent_of(const ListingLine& line) {
     return line.kind == LineKind::label ? 0 : 1;
@@ -35,12 +35,13 @@ void paint_code(QPainter& painter, const QStyleOptionViewItem& option, const Lis
     layout.createLine();
     layout.endLayout();
     painter.setPen(is_local ? colours().warning : colours().text);
-    layout.draw(&painter, QPointF(option.rect.left() + margin,
+    layout.draw(&painter, QPointF(option.rect.left() + text_margin,
                                   option.rect.top() + ((option.rect.height() - layout.lineAt(0).height()) / 2)));
 }
 
 std::size_t character_at(const ListingLine& line, const QFont& font, int x) {
-    const int column = static_cast<int>((x - margin) / QFontMetricsF(font).horizontalAdvance('0')) - indent_of(line);
+    const int column =
+        static_cast<int>((x - text_margin) / QFontMetricsF(font).horizontalAdvance('0')) - indent_of(line);
     return column < 0 ? line.text.size() : column;
 }
 

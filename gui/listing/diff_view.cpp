@@ -12,7 +12,7 @@
 namespace spillway::gui {
 namespace {
 
-enum Column { before_line_column, before_column, sign_column, after_line_column, after_column, column_count };
+enum DiffColumn { before_line_column, before_column, sign_column, after_line_column, after_column, column_count };
 
 bool is_code(const QModelIndex& index) {
     return index.column() == before_column || index.column() == after_column;
@@ -139,7 +139,7 @@ DiffView::DiffView() : model_(new Model(this)) {
         header->setMinimumSectionSize(0);
     }
     horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
-    for (const Column column : {before_line_column, sign_column, after_line_column})
+    for (const DiffColumn column : {before_line_column, sign_column, after_line_column})
         horizontalHeader()->setSectionResizeMode(column, QHeaderView::Fixed);
     setFont(code_font());
 }
@@ -173,7 +173,7 @@ void DiffView::currentChanged(const QModelIndex& current, const QModelIndex& pre
 void DiffView::fit_columns() {
     verticalHeader()->setDefaultSectionSize(fontMetrics().height());
     setColumnWidth(sign_column, 2 * fontMetrics().horizontalAdvance('0'));
-    for (const Column column : {before_line_column, after_line_column})
+    for (const DiffColumn column : {before_line_column, after_line_column})
         setColumnWidth(column, 4 * fontMetrics().horizontalAdvance('0'));
 }
 

@@ -19,10 +19,9 @@ namespace {
 constexpr const char* cooperative_kernel = R"(#include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
 
-namespace cg = cooperative_groups;
 __global__ void sum(const float* in, float* out) {
-    const auto warp = cg::tiled_partition<32>(cg::this_thread_block());
-    const float total = cg::reduce(warp, in[blockIdx.x * blockDim.x + threadIdx.x], cg::plus<float>());
+    const auto warp = cooperative_groups::tiled_partition<32>(cooperative_groups::this_thread_block());
+    const float total = cooperative_groups::reduce(warp, in[blockIdx.x * blockDim.x + threadIdx.x], cooperative_groups::plus<float>());
     if (warp.thread_rank() == 0) atomicAdd(out, total * EDIT);
 }
 )";

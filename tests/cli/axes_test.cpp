@@ -4,9 +4,9 @@
 namespace spillway::test {
 namespace {
 
-using Axes = Cli;
+using AxesFlags = Cli;
 
-TEST_F(Axes, UsageLevelsChangeTheCodeAndComeBackFromTheResultsFile) {
+TEST_F(AxesFlags, UsageLevelsChangeTheCodeAndComeBackFromTheResultsFile) {
     ASSERT_EQ(spillway({"sweep", sgemm, "--no-launch", "--caps=none", "--usage-levels=0,10", "--out=r.json"}), 0)
         << errors;
     EXPECT_THAT(output, AllOf(HasSubstr("usage_levels=0 "), HasSubstr("usage_levels=10 ")));

@@ -3,8 +3,6 @@
 namespace spillway::test {
 namespace {
 
-using testing::IsSupersetOf;
-
 class Usage : public Cli {
 protected:
     /// The kind of completion, then the words.
@@ -30,7 +28,7 @@ protected:
 };
 
 TEST_F(Usage, CompletionKnowsWhatEachPlaceTakes) {
-    EXPECT_THAT(complete({""}), IsSupersetOf({"words", "sweep", "check", "report"}));
+    EXPECT_THAT(complete({""}), testing::IsSupersetOf({"words", "sweep", "check", "report"}));
     EXPECT_THAT(complete({"ch"}), ElementsAre("files", "check", "chart"));
     EXPECT_THAT(complete({"check", ""}), ElementsAre("files"));
     EXPECT_THAT(complete({"check", "--kernel", "sweep", "k.cu", "--max"}),
@@ -54,7 +52,7 @@ TEST_F(Usage, TheManualPageAndCompletionHaveEveryOption) {
         if (subcommand == "words") continue;
         const auto options = options_of(subcommand);
         ASSERT_THAT(options, Contains("--help"));
-        EXPECT_THAT(complete({subcommand, "--"}), IsSupersetOf(options));
+        EXPECT_THAT(complete({subcommand, "--"}), testing::IsSupersetOf(options));
         std::string section(before(after(page, fmt(".SS \"spillway {}\"", subcommand)), "\n.S"));
         if (section.contains("under \\fBCOMPILING")) section += shared;
         for (const std::string& option : options) EXPECT_THAT(section, HasSubstr(fmt("\\fB{}\\fR", option)));

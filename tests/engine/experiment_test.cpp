@@ -118,14 +118,13 @@ std::vector<double> filled(Fill fill, Scalar scalar, std::uint64_t count, std::u
 }
 
 TEST(Fill, EachKindGivesWhatItSays) {
-    using testing::Each, testing::Ge, testing::Lt;
     EXPECT_THAT(filled({FillKind::iota}, Scalar::bf16, 3), ElementsAre(0, 1, 2));
     EXPECT_THAT(filled({FillKind::constant, -2.5}, Scalar::f16, 2), ElementsAre(-2.5, -2.5));
     EXPECT_THAT(filled({FillKind::permutation}, Scalar::u16, 6),
                 AllOf(testing::UnorderedElementsAre(0, 1, 2, 3, 4, 5), Not(ElementsAre(0, 1, 2, 3, 4, 5))));
     for (const Scalar scalar : {Scalar::f16, Scalar::bf16, Scalar::f32})
         EXPECT_THAT(filled({FillKind::uniform}, scalar, 20000),
-                    AllOf(testing::SizeIs(20000), Each(AllOf(Ge(0), Lt(1)))));
+                    AllOf(testing::SizeIs(20000), testing::Each(AllOf(testing::Ge(0), testing::Lt(1)))));
     const auto dice = filled({.kind = FillKind::uniform, .min = -1, .max = 1}, Scalar::i8, 100);
     EXPECT_THAT(std::set(dice.begin(), dice.end()), ElementsAre(-1, 0, 1));
 

@@ -68,13 +68,12 @@ TEST_F(Precompiled, GiveTheSameCodeAfterAnEditACapAndAStoppedCompile) {
 #include <cooperative_groups/reduce.h>
 
 #define COUNT {}
-namespace cg = cooperative_groups;
 __global__ void k(float* p) {{
     float v[COUNT], unused;
     _Pragma("unroll") for (int i = 0; i < COUNT; ++i) v[i] = p[threadIdx.x + 32 * i];
-    const auto warp = cg::tiled_partition<32>(cg::this_thread_block());
+    const auto warp = cooperative_groups::tiled_partition<32>(cooperative_groups::this_thread_block());
     warp.sync();
-    _Pragma("unroll") for (int i = 0; i < COUNT; ++i) p[i] = cg::reduce(warp, v[i], cg::plus<float>());
+    _Pragma("unroll") for (int i = 0; i < COUNT; ++i) p[i] = cooperative_groups::reduce(warp, v[i], cooperative_groups::plus<float>());
 }})",
                    count);
     };

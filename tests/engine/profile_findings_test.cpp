@@ -22,7 +22,7 @@ struct Lesson {
     bool needs_sass = false;
 };
 
-class Lessons : public testing::TestWithParam<Lesson> {
+class SampleFindings : public testing::TestWithParam<Lesson> {
 protected:
     std::vector<std::string> places(bool is_mended) const {
         const Build build = build_of(source.text, {.defines = {{"MENDED", is_mended ? "1" : "0"}}});
@@ -38,13 +38,13 @@ protected:
     const Source source = job_of_file(test_file("profile/lessons.cu")).source;
 };
 
-TEST_P(Lessons, HaveTheirFindingAndTheirTwinsNone) {
+TEST_P(SampleFindings, HaveTheirFindingAndTheirTwinsNone) {
     const auto line = std::ranges::count(before(source.text, "<- " + GetParam().kernel), '\n') + 1;
     EXPECT_THAT(places(false), ElementsAre(fmt("{}:{}", GetParam().kind, line)));
     EXPECT_THAT(places(true), IsEmpty());
 }
 
-INSTANTIATE_TEST_SUITE_P(Findings, Lessons,
+INSTANTIATE_TEST_SUITE_P(Findings, SampleFindings,
                          testing::Values(Lesson{"spills", "spills", true}, Lesson{"local_array", "local_array", true},
                                          Lesson{"accidental_double", "accidental_double"},
                                          Lesson{"root", "costly_math"}, Lesson{"sine", "costly_math", true},

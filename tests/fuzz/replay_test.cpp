@@ -13,7 +13,7 @@ namespace {
 
 using Seeds = std::map<std::string_view, std::vector<std::string>>;
 
-constexpr const char* kernel = R"(#ifndef TILE
+constexpr const char* seed_kernel = R"(#ifndef TILE
 #define JOIN(a, b) a##b
 #define FIRST(a, ...) a
 #define TILE FIRST(JOIN(1, 6), 2)
@@ -43,7 +43,7 @@ void add_compiler_output(Seeds& seeds) {
     const Scratch scratch;
     const Toolchain& tools = pool().toolchain();
     const auto output_of = [&](const Command& command) { return must(run(command, Seconds(120))).output; };
-    for (const std::string text : {broken, bad_assembly, kernel}) {
+    for (const std::string text : {broken, bad_assembly, seed_kernel}) {
         scratch.write("u.cu", fmt("#line 1 \"{}\"\n{}", fuzz::unit, text));
         Command nvcc{{tools.nvcc, "u.cu", "--keep", "-cubin", "-lineinfo", "-Xptxas=-v", "-arch=sm_90"}, scratch / ""};
         if (!tools.host_compiler.empty()) nvcc.arguments.push_back("-ccbin=" + tools.host_compiler.string());
@@ -66,7 +66,7 @@ void add_compiler_output(Seeds& seeds) {
         seeds["sass"].push_back(
             together({code.substr(at, piece), "// | GPR |\n// | # 0123 |\n/*0000*/ // | 2 :^vx |"}));
 
-    const std::string debug = build_of(kernel, {.flags = {"-G"}}).ptx;
+    const std::string debug = build_of(seed_kernel, {.flags = {"-G"}}).ptx;
     seeds["signatures"] = {
         debug, together({std::string(before(debug, ".section")), dwarf::section_bytes(debug, ".debug_abbrev") + "INFO" +
                                                                      dwarf::section_bytes(debug, ".debug_info")})};
@@ -77,8 +77,8 @@ void add_compiler_output(Seeds& seeds) {
 }
 
 void add_messages(Seeds& seeds) {
-    const Job job = job_of(kernel);
-    Build build = build_of(kernel);
+    const Job job = job_of(seed_kernel);
+    Build build = build_of(seed_kernel);
     const Interface interface = must(pool().describe(job.source, build));
     build.ptx.resize(40);
     build.cubin.resize(40);

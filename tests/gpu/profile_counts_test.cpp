@@ -174,10 +174,9 @@ TEST_F(Counting, LeadsToFindingsThatMendedTwinsLack) {
 TEST_F(Counting, TurnsTheFieldUpdatesSlipsIntoFindings) {
     Job job = job_of_file(sgemm_path().parent_path().parent_path() / "field-update/field-update.cu");
     job.options.defines = {{"CARELESS", "1"}};
-    using testing::StartsWith;
-    EXPECT_THAT(findings(job),
-                testing::UnorderedElementsAre(StartsWith("divergence"), StartsWith("constant_table"),
-                                              StartsWith("accidental_double"), StartsWith("costly_math")));
+    EXPECT_THAT(findings(job), testing::UnorderedElementsAre(
+                                   testing::StartsWith("divergence"), testing::StartsWith("constant_table"),
+                                   testing::StartsWith("accidental_double"), testing::StartsWith("costly_math")));
     job.options.defines = {{"BRANCH_FREE", "1"}, {"TABLE", "__constant__"}};
     EXPECT_THAT(findings(job), IsEmpty());
 }

@@ -8,7 +8,7 @@ namespace {
 
 /// Holds every variant of a sample, launched as its experiment file says but on less data, to the same work done on the
 /// CPU.
-class Samples : public GpuTest {
+class LaunchedSamples : public GpuTest {
 protected:
     void for_each_variant(const std::string& name,
                           const std::function<void(const std::string&, const Snapshot&)>& check) {
@@ -50,7 +50,7 @@ protected:
     }
 };
 
-TEST_F(Samples, InliningSharpens) {
+TEST_F(LaunchedSamples, InliningSharpens) {
     for_each_variant("inlining", [](const std::string& variant, const Snapshot& snapshot) {
         constexpr std::size_t tile = 256;
         const auto in = inputs<float>(snapshot, "in");
@@ -71,16 +71,16 @@ TEST_F(Samples, InliningSharpens) {
     });
 }
 
-TEST_F(Samples, OneRegisterMerges) {
+TEST_F(LaunchedSamples, OneRegisterMerges) {
     for_each_variant("one-register", [](const std::string&, const Snapshot& snapshot) { expect_merged(snapshot, 4); });
 }
 
-TEST_F(Samples, DynamicSharedMerges) {
+TEST_F(LaunchedSamples, DynamicSharedMerges) {
     for_each_variant("dynamic-shared",
                      [](const std::string&, const Snapshot& snapshot) { expect_merged(snapshot, 1); });
 }
 
-TEST_F(Samples, RowInRegistersRaisesToThe256thPower) {
+TEST_F(LaunchedSamples, RowInRegistersRaisesToThe256thPower) {
     for_each_variant("row-in-registers", [](const std::string&, const Snapshot& snapshot) {
         constexpr std::size_t n = 32;
         const auto in = inputs<float>(snapshot, "AA");
@@ -98,7 +98,7 @@ TEST_F(Samples, RowInRegistersRaisesToThe256thPower) {
     });
 }
 
-TEST_F(Samples, FieldUpdateUpdates) {
+TEST_F(LaunchedSamples, FieldUpdateUpdates) {
     for_each_variant("field-update", [](const std::string&, const Snapshot& snapshot) {
         std::map<std::string, std::vector<float>> in;
         std::map<std::string, std::vector<float>> out;

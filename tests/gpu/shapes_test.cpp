@@ -6,14 +6,14 @@
 namespace spillway::test {
 namespace {
 
-using Projects = GpuTest;
+using BuiltProjects = GpuTest;
 
-TEST_F(Projects, ASixtyFourBitConstantArrivesExactly) {
+TEST_F(BuiltProjects, ASixtyFourBitConstantArrivesExactly) {
     EXPECT_EQ(numbers<std::uint64_t>(launch(job_of_file(case_file("big-constant/keys.cu"))), "out"),
               std::vector<std::uint64_t>(32, 9007199254740993));
 }
 
-TEST_F(Projects, ALinkedKernelRunsItsOtherFilesCode) {
+TEST_F(BuiltProjects, ALinkedKernelRunsItsOtherFilesCode) {
     const fs::path source = case_file("linked/caller.cu");
     const ProjectOptions project = must(read_compile_commands(case_file("linked/compile_commands.json"), source));
     const Job job =

@@ -190,7 +190,7 @@ void WindowTest::screenshot(const QString& name, QWidget* dialog) const {
 }  // namespace spillway::test
 
 int main(int argc, char** argv) {
-    using spillway::gui::Application;
+    using Application = spillway::gui::Application;
     testing::InitGoogleTest(&argc, argv);
     QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
     const Application application(qEnvironmentVariableIsSet("QT_QPA_PLATFORM") ? Application::Screen::display
