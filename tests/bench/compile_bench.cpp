@@ -19,9 +19,10 @@ namespace {
 constexpr const char* cooperative_kernel = R"(#include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
 
+using namespace cooperative_groups;
 __global__ void sum(const float* in, float* out) {
-    const auto warp = cooperative_groups::tiled_partition<32>(cooperative_groups::this_thread_block());
-    const float total = cooperative_groups::reduce(warp, in[blockIdx.x * blockDim.x + threadIdx.x], cooperative_groups::plus<float>());
+    const auto warp = tiled_partition<32>(this_thread_block());
+    const float total = reduce(warp, in[blockIdx.x * blockDim.x + threadIdx.x], plus<float>());
     if (warp.thread_rank() == 0) atomicAdd(out, total * EDIT);
 }
 )";

@@ -68,12 +68,13 @@ TEST_F(Precompiled, GiveTheSameCodeAfterAnEditACapAndAStoppedCompile) {
 #include <cooperative_groups/reduce.h>
 
 #define COUNT {}
+using namespace cooperative_groups;
 __global__ void k(float* p) {{
     float v[COUNT], unused;
     _Pragma("unroll") for (int i = 0; i < COUNT; ++i) v[i] = p[threadIdx.x + 32 * i];
-    const auto warp = cooperative_groups::tiled_partition<32>(cooperative_groups::this_thread_block());
+    const auto warp = tiled_partition<32>(this_thread_block());
     warp.sync();
-    _Pragma("unroll") for (int i = 0; i < COUNT; ++i) p[i] = cooperative_groups::reduce(warp, v[i], cooperative_groups::plus<float>());
+    _Pragma("unroll") for (int i = 0; i < COUNT; ++i) p[i] = reduce(warp, v[i], plus<float>());
 }})",
                    count);
     };
