@@ -38,6 +38,14 @@ const CompileCommand* command_for_header(const std::vector<CompileCommand>& comm
 
 }  // namespace
 
+std::vector<fs::path> databases_above(const fs::path& folder) {
+    std::vector<fs::path> found;
+    for (fs::path at = folder.lexically_normal(); at.has_relative_path(); at = at.parent_path())
+        for (const fs::path& candidate : {at / "compile_commands.json", at / "build/compile_commands.json"})
+            if (is_file(candidate)) found.push_back(candidate);
+    return found;
+}
+
 std::size_t common_depth(const fs::path& a, const fs::path& b) {
     return std::distance(a.begin(), std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first);
 }

@@ -18,6 +18,9 @@ struct CompileCommand {
 /// The entries, those nearest to `source` in the project's folders first.
 [[nodiscard]] Result<std::vector<CompileCommand>> read_commands_near(const fs::path& database, const fs::path& source);
 
+/// Each compile_commands.json in the folder or one above it, or in the `build` of one of those, the nearest first.
+[[nodiscard]] std::vector<fs::path> databases_above(const fs::path& folder);
+
 /// How many folders two paths have in common.
 [[nodiscard]] std::size_t common_depth(const fs::path& a, const fs::path& b);
 

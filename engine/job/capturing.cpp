@@ -27,9 +27,8 @@ std::vector<fs::path> databases_near(const CaptureOrigin& origin) {
     const fs::path folder = origin.folder;
     for (const fs::path& start :
          {(folder / origin.program).parent_path(), folder, fs::path(origin.source).parent_path()})
-        for (fs::path at = start.lexically_normal(); at.has_relative_path(); at = at.parent_path())
-            for (const fs::path& candidate : {at / "compile_commands.json", at / "build/compile_commands.json"})
-                if (is_file(candidate) && !std::ranges::contains(found, candidate)) found.push_back(candidate);
+        for (const fs::path& database : databases_above(start))
+            if (!std::ranges::contains(found, database)) found.push_back(database);
     return found;
 }
 

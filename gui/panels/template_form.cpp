@@ -2,12 +2,15 @@
 
 #include <QDialogButtonBox>
 #include <QFormLayout>
+#include <QLabel>
 #include <QPushButton>
 
 #include "engine/base/text.hpp"
+#include "engine/project/project_instances.hpp"
 #include "engine/source/kernel_name.hpp"
 #include "engine/source/template_arguments.hpp"
 #include "gui/common/qt_text.hpp"
+#include "gui/common/theme.hpp"
 #include "gui/common/widgets.hpp"
 
 namespace spillway::gui {
@@ -24,54 +27,90 @@ std::vector<std::string> instances_of(const std::string& name, const Inspection&
 
 }  // namespace
 
-TemplateForm::TemplateForm(Workbench& bench, const std::string& name, const std::string& parameters, QWidget* parent)
-    : QDialog(parent) {
+TemplateForm::TemplateForm(Workbench& bench, std::string name, std::string parameters, QWidget* parent)
+    : QDialog(parent),
+      bench_(bench),
+      name_(std::move(name)),
+      parameters_(std::move(parameters)),
+      form_(new QFormLayout(this)),
+      known_(combo_box("instance", "The instances that the project uses")),
+      note_(plain_label("instances note")) {
     setObjectName("template form");
-    setWindowTitle("Arguments of " + printable(name));
+    setWindowTitle("Arguments of " + printable(name_));
     setAttribute(Qt::WA_DeleteOnClose);
     setMinimumWidth(24 * fontMetrics().height());
-    auto* form = new QFormLayout(this);
-    const auto instances = instances_of(name, bench.live.shown());
-    const auto fields = template_fields(parameters, instances);
-    QComboBox* known = combo_box("instance", "The instances that the file uses");
-    for (const std::string& instance : instances) known->addItem(shortened(qs(instance.substr(name.size())), 60));
-    form->addRow("Start from", known);
-    form->setRowVisible(known, instances.size() > 1);
-
-    std::vector<QComboBox*> boxes;
-    for (const TemplateField& field : fields) {
-        QComboBox* box = boxes.emplace_back(combo_box(qs(field.name), tool_tip(field.declaration)));
+    known_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+    form_->addRow("Start from", known_);
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+    buttons->addButton("&Compile", QDialogButtonBox::AcceptRole)->setDefault(true);
+    for (const TemplateField& field : template_fields(parameters_, {})) {
+        QComboBox* box = boxes_.emplace_back(combo_box(qs(field.name), tool_tip(field.declaration)));
         box->setEditable(true);
         box->setCompleter(nullptr);
         box->setInsertPolicy(QComboBox::NoInsert);
         box->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
         box->lineEdit()->setPlaceholderText(qs(field.declaration));
-        for (const std::string& value : field.used) box->addItem(qs(value));
-        if (field.used.empty()) box->setEditText(qs(field.default_value));
-        form->addRow(qs(field.name), box);
+        box->setEditText(qs(field.default_value));
+        form_->addRow(qs(field.name), box);
+        connect(box->lineEdit(), &QLineEdit::returnPressed, this, &TemplateForm::compile);
     }
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
-    buttons->addButton("&Compile", QDialogButtonBox::AcceptRole)->setDefault(true);
-    form->addRow(buttons);
-    if (!boxes.empty()) boxes.front()->setFocus();
+    form_->addRow(note_);
+    form_->addRow(buttons);
+    note_->hide();
+    if (!boxes_.empty()) boxes_.front()->setFocus();
 
-    connect(known, &QComboBox::activated, this, [boxes, instances](int index) {
-        const auto values = field_values(instances.at(index), boxes.size());
-        for (const auto& [box, value] : std::views::zip(boxes, values)) box->setEditText(qs(value));
+    connect(known_, &QComboBox::activated, this, [this](int index) {
+        const auto values = field_values(instances_.at(index), boxes_.size());
+        for (std::size_t i = 0; i < boxes_.size(); ++i) boxes_[i]->setEditText(qs(values[i]));
     });
-    for (const QComboBox* box : boxes)
-        connect(box->lineEdit(), &QLineEdit::returnPressed, buttons, &QDialogButtonBox::accepted);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
-    connect(buttons, &QDialogButtonBox::accepted, this, [this, boxes, name, &bench] {
-        std::vector<std::string> values;
-        values.reserve(boxes.size());
-        for (const QComboBox* box : boxes) values.push_back(box->currentText().trimmed().toStdString());
-        while (!values.empty() && values.back().empty()) values.pop_back();
-        if (const auto gap = std::ranges::find(values, ""); gap != values.end())
-            return boxes[gap - values.begin()]->setFocus();
-        bench.pick_kernel(fmt("{}<{}>", name, join(values, ", ")));
-        accept();
+    connect(buttons, &QDialogButtonBox::accepted, this, &TemplateForm::compile);
+    add_instances(instances_of(name_, bench.live.shown()));
+    look_in_project();
+}
+
+void TemplateForm::look_in_project() {
+    const auto job = bench_.live.job();
+    if (!job || !bench_.tools.pool()) return;
+    finder_.start([this, job = *job, name = name_, pool = *bench_.tools.pool()](const std::stop_token& stop,
+                                                                                const JobRunner::Post& post) {
+        find_project_instances(*pool, job, name, stop, [&](const ProjectInstances& found) {
+            post([this, found] {
+                add_instances(found.names);
+                show_text(*note_, printable(describe(found)), colours().faint_text);
+                resize(width(), heightForWidth(width()));
+            });
+        });
     });
+}
+
+void TemplateForm::add_instances(const std::vector<std::string>& more) {
+    const bool are_first = instances_.empty() && !more.empty();
+    for (const std::string& instance : more) {
+        if (std::ranges::contains(instances_, instance)) continue;
+        instances_.push_back(instance);
+        known_->addItem(shortened(qs(instance.substr(name_.size())), 60));
+    }
+    form_->setRowVisible(known_, instances_.size() > 1);
+    const auto fields = template_fields(parameters_, instances_);
+    for (std::size_t i = 0; i < boxes_.size(); ++i) {
+        QComboBox& box = *boxes_[i];
+        const QString before = box.currentText();
+        const bool is_kept = !are_first || box.lineEdit()->isModified();
+        for (const std::string& value : fields[i].used | std::views::drop(box.count())) box.addItem(qs(value));
+        if (is_kept && box.currentText() != before) box.setEditText(before);
+    }
+}
+
+void TemplateForm::compile() {
+    std::vector<std::string> values;
+    values.reserve(boxes_.size());
+    for (const QComboBox* box : boxes_) values.push_back(box->currentText().trimmed().toStdString());
+    while (!values.empty() && values.back().empty()) values.pop_back();
+    if (const auto gap = std::ranges::find(values, ""); gap != values.end())
+        return boxes_[gap - values.begin()]->setFocus();
+    bench_.pick_kernel(fmt("{}<{}>", name_, join(values, ", ")));
+    accept();
 }
 
 }  // namespace spillway::gui

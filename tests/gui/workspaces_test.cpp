@@ -105,6 +105,25 @@ TEST_F(Workspaces, ATemplatesFormIsFilledFromItsInstances) {
     EXPECT_EQ(bench().live.shown().kernel->name, "k<float, 32, true>");
 }
 
+TEST_F(Workspaces, AHeadersTemplateIsFilledFromTheSourcesThatIncludeIt) {
+    scratch.write("src/runner.cu",
+                  "#include \"all.cuh\"\ntemplate __global__ void k<float, 8, 1>(float*);\n"
+                  "template __global__ void k<int, 16, 1>(int*);\n");
+    scratch.write("src/all.cuh", "#include \"kernels/k.cuh\"\n");
+    scratch.write("src/other.cu", "#error It does not include the header.\n");
+    ASSERT_TRUE(window->open(scratch.write(
+        "src/kernels/k.cuh", "template <class T, int TILE, int STEP> __global__ void k(T* p) { p[STEP] = TILE; }\n")));
+    wait_for_build();
+    trigger("The template's arguments");
+    QTest::keyClicks(&find<QComboBox>("STEP"), "3");
+    wait_until([this] { return label("instances note") == "2 instances in 1 source that includes k.cuh."; });
+    EXPECT_EQ(find<QComboBox>("instance").count(), 2);
+    screenshot("template form of a header", &find<QDialog>("template form"));
+    QTest::keyClick(&find<QComboBox>("TILE"), Qt::Key_Return);
+    wait_for_build();
+    EXPECT_THAT(bench().live.shown().kernel->name, testing::AnyOf("k<float, 8, 3>", "k<int, 16, 3>"));
+}
+
 class Screens : public Workspaces, public testing::WithParamInterface<QSize> {};
 
 TEST_P(Screens, HaveRoomForEveryWorkspaceEmptyAndFull) {
