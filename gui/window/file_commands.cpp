@@ -313,7 +313,9 @@ void FileCommands::copy_markdown() {
 }
 
 void FileCommands::import_options() {
-    const QString path = QFileDialog::getOpenFileName(&window_, "Take options from a project", folder(),
+    const auto near = databases_above(to_path(folder()));
+    const QString path = QFileDialog::getOpenFileName(&window_, "Take options from a project",
+                                                      near.empty() ? folder() : qs(near.front().native()),
                                                       "Compilation databases (*.json)");
     if (path.isEmpty()) return;
     const auto project = bench().import_options(to_path(path));
