@@ -12,27 +12,17 @@
 namespace spillway::gui {
 namespace {
 
-constexpr auto icon_files = make_names<Icon>({{Icon::apply, "apply"},
-                                              {Icon::arguments, "arguments"},
-                                              {Icon::back, "back"},
-                                              {Icon::capture, "capture"},
-                                              {Icon::code, "code"},
-                                              {Icon::collapse, "collapse"},
-                                              {Icon::copy, "copy"},
-                                              {Icon::expand, "expand"},
-                                              {Icon::export_file, "export"},
-                                              {Icon::home, "home"},
-                                              {Icon::measure, "measure"},
-                                              {Icon::open, "open"},
-                                              {Icon::paste, "paste"},
-                                              {Icon::pin, "pin"},
-                                              {Icon::profile, "profile"},
-                                              {Icon::project, "project"},
-                                              {Icon::run, "run"},
-                                              {Icon::search, "search"},
-                                              {Icon::stop, "stop"},
-                                              {Icon::tune, "tune"},
-                                              {Icon::view, "view"}});
+constexpr auto icon_files = make_names<Icon>(
+    {{Icon::apply, "apply"},     {Icon::arguments, "arguments"}, {Icon::back, "back"},   {Icon::capture, "capture"},
+     {Icon::code, "code"},       {Icon::collapse, "collapse"},   {Icon::copy, "copy"},   {Icon::error, "error"},
+     {Icon::expand, "expand"},   {Icon::export_file, "export"},  {Icon::home, "home"},   {Icon::measure, "measure"},
+     {Icon::note, "note"},       {Icon::open, "open"},           {Icon::paste, "paste"}, {Icon::pin, "pin"},
+     {Icon::profile, "profile"}, {Icon::project, "project"},     {Icon::run, "run"},     {Icon::search, "search"},
+     {Icon::stop, "stop"},       {Icon::tune, "tune"},           {Icon::view, "view"},   {Icon::warning, "warning"}});
+
+QColor colour_of(Icon which) {
+    return which == Icon::error ? colours().error : which == Icon::warning ? colours().warning : colours().text;
+}
 
 class TintedIcon : public QIconEngine {
 public:
@@ -45,7 +35,7 @@ public:
         if (!file.open(QIODevice::ReadOnly)) return;
         painter->save();
         painter->setOpacity(mode == QIcon::Disabled ? 0.4 : 1);
-        QSvgRenderer(file.readAll().replace("currentColor", colours().text.name().toUtf8())).render(painter, box);
+        QSvgRenderer(file.readAll().replace("currentColor", colour_of(which_).name().toUtf8())).render(painter, box);
         painter->restore();
     }
 

@@ -12,10 +12,12 @@ enum class Icon {
     code,
     collapse,
     copy,
+    error,
     expand,
     export_file,
     home,
     measure,
+    note,
     open,
     paste,
     pin,
@@ -25,10 +27,12 @@ enum class Icon {
     search,
     stop,
     tune,
-    view
+    view,
+    warning
 };
 
-/// It is drawn in the colour of the text, at whatever size and in whatever theme it is shown.
+/// It is drawn in the colour of the text, or of an error or a warning, at whatever size and in whatever theme it is
+/// shown.
 [[nodiscard]] QIcon icon(Icon which);
 
 }  // namespace spillway::gui

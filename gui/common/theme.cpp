@@ -60,6 +60,11 @@ public:
                               box.width() - 2, 2, colours().accent);
     }
 
+    int styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,
+                  QStyleHintReturn* answer) const override {
+        return hint == SH_DialogButtonBox_ButtonsHaveIcons ? 0 : QProxyStyle::styleHint(hint, option, widget, answer);
+    }
+
 private:
     /// Fusion's is a red button, on every tab.
     static void draw_cross(const QStyleOption& option, QPainter& painter) {

@@ -1,12 +1,12 @@
 #include "gui/editor/source_pane.hpp"
 
 #include <QListWidget>
-#include <QStyle>
 #include <QTextBlock>
 #include <algorithm>
 
 #include "engine/base/text.hpp"
 #include "engine/source/repairs.hpp"
+#include "gui/common/icons.hpp"
 #include "gui/common/qt_text.hpp"
 #include "gui/common/widgets.hpp"
 #include "gui/editor/disk_bar.hpp"
@@ -101,8 +101,7 @@ Diagnostic SourcePane::placed(Diagnostic diagnostic) const {
 }
 
 void SourcePane::list_problems() {
-    constexpr std::array icons{QStyle::SP_MessageBoxInformation, QStyle::SP_MessageBoxWarning,
-                               QStyle::SP_MessageBoxCritical};
+    constexpr std::array icons{Icon::note, Icon::warning, Icon::error};
     std::vector<Diagnostic> in_editor;
     problems_->clear();
     int height = 2 * problems_->frameWidth();
@@ -114,8 +113,7 @@ void SourcePane::list_problems() {
                 : fmt("{}{}: ", is_here(diagnostic) ? "Line " : fs::path(diagnostic.file).filename().string() + ":",
                       *diagnostic.line);
         const QString text = shortened(qs(place + diagnostic.message));
-        auto* item = new QListWidgetItem(style()->standardIcon(icons[static_cast<std::size_t>(diagnostic.severity)]),
-                                         text, problems_);
+        auto* item = new QListWidgetItem(icon(icons[static_cast<std::size_t>(diagnostic.severity)]), text, problems_);
         item->setToolTip(tool_tip(to_string(diagnostic)));
         height += 4 + fontMetrics().boundingRect(0, 0, width() - 50, 1, Qt::TextWordWrap, text).height();
     }
