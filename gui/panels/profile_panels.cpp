@@ -40,7 +40,8 @@ std::string about_findings(const Workbench& bench) {
     if (!profiler.is_current()) return "Looking\u2026";
     const std::string found =
         profiler.findings().empty() ? "No findings" : count_of(profiler.findings().size(), "finding", "findings");
-    if (profiler.time()) return found + ", by the time that a fix could win back.";
+    if (profiler.time())
+        return found + (profiler.findings().size() > 1 ? ", ordered by the time that a fix could save." : ".");
     if (profiler.counts() != nullptr) return found + ", after an instrumented launch.";
     return found + (bench.live.gpu() ? " so far. Conflicts, divergence and waits need a profile."
                                      : " so far. Conflicts, divergence and waits need a GPU.");
