@@ -8,6 +8,13 @@
 #include "gui/session/stored_text.hpp"
 
 namespace spillway::gui {
+namespace {
+
+bool is_in_name(QChar character) {
+    return character.isLetterOrNumber() || character == '_';
+}
+
+}  // namespace
 
 NameCompleter::NameCompleter(QPlainTextEdit& editor) : QCompleter(&editor), editor_(editor) {
     setModel(&names_);
@@ -20,7 +27,7 @@ QTextCursor NameCompleter::word() const {
     QTextCursor cursor = editor_.textCursor();
     const QString line = cursor.block().text();
     int start = cursor.positionInBlock();
-    while (start > 0 && (line[start - 1].isLetterOrNumber() || line[start - 1] == '_')) --start;
+    while (start > 0 && is_in_name(line[start - 1])) --start;
     cursor.clearSelection();
     cursor.setPosition(cursor.block().position() + start, QTextCursor::KeepAnchor);
     return cursor;
@@ -29,7 +36,8 @@ QTextCursor NameCompleter::word() const {
 void NameCompleter::offer(int fewest_characters) {
     const QString prefix = word().selectedText();
     QStringList names;
-    if (prefix.size() >= fewest_characters)
+    const bool is_inside_name = is_in_name(editor_.document()->characterAt(editor_.textCursor().position()));
+    if (prefix.size() >= fewest_characters && !is_inside_name)
         for (const std::string& name : completions_for(text_of(*editor_.document()), prefix.toStdString()))
             names << qs(name);
     names_.setStringList(names);

@@ -195,6 +195,11 @@ TEST_F(Editor, CompletesBuiltInsAndTheFilesOwnNames) {
     press(Qt::Key_Tab);
     type(".x] = war\n");
     EXPECT_THAT(source(), HasSubstr("\nresults[threadIdx.x] = war\n"));
+
+    editor().go_to(2);
+    type("two_");  // inside a name, whose own end would be inserted again
+    press(Qt::Key_Tab);
+    EXPECT_THAT(source(), Not(HasSubstr("resultsresults")));
 }
 
 TEST_F(Editor, GoesToAnIncludedFile) {
