@@ -1,14 +1,21 @@
 # Each folder of engine/ and gui/ is a library that can include only the headers of those that it links.
 
-set(SPILLWAY_UNITY_SIZE 10 CACHE STRING "How many files are compiled as one; 0 for a whole target")
+option(SPILLWAY_WHOLE_UNITS "Compile each target as one file, which is quickest where nothing will be edited" OFF)
 set(CMAKE_UNITY_BUILD ON)
-set(CMAKE_UNITY_BUILD_BATCH_SIZE ${SPILLWAY_UNITY_SIZE})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
-# add_layer(FOLDER [WAITS] [USES libraries that its headers need] [PRIVATE others] [EXCLUDE regex]) makes engine_FOLDER
-# or gui_FOLDER. The first in a directory precompiles `common_headers` for the rest. One that WAITS spends its time
-# waiting for compilers and the GPU, and gets -O1 in place of -O2, which builds it a quarter sooner.
+# So that an edit is tested within half a minute, a target that takes longer is compiled so many files at a time.
+function(compile_in_batches target size)
+    if(NOT SPILLWAY_WHOLE_UNITS)
+        set_target_properties(${target} PROPERTIES UNITY_BUILD_BATCH_SIZE ${size})
+    endif()
+endfunction()
+
+# add_layer(FOLDER [O1] [BATCH files] [USES libraries that its headers need] [PRIVATE others] [EXCLUDE regex]) makes
+# engine_FOLDER or gui_FOLDER. The first in a directory precompiles `common_headers` for the rest. O1 is for one with no
+# hot loop: in place of -O2, it builds it a quarter sooner.
 function(add_layer folder)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "WAITS" "EXCLUDE" "USES;PRIVATE")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "O1" "BATCH;EXCLUDE" "USES;PRIVATE")
     cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME part)
     set(target ${part}_${folder})
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.hpp)
@@ -17,6 +24,9 @@ function(add_layer folder)
     endif()
     add_library(${target} STATIC ${sources})
     target_link_libraries(${target} PUBLIC ${arg_USES} PRIVATE ${arg_PRIVATE})
+    if(arg_BATCH)
+        compile_in_batches(${target} ${arg_BATCH})
+    endif()
 
     # Its include path holds a link to this folder and nothing else.
     set(includes ${PROJECT_BINARY_DIR}/include/${target})
@@ -26,7 +36,7 @@ function(add_layer folder)
 
     set(headers ${part}_headers)
     set(level "")
-    if(arg_WAITS AND CMAKE_BUILD_TYPE STREQUAL Release AND SPILLWAY_OPTIMIZATION STREQUAL -O2)
+    if(arg_O1 AND CMAKE_BUILD_TYPE STREQUAL Release AND SPILLWAY_OPTIMIZATION STREQUAL -O2)
         set(headers ${part}_headers_O1)
         set(level -O1)
     endif()
