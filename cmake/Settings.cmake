@@ -8,9 +8,9 @@ set(CMAKE_CXX_FLAGS_RELEASE "${SPILLWAY_OPTIMIZATION} -DNDEBUG")
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-# For a directory whose time is spent in Qt or in the engine: -Og builds it two fifths sooner.
+# For a directory whose time is spent in Qt or in the engine: -O1 builds it a quarter sooner. -Og makes typing stall.
 macro(optimise_less)
-    string(REPLACE -O2 -Og CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+    string(REPLACE -O2 -O1 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 endmacro()
 
 # Designated initializers leave fields at their defaults on purpose.
