@@ -4,6 +4,7 @@ namespace spillway {
 
 void apply_change(Results& results, const ResultsChange& change) {
     if (change.whole) results = *change.whole;
+    if (results.is_search()) results.points.reserve(max_search_points);  // moving thousands would stall the window
     for (const auto& [index, point] : change.points)
         (index == results.points.size() ? results.points.emplace_back() : results.points.at(index)) = point;
     if (change.default_point) results.default_point = change.default_point;
