@@ -1,11 +1,24 @@
 #pragma once
 
 #include <QElapsedTimer>
+#include <QEventLoop>
 #include <QTimer>
 
 #include "tests/bench/bench.hpp"
 
 namespace spillway::test {
+
+/// Waits as the program does. QTest's waits sleep for 10 ms at a time, which would count as a stall.
+inline void run_events(int milliseconds) {
+    QEventLoop loop;
+    QTimer::singleShot(milliseconds, &loop, &QEventLoop::quit);
+    loop.exec();
+}
+
+inline void run_events_until(const std::function<bool()>& is_done) {
+    for (const auto deadline = deadline_in(Seconds(300)); !is_done(); run_events(100))
+        if (Clock::now() > deadline) throw std::runtime_error("The window did not finish its work in five minutes.");
+}
 
 /// Notes the longest time for which the event loop does not run, from when it is made.
 class StallMeter {

@@ -94,14 +94,16 @@ void bench_long_file(int lines) {
     QScrollBar& bar = *shown.window->findChild<gui::ListingView*>("SASS")->verticalScrollBar();
     for (int step = 0; step < 50; ++step) {
         bar.setValue(step * bar.maximum() / 50);
-        QTest::qWait(40);
+        run_events(40);
         shown.editor().go_to(2 + (step * lines / 50));
-        QTest::qWait(40);
+        run_events(40);
     }
-    for (int key = 0; key < 40; ++key) QTest::keyClick(&shown.editor(), ' ', {}, 60);
+    for (int key = 0; key < 40; ++key) {
+        QTest::keyClick(&shown.editor(), ' ');
+        run_events(60);
+    }
     shown.wait_for(&Inspection::pressure);
-    std::ignore = QTest::qWaitFor(
-        [&] { return !shown.bench().sweeper.is_running() && shown.bench().profiler.is_current(); }, 300'000);
+    run_events_until([&] { return !shown.bench().sweeper.is_running() && shown.bench().profiler.is_current(); });
 
     print(stalls.row(fmt("{} lines, {} of SASS", format_number(lines), format_number(static_cast<double>(rows)))));
     print({"  the most memory of the window's process", fmt("{:.0f} MB", megabytes("VmHWM")), "", "", "300 MB",
@@ -196,17 +198,8 @@ void bench_arriving_points(bool is_sorted) {
         show({std::make_shared<const Results>(results)});
         return results;
     });
-    // QTest's waits sleep for 10 ms at a time, which would count as a stall, and let work pile up.
-    const auto run_events = [](std::chrono::milliseconds length) {
-        QEventLoop loop;
-        QTimer::singleShot(length, &loop, &QEventLoop::quit);
-        loop.exec();
-    };
-    for (const auto deadline = deadline_in(Seconds(60)); sweeper.is_running() || table.rowCount() != count;) {
-        if (Clock::now() > deadline) throw std::runtime_error("The table never had them all.");
-        run_events(std::chrono::milliseconds(100));
-    }
-    run_events(std::chrono::seconds(1));
+    run_events_until([&] { return !sweeper.is_running() && table.rowCount() == count; });
+    run_events(1000);
     print(stalls.row(is_sorted ? "the same, sorted by time" : "10,000 points arriving"));
 }
 
