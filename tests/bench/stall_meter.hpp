@@ -15,9 +15,9 @@ inline void run_events(int milliseconds) {
     loop.exec();
 }
 
-inline void run_events_until(const std::function<bool()>& is_done) {
-    for (const auto deadline = deadline_in(Seconds(300)); !is_done(); run_events(100))
-        if (Clock::now() > deadline) throw std::runtime_error("The window did not finish its work in five minutes.");
+inline void run_events_until(const std::function<bool()>& is_done, Seconds timeout) {
+    for (const auto deadline = deadline_in(timeout); !is_done(); run_events(100))
+        if (Clock::now() > deadline) throw std::runtime_error("The window did not finish its work in time.");
 }
 
 /// Notes the longest time for which the event loop does not run, from when it is made.

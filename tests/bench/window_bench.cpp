@@ -103,7 +103,8 @@ void bench_long_file(int lines) {
         run_events(60);
     }
     shown.wait_for(&Inspection::pressure);
-    run_events_until([&] { return !shown.bench().sweeper.is_running() && shown.bench().profiler.is_current(); });
+    run_events_until([&] { return !shown.bench().sweeper.is_running() && shown.bench().profiler.is_current(); },
+                     Seconds(300));
 
     print(stalls.row(fmt("{} lines, {} of SASS", format_number(lines), format_number(static_cast<double>(rows)))));
     print({"  the most memory of the window's process", fmt("{:.0f} MB", megabytes("VmHWM")), "", "", "300 MB",
@@ -198,7 +199,7 @@ void bench_arriving_points(bool is_sorted) {
         show({std::make_shared<const Results>(results)});
         return results;
     });
-    run_events_until([&] { return !sweeper.is_running() && table.rowCount() == count; });
+    run_events_until([&] { return !sweeper.is_running() && table.rowCount() == count; }, Seconds(60));
     run_events(1000);
     print(stalls.row(is_sorted ? "the same, sorted by time" : "10,000 points arriving"));
 }
