@@ -192,14 +192,15 @@ void ChartPanel::refresh() {
                         if (ghost) add_ghost(*chart, chart_data(*ghost, ghost_axes));
                         return [=, this] { view_->show_chart(std::move(*chart), if_empty); };
                     });
-    const auto total = pending > 0 ? std::ssize(results->points) : 0;  // none yet: the bar only shows activity
-    progress_->setMaximum(static_cast<int>(total));
-    progress_->setValue(static_cast<int>(total - pending));
-    progress_->setFormat(pending > 0 ? "%v of %m points" : qs(bench_.sweeper.doing()));
     if (results && results->is_search() && bench_.sweeper.is_sweeping()) {
         progress_->setMaximum(static_cast<int>(results->space->most_points));
         progress_->setValue(static_cast<int>(results->points.size()));
         progress_->setFormat("%v of %m points");
+    } else {
+        const auto total = pending > 0 ? std::ssize(results->points) : 0;  // none yet: the bar only shows activity
+        progress_->setMaximum(static_cast<int>(total));
+        progress_->setValue(static_cast<int>(total - pending));
+        progress_->setFormat(pending > 0 ? "%v of %m points" : qs(bench_.sweeper.doing()));
     }
     progress_->setVisible(bench_.sweeper.is_running());
     resume_->setVisible(bench_.sweeper.can_resume());
