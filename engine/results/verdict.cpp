@@ -16,18 +16,54 @@ bool are_comparable(Measure deciding, const Point& a, const Point& b) {
     return is_timed(a) && is_timed(b) && (deciding == Measure::time || deciding == Measure::gflops || a.work == b.work);
 }
 
-/// Occupancy is the reason if the best build loses at least half its gain when only its occupancy is taken away.
+bool is_faster(const Point& point, const Point& rival) {
+    return point.times->median_ms < rival.times->median_ms && !is_tie(*point.times, *rival.times);
+}
+
+/// The timed points that launch this configuration's build with shared memory padding.
+std::vector<const Point*> padded_points_of(const Results& results, const Configuration& unpadded) {
+    std::vector<const Point*> padded;
+    for (const Point& point : results.points) {
+        Configuration configuration = point.configuration;
+        if (std::exchange(configuration.padding_bytes, 0) > 0 && configuration == unpadded && is_timed(point) &&
+            point.occupancy)
+            padded.push_back(&point);
+    }
+    return padded;
+}
+
+/// Padding changes only the occupancy. So the build that has more is looked at with the other's: occupancy is the
+/// reason if that closes at least half the gap between them.
 std::optional<Reason> reason_for(const Results& results, const Point& best, const Point& default_point) {
     if (!best.occupancy || !default_point.occupancy) return std::nullopt;
-    if (best.occupancy->fraction <= default_point.occupancy->fraction) return Reason::no;
-    const auto lowered = std::ranges::find_if(results.points, [&](const Point& point) {
-        Configuration configuration = point.configuration;
-        return std::exchange(configuration.padding_bytes, 0) > 0 && configuration == best.configuration &&
-               is_timed(point) && point.occupancy && point.occupancy->fraction == default_point.occupancy->fraction;
-    });
-    if (lowered == results.points.end()) return Reason::likely;
-    return lowered->times->median_ms >= (best.times->median_ms + default_point.times->median_ms) / 2 ? Reason::yes
-                                                                                                     : Reason::no;
+    if (best.occupancy->fraction == default_point.occupancy->fraction) return Reason::no;
+    const bool best_has_more = best.occupancy->fraction > default_point.occupancy->fraction;
+    const double lower = std::min(best.occupancy->fraction, default_point.occupancy->fraction);
+    const double halfway_ms = (best.times->median_ms + default_point.times->median_ms) / 2;
+    const auto closes_gap = [&](const Point* point) {
+        return best_has_more ? point->times->median_ms >= halfway_ms : point->times->median_ms <= halfway_ms;
+    };
+    const auto fraction_of = [](const Point* point) { return point->occupancy->fraction; };
+    const auto padded = padded_points_of(results, (best_has_more ? best : default_point).configuration);
+    if (const auto same = std::ranges::find(padded, lower, fraction_of); same != padded.end())
+        return closes_gap(*same) ? Reason::yes : Reason::no;
+    if (!best_has_more) return std::ranges::any_of(padded, closes_gap) ? std::optional(Reason::likely) : std::nullopt;
+    const bool keeps_gain_with_less = std::ranges::any_of(
+        padded, [&](const Point* point) { return fraction_of(point) < lower && !closes_gap(point); });
+    return keeps_gain_with_less ? Reason::no : Reason::likely;
+}
+
+/// The fastest point with shared memory padding, if it beats `rival`.
+std::optional<std::size_t> padded_point_beating(const Results& results, Measure deciding, const Point& rival) {
+    std::optional<std::size_t> fastest;
+    for (std::size_t i = 0; i < results.points.size(); ++i) {
+        const Point& point = results.points[i];
+        if (point.configuration.padding_bytes > 0 && !point.is_apart && point.occupancy &&
+            are_comparable(deciding, point, rival) && is_faster(point, rival) &&
+            (!fastest || point.times->median_ms < results.points[*fastest].times->median_ms))
+            fastest = i;
+    }
+    return fastest;
 }
 
 /// Leaves out "no cap" where a variant or a block says enough.
@@ -54,14 +90,36 @@ std::string ties_clause(const Results& results, const Verdict& verdict) {
     return fmt(", tied with {}{}{}", join(names, ", "), names.empty() ? "" : " and ", last);
 }
 
-std::string reason_clause(Reason reason, const Point& best, const Point& default_point) {
-    const std::string now = format_percent(best.occupancy->fraction);
-    const std::string before = format_percent(default_point.occupancy->fraction);
-    if (reason != Reason::no)
-        return fmt("; occupancy, up from {} to {}, is {}the reason", before, now,
-                   reason == Reason::likely ? "likely " : "");
+/// What the points show of occupancy's part in the gain.
+std::string reason_clause(const Results& results, const Verdict& verdict) {
+    const Point& best = results.points[verdict.best];
+    if (!verdict.gain || !best.occupancy || !results.default_point->occupancy) return {};
+    const double fraction = best.occupancy->fraction;
+    const double fraction_before = results.default_point->occupancy->fraction;
+    const std::string now = format_percent(fraction);
+    const std::string before = format_percent(fraction_before);
+    const auto reason = verdict.occupancy_is_reason;
+    if (reason && reason != Reason::no)
+        return fmt("; occupancy, {} from {} to {}, is {}the reason", fraction > fraction_before ? "up" : "down", before,
+                   now, reason == Reason::likely ? "likely " : "");
+    // Beside a padded point that is faster, "not the reason" would read as "does not matter".
+    if (!reason || verdict.faster_with_padding)
+        return now == before ? fmt("; both have {} occupancy", now)
+                             : fmt("; its occupancy is {} against {}", now, before);
     if (now == before) return fmt("; occupancy is not the reason, as both have {}", now);
     return fmt("; occupancy ({} against {}) is not the reason", now, before);
+}
+
+std::string padding_sentence(const Results& results, const Verdict& verdict) {
+    if (!verdict.faster_with_padding) return {};
+    const Point& padded = results.points[*verdict.faster_with_padding];
+    const Point& rival = verdict.leave_as_it_is ? *results.default_point : results.points[verdict.best];
+    const std::string series = series_label(padded.configuration);
+    return fmt(" Lower occupancy is faster: with {} of shared memory padding, at {} occupancy, {} is {}.",
+               format_bytes(padded.configuration.padding_bytes), format_percent(padded.occupancy->fraction),
+               series.empty() ? "the kernel" : "'" + series + "'",
+               describe(gain_of(*padded.times, *rival.times),
+                        verdict.leave_as_it_is ? "the source as written" : name_of(rival)));
 }
 
 std::string leave_it(const Results& results, const Verdict& verdict) {
@@ -74,7 +132,8 @@ std::string leave_it(const Results& results, const Verdict& verdict) {
     const bool is_itself = best.configuration == default_point.configuration;
     const bool is_slower = !is_itself && !is_tie(*best.times, *default_point.times);
     return fmt(
-        "Leave it as it is: nothing {}beats its {}{}{}{}.",
+        "{} {}beats its {}{}{}{}.",
+        verdict.faster_with_padding ? "Leave the code as it is: no build" : "Leave it as it is: nothing",
         std::ranges::any_of(results.points, &Point::is_apart) ? "that does the same work " : "",
         speed_of(results, default_point),
         default_point.occupancy ? fmt(" at {} occupancy", format_percent(default_point.occupancy->fraction)) : "",
@@ -157,11 +216,14 @@ std::optional<Verdict> verdict_on(const Results& results) {
             verdict.ties.push_back(i);
     std::ranges::sort(verdict.ties, {}, [&](std::size_t i) { return results.points[i].times->median_ms; });
 
-    if (!results.default_point || !are_comparable(deciding, best, *results.default_point)) return verdict;
-    const Point& default_point = *results.default_point;
-    verdict.gain = gain_of(*best.times, *default_point.times);
-    verdict.leave_as_it_is = verdict.gain->estimate <= 0 || is_tie(*best.times, *default_point.times);
-    if (!verdict.leave_as_it_is) verdict.occupancy_is_reason = reason_for(results, best, default_point);
+    if (results.default_point && are_comparable(deciding, best, *results.default_point)) {
+        const Point& default_point = *results.default_point;
+        verdict.gain = gain_of(*best.times, *default_point.times);
+        verdict.leave_as_it_is = !is_faster(best, default_point);
+        if (!verdict.leave_as_it_is) verdict.occupancy_is_reason = reason_for(results, best, default_point);
+    }
+    verdict.faster_with_padding =
+        padded_point_beating(results, deciding, verdict.leave_as_it_is ? *results.default_point : best);
     return verdict;
 }
 
@@ -173,7 +235,7 @@ std::string summary_of(const Results& results) {
                                          format_number(static_cast<double>(results.points.size())),
                                          format_number(static_cast<double>(results.space->allowed)))
                                    : "";
-    if (verdict->leave_as_it_is) return leave_it(results, *verdict) + caveat;
+    if (verdict->leave_as_it_is) return leave_it(results, *verdict) + padding_sentence(results, *verdict) + caveat;
     const Point& best = results.points[verdict->best];
     std::string text = fmt("Fastest: {}, at {}", name_of(best), speed_of(results, best));
     if (verdict->gain) {
@@ -184,9 +246,8 @@ std::string summary_of(const Results& results) {
     } else if (best.occupancy) {
         text += fmt(" and {} occupancy", format_percent(best.occupancy->fraction));
     }
-    text += ties_clause(results, *verdict);
-    if (const auto reason = verdict->occupancy_is_reason) text += reason_clause(*reason, best, *results.default_point);
-    return text + "." + caveat;
+    text += ties_clause(results, *verdict) + reason_clause(results, *verdict);
+    return text + "." + padding_sentence(results, *verdict) + caveat;
 }
 
 std::string occupancy_alone(const Results& results) {
@@ -214,6 +275,13 @@ std::string occupancy_alone(const Results& results) {
     const auto phrase = [&](const Point* step) {
         return fmt("{:.0f}% at {}", 100 * speed_at(step), format_percent(step->occupancy->fraction));
     };
+    const std::string name = series_label(unpadded);
+    const std::string opening =
+        fmt("With shared memory padding lowering the occupancy from {}, {}", format_percent(top->occupancy->fraction),
+            name.empty() ? "the same code" : "'" + name + "'");
+    if (const Point* fastest = std::ranges::max(steps, {}, speed_at); is_faster(*fastest, *top))
+        return fmt("{} is fastest at {} occupancy, with {:.0f}% of its speed.", opening,
+                   format_percent(fastest->occupancy->fraction), 100 * speed_at(fastest));
     std::vector<std::string> parts;
     if (first_slow != steps.begin())
         parts.push_back(
@@ -223,10 +291,7 @@ std::string occupancy_alone(const Results& results) {
                             format_percent((*first_slow)->occupancy->fraction)));
     if (first_slow != steps.end() && (first_slow != steps.begin() || steps.size() > 1))
         parts.push_back(phrase(steps.back()));
-    const std::string name = series_label(unpadded);
-    return fmt("With shared memory padding lowering the occupancy from {}, {} keeps {}.",
-               format_percent(top->occupancy->fraction), name.empty() ? "the same code" : "'" + name + "'",
-               join(parts, " and "));
+    return fmt("{} keeps {}.", opening, join(parts, " and "));
 }
 
 std::string basis_of(const Results& results) {

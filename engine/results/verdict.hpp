@@ -8,7 +8,7 @@
 
 namespace spillway {
 
-/// Whether occupancy is why the best point beats the source as written.
+/// Whether occupancy, higher or lower, is why the best point beats the source as written.
 enum class Reason { no, likely, yes };
 inline constexpr auto reason_names =
     make_names<Reason>({{Reason::no, "no"}, {Reason::likely, "likely"}, {Reason::yes, "yes"}});
@@ -28,13 +28,14 @@ struct Verdict {
     std::vector<std::size_t> ties;  // other builds and launches that are as fast
     std::optional<Gain> gain;       // over the source as written, if that was timed and does the same work
     bool leave_as_it_is = false;
-    std::optional<Reason> occupancy_is_reason;  // none unless there is a gain
+    std::optional<Reason> occupancy_is_reason;       // none unless there is a gain, and the points tell
+    std::optional<std::size_t> faster_with_padding;  // the fastest padded point, if it beats every build
 };
 
 /// None without a sound, timed point.
 [[nodiscard]] std::optional<Verdict> verdict_on(const Results& results);
 
-/// The verdict in one sentence, or why there is none.
+/// The verdict in words, or why there is none.
 [[nodiscard]] std::string summary_of(const Results& results);
 
 /// What the points with unused shared memory say of the best point's series, or else of the first that has any.

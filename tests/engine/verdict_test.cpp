@@ -32,7 +32,7 @@ TEST(Verdict, NamesTheBestItsGainItsTiesAndThePartOfOccupancy) {
             R"(Fastest: cap 112, at 125 GFLOP/s, 25.0% faster than the source as written \(24\..% to 25\..%\), )"
             "tied with cap 104; occupancy is not the reason, as both have 25%."));
     EXPECT_THAT(summary_of(results_of({timed({255}, 4, 0.125)})),
-                AllOf(HasSubstr("2.50 times as fast"), HasSubstr("(12.5% against 25%) is not the reason")));
+                AllOf(HasSubstr("2.50 times as fast"), testing::EndsWith("; its occupancy is 12.5% against 25%.")));
 }
 
 TEST(Verdict, OneLaunchGivesNoInterval) {
@@ -51,6 +51,39 @@ TEST(Verdict, OccupancyIsTheReasonOnlyWhereTakingItAwayTakesTheGain) {
     EXPECT_EQ(reason({}), Reason::likely);
     EXPECT_EQ(reason({timed({.cap = 64, .padding_bytes = 1}, 9.8)}), Reason::yes);
     EXPECT_EQ(reason({timed({.cap = 64, .padding_bytes = 1}, 8.1)}), Reason::no);
+    EXPECT_EQ(reason({timed({.cap = 64, .padding_bytes = 1}, 8.1, 0.125)}), Reason::no);
+}
+
+TEST(Verdict, LowerOccupancyIsTheReasonWherePaddingTheSourceGivesTheGain) {
+    const auto with = [](std::vector<Point> more) {
+        more.push_back(timed({255}, 8, 0.125));
+        return results_of(more);
+    };
+    const auto reason = [&](std::vector<Point> more) { return verdict_on(with(std::move(more)))->occupancy_is_reason; };
+    EXPECT_EQ(reason({}), std::nullopt);
+    EXPECT_EQ(reason({timed({.padding_bytes = 1}, 8.2, 0.125)}), Reason::yes);
+    EXPECT_EQ(reason({timed({.padding_bytes = 1}, 11, 0.125)}), Reason::no);
+    EXPECT_EQ(reason({timed({.padding_bytes = 1}, 8.2, 0.1875)}), Reason::likely);
+    EXPECT_EQ(reason({timed({.padding_bytes = 1}, 11, 0.1875)}), std::nullopt);
+    EXPECT_THAT(summary_of(with({timed({.padding_bytes = 1}, 8.2, 0.125)})),
+                testing::EndsWith("; occupancy, down from 25% to 12.5%, is the reason."));
+}
+
+TEST(Verdict, NamesAPaddedPointThatBeatsEveryBuild) {
+    const Point padded = timed({.padding_bytes = 65536}, 6.4, 0.125);
+    const Results capped = results_of({timed({112}, 8), timed({.padding_bytes = 1}, 7, 0.1875), padded});
+    EXPECT_EQ(verdict_on(capped)->faster_with_padding, 2U);
+    EXPECT_THAT(summary_of(capped),
+                AllOf(Not(HasSubstr("not the reason")),
+                      HasSubstr("; both have 25% occupancy. Lower occupancy is faster: with 64 KiB of shared memory "
+                                "padding, at 12.5% occupancy, the kernel is 25.0% faster than cap 112 (")));
+
+    const Results uncapped = results_of({timed({}, 10), padded});
+    EXPECT_THAT(summary_of(uncapped), AllOf(testing::StartsWith("Leave the code as it is: no build beats its"),
+                                            HasSubstr("% faster than the source as written")));
+    EXPECT_THAT(occupancy_alone(uncapped), testing::EndsWith("is fastest at 12.5% occupancy, with 156% of its speed."));
+
+    EXPECT_FALSE(verdict_on(results_of({timed({112}, 6.42), padded}))->faster_with_padding);  // a tie
 }
 
 TEST(Verdict, LeavesTheSourceAloneUnlessSomethingBeatsIt) {
