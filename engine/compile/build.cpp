@@ -138,9 +138,9 @@ std::vector<std::string> cap_notes(const Build& build, const Kernel& kernel) {
     if (!cap) return {};
     if (*cap > max_registers) return {fmt("Ignored: a thread has at most {} registers.", max_registers)};
     std::vector<std::string> notes;
-    for (const Diagnostic& diagnostic : build.diagnostics)
-        if (const auto floor = leading_integer(after(diagnostic.message, "to lower bound of")); floor && notes.empty())
-            notes.push_back(fmt("Raised to {}, the lowest cap on {}.", *floor, build.options.arch.name()));
+    if (const auto raised = std::ranges::find(build.diagnostics, DiagnosticKind::cap_raised, &Diagnostic::kind);
+        raised != build.diagnostics.end())
+        notes.push_back(fmt("Raised to {}, the lowest cap on {}.", raised->subject, build.options.arch.name()));
     const EntryPoint& entry = kernel.entry;
     if (cap == built_cap(build.options)) {
         const bool has_own_limit = entry.max_registers || entry.max_threads;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/compile/diagnostic_kind.hpp"
 #include "engine/compile/options.hpp"
 #include "engine/ptx/entry_point.hpp"
 #include "engine/ptx/parameter_copies.hpp"
@@ -23,6 +24,9 @@ struct Diagnostic {
     std::optional<int> line;
     std::optional<int> column;  // in characters, from 1
     std::string message;
+    DiagnosticKind kind = DiagnosticKind::other;
+    std::string subject;          // by its kind: the name, header, macro, raised cap, or a remark's function
+    std::optional<int> ptx_line;  // that a remark names
     bool operator==(const Diagnostic&) const = default;
 };
 

@@ -161,9 +161,7 @@ std::vector<LineFile> headers_in(std::string_view ptx, const CompileJob& job, co
 
 Result<Traced<Build>> compile(const CompileJob& job) {
     SPILLWAY_LET(output, run_compiler(job, Product::cubin));
-    if (output.log.contains("invalid value for --gpu-architecture") || output.log.contains("with --nv_arch flag") ||
-        output.log.contains("Unsupported gpu architecture") || output.log.contains("defined for option 'gpu-name'"))
-        return unsupported_arch(job);
+    if (log_has(output.log, DiagnosticKind::unsupported_arch)) return unsupported_arch(job);
     Build build{.compiler = job.options.compiler == Compiler::automatic ? Compiler::nvrtc : job.options.compiler,
                 .compiler_version = output.version,
                 .options = job.options,

@@ -85,22 +85,15 @@ void shorten(std::string& message) {
 
 std::vector<std::string> undefined_names(const std::vector<Diagnostic>& diagnostics) {
     std::vector<std::string> names;
-    for (const Diagnostic& diagnostic : diagnostics) {
-        if (!diagnostic.message.starts_with("identifier \"") || !diagnostic.message.contains("\" is undefined"))
-            continue;
-        const std::string name(before(after(diagnostic.message, "\""), "\""));
-        if (!std::ranges::contains(names, name)) names.push_back(name);
-    }
+    for (const Diagnostic& diagnostic : diagnostics)
+        if (diagnostic.kind == DiagnosticKind::undefined_name && !std::ranges::contains(names, diagnostic.subject))
+            names.push_back(diagnostic.subject);
     return names;
 }
 
 std::optional<std::string> missing_header(const std::vector<Diagnostic>& diagnostics) {
-    for (const Diagnostic& diagnostic : diagnostics) {
-        const std::string& text = diagnostic.message;
-        if (text.contains("open source file \"")) return std::string(before(after(text, "\""), "\""));
-        if (text.ends_with(": No such file or directory")) return std::string(before(text, ": No such"));
-    }
-    return std::nullopt;
+    const auto found = std::ranges::find(diagnostics, DiagnosticKind::missing_header, &Diagnostic::kind);
+    return found == diagnostics.end() ? std::nullopt : std::optional(found->subject);
 }
 
 std::string why_no_kernel(const Build& build, const Source& source) {
@@ -151,6 +144,7 @@ std::vector<Diagnostic> parse_diagnostics(std::string_view log, const Source& so
             continue;  // our flag, which the user's -G makes needless
         if (diagnostic->message.contains("#pragma once") && diagnostic->message.contains("in main file")) continue;
         shorten(diagnostic->message);
+        classify(*diagnostic);
         if (!std::ranges::contains(diagnostics, *diagnostic)) diagnostics.push_back(std::move(*diagnostic));
     }
     if (diagnostics.size() > max_diagnostics)
@@ -193,9 +187,8 @@ void add_hints(Build& build, const Source& source, const Toolchain& toolchain) {
 
 bool needs_nvcc(const Build& nvrtc_build) {
     return std::ranges::any_of(nvrtc_build.diagnostics, [](const Diagnostic& diagnostic) {
-        const std::string& text = diagnostic.message;
-        return diagnostic.severity == Severity::error &&
-               (text.contains("open source file") || text.contains("JIT mode") || text.contains("NVRTC"));
+        return diagnostic.severity == Severity::error && (diagnostic.kind == DiagnosticKind::missing_header ||
+                                                          diagnostic.kind == DiagnosticKind::unsupported_by_nvrtc);
     });
 }
 

@@ -29,10 +29,6 @@ void discard(Precompiled& headers) {
     if (!headers.file.empty()) fs::remove(std::exchange(headers.file, {}), error);
 }
 
-bool complains_of_precompiling(const CompilerOutput& output) {
-    return output.log.contains("precompiled header") || output.log.contains("PCH ");
-}
-
 /// Such a message would be missing from every later compile.
 bool has_message_in_preamble(const CompilerOutput& output, const CompileJob& job, const Preamble& preamble) {
     const Source& source = job.source;
@@ -80,7 +76,7 @@ CompilerOutput compile_precompiled(const CompileJob& job, const std::string& var
         output.dependencies->insert(output.dependencies->end(), headers->dependencies->begin(),
                                     headers->dependencies->end());
     }
-    if (!complains_of_precompiling(output)) return output;
+    if (!log_has(output.log, DiagnosticKind::precompiled_header)) return output;
     discard(*headers);
     return output.was_interrupted ? output : plainly();
 }

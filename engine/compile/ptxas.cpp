@@ -55,12 +55,12 @@ Result<CompilerOutput> run_ptxas(const CompileJob& job, Product product) {
         return fail(ErrorKind::missing,
                     "PTX needs ptxas, which was not found. Install the toolkit's cuda-nvcc package.");
     SPILLWAY_LET(output, assemble_any_version(job));
-    if (output.log.contains("Unresolved extern") && !job.options.relocatable) {
+    if (log_has(output.log, DiagnosticKind::unresolved_extern) && !job.options.relocatable) {
         CompileJob relocatable = job;
         relocatable.options.relocatable = true;
         return run_ptxas(relocatable, product);
     }
-    if (output.log.contains("SM version specified by .target is higher") || output.log.contains("cannot be compiled"))
+    if (log_has(output.log, DiagnosticKind::wrong_ptx_target))
         output.log = fmt("ptxas fatal : The PTX has .target {}, and cannot be assembled for {}. Choose {}.",
                          ptx_target(job.source.text), job.options.arch.name(), ptx_target(job.source.text));
     if (job.options.fast_math || !job.options.defines.empty())

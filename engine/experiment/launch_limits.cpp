@@ -28,7 +28,7 @@ std::optional<int> intended_registers(const Build& build, const EntryPoint& entr
 /// Which warpgroups raise theirs is not known: at least one does, and at most all but one.
 Result<> check_setmaxnreg(const Build& build, const Kernel& kernel, const Dim3& block) {
     const EntryPoint& entry = kernel.entry;
-    const auto is_ignored = [](const Diagnostic& said) { return said.message.contains("'setmaxnreg' ignored"); };
+    const auto is_ignored = [](const Diagnostic& said) { return is_ignored_setmaxnreg(said.kind); };
     const bool is_capped = build.options.cap != built_cap(build.options) && build.options.cap;
     if (!entry.raised_registers || (!is_capped && std::ranges::any_of(build.diagnostics, is_ignored))) return {};
     const double groups = std::ceil(block.volume() / 128);

@@ -11,36 +11,39 @@ namespace {
 enum class Culprit { wgmma, use_in_flight, call, setmaxnreg, multicast, sparse_mma };
 
 struct KnownRemark {
-    std::string_view words;  // of ptxas's
+    DiagnosticKind kind;
     Culprit culprit;
     std::string_view remedy;
 };
 
 constexpr auto known_remarks = std::to_array<KnownRemark>({
-    {"reading accumulator registers", Culprit::use_in_flight,
+    {DiagnosticKind::wgmma_accumulators_read, Culprit::use_in_flight,
      "Read the accumulators only after wgmma.commit_group and wgmma.wait_group."},
-    {"defining accumulator registers", Culprit::use_in_flight,
+    {DiagnosticKind::wgmma_accumulators_written, Culprit::use_in_flight,
      "Write the accumulators before wgmma.fence, or after wgmma.wait_group."},
-    {"defining input registers", Culprit::use_in_flight,
+    {DiagnosticKind::wgmma_inputs_written, Culprit::use_in_flight,
      "Load the registers of matrix A before wgmma.fence, and leave them alone until wgmma.wait_group."},
-    {"Extern calls", Culprit::call, "Remove calls such as printf and assert (with -DNDEBUG), and build without -rdc."},
-    {"crossing function boundary", Culprit::call, "Inline the function, or put wgmma.wait_group before the call."},
-    {"insufficient register resources", Culprit::wgmma,
+    {DiagnosticKind::wgmma_extern_call, Culprit::call,
+     "Remove calls such as printf and assert (with -DNDEBUG), and build without -rdc."},
+    {DiagnosticKind::wgmma_across_call, Culprit::call, "Inline the function, or put wgmma.wait_group before the call."},
+    {DiagnosticKind::wgmma_too_few_registers, Culprit::wgmma,
      "Raise the register cap or loosen __launch_bounds__, use setmaxnreg, or take a smaller tile."},
-    {"divergent path", Culprit::wgmma,
+    {DiagnosticKind::wgmma_divergent, Culprit::wgmma,
      "Put wgmma.fence and wgmma.wait_group where the whole warpgroup runs them, and branch on a value from "
      "__shfl_sync."},
-    {"is injected", Culprit::wgmma,
+    {DiagnosticKind::wgmma_wait_injected, Culprit::wgmma,
      "Put wgmma.fence before the first wgmma.mma_async that uses these registers, and wgmma.wait_group before they are "
      "read."},
-    {"wgmma", Culprit::wgmma,
+    {DiagnosticKind::wgmma_other, Culprit::wgmma,
      "Keep the order wgmma.fence, wgmma.mma_async, wgmma.commit_group, wgmma.wait_group on every path."},
-    {"register count at entry", Culprit::setmaxnreg,
+    {DiagnosticKind::setmaxnreg_entry_count_unknown, Culprit::setmaxnreg,
      "Give the kernel __launch_bounds__ with a number of blocks, or __maxnreg__."},
-    {"minimum register requirements", Culprit::setmaxnreg, "Leave more registers with setmaxnreg.dec."},
-    {"setmaxnreg", Culprit::setmaxnreg, "Build without -G and -rdc, and remove calls such as printf and assert."},
-    {"multicast", Culprit::multicast, "Compile for an architecture-specific target, such as sm_90a."},
-    {"ordered_metadata", Culprit::sparse_mma, "Use mma.sp::ordered_metadata."},
+    {DiagnosticKind::setmaxnreg_too_few_registers, Culprit::setmaxnreg, "Leave more registers with setmaxnreg.dec."},
+    {DiagnosticKind::setmaxnreg_other, Culprit::setmaxnreg,
+     "Build without -G and -rdc, and remove calls such as printf and assert."},
+    {DiagnosticKind::multicast_on_other_target, Culprit::multicast,
+     "Compile for an architecture-specific target, such as sm_90a."},
+    {DiagnosticKind::sparse_mma_unordered, Culprit::sparse_mma, "Use mma.sp::ordered_metadata."},
 });
 
 /// Tells the first instruction that touches a wgmma's registers before it has been waited for.
@@ -93,14 +96,13 @@ std::optional<Location> locate(const KernelCode& code, Culprit culprit) {
 void check_remarks(const Survey& survey, Findings& findings) {
     for (const Diagnostic& diagnostic : survey.facts.build.diagnostics) {
         const std::string& text = diagnostic.message;
-        if (!text.starts_with("(C") && !text.contains("Performance Loss") && !text.starts_with("Advisory")) continue;
-        const auto function = before(after(text, "function '"), "'");
+        if (!is_performance_remark(diagnostic.kind)) continue;
+        const std::string& function = diagnostic.subject;
         if (!function.empty() && !survey.code.defined.contains(function)) continue;
-        const auto* known =
-            std::ranges::find_if(known_remarks, [&](const KnownRemark& each) { return text.contains(each.words); });
+        const auto* known = std::ranges::find(known_remarks, diagnostic.kind, &KnownRemark::kind);
         auto location = known == known_remarks.end() ? Location{} : locate(survey.code, known->culprit);
         if (!location && function.empty()) continue;  // it is about another kernel's instruction
-        if (const auto ptx_line = leading_integer(after(text, "around line ")))
+        if (const auto ptx_line = diagnostic.ptx_line)
             location =
                 first_where(survey.code, [&](const Statement& statement) { return statement.ptx_line >= *ptx_line; });
         Finding finding{

@@ -214,7 +214,7 @@ Result<> check_defines_hold(const Series& program, const CompileOptions& common)
             !std::ranges::contains(program.configuration.defines, define))
             continue;
         for (const Diagnostic& diagnostic : program.default_build->diagnostics)
-            if (diagnostic.message.contains("redefin") && diagnostic.message.contains(fmt("\"{}\"", define.name)))
+            if (diagnostic.kind == DiagnosticKind::redefined_macro && diagnostic.subject == define.name)
                 return bad_input(
                     fmt("{0}:{1}: this defines {2} again, so it cannot be varied. Put the line between "
                         "#ifndef {2} and #endif.",
