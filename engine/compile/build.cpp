@@ -59,15 +59,19 @@ bool Resources::spills() const {
     return frame.spills() || std::ranges::any_of(callees, [](const Callee& callee) { return callee.frame.spills(); });
 }
 
+Frame Resources::total_frame() const {
+    const auto sum = [&](std::optional<int> Frame::* part) {
+        std::optional<int> bytes = frame.*part;
+        for (const Callee& callee : callees)
+            bytes = bytes && callee.frame.*part ? std::optional(*bytes + *(callee.frame.*part)) : std::nullopt;
+        return bytes;
+    };
+    return {frame.stack_bytes + callee_stack_bytes, sum(&Frame::spill_store_bytes), sum(&Frame::spill_load_bytes)};
+}
+
 std::optional<int> Resources::spill_bytes() const {
-    std::vector<Frame> frames{frame};
-    for (const Callee& callee : callees) frames.push_back(callee.frame);
-    int bytes = 0;
-    for (const Frame& each : frames) {
-        if (!each.has_known_spills()) return std::nullopt;
-        bytes += *each.spill_store_bytes + *each.spill_load_bytes;
-    }
-    return bytes;
+    const Frame total = total_frame();
+    return total.has_known_spills() ? std::optional(*total.spill_store_bytes + *total.spill_load_bytes) : std::nullopt;
 }
 
 std::string Resources::marked(const std::string& figure) const {

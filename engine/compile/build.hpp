@@ -65,7 +65,10 @@ struct Resources {
     std::vector<Callee> callees;
     bool unbounded_stack = false;  // it recurses, or calls alloca
     bool is_lower_bound = false;   // it is relocatable code that could not be linked, and linking can add to it
+    int callee_stack_bytes = 0;    // what its deepest chain of calls adds to its own frame
 
+    /// With the functions that it calls: the stack along the deepest chain, and the spills of them all.
+    [[nodiscard]] Frame total_frame() const;
     [[nodiscard]] bool spills() const;
     /// Stores and loads, its callees' too.
     [[nodiscard]] std::optional<int> spill_bytes() const;

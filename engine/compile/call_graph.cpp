@@ -54,6 +54,7 @@ void trace_calls(Kernel& kernel, const CallGraph& graph) {
     StackUse& stack = kernel.stack = {};
     kernel.resources.callees.clear();
     const int bytes = CallTracer(kernel, graph).depth_of(graph.at(kernel.symbol));
+    kernel.resources.callee_stack_bytes = bytes - kernel.resources.frame.stack_bytes;
     kernel.resources.unbounded_stack = stack.recurses || stack.allocates;
     if (!kernel.resources.unbounded_stack && !stack.calls_indirectly && stack.undefined.empty()) stack.bytes = bytes;
 }

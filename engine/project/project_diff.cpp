@@ -34,7 +34,7 @@ Growth growth_of(const KernelChange& change) {
     const auto local_of = [](const SizedKernel& sized) -> std::int64_t {
         return sized.resources.unbounded_stack
                    ? INT_MAX
-                   : sized.footprint.local_bytes.value_or(sized.resources.frame.stack_bytes);
+                   : sized.footprint.local_bytes.value_or(sized.resources.total_frame().stack_bytes);
     };
     const auto shared_of = [](const SizedKernel& sized) {
         return sized.resources.shared_bytes - sized.reserved_shared_bytes;

@@ -41,7 +41,8 @@ Cell local_cell(Listed kernel) {
     const Resources& used = kernel.sized.resources;
     const auto& bytes = kernel.sized.footprint.local_bytes;
     if (used.unbounded_stack) return {.text = "unbounded", .number = 0, .is_alarming = true};
-    return bytes ? Cell{used.marked(std::to_string(*bytes)), *bytes} : Cell{fmt("\u2265{}", used.frame.stack_bytes), 0};
+    return bytes ? Cell{used.marked(std::to_string(*bytes)), *bytes}
+                 : Cell{fmt("\u2265{}", used.total_frame().stack_bytes), 0};
 }
 
 const ColumnOf<ListedKernel>& column_for(KernelOrder order) {
@@ -79,7 +80,7 @@ Columns<ListedKernel> json_columns(bool is_binary) {
                                   {"signature", [](Listed kernel) { return kernel.sized.footprint.signature; }},
                                   column_for(file),
                                   column_for(arch)};
-    add_columns(columns, resource_columns(Digits::plain), resources_of);
+    add_columns(columns, resource_columns(Digits::plain, FrameScope::own), resources_of);
     if (is_binary)  // the first two replace what a compiler reports
         columns.insert(columns.end(),
                        {{"stack_bytes", [](Listed kernel) { return or_null(kernel.sized.stack.bytes); }},

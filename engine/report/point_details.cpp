@@ -11,7 +11,7 @@ std::string in_sentence(Measure measure) {
 std::string point_details(const Point& point) {
     std::vector<std::string> lines{label_of(point.configuration)};
     if (point.resources) {
-        const Frame& frame = point.resources->frame;
+        const Frame frame = point.resources->total_frame();
         lines.push_back(fmt("{} registers; stack {}",
                             point.resources->marked(std::to_string(point.resources->registers)),
                             format_bytes(frame.stack_bytes)));
@@ -20,8 +20,9 @@ std::string point_details(const Point& point) {
                                 format_spill(frame.spill_load_bytes)));
         for (const Callee& callee : point.resources->callees)
             if (callee.frame.spills())
-                lines.push_back(
-                    fmt("Spills in {}: stores {}", callee.name, format_spill(callee.frame.spill_store_bytes)));
+                lines.push_back(fmt("Of those, in {}: stores {}, loads {}", callee.name,
+                                    format_spill(callee.frame.spill_store_bytes),
+                                    format_spill(callee.frame.spill_load_bytes)));
     }
     if (point.occupancy)
         lines.push_back(fmt("Occupancy {}, limited by {}", format_percent(point.occupancy->fraction),

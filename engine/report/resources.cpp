@@ -17,7 +17,7 @@ std::string as_bytes(double bytes) {
 std::array<std::optional<double>, 4> figures_of(const Inspection& seen) {
     if (seen.kernel == nullptr) return {};
     const Resources& used = seen.kernel->resources;
-    return {used.registers, used.frame.stack_bytes,
+    return {used.registers, used.total_frame().stack_bytes,
             used.shared_bytes + seen.config.value_or(LaunchConfig{}).shared_bytes,
             seen.occupancy.transform([](const Occupancy& known) { return known.fraction; })};
 }
@@ -50,14 +50,14 @@ void add_steps(Gauge& gauge, const std::vector<Step>& curve, int BlockDemand::* 
 }
 
 void describe_local_memory(Gauge& gauge, const Resources& used) {
-    const Frame& frame = used.frame;
+    const Frame frame = used.total_frame();
     gauge.is_alarming = used.spills() || used.unbounded_stack;
     gauge.fill = frame.stack_bytes / std::max(1.0, frame.stack_bytes + (4.0 * used.registers));
     if (frame.spills() || !frame.has_known_spills())
         gauge.hint = fmt("spills: {} stored, {} loaded", format_spill(frame.spill_store_bytes),
                          format_spill(frame.spill_load_bytes));
     else
-        gauge.hint = used.spills() ? "a function that it calls spills" : "no spills";
+        gauge.hint = "no spills";
     if (!used.unbounded_stack) return;
     gauge.value = "unbounded";
     gauge.change.clear();
@@ -69,7 +69,8 @@ std::array<Gauge, 4> gauges_of(const Inspection& now, const Inspection& before) 
     std::array<Gauge, 4> gauges{
         {{"Registers", "Registers per thread. The marks on the bar are the steps of occupancy."},
          {"Local memory",
-          "The stack frame of a thread: spills, arrays indexed at run time, and calls. The bar is its share of the "
+          "The stack of a thread, with the functions that it calls: spills, arrays indexed at run time, and calls. The "
+          "bar is its share of the "
           "thread's registers and frame together. Spill stores and loads count each instruction once, however often it "
           "runs."},
          {"Shared memory",

@@ -14,7 +14,8 @@ namespace {
 
 bool is_swept_code(const Inspection& seen, const Point& point) {
     const Resources& now = seen.kernel->resources;
-    return !point.resources || (now.registers == point.resources->registers && now.frame == point.resources->frame);
+    return !point.resources || (now.registers == point.resources->registers && now.frame == point.resources->frame &&
+                                now.callees == point.resources->callees);
 }
 
 std::string basis_for(const Inspection& seen, const Point& point) {
@@ -24,7 +25,7 @@ std::string basis_for(const Inspection& seen, const Point& point) {
     const Resources& now = seen.kernel->resources;
     if (const auto& then = point.resources; !is_swept_code(seen, point))
         basis += fmt(" It is not the code that was swept: it has {} registers and {} bytes of stack, for {} and {}.",
-                     now.registers, now.frame.stack_bytes, then->registers, then->frame.stack_bytes);
+                     now.registers, now.total_frame().stack_bytes, then->registers, then->total_frame().stack_bytes);
     if (!seen.sass) basis += " So are those that need the SASS. " + seen.sass_problem;
     return basis;
 }

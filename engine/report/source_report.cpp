@@ -24,7 +24,7 @@ Columns<KernelEntry> entry_columns(const SourceReport& report) {
                                 {"arch", [&](const Kernel&) { return report.build.options.arch.name(); }},
                                 {"notes", [&](const Kernel& kernel) { return notes_on(report.build, kernel); }}},
                 [](const KernelEntry& entry) { return entry.kernel; });
-    add_columns(columns, resource_columns(Digits::plain),
+    add_columns(columns, resource_columns(Digits::plain, FrameScope::own),
                 [](const KernelEntry& entry) { return &entry.kernel->resources; });
     columns.push_back({"block", [](const KernelEntry& entry) { return or_null(block_of(entry)); }, Column{"block"},
                        [&](const KernelEntry& entry) { return block_cell(block_of(entry), report.block_is_guessed); }});

@@ -62,7 +62,8 @@ std::string axis_title(Measure measure) {
 std::optional<double> value_of(const Point& point, Measure measure) {
     const HardwareCounts hardware = point.hardware.value_or(HardwareCounts{});
     const auto of_frame = [&](auto member) {
-        return point.resources.and_then([&](const Resources& used) { return std::optional<int>(used.frame.*member); });
+        return point.resources.and_then(
+            [&](const Resources& used) { return std::optional<int>(used.total_frame().*member); });
     };
     switch (measure) {
         case Measure::occupancy:

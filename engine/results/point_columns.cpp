@@ -51,7 +51,7 @@ Columns<Point> all_columns() {
           {"overrides_attribute", &Point::overrides_attribute},
           {"apart", &Point::is_apart},
           {"tried_after_s", nullable(&Point::tried_after_s)}},
-         of_part(&Point::resources, resource_columns(Digits::plain)),
+         of_part(&Point::resources, resource_columns(Digits::plain, FrameScope::with_callees)),
          of_part(&Point::occupancy, occupancy_columns()),
          {{"driver_blocks_per_sm", nullable(&Point::driver_blocks_per_sm)}},
          status_columns(),

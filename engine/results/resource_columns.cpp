@@ -17,23 +17,38 @@ Cell linked_cell(const Resources& used, int count, Digits digits) {
     return {used.marked(count_cell(count, digits).text), count};
 }
 
-ColumnOf<Resources> spill_column(std::string key, Column heading, std::optional<int> Frame::* part, Digits digits) {
-    return {std::move(key), [part](const Resources& used) { return or_null(used.frame.*part); }, std::move(heading),
-            [part, digits](const Resources& used) {
-                Cell cell = count_cell(used.frame.*part, digits);
+Frame frame_in(FrameScope scope, const Resources& used) {
+    return scope == FrameScope::own ? used.frame : used.total_frame();
+}
+
+ColumnOf<Resources> spill_column(std::string key, Column heading, std::optional<int> Frame::* part, Digits digits,
+                                 FrameScope scope) {
+    return {std::move(key), [=](const Resources& used) { return or_null(frame_in(scope, used).*part); },
+            std::move(heading),
+            [=](const Resources& used) {
+                Cell cell = count_cell(frame_in(scope, used).*part, digits);
                 cell.is_alarming = cell.number > 0;
                 return cell;
             }};
 }
 
-Json callees_json(const Resources& used) {
+Json with_frame(Json object, const Frame& frame) {
     static const Columns<Resources> frame_columns = local_columns();
+    const Resources alone{.frame = frame};
+    add_values(object, frame_columns, &alone);
+    return object;
+}
+
+Json callees_json(const Resources& used) {
     Json list = Json::array();
-    for (const auto& [name, symbol, frame] : used.callees) {
-        const Resources own{.frame = frame};
-        add_values(list.emplace_back(Json{{"name", name}, {"symbol", symbol}}), frame_columns, &own);
-    }
+    for (const auto& [name, symbol, frame] : used.callees)
+        list.push_back(with_frame({{"name", name}, {"symbol", symbol}}, frame));
     return list;
+}
+
+/// Null where the totals are the kernel's own.
+Json own_frame_json(const Resources& used) {
+    return used.total_frame() == used.frame ? Json() : with_frame(Json::object(), used.frame);
 }
 
 Json limiters_json(const Occupancy& occupancy) {
@@ -49,17 +64,17 @@ ColumnOf<Resources> registers_column(Digits digits) {
             [digits](const Resources& used) { return linked_cell(used, used.registers, digits); }};
 }
 
-Columns<Resources> local_columns(Digits digits) {
-    return {{"stack_bytes", [](const Resources& used) { return used.frame.stack_bytes; },
+Columns<Resources> local_columns(Digits digits, FrameScope scope) {
+    return {{"stack_bytes", [scope](const Resources& used) { return frame_in(scope, used).stack_bytes; },
              Column{"stack", "Stack frame, bytes", "B", "", "-"},
-             [digits](const Resources& used) {
+             [digits, scope](const Resources& used) {
                  return used.unbounded_stack ? Cell{.text = "unbounded", .number = HUGE_VAL, .is_alarming = true}
-                                             : linked_cell(used, used.frame.stack_bytes, digits);
+                                             : linked_cell(used, frame_in(scope, used).stack_bytes, digits);
              }},
             spill_column("spill_store_bytes", {"spill st", "Spill stores, bytes", "B", "Spill st.", "-"},
-                         &Frame::spill_store_bytes, digits),
+                         &Frame::spill_store_bytes, digits, scope),
             spill_column("spill_load_bytes", {"spill ld", "Spill loads, bytes", "B", "Spill ld.", "-"},
-                         &Frame::spill_load_bytes, digits)};
+                         &Frame::spill_load_bytes, digits, scope)};
 }
 
 ColumnOf<Resources> shared_column(Digits digits) {
@@ -67,8 +82,8 @@ ColumnOf<Resources> shared_column(Digits digits) {
             [digits](const Resources& used) { return linked_cell(used, used.shared_bytes, digits); }};
 }
 
-Columns<Resources> resource_columns(Digits digits) {
-    Columns<Resources> columns = local_columns(digits);
+Columns<Resources> resource_columns(Digits digits, FrameScope scope) {
+    Columns<Resources> columns = local_columns(digits, scope);
     columns.insert(columns.begin(), registers_column(digits));
     columns.insert(columns.end(),
                    {shared_column(digits),
@@ -79,6 +94,7 @@ Columns<Resources> resource_columns(Digits digits) {
                     {"unbounded_stack", &Resources::unbounded_stack},
                     {"lower_bound", &Resources::is_lower_bound},
                     {"callees", callees_json}});
+    if (scope == FrameScope::with_callees) columns.push_back({"own_frame", own_frame_json});
     return columns;
 }
 
@@ -106,7 +122,7 @@ Cell block_cell(std::optional<int> threads, bool is_guessed) {
 }
 
 void add_resources(Json& object, const std::optional<Resources>& resources) {
-    static const Columns<Resources> columns = resource_columns(Digits::plain);
+    static const Columns<Resources> columns = resource_columns(Digits::plain, FrameScope::own);
     add_values(object, columns, address_or_null(resources));
 }
 

@@ -7,13 +7,16 @@
 namespace spillway {
 
 enum class Digits { grouped, plain };  // "1,480" or "1480"
+/// `own` is for where the callees are listed beside the kernel.
+enum class FrameScope { with_callees, own };
 
 [[nodiscard]] ColumnOf<Resources> registers_column(Digits digits = Digits::grouped);
 /// The stack frame, spill stores and spill loads.
-[[nodiscard]] Columns<Resources> local_columns(Digits digits = Digits::grouped);
+[[nodiscard]] Columns<Resources> local_columns(Digits digits = Digits::grouped,
+                                               FrameScope scope = FrameScope::with_callees);
 [[nodiscard]] ColumnOf<Resources> shared_column(Digits digits);
 /// Those, and all the rest that the compiler reports.
-[[nodiscard]] Columns<Resources> resource_columns(Digits digits);
+[[nodiscard]] Columns<Resources> resource_columns(Digits digits, FrameScope scope);
 
 [[nodiscard]] ColumnOf<Occupancy> occupancy_column();
 [[nodiscard]] ColumnOf<Occupancy> limiters_column();

@@ -52,6 +52,14 @@ std::optional<Resources> read_resources(const Json& object) {
                         .is_lower_bound = maybe<bool>(object, "lower_bound").value_or(false)};
     for (const Json& callee : object.at("callees"))
         resources.callees.push_back({callee.at("name"), callee.at("symbol"), read_frame(callee)});
+    if (const auto own = maybe<Json>(object, "own_frame")) {
+        const Frame total = std::exchange(resources.frame, read_frame(*own));
+        resources.callee_stack_bytes =
+            std::max(total.stack_bytes, resources.frame.stack_bytes) - std::max(resources.frame.stack_bytes, 0);
+    } else {  // an older file has the kernel's own figures, and not which callee calls which
+        for (const Callee& callee : resources.callees)
+            resources.callee_stack_bytes = std::max(resources.callee_stack_bytes, callee.frame.stack_bytes);
+    }
     return resources;
 }
 

@@ -40,9 +40,11 @@ std::vector<Change> changes_in_resources(const Inspection& before, const Inspect
     };
     std::vector changes{
         change_in("registers", a.registers, b.registers, format_number),
-        change_in("stack frame", a.frame.stack_bytes, b.frame.stack_bytes, format_plain_bytes),
-        change_in("spill stores", a.frame.spill_store_bytes, b.frame.spill_store_bytes, format_plain_bytes),
-        change_in("spill loads", a.frame.spill_load_bytes, b.frame.spill_load_bytes, format_plain_bytes),
+        change_in("stack frame", a.total_frame().stack_bytes, b.total_frame().stack_bytes, format_plain_bytes),
+        change_in("spill stores", a.total_frame().spill_store_bytes, b.total_frame().spill_store_bytes,
+                  format_plain_bytes),
+        change_in("spill loads", a.total_frame().spill_load_bytes, b.total_frame().spill_load_bytes,
+                  format_plain_bytes),
         change_in("static shared", a.shared_bytes, b.shared_bytes, format_plain_bytes),
         change_in("dynamic shared", dynamic(before), dynamic(after), format_plain_bytes),
         change_in("barriers", a.barriers, b.barriers, format_number),

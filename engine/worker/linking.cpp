@@ -175,6 +175,7 @@ void take_figures(Kernel& kernel, const LinkedKernel& linked, const Arch& arch) 
     if (linked.barriers) used.barriers = linked.barriers;
     kernel.stack.undefined.clear();  // the device runtime's
     if (!used.unbounded_stack && !kernel.stack.calls_indirectly) kernel.stack.bytes = linked.stack_bytes;
+    if (kernel.stack.bytes) used.callee_stack_bytes = std::max(0, *kernel.stack.bytes - used.frame.stack_bytes);
 }
 
 std::string why_not_linked(const Result<LinkOutput>& output, const Build& build, const OtherFiles& others) {

@@ -47,9 +47,9 @@ QLabel* caption(const QString& text, QWidget* buddy) {
 std::string entry_for(const Build& build, const Kernel& kernel) {
     const Resources& used = kernel.resources;
     return fmt("{}  \u00B7  {} regs{}", unique_name(build, kernel), used.marked(std::to_string(used.registers)),
-               used.spills()                ? ", spills"
-               : used.frame.stack_bytes > 0 ? ", stack"
-                                            : "");
+               used.spills()                        ? ", spills"
+               : used.total_frame().stack_bytes > 0 ? ", stack"
+                                                    : "");
 }
 
 }  // namespace
