@@ -46,7 +46,8 @@ Edges successors(const Listing& sass) {
         const std::string_view text = sass[row].text;
         const auto mnemonic = mnemonic_of(text);
         const bool branches = mnemonic == "BRA" || mnemonic.starts_with("BRX") || mnemonic == "JMP";
-        for (const auto target : branches ? targets_of(text) : std::vector<std::string_view>())
+        for (const auto target :
+             branches || is_call_of_label(text) ? targets_of(text) : std::vector<std::string_view>())
             if (const auto label = labels.find(target); label != labels.end()) edges[row].push_back(label->second);
         // A branch can have a condition among its operands too: "BRA.U UP0, `(.L_x_1)".
         const bool is_conditional = is_predicated(text) || (mnemonic == "BRA" && text.contains(','));

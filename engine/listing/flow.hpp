@@ -9,7 +9,7 @@ namespace spillway {
 /// For each row of a SASS listing, other rows.
 using Edges = std::vector<std::vector<std::size_t>>;
 
-/// The rows that can run next. A call goes on with the row after it, and a label with its instruction.
+/// The rows that can run next. A call of a function goes on with the row after it, and a label with its instruction.
 [[nodiscard]] Edges successors(const Listing& sass);
 [[nodiscard]] Edges predecessors(const Listing& sass);
 

@@ -23,6 +23,11 @@ namespace spillway {
     return before(opcode_of(instruction), ".");
 }
 
+/// On sm_80 to sm_89, a long loop can be left by "@P0 CALL.REL.NOINC `(.L_x_1)", which calls no function.
+[[nodiscard]] inline bool is_call_of_label(std::string_view instruction) {
+    return mnemonic_of(instruction) == "CALL" && trim(after(instruction, opcode_of(instruction))).starts_with("`(.L_");
+}
+
 /// Whether the SASS instruction can go on elsewhere than at the next.
 [[nodiscard]] inline bool is_jump(std::string_view instruction) {
     const auto mnemonic = mnemonic_of(instruction);

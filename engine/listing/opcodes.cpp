@@ -139,6 +139,7 @@ std::string_view look_up(std::span<const Meaning> table, std::string_view name) 
 std::string explain_opcode(std::string_view instruction) {
     const auto mnemonic = mnemonic_of(instruction);
     std::string meaning(look_up(opcodes, mnemonic));
+    if (is_call_of_label(instruction)) meaning = "Jumps to a label, as a branch does. No function is called.";
     if (meaning.empty() && mnemonic.starts_with('U') && !look_up(opcodes, mnemonic.substr(1)).empty())
         meaning = fmt("{} Done once for the warp, in uniform registers (UR), which no cap counts.",
                       look_up(opcodes, mnemonic.substr(1)));
