@@ -109,13 +109,13 @@ Result<> inspect(CompilePool& pool, const Job& job, const Inspection& known, con
     if (!compiled.sass)
         publish_with([&] {
             now.sass = sass.value_or(nullptr);
-            if (!sass) now.sass_problem = sass.error().message;
+            if (!sass) now.pressure_problem = now.sass_problem = sass.error().message;
         });
     if (!sass || compiled.pressure || with_pressure == WithPressure::no) return {};
     auto pressure = list_pressure(pool.toolchain(), *compiled.build, *compiled.kernel, **sass, stop);
     publish_with([&] {
         if (pressure) now.pressure = std::make_shared<const Pressure>(std::move(*pressure));
-        if (!pressure) now.sass_problem = pressure.error().message;
+        if (!pressure) now.pressure_problem = pressure.error().message;
     });
     return {};
 }

@@ -30,6 +30,7 @@ struct Inspection {
     std::string interface_problem;
     std::vector<Diagnostic> guard_notes;
     std::shared_ptr<const Pressure> pressure;  // of `sass`
+    std::string pressure_problem;              // why there will be no `pressure`
 
     /// The job, naming the kernel and the compiler that it came to.
     [[nodiscard]] Job exact_job() const;

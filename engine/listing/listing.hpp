@@ -19,11 +19,14 @@ namespace spillway {
 enum class LocalAccess { none, load, store };
 
 /// Why an instruction goes to local memory.
-enum class LocalCause { none, spill, array, call, parameter };
+enum class LocalCause { none, spill, array, call, parameter, math, variable, unknown };
 inline constexpr auto cause_names = make_names<LocalCause>({{LocalCause::spill, "spill"},
                                                             {LocalCause::array, "array"},
                                                             {LocalCause::call, "call"},
-                                                            {LocalCause::parameter, "parameter"}});
+                                                            {LocalCause::parameter, "parameter"},
+                                                            {LocalCause::math, "math"},
+                                                            {LocalCause::variable, "variable"},
+                                                            {LocalCause::unknown, "unknown"}});
 
 /// The line that an instruction came from, then each call that it was inlined at. Library code is left out.
 using Origin = std::shared_ptr<const std::vector<Location>>;

@@ -7,38 +7,42 @@
 #include "engine/base/text.hpp"
 #include "engine/listing/flow.hpp"
 #include "engine/listing/instruction.hpp"
+#include "engine/listing/ptx_local_causes.hpp"
 
 namespace spillway {
 namespace {
 
-/// Whether a store fills the buffer in which printf gets its arguments: then that call ends its source line.
-bool feeds_printf(const ListingLine& store, std::span<const std::string_view> rest) {
-    constexpr std::size_t reach = 200;
-    for (const auto line : rest.first(std::min(reach, rest.size()))) {
-        if (line.contains("vprintf")) return true;
-        const bool is_another_line =
-            trim(line).starts_with(".loc\t") &&
-            !std::ranges::contains(store.locations(), leading_integer(after(line, " ")).value_or(0), &Location::line);
-        if (is_another_line || line.contains("ld.local")) break;
-    }
-    return false;
+/// For the functions that the local accesses of `sass` come from.
+std::map<int, LocalCause> causes_by_ptx_line(const Listing& sass, const PtxModule& module,
+                                             const std::vector<std::string_view>& ptx_lines) {
+    std::set<int> wanted;
+    for (const ListingLine& line : sass)
+        if (line.local != LocalAccess::none) wanted.insert(line.ptx_line);
+    std::map<int, LocalCause> causes;
+    for (const auto& [symbol, function] : module.functions)
+        if (wanted.lower_bound(function.first_line) != wanted.upper_bound(function.last_line))
+            causes.merge(local_causes_in_ptx(symbol, function, ptx_lines));
+    return causes;
 }
 
 /// The cause of an access that the PTX itself asks for; none if ptxas added it.
-LocalCause cause_in_ptx(const ListingLine& line, std::span<const std::string_view> ptx) {
+LocalCause cause_in_ptx(const ListingLine& line, std::span<const std::string_view> ptx,
+                        const std::map<int, LocalCause>& causes) {
     if (line.ptx_line < 1 || std::cmp_greater(line.ptx_line, ptx.size())) return LocalCause::none;
     const auto opcode = opcode_of(trim(ptx[line.ptx_line - 1]));
     if (!opcode.starts_with(line.local == LocalAccess::load ? "ld." : "st.")) return LocalCause::none;
     for (const char* space : {".global", ".shared", ".const", ".param"})
         if (opcode.contains(space)) return LocalCause::none;
-    const bool is_argument = line.local == LocalAccess::store && feeds_printf(line, ptx.subspan(line.ptx_line));
-    return is_argument ? LocalCause::call : LocalCause::array;
+    const auto found = causes.find(line.ptx_line);
+    return found == causes.end() ? LocalCause::variable : found->second;
 }
 
 }  // namespace
 
-void explain_local_accesses(Listing& sass, const Kernel& kernel, std::span<const std::string_view> ptx_lines,
+void explain_local_accesses(Listing& sass, const Kernel& kernel, const PtxModule& module,
+                            const std::vector<std::string_view>& ptx_lines,
                             const std::optional<std::set<unsigned>>& spills) {
+    const auto causes = causes_by_ptx_line(sass, module, ptx_lines);
     const bool has_only_copies = std::ranges::any_of(kernel.parameter_copies, &ParameterCopy::is_alone);
     std::set<int> copying;
     for (const ParameterCopy& copy : kernel.parameter_copies)
@@ -48,11 +52,15 @@ void explain_local_accesses(Listing& sass, const Kernel& kernel, std::span<const
         // Without marks, only a refill is loaded for the last time from a fixed slot.
         const bool is_marked = spills ? line.address && spills->contains(*line.address)
                                       : opcode_of(line.text).contains(".LU") && line.text.contains("[R1+");
-        line.cause = is_marked ? LocalCause::spill : cause_in_ptx(line, ptx_lines);
-        if ((!is_marked && copying.contains(line.ptx_line)) || (has_only_copies && line.cause == LocalCause::array))
+        line.cause = is_marked ? LocalCause::spill : cause_in_ptx(line, ptx_lines, causes);
+        const bool is_variable = line.cause == LocalCause::array || line.cause == LocalCause::variable;
+        if ((!is_marked && copying.contains(line.ptx_line)) || (has_only_copies && is_variable))
             line.cause = LocalCause::parameter;
-        // What is left saves registers around a call, or passes its arguments.
-        if (line.cause == LocalCause::none) line.cause = spills ? LocalCause::call : LocalCause::spill;
+        if (line.cause != LocalCause::none) continue;
+        if (!spills && kernel.resources.spills())
+            line.cause = LocalCause::spill;
+        else  // what ptxas adds besides spills saves registers around a call, or passes its arguments
+            line.cause = line.ptx_line > 0 && !module.functions.empty() ? LocalCause::call : LocalCause::unknown;
     }
 }
 
@@ -71,9 +79,17 @@ std::vector<LocalUse> local_uses(const Listing& sass) {
 }
 
 std::string describe(LocalCause cause) {
-    if (cause == LocalCause::spill) return "spills";
-    if (cause == LocalCause::parameter) return "a copy of a parameter";
-    return cause == LocalCause::array ? "an array indexed at run time" : "a call";
+    switch (cause) {
+        case LocalCause::spill: return "spills";
+        case LocalCause::array: return "an array indexed at run time";
+        case LocalCause::call: return "a call";
+        case LocalCause::parameter: return "a copy of a parameter";
+        case LocalCause::math: return "a math function's slow path";
+        case LocalCause::variable: return "a variable that the compiler keeps in memory";
+        case LocalCause::none:
+        case LocalCause::unknown: break;
+    }
+    return "an unknown cause";
 }
 
 std::string describe(const std::vector<LocalUse>& uses) {
@@ -81,7 +97,8 @@ std::string describe(const std::vector<LocalUse>& uses) {
     std::vector<LocalUse> deepest_first = uses;
     std::ranges::stable_sort(deepest_first, std::greater(), &LocalUse::loop_depth);
     std::vector<std::string> parts;
-    for (const LocalCause cause : {LocalCause::spill, LocalCause::array, LocalCause::parameter, LocalCause::call}) {
+    for (const LocalCause cause : {LocalCause::spill, LocalCause::array, LocalCause::variable, LocalCause::parameter,
+                                   LocalCause::call, LocalCause::math, LocalCause::unknown}) {
         int accesses = 0;
         std::vector<std::string> lines;
         for (const LocalUse& use : deepest_first) {

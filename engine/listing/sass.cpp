@@ -11,6 +11,7 @@
 #include "engine/listing/control.hpp"
 #include "engine/listing/instruction.hpp"
 #include "engine/listing/local_memory.hpp"
+#include "engine/listing/nvdisasm_input.hpp"
 #include "engine/system/cache.hpp"
 #include "engine/system/process.hpp"
 
@@ -57,7 +58,7 @@ std::vector<std::string> sections_for(const Kernel& kernel, const std::set<std::
 }
 
 /// It takes half a second to start, so for more than one kernel it is given the whole file.
-Result<std::string> run_nvdisasm(const Toolchain& toolchain, const Build& build, const Kernels& kernels,
+Result<std::string> run_nvdisasm(const Toolchain& toolchain, const std::string& cubin, const Kernels& kernels,
                                  const std::vector<std::string>& flags, const std::stop_token& stop) {
     if (toolchain.nvdisasm.empty())
         return fail(ErrorKind::missing,
@@ -66,17 +67,17 @@ Result<std::string> run_nvdisasm(const Toolchain& toolchain, const Build& build,
     command.arguments.insert(command.arguments.end(), flags.begin(), flags.end());
     if (kernels.size() == 1) {
         std::vector<std::string> indices;
-        for (const std::string& symbol : sections_for(*kernels.front(), functions_with_sections(build.cubin)))
-            if (const auto index = symbol_index(build.cubin, symbol)) indices.push_back(std::to_string(*index));
+        for (const std::string& symbol : sections_for(*kernels.front(), functions_with_sections(cubin)))
+            if (const auto index = symbol_index(cubin, symbol)) indices.push_back(std::to_string(*index));
         command.arguments.insert(command.arguments.end(), {"-fun", join(indices, ",")});
     }
-    const std::string key = join({join(command.arguments, " "), stamp_of(toolchain.nvdisasm), build.cubin}, "\n");
+    const std::string key = join({join(command.arguments, " "), stamp_of(toolchain.nvdisasm), cubin}, "\n");
     const auto turn = build_cache().take_turn(key, stop);
     SPILLWAY_TRY(turn);
     if (auto known = build_cache().find(key)) return std::move(*known);
 
     SPILLWAY_LET(scratch, TempFolder::create());
-    SPILLWAY_TRY(write_file(scratch.path() / "kernel.cubin", build.cubin, Sync::no));
+    SPILLWAY_TRY(write_file(scratch.path() / "kernel.cubin", cubin, Sync::no));
     command.folder = scratch.path();
     SPILLWAY_LET(finished, run(command, Seconds(120), stop));
     if (finished.status != 0)
@@ -85,6 +86,28 @@ Result<std::string> run_nvdisasm(const Toolchain& toolchain, const Build& build,
                         trim(finished.output).substr(0, 500)));
     build_cache().keep(key, finished.output);
     return std::move(finished.output);
+}
+
+Result<std::string> run_for_live_registers(const Toolchain& toolchain, const Build& build, const Kernels& kernels,
+                                           const std::stop_token& stop) {
+    const auto run_on = [&](const std::string& cubin) {
+        return run_nvdisasm(toolchain, cubin, kernels, {"-lrm", "narrow"}, stop);
+    };
+    const std::string cubin =
+        with_calls_of_labels_as_branches(with_register_counts_below_255(build.cubin), build.options.arch.capability);
+    auto output = run_on(cubin);  // an nvdisasm as old as the cubin needs its own header
+    if (const auto newer = output ? std::nullopt : with_newer_elf_header(cubin))
+        if (auto second = run_on(*newer)) return second;
+    if (!output && output.error().kind == ErrorKind::failed)
+        return fail(ErrorKind::failed, "Live registers are not known. " + output.error().message);
+    return output;
+}
+
+/// Fails where nvdisasm printed no table, as that does not mean that no register is live.
+Result<Pressure> read_pressure(std::string_view output, const Listing& sass) {
+    if (!output.contains("// |"))
+        return fail(ErrorKind::failed, "Live registers are not known. nvdisasm printed none for this kernel.");
+    return parse_pressure(output, sass);
 }
 
 /// nvdisasm's output, taken apart by function.
@@ -172,13 +195,13 @@ Result<std::vector<Disassembly>> disassemble(const Toolchain& toolchain, const B
                                              WithPressure with_pressure, const std::stop_token& stop) {
     if (kernels.empty()) return {};
     auto live = std::async(std::launch::async, [&]() -> Result<std::string> {
-        return with_pressure == WithPressure::yes ? run_nvdisasm(toolchain, build, kernels, {"-lrm", "narrow"}, stop)
-                                                  : "";
+        return with_pressure == WithPressure::yes ? run_for_live_registers(toolchain, build, kernels, stop) : "";
     });
-    SPILLWAY_LET(output, run_nvdisasm(toolchain, build, kernels, {"-gi", "-gp"}, stop));
+    SPILLWAY_LET(output, run_nvdisasm(toolchain, build.cubin, kernels, {"-gi", "-gp"}, stop));
     const Sections sections(output);
     const auto with_sections = functions_with_sections(build.cubin);
     const auto ptx_lines = split(build.ptx, '\n');
+    std::optional<PtxModule> module;  // read only if a kernel uses local memory
     std::map<std::string, std::string_view> bytes;
     for (const Section& section : sections_of(build.cubin)) bytes.emplace(section.name, section.bytes);
     Origins origins(build);
@@ -191,13 +214,17 @@ Result<std::vector<Disassembly>> disassemble(const Toolchain& toolchain, const B
         std::ranges::transform(symbols, code.begin(),
                                [&](const std::string& symbol) { return bytes[".text." + symbol]; });
         add_controls(sass, code, build.options.arch);
-        if (std::ranges::any_of(sass, [](const ListingLine& line) { return line.local != LocalAccess::none; }))
-            explain_local_accesses(sass, *kernel, ptx_lines, marked_spills(build, *kernel, symbols.size()));
+        if (std::ranges::all_of(sass, [](const ListingLine& line) { return line.local == LocalAccess::none; }))
+            continue;
+        if (!module) module = parse_ptx_module(build.ptx);
+        explain_local_accesses(sass, *kernel, *module, ptx_lines, marked_spills(build, *kernel, symbols.size()));
     }
     SPILLWAY_LET(live_output, live.get());
     const Sections live_sections(live_output);
-    for (std::size_t i = 0; i < all.size() && with_pressure == WithPressure::yes; ++i)
-        all[i].pressure = parse_pressure(live_sections.of(sections_for(*kernels[i], with_sections)), all[i].sass);
+    for (std::size_t i = 0; i < all.size() && with_pressure == WithPressure::yes; ++i) {
+        SPILLWAY_LET(pressure, read_pressure(live_sections.of(sections_for(*kernels[i], with_sections)), all[i].sass));
+        all[i].pressure = std::move(pressure);
+    }
     return all;
 }
 
@@ -209,8 +236,8 @@ Result<Listing> list_sass(const Toolchain& toolchain, const Build& build, const 
 
 Result<Pressure> list_pressure(const Toolchain& toolchain, const Build& build, const Kernel& kernel,
                                const Listing& sass, const std::stop_token& stop) {
-    SPILLWAY_LET(output, run_nvdisasm(toolchain, build, {&kernel}, {"-lrm", "narrow"}, stop));
-    return parse_pressure(Sections(output).of(sections_for(kernel, functions_with_sections(build.cubin))), sass);
+    SPILLWAY_LET(output, run_for_live_registers(toolchain, build, {&kernel}, stop));
+    return read_pressure(Sections(output).of(sections_for(kernel, functions_with_sections(build.cubin))), sass);
 }
 
 }  // namespace spillway

@@ -131,7 +131,7 @@ void ListingPane::refresh() {
     sass_->set_placeholder(awaits_sass                  ? "Disassembling\u2026"
                            : shown.sass_problem.empty() ? nothing
                                                         : qs(shown.sass_problem));
-    show_text(*stale_, qs(live.why_stale()), colours().warning);
+    show_text(*stale_, qs(is_stale || !shown.sass ? live.why_stale() : shown.pressure_problem), colours().warning);
 
     activity_ = live.is_compiling() ? "compiling\u2026" : awaits_sass && !is_stale ? "disassembling\u2026" : "";
     show_caption();

@@ -51,7 +51,10 @@ void RegistersPanel::refresh() {
     values_.clear();
     uses_.clear();
     if (at) return number ? show_register(*number) : show_live_values(*at);
-    show_text(*note_, "Live registers appear once the SASS is ready.", colours().faint_text);
+    if (const std::string problem = bench_.focus.why_no_row(); !problem.empty())
+        show_text(*note_, qs(problem), colours().warning);
+    else
+        show_text(*note_, "Live registers appear once the SASS is ready.", colours().faint_text);
     table_->show_data({});
 }
 

@@ -24,12 +24,17 @@ void RegisterFocus::follow_build() {
         row_.reset();
         register_.reset();
     }
-    if (std::exchange(pressure_, shown.pressure) != shown.pressure) emit changed();
+    const bool has_new_problem = std::exchange(problem_, shown.pressure_problem) != shown.pressure_problem;
+    if (std::exchange(pressure_, shown.pressure) != shown.pressure || has_new_problem) emit changed();
 }
 
 std::optional<std::size_t> RegisterFocus::row() const {
     if (!pressure_) return std::nullopt;
     return row_ ? row_ : peak_row(*pressure_);
+}
+
+std::string RegisterFocus::why_no_row() const {
+    return pressure_ && !row() ? "No register is ever live." : problem_;
 }
 
 void RegisterFocus::pick_row(std::size_t row) {
@@ -48,8 +53,8 @@ void RegisterFocus::go_to(std::size_t row) {
 }
 
 void RegisterFocus::go_to(Goal goal) {
-    pending_ = live_.is_compiling() || !pressure_ ? std::optional(goal) : std::nullopt;
-    if (pending_) return;
+    pending_ = live_.is_compiling() || (!pressure_ && problem_.empty()) ? std::optional(goal) : std::nullopt;
+    if (pending_ || !pressure_) return;
     if (const auto peak = peak_row(*pressure_); goal == Goal::peak && peak) return go_to(*peak);
     for (std::size_t step = 1; goal == Goal::next_barrier && step <= sass_->size(); ++step)
         if (const std::size_t next = (row_.value_or(0) + step) % sass_->size();

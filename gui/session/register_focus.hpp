@@ -18,6 +18,8 @@ public:
 
     /// The picked row, or else the peak's. None until the live registers are known.
     [[nodiscard]] std::optional<std::size_t> row() const;
+    /// Why there will be no row for this build; empty if there is one, or one may still come.
+    [[nodiscard]] std::string why_no_row() const;
     [[nodiscard]] std::optional<int> picked_register() const { return register_; }
 
     void pick_row(std::size_t row);
@@ -37,6 +39,7 @@ private:
     const LiveBuild& live_;
     std::shared_ptr<const Listing> sass_;
     std::shared_ptr<const Pressure> pressure_;
+    std::string problem_;
     std::optional<std::size_t> row_;
     std::optional<int> register_;
     std::optional<Goal> pending_;

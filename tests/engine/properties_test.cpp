@@ -17,6 +17,7 @@
 #include "engine/experiment/python_text.hpp"
 #include "engine/listing/flow.hpp"
 #include "engine/listing/local_memory.hpp"
+#include "engine/listing/nvdisasm_input.hpp"
 #include "engine/listing/ptx.hpp"
 #include "engine/listing/sass.hpp"
 #include "engine/ptx/module.hpp"
@@ -257,13 +258,21 @@ RC_GTEST_PROP(Registers, AnyTableJoinsAnyListing, ()) {
     const Pressure pressure = parse_pressure(soup(pieces), sass);
     RC_ASSERT(pressure.size() == sass.size());
     RC_ASSERT(loop_depths(sass).size() == sass.size());
-    explain_local_accesses(sass, {}, split(soup(pieces), '\n'), spill_addresses(damaged(sample_build().cubin), "k"));
+    const std::string ptx = soup(pieces);
+    explain_local_accesses(sass, {}, parse_ptx_module(ptx), split(ptx, '\n'),
+                           spill_addresses(damaged(sample_build().cubin), "k"));
     for (std::size_t row = 0; row < sass.size(); ++row) {
         RC_ASSERT((sass[row].cause == LocalCause::none) == (sass[row].local == LocalAccess::none));
         RegisterSet explained;
         for (const LiveValues& values : live_values(sass, pressure, row)) explained |= values.registers;
         RC_ASSERT(explained.to_string() == pressure[row].live.to_string());
     }
+}
+
+RC_GTEST_PROP(Registers, TheCopyForNvdisasmOfADamagedCubinKeepsItsSize, ()) {
+    const std::string cubin = damaged(sample_build().cubin);
+    const std::string copy = with_calls_of_labels_as_branches(with_register_counts_below_255(cubin), 80);
+    RC_ASSERT(with_newer_elf_header(copy).value_or(copy).size() == cubin.size());
 }
 
 RC_GTEST_PROP(Properties, ADamagedCubinGivesNoImpossibleFigure, ()) {

@@ -1,6 +1,8 @@
+#include "engine/compile/cubin_sections.hpp"
 #include "engine/listing/flow.hpp"
 #include "engine/listing/instruction.hpp"
 #include "engine/listing/local_memory.hpp"
+#include "engine/listing/loops.hpp"
 #include "engine/listing/opcodes.hpp"
 #include "engine/listing/sass.hpp"
 #include "tests/support/support.hpp"
@@ -109,6 +111,43 @@ TEST(Pressure, EveryCountIsTheOneThatNvdisasmPrints) {
     }
 }
 
+std::string text_of_case(const std::string& name) {
+    return must(read_file(case_file(name)));
+}
+
+TEST(Pressure, IsKnownWithAll255Registers) {
+    for (const int capability : {80, 90, 120}) {
+        const Disassembled code(text_of_case("all-registers/k.cu"), {.arch = {capability}});
+        ASSERT_EQ(code.build.kernels[0].resources.registers, 255);
+        EXPECT_THAT(code.pressure[peak_row(code.pressure).value()].count(), AllOf(testing::Ge(250), testing::Le(253)));
+    }
+}
+
+TEST(Pressure, IsKnownInACubinWithTheElfHeaderOfCuda12) {
+    const Disassembled code(job_of_file(sgemm_path()).source.text);
+    Build old = code.build;
+    auto header = read_at<Elf64_Ehdr>(old.cubin, 0);
+    header.e_ident[EI_OSABI] = 0x33;
+    header.e_ident[EI_ABIVERSION] = 7;
+    header.e_version = 128;
+    header.e_flags = 0x5A'055A;
+    std::memcpy(old.cubin.data(), &header, sizeof header);
+    const Pressure pressure = must(list_pressure(pool().toolchain(), old, old.kernels[0], code.sass));
+    EXPECT_EQ(peaks_by_line(code.sass, pressure), peaks_by_line(code.sass, code.pressure));
+}
+
+TEST(Loops, AnOuterLoopAndItsSpillsAreFoundOnEveryArchitecture) {
+    for (const int capability : {75, 80, 86, 89, 90}) {
+        const Disassembled code(text_of_case("outer-loop/k.cu"), {.arch = {capability}, .cap = 24});
+        const auto loops = summarize_loops(code.sass);
+        ASSERT_EQ(loops.size(), 2U) << capability;
+        EXPECT_NEAR(loops[0].instructions, 690, 25) << capability;
+        EXPECT_GT(loops[0].spill_loads, 0) << capability;
+        EXPECT_EQ(loops[1].depth, 2) << capability;
+        EXPECT_GE(code.pressure.at(loops[1].head + 1).count(), 18) << "the array stays live on sm_" << capability;
+    }
+}
+
 TEST(Pressure, ARegisterIsFoundUnderThePointer) {
     constexpr std::string_view text = "LDG.E R12, desc[UR4][R2.64+0x10]";
     EXPECT_EQ(register_at(text, text.find("12")), 12);
@@ -132,6 +171,43 @@ TEST(LocalMemory, IsToldApartByCause) {
                 ElementsAre(std::pair(1, call), std::pair(4, array), std::pair(5, array), std::pair(6, call)));
 }
 
+TEST(LocalMemory, PrintfsArgumentsAreACallWhereverTheyAreComputed) {
+    const Disassembled code(text_of_case("cold-printf/k.cu"),
+                            {.compiler = Compiler::nvcc, .defines = {{"CHATTY", "1"}}});
+    EXPECT_THAT(causes_in(code.sass), ElementsAre(std::pair(8, LocalCause::call)));
+}
+
+TEST(LocalMemory, AMathFunctionsSlowPathIsToldFromAnArrayOnTheSameLine) {
+    using enum LocalCause;
+    for (const int capability : {75, 90, 120}) {
+        const Disassembled code(R"(__global__ void k(float* p, double* q, int n) {
+            float a[40];
+            for (int i = 0; i < 40; ++i) a[i] = p[i + threadIdx.x];
+            p[0] = j0f(p[1]);
+            p[2] = sinf(p[3]) + a[n];
+            *q = sin(*q);
+        })",
+                                {.arch = {capability}});
+        auto causes = causes_in(code.sass);
+        std::erase_if(causes, [](const auto& entry) { return entry.second == math && entry.first != 5; });
+        EXPECT_THAT(causes, ElementsAre(std::pair(3, array), std::pair(5, array), std::pair(5, math))) << capability;
+    }
+}
+
+TEST(LocalMemory, AVariableWhoseAddressIsPassedIsNoIndexedArray) {
+    const Disassembled code(R"(__device__ __noinline__ void add(float* sum, float x) { sum[0] += x; sum[1] *= x; }
+        __global__ void k(float* p) { float sum[2] = {p[0], p[1]}; add(sum, p[2]); *p = sum[0] - sum[1]; })");
+    EXPECT_THAT(causes_in(code.sass),
+                ElementsAre(std::pair(1, LocalCause::variable), std::pair(2, LocalCause::variable)));
+}
+
+TEST(LocalMemory, HasNoKnownCauseWithoutThePtx) {
+    Build binary = build_of(three_causes);
+    binary.ptx.clear();
+    const auto uses = local_uses(must(list_sass(pool().toolchain(), binary, binary.kernels[0])));
+    EXPECT_THAT(uses, AllOf(Not(IsEmpty()), testing::Each(testing::Field(&LocalUse::cause, LocalCause::unknown))));
+}
+
 TEST(LocalMemory, SpillsAddUpToWhatPtxasReportsWithOrWithoutItsMarks) {
     std::string source = job_of_file(sgemm_path()).source.text;
     source = replace_all(
@@ -141,7 +217,8 @@ TEST(LocalMemory, SpillsAddUpToWhatPtxasReportsWithOrWithoutItsMarks) {
     const Frame& frame = code.build.kernels[0].resources.frame;
     for (const bool has_marks : {true, false}) {
         if (!has_marks)
-            explain_local_accesses(code.sass, code.build.kernels[0], split(code.build.ptx, '\n'), std::nullopt);
+            explain_local_accesses(code.sass, code.build.kernels[0], parse_ptx_module(code.build.ptx),
+                                   split(code.build.ptx, '\n'), std::nullopt);
         int loaded = 0;
         for (const ListingLine& line : code.sass)
             if (line.cause == LocalCause::spill && line.local == LocalAccess::load)

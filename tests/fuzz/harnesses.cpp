@@ -88,7 +88,7 @@ void sass(std::string_view input) {
     const Build build{.unit_path = std::string(unit)};
     Origins origins(build);
     Listing listing = parse_sass(code, origins);
-    explain_local_accesses(listing, {}, split(ptx, '\n'),
+    explain_local_accesses(listing, {}, parse_ptx_module(ptx), split(ptx, '\n'),
                            cubin.empty() ? std::nullopt : std::optional(spill_addresses(cubin, "k")));
     require(describe(local_uses(listing)).empty() ==
             std::ranges::all_of(listing, [](const ListingLine& line) { return line.local == LocalAccess::none; }));

@@ -99,6 +99,25 @@ TEST_F(Tools, PressureIsInTheGutterTheListingAndThePanel) {
     screenshot("register");
 }
 
+TEST_F(Tools, AFailureToGetLiveRegistersIsShownBesideTheSass) {
+    const Toolchain& real = pool().toolchain();
+    const fs::path toolkit = scratch / "toolkit";
+    fs::create_directories(toolkit / "bin");
+    fs::create_directory_symlink(real.nvrtc.parent_path(), toolkit / "lib");
+    fs::create_directory_symlink(real.include_folders.front(), toolkit / "include");
+    fs::permissions(scratch.write("toolkit/bin/nvdisasm",
+                                  fmt("#!/bin/sh\ncase \"$*\" in *-lrm*) echo 'No life ranges.'; exit 1;; esac\n"
+                                      "exec '{}' \"$@\"\n",
+                                      real.nvdisasm.string())),
+                    fs::perms::owner_all);
+    start({.toolkit = toolkit, .launch_worker = fake_worker()});
+    open_text(mode_kernel);
+    EXPECT_NE(bench().live.shown().sass, nullptr);
+    const auto says_why = HasSubstr("Live registers are not known. nvdisasm failed: No life ranges.");
+    EXPECT_THAT(label("stale"), says_why);
+    EXPECT_THAT(label("registers note"), says_why);
+}
+
 TEST_F(Tools, TheSpillMapLeadsToTheLineAndTheCap) {
     open_sample("sgemm");
     trigger("Show Spills");

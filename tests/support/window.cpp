@@ -167,8 +167,8 @@ void WindowTest::wait_until(const std::function<bool()>& condition) {
 void WindowTest::wait_for_build() const {
     wait_until([this] {
         const Inspection& latest = bench().live.latest();
-        const bool is_whole =
-            (latest.pressure || !latest.sass_problem.empty()) && (latest.fields || !latest.interface_problem.empty());
+        const bool is_whole = (latest.pressure || !latest.pressure_problem.empty()) &&
+                              (latest.fields || !latest.interface_problem.empty());
         return !bench().live.is_compiling() && (latest.kernel == nullptr || is_whole);
     });
 }
