@@ -29,7 +29,8 @@ TEST_P(BothCompilers, ErrorsHaveTheirLineAndColumn) {
     const Build failed = build("__global__ void k(int* p) {\n\tp[0] = foo + bar;\n}\n");
     ASSERT_FALSE(failed.succeeded);
     EXPECT_EQ(failed.diagnostics.at(0),
-              (Diagnostic{Severity::error, "/nowhere/test.cu", 2, 9, "identifier \"foo\" is undefined"}));
+              (Diagnostic{Severity::error, "/nowhere/test.cu", 2, 9, "identifier \"foo\" is undefined",
+                          DiagnosticKind::undefined_name, "foo"}));
     EXPECT_THAT(failed.diagnostics.back().message, HasSubstr("Not defined in this file: foo, bar."));
 }
 
