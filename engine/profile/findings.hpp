@@ -54,7 +54,7 @@ struct Finding {
     FindingKind kind = FindingKind::spills;
     Location location;  // the kernel's own, if it is about all of it
     std::string evidence;
-    std::string advice;
+    std::string advice;                // empty where the cause is not known
     double weight = 0;                 // for ranking only: a rough share of the kernel's work, and no speed-up
     std::optional<double> time_share;  // the most that a fix could win back; none unless samples tell
     bool operator==(const Finding&) const = default;

@@ -50,6 +50,7 @@ void check_launch(const Survey& survey, Findings& findings);
 /// Comes last, as it also gives the others their share of the time.
 void check_time(const Survey& survey, Findings& findings);
 
-[[nodiscard]] std::string advice_on_spills(int registers);
+/// Names the limit on registers that the build really has.
+[[nodiscard]] std::string advice_on_spills(const KernelFacts& facts);
 
 }  // namespace spillway

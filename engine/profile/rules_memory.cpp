@@ -25,14 +25,6 @@ struct LocalTraffic {
     }
 };
 
-/// These keep an array of their own, for arguments so large that it is hardly ever used.
-bool calls_trigonometry(Tokens text) {
-    return std::ranges::any_of(text, [](const Token& token) {
-        const auto name = token.text.substr(0, token.text.size() - (token.text.ends_with('f') ? 1 : 0));
-        return name == "sin" || name == "cos" || name == "tan" || name == "sincos";
-    });
-}
-
 std::string_view base_of(std::string_view address) {
     return trim(before(address, "+"));
 }
@@ -184,10 +176,19 @@ void check_parameter_copies(const KernelFacts& facts, Findings& findings) {
 
 }  // namespace
 
-std::string advice_on_spills(int registers) {
-    return registers < max_registers
-               ? "Raise the cap or loosen __launch_bounds__, or keep fewer values live in the loop."
-               : "Keep fewer values live in the loop: take a smaller tile, or unroll less.";
+std::string advice_on_spills(const KernelFacts& facts) {
+    const EntryPoint& entry = facts.kernel.entry;
+    const Cap cap = facts.build.options.cap;
+    const bool cap_holds =
+        cap && *cap < max_registers &&
+        (overrides_attributes(facts.build, facts.kernel) || (!entry.max_registers && !entry.max_threads));
+    const std::string_view remedy = facts.kernel.resources.registers >= max_registers ? ""
+                                    : cap_holds                                       ? "Raise the cap"
+                                    : entry.max_registers                             ? "Raise __maxnreg__"
+                                    : entry.max_threads                               ? "Loosen __launch_bounds__"
+                                                                                      : "";
+    return remedy.empty() ? "Keep fewer values live in the loop: take a smaller tile, or unroll less."
+                          : fmt("{}, or keep fewer values live in the loop.", remedy);
 }
 
 void check_local_memory(const Survey& survey, Findings& findings) {
@@ -202,8 +203,7 @@ void check_local_memory(const Survey& survey, Findings& findings) {
         const Location& line = instruction.location();
         if (instruction.cause == LocalCause::none || (line.is_known() && survey.heat(line) == 0)) continue;
         if (instruction.cause == LocalCause::spill && survey.depths[row] > 0) spills.add(line, runs);
-        if (instruction.cause == LocalCause::array && line.is_known() && !calls_trigonometry(survey.text_at(line)))
-            arrays.add(line, runs);
+        if (instruction.cause == LocalCause::array && line.is_known()) arrays.add(line, runs);
     }
     const auto weight = [&](const LocalTraffic& traffic) { return std::min(1.0, 8 * traffic.runs / all_runs); };
     const auto accesses = [](const LocalTraffic& traffic) {
@@ -214,7 +214,7 @@ void check_local_memory(const Survey& survey, Findings& findings) {
         findings.push_back({FindingKind::spills, spills.busiest_line(),
                             fmt("Its values do not fit in {} registers: loops hold {} of local memory for spills.",
                                 registers, accesses(spills)),
-                            advice_on_spills(registers), weight(spills)});
+                            advice_on_spills(survey.facts), weight(spills)});
     if (arrays.instructions > 0)
         findings.push_back({FindingKind::local_array, arrays.busiest_line(),
                             fmt("An array that is indexed at run time cannot be kept in registers, and costs {} of "

@@ -105,10 +105,9 @@ void check_remarks(const Survey& survey, Findings& findings) {
         if (const auto ptx_line = diagnostic.ptx_line)
             location =
                 first_where(survey.code, [&](const Statement& statement) { return statement.ptx_line >= *ptx_line; });
-        Finding finding{
-            FindingKind::compiler_remark, location.value_or(Location{}),
-            replace_all(text, "  ", " ") + (text.ends_with('.') ? "" : "."),
-            std::string(known == known_remarks.end() ? "Look the instruction up in the PTX ISA." : known->remedy), 0.9};
+        Finding finding{FindingKind::compiler_remark, location.value_or(Location{}),
+                        replace_all(text, "  ", " ") + (text.ends_with('.') ? "" : "."),
+                        std::string(known == known_remarks.end() ? "" : known->remedy), 0.9};
         if (!std::ranges::contains(findings, finding)) findings.push_back(std::move(finding));
     }
 }

@@ -50,10 +50,10 @@ std::string findings_markdown(const Results& results, const std::vector<Review>&
     for (const Review& review : reviews) {
         if (!review.subject.empty()) text += fmt("#### {}\n\n", markdown_text(review.subject));
         for (const Finding& finding : review.findings)
-            text += fmt("- **{}**{}{}. {} {}\n", title_of(finding.kind),
+            text += fmt("- **{}**{}{}. {}\n", title_of(finding.kind),
                         finding.location.is_known() ? ", " + markdown_text(describe(finding.location)) : "",
                         describe_stake(finding).empty() ? "" : ", " + describe_stake(finding),
-                        markdown_text(finding.evidence), markdown_text(finding.advice));
+                        markdown_text(std::string(trim(finding.evidence + " " + finding.advice))));
         if (review.is_made) text += review.findings.empty() ? "No findings.\n\n" : "\n";
         if (!review.basis.empty() && (&review == &reviews.back() || review.basis != (&review + 1)->basis))
             text += markdown_text(without_folder(review.basis, results)) + "\n\n";

@@ -43,9 +43,10 @@ std::string findings_text(const ProfileReport& report) {
     std::string text;
     for (const Finding& finding : report.findings) {
         const std::string stake = describe_stake(finding);
-        text += fmt("{}:{}: {}{}. {}\n    {}\n", finding.location.file(report.seen.job.source.path).filename().string(),
-                    finding.location.line(), title_of(finding.kind), stake.empty() ? "" : ", " + stake,
-                    finding.evidence, finding.advice);
+        text +=
+            fmt("{}:{}: {}{}. {}\n", finding.location.file(report.seen.job.source.path).filename().string(),
+                finding.location.line(), title_of(finding.kind), stake.empty() ? "" : ", " + stake, finding.evidence);
+        if (!finding.advice.empty()) text += fmt("    {}\n", finding.advice);
     }
     if (!text.empty()) return text;
     return report.profile.counts ? "No findings.\n" : "No static findings. Run on a GPU for the rest.\n";

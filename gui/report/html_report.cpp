@@ -154,7 +154,7 @@ std::string findings(const Results& results, const std::vector<Review>& reviews)
                     : finding.location.header.empty() ? fmt(R"( <a href="#L{0}">line {0}</a>)", finding.location.line())
                                                       : " " + html_text(describe(finding.location)),
                     describe_stake(finding).empty() ? "" : ", " + describe_stake(finding),
-                    element("p", finding.evidence), element("p", finding.advice));
+                    element("p", finding.evidence), finding.advice.empty() ? "" : element("p", finding.advice));
         if (!review.loops.rows.empty()) html += element("p", "Its loops:") + table(review.loops);
         if (!review.basis.empty() && (&review == &reviews.back() || review.basis != (&review + 1)->basis))
             html += element("p", without_folder(review.basis, results), "aside");

@@ -71,6 +71,56 @@ TEST(Findings, CleanKernelsHaveNone) {
     EXPECT_THAT(places_of(findings_of(job_of_file(sgemm_path()))), IsEmpty());
 }
 
+TEST(Findings, PrintfAndAMathFunctionAreNoArrays) {
+    const auto places = [](const std::string& source) {
+        return places_of(findings_of(job_of(source, "launch.grid = 500", {.defines = {{"CHATTY", "1"}}})));
+    };
+    const auto is_array = testing::StartsWith("local_array");
+    EXPECT_THAT(places(must(read_file(case_file("cold-printf/k.cu")))), Not(Contains(is_array)));
+    EXPECT_THAT(places("__global__ void k(float* p) { p[threadIdx.x] = y1f(p[threadIdx.x]); }"),
+                Not(Contains(is_array)));
+    EXPECT_THAT(places("__global__ void k(float* p, int n) { float a[40]; for (int i = 0; i < 40; ++i) a[i] = p[i];"
+                       "*p = sinf(a[n]); }"),
+                Contains(is_array));
+}
+
+TEST(Findings, AdviceOnSpillsNamesTheLimitThatTheBuildHas) {
+    const std::string source = must(read_file(case_file("outer-loop/k.cu")));
+    const auto advice = [](const std::string& text, Cap cap) {
+        const Build build = build_of(text, {.arch = {80}, .cap = cap});
+        const Listing sass = must(list_sass(pool().toolchain(), build, build.kernels.at(0)));
+        return findings_for({{"/nowhere/test.cu", text}, build, build.kernels[0], &sass}).at(0).advice;
+    };
+    EXPECT_THAT(advice(source, 24), testing::StartsWith("Raise the cap, or"));
+    EXPECT_THAT(advice(replace_all(source, "void k", "void __launch_bounds__(1024, 2) k"), none),
+                testing::StartsWith("Loosen __launch_bounds__, or"));
+}
+
+TEST(Findings, AWaitForLoadsNamesTheMemoryThatTheLineReads) {
+    const Source source = job_of_file(sgemm_path()).source;
+    const Build build = build_of(source.text);
+    const Listing sass = must(list_sass(pool().toolchain(), build, build.kernels.at(0)));
+    TimeProfile stored{.whole = {.stalls = {{Stall::long_scoreboard, 0.3}, {Stall::short_scoreboard, 0.3}}},
+                       .lines = {{{10}, {.caused = 0.2}}, {{24}, {.caused = 0.3}}}};
+    TimeProfile sampled = stored;
+    sampled.rows.resize(sass.size());
+    for (const auto& [line, opcode] : {std::pair(10, "LDG"), std::pair(24, "LDS")}) {
+        const auto load = std::ranges::find_if(sass, [&](const ListingLine& row) {
+            return row.location().line() == line && row.text.starts_with(opcode);
+        });
+        sampled.rows.at(load - sass.begin()).caused = stored.at({line}).caused;
+    }
+    for (const TimeProfile* time : {&stored, &sampled}) {
+        const auto findings =
+            findings_for({.source = source, .build = build, .kernel = build.kernels[0], .sass = &sass, .time = time});
+        ASSERT_EQ(findings.size(), 2U);
+        EXPECT_THAT(findings[0].evidence, HasSubstr("30% of the time waiting for what this line loads from shared"));
+        EXPECT_EQ(findings[0].advice, "");
+        EXPECT_THAT(findings[1].evidence, HasSubstr("20% of the time waiting for what this line loads from global"));
+        EXPECT_THAT(findings[1].advice, HasSubstr("independent loads"));
+    }
+}
+
 TEST(Findings, ALaunchOrARegisterCountHasItsMendedTwinToo) {
     const auto with = [](const std::string& launch) {
         return places_of(findings_of(job_of(
