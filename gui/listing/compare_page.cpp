@@ -47,6 +47,7 @@ ComparePage::ComparePage(Workbench& bench)
             [this](int index) { bench_.comparer.compare(static_cast<Code>(index)); });
     connect(folded_, &QCheckBox::toggled, this, &ComparePage::refresh);
     connect(&bench.comparer, &Comparer::changed, this, &ComparePage::refresh);
+    connect(&bench.jobs, &GpuJobs::changed, this, &ComparePage::refresh);
     on_palette_change(*this, [this] { refresh(); });
     refresh();
 }
@@ -64,7 +65,7 @@ void ComparePage::refresh() {
     const auto changes = comparer.changes();
     controls_->setVisible(comparer.is_pinned());
     code_->setCurrentIndex(static_cast<int>(comparer.code()));
-    time_->setEnabled(bench_.live.gpu().has_value() && !bench_.sweeper.is_running());
+    time_->setEnabled(bench_.live.gpu().has_value() && !bench_.jobs.has(GpuJobKind::pair_timing));
     time_->setToolTip(bench_.live.gpu() ? "Launch both builds" : "Timing needs a GPU");
     view_->show_alignment(comparer.alignment(), comparer.code() == Code::sass ? Language::sass : Language::ptx,
                           folded_->isChecked());

@@ -11,7 +11,8 @@ namespace spillway::gui {
 
 AttemptsPanel::AttemptsPanel(Workbench& bench) : TablePanel("attempts"), bench_(bench), history_(bench.attempts) {
     const auto measure_button = [&] {
-        return with_icon(launch_button(bench, "Measure", "Time this build, and keep it as an attempt (Ctrl+M)",
+        return with_icon(launch_button(bench, GpuJobKind::measurement, "Measure",
+                                       "Time this build, and keep it as an attempt (Ctrl+M)",
                                        [this] {
                                            finish_typing();
                                            history_.measure();

@@ -77,6 +77,7 @@ CaptureDialog::CaptureDialog(OpenFiles& files, QWidget* parent)
     connect(kernels_, &PlainTable::clicked, this, &CaptureDialog::capture_row);
     new QShortcut(
         Qt::Key_Return, kernels_, this, [this] { capture_row(kernels_->currentIndex()); }, Qt::WidgetShortcut);
+    connect(this, &QDialog::rejected, &capturer_, &Capturer::cancel);
     connect(&capturer_, &Capturer::changed, this, &CaptureDialog::refresh);
     connect(&capturer_, &Capturer::opened, this, &QDialog::accept);
     refresh();
@@ -84,7 +85,7 @@ CaptureDialog::CaptureDialog(OpenFiles& files, QWidget* parent)
 }
 
 void CaptureDialog::run_or_stop() {
-    if (capturer_.is_running()) return capturer_.cancel();
+    if (capturer_.is_busy()) return capturer_.cancel();
     if (!own_main_->isChecked()) QSettings().setValue(command_key, command_->text());
     QSettings().setValue(folder_key, folder_->text());
     capturer_.list({command_->text().toStdString(), folder_->text().trimmed().toStdString(), own_main_->isChecked()});
@@ -103,7 +104,7 @@ void CaptureDialog::ask_for_source() {
 void CaptureDialog::refresh() {
     const std::string unplaced = capturer_.kernel_without_source();
     const std::string status =
-        capturer_.is_running() ? capturer_.doing()
+        capturer_.is_busy() ? capturer_.status()
         : !unplaced.empty()
             ? fmt("{} is captured, but no line information (-lineinfo) or compile_commands.json leads to its source.",
                   unplaced)
@@ -118,7 +119,7 @@ void CaptureDialog::refresh() {
     printed_->setPlainText(qs(trim(capturer_.printed())));
     printed_->moveCursor(QTextCursor::End);
     printed_->setVisible(!capturer_.printed().empty());
-    run_->setText(capturer_.is_running() ? "S&top" : "&Run");
+    run_->setText(capturer_.is_busy() ? "S&top" : "&Run");
     choose_->setVisible(!unplaced.empty());
 }
 

@@ -16,6 +16,8 @@ class PlainTable;
 
 /// Asks for a command, and shows its kernels by time. A click on one captures it.
 class CaptureDialog : public QDialog {
+    Q_OBJECT
+
 public:
     CaptureDialog(OpenFiles& files, QWidget* parent);
 

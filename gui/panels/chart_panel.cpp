@@ -35,6 +35,7 @@ ChartPanel::ChartPanel(Workbench& bench, QMenu* export_menu)
       view_menu_(new QMenu("&Chart", this)),
       progress_(new QProgressBar),
       connection_(plain_label("connection")),
+      waiting_(plain_label("waiting")),
       resume_(row({button("Resume the sweep", this, [&bench] { bench.sweeper.resume(); }), nullptr})),
       verdict_(new VerdictBar(bench)),
       view_(new ChartView("chart")),
@@ -52,16 +53,17 @@ ChartPanel::ChartPanel(Workbench& bench, QMenu* export_menu)
     over->setRowStretch(0, 1);
     over->setRowStretch(1, 1);
     view_->keep_free(tools);
-    column(this, {connection_, progress_, verdict_, resume_, view_})->setStretchFactor(view_, 1);
+    column(this, {connection_, waiting_, progress_, verdict_, resume_, view_})->setStretchFactor(view_, 1);
 
     connect(&bench.applier, &Applier::settled, this, &ChartPanel::measure_roofs);
-    connect(view_, &ChartView::picked, &bench.sweeper, &Sweeper::pick);
+    connect(view_, &ChartView::picked, &bench.store, &ResultsStore::pick);
     connect(view_, &ChartView::second_picked, this, [&bench](std::size_t point) { bench.compare_with(point); });
     connect(view_, &ChartView::zoom_changed, whole, &QWidget::setVisible);
-    connect(&bench.sweeper, &Sweeper::changed, this, &ChartPanel::refresh);
-    connect(&bench.tools, &Tools::remotes_changed, this, &ChartPanel::refresh);
+    connect(&bench.store, &ResultsStore::changed, this, &ChartPanel::refresh);
+    connect(&bench.jobs, &GpuJobs::changed, this, &ChartPanel::show_progress);
+    connect(&bench.tools, &Tools::remotes_changed, this, &ChartPanel::show_progress);
     connect(&bench.tools, &Tools::gpus_found, this, &ChartPanel::refresh);
-    connect(&bench.sweeper, &Sweeper::selection_changed, this, [this] { view_->select(bench_.sweeper.selection()); });
+    connect(&bench.store, &ResultsStore::selection_changed, this, [this] { view_->select(bench_.store.selection()); });
     connect(&bench.document, &Document::opened, this, [this] {
         axes_ = {.overlays = axes_.overlays};
         refresh();
@@ -105,7 +107,7 @@ void ChartPanel::add_parameter_menus() {
         connect(menu, &QMenu::aboutToShow, this, [this, menu, part] {
             menu->clear();
             std::vector<std::string> names{""};
-            if (const auto& results = bench_.sweeper.results())
+            if (const auto& results = bench_.store.results())
                 for (const Parameter& parameter : varied_parameters(*results)) names.push_back(parameter.name);
             for (const std::string& name : names) {
                 QAction* action =
@@ -124,7 +126,7 @@ void ChartPanel::add_parameter_menus() {
 void ChartPanel::add_overlay_entries() {
     view_menu_->addSeparator();
     QAction* keep = add(*view_menu_, "&Keep this run on the chart", {}, [this] {
-        const auto& results = bench_.sweeper.results();
+        const auto& results = bench_.store.results();
         if (results && !std::ranges::contains(axes_.overlays, results)) axes_.overlays.push_back(results);
     });
     QAction* load = add(*view_menu_, "&Overlay results files\u2026", {}, [this] { overlay_files(); });
@@ -133,8 +135,8 @@ void ChartPanel::add_overlay_entries() {
         refresh();
     });
     connect(view_menu_, &QMenu::aboutToShow, this, [=, this] {
-        const auto& results = bench_.sweeper.results();
-        keep->setEnabled(results && !bench_.sweeper.is_sweeping() && !std::ranges::contains(axes_.overlays, results));
+        const auto& results = bench_.store.results();
+        keep->setEnabled(results && !bench_.store.is_sweeping() && !std::ranges::contains(axes_.overlays, results));
         load->setEnabled(results != nullptr);
         clear->setEnabled(!axes_.overlays.empty());
     });
@@ -160,7 +162,8 @@ void ChartPanel::overlay_files() {
 }
 
 void ChartPanel::measure_roofs() {
-    const auto& results = bench_.sweeper.results();
+    const auto& results = bench_.store.results();
+    if (bench_.jobs.has(GpuJobKind::sweep) || bench_.jobs.has(GpuJobKind::peak_rates)) return;
     if (axes_.kind == ChartKind::roofline && results && results->gpu && !results->ceilings && !results->cancelled)
         bench_.profiler.measure_ceilings();
 }
@@ -172,27 +175,32 @@ void ChartPanel::start_sweep() {
 }
 
 void ChartPanel::refresh() {
-    const auto results = bench_.sweeper.results();
-    const auto pending = results ? std::ranges::count_if(results->points, &Point::is_pending) : 0;
+    const auto results = bench_.store.results();
     Axes axes = axes_;
-    if (axes.kind == ChartKind::usual && results && results->is_search() && results->gpu &&
-        bench_.sweeper.is_sweeping())
+    if (axes.kind == ChartKind::usual && results && results->is_search() && results->gpu && bench_.store.is_sweeping())
         axes.kind = ChartKind::progress;
     const QString if_empty =
-        pending > 0 || bench_.sweeper.is_sweeping() ? ""
-        : results                                   ? why_empty(axes_)
+        bench_.store.is_sweeping() ? ""
+        : results                  ? why_empty(axes_)
         : bench_.live.gpu()
             ? "A sweep times the kernel under each register cap, and charts its speed against occupancy."
             : "With no GPU, a sweep compiles each register cap, and charts registers, spills and occupancy.";
-    sweep_->setVisible(!results && !bench_.sweeper.is_running());
     tools_->setVisible(results != nullptr);
-    charting_.start(results ? results->points.size() : 0,
-                    [=, this, ghost = bench_.sweeper.ghost(), ghost_axes = axes_] {
-                        auto chart = std::make_shared<ChartData>(results ? chart_data(*results, axes) : ChartData{});
-                        if (ghost) add_ghost(*chart, chart_data(*ghost, ghost_axes));
-                        return [=, this] { view_->show_chart(std::move(*chart), if_empty); };
-                    });
-    if (results && results->is_search() && bench_.sweeper.is_sweeping()) {
+    charting_.start(results ? results->points.size() : 0, [=, this, ghost = bench_.store.ghost(), ghost_axes = axes_] {
+        auto chart = std::make_shared<ChartData>(results ? chart_data(*results, axes) : ChartData{});
+        if (ghost) add_ghost(*chart, chart_data(*ghost, ghost_axes));
+        return [=, this] { view_->show_chart(std::move(*chart), if_empty); };
+    });
+    show_progress();
+}
+
+void ChartPanel::show_progress() {
+    const auto& results = bench_.store.results();
+    const FileJobs& jobs = bench_.jobs;
+    const auto pending = results ? std::ranges::count_if(results->points, &Point::is_pending) : 0;
+    sweep_->setVisible(!results && !jobs.is_busy());
+    show_text(*waiting_, jobs.running() ? "" : qs(jobs.status()), colours().text);
+    if (results && results->is_search() && bench_.store.is_sweeping()) {
         progress_->setMaximum(static_cast<int>(results->space->most_points));
         progress_->setValue(static_cast<int>(results->points.size()));
         progress_->setFormat("%v of %m points");
@@ -200,9 +208,9 @@ void ChartPanel::refresh() {
         const auto total = pending > 0 ? std::ssize(results->points) : 0;  // none yet: the bar only shows activity
         progress_->setMaximum(static_cast<int>(total));
         progress_->setValue(static_cast<int>(total - pending));
-        progress_->setFormat(pending > 0 ? "%v of %m points" : qs(bench_.sweeper.doing()));
+        progress_->setFormat(pending > 0 ? "%v of %m points" : qs(jobs.running().transform(doing).value_or("")));
     }
-    progress_->setVisible(bench_.sweeper.is_running());
+    progress_->setVisible(jobs.running().has_value());
     resume_->setVisible(bench_.sweeper.can_resume());
     const Tools& tools = bench_.tools;
     const bool is_waiting = tools.remote() && tools.connection_stage() < ConnectionStage::connected;

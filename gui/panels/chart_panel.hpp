@@ -31,6 +31,7 @@ public:
 private:
     void fill_menus();
     void refresh();
+    void show_progress();
     void measure_roofs();
     void add_overlay_entries();
     void add_parameter_menus();
@@ -41,6 +42,7 @@ private:
     QMenu* view_menu_;
     QProgressBar* progress_;
     QLabel* connection_;
+    QLabel* waiting_;
     QWidget* resume_;
     VerdictBar* verdict_;
     ChartView* view_;

@@ -66,9 +66,9 @@ LaunchPanel::LaunchPanel(Workbench& bench)
     tabs_->addTab("Form");
     tabs_->addTab("Text");
     keep_->setToolTip("Write every guess into the experiment file");
-    auto* buffers = button("Buffers\u2026", &bench.sweeper, [this] {
+    auto* buffers = button("Buffers\u2026", &bench.buffers, [this] {
         finish_typing();
-        bench_.sweeper.start_snapshot();
+        bench_.buffers.start();
     });
     buffers->setToolTip("Launch once, and view or save the buffers");
     QWidget* head = row({tabs_, nullptr, keep_, buffers});

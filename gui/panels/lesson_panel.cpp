@@ -51,15 +51,15 @@ LessonPanel::LessonPanel(const Workbench& bench) : bench_(bench) {
 
     document()->setIndentWidth(14);
     document()->setDocumentMargin(6);
-    connect(&bench.sweeper, &Sweeper::changed, this, &LessonPanel::refresh);
+    connect(&bench.store, &ResultsStore::changed, this, &LessonPanel::refresh);
     on_palette_change(*this, [this] { show_markdown(); });
 }
 
 /// Its figures are those of the table. If the user's own sweep lacks one, they are all the recorded ones.
 void LessonPanel::refresh() {
     const auto& sample = bench_.document.sample();
-    const auto& results = bench_.sweeper.results();
-    if (bench_.sweeper.is_sweeping() || std::exchange(results_, results) == results) return;
+    const auto& results = bench_.store.results();
+    if (bench_.store.is_sweeping() || std::exchange(results_, results) == results) return;
     auto text = sample && results ? with_figures_of(*results, qs(sample->lesson)) : std::nullopt;
     if (sample && !text) {
         text = qs(sample->lesson);

@@ -17,7 +17,7 @@ LogPanel::LogPanel(Workbench& bench) : bench_(bench) {
     setFont(code_font());
     setMaximumBlockCount(5000);
     connect(&bench.sweeper, &Sweeper::sweep_finished, this, &LogPanel::report_sweep);
-    connect(&bench.sweeper, &Sweeper::snapshot_taken, this, [this](const auto& snapshot) {
+    connect(&bench.buffers, &BufferReader::snapshot_taken, this, [this](const auto& snapshot) {
         if (const std::string& printed = snapshot->outcome.printed; !printed.empty())
             appendPlainText(qs(describe_printed(printed)));
     });
@@ -34,7 +34,7 @@ void LogPanel::report_machine() {
 }
 
 void LogPanel::report_sweep() {
-    const auto results = bench_.sweeper.results();
+    const auto results = bench_.store.results();
     reporting_.start(results->points.size(),
                      [this, results] { return [this, text = qs(sweep_log(*results))] { appendPlainText(text); }; });
 }

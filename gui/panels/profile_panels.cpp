@@ -49,8 +49,9 @@ std::string about_findings(const Workbench& bench) {
 
 /// Why a panel has no profile to show.
 std::string without_profile(const Workbench& bench, std::string_view what) {
-    if (bench.sweeper.is_running() && !bench.sweeper.is_sweeping()) return bench.sweeper.doing() + "\u2026";
-    if (!bench.sweeper.problem().empty()) return bench.sweeper.problem();
+    for (const GpuJobKind kind : {GpuJobKind::profile, GpuJobKind::point_profiles})
+        if (bench.jobs.has(kind)) return bench.jobs.status_of(kind);
+    if (!bench.jobs.problem().empty()) return bench.jobs.problem();
     return fmt("A profile shows {}.{}", what,
                bench.live.gpu() ? "" : " It needs a GPU: choose a remote one on the tool bar.");
 }
@@ -75,12 +76,13 @@ QString bar_legend() {
 }  // namespace
 
 QAbstractButton* profile_button(Workbench& bench, const QString& text) {
-    return with_icon(launch_button(bench, text, "Sample this build's launch, and count each line (F4)",
-                                   [&bench] {
-                                       finish_typing();
-                                       bench.profiler.profile();
-                                   }),
-                     Icon::profile);
+    return with_icon(
+        launch_button(bench, GpuJobKind::profile, text, "Sample this build's launch, and count each line (F4)",
+                      [&bench] {
+                          finish_typing();
+                          bench.profiler.profile();
+                      }),
+        Icon::profile);
 }
 
 QWidget* make_findings_panel(Workbench& bench) {
@@ -139,7 +141,7 @@ QWidget* make_lines_panel(Workbench& bench) {
                                         profile ? lines_table(*profile, bench.live.shown().job.source) : Table{});
                })
         .after(&bench.profiler, &Profiler::changed)
-        .after(&bench.sweeper, &Sweeper::changed);
+        .after(&bench.jobs, &GpuJobs::changed);
     QObject::connect(figure, &QComboBox::activated, panel,
                      [&bench](int index) { bench.profiler.show_figure(static_cast<LineFigure>(index)); });
     return panel;
@@ -159,7 +161,7 @@ QWidget* make_stalls_panel(Workbench& bench) {
                        time ? stalls_table(*time) : Table{});
                })
         .after(&bench.profiler, &Profiler::changed)
-        .after(&bench.sweeper, &Sweeper::changed);
+        .after(&bench.jobs, &GpuJobs::changed);
     return panel;
 }
 
@@ -200,7 +202,7 @@ QWidget* make_difference_panel(Workbench& bench) {
                })
         .after(&bench.profiler, &Profiler::changed)
         .after(&bench.comparer, &Comparer::changed)
-        .after(&bench.sweeper, &Sweeper::changed)
+        .after(&bench.jobs, &GpuJobs::changed)
         .after(view, &QComboBox::activated);
     return panel;
 }

@@ -12,7 +12,6 @@
 #include "gui/common/qt_text.hpp"
 #include "gui/common/theme.hpp"
 #include "gui/common/widgets.hpp"
-#include "gui/panels/launch_button.hpp"
 #include "gui/panels/table_panel.hpp"
 #include "gui/session/latest_job.hpp"
 
@@ -21,10 +20,10 @@ namespace {
 
 /// The sweep's caps, unless the source has changed since, and the shown build's.
 SpillMap spill_map_of(const Workbench& bench) {
-    const auto& results = bench.sweeper.results();
+    const auto& results = bench.store.results();
     const Inspection& shown = bench.live.shown();
     const Configuration& configuration = bench.live.shown_configuration();
-    const bool is_current = results && !bench.sweeper.is_sweeping() && bench.changed_since(*results).empty();
+    const bool is_current = results && !bench.store.is_sweeping() && bench.changed_since(*results).empty();
     auto columns = is_current ? spill_columns(*results, configuration) : std::vector<SpillColumn>();
     if (shown.sass) columns.push_back({configuration.cap, local_uses(*shown.sass)});
     return spill_map(std::move(columns));
@@ -37,8 +36,8 @@ std::string about_spills(const Workbench& bench, const SpillMap& map) {
                             : uses.empty() ? "This build uses no local memory. "
                                            : "This build: l" + uses.substr(1) + " ";
     if (map.columns.size() > 1) return own + (map.rows.empty() ? "No cap of the sweep makes it spill." : "");
-    return own + (bench.sweeper.is_sweeping() ? "The other caps come at the end of the sweep."
-                                              : "A sweep shows the cap at which each line first spills.");
+    return own + (bench.store.is_sweeping() ? "The other caps come at the end of the sweep."
+                                            : "A sweep shows the cap at which each line first spills.");
 }
 
 QAbstractButton* sweep_button(Workbench& bench) {
@@ -57,7 +56,7 @@ void follow_results(
     auto* job = new LatestJob(panel);
     panel->set_button(sweep_button(bench));
     keep_fresh(*panel, [=, &bench] {
-        const auto& results = bench.sweeper.results();
+        const auto& results = bench.store.results();
         job->start(results ? results->points.size() : 0, [=] {
             auto table = std::make_shared<Table>(results ? make(*results) : Table{});
             return [=] {
@@ -66,20 +65,20 @@ void follow_results(
                 shown();
             };
         });
-    }).after(&bench.sweeper, &Sweeper::changed);
+    }).after(&bench.store, &ResultsStore::changed);
 }
 
 }  // namespace
 
 QWidget* make_points_panel(Workbench& bench) {
     auto* panel = new TablePanel("points");
-    Sweeper& sweeper = bench.sweeper;
-    const auto select = [panel, &sweeper] { panel->table().select(sweeper.selection()); };
+    ResultsStore& store = bench.store;
+    const auto select = [panel, &store] { panel->table().select(store.selection()); };
     follow_results(
         panel, bench, "Each point of a sweep gets a row here.",
         [](const Results& results) { return points_table(results, PointsLayout::times_first); }, select);
-    QObject::connect(&sweeper, &Sweeper::selection_changed, panel, select);
-    QObject::connect(&panel->table(), &PlainTable::picked, &sweeper, &Sweeper::pick);
+    QObject::connect(&store, &ResultsStore::selection_changed, panel, select);
+    QObject::connect(&panel->table(), &PlainTable::picked, &store, &ResultsStore::pick);
     QObject::connect(&panel->table(), &PlainTable::second_picked, panel,
                      [&bench](std::size_t point) { bench.compare_with(point); });
     return panel;
@@ -107,13 +106,13 @@ QWidget* make_variants_panel(Workbench& bench) {
                        entries.empty() ? "Variants are named sets of defines or launch settings, whose resource usage "
                                          "is shown side by side."
                                        : fmt("Each variant with {}. Pick one to see it.", label_of({builds.cap()})),
-                       variants_table(entries, builds.cap(), bench.sweeper.results().get()));
+                       variants_table(entries, builds.cap(), bench.store.results().get()));
                    panel->table().select(
                        std::ranges::find(entries, bench.live.choices().configuration.variant, &VariantBuild::name) -
                        entries.begin());
                })
         .after(&builds, &VariantBuilds::changed)
-        .after(&bench.sweeper, &Sweeper::changed)
+        .after(&bench.store, &ResultsStore::changed)
         .after(&bench.live, &LiveBuild::choices_changed);
     QObject::connect(&panel->table(), &PlainTable::picked, panel, [&bench, &builds](std::size_t row) {
         bench.live.choose_configuration({builds.cap(), builds.entries().at(row).name});
@@ -129,7 +128,7 @@ QWidget* make_spills_panel(Workbench& bench) {
                    const SpillMap map = spill_map_of(bench);
                    panel->show_contents(about_spills(bench, map), spills_table(map, bench.live.shown().job.source));
                })
-        .after(&bench.sweeper, &Sweeper::changed)
+        .after(&bench.store, &ResultsStore::changed)
         .after(&bench.live, &LiveBuild::changed);
     // A row stands for its line, in the build in which that first spills.
     QObject::connect(&panel->table(), &PlainTable::picked, panel, [&bench](std::size_t row) {
@@ -137,7 +136,7 @@ QWidget* make_spills_panel(Workbench& bench) {
         if (row >= map.rows.size()) return;
         const auto first = std::ranges::find(map.columns, map.rows[row].first_cap, &SpillColumn::cap);
         const bool has_editors_lines = bench.live.matches_editor();
-        if (first->point) bench.sweeper.pick(*first->point);
+        if (first->point) bench.store.pick(*first->point);
         if (has_editors_lines) bench.go_to(map.rows[row].location);
     });
     return panel;

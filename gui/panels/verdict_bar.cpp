@@ -39,12 +39,13 @@ VerdictBar::VerdictBar(Workbench& bench)
       apply_(with_icon(button("Apply", this, [this] { apply(); }), Icon::apply)),
       copy_(with_icon(button("Copy flags", this, [this] { copy_flags(); }), Icon::copy)),
       recommendation_(row({measured_, apply_, copy_})),
-      restore_(row({button("Show the earlier times", this, [this] { bench_.sweeper.restore_times(); }), nullptr})) {
+      restore_(row({button("Show the earlier times", this, [this] { bench_.store.restore_times(); }), nullptr})) {
     recommendation_->layout()->setContentsMargins(0, 0, space::small, space::tight);
     static_cast<QBoxLayout*>(recommendation_->layout())->setStretch(0, 1);
     column(this, {summary_, recommendation_, restore_, warning_});
     summary_->setFont(text_font(TextSize::lead));
-    connect(&bench.sweeper, &Sweeper::changed, this, &VerdictBar::refresh);
+    connect(&bench.store, &ResultsStore::changed, this, &VerdictBar::refresh);
+    connect(&bench.jobs, &GpuJobs::changed, this, &VerdictBar::refresh);
     connect(&bench.applier, &Applier::changed, this, &VerdictBar::refresh);
     connect(&bench.live, &LiveBuild::changed, this, &VerdictBar::refresh);
     on_palette_change(*this, [this] { refresh(); });
@@ -71,10 +72,10 @@ void VerdictBar::show_summary(const std::shared_ptr<const Results>& results) {
 }
 
 void VerdictBar::refresh() {
-    const Sweeper& sweeper = bench_.sweeper;
-    const Results* results = sweeper.is_sweeping() ? nullptr : sweeper.results().get();
-    show_summary(results != nullptr ? sweeper.results() : nullptr);
-    restore_->setVisible(sweeper.can_restore_times());
+    const ResultsStore& store = bench_.store;
+    const Results* results = store.is_sweeping() ? nullptr : store.results().get();
+    show_summary(results != nullptr ? store.results() : nullptr);
+    restore_->setVisible(store.can_restore_times() && !bench_.jobs.is_busy());
     const Recommendation* recommendation = bench_.applier.recommendation();
     const std::string action = bench_.applier.action();
     recommendation_->setVisible(recommendation != nullptr &&
@@ -91,7 +92,7 @@ void VerdictBar::refresh() {
         copy_->setVisible(!recommendation->flags.empty());
         copy_->setToolTip(tool_tip(recommendation->flags));
     }
-    if (!sweeper.problem().empty()) return show_text(*warning_, qs(sweeper.problem()), colours().error);
+    if (!bench_.jobs.problem().empty()) return show_text(*warning_, qs(bench_.jobs.problem()), colours().error);
     show_text(*warning_, results != nullptr ? qs(warnings_about(*results, bench_.changed_since(*results))) : "",
               colours().warning);
 }

@@ -5,14 +5,15 @@
 
 namespace spillway::gui {
 
-Applier::Applier(Document& document, OpenHeaders& headers, LiveBuild& live, Sweeper& sweeper)
-    : document_(document), headers_(headers), live_(live), sweeper_(sweeper) {
-    connect(&sweeper, &Sweeper::results_replaced, this, &Applier::follow_results);
+Applier::Applier(Document& document, OpenHeaders& headers, LiveBuild& live, FileJobs& jobs, const ResultsStore& store,
+                 const Sweeper& sweeper)
+    : document_(document), headers_(headers), live_(live), jobs_(jobs), store_(store) {
+    connect(&store, &ResultsStore::replaced, this, &Applier::follow_results);
     connect(&sweeper, &Sweeper::sweep_finished, this, &Applier::measure);
 }
 
 void Applier::follow_results() {
-    results_ = sweeper_.results();
+    results_ = store_.results();
     recommendation_ = results_ && !results_->is_recorded ? recommendation_for(*results_) : std::nullopt;
     emit changed();
 }
@@ -20,20 +21,20 @@ void Applier::follow_results() {
 void Applier::measure() {
     follow_results();
     if (!recommendation_ || results_->cancelled || !has_edits_to_try(*results_)) return emit settled();
-    sweeper_.launch("Trying the edit",
-                    [this, results = results_](CompilePool& pool, Launcher& launcher, const Gpu& gpu,
-                                               const std::stop_token& stop) -> Result<Sweeper::Finish> {
-                        SPILLWAY_LET(recommendation, measure_recommendation(pool, launcher, *results, gpu, stop));
-                        return [this, recommendation] {
-                            recommendation_ = recommendation;
-                            emit changed();
-                            emit settled();
-                        };
-                    });
+    jobs_.launch(
+        GpuJobKind::edit_trial,
+        [this, results = results_](CompilePool& pool, const Gpu& gpu, const GpuTurn& turn) -> Result<GpuJob::Finish> {
+            SPILLWAY_LET(recommendation, measure_recommendation(pool, turn.launcher, *results, gpu, turn.stop));
+            return [this, recommendation] {
+                recommendation_ = recommendation;
+                emit changed();
+                emit settled();
+            };
+        });
 }
 
 const Recommendation* Applier::recommendation() const {
-    if (!recommendation_ || sweeper_.is_running()) return nullptr;
+    if (!recommendation_ || jobs_.has(GpuJobKind::sweep) || jobs_.has(GpuJobKind::edit_trial)) return nullptr;
     const auto job = live_.job();
     return job && outdated_by(*results_, *job, live_.latest().header_hashes) == Outdated::no ? &*recommendation_
                                                                                              : nullptr;

@@ -15,7 +15,8 @@ class Applier : public QObject {
     Q_OBJECT
 
 public:
-    Applier(Document& document, OpenHeaders& headers, LiveBuild& live, Sweeper& sweeper);
+    Applier(Document& document, OpenHeaders& headers, LiveBuild& live, FileJobs& jobs, const ResultsStore& store,
+            const Sweeper& sweeper);
 
     /// None if there is nothing to keep, or the source or its launch is no longer the one that was swept.
     [[nodiscard]] const Recommendation* recommendation() const;
@@ -27,7 +28,7 @@ public:
 
 signals:
     void changed();
-    /// After a sweep, once the GPU is free again.
+    /// After a sweep, once its edit has been measured.
     void settled();
 
 private:
@@ -37,7 +38,8 @@ private:
     Document& document_;
     OpenHeaders& headers_;
     LiveBuild& live_;
-    Sweeper& sweeper_;
+    FileJobs& jobs_;
+    const ResultsStore& store_;
     std::shared_ptr<const Results> results_;
     std::optional<Recommendation> recommendation_;
 };

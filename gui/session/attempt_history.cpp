@@ -7,9 +7,9 @@
 
 namespace spillway::gui {
 
-AttemptHistory::AttemptHistory(Document& document, OpenHeaders& headers, LiveBuild& live, Sweeper& sweeper,
-                               Comparer& comparer)
-    : document_(document), headers_(headers), live_(live), sweeper_(sweeper), comparer_(comparer) {
+AttemptHistory::AttemptHistory(Document& document, OpenHeaders& headers, LiveBuild& live, FileJobs& jobs,
+                               const ResultsStore& results_store, const Sweeper& sweeper, Comparer& comparer)
+    : document_(document), headers_(headers), live_(live), jobs_(jobs), comparer_(comparer) {
     connect(&document, &Document::opened, this, [this] {
         reader_.abandon();
         attempts_.clear();
@@ -18,9 +18,8 @@ AttemptHistory::AttemptHistory(Document& document, OpenHeaders& headers, LiveBui
         follow_document();
     });
     connect(&document, &Document::state_changed, this, &AttemptHistory::follow_document, Qt::QueuedConnection);
-    connect(&sweeper, &Sweeper::sweep_finished, this, [this] { record(*sweeper_.results()); });
+    connect(&sweeper, &Sweeper::sweep_finished, this, [this, &results_store] { record(*results_store.results()); });
     connect(&live, &LiveBuild::changed, this, &AttemptHistory::measure_if_edited, Qt::QueuedConnection);
-    connect(&sweeper, &Sweeper::changed, this, &AttemptHistory::measure_if_edited, Qt::QueuedConnection);
 }
 
 fs::path AttemptHistory::folder() const {
@@ -66,14 +65,13 @@ void AttemptHistory::measure() {
     live_.show_document();
     const auto job = live_.job();
     if (job) measured_ = *job;
-    sweeper_.launch("Measuring",
-                    [this, job, configuration = live_.choices().configuration](
-                        CompilePool& pool, Launcher& launcher, const Gpu& gpu,
-                        const std::stop_token& stop) -> Result<Sweeper::Finish> {
-                        SPILLWAY_TRY(job);
-                        SPILLWAY_LET(results, measure_build(pool, launcher, *job, configuration, gpu, stop));
-                        return [this, measured = std::move(results)] { record(measured); };
-                    });
+    jobs_.launch(GpuJobKind::measurement,
+                 [this, job, configuration = live_.choices().configuration](
+                     CompilePool& pool, const Gpu& gpu, const GpuTurn& turn) -> Result<GpuJob::Finish> {
+                     SPILLWAY_TRY(job);
+                     SPILLWAY_LET(results, measure_build(pool, turn.launcher, *job, configuration, gpu, turn.stop));
+                     return [this, measured = std::move(results)] { record(measured); };
+                 });
 }
 
 void AttemptHistory::set_measures_edits(bool measures) {
@@ -84,8 +82,8 @@ void AttemptHistory::set_measures_edits(bool measures) {
 }
 
 void AttemptHistory::measure_if_edited() {
-    if (!measures_edits_ || sweeper_.is_running() || live_.is_compiling() || !live_.matches_editor() ||
-        !live_.why_stale().empty() || live_.shown().kernel == nullptr)
+    if (!measures_edits_ || live_.is_compiling() || !live_.matches_editor() || !live_.why_stale().empty() ||
+        live_.shown().kernel == nullptr)
         return;
     const auto job = live_.job();
     if (job && !(measured_ && job->source == measured_->source && job->experiment.text == measured_->experiment.text))

@@ -5,6 +5,7 @@
 #include "engine/results/attempts.hpp"
 #include "gui/session/comparer.hpp"
 #include "gui/session/document.hpp"
+#include "gui/session/sweeper.hpp"
 
 namespace spillway::gui {
 
@@ -13,7 +14,8 @@ class AttemptHistory : public QObject {
     Q_OBJECT
 
 public:
-    AttemptHistory(Document& document, OpenHeaders& headers, LiveBuild& live, Sweeper& sweeper, Comparer& comparer);
+    AttemptHistory(Document& document, OpenHeaders& headers, LiveBuild& live, FileJobs& jobs,
+                   const ResultsStore& results_store, const Sweeper& sweeper, Comparer& comparer);
 
     /// The oldest first.
     [[nodiscard]] const std::vector<StoredAttempt>& all() const { return attempts_; }
@@ -45,7 +47,7 @@ private:
     Document& document_;
     OpenHeaders& headers_;
     LiveBuild& live_;
-    Sweeper& sweeper_;
+    FileJobs& jobs_;
     Comparer& comparer_;
     std::vector<StoredAttempt> attempts_;
     fs::path folder_;  // empty while they are only in memory

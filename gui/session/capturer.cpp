@@ -27,8 +27,18 @@ Result<CaptureRequest> request_for(CompilePool& pool, const ProgramChoice& progr
 
 }  // namespace
 
+Capturer::Capturer(OpenFiles& files) : files_(files), jobs_(files.tools().gpu_queue()) {
+    connect(&jobs_, &GpuJobs::changed, this, &Capturer::changed);
+}
+
+std::string Capturer::program_name() const {
+    if (own_main_) return own_main_->source.path.filename();
+    const std::vector<std::string> words = shell_words(program_.command);
+    return words.empty() ? "" : fs::path(words.front()).filename();
+}
+
 void Capturer::list(const ProgramChoice& program) {
-    if (is_running()) return;
+    if (is_busy()) return;
     program_ = program;
     kernels_.clear();
     own_main_.reset();
@@ -41,31 +51,29 @@ void Capturer::list(const ProgramChoice& program) {
 }
 
 void Capturer::capture(std::size_t kernel) {
-    if (!is_running()) run(kernels_.at(kernel).symbol);
+    if (!is_busy()) run(kernels_.at(kernel).symbol);
 }
 
 void Capturer::run(const std::optional<std::string>& symbol) {
     Tools& tools = files_.tools();
     report_ = {};
     if (!tools.pool()) return show_outcome(std::unexpected(tools.pool().error()));
-    doing_ = symbol ? "Running the program again, to capture the launch\u2026" : "Running the program\u2026";
-    runner_.start([this, symbol, program = program_, own_main = own_main_, pool = *tools.pool(),
-                   launchers = tools.launchers()](const std::stop_token& stop, const JobRunner::Post& post) {
-        Launcher launcher = launchers();
+    const auto work = [this, symbol, program = program_, own_main = own_main_,
+                       pool = *tools.pool()](const GpuTurn& turn) -> GpuJob::Finish {
         const auto report =
-            request_for(*pool, program, own_main, symbol, stop).and_then([&](const CaptureRequest& request) {
-                return run_capture(launcher, request, Streams::collected, stop);
+            request_for(*pool, program, own_main, symbol, turn.stop).and_then([&](const CaptureRequest& request) {
+                return run_capture(turn.launcher, request, Streams::collected, turn.stop);
             });
         const bool needs_source = report && report->capture && !own_main;
-        post([this, report, source = needs_source ? find_kernel_source(*report->capture) : std::nullopt] {
+        return [this, report, source = needs_source ? find_kernel_source(*report->capture) : std::nullopt] {
             finish(report, source);
-        });
-    });
+        };
+    };
+    jobs_.add({symbol ? GpuJobKind::capture : GpuJobKind::kernel_list, program_name(), [work] { return work; }});
     show_outcome({});
 }
 
 void Capturer::finish(const Result<CaptureReport>& report, const std::optional<KernelSource>& source) {
-    doing_.clear();
     if (!report) return show_outcome(std::unexpected(report.error()));
     report_ = *report;
     if (kernels_.empty()) kernels_ = report_.kernels;  // the times of a run that captures are disturbed
@@ -88,9 +96,7 @@ void Capturer::use_source(const fs::path& file) {
 }
 
 void Capturer::cancel() {
-    runner_.abandon();
-    doing_.clear();
-    emit changed();
+    jobs_.abandon();
 }
 
 std::string Capturer::kernel_without_source() const {

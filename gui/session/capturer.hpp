@@ -17,7 +17,7 @@ class Capturer : public QObject {
     Q_OBJECT
 
 public:
-    explicit Capturer(OpenFiles& files) : files_(files) {}
+    explicit Capturer(OpenFiles& files);
 
     void list(const ProgramChoice& program);
     /// Runs the listed program again, for one of its `kernels`.
@@ -26,8 +26,9 @@ public:
     void use_source(const fs::path& file);
     void cancel();
 
-    [[nodiscard]] bool is_running() const { return !doing_.empty(); }
-    [[nodiscard]] const std::string& doing() const { return doing_; }
+    /// Whether the program is running or waiting for the GPU.
+    [[nodiscard]] bool is_busy() const { return jobs_.is_busy(); }
+    [[nodiscard]] std::string status() const { return jobs_.status(); }
     [[nodiscard]] const std::vector<KernelUse>& kernels() const { return kernels_; }
     [[nodiscard]] const std::string& problem() const { return problem_; }
     /// The end of the program's output.
@@ -40,6 +41,7 @@ signals:
     void opened(const QString& message);
 
 private:
+    [[nodiscard]] std::string program_name() const;
     void run(const std::optional<std::string>& symbol);
     void finish(const Result<CaptureReport>& report, const std::optional<KernelSource>& source);
     [[nodiscard]] Result<> open(const KernelSource& source);
@@ -50,9 +52,8 @@ private:
     std::optional<Job> own_main_;
     std::vector<KernelUse> kernels_;
     CaptureReport report_;
-    std::string doing_;
     std::string problem_;
-    JobRunner runner_;
+    GpuJobs jobs_;
 };
 
 }  // namespace spillway::gui

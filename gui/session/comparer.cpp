@@ -4,9 +4,10 @@
 
 namespace spillway::gui {
 
-Comparer::Comparer(Tools& tools, LiveBuild& live, Sweeper& sweeper) : tools_(tools), live_(live), sweeper_(sweeper) {
+Comparer::Comparer(Tools& tools, LiveBuild& live, FileJobs& jobs, const ResultsStore& store)
+    : tools_(tools), live_(live), jobs_(jobs), store_(store) {
     connect(&live, &LiveBuild::changed, this, &Comparer::align);
-    connect(&sweeper, &Sweeper::changed, this, [this] {
+    connect(&store, &ResultsStore::changed, this, [this] {
         // It is kept, since the sweep after an edit replaces these results.
         if (auto time = swept_time(pinned_, configuration_)) pinned_time_ = std::move(time);
         if (is_pinned_) emit changed();
@@ -120,7 +121,7 @@ std::string Comparer::pinned_label() const {
 
 std::optional<Comparer::Timed> Comparer::swept_time(const Inspection& inspection,
                                                     const Configuration& configuration) const {
-    const auto& results = sweeper_.results();
+    const auto& results = store_.results();
     if (!results || inspection.kernel == nullptr || results->options.compiler != inspection.build->compiler)
         return std::nullopt;
     const Point* point = point_for(*results, configuration, inspection);
@@ -148,17 +149,16 @@ std::vector<Change> Comparer::changes() const {
 
 void Comparer::time_both() {
     if (pinned_.kernel == nullptr || live_.shown().kernel == nullptr) return;
-    sweeper_.launch(
-        "Timing the two builds",
+    jobs_.launch(
+        GpuJobKind::pair_timing,
         [this, a = pinned_.exact_job(), b = live_.shown().exact_job(), shown = live_.shown().job,
          pinned = pinned_.build, is_gone = differ(pinned_.header_hashes, live_.shown().header_hashes)](
-            CompilePool& pool, Launcher& launcher, const Gpu& gpu,
-            const std::stop_token& stop) -> Result<Sweeper::Finish> {
+            CompilePool& pool, const Gpu& gpu, const GpuTurn& turn) -> Result<GpuJob::Finish> {
             if (is_gone)
                 return bad_input(
                     "A header has changed since the build was pinned, so it cannot be compiled again. Pin it again.");
-            SPILLWAY_LET(before, time_job(pool, launcher, a, gpu, stop));
-            SPILLWAY_LET(after, time_job(pool, launcher, b, gpu, stop));
+            SPILLWAY_LET(before, time_job(pool, turn.launcher, a, gpu, turn.stop));
+            SPILLWAY_LET(after, time_job(pool, turn.launcher, b, gpu, turn.stop));
             return [=, this] {
                 if (pinned_.build != pinned) return;
                 pinned_time_ = {a, before, "a pair"};

@@ -6,9 +6,10 @@
 #include <string>
 
 #include "engine/sweep/comparison.hpp"
+#include "gui/session/file_jobs.hpp"
 #include "gui/session/job_runner.hpp"
 #include "gui/session/live_build.hpp"
-#include "gui/session/sweeper.hpp"
+#include "gui/session/results_store.hpp"
 
 namespace spillway::gui {
 
@@ -28,7 +29,7 @@ class Comparer : public QObject {
     Q_OBJECT
 
 public:
-    Comparer(Tools& tools, LiveBuild& live, Sweeper& sweeper);
+    Comparer(Tools& tools, LiveBuild& live, FileJobs& jobs, const ResultsStore& store);
 
     /// Pins the build that is shown.
     void pin();
@@ -77,7 +78,8 @@ private:
 
     Tools& tools_;
     LiveBuild& live_;
-    Sweeper& sweeper_;
+    FileJobs& jobs_;
+    const ResultsStore& store_;
     bool is_pinned_ = false;
     Configuration configuration_;
     Inspection pinned_;

@@ -9,7 +9,7 @@ namespace spillway::gui {
 namespace {
 
 bool holds_work(const Workbench& bench) {
-    return bench.is_modified() || bench.own_results() || bench.sweeper.is_running();
+    return bench.is_modified() || bench.own_results() || bench.jobs.is_busy();
 }
 
 }  // namespace
@@ -50,8 +50,8 @@ Workbench& OpenFiles::add() {
     Workbench& bench = *benches_.emplace_back(std::make_unique<Workbench>(tools_));
     if (current_ != nullptr) bench.live.start_like(current_->live);
     connect(&bench.document, &Document::state_changed, this, &OpenFiles::changed);
-    connect(&bench.sweeper, &Sweeper::changed, this, [this, &bench] { take_turns(bench); });
-    connect(&bench.sweeper, &Sweeper::changed, this, &OpenFiles::changed);
+    connect(&bench.jobs, &GpuJobs::changed, this, &OpenFiles::changed);
+    connect(&bench.store, &ResultsStore::changed, this, &OpenFiles::changed);
     connect(&bench.document, &Document::source_edited, this, &OpenFiles::edited);
     connect(&bench.headers, &OpenHeaders::source_edited, this, &OpenFiles::edited);
     connect(&bench.headers, &OpenHeaders::state_changed, this, &OpenFiles::changed);
@@ -66,22 +66,10 @@ Workbench& OpenFiles::vacant() {
 
 void OpenFiles::remove(Workbench& bench) {
     emit about_to_close(&bench);
-    if (running_ == &bench) running_ = nullptr;
     const auto place = benches_.begin() + index_of(bench);
     const std::unique_ptr<Workbench> leaving = std::move(*place);
     benches_.erase(place);
     emit changed();
-}
-
-/// Two files' launches at once would spoil the times of both, so the second is dropped as it starts.
-void OpenFiles::take_turns(Workbench& bench) {
-    Sweeper& sweeper = bench.sweeper;
-    if (running_ == nullptr || running_ == &bench) {
-        running_ = sweeper.is_running() ? &bench : nullptr;
-    } else if (sweeper.is_running()) {
-        sweeper.drop();
-        emit refused(qs(fmt("{} is still using the GPU. Wait for it, or cancel it in its tab.", title_of(*running_))));
-    }
 }
 
 Result<> OpenFiles::check_room() const {
@@ -158,7 +146,7 @@ Session OpenFiles::session() const {
                            .unsaved = document.unsaved(),
                            .axes = bench->sweeper.axes(),
                            .results = bench->own_results(),
-                           .is_sweeping = bench->sweeper.is_sweeping()});
+                           .is_sweeping = bench->store.is_sweeping()});
         for (const Document* header : bench->headers.modified())
             session.back().headers.push_back({header->path(), header->unsaved()->source});
     }
@@ -198,7 +186,7 @@ Result<Workbench*> OpenFiles::restore(const KeptFile& file) {
     if (file.unsaved) bench.document.restore(*file.unsaved);
     for (const auto& [path, draft] : file.headers) bench.headers.restore(path, draft);
     bench.sweeper.set_axes(file.axes);
-    if (file.results) bench.sweeper.set_results(file.results);
+    if (file.results) bench.store.replace(file.results);
     emit bench.document.line_wanted(file.line);
     return &bench;
 }

@@ -48,25 +48,21 @@ signals:
     void added(Workbench* bench);
     void about_to_close(Workbench* bench);
     void current_changed();
-    /// The list, the current file, or the state of a file or of its sweep.
+    /// The list, the current file, or the state of a file, its results or its GPU jobs.
     void changed();
     void edited();
-    /// A sweep or another launch did not start.
-    void refused(const QString& reason);
 
 private:
     Workbench& add();
     /// The current one if that is blank, and otherwise a new one.
     Workbench& vacant();
     void remove(Workbench& bench);
-    void take_turns(Workbench& bench);
     [[nodiscard]] Result<> check_room() const;
     [[nodiscard]] Result<Workbench*> restore(const KeptFile& file);
 
     Tools tools_;
     std::vector<std::unique_ptr<Workbench>> benches_;
     Workbench* current_ = nullptr;
-    Workbench* running_ = nullptr;
 };
 
 }  // namespace spillway::gui

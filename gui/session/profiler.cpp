@@ -4,10 +4,10 @@
 
 namespace spillway::gui {
 
-Profiler::Profiler(Tools& tools, LiveBuild& live, Sweeper& sweeper, Comparer& comparer)
-    : tools_(tools), live_(live), sweeper_(sweeper), comparer_(comparer) {
+Profiler::Profiler(LiveBuild& live, FileJobs& jobs, ResultsStore& store, Comparer& comparer)
+    : live_(live), jobs_(jobs), store_(store), comparer_(comparer) {
     connect(&live, &LiveBuild::changed, this, &Profiler::look_again);
-    connect(&sweeper, &Sweeper::changed, this, &Profiler::look_again);
+    connect(&store, &ResultsStore::changed, this, &Profiler::look_again);
     connect(&comparer, &Comparer::changed, this, &Profiler::look_again);
 }
 
@@ -18,21 +18,20 @@ void Profiler::profile() {
     if (pinned.kernel != nullptr && !own_profile_of(pinned) &&
         !differ(pinned.header_hashes, live_.shown().header_hashes))
         builds.push_back(pinned);
-    sweeper_.launch("Profiling",
-                    [this, builds](CompilePool& pool, Launcher& launcher, const Gpu& gpu,
-                                   const std::stop_token& stop) -> Result<Sweeper::Finish> {
-                        std::vector<Profiled> made;
-                        for (const Inspection& build : builds) {
-                            SPILLWAY_LET(profile, profile_job(pool, launcher, build.exact_job(), gpu, stop));
-                            made.push_back({build, std::make_shared<const KernelProfile>(std::move(profile))});
-                        }
-                        return [this, made] {
-                            constexpr std::size_t most_kept = 8;
-                            profiled_.insert(profiled_.begin(), made.begin(), made.end());
-                            profiled_.resize(std::min(profiled_.size(), most_kept));
-                            look_again();
-                        };
-                    });
+    jobs_.launch(GpuJobKind::profile,
+                 [this, builds](CompilePool& pool, const Gpu& gpu, const GpuTurn& turn) -> Result<GpuJob::Finish> {
+                     std::vector<Profiled> made;
+                     for (const Inspection& build : builds) {
+                         SPILLWAY_LET(profile, profile_job(pool, turn.launcher, build.exact_job(), gpu, turn.stop));
+                         made.push_back({build, std::make_shared<const KernelProfile>(std::move(profile))});
+                     }
+                     return [this, made] {
+                         constexpr std::size_t most_kept = 8;
+                         profiled_.insert(profiled_.begin(), made.begin(), made.end());
+                         profiled_.resize(std::min(profiled_.size(), most_kept));
+                         look_again();
+                     };
+                 });
 }
 
 std::shared_ptr<const KernelProfile> Profiler::own_profile_of(const Inspection& build) const {
@@ -48,8 +47,8 @@ std::shared_ptr<const KernelProfile> Profiler::profile_of(const Inspection& buil
                                                           const std::shared_ptr<const KernelProfile>& known) const {
     if (build.kernel == nullptr) return nullptr;
     if (auto own = own_profile_of(build)) return own;
-    const auto& results = sweeper_.results();
-    const Point* point = results && !sweeper_.is_sweeping() ? point_for(*results, configuration, build) : nullptr;
+    const auto& results = store_.results();
+    const Point* point = results && !store_.is_sweeping() ? point_for(*results, configuration, build) : nullptr;
     if (point == nullptr || !point->profile) return nullptr;
     if (known && known->time && *known->time == *point->profile) return known;
     return std::make_shared<const KernelProfile>(fail(ErrorKind::missing, ""), *point->profile,
@@ -65,14 +64,17 @@ std::shared_ptr<const TimeProfile> Profiler::time() const {
 }
 
 std::string Profiler::recorded_on() const {
-    const auto& results = sweeper_.results();
+    const auto& results = store_.results();
     return shown_ && !own_profile_of(live_.shown()) && results && results->is_recorded && results->gpu
                ? results->gpu->name
                : "";
 }
 
 void Profiler::profile_points() {
-    add_to_results("Profiling the points", add_time_profiles);
+    add_to_results(GpuJobKind::point_profiles,
+                   [](CompilePool& pool, Results& results, const Gpu& gpu, const GpuTurn& turn) {
+                       return add_time_profiles(pool, turn.launcher, results, gpu, turn.stop);
+                   });
 }
 
 void Profiler::show_figure(LineFigure figure) {
@@ -81,30 +83,30 @@ void Profiler::show_figure(LineFigure figure) {
 }
 
 void Profiler::measure_ceilings() {
-    add_to_results("Measuring the GPU's peak rates", add_ceilings);
+    add_to_results(GpuJobKind::peak_rates,
+                   [](CompilePool& pool, Results& results, const Gpu& gpu, const GpuTurn& turn) {
+                       return add_ceilings(pool, turn.launcher, results, gpu, turn.stop);
+                   });
 }
 
 void Profiler::read_hardware_counters() {
-    add_to_results(
-        "Running Nsight Compute",
-        [worker = tools_.launch_worker(), is_remote = tools_.remote().has_value()](
-            CompilePool& pool, Launcher&, Results& results, const Gpu& gpu, const std::stop_token& stop) -> Result<> {
-            if (is_remote) return no_nsight_on_a_remote();
-            return add_hardware_counts(pool, worker, results, gpu, stop);
-        });
+    add_to_results(GpuJobKind::hardware_counters,
+                   [](CompilePool& pool, Results& results, const Gpu& gpu, const GpuTurn& turn) -> Result<> {
+                       if (turn.launcher.is_remote()) return no_nsight_on_a_remote();
+                       return add_hardware_counts(pool, turn.local_worker, results, gpu, turn.stop);
+                   });
 }
 
-void Profiler::add_to_results(const std::string& doing, const Addition& addition) {
-    sweeper_.launch(doing,
-                    [this, addition, old = sweeper_.results()](CompilePool& pool, Launcher& launcher, const Gpu& gpu,
-                                                               const std::stop_token& stop) -> Result<Sweeper::Finish> {
-                        if (!old) return bad_input("There are no points to add to. Sweep first.");
-                        Results results = *old;
-                        SPILLWAY_TRY(addition(pool, launcher, results, gpu, stop));
-                        return [this, made = std::make_shared<const Results>(std::move(results))] {
-                            sweeper_.amend_results(made);
-                        };
-                    });
+void Profiler::add_to_results(GpuJobKind kind, const Addition& addition) {
+    jobs_.launch_with_latest(kind, [this, addition]() -> FileJobs::Task {
+        return [this, addition, old = store_.results()](CompilePool& pool, const Gpu& gpu,
+                                                        const GpuTurn& turn) -> Result<GpuJob::Finish> {
+            if (!old) return bad_input("There are no points to add to. Sweep first.");
+            Results results = *old;
+            SPILLWAY_TRY(addition(pool, results, gpu, turn));
+            return [this, made = std::make_shared<const Results>(std::move(results))] { store_.amend(made); };
+        };
+    });
 }
 
 void Profiler::look_again() {
@@ -112,7 +114,7 @@ void Profiler::look_again() {
     shown_ = profile_of(shown, live_.shown_configuration(), shown_);
     const auto pinned = profile_of(comparer_.pinned(), comparer_.pinned_configuration(), pinned_);
     const bool has_another_pinned = std::exchange(pinned_, pinned) != pinned;
-    const auto results = sweeper_.is_running() ? nullptr : sweeper_.results();
+    const auto results = store_.is_sweeping() ? nullptr : store_.results();
     const decltype(grounds_) grounds{shown.ptx, shown.sass, shown.plan, shown_, results};
     if (std::exchange(grounds_, grounds) == grounds) return has_another_pinned ? emit changed() : void();
     is_current_ = false;

@@ -5,7 +5,6 @@
 
 #include "engine/sweep/kernel_profile.hpp"
 #include "gui/session/comparer.hpp"
-#include "gui/session/sweeper.hpp"
 
 namespace spillway::gui {
 
@@ -17,11 +16,11 @@ class Profiler : public QObject {
     Q_OBJECT
 
 public:
-    Profiler(Tools& tools, LiveBuild& live, Sweeper& sweeper, Comparer& comparer);
+    Profiler(LiveBuild& live, FileJobs& jobs, ResultsStore& store, Comparer& comparer);
 
     /// Samples and counts the shown build, and samples the pinned one if that has not been.
     void profile();
-    /// These three add to the sweep's results.
+    /// These three add to the results as they are when the job's turn comes.
     void profile_points();
     void measure_ceilings();
     void read_hardware_counters();
@@ -45,14 +44,14 @@ signals:
     void changed();
 
 private:
-    using Addition = std::function<Result<>(CompilePool&, Launcher&, Results&, const Gpu&, const std::stop_token&)>;
+    using Addition = std::function<Result<>(CompilePool&, Results&, const Gpu&, const GpuTurn&)>;
 
     struct Profiled {
         Inspection build;
         std::shared_ptr<const KernelProfile> profile;
     };
 
-    void add_to_results(const std::string& doing, const Addition& addition);
+    void add_to_results(GpuJobKind kind, const Addition& addition);
     [[nodiscard]] std::shared_ptr<const KernelProfile> own_profile_of(const Inspection& build) const;
     /// `known` is kept if it is the same.
     [[nodiscard]] std::shared_ptr<const KernelProfile> profile_of(
@@ -60,9 +59,9 @@ private:
         const std::shared_ptr<const KernelProfile>& known) const;
     void look_again();
 
-    Tools& tools_;
     LiveBuild& live_;
-    Sweeper& sweeper_;
+    FileJobs& jobs_;
+    ResultsStore& store_;
     Comparer& comparer_;
     std::deque<Profiled> profiled_;  // the newest first
     std::shared_ptr<const KernelProfile> shown_;

@@ -24,10 +24,6 @@ void Tools::show_gpus(const Result<std::vector<Gpu>>& gpus, bool are_known) {
     emit gpus_found();
 }
 
-std::function<Launcher()> Tools::launchers() const {
-    return [host = host_, worker = setup_.launch_worker] { return host ? host->launcher() : Launcher(worker); };
-}
-
 void Tools::use_remote(std::optional<Remote> remote) {
     remote_ = std::move(remote);
     connection_stage_ = ConnectionStage::closed;
@@ -40,6 +36,7 @@ void Tools::use_remote(std::optional<Remote> remote) {
     };
     auto old =
         std::exchange(host_, remote_ ? std::make_shared<RemoteHost>(*remote_, observer, setup_.remote) : nullptr);
+    gpu_queue_.use_host(host_);
     remote_runner_.start(
         [this, old = std::move(old), host = host_](const std::stop_token& stop, const JobRunner::Post& post) mutable {
             old.reset();  // closing a connection takes a moment

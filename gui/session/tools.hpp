@@ -3,6 +3,7 @@
 #include "engine/job/doctor.hpp"
 #include "engine/remote/host.hpp"
 #include "engine/worker/compile_pool.hpp"
+#include "gui/session/gpu_queue.hpp"
 #include "gui/session/job_runner.hpp"
 
 namespace spillway::gui {
@@ -24,7 +25,6 @@ public:
 
     /// Fails if there is no toolkit.
     [[nodiscard]] const Result<std::shared_ptr<CompilePool>>& pool() const { return pool_; }
-    [[nodiscard]] const std::vector<std::string>& launch_worker() const { return setup_.launch_worker; }
     /// Its GPUs are the remote's, while one is in use.
     [[nodiscard]] const Machine& machine() const { return machine_; }
     [[nodiscard]] const Result<std::vector<Gpu>>& local_gpus() const { return local_gpus_; }
@@ -32,8 +32,8 @@ public:
     /// Every architecture that the compiler has, with the "a" and "f" targets.
     [[nodiscard]] std::vector<Arch> architectures() const;
 
-    /// Makes launchers for the machine that is in use now. Any thread may call it.
-    [[nodiscard]] std::function<Launcher()> launchers() const;
+    /// The only source of launchers.
+    [[nodiscard]] GpuQueue& gpu_queue() { return gpu_queue_; }
 
     /// Connects, and asks for its GPUs. None goes back to this machine's.
     void use_remote(std::optional<Remote> remote);
@@ -66,6 +66,7 @@ private:
     ConnectionStage connection_stage_ = ConnectionStage::closed;
     std::uint64_t hosts_made_ = 0;
     std::shared_ptr<RemoteHost> host_;
+    GpuQueue gpu_queue_{setup_.launch_worker};
     JobRunner versions_runner_;
     JobRunner gpus_runner_;
     JobRunner remote_runner_;

@@ -26,13 +26,17 @@ std::string swept_blocks(const Results& results) {
 Workbench::Workbench(Tools& shared) : tools(shared) {
     QObject::connect(&document, &Document::opened, &sweeper, [this] {
         const auto recorded = document.sample() ? recorded_results(*document.sample(), "results") : cancelled();
-        sweeper.set_results(recorded ? std::make_shared<const Results>(*recorded) : nullptr);
+        store.replace(recorded ? std::make_shared<const Results>(*recorded) : nullptr);
         sweeper.set_axes({});
+    });
+    QObject::connect(&store, &ResultsStore::replaced, &jobs, [this] {
+        jobs.abandon();
+        jobs.set_problem("");
     });
     QObject::connect(&live, &LiveBuild::changed, &live, [this] { follow_kernel(); }, Qt::QueuedConnection);
     // Another program's text is never launched unasked, so a reload ends the repeats as Cancel does.
     const auto stop_repeats = [this] {
-        if (sweeper.repeats() || !sweeper.is_running()) sweeper.cancel();
+        sweeper.stop_repeating();
         attempts.set_measures_edits(false);
     };
     QObject::connect(&document, &Document::about_to_reload, &sweeper, stop_repeats);
@@ -76,7 +80,7 @@ void Workbench::pick_kernel(const std::string& name) {
 }
 
 void Workbench::compare_with(std::size_t point) {
-    const auto results = sweeper.results();
+    const auto results = store.results();
     if (!results || point >= results->points.size()) return;
     comparer.pin(*results, results->points[point]);
     emit comparer.point_pinned();
@@ -103,18 +107,18 @@ Result<> Workbench::open(const fs::path& path) {
     std::vector<Edit> edits = edits_for(results.options, document.path().parent_path());
     if (results.options.compiler == Compiler::nvcc) edits.push_back({"compile.compiler", {"nvcc"}});
     if (document.edit_experiment(edits)) document.experiment_text().setModified(false);
-    sweeper.set_results(std::make_shared<const Results>(results));
-    opened_results_ = sweeper.results();
-    sweeper.pick(best_point(results).value_or(results.points.size() - 1));
+    store.replace(std::make_shared<const Results>(results));
+    opened_results_ = store.results();
+    store.pick(best_point(results).value_or(results.points.size() - 1));
     return {};
 }
 
 Result<> Workbench::follow(const LessonLink& link) {
-    if (!link.recording.empty() && document.sample() && !sweeper.is_running()) {
+    if (!link.recording.empty() && document.sample() && !jobs.is_busy()) {
         SPILLWAY_LET(results, recorded_results(*document.sample(), link.recording));
         sweeper.set_axes({.blocks = swept_blocks(results),
                           .padding = swept_blocks(results).empty() ? PaddingSweep::automatic : PaddingSweep::off});
-        sweeper.set_results(std::make_shared<const Results>(std::move(results)));
+        store.replace(std::make_shared<const Results>(std::move(results)));
     }
     if (!link.build) return {};
     const auto names = live.variants();
@@ -167,7 +171,7 @@ std::string Workbench::changed_since(const Results& results) const {
 }
 
 std::shared_ptr<const Results> Workbench::own_results() const {
-    const auto& results = sweeper.results();
+    const auto& results = store.results();
     return results && !results->is_recorded && results != opened_results_.lock() ? results : nullptr;
 }
 

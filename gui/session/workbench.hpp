@@ -4,6 +4,7 @@
 #include "engine/job/input.hpp"
 #include "gui/session/applier.hpp"
 #include "gui/session/attempt_history.hpp"
+#include "gui/session/buffer_reader.hpp"
 #include "gui/session/comparer.hpp"
 #include "gui/session/lesson_link.hpp"
 #include "gui/session/profiler.hpp"
@@ -56,11 +57,14 @@ struct Workbench {
     Document document;
     OpenHeaders headers;
     LiveBuild live{document, headers, tools};
-    Sweeper sweeper{tools, live};
-    Comparer comparer{tools, live, sweeper};
-    Profiler profiler{tools, live, sweeper, comparer};
-    Applier applier{document, headers, live, sweeper};
-    AttemptHistory attempts{document, headers, live, sweeper, comparer};
+    FileJobs jobs{tools, document, live};
+    ResultsStore store{live};
+    Sweeper sweeper{tools, live, jobs, store};
+    BufferReader buffers{live, jobs};
+    Comparer comparer{tools, live, jobs, store};
+    Profiler profiler{live, jobs, store, comparer};
+    Applier applier{document, headers, live, jobs, store, sweeper};
+    AttemptHistory attempts{document, headers, live, jobs, store, sweeper, comparer};
     RegisterFocus focus{live};
     VariantBuilds variants{tools, live};
 

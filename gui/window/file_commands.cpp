@@ -101,7 +101,7 @@ bool FileCommands::may_quit() {
 
 void FileCommands::close(Workbench& closing) {
     finish_typing();
-    if (closing.sweeper.is_sweeping() &&
+    if (closing.store.is_sweeping() &&
         ask(window_, fmt("{} is still being swept. Close it, and lose the points?", files_.title_of(closing)),
             QMessageBox::Yes | QMessageBox::Cancel) != QMessageBox::Yes)
         return;
@@ -239,7 +239,7 @@ bool FileCommands::save_to(Document& document, const fs::path& path) {
 }
 
 Results FileCommands::settled_results() const {
-    const Results& results = *bench().sweeper.results();
+    const Results& results = *bench().store.results();
     return std::ranges::any_of(results.points, &Point::is_pending) ? cut_short(results) : results;
 }
 
@@ -258,18 +258,18 @@ void FileCommands::export_chart(const Axes& axes) {
     const fs::path path = ask_where_to_export("Export the chart", export_name(""),
                                               {"PNG picture (*.png)", "SVG drawing (*.svg)", "PDF document (*.pdf)"});
     if (!path.empty())
-        report(gui::export_chart(chart_data(*bench().sweeper.results(), axes), path), "Wrote " + qs(path.native()));
+        report(gui::export_chart(chart_data(*bench().store.results(), axes), path), "Wrote " + qs(path.native()));
 }
 
 void FileCommands::copy_chart(const Axes& axes) {
-    QApplication::clipboard()->setImage(chart_image(chart_data(*bench().sweeper.results(), axes)));
+    QApplication::clipboard()->setImage(chart_image(chart_data(*bench().store.results(), axes)));
     emit done("Copied the chart");
 }
 
 void FileCommands::export_table() {
     const fs::path path = ask_where_to_export("Export the table", export_name(".csv"), {"CSV table (*.csv)"});
     if (!path.empty())
-        report(write_file(path, to_csv(exact_points_table(*bench().sweeper.results()))), "Wrote " + qs(path.native()));
+        report(write_file(path, to_csv(exact_points_table(*bench().store.results()))), "Wrote " + qs(path.native()));
 }
 
 void FileCommands::export_results() {

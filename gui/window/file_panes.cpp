@@ -39,7 +39,7 @@ FilePanes::FilePanes(Workbench& bench, Surroundings around)
     add_page(around_.workspaces.gauges(), new GaugeBar(bench));
     add_panels();
     connect(&bench.comparer, &Comparer::point_pinned, this, [this] { show_view(View::why); });
-    connect(&bench.sweeper, &Sweeper::snapshot_taken, this,
+    connect(&bench.buffers, &BufferReader::snapshot_taken, this,
             [this](const auto& snapshot) { (new BuffersDialog(snapshot, &around_.window))->show(); });
 }
 

@@ -41,7 +41,8 @@ void FileTabs::refresh() {
         };
         mark(bench.is_modified(), "*", "\nIt has unsaved changes.");
         mark(document.is_deleted() || !document.conflict().empty(), " !", "\nAnother program has changed it.");
-        mark(bench.sweeper.is_running(), " \u25B6", "\nIt is using the GPU.");
+        mark(bench.jobs.running().has_value(), " \u25B6", "\nIt is using the GPU.");
+        mark(bench.jobs.is_busy() && !bench.jobs.running(), " (waiting)", "\nIt is waiting in the GPU queue.");
         if (tabText(index) != text) setTabText(index, text);
         setTabToolTip(index, tool_tip(about));
     }

@@ -17,6 +17,7 @@
 #include "gui/common/widgets.hpp"
 #include "gui/editor/source_pane.hpp"
 #include "gui/editor/source_tabs.hpp"
+#include "gui/panels/capture_dialog.hpp"
 #include "gui/session/session_keeper.hpp"
 #include "gui/window/browser_window.hpp"
 #include "gui/window/file_tabs.hpp"
@@ -45,6 +46,7 @@ MainWindow::MainWindow(Setup setup)
       start_page_(new StartPage(files_, commands_)),
       pages_(new QStackedWidget),
       export_menu_(new QMenu("&Export", this)),
+      queue_status_(new QueueStatus(files_.tools().gpu_queue())),
       format_(new QLabel) {
     setAcceptDrops(true);
     static_cast<QBoxLayout*>(notice_->layout())->setStretch(0, 1);
@@ -54,12 +56,12 @@ MainWindow::MainWindow(Setup setup)
     setCentralWidget(new QWidget);
     column(centralWidget(), {notice_, pages_})->setStretchFactor(pages_, 1);
     on_palette_change(*notice_, [this] { show_text(*message_, message_->text(), colours().error); });
+    statusBar()->addPermanentWidget(queue_status_);
     statusBar()->addPermanentWidget(format_);
     connect(&files_, &OpenFiles::added, this, &MainWindow::add_panes);
     connect(&files_, &OpenFiles::about_to_close, this, [this](const Workbench* bench) { panes_.erase(bench); });
     connect(&files_, &OpenFiles::current_changed, this, &MainWindow::show_panes);
     connect(&files_, &OpenFiles::changed, this, &MainWindow::show_document_state);
-    connect(&files_, &OpenFiles::refused, &commands_, &FileCommands::failed);
     connect(&commands_, &FileCommands::done, this, [this](const QString& message) {
         notice_->hide();
         statusBar()->showMessage(message, 10'000);
@@ -91,6 +93,8 @@ MainWindow::~MainWindow() {
     keeper_.reset();
     qDeleteAll(findChildren<BrowserWindow*>());
     files_.blockSignals(true);
+    qDeleteAll(findChildren<CaptureDialog*>());
+    delete queue_status_;
     panes_.clear();
     delete takeCentralWidget();
 }
@@ -151,7 +155,7 @@ void MainWindow::leave_start_page() {
 
 /// What has results opens on its chart, and a new kernel from the start page on its listing.
 void MainWindow::show_opened_file() {
-    if (bench().sweeper.results() && !bench().own_results()) return workspaces_->show_workspace(Workspace::tune);
+    if (bench().store.results() && !bench().own_results()) return workspaces_->show_workspace(Workspace::tune);
     workspaces_->show_workspace(start_page_->isVisible() ? Workspace::code : workspaces_->current());
 }
 

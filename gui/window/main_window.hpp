@@ -6,6 +6,7 @@
 #include "gui/common/theme.hpp"
 #include "gui/window/file_commands.hpp"
 #include "gui/window/file_panes.hpp"
+#include "gui/window/queue_status.hpp"
 
 class QLabel;
 
@@ -75,6 +76,7 @@ private:
     QStackedWidget* pages_;
     QMenu* export_menu_;
     ToolBarActions tool_bar_actions_;
+    QueueStatus* queue_status_;
     QLabel* format_;
     std::map<const Workbench*, std::unique_ptr<FilePanes>> panes_;
     std::unique_ptr<SessionKeeper> keeper_;

@@ -113,8 +113,7 @@ void MainWindow::fill_export_menu() {
     add(menu, "Results as T&4, for other tuners\u2026", {}, [this] { commands_.export_t4(); });
     add(menu, "Report as a web &page\u2026", {"Ctrl+Shift+E"}, [this] { commands_.export_report(); });
     add(menu, "Copy as &Markdown", {"Ctrl+Shift+M"}, [this] { commands_.copy_markdown(); });
-    for (QAction* action : menu.actions())
-        enable_while(action, [this] { return bench().sweeper.results() != nullptr; });
+    for (QAction* action : menu.actions()) enable_while(action, [this] { return bench().store.results() != nullptr; });
 }
 
 void MainWindow::add_edit_menu() {
@@ -312,20 +311,21 @@ void MainWindow::add_code_menu() {
 void MainWindow::add_run_menu() {
     QMenu& menu = *menuBar()->addMenu("&Run");
     QAction* sweep = add(menu, "&Sweep", {"F5"}, [this] {
-        if (bench().sweeper.is_running()) return bench().sweeper.cancel();
+        if (bench().jobs.is_busy()) return bench().jobs.cancel();
         notice_->hide();
         panes().start_sweep();
     });
     tool_bar_actions_.sweep = sweep;
     connect(&files_, &OpenFiles::changed, sweep, [this, sweep] {
-        const bool is_running = bench().sweeper.is_running();
-        sweep->setText(is_running ? "&Cancel" : "&Sweep");
-        sweep->setIcon(icon(is_running ? Icon::stop : Icon::run));
-        sweep->setToolTip(is_running ? "Stop, and keep the finished points (F5)"
-                                     : "Compile and time each register cap (F5)");
+        const bool is_busy = bench().jobs.is_busy();
+        sweep->setText(is_busy ? "&Cancel" : "&Sweep");
+        sweep->setIcon(icon(is_busy ? Icon::stop : Icon::run));
+        sweep->setToolTip(is_busy ? "Cancel this file's GPU jobs, and keep the finished points (F5)"
+                                  : "Compile and time each register cap (F5)");
     });
     enable_while(add(menu, "&Resume the sweep", {"Shift+F5"}, [this] { bench().sweeper.resume(); }),
                  [this] { return bench().sweeper.can_resume(); });
+    menu.addMenu(queue_status_->cancel_menu());
     add(menu, "Choose &what to sweep", {"Ctrl+F5"}, [this] {
         workspaces_->show_workspace(Workspace::tune);
         workspaces_->bring_forward(PanelId::space);
@@ -358,7 +358,7 @@ void MainWindow::add_run_menu() {
         [this] { bench().profiler.read_hardware_counters(); });
     add(menu, "Launch once and view the &buffers\u2026", {}, [this] {
         finish_typing();
-        bench().sweeper.start_snapshot();
+        bench().buffers.start();
     });
     menu.addSeparator();
     add(menu, "Take options from compile_commands.&json\u2026", {}, [this] { commands_.import_options(); });

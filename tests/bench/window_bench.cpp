@@ -103,7 +103,7 @@ void bench_long_file(int lines) {
         run_events(60);
     }
     shown.wait_for(&Inspection::pressure);
-    run_events_until([&] { return !shown.bench().sweeper.is_running() && shown.bench().profiler.is_current(); },
+    run_events_until([&] { return !shown.bench().jobs.is_busy() && shown.bench().profiler.is_current(); },
                      Seconds(300));
 
     print(stalls.row(fmt("{} lines, {} of SASS", format_number(lines), format_number(static_cast<double>(rows)))));
@@ -175,8 +175,7 @@ void bench_arriving_points(bool is_sorted) {
     Window shown;
     shown.window->open(sample_path("sgemm-search"));
     shown.wait_for(&Inspection::pressure);
-    gui::Sweeper& sweeper = shown.bench().sweeper;
-    Results results = *sweeper.results();
+    Results results = *shown.bench().store.results();
     const std::vector<Point> recorded = std::exchange(results.points, {});
     QTableView& view = *shown.window->findChildren<QTableView*>("points").back();
     const QAbstractItemModel& table = *view.model();
@@ -186,7 +185,7 @@ void bench_arriving_points(bool is_sorted) {
     if (is_sorted && view.horizontalHeader()->sortIndicatorSection() < 0)
         throw std::runtime_error("The table has no times to sort by.");
     const StallMeter stalls;
-    sweeper.follow([&](const SweepObserver& show, const std::stop_token&) -> Result<Results> {
+    shown.bench().sweeper.enqueue([&](const gui::GpuTurn&, const SweepObserver& show) -> Result<Results> {
         show({std::make_shared<const Results>(results)});
         for (std::size_t index = 0; index < count; ++index) {
             Point& point = results.points.emplace_back(recorded[index % recorded.size()]);
@@ -199,7 +198,7 @@ void bench_arriving_points(bool is_sorted) {
         show({std::make_shared<const Results>(results)});
         return results;
     });
-    run_events_until([&] { return !sweeper.is_running() && table.rowCount() == count; }, Seconds(60));
+    run_events_until([&] { return !shown.bench().jobs.is_busy() && table.rowCount() == count; }, Seconds(60));
     run_events(1000);
     print(stalls.row(is_sorted ? "the same, sorted by time" : "10,000 points arriving"));
 }

@@ -61,7 +61,7 @@ TEST_F(GpuWindow, SweepsTheSampleAndShowsAPickedPoint) {
     window->open(sgemm_path());
     wait_for_build();
     sweep("");
-    const Results& results = *bench().sweeper.results();
+    const Results& results = *bench().store.results();
     EXPECT_THAT(statuses_of(results), testing::Each(Status::ok));
     EXPECT_THAT(label("summary"), AllOf(HasSubstr("Fastest: "), HasSubstr("GFLOP/s")));
 

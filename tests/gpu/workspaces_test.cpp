@@ -47,9 +47,9 @@ TEST_F(NewUser, GoesFromTheStartPageToAVerdictOnAProgramsHottestKernelInFourClic
     auto* sweep = find<QWidget>("chart").findChild<QAbstractButton*>("Sweep");
     ASSERT_TRUE(sweep->isVisible());
     QTest::mouseClick(sweep, Qt::LeftButton);
-    wait_until([this] { return bench().sweeper.results() && !bench().sweeper.is_running(); });
+    wait_until([this] { return bench().store.results() && !bench().jobs.is_busy(); });
 
-    EXPECT_EQ(bench().sweeper.results()->kernel, "sgemm");
+    EXPECT_EQ(bench().store.results()->kernel, "sgemm");
     EXPECT_THAT(label("summary"), AllOf(testing::AnyOf(HasSubstr("Fastest"), HasSubstr("Leave it")),
                                         HasSubstr("gives the captured output")));
     EXPECT_EQ(bench().attempts.all().size(), 1U);

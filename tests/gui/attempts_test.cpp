@@ -20,7 +20,7 @@ protected:
     }
 
     void wait_for_attempts(std::size_t count) const {
-        wait_until([&] { return bench().attempts.all().size() == count && !bench().sweeper.is_running(); });
+        wait_until([&] { return bench().attempts.all().size() == count && !bench().jobs.is_busy(); });
     }
 
     void edit(int microseconds) const {

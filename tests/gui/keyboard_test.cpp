@@ -140,7 +140,7 @@ TEST_F(Keyboard, PicksZoomsExplainsAndSortsThePoints) {
     press(Qt::Key_5, Qt::AltModifier);
     std::set<std::size_t> picked;
     press(Qt::Key_Home);
-    for (int i = 0; i < 10; ++i, press(Qt::Key_Right)) picked.insert(bench().sweeper.selection().value());
+    for (int i = 0; i < 10; ++i, press(Qt::Key_Right)) picked.insert(bench().store.selection().value());
     EXPECT_EQ(picked.size(), chart.figure()->plots().at(0)->panel().marks.size());
     press(Qt::Key_F1);
     EXPECT_THAT(QToolTip::text().toStdString(), HasSubstr("100%"));

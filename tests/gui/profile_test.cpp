@@ -23,7 +23,7 @@ protected:
     }
 
     void wait_for_idle() const {
-        wait_until([this] { return !bench().sweeper.is_running() && bench().profiler.is_current(); });
+        wait_until([this] { return !bench().jobs.is_busy() && bench().profiler.is_current(); });
     }
 
     [[nodiscard]] std::string findings() const { return find<QTextBrowser>("findings").toPlainText().toStdString(); }
@@ -107,7 +107,7 @@ TEST_F(Profiling, TheRooflineMeasuresItsRoofsAndSaysWhichBytes) {
     open_text(scaling, launch);
     sweep("none");
     trigger("Roofline");
-    wait_until([this] { return bench().sweeper.results()->ceilings.has_value(); });
+    wait_until([this] { return bench().store.results()->ceilings.has_value(); });
     EXPECT_EQ(panel().x.title, "FLOP per byte requested from global memory");
     EXPECT_DOUBLE_EQ(panel().marks.at(0).x, std::log10(1.0 / 8));
     EXPECT_EQ(panel().curves.size(), 3U);
@@ -115,14 +115,14 @@ TEST_F(Profiling, TheRooflineMeasuresItsRoofsAndSaysWhichBytes) {
     trigger("Add Nsight Compute's counters to the points");
     wait_for_idle();
     EXPECT_THAT(label("warning"), HasSubstr("Nsight Compute"));
-    EXPECT_EQ(bench().sweeper.results()->points.at(0).status, Status::ok);
+    EXPECT_EQ(bench().store.results()->points.at(0).status, Status::ok);
 }
 
 TEST_F(Profiling, AVerdictInAResultsFileOffersItsFlagsAndItsBlock) {
     open_text(scaling, launch);
     find<QLineEdit>("blocks").setText("128,256");
     sweep("32,none");
-    Results results = *bench().sweeper.results();
+    Results results = *bench().store.results();
     results.points.at(0).same_as.reset();
     results.points.at(0).times = summarize({0.001});
     ASSERT_TRUE(window->open(scratch.write("results.json", to_json(results))));
@@ -139,7 +139,7 @@ TEST_F(Profiling, ApplyOutlastsARefusedSweepButNotAnEditOfTheLaunch) {
     open_text(scaling, launch);
     find<QLineEdit>("blocks").setText("128,256");
     sweep("none");
-    Results results = *bench().sweeper.results();
+    Results results = *bench().store.results();
     results.points.at(0).times = summarize({0.001});
     ASSERT_TRUE(window->open(scratch.write("results.json", to_json(results))));
     wait_for_build();
@@ -162,7 +162,7 @@ TEST_F(Profiling, AnEditRepeatsTheSweepOnlyOnceTheUserHasStartedOne) {
 
     sweep("none");
     QTest::keyClicks(&editor(), " ");
-    wait_until([this] { return bench().sweeper.results()->source.text == source() && !bench().sweeper.is_running(); });
+    wait_until([this] { return bench().store.results()->source.text == source() && !bench().jobs.is_busy(); });
     EXPECT_THAT(panel().curves, Contains(testing::Field(&gui::Curve::stroke, gui::Stroke::ghost)));
 
     trigger("Save");

@@ -42,7 +42,7 @@ protected:
 
     [[nodiscard]] gui::ChartData chart() const {
         QWidget* view = &find<gui::ChartView>("chart");
-        return gui::chart_data(*bench().sweeper.results(), static_cast<gui::ChartPanel*>(view->parentWidget())->axes());
+        return gui::chart_data(*bench().store.results(), static_cast<gui::ChartPanel*>(view->parentWidget())->axes());
     }
 };
 
@@ -111,7 +111,7 @@ TEST_F(RemoteWindow, ALostConnectionKeepsThePointsAndOffersToResume) {
     };
     hangs(1);
     kill(ids_in(scratch / "connections").front(), SIGKILL);
-    wait_until([this] { return !bench().sweeper.is_running(); });
+    wait_until([this] { return !bench().jobs.is_busy(); });
     EXPECT_THAT(label("warning"), HasSubstr("The connection to box was lost."));
     EXPECT_THAT(column("points", "ms"), ElementsAre("1", "3", ""));
     screenshot("lost");
@@ -122,7 +122,7 @@ TEST_F(RemoteWindow, ALostConnectionKeepsThePointsAndOffersToResume) {
     EXPECT_EQ(launches_in(scratch.read("launches")),
               "prepare; launch 1000; launch 3000; launch 5; prepare; launch 1000; launch 5; ");
     trigger("Sweep");
-    wait_until([this] { return !bench().sweeper.is_running(); });
+    wait_until([this] { return !bench().jobs.is_busy(); });
     EXPECT_THAT(column("points", "ms"), ElementsAre("1", "3", ""));
 }
 

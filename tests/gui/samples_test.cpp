@@ -71,7 +71,7 @@ TEST_P(Lessons, ComeWithCurrentResultsAndEveryLinkWorksWithoutALaunch) {
     start({.launch_worker = fake_worker(scratch / "launches")});
     ASSERT_TRUE(window->open(sample.source));
     wait_for_build();
-    const Results& results = *bench().sweeper.results();
+    const Results& results = *bench().store.results();
     std::set<double> levels;
     for (const Point& point : results.points) levels.insert(point.occupancy->fraction);
     EXPECT_GE(levels.size(), 4U);
@@ -122,17 +122,17 @@ using Samples = WindowTest;
 TEST_F(Samples, ALessonTakesItsFiguresFromTheTableBesideIt) {
     start();
     ASSERT_TRUE(window->open(sgemm_path()));
-    Results results = *bench().sweeper.results();
+    Results results = *bench().store.results();
     results.gpu->name = "NVIDIA B999";
     std::ranges::find(results.points, Configuration{80}, &Point::configuration)->times = summarize({10});
-    bench().sweeper.set_results(std::make_shared<const Results>(results));
+    bench().store.replace(std::make_shared<const Results>(results));
     wait_for_build();
     EXPECT_THAT(column("points", "GFLOP/s"), Contains("13,744"));
     EXPECT_THAT(find<QTextBrowser>("lesson").toPlainText().toStdString(),
                 AllOf(HasSubstr("13,744"), HasSubstr("B999")));
 
     results.points.resize(1);
-    bench().sweeper.set_results(std::make_shared<const Results>(results));
+    bench().store.replace(std::make_shared<const Results>(results));
     EXPECT_THAT(find<QTextBrowser>("lesson").toPlainText().toStdString(),
                 AllOf(HasSubstr("are the recorded ones"), HasSubstr("H200")));
 }

@@ -119,7 +119,7 @@ TEST_F(Sweeping, RecordedResultsOpenAndOneSelectionRunsThroughEverything) {
     EXPECT_THAT(column("Cap"), ElementsAre("112", "128", "none", "96", "80", "64", "48", "40", "32", "24"));
     click_row("points", 1);
     wait_until([this] { return label("Registers").contains("114"); });
-    EXPECT_EQ(bench().sweeper.selection(), 8U);
+    EXPECT_EQ(bench().store.selection(), 8U);
 
     QTest::keyClicks(&editor(), "//");
     wait_for_build();
@@ -230,7 +230,7 @@ TEST_F(Sweeping, TheWindowWorksOnWhileAKernelHangsAndCancelKeepsThePoints) {
     screenshot("running");
 
     trigger("Sweep");
-    wait_until([this] { return !bench().sweeper.is_running(); });
+    wait_until([this] { return !bench().jobs.is_busy(); });
     EXPECT_THAT(column("Status"), ElementsAre("fastest", "fault", "mismatch", "not launched", "not launched"));
     EXPECT_THAT(label("warning"), AllOf(HasSubstr("did not finish"), HasSubstr("2 points failed")));
     EXPECT_THAT(find<QPlainTextEdit>("log").toPlainText().toStdString(),
@@ -281,14 +281,14 @@ TEST_F(Sweeping, AValueStillBeingTypedIsSweptAndAChangedLaunchOutdatesTheResults
     block.selectAll();
     QTest::keyClicks(&block, "64");
     sweep("32");
-    EXPECT_EQ(bench().sweeper.results()->points.at(0).block, 64);
+    EXPECT_EQ(bench().store.results()->points.at(0).block, 64);
     EXPECT_THAT(label("warning"), Not(HasSubstr("Out of date")));
 
     type_into("launch.block", "2048");
     wait_for_build();
     EXPECT_THAT(label("launch.block result"), HasSubstr("the limit is 1024"));
     EXPECT_THAT(label("warning"), HasSubstr("Out of date: the launch has changed"));
-    bench().sweeper.pick(0);
+    bench().store.pick(0);
     wait_for_build();
     EXPECT_THAT(hint("Occupancy"), HasSubstr("64 threads"));
     EXPECT_EQ(find<QLineEdit>("launch.block").text(), "2048");
@@ -299,7 +299,7 @@ TEST_F(Sweeping, APickedVariantOutlastsTheCapButNotTheNextSweep) {
     open_text(
         "#ifndef N\n#define N 1\n#endif\n__global__ void k() { __shared__ volatile int s[N]; s[threadIdx.x] = 1; }");
     sweep("none", "N=8,16");
-    bench().sweeper.pick(1);
+    bench().store.pick(1);
     find<QSpinBox>("cap").setValue(32);
     wait_for_build();
     EXPECT_THAT(label("build"), HasSubstr("N=16, cap 32"));

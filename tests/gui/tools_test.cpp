@@ -60,7 +60,7 @@ TEST_F(Tools, AnEditIsComparedWithThePinnedBaseline) {
     EXPECT_THAT(editor().linked_lines(), ElementsAre(3));
 
     trigger("Time both builds");
-    wait_until([this] { return !bench().sweeper.is_running(); });
+    wait_until([this] { return !bench().jobs.is_busy(); });
     EXPECT_THAT(label("changes"), Not(HasSubstr("not measured")));
     screenshot("diff");
 

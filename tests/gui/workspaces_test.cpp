@@ -56,7 +56,7 @@ TEST_F(Workspaces, LeadFromTheStartPageToAnExportedChart) {
     must(bench().edit_field({"args.mode", {"0"}}));
     wait_for_build();
     QTest::mouseClick(find<QWidget>("chart").findChild<QAbstractButton*>("Sweep"), Qt::LeftButton);
-    wait_until([this] { return !label("summary").empty() && !bench().sweeper.is_running(); });
+    wait_until([this] { return !label("summary").empty() && !bench().jobs.is_busy(); });
 
     answer_with_file(scratch / "chart.svg");
     trigger("Chart as PNG, SVG or PDF");
@@ -142,7 +142,7 @@ TEST_P(Screens, HaveRoomForEveryWorkspaceEmptyAndFull) {
     Results results = must(gui::recorded_results(*gui::sample_at(sgemm_path()), "results"));
     results.source.path = scratch.write("own.cu", results.source.text);
     ASSERT_TRUE(window->open(scratch.write("own.json", to_json(results))));
-    bench().sweeper.pick(4);
+    bench().store.pick(4);
     wait_for_build();
     look_at("full", {"Start page", "Code", "Tune", "Profile"});
     EXPECT_GE(editor().height() / editor().fontMetrics().height(), 25);

@@ -177,7 +177,7 @@ void WindowTest::sweep(const QString& caps, const QString& vary) const {
     find<QLineEdit>("caps").setText(caps);
     find<QLineEdit>("vary").setText(vary);
     QTest::keyClick(window.get(), Qt::Key_F5);
-    wait_until([this] { return !bench().sweeper.is_running(); });
+    wait_until([this] { return !bench().jobs.is_busy(); });
 }
 
 void WindowTest::screenshot(const QString& name, QWidget* dialog) const {
