@@ -19,7 +19,20 @@ FileJobs::FileJobs(Tools& tools, const Document& document, const LiveBuild& live
 
 void FileJobs::add(GpuJobKind kind, std::function<GpuJob::Work()> begin) {
     problem_.clear();
-    GpuJobs::add({kind, document_.name(), std::move(begin)});
+    // The compiler reads headers from disk, so a job that has waited could launch code that nobody asked for.
+    const auto read_headers = [source = live_.source(), headers = live_.latest().headers] {
+        return hashes_of(source, headers);
+    };
+    const auto begin_if_unchanged = [this, begin = std::move(begin), read_headers,
+                                     asked = read_headers()]() -> GpuJob::Work {
+        if (!differ(asked, read_headers())) return begin();
+        return [this](const GpuTurn&) -> GpuJob::Finish {
+            return [this] {
+                set_problem("A header changed while the job was waiting, so it did not run. Start it again.");
+            };
+        };
+    };
+    GpuJobs::add({kind, document_.name(), begin_if_unchanged});
 }
 
 void FileJobs::launch(GpuJobKind kind, Task task) {

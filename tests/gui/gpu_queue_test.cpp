@@ -171,6 +171,19 @@ TEST_F(OneGpuQueue, ProfilesAskedForDuringASweepGoToItsPoints) {
     EXPECT_FALSE(points.at(2).is_pending);
 }
 
+TEST_F(OneGpuQueue, AJobDoesNotRunIfAHeaderChangedWhileItWaited) {
+    scratch.write("b.cuh", "// mine\n");
+    scratch.write("b.spillway.toml", "args.mode = 7000");
+    ASSERT_TRUE(window->open(scratch.write("b.cu", fmt("#include \"b.cuh\"\n{}", mode_kernel))));
+    wait_for_build();
+    ask_for_sweep();
+    scratch.write("b.cuh", "// theirs\n");
+    cancel_listed_job(0);
+    wait_for_empty_queue();
+    EXPECT_THAT(label("warning"), HasSubstr("A header changed while the job was waiting"));
+    EXPECT_EQ(later_launches(), "");
+}
+
 TEST_F(OneGpuQueue, OnlyTheLatestEditIsMeasuredAfterTheWait) {
     ASSERT_TRUE(window->open(scratch.write("b.cu", mode_kernel)));
     must(bench().edit_field({"args.mode", {"7000"}}));
