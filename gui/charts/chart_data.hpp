@@ -28,13 +28,14 @@ struct Axis {
 [[nodiscard]] Axis axis_for(Measure measure);
 
 struct Mark {
-    std::vector<std::size_t> points;  // several if identical builds fall on one spot
+    std::optional<std::size_t> point;  // that a click picks
     std::size_t series = 0;
     double x = 0;
     double y = 0;
     std::optional<Interval> x_spread;
     std::optional<Interval> y_spread;
     std::string label;
+    std::string summary;  // one line, for a list of marks that coincide
     std::string details;
     bool spills = false;
     bool is_wrong = false;  // its output was
@@ -52,14 +53,15 @@ struct Curve {
     std::string label;  // above its last point
 };
 
+/// With more marks in view, the ordinary ones are small dots.
+inline constexpr std::size_t most_full_marks = 300;
+
 struct Panel {
     Axis x;
     Axis y;
     std::vector<Mark> marks;
     std::vector<Curve> curves;
-
-    /// With so many marks, the ordinary ones are small dots, and none is drawn aside.
-    [[nodiscard]] bool has_dots() const { return marks.size() > 300; }
+    bool merges_marks = true;  // not where each mark already stands for several things
 };
 
 struct HeatCell {

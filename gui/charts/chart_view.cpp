@@ -14,15 +14,6 @@
 #include "gui/common/theme.hpp"
 
 namespace spillway::gui {
-namespace {
-
-QString about(const Mark& mark) {
-    std::string details = mark.details;
-    if (mark.points.size() > 1) details += "\nOther caps with the same code: " + std::to_string(mark.points.size() - 1);
-    return tool_tip(details);
-}
-
-}  // namespace
 
 ChartView::ChartView(const QString& name) : band_(new QRubberBand(QRubberBand::Rectangle, viewport())) {
     setObjectName(name);
@@ -47,7 +38,8 @@ void ChartView::show_chart(ChartData chart, const QString& if_empty) {
     figure_.reset();
     std::swap(data_, chart);
     const bool has_another_title = data_.title != chart.title;
-    if (std::ranges::any_of(chart.panels, &Panel::has_dots)) free_in_background(std::move(chart));
+    if (std::ranges::any_of(chart.panels, [](const auto& panel) { return panel.marks.size() > most_full_marks; }))
+        free_in_background(std::move(chart));
     if_empty_ = if_empty;
     if (has_another_title) return reset_zoom();
     rebuild();
@@ -83,8 +75,8 @@ std::optional<std::size_t> ChartView::panel_at(QPointF position) const {
     return std::nullopt;
 }
 
-const Mark* ChartView::mark_at(QPointF position) const {
-    return figure_ ? figure_->mark_at(position) : nullptr;
+std::optional<MarkGroup> ChartView::group_at(QPointF position) const {
+    return figure_ ? figure_->group_at(position) : std::nullopt;
 }
 
 std::vector<const Mark*> ChartView::marks() const {
@@ -93,20 +85,23 @@ std::vector<const Mark*> ChartView::marks() const {
         for (const HeatCell& cell : data_.heat_map->cells) all.push_back(&cell.mark);
     else if (!data_.panels.empty())
         for (const Mark& mark : data_.panels.front().marks) all.push_back(&mark);
-    std::erase_if(all, [](const Mark* mark) { return mark->points.empty(); });
+    std::erase_if(all, [](const Mark* mark) { return !mark->point; });
     std::ranges::stable_sort(all, {}, [](const Mark* mark) { return std::pair(mark->x, mark->y); });
     return all;
 }
 
 const Mark* ChartView::selected_mark() const {
     for (const Mark* mark : marks())
-        if (selected_ && std::ranges::contains(mark->points, *selected_)) return mark;
+        if (selected_ && mark->point == selected_) return mark;
     return nullptr;
 }
 
 QString ChartView::about_selection() const {
+    if (figure_ && !figure_->plots().empty())
+        for (const MarkGroup& group : figure_->plots().front()->groups())
+            if (group.mark_of(selected_) != nullptr) return tool_tip(group.describe(selected_));
     const Mark* mark = selected_mark();
-    return mark != nullptr ? about(*mark) : QString();
+    return mark != nullptr ? tool_tip(mark->details) : QString();
 }
 
 void ChartView::step(int places) {
@@ -118,7 +113,7 @@ void ChartView::step(int places) {
     if (zoom_.contains(0) && figure_ && !figure_->plots().empty())
         if (const Plot& plot = *figure_->plots().front(); !plot.area().contains(plot.position_of(mark.x, mark.y)))
             zoom_to(0, plot.area().translated(plot.position_of(mark.x, mark.y) - plot.area().center()));
-    emit picked(mark.points.front());
+    emit picked(*mark.point);
 }
 
 void ChartView::zoom(int steps) {
@@ -126,7 +121,7 @@ void ChartView::zoom(int steps) {
         const Plot& plot = *figure_->plots()[i];
         QPointF centre = plot.area().center();
         for (const Mark& mark : plot.panel().marks)
-            if (selected_ && std::ranges::contains(mark.points, *selected_)) centre = plot.position_of(mark.x, mark.y);
+            if (selected_ && mark.point == selected_) centre = plot.position_of(mark.x, mark.y);
         zoom_about(i, centre, std::pow(0.6, steps));
     }
 }
@@ -187,24 +182,29 @@ void ChartView::mouseMoveEvent(QMouseEvent* event) {
         band_->setVisible(box.width() > 6 && box.height() > 6);
         return;
     }
-    const Mark* mark = mark_at(event->position());
-    viewport()->setCursor(mark != nullptr ? Qt::PointingHandCursor : Qt::ArrowCursor);
-    if (mark == nullptr) return QToolTip::hideText();
-    QToolTip::showText(event->globalPosition().toPoint(), about(*mark), this);
+    show_tool_tip(*event);
+}
+
+void ChartView::show_tool_tip(const QMouseEvent& event) {
+    const auto group = group_at(event.position());
+    viewport()->setCursor(group ? Qt::PointingHandCursor : Qt::ArrowCursor);
+    if (!group) return QToolTip::hideText();
+    QToolTip::showText(event.globalPosition().toPoint(), tool_tip(group->describe(selected_)), this);
 }
 
 void ChartView::mouseReleaseEvent(QMouseEvent* event) {
     const bool was_dragged = !band_->isHidden();
     band_->hide();
     if (const auto panel = panel_at(pressed_at_); was_dragged && panel) return zoom_to(*panel, band_->geometry());
-    if (const Mark* mark = mark_at(event->position());
-        mark != nullptr && !mark->points.empty() && event->button() == Qt::LeftButton)
-        emit event->modifiers().testFlag(Qt::ControlModifier) ? second_picked(mark->points.front())
-                                                              : picked(mark->points.front());
+    const auto group = group_at(event->position());
+    const auto point = group ? group->point_after(selected_) : std::nullopt;
+    if (!point || event->button() != Qt::LeftButton) return;
+    emit event->modifiers().testFlag(Qt::ControlModifier) ? second_picked(*point) : picked(*point);
+    if (group->marks.size() > 1) show_tool_tip(*event);  // so that the list says which one was picked
 }
 
 void ChartView::mouseDoubleClickEvent(QMouseEvent* event) {
-    if (mark_at(event->position()) == nullptr) reset_zoom();
+    if (!group_at(event->position())) reset_zoom();
 }
 
 void ChartView::wheelEvent(QWheelEvent* event) {

@@ -53,7 +53,8 @@ protected:
 private:
     void rebuild();
     [[nodiscard]] std::optional<std::size_t> panel_at(QPointF position) const;
-    [[nodiscard]] const Mark* mark_at(QPointF position) const;
+    [[nodiscard]] std::optional<MarkGroup> group_at(QPointF position) const;
+    void show_tool_tip(const QMouseEvent& event);
     /// Those that stand for points, from left to right.
     [[nodiscard]] std::vector<const Mark*> marks() const;
     [[nodiscard]] const Mark* selected_mark() const;

@@ -10,6 +10,7 @@ namespace spillway::gui {
 namespace {
 
 constexpr double margin = 8;
+constexpr double count_gap = 5;
 constexpr int text_flags = Qt::AlignLeft | Qt::AlignVCenter | Qt::TextWordWrap | Qt::TextDontClip;
 
 }  // namespace
@@ -56,10 +57,14 @@ Figure::Figure(const ChartData& data, ChartStyle style, QSizeF size, Title title
     }
 }
 
-const Mark* Figure::mark_at(QPointF position) const {
-    for (const Plot* plot : plots_)
-        if (plot->boundingRect().contains(position)) return plot->mark_at(position);
-    return heat_plot_ != nullptr ? heat_plot_->mark_at(position) : nullptr;
+std::optional<MarkGroup> Figure::group_at(QPointF position) const {
+    for (const Plot* plot : plots_) {
+        if (!plot->boundingRect().contains(position)) continue;
+        const MarkGroup* group = plot->group_at(position);
+        return group != nullptr ? std::optional(*group) : std::nullopt;
+    }
+    const Mark* cell = heat_plot_ != nullptr ? heat_plot_->mark_at(position) : nullptr;
+    return cell != nullptr ? std::optional(MarkGroup{position, {cell}}) : std::nullopt;
 }
 
 void Figure::select(std::optional<std::size_t> point) {
@@ -82,17 +87,23 @@ double Figure::add_legend(const ChartData& data, double top, double right) {
     const QFontMetricsF metrics(style_.font);
     const double row = metrics.height() + 3;
     QPointF at(margin, top);
+    const auto next_place = [&](const QString& text, double indent) {
+        const double width = metrics.horizontalAdvance(text) + 8;
+        if (at.x() > margin && at.x() + indent + width > right) at = {margin, at.y() + row};
+        const QRectF place(at.x() + indent, at.y(), width, row);
+        at.setX(place.right() + 6);
+        return place;
+    };
     for (const auto& [key, text] : data.legend) {
         const QString shown = metrics.elidedText(printable(text), Qt::ElideMiddle, right * (key ? 0.5 : 0.95));
-        const double indent = key ? 22 : 0;
-        const double width = metrics.horizontalAdvance(shown) + 8;
-        if (at.x() > margin && at.x() + indent + width > right) at = {margin, at.y() + row};
-        if (key) keys_.emplace_back(at + QPointF(9, row / 2), *key);
-        texts_.push_back({shown,
-                          style_.font,
-                          key ? style_.colours.text : style_.colours.faint_text,
-                          {at.x() + indent, at.y(), width, row}});
-        at.rx() += indent + width + 6;
+        const QRectF place = next_place(shown, key ? 22 : 0);
+        if (key) keys_.emplace_back(QPointF(place.left() - 13, place.center().y()), *key);
+        texts_.push_back({shown, style_.font, key ? style_.colours.text : style_.colours.faint_text, place});
+    }
+    if (std::ranges::any_of(data.panels, &Panel::merges_marks)) {
+        const QString text = "points that coincide";
+        count_legend_ = {text, style_.font, style_.colours.text,
+                         next_place(text, count_size(2, style_).width() + count_gap)};
     }
     return at.y() + row - top;
 }
@@ -100,12 +111,19 @@ double Figure::add_legend(const ChartData& data, double top, double right) {
 void Figure::paint(QPainter* painter, const QStyleOptionGraphicsItem*, QWidget*) {
     painter->fillRect(boundingRect(), style_.colours.background);
     painter->setRenderHint(QPainter::Antialiasing);
-    for (const Text& text : texts_) {
+    const auto draw_text = [painter](const Text& text) {
         painter->setFont(text.font);
         painter->setPen(text.colour);
         painter->drawText(text.box, text_flags, text.text);
-    }
+    };
+    std::ranges::for_each(texts_, draw_text);
     for (const auto& [at, mark] : keys_) draw_marker(*painter, at, mark, style_.colours);
+    if (count_legend_ && std::ranges::any_of(plots_, &Plot::shows_counts)) {
+        draw_text(*count_legend_);
+        QRectF key(QPointF(), count_size(2, style_));
+        key.moveCenter({count_legend_->box.left() - count_gap - (key.width() / 2), count_legend_->box.center().y()});
+        draw_count(*painter, key, 2, style_);
+    }
 }
 
 }  // namespace spillway::gui

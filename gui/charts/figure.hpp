@@ -24,7 +24,8 @@ public:
     [[nodiscard]] const std::vector<Plot*>& plots() const { return plots_; }
     /// Null unless it is a heat map.
     [[nodiscard]] const HeatPlot* heat_plot() const { return heat_plot_; }
-    [[nodiscard]] const Mark* mark_at(QPointF position) const;
+    /// A heat map's cell is a group of one.
+    [[nodiscard]] std::optional<MarkGroup> group_at(QPointF position) const;
     void select(std::optional<std::size_t> point);
 
 private:
@@ -43,6 +44,7 @@ private:
     QSizeF size_;
     std::vector<Text> texts_;
     std::vector<std::pair<QPointF, Mark>> keys_;
+    std::optional<Text> count_legend_;  // shown only if a plot turns out to have counts
     std::vector<Plot*> plots_;
     HeatPlot* heat_plot_ = nullptr;
 };

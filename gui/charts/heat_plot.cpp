@@ -79,7 +79,7 @@ void HeatPlot::draw_cell(QPainter& painter, const HeatCell& cell) const {
     const double strength = std::pow(cell.shade.value_or(0), 3);  // most of the interest is near the best
     painter.fillRect(box, cell.shade ? with_alpha(colours.accent, 15 + qRound(strength * (colours.is_dark ? 130 : 160)))
                                      : colours.grid);
-    const bool is_selected = selected_ && std::ranges::contains(cell.mark.points, *selected_);
+    const bool is_selected = selected_ && cell.mark.point == selected_;
     painter.setBrush(Qt::NoBrush);
     painter.setPen(QPen(colours.text, cell.mark.is_best ? 2 : 1, is_selected ? Qt::DashLine : Qt::SolidLine));
     if (cell.mark.is_best || is_selected) painter.drawRect(box.adjusted(1, 1, -1, -1));

@@ -1,16 +1,14 @@
 #include "gui/charts/kernels_chart.hpp"
 
-#include <algorithm>
-
 #include "engine/base/text.hpp"
 
 namespace spillway::gui {
 
 ChartData kernels_chart(const std::vector<KernelSpot>& spots) {
-    Panel panel{axis_for(Measure::registers), axis_for(Measure::occupancy)};
+    Panel panel{.x = axis_for(Measure::registers), .y = axis_for(Measure::occupancy), .merges_marks = false};
     for (const auto& [registers, occupancy, count, spilling] : spots)
         panel.marks.push_back(
-            {.points = {panel.marks.size()},
+            {.point = panel.marks.size(),
              .series = spilling > 0 ? 1U : 0U,
              .x = static_cast<double>(registers),
              .y = 100 * occupancy,
@@ -18,7 +16,6 @@ ChartData kernels_chart(const std::vector<KernelSpot>& spots) {
                  fmt("{} with {} registers and {} occupancy{}", count_of(count, "kernel", "kernels"), registers,
                      format_percent(occupancy), spilling > 0 ? "; " + count_of(spilling, "spills", "spill") : ""),
              .spills = spilling > 0});
-    std::ranges::stable_sort(panel.marks, {}, &Mark::spills);  // so that those are drawn on top
     return {.legend = {{Mark{}, "no known spills"},
                        {Mark{.series = 1, .spills = true}, "some spill"},
                        {{}, "click a mark to list its kernels"}},

@@ -74,11 +74,18 @@ std::vector<std::optional<QRectF>> place_labels(const std::vector<LabelRequest>&
                                                 const std::vector<QLineF>& lines) {
     constexpr std::size_t most_labels = 100;  // more could not be read, and would take long to place
     Layout layout{bounds, lines};
-    for (const auto& [anchor, size, radius] : requests)
-        layout.marks.emplace_back(anchor - QPointF(radius, radius), QSizeF(2 * radius, 2 * radius));
+    for (const LabelRequest& request : requests) {
+        const QPointF reach(request.mark_radius, request.mark_radius);
+        layout.marks.emplace_back(request.anchor - reach, request.anchor + reach);
+    }
     std::vector<std::optional<QRectF>> places(requests.size());
-    for (std::size_t i = 0; i < std::min(requests.size(), most_labels); ++i) {
-        if (!requests[i].size.isEmpty()) places[i] = layout.find_place(requests[i]);
+    for (std::size_t i = 0, tried = 0; i < requests.size() && tried < most_labels; ++i) {
+        const LabelRequest& request = requests[i];
+        if (request.size.isEmpty()) continue;
+        ++tried;
+        places[i] = layout.find_place(request);
+        if (!places[i] && !request.short_size.isEmpty())
+            places[i] = layout.find_place({request.anchor, request.short_size, request.mark_radius});
         if (!places[i]) continue;
         layout.labels.push_back(*places[i]);
         layout.leaders.push_back(leader(*places[i], requests[i].anchor));

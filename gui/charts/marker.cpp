@@ -23,6 +23,16 @@ void draw_shape(QPainter& painter, QPointF at, std::size_t series, double size) 
     painter.drawPolygon(polygon);
 }
 
+QString count_text(std::size_t count) {
+    return QString("\u00D7%1").arg(count);
+}
+
+QFont count_font(const ChartStyle& style) {
+    QFont font = style.font;
+    font.setPixelSize(font.pixelSize() - 2);
+    return font;
+}
+
 }  // namespace
 
 ChartStyle chart_style(bool dark, int pixel_size) {
@@ -52,6 +62,19 @@ void draw_marker(QPainter& painter, QPointF at, const Mark& mark, const Colours&
     if (mark.is_best) painter.drawEllipse(at, size, size);
     const double half = mark.is_best ? size + 1 : size - 1;
     if (mark.is_as_written) painter.drawRect(QRectF(at.x() - half, at.y() - half, 2 * half, 2 * half));
+}
+
+QSizeF count_size(std::size_t count, const ChartStyle& style) {
+    return {QFontMetricsF(count_font(style)).horizontalAdvance(count_text(count)) + 7, style.font.pixelSize() + 0.0};
+}
+
+void draw_count(QPainter& painter, const QRectF& box, std::size_t count, const ChartStyle& style) {
+    painter.setPen(QPen(style.colours.faint_text, 0.7));
+    painter.setBrush(style.colours.grid);
+    painter.drawRoundedRect(box, box.height() / 2, box.height() / 2);
+    painter.setPen(style.colours.text);
+    painter.setFont(count_font(style));
+    painter.drawText(box, Qt::AlignCenter | Qt::TextDontClip, count_text(count));
 }
 
 }  // namespace spillway::gui

@@ -20,4 +20,8 @@ struct ChartStyle {
 /// one has unused shared memory.
 void draw_marker(QPainter& painter, QPointF at, const Mark& mark, const Colours& colours);
 
+/// The number of marks that coincide, on a rounded patch that sets it apart from the numbers of labels.
+[[nodiscard]] QSizeF count_size(std::size_t count, const ChartStyle& style);
+void draw_count(QPainter& painter, const QRectF& box, std::size_t count, const ChartStyle& style);
+
 }  // namespace spillway::gui

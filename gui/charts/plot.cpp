@@ -7,12 +7,9 @@
 #include <QLineSeries>
 #include <QPainter>
 #include <algorithm>
-#include <numeric>
 #include <ranges>
-#include <set>
 
 #include "gui/charts/axis_scale.hpp"
-#include "gui/charts/label_layout.hpp"
 #include "gui/common/qt_text.hpp"
 
 namespace spillway::gui {
@@ -53,7 +50,7 @@ Plot::Plot(const Panel& panel, ChartStyle style, const QRectF& box, std::optiona
     chart_->setGeometry(box);
     chart_->layout()->activate();
     area_ = chart_->plotArea().translated(chart_->pos());
-    spread_crowds();
+    group_marks_in_view();
     lay_out_labels();
 }
 
@@ -85,68 +82,33 @@ void Plot::add_axes_and_lines(const QSizeF& size) {
     y->setRange(ranges_.y.low, ranges_.y.high);
 }
 
-/// Many builds share one occupancy. Those that would cover each other are drawn beside their place, on a line to it.
-void Plot::spread_crowds() {
-    constexpr int most_steps = 40;
-    constexpr double step = 2;
-    offsets_.resize(panel_.marks.size());
-    if (panel_.x.ticks != Ticks::percent || panel_.has_dots()) return;
-    std::vector<std::size_t> order(panel_.marks.size());
-    std::ranges::iota(order, std::size_t{0});
-    std::ranges::stable_sort(order, {},
-                             [&](std::size_t i) { return std::pair(!panel_.marks[i].is_best, -panel_.marks[i].y); });
-    // Never so far that a mark would be nearer to another occupancy.
-    double room = most_steps * step;
-    std::set<double> levels;
-    for (const Mark& mark : panel_.marks) levels.insert(position_of(mark.x, 0).x());
-    for (const auto& [left, right] : std::views::pairwise(levels)) room = std::min(room, (right - left) * 0.45);
-    const auto size_of = [&](std::size_t i) {
-        return panel_.marks[i].is_padded ? 3 : marker_radius(panel_.marks[i]) + 0.5;
-    };
-    for (std::size_t placed = 0; placed < order.size(); ++placed) {
-        const std::size_t own = order[placed];
-        std::vector<std::pair<QPointF, double>> neighbours;  // each with the distance to keep from it
-        for (const std::size_t other : order | std::views::take(placed))
-            if (panel_.marks[other].x == panel_.marks[own].x &&
-                std::abs(place_of(other).y() - place_of(own).y()) < size_of(own) + size_of(other))
-                neighbours.emplace_back(place_of(other), size_of(own) + size_of(other));
-        const auto is_covered = [&] {
-            return std::ranges::any_of(neighbours, [at = place_of(own)](const auto& other) {
-                return QLineF(at, other.first).length() < other.second;
-            });
-        };
-        for (int tries = 1; is_covered() && tries <= 2 * most_steps; ++tries) {
-            const int steps = (tries + 1) / 2;
-            offsets_[own] = steps * step > room ? 0 : (tries % 2 == 0 ? -step : step) * steps;
-        }
-    }
+void Plot::group_marks_in_view() {
+    const QRectF box = area().adjusted(-0.5, -0.5, 0.5, 0.5);
+    std::vector<PlacedMark> in_view;
+    for (const Mark& mark : panel_.marks)
+        if (const QPointF at = position_of(mark.x, mark.y); box.contains(at)) in_view.push_back({&mark, at});
+    has_dots_ = in_view.size() > most_full_marks;
+    groups_ = group_marks(std::move(in_view), panel_.merges_marks ? merge_distance : 0);
 }
 
-QPointF Plot::place_of(std::size_t mark) const {
-    return position_of(panel_.marks[mark].x, panel_.marks[mark].y) + QPointF(offsets_[mark], 0);
+LabelRequest Plot::label_request(const MarkGroup& group) const {
+    const QString text = qs(group.label());
+    const double text_width = text.isEmpty() ? 0 : QFontMetricsF(label_font(group.first())).horizontalAdvance(text) + 5;
+    const double count_width = group.marks.size() > 1 ? count_size(group.marks.size(), style_).width() : 0;
+    const double height = style_.font.pixelSize() + 2;
+    return {.anchor = group.position,
+            .size = {text_width + count_width, height},
+            .mark_radius = marker_radius(group.first()),
+            .short_size = {text.isEmpty() ? 0 : count_width, height}};
 }
 
 void Plot::lay_out_labels() {
-    std::vector<std::size_t> order;
-    for (std::size_t i = 0; i < panel_.marks.size(); ++i)
-        if (is_in_view(panel_.marks[i]) && is_drawn_in_full(i)) order.push_back(i);
-    // The best first, then from the top down, which keeps a crowd's labels in the order of its marks.
-    std::ranges::stable_sort(order, {},
-                             [&](std::size_t i) { return std::pair(!panel_.marks[i].is_best, -panel_.marks[i].y); });
+    std::vector<std::size_t> in_full;
     std::vector<LabelRequest> requests;
-    for (const std::size_t i : order) {
-        const Mark& mark = panel_.marks[i];
-        const QSizeF size(QFontMetricsF(label_font(mark)).horizontalAdvance(qs(mark.label)) + 4,
-                          style_.font.pixelSize() + 1);
-        const QPointF at = place_of(i);
-        // Marks that all but coincide share a label that is the same.
-        const auto says_it = [&](std::size_t earlier) {
-            return panel_.marks[order[earlier]].label == mark.label &&
-                   QLineF(requests[earlier].anchor, at).length() < 6;
-        };
-        const bool is_said =
-            mark.label.empty() || std::ranges::any_of(std::views::iota(std::size_t{0}, requests.size()), says_it);
-        requests.push_back({at, is_said ? QSizeF() : size, marker_radius(mark)});
+    for (std::size_t i = 0; i < groups_.size(); ++i) {
+        if (!is_drawn_in_full(groups_[i])) continue;
+        in_full.push_back(i);
+        requests.push_back(label_request(groups_[i]));
     }
     std::vector<QLineF> lines;
     for (const Curve& curve : panel_.curves)
@@ -154,8 +116,8 @@ void Plot::lay_out_labels() {
             lines.emplace_back(position_of(curve.points[i - 1].first, curve.points[i - 1].second),
                                position_of(curve.points[i].first, curve.points[i].second));
     const auto places = place_labels(requests, area(), lines);
-    labels_.resize(panel_.marks.size());
-    for (std::size_t i = 0; i < order.size(); ++i) labels_[order[i]] = places[i];
+    labels_.resize(groups_.size());
+    for (std::size_t i = 0; i < in_full.size(); ++i) labels_[in_full[i]] = places[i];
 }
 
 QRectF Plot::boundingRect() const {
@@ -174,24 +136,24 @@ QPointF Plot::value_at(QPointF position) const {
             std::lerp(ranges_.y.low, ranges_.y.high, (box.bottom() - position.y()) / box.height())};
 }
 
-bool Plot::is_in_view(const Mark& mark) const {
-    return area().adjusted(-0.5, -0.5, 0.5, 0.5).contains(position_of(mark.x, mark.y));
+bool Plot::is_drawn_in_full(const MarkGroup& group) const {
+    return !has_dots_ || group.first().is_best || group.first().is_as_written;
 }
 
-bool Plot::is_drawn_in_full(std::size_t mark) const {
-    const Mark& own = panel_.marks[mark];
-    return !panel_.has_dots() || own.is_best || own.is_as_written;
+bool Plot::shows_counts() const {
+    for (std::size_t i = 0; i < groups_.size(); ++i)
+        if (labels_[i] && groups_[i].marks.size() > 1) return true;
+    return false;
 }
 
-const Mark* Plot::mark_at(QPointF position) const {
-    const Mark* nearest = nullptr;
+const MarkGroup* Plot::group_at(QPointF position) const {
+    const MarkGroup* nearest = nullptr;
     double least = 12;
-    for (std::size_t i = 0; i < panel_.marks.size(); ++i) {
-        const Mark& mark = panel_.marks[i];
+    for (std::size_t i = 0; i < groups_.size(); ++i) {
         const double distance =
-            labels_[i] && labels_[i]->contains(position) ? 0 : QLineF(position, place_of(i)).length();
-        if (!is_in_view(mark) || distance >= least) continue;
-        nearest = &mark;
+            labels_[i] && labels_[i]->contains(position) ? 0 : QLineF(position, groups_[i].position).length();
+        if (distance >= least) continue;
+        nearest = &groups_[i];
         least = distance;
     }
     return nearest;
@@ -208,7 +170,7 @@ QFont Plot::label_font(const Mark& mark) const {
     return font;
 }
 
-void Plot::draw_spread(QPainter& painter, const Mark& mark, double offset) const {
+void Plot::draw_spread(QPainter& painter, const Mark& mark) const {
     const QRectF box = area();
     const auto draw_bar = [&](QPointF from, QPointF to, QPointF cap) {
         for (QPointF* end : {&from, &to}) {
@@ -218,65 +180,88 @@ void Plot::draw_spread(QPainter& painter, const Mark& mark, double offset) const
         painter.drawLine(from, to);
     };
     painter.setPen(QPen(style_.colours.series(mark.series), 1));
-    const QPointF aside(offset, 0);
-    if (const auto& y = mark.y_spread)
-        draw_bar(position_of(mark.x, y->low) + aside, position_of(mark.x, y->high) + aside, {3, 0});
+    if (const auto& y = mark.y_spread) draw_bar(position_of(mark.x, y->low), position_of(mark.x, y->high), {3, 0});
     if (const auto& x = mark.x_spread) draw_bar(position_of(x->low, mark.y), position_of(x->high, mark.y), {0, 7});
 }
 
 /// Thousands of them are filled several times sooner than they are outlined.
-void Plot::draw_dots(QPainter& painter, const QRectF& box) const {
+void Plot::draw_dots(QPainter& painter) const {
+    const auto draw_dot = [&](const Mark& mark) {
+        const QRect dot(position_of(mark.x, mark.y).toPoint() - QPoint(2, 2), QSize(5, 5));
+        painter.fillRect(dot, mark.is_wrong ? style_.colours.error : style_.colours.series(mark.series));
+        if (mark.spills) painter.fillRect(dot.adjusted(1, 1, -1, -1), style_.colours.background);
+    };
     painter.setRenderHint(QPainter::Antialiasing, false);
-    for (const bool is_wrong : {false, true}) {  // those on top
-        for (std::size_t i = 0; i < panel_.marks.size(); ++i) {
-            const Mark& mark = panel_.marks[i];
-            const QPointF at = place_of(i);
-            if (mark.is_wrong != is_wrong || is_drawn_in_full(i) || !box.contains(at)) continue;
-            const QRect dot(at.toPoint() - QPoint(2, 2), QSize(5, 5));
-            painter.fillRect(dot, is_wrong ? style_.colours.error : style_.colours.series(mark.series));
-            if (mark.spills) painter.fillRect(dot.adjusted(1, 1, -1, -1), style_.colours.background);
-        }
-    }
+    for (const MarkGroup& group : groups_)
+        if (!is_drawn_in_full(group)) draw_dot(group.first());
+    for (const MarkGroup& group : groups_)
+        if (const auto wrong = std::ranges::find_if(group.marks, &Mark::is_wrong); wrong != group.marks.end())
+            draw_dot(**wrong);
 }
 
-void Plot::paint(QPainter* painter, const QStyleOptionGraphicsItem*, QWidget*) {
-    const QRectF box = area().adjusted(-0.5, -0.5, 0.5, 0.5);
-    draw_dots(*painter, box);
-    painter->setRenderHint(QPainter::Antialiasing);
-    painter->setFont(style_.font);
-    painter->setPen(style_.colours.faint_text);
+void Plot::draw_curve_labels(QPainter& painter) const {
+    painter.setFont(style_.font);
+    painter.setPen(style_.colours.faint_text);
     for (const Curve& curve : panel_.curves) {
         if (curve.label.empty()) continue;
         const QPointF end = position_of(curve.points.back().first, curve.points.back().second);
         if (area().contains(end))
-            painter->drawText(QRectF(end, end), Qt::AlignRight | Qt::AlignBottom | Qt::TextDontClip, qs(curve.label));
+            painter.drawText(QRectF(end, end), Qt::AlignRight | Qt::AlignBottom | Qt::TextDontClip, qs(curve.label));
     }
-    std::vector<std::size_t> in_full;
-    for (std::size_t i = 0; i < panel_.marks.size(); ++i) {
-        const Mark& mark = panel_.marks[i];
-        const QPointF at = place_of(i);
-        if (!box.contains(at - QPointF(offsets_[i], 0))) continue;
-        if (selected_ && std::ranges::contains(mark.points, *selected_)) {
-            painter->setPen(Qt::NoPen);
-            painter->setBrush(with_alpha(style_.colours.accent, 80));
-            painter->drawEllipse(at, 13, 13);
-        }
-        if (!is_drawn_in_full(i)) continue;
-        in_full.push_back(i);
-        painter->setPen(QPen(style_.colours.faint_text, 0.8, Qt::DotLine));
-        if (offsets_[i] != 0) painter->drawLine(at, at - QPointF(offsets_[i], 0));
-        if (!mark.is_padded) draw_spread(*painter, mark, offsets_[i]);
-        if (!labels_[i]) continue;
-        painter->setPen(QPen(style_.colours.faint_text, 0.9));
-        if (const QLineF line = leader(*labels_[i], at); line.length() > marker_radius(mark) + 10)
-            painter->drawLine(line);
-        if (panel_.has_dots()) painter->fillRect(*labels_[i], style_.colours.background);
-        painter->setPen(style_.colours.text);
-        painter->setFont(label_font(mark));
-        painter->drawText(*labels_[i], Qt::AlignCenter | Qt::TextDontClip, qs(mark.label));
+}
+
+void Plot::draw_label(QPainter& painter, const MarkGroup& group, const QRectF& box) const {
+    painter.setPen(QPen(style_.colours.faint_text, 0.9));
+    if (const QLineF line = leader(box, group.position); line.length() > marker_radius(group.first()) + 10)
+        painter.drawLine(line);
+    if (has_dots_) painter.fillRect(box, style_.colours.background);
+    QRectF text_box = box;
+    if (const std::size_t count = group.marks.size(); count > 1) {
+        const QSizeF size = count_size(count, style_);
+        text_box.setRight(box.right() - size.width());
+        draw_count(painter, {QPointF(text_box.right(), box.center().y() - (size.height() / 2)), size}, count, style_);
     }
-    std::ranges::stable_sort(in_full, {}, [&](std::size_t i) { return panel_.marks[i].is_best; });  // on top
-    for (const std::size_t i : in_full) draw_marker(*painter, place_of(i), panel_.marks[i], style_.colours);
+    if (text_box.width() < 1) return;  // there was room only for the count
+    painter.setPen(style_.colours.text);
+    painter.setFont(label_font(group.first()));
+    painter.drawText(text_box, Qt::AlignCenter | Qt::TextDontClip, qs(group.label()));
+}
+
+/// Merging never hides a wrong output, the source as written or the selection. Each is drawn at its own position.
+void Plot::draw_markers(QPainter& painter, const Mark* selected) const {
+    std::vector<const Mark*> drawn;
+    for (const MarkGroup& group : groups_ | std::views::reverse) {
+        if (!is_drawn_in_full(group)) continue;
+        drawn.push_back(&group.first());
+        const auto others = group.marks | std::views::drop(1);
+        for (const auto property : {&Mark::is_wrong, &Mark::is_as_written})
+            if (const auto found = std::ranges::find_if(others, property); found != others.end())
+                drawn.push_back(*found);
+    }
+    if (selected != nullptr && !std::ranges::contains(drawn, selected)) drawn.push_back(selected);
+    std::ranges::stable_sort(drawn, {}, [&](const Mark* mark) {
+        return std::tuple(mark->is_best, mark == selected, mark->is_wrong, mark->is_as_written, mark->spills);
+    });
+    for (const Mark* mark : drawn) draw_marker(painter, position_of(mark->x, mark->y), *mark, style_.colours);
+}
+
+void Plot::paint(QPainter* painter, const QStyleOptionGraphicsItem*, QWidget*) {
+    if (has_dots_) draw_dots(*painter);
+    painter->setRenderHint(QPainter::Antialiasing);
+    draw_curve_labels(*painter);
+    const Mark* selected = nullptr;
+    for (const MarkGroup& group : groups_)
+        if (selected == nullptr) selected = group.mark_of(selected_);
+    if (selected != nullptr) {
+        painter->setPen(Qt::NoPen);
+        painter->setBrush(with_alpha(style_.colours.accent, 80));
+        painter->drawEllipse(position_of(selected->x, selected->y), 13, 13);
+    }
+    for (const auto& [group, label] : std::views::zip(groups_, labels_)) {
+        if (is_drawn_in_full(group) && !group.first().is_padded) draw_spread(*painter, group.first());
+        if (label) draw_label(*painter, group, *label);
+    }
+    draw_markers(*painter, selected);
 }
 
 }  // namespace spillway::gui

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "engine/report/point_details.hpp"
 #include "gui/charts/chart_data.hpp"
 
@@ -14,14 +16,16 @@ struct SeriesNames {
 
     std::string (*name_of)(const Configuration&);
     std::vector<std::string> names;
+
+private:
+    std::map<std::string, std::size_t> indices_;
 };
 
 /// With no place and no label yet.
 [[nodiscard]] Mark mark_for(const Results& results, std::size_t point, std::optional<std::size_t> best);
 
-/// Identical builds that fall on one spot share a mark.
-void add_or_merge(std::vector<Mark>& marks, Mark mark, const Results& results);
-
-[[nodiscard]] std::vector<LegendEntry> legend_for(const SeriesNames& series, const std::vector<Panel>& panels);
+/// `numbers` says what the numbers beside the marks are.
+[[nodiscard]] std::vector<LegendEntry> legend_for(const SeriesNames& series, const std::vector<Panel>& panels,
+                                                  std::string_view numbers);
 
 }  // namespace spillway::gui

@@ -52,12 +52,12 @@ ChartData roofline_chart(const Results& results) {
         mark.y = std::log10(*gflops);
         mark.details += fmt("\n{} FLOP a byte", format_number(*point.work.flops / bytes));
         if (!mark.is_padded) mark.label = std::to_string(point.resources->registers);
-        add_or_merge(panel.marks, std::move(mark), results);
+        panel.marks.push_back(std::move(mark));
     }
 
     ChartData data{
         .title = subject_of(results) + ": roofline", .footer = provenance(results), .panels = {std::move(panel)}};
-    data.legend = legend_for(series, data.panels);
+    data.legend = legend_for(series, data.panels, "registers");
     if (!has_dram) data.footer += ". Bytes are before any cache, and without spills";
     if (results.ceilings)
         add_roofs(data, *results.ceilings);

@@ -25,28 +25,30 @@ double place_for_no_cap(const std::vector<const Results*>& runs) {
     return (largest * 1.25) + 4;
 }
 
-/// Joins the best sound mark at each x.
-Curve curve_through(const Panel& panel, Curve curve, Measure y, const std::function<bool(const Mark&)>& belongs) {
+/// Joins the best mark at each x whose output was not wrong.
+Curve curve_through(const std::vector<const Mark*>& marks, Curve curve, Measure y,
+                    const std::function<bool(const Mark&)>& belongs) {
     std::map<double, double> best;
-    for (const Mark& mark : panel.marks) {
-        if (mark.series != curve.series || mark.is_wrong || !belongs(mark)) continue;
-        double& kept = best.try_emplace(mark.x, mark.y).first->second;
-        kept = y == Measure::time ? std::min(kept, mark.y) : std::max(kept, mark.y);
+    for (const Mark* mark : marks) {
+        if (mark->is_wrong || !belongs(*mark)) continue;
+        double& kept = best.try_emplace(mark->x, mark->y).first->second;
+        kept = y == Measure::time ? std::min(kept, mark->y) : std::max(kept, mark->y);
     }
     curve.points.assign(best.begin(), best.end());
     return curve;
 }
 
-void add_curves(Panel& panel, const Results& results, std::size_t series, Measure y) {
-    panel.curves.push_back(curve_through(panel, {series}, y, [](const Mark& mark) { return !mark.is_padded; }));
-    const auto throttled =
-        std::ranges::find_if(panel.marks, [&](const Mark& mark) { return mark.series == series && mark.is_padded; });
-    if (throttled == panel.marks.end()) return;
-    const Cap cap = results.points[throttled->points.front()].configuration.cap;
-    panel.curves.push_back(curve_through(panel, {series, Stroke::dashed}, y, [&](const Mark& mark) {
-        return std::ranges::contains(mark.points, cap,
-                                     [&](std::size_t point) { return results.points[point].configuration.cap; });
-    }));
+void add_curves(Panel& panel, const Results& results, std::size_t series_count, Measure y) {
+    std::vector<std::vector<const Mark*>> by_series(series_count);
+    for (const Mark& mark : panel.marks) by_series[mark.series].push_back(&mark);
+    const auto cap_of = [&](const Mark& mark) { return results.points[*mark.point].configuration.cap; };
+    for (std::size_t series = 0; series < series_count; ++series) {
+        const auto& marks = by_series[series];
+        panel.curves.push_back(curve_through(marks, {series}, y, [](const Mark& mark) { return !mark.is_padded; }));
+        if (const auto padded = std::ranges::find_if(marks, &Mark::is_padded); padded != marks.end())
+            panel.curves.push_back(curve_through(marks, {series, Stroke::dashed}, y,
+                                                 [&](const Mark& mark) { return cap_of(mark) == cap_of(**padded); }));
+    }
 }
 
 template <class Part>
@@ -87,9 +89,9 @@ Panel make_panel(const Results& results, const SeriesNames& series, Measure x, M
         mark.x_spread = spread_of(point, x);
         mark.y_spread = spread_of(point, y);
         if (labelled && !mark.is_padded) mark.label = mark_label(results, point, mark, has_caps);
-        add_or_merge(panel.marks, std::move(mark), results);
+        panel.marks.push_back(std::move(mark));
     }
-    for (std::size_t i = 0; i < series.names.size(); ++i) add_curves(panel, results, i, y);
+    add_curves(panel, results, series.names.size(), y);
     return panel;
 }
 
@@ -107,8 +109,9 @@ void add_overlays(ChartData& data, const std::vector<const Results*>& runs, Seri
             if (more.y.no_cap_at) data.panels[i].y = more.y;
             is_seen |= !more.marks.empty();
             for (Mark& mark : more.marks) {
-                mark.points.clear();
+                mark.point.reset();
                 mark.series += series.names.size();
+                mark.summary = names[run] + ", " + mark.summary;
                 mark.details = names[run] + "\n" + mark.details;
                 data.panels[i].marks.push_back(std::move(mark));
             }
@@ -180,7 +183,7 @@ ChartData chart_of_kind(const Results& results, const Axes& axes) {
     for (const Measure y : ys)
         data.panels.push_back(make_panel(results, series, x, y, is_one_panel, place_for_no_cap(runs)));
     if (runs.size() > 1) add_overlays(data, runs, series, x, ys);
-    data.legend = legend_for(series, data.panels);
+    data.legend = legend_for(series, data.panels, "caps");
     return data;
 }
 

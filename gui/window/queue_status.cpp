@@ -18,7 +18,7 @@ std::string queue_text(const QueuedJob& running, const std::vector<QueuedJob>& w
 }  // namespace
 
 QueueStatus::QueueStatus(GpuQueue& queue)
-    : queue_(queue), text_(new QLabel), menu_(new QMenu("Cancel &one GPU job", this)) {
+    : queue_(queue), text_(new QLabel), menu_(new QMenu("Cancel one GP&U job", this)) {
     text_->setObjectName("gpu queue");
     text_->setTextFormat(Qt::PlainText);
     menu_->setObjectName("gpu jobs");

@@ -138,7 +138,7 @@ TEST_F(RemoteWindow, RunsFromSeveralGpusShareAChart) {
     EXPECT_THAT(legend(), AllOf(Contains("NVIDIA H200"), Contains(HasSubstr("NVIDIA H100"))));
     EXPECT_THAT(chart().footer, AllOf(HasSubstr("H200"), HasSubstr("H100")));
     EXPECT_EQ(chart().panels.at(0).marks.size(), own + added);
-    EXPECT_THAT(chart().panels.at(0).marks.back().points, IsEmpty());
+    EXPECT_EQ(chart().panels.at(0).marks.back().point, std::nullopt);
     screenshot("overlay");
     trigger("Clear the overlays");
     trigger("Keep this run on the chart");

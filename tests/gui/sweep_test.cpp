@@ -41,9 +41,8 @@ protected:
     [[nodiscard]] const gui::Plot& plot() const { return *chart().figure()->plots().at(0); }
     [[nodiscard]] QPoint place_of(const std::string& label) const {
         const auto& marks = plot().panel().marks;
-        return plot()
-            .place_of(&marks.at(std::ranges::find(marks, label, &gui::Mark::label) - marks.begin()) - marks.data())
-            .toPoint();
+        const gui::Mark& mark = marks.at(std::ranges::find(marks, label, &gui::Mark::label) - marks.begin());
+        return plot().position_of(mark.x, mark.y).toPoint();
     }
     [[nodiscard]] QTableView& table() const { return find<QTableView>("points"); }
     [[nodiscard]] std::vector<std::string> column(const QString& heading) const {
@@ -147,13 +146,10 @@ TEST_F(Sweeping, TheChartHasRoomForEveryLabelAndCanBeZoomed) {
     open_recorded();
     const auto& labels = plot().labels();
     for (std::size_t i = 0; i < labels.size(); ++i) {
-        const gui::Mark& mark = plot().panel().marks[i];
+        const gui::Mark& mark = plot().groups()[i].first();
         EXPECT_TRUE(plot().area().adjusted(5, 5, -5, -5).contains(plot().position_of(mark.x, mark.y))) << mark.label;
         ASSERT_TRUE(labels[i]) << mark.label;
-        for (std::size_t j = 0; j < i; ++j) {
-            EXPECT_FALSE(labels[i]->intersects(*labels[j]));
-            EXPECT_GE(QLineF(plot().place_of(i), plot().place_of(j)).length(), 10) << mark.label << " is covered";
-        }
+        for (std::size_t j = 0; j < i; ++j) EXPECT_FALSE(labels[i]->intersects(*labels[j]));
         EXPECT_EQ(mark.is_as_written, mark.label == "no cap");
     }
     QTest::mouseMove(chart().viewport(), place_of("80"));
