@@ -40,6 +40,7 @@ struct Layout {
         constexpr int rings = 10;
         std::optional<QRectF> best;
         double best_cost = 0;
+        const double line_cost = request.is_opaque ? 0.9 : 7;
         // In a crowd a label could be any mark's, so it stands further off, level with its own and on a line to it.
         const QRectF near(request.anchor - QPointF(8, 8), QSizeF(16, 16));
         const bool is_crowded =
@@ -47,7 +48,8 @@ struct Layout {
         const bool is_under_another = std::ranges::any_of(marks, [&](const QRectF& mark) {
             return mark.intersects(near) && mark.center().y() < request.anchor.y() - 1;
         });
-        for (int ring = is_crowded ? 2 : 0; ring < rings && (!best || best_cost >= ring); ++ring) {
+        for (int ring = is_crowded && !request.is_opaque ? 2 : 0; ring < rings && (!best || best_cost >= ring);
+             ++ring) {
             for (int turn = 0; turn < directions; ++turn) {
                 const double angle = 2 * std::numbers::pi * turn / directions;
                 const double reach = request.mark_radius + 2 + (9.0 * ring);
@@ -58,7 +60,7 @@ struct Layout {
                     std::ranges::any_of(lines, [&](const QLineF& line) { return crosses(line, box); });
                 const double slant = is_crowded ? 4 * std::abs(std::sin(angle)) : 0.2 * (1 - std::cos(angle - 0.5));
                 const bool is_out_of_order = is_under_another && std::sin(angle) > 0.01;
-                const double cost = ring + (is_on_a_line ? 7 : 0) + slant + (is_out_of_order ? 6 : 0);
+                const double cost = ring + (is_on_a_line ? line_cost : 0) + slant + (is_out_of_order ? 6 : 0);
                 if ((best && cost >= best_cost) || !is_free(box, request.anchor)) continue;
                 best = box;
                 best_cost = cost;

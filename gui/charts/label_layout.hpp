@@ -11,7 +11,8 @@ struct LabelRequest {
     QPointF anchor;
     QSizeF size;  // empty for a mark that wants no label, but must not be covered
     double mark_radius = 0;
-    QSizeF short_size;  // tried if there is no room for `size`
+    QSizeF short_size;       // tried if there is no room for `size`
+    bool is_opaque = false;  // it hides a line under it, so it can stay right beside its mark
 };
 
 /// Puts each label as near its mark as it can go inside `bounds` without touching a mark or another label, and if

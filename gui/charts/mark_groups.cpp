@@ -1,9 +1,9 @@
 #include "gui/charts/mark_groups.hpp"
 
-#include <QLineF>
 #include <algorithm>
 #include <cmath>
 #include <ranges>
+#include <set>
 #include <unordered_map>
 
 #include "engine/base/text.hpp"
@@ -17,25 +17,26 @@ auto drawing_rank(const PlacedMark& placed) {
                       placed.position.y());
 }
 
-/// Finds the group that is nearest to a position. Groups are at least a cell apart, so each cell holds only a few.
+/// Finds the group that is nearest to a position. A cell is as large as the reach, so it holds at most one group.
 class GroupGrid {
 public:
-    explicit GroupGrid(double cell_size) : cell_size_(cell_size) {}
+    explicit GroupGrid(QSizeF reach) : reach_(reach) {}
 
     void add(QPointF position, std::size_t group) { cells_.emplace(key_of(position, 0, 0), Entry{position, group}); }
 
-    /// None if no group is closer than the size of a cell.
+    /// None if no group is within reach.
     [[nodiscard]] std::optional<std::size_t> nearest(QPointF position) const {
         std::optional<std::size_t> found;
-        double least = cell_size_;
+        double least = reach_.height();
         for (const int right : {-1, 0, 1})
-            for (const int down : {-1, 0, 1})
-                for (auto [cell, end] = cells_.equal_range(key_of(position, right, down)); cell != end; ++cell) {
-                    const double distance = QLineF(position, cell->second.position).length();
-                    if (distance >= least) continue;
-                    least = distance;
-                    found = cell->second.group;
-                }
+            for (const int down : {-1, 0, 1}) {
+                const auto cell = cells_.find(key_of(position, right, down));
+                if (cell == cells_.end()) continue;
+                const QPointF apart = cell->second.position - position;
+                if (std::abs(apart.x()) >= reach_.width() || std::abs(apart.y()) >= least) continue;
+                least = std::abs(apart.y());
+                found = cell->second.group;
+            }
         return found;
     }
 
@@ -47,29 +48,38 @@ private:
 
     [[nodiscard]] std::int64_t key_of(QPointF position, int right, int down) const {
         constexpr std::int64_t most_rows = 1'000'003;
-        const auto cell = [this](double at) { return static_cast<std::int64_t>(std::floor(at / cell_size_)); };
-        return ((cell(position.x()) + right) * most_rows) + cell(position.y()) + down;
+        const auto column = static_cast<std::int64_t>(std::floor(position.x() / reach_.width()));
+        const auto row = static_cast<std::int64_t>(std::floor(position.y() / reach_.height()));
+        return ((column + right) * most_rows) + row + down;
     }
 
-    double cell_size_;
-    std::unordered_multimap<std::int64_t, Entry> cells_;
+    QSizeF reach_;
+    std::unordered_map<std::int64_t, Entry> cells_;
 };
 
 }  // namespace
 
-std::vector<MarkGroup> group_marks(std::vector<PlacedMark> marks, double distance) {
+std::vector<MarkGroup> group_marks(std::vector<PlacedMark> marks, QSizeF reach) {
     std::ranges::stable_sort(marks, {}, drawing_rank);
     std::vector<MarkGroup> groups;
-    GroupGrid grid(distance);
+    GroupGrid grid(reach);
     for (const auto& [mark, position] : marks) {
-        if (const auto near = distance > 0 ? grid.nearest(position) : std::nullopt) {
+        if (const auto near = reach.isEmpty() ? std::nullopt : grid.nearest(position)) {
             groups[*near].marks.push_back(mark);
             continue;
         }
-        if (distance > 0) grid.add(position, groups.size());
+        if (!reach.isEmpty()) grid.add(position, groups.size());
         groups.push_back({position, {mark}});
     }
     return groups;
+}
+
+std::vector<const Mark*> MarkGroup::visible_marks() const {
+    std::set<std::pair<std::size_t, bool>> kinds;
+    std::vector<const Mark*> visible;
+    for (const Mark* mark : marks)
+        if (kinds.emplace(mark->series, mark->is_wrong).second || mark->is_as_written) visible.push_back(mark);
+    return visible;
 }
 
 std::string MarkGroup::label() const {

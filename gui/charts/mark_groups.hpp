@@ -1,13 +1,14 @@
 #pragma once
 
 #include <QPointF>
+#include <QSizeF>
 
 #include "gui/charts/chart_data.hpp"
 
 namespace spillway::gui {
 
-/// In pixels. Marks that are closer could not be told apart.
-inline constexpr double merge_distance = 4;
+/// In pixels. Marks merge only within a column: those side by side form a curve even where they overlap.
+inline constexpr QSizeF merge_reach(0.5, 7);
 
 struct PlacedMark {
     const Mark* mark = nullptr;
@@ -20,6 +21,8 @@ struct MarkGroup {
     std::vector<const Mark*> marks;
 
     [[nodiscard]] const Mark& first() const { return *marks.front(); }
+    /// The first, and those that it must not hide: one of each series, a wrong output, and the source as written.
+    [[nodiscard]] std::vector<const Mark*> visible_marks() const;
     /// The labels of its first few marks: "96, 104".
     [[nodiscard]] std::string label() const;
     /// Null if none of its marks is that point's.
@@ -30,8 +33,8 @@ struct MarkGroup {
     [[nodiscard]] std::string describe(std::optional<std::size_t> selected) const;
 };
 
-/// Puts each mark in one group, less than `distance` from that group's first mark; 0 merges none. The fastest mark
-/// comes first, then the source as written, and the others from the top down. So do the groups.
-[[nodiscard]] std::vector<MarkGroup> group_marks(std::vector<PlacedMark> marks, double distance);
+/// Puts each mark in one group, closer than `reach` to that group's first mark; an empty reach merges none. The fastest
+/// mark comes first, then the source as written, then the others from the top down. The groups have the same order.
+[[nodiscard]] std::vector<MarkGroup> group_marks(std::vector<PlacedMark> marks, QSizeF reach);
 
 }  // namespace spillway::gui

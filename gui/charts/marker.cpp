@@ -23,13 +23,9 @@ void draw_shape(QPainter& painter, QPointF at, std::size_t series, double size) 
     painter.drawPolygon(polygon);
 }
 
-QString count_text(std::size_t count) {
-    return QString("\u00D7%1").arg(count);
-}
-
 QFont count_font(const ChartStyle& style) {
     QFont font = style.font;
-    font.setPixelSize(font.pixelSize() - 2);
+    font.setPixelSize(font.pixelSize() - 3);
     return font;
 }
 
@@ -65,16 +61,17 @@ void draw_marker(QPainter& painter, QPointF at, const Mark& mark, const Colours&
 }
 
 QSizeF count_size(std::size_t count, const ChartStyle& style) {
-    return {QFontMetricsF(count_font(style)).horizontalAdvance(count_text(count)) + 7, style.font.pixelSize() + 0.0};
+    return {QFontMetricsF(count_font(style)).horizontalAdvance(QString::number(count)) + 6,
+            style.font.pixelSize() - 1.0};
 }
 
 void draw_count(QPainter& painter, const QRectF& box, std::size_t count, const ChartStyle& style) {
-    painter.setPen(QPen(style.colours.faint_text, 0.7));
-    painter.setBrush(style.colours.grid);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(style.colours.is_dark ? style.colours.grid.lighter(145) : style.colours.grid.darker(112));
     painter.drawRoundedRect(box, box.height() / 2, box.height() / 2);
     painter.setPen(style.colours.text);
     painter.setFont(count_font(style));
-    painter.drawText(box, Qt::AlignCenter | Qt::TextDontClip, count_text(count));
+    painter.drawText(box, Qt::AlignCenter | Qt::TextDontClip, QString::number(count));
 }
 
 }  // namespace spillway::gui

@@ -88,18 +88,19 @@ void Plot::group_marks_in_view() {
     for (const Mark& mark : panel_.marks)
         if (const QPointF at = position_of(mark.x, mark.y); box.contains(at)) in_view.push_back({&mark, at});
     has_dots_ = in_view.size() > most_full_marks;
-    groups_ = group_marks(std::move(in_view), panel_.merges_marks ? merge_distance : 0);
+    groups_ = group_marks(std::move(in_view), panel_.merges_marks ? merge_reach : QSizeF());
 }
 
 LabelRequest Plot::label_request(const MarkGroup& group) const {
     const QString text = qs(group.label());
     const double text_width = text.isEmpty() ? 0 : QFontMetricsF(label_font(group.first())).horizontalAdvance(text) + 5;
     const double count_width = group.marks.size() > 1 ? count_size(group.marks.size(), style_).width() : 0;
-    const double height = style_.font.pixelSize() + 2;
+    const double height = style_.font.pixelSize() + (text.isEmpty() ? 0 : 2);
     return {.anchor = group.position,
             .size = {text_width + count_width, height},
             .mark_radius = marker_radius(group.first()),
-            .short_size = {text.isEmpty() ? 0 : count_width, height}};
+            .short_size = {text.isEmpty() ? 0 : count_width, height},
+            .is_opaque = text.isEmpty()};
 }
 
 void Plot::lay_out_labels() {
@@ -227,16 +228,11 @@ void Plot::draw_label(QPainter& painter, const MarkGroup& group, const QRectF& b
     painter.drawText(text_box, Qt::AlignCenter | Qt::TextDontClip, qs(group.label()));
 }
 
-/// Merging never hides a wrong output, the source as written or the selection. Each is drawn at its own position.
 void Plot::draw_markers(QPainter& painter, const Mark* selected) const {
     std::vector<const Mark*> drawn;
     for (const MarkGroup& group : groups_ | std::views::reverse) {
         if (!is_drawn_in_full(group)) continue;
-        drawn.push_back(&group.first());
-        const auto others = group.marks | std::views::drop(1);
-        for (const auto property : {&Mark::is_wrong, &Mark::is_as_written})
-            if (const auto found = std::ranges::find_if(others, property); found != others.end())
-                drawn.push_back(*found);
+        std::ranges::reverse_copy(group.visible_marks(), std::back_inserter(drawn));  // the first on top
     }
     if (selected != nullptr && !std::ranges::contains(drawn, selected)) drawn.push_back(selected);
     std::ranges::stable_sort(drawn, {}, [&](const Mark* mark) {

@@ -96,7 +96,7 @@ TEST_F(ChartMarks, ThatCoincideAreCountedListedAndPickedInTurn) {
     EXPECT_THAT(chart().about_selection().toStdString(),
                 testing::ContainsRegex("cap 32: 8.001 ms, 32 registers, spills \\(selected\\)"));
 
-    chart().zoom(15);
+    for (int step = 0; step < 17; ++step) chart().zoom(1);
     EXPECT_EQ(group_of(1).marks.size(), 1U);
 }
 
@@ -105,7 +105,7 @@ TEST_F(ChartMarks, AreAtTheirValuesInExportsAndTheReport) {
     must(gui::export_chart(gui::chart_data(results), scratch / "chart.svg"));
     for (const std::string& drawing : {scratch.read("chart.svg"), gui::html_report(results, {})}) {
         EXPECT_THAT(columns_of_marks(drawing), testing::SizeIs(2));
-        EXPECT_THAT(drawing, AllOf(HasSubstr(">\u00D75<"), HasSubstr("points that coincide")));
+        EXPECT_THAT(drawing, AllOf(HasSubstr(">5<"), HasSubstr("points merged")));
     }
 }
 
@@ -165,20 +165,23 @@ TEST(MarkGroups, HoldEachMarkOnceNearTheirFirstAndNeverCoincide) {
         placed.push_back({&mark, {mark.x, mark.y}});
     }
     marks[1234].is_best = true;
-    const auto groups = gui::group_marks(placed, gui::merge_distance);
+    const QSizeF reach(3, 7);
+    const auto is_in_reach = [&](QPointF apart) {
+        return std::abs(apart.x()) < reach.width() && std::abs(apart.y()) < reach.height();
+    };
+    const auto groups = gui::group_marks(placed, reach);
     EXPECT_EQ(&groups.front().first(), &marks[1234]);
     std::multiset<const gui::Mark*> members;
     for (std::size_t i = 0; i < groups.size(); ++i) {
         EXPECT_EQ(groups[i].position, QPointF(groups[i].first().x, groups[i].first().y));
         for (const gui::Mark* mark : groups[i].marks) {
             members.insert(mark);
-            EXPECT_LT(QLineF(groups[i].position, {mark->x, mark->y}).length(), gui::merge_distance);
+            EXPECT_TRUE(is_in_reach(groups[i].position - QPointF(mark->x, mark->y)));
         }
-        for (std::size_t j = 0; j < i; ++j)
-            ASSERT_GE(QLineF(groups[i].position, groups[j].position).length(), gui::merge_distance);
+        for (std::size_t j = 0; j < i; ++j) ASSERT_FALSE(is_in_reach(groups[i].position - groups[j].position));
     }
     for (const gui::Mark& mark : marks) EXPECT_EQ(members.count(&mark), 1U);
-    EXPECT_THAT(gui::group_marks(placed, 0), testing::SizeIs(marks.size()));
+    EXPECT_THAT(gui::group_marks(placed, {}), testing::SizeIs(marks.size()));
 }
 
 }  // namespace
