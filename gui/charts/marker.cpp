@@ -25,7 +25,7 @@ void draw_shape(QPainter& painter, QPointF at, std::size_t series, double size) 
 
 QFont count_font(const ChartStyle& style) {
     QFont font = style.font;
-    font.setPixelSize(font.pixelSize() - 3);
+    font.setPixelSize(font.pixelSize() - 2);
     return font;
 }
 

@@ -58,8 +58,8 @@ void Capturer::run(const std::optional<std::string>& symbol) {
     Tools& tools = files_.tools();
     report_ = {};
     if (!tools.pool()) return show_outcome(std::unexpected(tools.pool().error()));
-    const auto work = [this, symbol, program = program_, own_main = own_main_,
-                       pool = *tools.pool()](const GpuTurn& turn) -> GpuJob::Finish {
+    GpuJob::Work work = [this, symbol, program = program_, own_main = own_main_,
+                         pool = *tools.pool()](const GpuTurn& turn) -> GpuJob::Finish {
         const auto report =
             request_for(*pool, program, own_main, symbol, turn.stop).and_then([&](const CaptureRequest& request) {
                 return run_capture(turn.launcher, request, Streams::collected, turn.stop);
@@ -69,7 +69,8 @@ void Capturer::run(const std::optional<std::string>& symbol) {
             finish(report, source);
         };
     };
-    jobs_.add({symbol ? GpuJobKind::capture : GpuJobKind::kernel_list, program_name(), [work] { return work; }});
+    jobs_.add({symbol ? GpuJobKind::capture : GpuJobKind::kernel_list, program_name(),
+               [work = std::move(work)] { return work; }});
     show_outcome({});
 }
 
