@@ -41,7 +41,7 @@ function(add_tests name)
         ENVIRONMENT_MODIFICATION SPILLWAY_TEST_CACHE=set:${shared_cache})
 endfunction()
 
-add_tests(spillway-engine-tests FOLDERS engine fuzz LIBRARIES GTest::gtest_main rapidcheck)
+add_tests(spillway-engine-tests FOLDERS engine fuzz LIBRARIES GTest::gtest_main rapidcheck engine_recorder cuda_headers)
 add_tests(spillway-cli-tests FOLDERS cli LIBRARIES GTest::gtest_main rapidcheck)
 add_tests(spillway-gui-tests FOLDERS gui LIBRARIES window_support)
 add_tests(spillway-gpu-tests FOLDERS gpu LIBRARIES window_support cuda_headers)

@@ -11,6 +11,7 @@
 #include "engine/job/capturing.hpp"
 #include "engine/report/capture_text.hpp"
 #include "engine/results/results_file.hpp"
+#include "engine/results/verdict_caveats.hpp"
 #include "engine/worker/compile_pool.hpp"
 
 namespace spillway::cli {
@@ -77,23 +78,29 @@ Result<int> replay(const Arguments& arguments, const std::stop_token& stop) {
     CompilePool pool(toolchain);
     Timing timing{cache_names.parse(arguments.sweep.cache).value_or(CacheMode::flushed)};
     timing.timeout_seconds = arguments.sweep.timeout.value_or(timing.timeout_seconds);
-    SPILLWAY_LET(outcome, replay_capture(pool, launcher, path, gpu, {timing, arguments.capture.tolerance}, stop));
+    SPILLWAY_LET(replay, replay_capture(pool, launcher, path, gpu, {timing, arguments.capture.tolerance},
+                                        arguments.sweep.cache.empty(), stop));
+    const Outcome& outcome = replay.outcome;
+    timing.cache = replay.cache;
 
     for (const std::string& remark : outcome.remarks) tell(remark);
     const bool is_sound = outcome.status == Status::ok;
     ReplayedCapture replayed{summary_of(recorded, path)};
     if (is_sound) replayed = {replayed.summary, summarize(outcome.samples_ms), outcome.reproduction};
     if (arguments.json)
-        print(json_text(
-            {{"format", json_format},
-             {"device", gpu.name},
-             {"status", status_names[outcome.status]},
-             {"cause", text_or_null(outcome.cause)},
-             {"remarks", outcome.remarks},
-             {"timing", {{"cache", cache_names[timing.cache]}, {"floor_ms", or_null(outcome.timer_floor_ms)}}},
-             {"capture", replay_json(replayed)}}));
+        print(json_text({{"format", json_format},
+                         {"device", gpu.name},
+                         {"status", status_names[outcome.status]},
+                         {"cause", text_or_null(outcome.cause)},
+                         {"remarks", outcome.remarks},
+                         {"timing",
+                          {{"cache", cache_names[timing.cache]},
+                           {"timer", timer_names[outcome.timer]},
+                           {"floor_ms", or_null(outcome.timer_floor_ms)}}},
+                         {"capture", replay_json(replayed)}}));
     else if (is_sound)
-        print(fmt("{}: {}, L2 {}\n{}\n", recorded.kernel(), gpu.name, cache_names[timing.cache], describe(replayed)));
+        print(fmt("{}: {}, L2 {}\n{}\n", recorded.kernel(), gpu.name, cache_names[timing.cache],
+                  trim(describe(replayed) + " " + replay_warning(replayed))));
     if (is_sound) return exit_done;
     return fail(ErrorKind::failed, outcome.cause);
 }

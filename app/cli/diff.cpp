@@ -60,14 +60,11 @@ Result<int> diff(const Arguments& arguments, const std::stop_token& stop) {
     SPILLWAY_LET(toolchain, find_toolchain(arguments.toolkit));
     CompilePool pool(toolchain);
     SPILLWAY_LET(sides, compile_sides(pool, arguments, gpu, stop));
-    for (ComparedBuild& side : sides) {
-        if (!launches || !gpu) break;
-        const auto times = time_job(pool, launcher, side.inspection.job, *gpu, stop);
+    if (launches && gpu) {
+        const auto timed = time_pair(pool, launcher, sides[0].inspection.job, sides[1].inspection.job, *gpu, stop);
         if (stop.stop_requested()) return cancelled();
-        if (times)
-            side.times = *times;
-        else
-            tell(fmt("No time for {}. {}", side.label, times.error().message));
+        if (timed) std::tie(sides[0].timed, sides[1].timed) = *timed;
+        if (!timed) tell("No times. " + timed.error().message);
     }
     const BuildsReport report = compare_builds(sides[0], sides[1], arguments.inspect.ptx ? Listed::ptx : Listed::sass);
     print(arguments.json ? json_text(builds_report_json(report)) : builds_report_text(report));

@@ -52,6 +52,13 @@ bool overlaps(const std::vector<CapturedMemory>& all) {
 
 }  // namespace
 
+std::optional<std::uint64_t> CaptureOrigin::usual_ns() const {
+    constexpr std::uint64_t cold_start_ns = 20'000;
+    if (!time_ns || !repeat_ns) return time_ns;
+    const auto [shorter, longer] = std::minmax(*time_ns, *repeat_ns);
+    return longer - shorter > std::max(shorter / 4, cold_start_ns) ? time_ns : repeat_ns;
+}
+
 std::string Capture::kernel() const {
     return without_parameters(readable_signature(symbol));
 }
@@ -69,7 +76,7 @@ Result<> check_capture(const Capture& capture) {
         return bad_input("It names no kernel.");
     const LaunchConfig& config = capture.config;
     if (config.grid.volume() == 0 || config.block.volume() == 0 || config.cluster.value_or(Dim3{}).volume() == 0 ||
-        config.shared_bytes < 0 || !check_block(config.block) || !check_grid(config))
+        config.shared_bytes < 0 || !check_block(config.block) || !check_grid(config) || capture.multiprocessors == 0)
         return bad_input("Its launch configuration is not valid.");
     if (join(capture.parameters, "").size() > max_parameter_bytes || std::ranges::contains(capture.parameters, ""))
         return bad_input("Its parameters are not a kernel's.");

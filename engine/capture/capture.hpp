@@ -58,6 +58,12 @@ struct CaptureOrigin {
     std::string gpu;
     std::uint64_t launch_index = 0;        // among the kernel's launches in its process
     std::optional<std::uint64_t> time_ns;  // of that launch, by CUPTI
+    std::optional<std::uint64_t>
+        repeat_ns;  // the median of the next launches with the same configuration and arguments
+
+    /// Recording empties the GPU and reads all memory just before the launch, so its repeats tell its usual time
+    /// better, unless they are so far off that they must have done other work.
+    [[nodiscard]] std::optional<std::uint64_t> usual_ns() const;
     bool operator==(const CaptureOrigin&) const = default;
 };
 
@@ -71,6 +77,8 @@ struct Capture {
     std::vector<std::string> parameters;
     std::uint64_t stack_bytes = 0;  // the context's limits
     std::uint64_t heap_bytes = 0;
+    std::optional<std::uint64_t> persisting_l2_bytes;
+    std::optional<int> multiprocessors;  // of its green context
     std::uint64_t cubin_bytes = 0;
     std::vector<CapturedMemory> memory;
     std::vector<CapturedTexture> textures;

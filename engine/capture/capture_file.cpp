@@ -37,6 +37,22 @@ std::uint64_t checksum_of(std::string_view stored, std::uint64_t index, std::uin
     return hash_of(bytes_of(std::array{hash_of(stored), index, id}));
 }
 
+/// Room in the description's block for `update_description`.
+constexpr std::size_t description_room = 256;
+
+/// Fills the block up to `stored_bytes` with a frame that zstd skips. False if there is no room for one.
+bool pad_block(std::string& block, std::uint32_t stored_bytes) {
+    BlockHeader header;
+    std::memcpy(&header, block.data(), sizeof header);
+    const std::array<std::uint32_t, 2> skippable{ZSTD_MAGIC_SKIPPABLE_START, stored_bytes - header.stored_bytes - 8};
+    if (header.stored_bytes + sizeof skippable > stored_bytes) return false;
+    block.append(bytes_of(skippable)).append(skippable[1], '\0');
+    header.stored_bytes = stored_bytes;
+    header.checksum = checksum_of(std::string_view(block).substr(sizeof header), 0, 0);
+    std::memcpy(block.data(), &header, sizeof header);
+    return true;
+}
+
 void compress_block(std::string_view bytes, std::uint64_t index, std::uint64_t id, std::string& block) {
     constexpr int fastest_level = 1;
     block.resize_and_overwrite(
@@ -85,6 +101,7 @@ bool write_blocks(std::FILE* file, std::span<const std::string_view> blocks, std
         parallel_for(batch.size(), [&](std::size_t i) {
             compress_block(blocks[first + i], first + i, first + i == 0 ? 0 : id, batch[i]);
         });
+        if (first == 0 && !batch[0].empty()) pad_block(batch[0], batch[0].size() + description_room);
         if (!std::ranges::all_of(batch, put)) return false;
         sync_file_range(fileno(file), 0, 0, SYNC_FILE_RANGE_WRITE);  // the disk works while the next are compressed
     }
@@ -110,6 +127,19 @@ Result<> write_capture(const fs::path& path, const Capture& capture, const Captu
     auto failure = cannot_write_capture();
     unlink(path.c_str());
     return failure;
+}
+
+Result<> update_description(const fs::path& path, const Capture& capture) {
+    constexpr std::streamoff start = capture_magic.size() + sizeof capture_format;
+    std::fstream file(path, std::ios::in | std::ios::out | std::ios::binary);
+    BlockHeader header;
+    file.seekg(start).read(reinterpret_cast<char*>(&header), sizeof header);
+    std::string block;
+    compress_block(capture_json(capture), 0, 0, block);
+    if (!file || block.empty() || !pad_block(block, header.stored_bytes))
+        return fail(ErrorKind::failed, fmt("{} has no room for a longer description.", path.string()));
+    if (!file.seekp(start).write(block.data(), std::ssize(block)).flush()) return cannot_write_capture();
+    return {};
 }
 
 Result<> move_capture(const fs::path& finished, const fs::path& path) {

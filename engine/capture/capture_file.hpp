@@ -11,7 +11,7 @@
 /// The file NAME.capture. docs/capturing.md has its format.
 namespace spillway {
 
-inline constexpr std::uint32_t capture_format = 1;
+inline constexpr std::uint32_t capture_format = 2;
 
 /// What follows a capture's description, in this order.
 struct CaptureContents {
@@ -23,6 +23,9 @@ struct CaptureContents {
 /// Makes a new file that only the user can read. Refuses first if the disk might not hold it, and leaves no part of
 /// one.
 [[nodiscard]] Result<> write_capture(const fs::path& path, const Capture& capture, const CaptureContents& contents);
+
+/// Writes the description of a finished capture again. It may be a few dozen bytes longer than it was.
+[[nodiscard]] Result<> update_description(const fs::path& path, const Capture& capture);
 
 /// Puts a finished capture in the place of `path` in one step. The two must be on one file system.
 [[nodiscard]] Result<> move_capture(const fs::path& finished, const fs::path& path);

@@ -30,9 +30,15 @@ constexpr auto names_of(TextureStorage) {
 // Each of these calls `key` with a struct's keys and members. Those of a capture are a stored format: never rename one.
 // clang-format off
 void list_keys(Dim3& it, const auto& key) { key("x", it.x); key("y", it.y); key("z", it.z); }
+void list_keys(AccessWindow& it, const auto& key) {
+    key("address", it.address); key("bytes", it.bytes); key("hit_ratio_bits", it.hit_ratio_bits);
+    key("hit_property", it.hit_property); key("miss_property", it.miss_property);
+}
 void list_keys(LaunchConfig& it, const auto& key) {
     key("grid", it.grid); key("block", it.block); key("cluster", it.cluster); key("shared_bytes", it.shared_bytes);
-    key("cooperative", it.cooperative); key("carveout", it.carveout);
+    key("cooperative", it.cooperative); key("carveout", it.carveout); key("cache_config", it.cache_config);
+    key("cluster_scheduling", it.cluster_scheduling); key("preferred_cluster", it.preferred_cluster);
+    key("access_window", it.access_window);
 }
 void list_keys(ArrayShape& it, const auto& key) {
     key("width", it.width); key("height", it.height); key("depth", it.depth); key("format", it.format);
@@ -55,13 +61,14 @@ void list_keys(CapturedTexture& it, const auto& key) {
 }
 void list_keys(CaptureOrigin& it, const auto& key) {
     key("program", it.program); key("folder", it.folder); key("source", it.source); key("gpu", it.gpu);
-    key("launch_index", it.launch_index); key("time_ns", it.time_ns);
+    key("launch_index", it.launch_index); key("time_ns", it.time_ns); key("repeat_ns", it.repeat_ns);
 }
 void list_keys(Capture& it, const auto& key) {
     key("id", it.id); key("symbol", it.symbol); key("registers", it.registers); key("capability", it.capability);
     key("config", it.config); key("parameters", it.parameters); key("stack_bytes", it.stack_bytes);
     key("heap_bytes", it.heap_bytes); key("cubin_bytes", it.cubin_bytes); key("memory", it.memory);
     key("textures", it.textures); key("origin", it.origin); key("remote_path", it.remote_path);
+    key("persisting_l2_bytes", it.persisting_l2_bytes); key("multiprocessors", it.multiprocessors);
 }
 void list_keys(Selection& it, const auto& key) {
     key("patterns", it.patterns); key("skip", it.skip); key("takes_longest", it.takes_longest);
@@ -77,7 +84,7 @@ void list_keys(KernelUse& it, const auto& key) {
 }
 void list_keys(CaptureAttempt& it, const auto& key) {
     key("symbol", it.symbol); key("launch_index", it.launch_index); key("started_ns", it.started_ns);
-    key("file", it.file); key("problem", it.problem);
+    key("file", it.file); key("problem", it.problem); key("repeats_ns", it.repeats_ns);
 }
 void list_keys(ProcessLog& it, const auto& key) {
     key("kernels", it.kernels); key("attempts", it.attempts); key("problem", it.problem); key("ended", it.has_ended);
@@ -144,7 +151,10 @@ void read_into(const json& stored, T& value) {
         if constexpr (requires { value.resize(0); }) value.resize(stored.size());
         for (std::size_t i = 0; i < value.size(); ++i) read_into(stored.at(i), value[i]);
     } else {
-        list_keys(value, [&](const char* key, auto& member) { read_into(stored.at(key), member); });
+        list_keys(value, [&](const char* key, auto& member) {
+            constexpr bool may_be_absent = requires { member.has_value(); };  // as those are that format 2 added
+            if (!may_be_absent || stored.contains(key)) read_into(stored.at(key), member);
+        });
     }
 }
 

@@ -70,6 +70,11 @@ Result<Capture> keep_capture(const CaptureRequest& request, const ProcessLog& lo
     if (chosen->file.empty())
         return bad_input(fmt("{} was not captured. {}", name_of(chosen->symbol), chosen->problem));
     SPILLWAY_LET(capture, read_capture(chosen->file));
+    if (std::vector<std::uint64_t> repeats = chosen->repeats_ns; !repeats.empty()) {
+        std::ranges::sort(repeats);
+        capture.origin.repeat_ns = repeats[(repeats.size() - 1) / 2];
+        SPILLWAY_TRY(update_description(chosen->file, capture));
+    }
     SPILLWAY_TRY(move_capture(chosen->file, real_path(request.output)));
     return std::move(capture);
 }

@@ -48,6 +48,7 @@ struct CaptureAttempt {
     std::int64_t started_ns = 0;  // by the system's clock, which orders those of several processes
     std::string file;             // empty if it failed
     std::string problem;
+    std::vector<std::uint64_t> repeats_ns;  // of the next launches with the same configuration and arguments
 };
 
 /// Decides in one run of a program which launches to capture. The kernel with the most time is known only at the end,

@@ -37,6 +37,10 @@ std::vector<const Kernel*> candidates(const Build& build, std::string_view wante
         return key.empty() || kernel.symbol == key || without_blanks(kernel.signature) == key ||
                without_blanks(kernel.name) == key || (is_instance && kernel.symbol == build.instance_symbol);
     });
+    if (found.empty() && key.ends_with(')'))  // a captured kernel's signature is that of another compile
+        found = kernels_where(build, [&](const Kernel& kernel) {
+            return comparable_types(kernel.signature) == comparable_types(wanted);
+        });
     if (!found.empty()) return found;
     return kernels_where(build, [&](const Kernel& kernel) {
         return ("::" + without_template_arguments(kernel.name)).ends_with("::" + key);

@@ -90,6 +90,19 @@ std::string code_identity(std::string_view cubin, const Kernel& kernel) {
     return identity;
 }
 
+bool has_cluster_size(std::string_view cubin, std::string_view symbol) {
+    return std::ranges::any_of(sections_of(cubin), [wanted = fmt(".nv.info.{}", symbol)](const Section& section) {
+        return section.name == wanted &&
+               std::ranges::contains(attributes_in(section), AttributeKind::cta_per_cluster, &CubinAttribute::kind);
+    });
+}
+
+std::string_view instructions_of(std::string_view cubin, std::string_view symbol) {
+    const std::vector<Section> sections = sections_of(cubin);
+    const auto found = std::ranges::find(sections, fmt(".text.{}", symbol), &Section::name);
+    return found == sections.end() ? std::string_view() : found->bytes;
+}
+
 std::set<unsigned> spill_addresses(std::string_view cubin, std::string_view symbol) {
     std::set<unsigned> addresses;
     const std::string wanted = fmt(".nv.info.{}", symbol);

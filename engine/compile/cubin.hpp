@@ -30,6 +30,12 @@ struct CubinVariable {
 /// The functions that have a section of their own. Other callees are in their kernel's.
 [[nodiscard]] std::set<std::string, std::less<>> functions_with_sections(std::string_view cubin);
 
+/// Whether the kernel was compiled for a cluster size, as by __cluster_dims__.
+[[nodiscard]] bool has_cluster_size(std::string_view cubin, std::string_view symbol);
+
+/// The kernel's own instructions; empty if the cubin does not have it.
+[[nodiscard]] std::string_view instructions_of(std::string_view cubin, std::string_view symbol);
+
 /// Whether it has to be linked before it can be loaded.
 [[nodiscard]] bool is_relocatable(std::string_view cubin);
 

@@ -41,6 +41,7 @@ enum class AttributeKind : std::uint8_t {
     min_stack_size = 0x12,
     regcount = 0x2F,
     cuda_api_version = 0x37,
+    cta_per_cluster = 0x3D,
     num_barriers = 0x4C,
     annotations = 0x55,
 };

@@ -14,6 +14,7 @@ struct CaptureSummary {
     LaunchConfig config;
     int registers = 0;
     std::optional<double> time_in_program_ms;
+    std::string symbol;  // not in a results file
 };
 
 [[nodiscard]] inline CaptureSummary summary_of(const Capture& capture, std::string file) {
@@ -24,7 +25,8 @@ struct CaptureSummary {
             capture.origin.launch_index,
             capture.config,
             capture.registers,
-            capture.origin.time_ns.transform([](std::uint64_t ns) { return static_cast<double>(ns) / 1e6; })};
+            capture.origin.usual_ns().transform([](std::uint64_t ns) { return static_cast<double>(ns) / 1e6; }),
+            capture.symbol};
 }
 
 }  // namespace spillway

@@ -1,5 +1,6 @@
 #include "engine/experiment/captured_launch.hpp"
 
+#include <bit>
 #include <cmath>
 
 #include "engine/base/text.hpp"
@@ -11,11 +12,6 @@
 
 namespace spillway {
 namespace {
-
-/// Adding const changes nothing that is passed, and the two compilers spell int64_t differently.
-std::string comparable(const std::string& type) {
-    return replace_all(replace_all(replace_all(type, " const", ""), " restrict", ""), "long long", "long");
-}
 
 std::vector<std::string> sizes_of(const Dim3& sizes) {
     std::vector items{std::to_string(sizes.x), std::to_string(sizes.y), std::to_string(sizes.z)};
@@ -37,6 +33,25 @@ std::vector<std::string> grid_for_any_block(const LaunchConfig& config, const Su
     return items;
 }
 
+/// A smaller integer that is a multiple of the same powers of two, or is the next lower power of two; a float that is
+/// no round number. None for an integer that may be a flag, a mask or an address.
+std::optional<long double> other_value(Scalar scalar, long double value) {
+    if (!std::isfinite(value)) return std::nullopt;
+    if (is_floating(scalar)) return value == 0 ? 0.171875 : 0.828125 * value;
+    if (value < 2 || value >= 0x1p31 - 1) return std::nullopt;
+    const auto whole = static_cast<std::uint32_t>(value);
+    return std::has_single_bit(whole) ? whole / 2 : whole & (whole - 1);
+}
+
+/// Calls `visit` with each scalar in the parameters, its parameter's index and its captured value.
+void for_each_scalar(const Capture& capture, const Signature* signature, const auto& visit) {
+    for (std::size_t i = 0;
+         signature != nullptr && i < std::min(signature->parameters.size(), capture.parameters.size()); ++i)
+        for (const Member& leaf : leaves_of(signature->parameters[i]))
+            if (leaf.type.kind == Type::Kind::scalar && leaf.offset + leaf.type.bytes <= capture.parameters[i].size())
+                visit(leaf, i, load(leaf.type.scalar, &capture.parameters[i][leaf.offset]));
+}
+
 void read_buffer_keys(Form& form, Buffer& buffer) {
     const std::string key = "args." + buffer.name;
     if (form.has(key + ".check"))
@@ -50,11 +65,6 @@ void read_buffer_keys(Form& form, Buffer& buffer) {
 }
 
 }  // namespace
-
-fs::path capture_path(const Experiment& experiment) {
-    const std::string name = experiment.text_of("capture");
-    return name.empty() ? fs::path() : fs::absolute(experiment.path.parent_path() / name).lexically_normal();
-}
 
 Result<Experiment> with_capture(const Experiment& experiment, const fs::path& capture) {
     return apply_edit(experiment, {"capture", {fs::absolute(capture).lexically_normal()}});
@@ -79,7 +89,8 @@ Result<> check_same_parameters(const Capture& capture, const Subject& subject) {
         const bool has_name = signature != nullptr && i < signature->parameters.size();
         const std::string which =
             fmt("parameter {}{}", i + 1, has_name ? fmt(", '{}',", signature->parameters[i].name) : "");
-        if (then && now && i < std::min(then->size(), now->size()) && comparable((*then)[i]) != comparable((*now)[i]))
+        if (then && now && i < std::min(then->size(), now->size()) &&
+            comparable_types((*then)[i]) != comparable_types((*now)[i]))
             return refusal(fmt("{} is {}, and was {}", which, (*now)[i], (*then)[i]));
         if (sizes[i] != capture.parameters[i].size())
             return refusal(fmt("{} has {} bytes, and had {}", which, sizes[i], capture.parameters[i].size()));
@@ -113,18 +124,11 @@ void add_captured_settings(Settings& settings, const Capture& capture, const Sub
 }
 
 void define_captured_values(Scope& scope, const Capture& capture, const Subject& subject) {
-    const Signature* signature = subject.signature();
-    for (std::size_t i = 0;
-         signature != nullptr && i < std::min(signature->parameters.size(), capture.parameters.size()); ++i)
-        for (const Member& leaf : leaves_of(signature->parameters[i])) {
-            if (leaf.type.kind != Type::Kind::scalar || leaf.offset + leaf.type.bytes > capture.parameters[i].size())
-                continue;
-            const long double value = load(leaf.type.scalar, &capture.parameters[i][leaf.offset]);
-            if (std::isfinite(value))
-                scope.define(replace_all(leaf.name, ".", "_"), is_floating(leaf.type.scalar)
-                                                                   ? fmt("{}", static_cast<double>(value))
-                                                                   : fmt("{:.0f}", value));
-        }
+    for_each_scalar(capture, subject.signature(), [&](const Member& leaf, std::size_t, long double value) {
+        if (std::isfinite(value))
+            scope.define(replace_all(leaf.name, ".", "_"),
+                         is_floating(leaf.type.scalar) ? fmt("{}", static_cast<double>(value)) : fmt("{:.0f}", value));
+    });
 }
 
 void bind_capture(Form& form, const Capture& capture, const fs::path& path, const Subject& subject, LaunchPlan& plan) {
@@ -132,8 +136,22 @@ void bind_capture(Form& form, const Capture& capture, const fs::path& path, cons
     const std::vector<Variable>& variables = subject.interface->variables;
     plan.workload = captured_workload(capture, path, signature != nullptr ? *signature : Signature{}, variables);
     plan.call.arguments = captured_arguments(capture, plan.workload.buffers);
-    plan.call.config.carveout = capture.config.carveout;
+    LaunchConfig& config = plan.call.config;
+    config.carveout = capture.config.carveout;
+    config.cache_config = capture.config.cache_config;
+    config.cluster_scheduling = capture.config.cluster_scheduling;
+    if (config.cluster == capture.config.cluster) config.preferred_cluster = capture.config.preferred_cluster;
+    config.access_window = capture.config.access_window;
     for (Buffer& buffer : plan.workload.buffers) read_buffer_keys(form, buffer);
+    for_each_scalar(capture, signature, [&](const Member& leaf, std::size_t parameter, long double value) {
+        const Scalar scalar = leaf.type.scalar;
+        const auto other = other_value(scalar, value);
+        if (!other) return;
+        std::string bytes(size_of(scalar), '\0');
+        store(scalar, *other, bytes.data());
+        plan.other_arguments.push_back({leaf.name, is_floating(scalar) ? fmt("{:.4g}", *other) : fmt("{:.0f}", *other),
+                                        parameter, leaf.offset, bytes, !is_floating(scalar)});
+    });
 
     for (const Variable& variable : variables) {
         const auto captured = std::ranges::find_if(capture.memory, [&](const CapturedMemory& memory) {

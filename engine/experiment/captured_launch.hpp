@@ -5,9 +5,6 @@
 /// How an experiment that names a capture takes its launch from that.
 namespace spillway {
 
-/// Empty if it names none.
-[[nodiscard]] fs::path capture_path(const Experiment& experiment);
-
 /// The experiment with this capture, in its text too.
 [[nodiscard]] Result<Experiment> with_capture(const Experiment& experiment, const fs::path& capture);
 

@@ -62,7 +62,7 @@ std::vector<std::string> fixed_keys() {
     for (const SettingAxis& axis : setting_axes()) add("sweep", {axis.name});
     add("work", {"flops", "bytes", "items"});
     add("timing", {"cache", "samples", "timeout"});
-    add("check", {"tolerance", "variants"});
+    add("check", {"tolerance", "variants", "keep"});
     add("setup", {"kernel", "block", "grid", "shared", "cluster", "cooperative"});
     add("reference", {"kernel", "block", "grid", "shared", "cluster", "cooperative"});
     add("compile", {"compiler", "standard", "fast_math", "relocatable", "defines", "include", "system_include",
@@ -153,6 +153,11 @@ Result<> list_variants(const toml::table& root, Experiment& experiment) {
 }
 
 }  // namespace
+
+std::optional<fs::path> Experiment::capture() const {
+    const std::string name = text_of("capture");
+    return name.empty() ? std::nullopt : std::optional(fs::absolute(path.parent_path() / name).lexically_normal());
+}
 
 std::string Experiment::text_of(std::string_view key) const {
     const auto found = settings.find(key);

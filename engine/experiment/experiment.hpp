@@ -37,10 +37,10 @@ struct Experiment {
     std::vector<std::string> variants;  // their names, in the file's order
     LaunchOverrides overrides;
 
+    /// The file of the captured launch that it replays, if it does.
+    [[nodiscard]] std::optional<fs::path> capture() const;
     /// Whether the block is given, and so not guessed.
-    [[nodiscard]] bool has_block() const {
-        return overrides.block || settings.contains("launch.block") || settings.contains("capture");
-    }
+    [[nodiscard]] bool has_block() const { return overrides.block || settings.contains("launch.block") || capture(); }
     /// A setting's items, with commas between; empty if it is not there.
     [[nodiscard]] std::string text_of(std::string_view key) const;
 };

@@ -137,6 +137,18 @@ std::optional<double> read_amount(Form& form, const std::string& key, const std:
     return amount > 0 ? amount : std::nullopt;
 }
 
+/// Reads check.keep, which names the arguments whose values a changed source may rely on.
+void read_kept_values(Form& form, LaunchPlan& plan) {
+    for (Buffer& buffer : plan.workload.buffers)
+        buffer.keeps_values |=
+            !buffer.captured && (buffer.fill.kind == FillKind::sorted || buffer.fill.kind == FillKind::initial);
+    if (!form.has("check.keep")) return;
+    for (const std::string& name : form.list("check.keep", "arguments that a second set of data leaves as they are")) {
+        std::erase_if(plan.other_arguments, [&](const ArgumentChange& change) { return change.name == name; });
+        for (Buffer& buffer : plan.workload.buffers) buffer.keeps_values |= buffer.name == name;
+    }
+}
+
 /// Reads [args] and [variables].
 void read_workload(Form& form, const Subject& subject, LaunchPlan& plan) {
     if (const Signature* signature = signature_of(form, "kernel", subject, subject.kernel))
@@ -157,7 +169,9 @@ LaunchPlan read_plan(Form& form, const Subject& subject, LaunchConfig config, co
     plan.work = {read_amount(form, "work.flops", "FLOP a launch, for GFLOP/s"),
                  read_amount(form, "work.bytes", "bytes per launch, for GB/s"),
                  read_amount(form, "work.items", "items per launch, for items/s")};
-    plan.timing.cache = form.choice("timing.cache", "L2 before each launch", cache_names).value_or(CacheMode::flushed);
+    const auto cache = form.choice("timing.cache", "L2 before each launch", cache_names);
+    plan.timing.cache = cache.value_or(CacheMode::flushed);
+    plan.matches_cache = capture != nullptr && !cache;
     if (const auto samples = form.whole("timing.samples", "launches timed for each point", 1, 10'000))
         plan.timing.samples = static_cast<int>(*samples);
     plan.timing.timeout_seconds =
@@ -170,10 +184,14 @@ LaunchPlan read_plan(Form& form, const Subject& subject, LaunchConfig config, co
                 .value_or(1);
     plan.tolerance = form.real("check.tolerance", "relative, for floats");
     if (plan.tolerance.value_or(0) < 0) form.reject("check.tolerance", "This cannot be negative.");
-    if (capture != nullptr) return plan;
+    if (capture != nullptr) {
+        read_kept_values(form, plan);
+        return plan;
+    }
     plan.checks_variants = form.flag("check.variants", "variants must agree in their output", true);
     plan.setup = read_helper(form, "setup", "a kernel that fills the inputs", subject, plan);
     plan.reference = read_helper(form, "reference", "a kernel that gives the right output", subject, plan);
+    read_kept_values(form, plan);
 
     for (const Signature& other : subject.interface->kernels) allow_arguments(form, other);
     form.reject_unread("args.");
@@ -186,7 +204,7 @@ Planning plan_with(Settings settings, const Experiment& experiment, const Subjec
     Form form(std::move(settings), experiment.path);
     form.scope = make_scope(form.settings(), subject);
     if (capture != nullptr) define_captured_values(form.scope, *capture, subject);
-    if (form.has("capture")) form.text("capture", capture_help);
+    if (experiment.capture()) form.text("capture", capture_help);
     const bool whole = subject.interface != nullptr;
     // Values come first in the form, but may use the block, so the block is read once on the side.
     Form early = form;
@@ -207,12 +225,12 @@ Planning plan_with(Settings settings, const Experiment& experiment, const Subjec
         config->shared_bytes = as_int(
             static_cast<double>(padding.value_or(0) + config->shared_bytes + experiment.overrides.padding_bytes));
     LaunchPlan plan = whole ? read_plan(form, subject, config.value_or(LaunchConfig{}), capture) : LaunchPlan{};
-    if (capture != nullptr) plan.capture = summary_of(*capture, capture_path(experiment));
+    if (capture != nullptr) plan.capture = summary_of(*capture, *experiment.capture());
     return {form.fields(), config, form.status().transform([&] { return std::move(plan); })};
 }
 
 Planning plan_from_capture(const Experiment& experiment, const Subject& subject) {
-    auto capture = read_capture(capture_path(experiment));
+    auto capture = read_capture(*experiment.capture());
     if (const auto same = capture ? check_same_parameters(*capture, subject) : Result<>(); !same)
         capture = std::unexpected(same.error());
     if (!capture) {
@@ -258,7 +276,7 @@ const Signature* Subject::signature() const {
 }
 
 Planning plan_launch(const Experiment& experiment, const Subject& subject) {
-    if (!capture_path(experiment).empty()) return plan_from_capture(experiment, subject);
+    if (experiment.capture()) return plan_from_capture(experiment, subject);
     constexpr int max_halvings = 16;
     for (int halvings = 0;; ++halvings) {
         Settings settings = experiment.settings;

@@ -4,7 +4,7 @@
 #include "engine/device/occupancy.hpp"
 #include "engine/experiment/capture_summary.hpp"
 #include "engine/experiment/form.hpp"
-#include "engine/launch/spec.hpp"
+#include "engine/launch/check_spec.hpp"
 
 namespace spillway {
 
@@ -26,6 +26,8 @@ struct LaunchPlan {
     bool checks_variants = true;  // whether its output must be that of the other variants
     Work work;
     std::optional<CaptureSummary> capture;
+    bool matches_cache = false;  // `timing.cache` is to be the one in which the capture takes the program's time
+    std::vector<ArgumentChange> other_arguments;  // of a capture, for a second set of data
 };
 
 /// The kernel to plan for.

@@ -7,29 +7,12 @@
 #include <set>
 
 #include "engine/base/text.hpp"
-#include "engine/instrument/kernel_code.hpp"
 #include "engine/instrument/probes.hpp"
+#include "engine/instrument/ptx_edits.hpp"
 #include "engine/listing/instruction.hpp"
 
 namespace spillway {
 namespace {
-
-struct PtxEdit {
-    std::string_view replaced;  // a view of the PTX; an empty one marks a place
-    std::string text;
-};
-
-std::string apply_edits(std::string_view ptx, std::vector<PtxEdit> edits) {
-    std::ranges::stable_sort(edits, {}, [](const PtxEdit& edit) { return edit.replaced.data(); });
-    std::string result;
-    std::size_t done = 0;
-    for (const PtxEdit& edit : edits) {
-        const std::size_t at = edit.replaced.data() - ptx.data();
-        result.append(ptx.substr(done, at - done)).append(edit.text);
-        done = at + edit.replaced.size();
-    }
-    return result.append(ptx.substr(done));
-}
 
 /// The bytes of the widest load or store that each line of PTX became.
 std::map<int, int> widths_in(const Listing& sass) {
@@ -70,9 +53,8 @@ public:
             Site site{statement.ptx_line, function.locations[i], operation_of(statement), "", *block};
             text += probe(statement, site);
             sites.push_back(std::move(site));
-            // The copy has other registers than the kernel, so waiting to be given more might never end.
             const bool is_dropped = statement.name() == "setmaxnreg";
-            if (is_dropped) text += "mov.b32 %spw_word, 0";
+            if (is_dropped) text += in_place_of_setmaxnreg;
             if (!text.empty()) edits.push_back({is_dropped ? statement.text : statement.text.substr(0, 0), text});
             follows_call = statement.name() == "call";
             if (changes_flow(statement)) block.reset();
@@ -85,31 +67,14 @@ public:
 
 private:
     void survey(const FunctionCode& function) {
-        registers_.clear();
-        predicates_.clear();
+        registers_ = DeclaredRegisters(function);
         widened_.clear();
         for (const Statement& statement : function.statements) {
-            if (statement.opcode.starts_with(".reg"))
-                for (const auto name : names_in(statement.text)) registers_.insert(name);
-            if (statement.opcode.starts_with(".reg") && statement.text.contains(".pred"))
-                for (const auto name : names_in(statement.text)) predicates_.insert(name);
             const auto width = widths_.find(statement.ptx_line);
             if (width == widths_.end() || !is_plain_access(statement)) continue;
             const auto access = operation_of(statement).access;
             if (access && width->second > access->bytes) widened_.emplace(access->space, access->stores);
         }
-    }
-
-    /// Inline assembly may name its registers as it likes, and "r<4>" declares r0 to r3.
-    [[nodiscard]] bool starts_with_register(std::string_view address) const {
-        const auto base = trim(address.substr(0, address.find_first_of("+-")));
-        return base.starts_with('%') || registers_.contains(base) ||
-               registers_.contains(base.substr(0, base.find_last_not_of("0123456789") + 1));
-    }
-
-    [[nodiscard]] bool is_predicate(std::string_view name) const {
-        return name.starts_with('!') || predicates_.contains(name) ||
-               predicates_.contains(name.substr(0, name.find_last_not_of("0123456789") + 1));
     }
 
     /// What the machine moves for this access; none if another instruction moves it.
@@ -139,7 +104,8 @@ private:
         const auto address = statement.address(access.address);
         const bool is_generic = access.space == StateSpace::generic;
         const auto look_at = [&](std::string_view space) {
-            return probes::take_address(address, access.space == StateSpace::shared && starts_with_register(address)) +
+            return probes::take_address(address,
+                                        access.space == StateSpace::shared && registers_.are_base_of(address)) +
                    probes::choose(statement.guard) + (is_generic ? probes::keep_in_space(space) : "");
         };
         std::string text;
@@ -148,8 +114,9 @@ private:
 
         const bool is_sized = !access.source_size.empty();
         if (is_sized)
-            text = look_at("global") + probes::count_bytes_read(*(site.bytes_read = counters++), access.source_size,
-                                                                is_predicate(access.source_size), access.bytes);
+            text =
+                look_at("global") + probes::count_bytes_read(*(site.bytes_read = counters++), access.source_size,
+                                                             registers_.is_predicate(access.source_size), access.bytes);
 
         const auto bytes = merged_bytes(statement, access);
         if (level_ == ProfileLevel::totals || !bytes || access.lanes == 0) return text;
@@ -167,19 +134,9 @@ private:
     ProfileLevel level_;
     bool has_sass_;
     std::map<int, int> widths_;
-    std::set<std::string_view> registers_;
-    std::set<std::string_view> predicates_;
+    DeclaredRegisters registers_;
     std::set<std::pair<StateSpace, bool>> widened_;  // the kinds of access that ptxas merged in this function
 };
-
-void replace_bounds(std::string_view head, int registers, std::vector<PtxEdit>& edits) {
-    for (const auto line : split(head, '\n')) {
-        const auto directive = trim(line);
-        for (const char* bound : {".maxntid", ".minnctapersm", ".maxnreg"})
-            if (directive.starts_with(bound)) edits.push_back({directive, ""});
-    }
-    edits.push_back({head.substr(head.size() - 1, 0), fmt(".maxnreg {}\n", registers)});
-}
 
 /// Multiprocessors add to copies of their own where there is room, as adds to one place wait for each other.
 CounterTable table_of(std::size_t counters) {
@@ -194,12 +151,12 @@ Result<Instrumented> instrument(const Build& build, const Kernel& kernel, Profil
     const KernelCode code = read_kernel_code(build, kernel);
     Instrumenter instrumenter(code, level, sass);
     for (const FunctionCode& function : code.functions) instrumenter.add(function);
-    const auto declarations = after(after(build.ptx, "\n.address_size"), "\n");
-    if (instrumenter.counters == 0 || declarations.empty())
+    const auto declarations = start_of_declarations(build.ptx);
+    if (instrumenter.counters == 0 || declarations.data() == nullptr)
         return fail(ErrorKind::failed, fmt("The build has no PTX for {}, so nothing can be counted.", kernel.name));
 
     const CounterTable table = table_of(instrumenter.counters);
-    std::vector<PtxEdit> edits{{declarations.substr(0, 0), probes::module_head(table, level)}};
+    std::vector<PtxEdit> edits{{declarations, probes::module_head(table, level)}};
     replace_bounds(code.functions.front().head, registers, edits);
     for (const FunctionCode& function : code.functions)
         edits.push_back({function.head.substr(function.head.size()), probes::function_head(table)});

@@ -1,7 +1,5 @@
 #include "engine/job/capturing.hpp"
 
-#include <future>
-
 #include "engine/base/hash.hpp"
 #include "engine/base/text.hpp"
 #include "engine/capture/capture_file.hpp"
@@ -78,21 +76,19 @@ Result<fs::path> kept_capture_path(std::string_view what, std::string_view key) 
     return captures_folder().transform([&](const fs::path& folder) { return folder / capture_file_name(what, key); });
 }
 
-Result<Outcome> replay_capture(CompilePool& pool, Launcher& launcher, const fs::path& path, const Gpu& gpu,
-                               const OriginalTrial& trial, const std::stop_token& stop) {
+Result<Replayed> replay_capture(CompilePool& pool, Launcher& launcher, const fs::path& path, const Gpu& gpu,
+                                const OriginalTrial& trial, bool matches_cache, const std::stop_token& stop) {
     SPILLWAY_LET(capture, read_capture(path));
-    auto compiling = std::async(std::launch::async, [&] { return compile_support(pool, gpu, stop); });
-    SPILLWAY_TRY(launcher.open(gpu.index, stop));
-    SPILLWAY_LET(support, compiling.get());
-    launcher.prepare({.device = gpu.index,
-                      .support_cubin = support,
-                      .workload = captured_workload(capture, fs::absolute(path), {}, {}),
-                      .timeout_seconds = trial.timing.timeout_seconds,
-                      .tolerance = trial.tolerance});
-    Outcome outcome = launcher.launch(trial, stop);
+    SPILLWAY_LET(session, open_gpu_session(pool, launcher, gpu, stop).get());
+    Preparation preparation = session.preparation_of(captured_workload(capture, fs::absolute(path), {}, {}));
+    preparation.timeout_seconds = trial.timing.timeout_seconds;
+    preparation.tolerance = trial.tolerance;
+    launcher.prepare(std::move(preparation));
+    Replayed replayed = replay_original(
+        launcher, trial, matches_cache ? summary_of(capture, "").time_in_program_ms : std::nullopt, stop);
     if (stop.stop_requested()) return cancelled();
     if (const auto loss = launcher.loss()) return std::unexpected(*loss);
-    return outcome;
+    return replayed;
 }
 
 std::optional<KernelSource> find_kernel_source(const Capture& capture) {

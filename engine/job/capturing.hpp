@@ -1,12 +1,9 @@
 #pragma once
 
 #include "engine/capture/program_run.hpp"
-#include "engine/job/job.hpp"
-#include "engine/launch/spec.hpp"
+#include "engine/job/launching.hpp"
 
 namespace spillway {
-
-class Launcher;
 
 /// Runs the request's program on the launcher's machine. A capture that is made on a remote one stays there, and the
 /// request's output is a small file that stands for it. Only a program on this machine can share our streams.
@@ -22,9 +19,11 @@ class Launcher;
 /// A file in `captures_folder`, named after `what`. Each `key` has its own.
 [[nodiscard]] Result<fs::path> kept_capture_path(std::string_view what, std::string_view key);
 
-/// Checks and times a capture's own cubin, which needs no source.
-[[nodiscard]] Result<Outcome> replay_capture(CompilePool& pool, Launcher& launcher, const fs::path& path,
-                                             const Gpu& gpu, const OriginalTrial& trial, const std::stop_token& stop);
+/// Checks and times a capture's own cubin, which needs no source. With `matches_cache`, the trial's cache state gives
+/// way to the one that comes closest to the program's time.
+[[nodiscard]] Result<Replayed> replay_capture(CompilePool& pool, Launcher& launcher, const fs::path& path,
+                                              const Gpu& gpu, const OriginalTrial& trial, bool matches_cache,
+                                              const std::stop_token& stop);
 
 /// Where a captured kernel is written.
 struct KernelSource {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/base/text.hpp"
+#include "engine/worker/sanitizer.hpp"
 
 namespace spillway {
 namespace {
@@ -31,6 +32,7 @@ std::vector<Checkup> check_tools(const Toolchain& toolchain, const ToolVersions&
             "nvdisasm", Health::limited, nvdisasm.found,
             fmt("It is older than the compiler, {}, and may refuse its code. Install the same toolkit's cuda-nvdisasm.",
                 compiler)};
+    const auto sanitizer = find_sanitizer(toolchain.root);
     const bool has_headers = !toolchain.include_folders.empty();
     return {check_tool("NVRTC", toolchain.nvrtc, versions.nvrtc, without, versions.nvrtc_problem),
             nvcc,
@@ -44,6 +46,10 @@ std::vector<Checkup> check_tools(const Toolchain& toolchain, const ToolVersions&
                                               "Capturing and time by line need it. Install the toolkit's cuda-cupti "
                                               "and cuda-cupti-dev packages."}
                                     : Checkup{"CUPTI", Health::ok, toolchain.cupti},
+            sanitizer ? Checkup{"sanitizer", Health::ok, *sanitizer}
+                      : Checkup{"sanitizer", Health::limited, "not found",
+                                "Checking a changed source for races needs compute-sanitizer. Install the toolkit's "
+                                "cuda-sanitizer-api package."},
             toolchain.cuobjdump.empty()
                 ? Checkup{"cuobjdump", Health::limited, "not found",
                           "Opening a binary needs it. Install the toolkit's cuda-cuobjdump package."}

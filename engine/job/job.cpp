@@ -78,6 +78,13 @@ Result<CompileOptions> with_block_in_defines(const Job& job) {
     return options;
 }
 
+/// The captured kernel's name, with its parameters if the source has others of that name.
+std::string name_in(const Outline& outline, const Capture& capture) {
+    const auto namesakes = std::ranges::count(outline.kernels, unqualified_name(capture.kernel()),
+                                              [](const KernelText& kernel) { return unqualified_name(kernel.name); });
+    return namesakes > 1 ? readable_signature(capture.symbol) : capture.kernel();
+}
+
 }  // namespace
 
 Result<Job> make_job(Source source, Experiment experiment, const CompileOptions& chosen, const std::string& kernel) {
@@ -87,8 +94,9 @@ Result<Job> make_job(Source source, Experiment experiment, const CompileOptions&
     options.cap = chosen.cap;
     SPILLWAY_TRY(check_options(options));
     std::string name = kernel.empty() ? experiment.text_of("kernel") : kernel;
-    if (name.empty() && !capture_path(experiment).empty())
-        name = read_capture(capture_path(experiment)).transform(&Capture::kernel).value_or("");
+    if (const auto capture = experiment.capture() ? read_capture(*experiment.capture()) : cancelled();
+        capture && (name.empty() || name == capture->kernel()))
+        name = name_in(outline_of(source, options.include_folders), *capture);
     return Job{std::move(source), std::move(experiment), std::move(options), std::move(name)};
 }
 
@@ -118,8 +126,8 @@ Scope scope_of(const Job& job) {
     define_settings(scope, job.experiment.settings, job.options.defines);
     const Settings& settings = job.experiment.settings;
     std::optional<Dim3> block = job.experiment.overrides.block;
-    if (!block && !settings.contains("launch.block") && settings.contains("capture"))
-        if (const auto capture = read_capture(capture_path(job.experiment))) block = capture->config.block;
+    if (!block && !settings.contains("launch.block") && job.experiment.capture())
+        if (const auto capture = read_capture(*job.experiment.capture())) block = capture->config.block;
     std::vector<std::string> sizes =
         settings.contains("launch.block") ? settings.at("launch.block").items : std::vector<std::string>();
     if (block) sizes = {std::to_string(block->x), std::to_string(block->y), std::to_string(block->z)};

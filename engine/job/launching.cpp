@@ -1,10 +1,8 @@
 #include "engine/job/launching.hpp"
 
+#include <cmath>
+
 #include "engine/base/text.hpp"
-#include "engine/launch/support_kernels.hpp"
-#include "engine/worker/compile_pool.hpp"
-#include "engine/worker/launcher.hpp"
-#include "engine/worker/own_kernels.hpp"
 
 namespace spillway {
 
@@ -44,14 +42,10 @@ Result<Launch> make_launch(const Build& build, const Call& call) {
     return Launch{build.cubin, kernel->symbol, call};
 }
 
-Result<std::string> compile_support(CompilePool& pool, const Gpu& gpu, const std::stop_token& stop) {
-    return compile_own_kernels(pool, support_kernels(), gpu, stop);
-}
-
-Result<Preparation> preparation_for(const Gpu& gpu, const std::string& support_cubin, const Build& build,
-                                    const LaunchPlan& plan) {
-    Preparation preparation{gpu.index,     support_cubin, plan.workload, std::nullopt, plan.timing.timeout_seconds,
-                            plan.tolerance};
+Result<Preparation> preparation_for(const GpuSession& session, const Build& build, const LaunchPlan& plan) {
+    Preparation preparation = session.preparation_of(plan.workload);
+    preparation.timeout_seconds = plan.timing.timeout_seconds;
+    preparation.tolerance = plan.tolerance;
     if (plan.setup) {
         SPILLWAY_LET(launch, make_launch(build, *plan.setup));
         preparation.setup = launch;
@@ -59,16 +53,34 @@ Result<Preparation> preparation_for(const Gpu& gpu, const std::string& support_c
     return preparation;
 }
 
-Result<> prepare_launches(Launcher& launcher, const Gpu& gpu, const std::string& support_cubin, const Build& build,
-                          const LaunchPlan& plan) {
-    SPILLWAY_LET(preparation, preparation_for(gpu, support_cubin, build, plan));
-    std::optional<Trial> reference;
+Result<> prepare_launches(Launcher& launcher, const GpuSession& session, const Build& build, const LaunchPlan& plan,
+                          std::optional<Launch> reference) {
+    SPILLWAY_LET(preparation, preparation_for(session, build, plan));
     if (plan.reference) {
         SPILLWAY_LET(launch, make_launch(build, *plan.reference));
-        reference = Trial{launch, plan.timing, plan.tolerance};
+        reference = launch;
     }
-    launcher.prepare(std::move(preparation), std::move(reference));
+    launcher.prepare(std::move(preparation), std::move(reference).transform([&](Launch launch) {
+        return Trial{std::move(launch), plan.timing, plan.tolerance};
+    }));
     return {};
+}
+
+Replayed replay_original(Launcher& launcher, OriginalTrial trial, std::optional<double> program_ms,
+                         const std::stop_token& stop) {
+    // Where the two states hardly differ, the same one is to be chosen every time.
+    constexpr double margin = 0.01;
+    const auto distance = [&](Outcome outcome) {
+        std::vector<double>& samples = outcome.samples_ms;
+        std::ranges::sort(samples);
+        return samples.empty() ? HUGE_VAL : std::abs((samples[samples.size() / 2] / *program_ms) - 1);
+    };
+    if (program_ms) trial.timing.cache = CacheMode::flushed;
+    Replayed first{launcher.launch(trial, stop), trial.timing.cache};
+    if (!program_ms || first.outcome.status != Status::ok || distance(first.outcome) <= margin) return first;
+    trial.timing.cache = CacheMode::warm;
+    const Replayed warm{launcher.launch(trial, stop), CacheMode::warm};
+    return distance(warm.outcome) + margin < distance(first.outcome) ? warm : first;
 }
 
 }  // namespace spillway

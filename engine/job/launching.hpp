@@ -5,6 +5,7 @@
 #include "engine/device/gpu.hpp"
 #include "engine/experiment/launch_limits.hpp"
 #include "engine/job/job.hpp"
+#include "engine/worker/gpu_session.hpp"
 
 namespace spillway {
 
@@ -30,15 +31,26 @@ struct Target {
 /// The call of the build's kernel that the plan describes.
 [[nodiscard]] Result<Launch> make_launch(const Build& build, const Call& call);
 
-[[nodiscard]] Result<std::string> compile_support(CompilePool& pool, const Gpu& gpu, const std::stop_token& stop);
+[[nodiscard]] inline Target target_of(const GpuSession& session) {
+    return {session.gpu, session.free_memory_bytes};
+}
 
-[[nodiscard]] Result<Preparation> preparation_for(const Gpu& gpu, const std::string& support_cubin, const Build& build,
+[[nodiscard]] Result<Preparation> preparation_for(const GpuSession& session, const Build& build,
                                                   const LaunchPlan& plan);
 
-class Launcher;
+/// Makes the plan's buffers and set-up kernel those of the launcher's next launches. Their reference is the plan's own,
+/// or else `reference`, or else the first of them to succeed.
+[[nodiscard]] Result<> prepare_launches(Launcher& launcher, const GpuSession& session, const Build& build,
+                                        const LaunchPlan& plan, std::optional<Launch> reference = {});
 
-/// Makes the plan's buffers, set-up kernel and reference those of the launcher's next launches.
-[[nodiscard]] Result<> prepare_launches(Launcher& launcher, const Gpu& gpu, const std::string& support_cubin,
-                                        const Build& build, const LaunchPlan& plan);
+struct Replayed {
+    Outcome outcome;
+    CacheMode cache = CacheMode::flushed;
+};
+
+/// Checks and times the captured cubin, for which the launcher must be prepared. With a `program_ms`, that is in the
+/// cache state in which its time comes closest to that.
+[[nodiscard]] Replayed replay_original(Launcher& launcher, OriginalTrial trial, std::optional<double> program_ms,
+                                       const std::stop_token& stop);
 
 }  // namespace spillway

@@ -13,7 +13,7 @@ struct PreparedLaunch {
     Kernel kernel;
     LaunchPlan plan;
     std::vector<std::string> guesses;
-    std::string support_cubin;
+    GpuSession session;
 };
 
 [[nodiscard]] Result<PreparedLaunch> stage(CompilePool& pool, Launcher& launcher, const Job& job, const Gpu& gpu,

@@ -114,6 +114,8 @@ private:
                       .count = end - start,
                       .fill = {.kind = FillKind::initial},
                       .captured = CapturedPlace{index, start, memory.symbol}};
+        // The compiler may have put a table's values into the code of one build, and not of another.
+        buffer.keeps_values = !memory.symbol.empty() && (variable == nullptr || variable->has_initializer);
         if (const int uses = ++name_uses_[buffer.name]; uses > 1) buffer.name += fmt("_{}", uses);
         buffer.captured->may_be_output = memory.kind != MemoryKind::constant && (type == nullptr || !type->is_const) &&
                                          !holders_.contains({index, start});

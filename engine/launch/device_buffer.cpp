@@ -89,6 +89,7 @@ Result<> DeviceBuffer::make_access() {
     if (pointers == 0 && !(tensor_map && tensor_map->is_in_memory)) return {};
     SPILLWAY_LET(table, DeviceMemory::allocate(parameter_.size(), spec_.name));
     table_ = std::move(table);
+    table_bytes_ = parameter_.size();
     return upload(table_.address(), std::exchange(parameter_, bytes_of_word(table_.address())));
 }
 
@@ -108,7 +109,7 @@ Result<> DeviceBuffer::attach(const Module& module) {
     if (spec_.symbol.empty()) return {};
     address_ = module.variable(spec_.symbol, spec_.bytes()).value_or(0);
     if (address_ == 0 && spec_.captured) address_ = module.variable(spec_.captured->symbol, spec_.bytes()).value_or(0);
-    if (address_ != 0 && spec_.fill.kind == FillKind::initial) return copy(input(), address_, spec_.bytes());
+    if (address_ != 0 && spec_.fill.kind == FillKind::initial) return copy(input_.address(), address_, spec_.bytes());
     return {};
 }
 
@@ -125,7 +126,7 @@ Result<> DeviceBuffer::keep_as_input() {
 
 Result<> DeviceBuffer::keep_as_wanted() {
     SPILLWAY_LET(wanted, duplicate("the reference's"));
-    wanted_ = std::move(wanted);
+    (second_ ? second_->wanted : wanted_) = std::move(wanted);
     return {};
 }
 

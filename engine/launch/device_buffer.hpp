@@ -4,6 +4,7 @@
 #include "engine/launch/driver.hpp"
 #include "engine/launch/handles.hpp"
 #include "engine/launch/spec.hpp"
+#include "engine/launch/support_kernels.hpp"
 
 namespace spillway {
 
@@ -22,12 +23,16 @@ public:
     [[nodiscard]] CUarray array() const { return array_.handle(); }
     /// What the kernel is passed for it.
     [[nodiscard]] std::string parameter(std::uint64_t offset) const;
-    [[nodiscard]] CUdeviceptr input() const { return input_.address(); }
+    [[nodiscard]] CUdeviceptr input() const { return (second_ && second_->input ? second_->input : input_).address(); }
     /// 0 until it is known.
-    [[nodiscard]] CUdeviceptr wanted() const { return wanted_.address(); }
+    [[nodiscard]] CUdeviceptr wanted() const { return (second_ ? second_->wanted : wanted_).address(); }
     /// The input, if the reference left that alone.
-    [[nodiscard]] CUdeviceptr wanted_or_input() const { return wanted_ ? wanted() : input(); }
-    [[nodiscard]] bool has_expected_file() const { return has_expected_file_; }
+    [[nodiscard]] CUdeviceptr wanted_or_input() const { return wanted() != 0 ? wanted() : input(); }
+    [[nodiscard]] bool has_expected_file() const { return has_expected_file_ && !second_; }
+    /// What the reference leaves on the first set of data.
+    [[nodiscard]] CUdeviceptr first_output() const { return (wanted_ ? wanted_ : input_).address(); }
+    /// Where its pointers or its tensor map are, if the kernel is given those in memory.
+    [[nodiscard]] AddressRange table() const { return {table_.address(), table_bytes_}; }
 
     /// A variable lives in the module, so it has to be found in each one.
     [[nodiscard]] Result<> attach(const Module& module);
@@ -36,6 +41,9 @@ public:
     [[nodiscard]] Result<> keep_as_wanted();
     /// Takes back `keep_as_wanted` and any change of the input since: what was wanted is the input.
     void forget_wanted() { input_ = std::move(wanted_); }
+    /// Until `use_first_data`, the input is this one, or still the first if it is null, and nothing is wanted yet.
+    void use_second_data(DeviceMemory input) { second_ = {std::move(input), {}}; }
+    void use_first_data() { second_.reset(); }
     /// See `set_element_type`.
     bool reinterpret(Scalar scalar);
 
@@ -51,15 +59,22 @@ public:
 private:
     [[nodiscard]] Result<> make_access();
 
+    struct SecondData {
+        DeviceMemory input;
+        DeviceMemory wanted;
+    };
+
     Buffer spec_;
     DeviceMemory guarded_;
     DeviceMemory input_;
     DeviceMemory wanted_;
+    std::optional<SecondData> second_;
     CUdeviceptr address_ = 0;
     bool has_expected_file_ = false;
     CudaArray array_;
     std::optional<TextureObject> texture_;
-    DeviceMemory table_;     // its pointers, or its tensor map
+    DeviceMemory table_;  // its pointers, or its tensor map
+    std::size_t table_bytes_ = 0;
     std::string parameter_;  // if that is not its address
 };
 

@@ -1,6 +1,7 @@
 #include "engine/launch/driver.hpp"
 
 #include <array>
+#include <bit>
 #include <thread>
 
 #include "engine/base/text.hpp"
@@ -23,6 +24,9 @@ Result<> load_driver() {
     const auto bind_all = [&]() -> Result<> {
 #define SPILLWAY_BIND(name) SPILLWAY_TRY(library->bind(loaded.name, SPILLWAY_SYMBOL(name)));
         SPILLWAY_DRIVER_FUNCTIONS(SPILLWAY_BIND)
+#undef SPILLWAY_BIND
+#define SPILLWAY_BIND(name) std::ignore = library->bind(loaded.name, SPILLWAY_SYMBOL(name));
+        SPILLWAY_GREEN_CONTEXT_FUNCTIONS(SPILLWAY_BIND)
 #undef SPILLWAY_BIND
         SPILLWAY_TRY(library->bind(loaded.start_profiler, "cuProfilerStart"));
         SPILLWAY_TRY(library->bind(loaded.stop_profiler, "cuProfilerStop"));
@@ -75,6 +79,26 @@ Result<std::string> link(std::string cubin) {
     SPILLWAY_TRY(
         check(status, "Linking the relocatable code, which must define all that it calls,", ErrorKind::bad_input));
     return std::string(static_cast<const char*>(image), size);
+}
+
+std::vector<CUlaunchAttribute> attributes_of(const LaunchConfig& config) {
+    std::vector<CUlaunchAttribute> attributes;
+    const auto add = [&](CUlaunchAttributeID id) -> CUlaunchAttributeValue& {
+        return attributes.emplace_back(id).value;
+    };
+    if (config.cooperative) add(CU_LAUNCH_ATTRIBUTE_COOPERATIVE).cooperative = 1;
+    if (const auto& size = config.cluster)
+        add(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION).clusterDim = {size->x, size->y, size->z};
+    if (const auto& size = config.preferred_cluster)
+        add(CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION).preferredClusterDim = {size->x, size->y, size->z};
+    if (config.cluster_scheduling)
+        add(CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE).clusterSchedulingPolicyPreference =
+            static_cast<CUclusterSchedulingPolicy>(*config.cluster_scheduling);
+    if (const auto& window = config.access_window)
+        add(CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW).accessPolicyWindow = {
+            std::bit_cast<void*>(window->address), window->bytes, std::bit_cast<float>(window->hit_ratio_bits),
+            static_cast<CUaccessProperty>(window->hit_property), static_cast<CUaccessProperty>(window->miss_property)};
+    return attributes;
 }
 
 }  // namespace
@@ -139,24 +163,19 @@ Result<CUfunction> Module::function(const std::string& symbol) const {
     return function;
 }
 
+std::optional<std::pair<CUdeviceptr, std::size_t>> Module::variable(const std::string& symbol) const {
+    std::pair<CUdeviceptr, std::size_t> place;
+    const CUresult status = loaded.cuModuleGetGlobal(&place.first, &place.second, module_.get(), symbol.c_str());
+    return status == CUDA_SUCCESS ? std::optional(place) : std::nullopt;
+}
+
 std::optional<CUdeviceptr> Module::variable(const std::string& symbol, std::size_t bytes) const {
-    CUdeviceptr address = 0;
-    std::size_t size = 0;
-    const bool found = loaded.cuModuleGetGlobal(&address, &size, module_.get(), symbol.c_str()) == CUDA_SUCCESS;
-    return found && size == bytes ? std::optional(address) : std::nullopt;
+    const auto place = variable(symbol);
+    return place && place->second == bytes ? std::optional(place->first) : std::nullopt;
 }
 
 Result<> enqueue(CUfunction function, const LaunchConfig& config, std::vector<void*> arguments) {
-    std::array<CUlaunchAttribute, 2> attributes{};
-    unsigned count = 0;
-    if (config.cooperative) {
-        attributes[count].id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
-        attributes[count++].value.cooperative = 1;
-    }
-    if (config.cluster) {
-        attributes[count].id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
-        attributes[count++].value.clusterDim = {config.cluster->x, config.cluster->y, config.cluster->z};
-    }
+    std::vector<CUlaunchAttribute> attributes = attributes_of(config);
     const Dim3 unit = config.blocks_are_clusters ? config.cluster.value_or(Dim3{}) : Dim3{};
     const CUlaunchConfig settings{config.grid.x / unit.x,
                                   config.grid.y / unit.y,
@@ -167,7 +186,7 @@ Result<> enqueue(CUfunction function, const LaunchConfig& config, std::vector<vo
                                   static_cast<unsigned>(config.shared_bytes),
                                   nullptr,
                                   attributes.data(),
-                                  count};
+                                  static_cast<unsigned>(attributes.size())};
     return check(loaded.cuLaunchKernelEx(&settings, function, arguments.data(), nullptr), "The launch",
                  ErrorKind::bad_input);
 }

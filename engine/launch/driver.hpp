@@ -23,12 +23,16 @@ namespace spillway {
     X(cuCtxGetLimit) X(cuCtxSetLimit) X(cuDeviceGetPCIBusId) X(cuMemAddressReserve) X(cuMemAddressFree)           \
     X(cuMemCreate) X(cuMemRelease) X(cuMemMap) X(cuMemUnmap) X(cuMemSetAccess) X(cuMemcpy3D) X(cuArray3DCreate)   \
     X(cuArrayDestroy) X(cuTexObjectCreate) X(cuTexObjectDestroy) X(cuSurfObjectCreate) X(cuSurfObjectDestroy)     \
-    X(cuTensorMapEncodeTiled) X(cuCtxGetCurrent)
+    X(cuTensorMapEncodeTiled) X(cuCtxGetCurrent) X(cuFuncSetCacheConfig)
+#define SPILLWAY_GREEN_CONTEXT_FUNCTIONS(X)                                                                       \
+    X(cuDeviceGetDevResource) X(cuDevSmResourceSplitByCount) X(cuDevResourceGenerateDesc) X(cuGreenCtxCreate)     \
+    X(cuGreenCtxDestroy) X(cuCtxFromGreenCtx)
 // clang-format on
 
 struct Driver {
 #define SPILLWAY_MEMBER(name) decltype(&::name) name = nullptr;  // NOLINT(bugprone-macro-parentheses)
     SPILLWAY_DRIVER_FUNCTIONS(SPILLWAY_MEMBER)
+    SPILLWAY_GREEN_CONTEXT_FUNCTIONS(SPILLWAY_MEMBER)  // null before driver 550
 #undef SPILLWAY_MEMBER
     /// Bound by its first name: CUDA 12.8 gave it a second that older drivers lack.
     CUresult (*elapsed_ms)(float*, CUevent, CUevent) = nullptr;
@@ -66,6 +70,8 @@ class Module {
 public:
     [[nodiscard]] static Result<Module> load(const std::string& cubin);
     [[nodiscard]] Result<CUfunction> function(const std::string& symbol) const;
+    /// Its address and size; none if the module has no such variable.
+    [[nodiscard]] std::optional<std::pair<CUdeviceptr, std::size_t>> variable(const std::string& symbol) const;
     /// None if the module has no such variable of that size.
     [[nodiscard]] std::optional<CUdeviceptr> variable(const std::string& symbol, std::size_t bytes) const;
 

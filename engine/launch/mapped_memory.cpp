@@ -49,15 +49,43 @@ Result<> MappedMemory::reserve(Range range) {
                     range.start));
 }
 
+Result<MappedMemory> MappedMemory::create_between_guards(std::uint64_t bytes, GuardAccess access, int device) {
+    MappedMemory made;
+    bytes = (bytes + page_bytes) / page_bytes * page_bytes;
+    CUdeviceptr start = 0;
+    const std::uint64_t reserved = bytes + (2 * reservation_unit);
+    SPILLWAY_TRY(
+        check(driver().cuMemAddressReserve(&start, reserved, 0, 0, 0), "Reserving addresses", ErrorKind::bad_input));
+    made.reservations_.emplace_back(std::bit_cast<void*>(start), Free{reserved});
+    made.between_guards_ = {start + reservation_unit, bytes};
+    SPILLWAY_TRY(made.map(made.between_guards_, MemoryKind::device, device));
+    if (access == GuardAccess::none) return made;
+    const CUmemAccessDesc reading{{CU_MEM_LOCATION_TYPE_DEVICE, device}, CU_MEM_ACCESS_FLAGS_PROT_READ};
+    for (const CUdeviceptr guard : {start, start + reservation_unit + bytes}) {
+        SPILLWAY_TRY(made.map({guard, reservation_unit}, MemoryKind::device, device));
+        SPILLWAY_TRY(wait_for_gpu(60));  // it is being cleared
+        SPILLWAY_TRY(check(driver().cuMemSetAccess(guard, reservation_unit, &reading, 1), "Protecting memory",
+                           ErrorKind::bad_input));
+    }
+    return made;
+}
+
 Result<> MappedMemory::map(Range range, MemoryKind kind, int device) {
     const CUmemLocation gpu{CU_MEM_LOCATION_TYPE_DEVICE, device};
-    const CUmemAllocationProp properties{
-        .type = CU_MEM_ALLOCATION_TYPE_PINNED,
-        .location = kind == MemoryKind::host ? CUmemLocation{CU_MEM_LOCATION_TYPE_HOST_NUMA, 0} : gpu};
     const std::string doing = fmt("Allocating {} of {} memory for the capture", format_bytes(range.bytes),
                                   kind == MemoryKind::host ? "pinned host" : "device");
+    // Memory on a named NUMA node needs the SYS_NICE capability, which containers lack. Only driver 580 has the other.
+    const std::vector<CUmemLocation> places =
+        kind == MemoryKind::host
+            ? std::vector<CUmemLocation>{{CU_MEM_LOCATION_TYPE_HOST, 0}, {CU_MEM_LOCATION_TYPE_HOST_NUMA, 0}}
+            : std::vector{gpu};
     CUmemGenericAllocationHandle handle = 0;
-    SPILLWAY_TRY(check(driver().cuMemCreate(&handle, range.bytes, &properties, 0), doing, ErrorKind::bad_input));
+    CUresult created = CUDA_ERROR_NOT_SUPPORTED;
+    for (const CUmemLocation& place : places) {
+        const CUmemAllocationProp properties{.type = CU_MEM_ALLOCATION_TYPE_PINNED, .location = place};
+        if (created != CUDA_SUCCESS) created = driver().cuMemCreate(&handle, range.bytes, &properties, 0);
+    }
+    SPILLWAY_TRY(check(created, doing, ErrorKind::bad_input));
     const CUresult mapped = driver().cuMemMap(range.start, range.bytes, 0, handle, 0);
     driver().cuMemRelease(handle);  // the mapping keeps the memory
     SPILLWAY_TRY(check(mapped, doing, ErrorKind::bad_input));

@@ -16,6 +16,13 @@ public:
         std::uint64_t bytes = 0;
     };
 
+    enum class GuardAccess { none, reading };
+
+    /// At least `bytes` of zeros anywhere, with addresses on both sides where any other access faults.
+    [[nodiscard]] static Result<MappedMemory> create_between_guards(std::uint64_t bytes, GuardAccess access,
+                                                                    int device);
+    [[nodiscard]] Range between_guards() const { return between_guards_; }
+
 private:
     struct Free {
         std::uint64_t bytes = 0;
@@ -31,6 +38,7 @@ private:
 
     std::vector<std::unique_ptr<void, Free>> reservations_;
     std::vector<std::unique_ptr<void, Unmap>> mappings_;
+    Range between_guards_;
 };
 
 }  // namespace spillway

@@ -27,22 +27,37 @@ Result<std::string> OutputCheck::find_mismatch(const SupportModule& support, con
                                                std::optional<double> tolerance) const {
     for (const DeviceBuffer* buffer : buffers) {
         const bool is_known = has_reference_ || buffer->has_expected_file();
-        if (!is_known || !buffer->spec().checked || unstable_.contains(buffer->spec().name)) continue;
+        if (!is_known || !compares(*buffer)) continue;
         const Buffer& spec = buffer->spec();
         const CUdeviceptr want = buffer->wanted_or_input();
         const Leniency leniency = leniencies_.contains(buffer) ? leniencies_.at(buffer) : Leniency{};
+        const char* whose = buffer->has_expected_file() ? "the expected file"
+                            : is_on_first_data_
+                                ? (spec.captured ? "the captured output" : "the reference output")
+                                : (spec.captured ? "the captured cubin's output" : "the reference output");
         if (leniency.takes_any_order) {
             SPILLWAY_LET(same, support.are_permutations(spec, buffer->address(), want));
-            if (!same) return fmt("'{}' does not have the captured output's elements, in any order.", spec.name);
+            if (!same) return fmt("'{}' does not have the elements of {}, in any order.", spec.name, whose);
             continue;
         }
         SPILLWAY_LET(
             tally, compare_contents(support, *buffer, buffer->address(), want, {tolerance, leniency.tolerance_scale}));
-        const char* whose = spec.captured ? "the captured output" : "the reference output";
-        if (tally.differing > 0)
-            return describe_difference(*buffer, want, buffer->has_expected_file() ? "the expected file" : whose, tally);
+        if (tally.differing > 0) return describe_difference(*buffer, want, whose, tally);
     }
     return "";
+}
+
+OutputCoverage OutputCheck::coverage(const Buffers& buffers, const Buffers& written) const {
+    const auto is_compared_output = [&](const DeviceBuffer* buffer) {
+        return buffer->wanted() != 0 && compares(*buffer);
+    };
+    OutputCoverage coverage{std::ranges::any_of(buffers, is_compared_output), {unstable_.begin(), unstable_.end()}};
+    const bool is_capture =
+        std::ranges::any_of(buffers, [](const DeviceBuffer* each) { return each->spec().captured.has_value(); });
+    for (const DeviceBuffer* buffer : written)  // a variable that an edit has added to a capture's is no output
+        if (const Buffer& spec = buffer->spec(); !spec.checked && (spec.captured || !is_capture))
+            coverage.excluded.push_back(spec.name);
+    return coverage;
 }
 
 Result<std::vector<std::string>> OutputCheck::adopt(const SupportModule& support, const Buffers& written,

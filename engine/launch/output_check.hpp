@@ -44,12 +44,18 @@ public:
                                                std::optional<double> tolerance,
                                                const std::function<Result<>()>& launch);
 
-private:
-    struct Leniency {
-        double tolerance_scale = 1;
-        bool takes_any_order = false;
-    };
+    /// For a copy of the check, on another set of data: runs the reference `again`, and compares each buffer as
+    /// leniently as that takes. Gives the name of one in which nothing is lenient enough, or nothing.
+    [[nodiscard]] Result<std::string> settle(const SupportModule& support, const Buffers& buffers,
+                                             std::optional<double> tolerance, const std::function<Result<>()>& again);
 
+    [[nodiscard]] bool compares(const DeviceBuffer& buffer) const {
+        return buffer.spec().checked && !unstable_.contains(buffer.spec().name);
+    }
+    /// `written` are the buffers that the last launch changed.
+    [[nodiscard]] OutputCoverage coverage(const Buffers& buffers, const Buffers& written) const;
+
+private:
     /// The least that lets all of `outputs` pass; none if nothing does. This may give the buffer a type.
     [[nodiscard]] static Result<std::optional<Leniency>> find_leniency(const SupportModule& support,
                                                                        DeviceBuffer& buffer,
@@ -57,6 +63,7 @@ private:
                                                                        std::optional<double> tolerance, bool varies);
 
     bool has_reference_ = false;
+    bool is_on_first_data_ = true;
     std::map<const DeviceBuffer*, Leniency> leniencies_;
     std::set<std::string> unstable_;  // buffers in which the reference disagrees with itself
 };

@@ -6,6 +6,7 @@
 #include <cupti_pcsampling.h>
 
 #include "engine/base/text.hpp"
+#include "engine/capture/cupti_version.hpp"
 #include "engine/launch/driver.hpp"
 #include "engine/system/library.hpp"
 #include "engine/system/process.hpp"
@@ -17,7 +18,7 @@ namespace {
 #define SPILLWAY_SAMPLER_FUNCTIONS(X)                                                                             \
     X(cuptiGetResultString) X(cuptiPCSamplingEnable) X(cuptiPCSamplingDisable) X(cuptiPCSamplingStart)            \
     X(cuptiPCSamplingStop) X(cuptiPCSamplingGetNumStallReasons) X(cuptiPCSamplingGetStallReasons)                 \
-    X(cuptiPCSamplingSetConfigurationAttribute) X(cuptiPCSamplingGetData) X(cuptiGetCubinCrc)
+    X(cuptiPCSamplingSetConfigurationAttribute) X(cuptiPCSamplingGetData) X(cuptiGetCubinCrc) X(cuptiGetVersion)
 // clang-format on
 
 struct Cupti {
@@ -41,6 +42,9 @@ Result<Cupti> load_cupti(const std::filesystem::path& path) {
 #define SPILLWAY_BIND(name) SPILLWAY_TRY(library->bind(cupti.name, #name));
     SPILLWAY_SAMPLER_FUNCTIONS(SPILLWAY_BIND)
 #undef SPILLWAY_BIND
+    std::uint32_t version = 0;
+    cupti.cuptiGetVersion(&version);
+    SPILLWAY_TRY(check_cupti_version(version, CuptiUse::pc_sampling));
     return cupti;
 }
 

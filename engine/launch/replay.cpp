@@ -14,8 +14,8 @@ Result<Module> load_original(const Capture& capture, const std::string& cubin) {
     driver().cuFuncGetAttribute(&registers, CU_FUNC_ATTRIBUTE_NUM_REGS, function);
     if (registers == capture.registers) return std::move(module);
     return bad_input(
-        fmt("The captured cubin has {} registers, and the program's kernel had {}: the program holds several "
-            "builds of it. Capture again with CUDA_MODULE_LOADING=LAZY.",
+        fmt("The captured cubin has {} registers, and the program's kernel had {}, so it is not the cubin that "
+            "ran. Capture the launch again.",
             registers, capture.registers));
 }
 
@@ -38,12 +38,13 @@ Result<Replay> Replay::open(const CaptureFile& file, const Gpu& gpu) {
                 capture.origin.gpu, capture.capability, gpu.name));
     SPILLWAY_LET(memory, MappedMemory::create(capture.memory, gpu.index));
     SPILLWAY_LET(cubin, reader.read_cubin());
-    // A limit that cannot be set shows when the captured cubin fails to reproduce its output.
-    driver().cuCtxSetLimit(CU_LIMIT_STACK_SIZE, capture.stack_bytes);
-    driver().cuCtxSetLimit(CU_LIMIT_MALLOC_HEAP_SIZE, capture.heap_bytes);
+    SPILLWAY_LET(context, CapturedContext::enter(capture, gpu.index));
 
     Replay replay;
+    replay.context_ = std::move(context);
     replay.memory_ = std::move(memory);
+    replay.allocations_ = capture.memory;
+    replay.multiprocessors_ = capture.multiprocessors;
     replay.original_ = {std::move(cubin), capture.symbol, {.config = capture.config}};
     replay.reader_ = std::make_shared<CaptureReader>(std::move(reader));
     return replay;

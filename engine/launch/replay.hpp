@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/launch/captured_context.hpp"
 #include "engine/launch/device_buffer.hpp"
 #include "engine/launch/mapped_memory.hpp"
 #include "engine/launch/support_module.hpp"
@@ -20,12 +21,19 @@ public:
 
     /// Of the captured cubin.
     [[nodiscard]] const Launch& original() const { return original_; }
+    /// What `CapturedPlace::memory` counts.
+    [[nodiscard]] const std::vector<CapturedMemory>& allocations() const { return allocations_; }
+    /// None unless the launch ran in a green context.
+    [[nodiscard]] std::optional<int> multiprocessors() const { return multiprocessors_; }
 
 private:
     /// A kernel has its textures' handles in its parameters or its memory, so they must come out the same.
     [[nodiscard]] Result<> make_textures(const std::vector<const DeviceBuffer*>& first_buffers);
 
+    std::unique_ptr<CapturedContext> context_;
     std::shared_ptr<CaptureReader> reader_;
+    std::vector<CapturedMemory> allocations_;
+    std::optional<int> multiprocessors_;
     MappedMemory memory_;
     std::vector<TextureObject> textures_;
     Launch original_;

@@ -30,6 +30,7 @@ Result<int> admit(CUfunction function, const LaunchConfig& config, const Gpu& gp
         "Setting the dynamic shared memory limit", ErrorKind::bad_input));
     if (config.carveout)
         driver().cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, *config.carveout);
+    if (config.cache_config) driver().cuFuncSetCacheConfig(function, static_cast<CUfunc_cache>(*config.cache_config));
     constexpr int portable_cluster = 8;
     if (config.cluster && config.cluster->volume() > portable_cluster)
         driver().cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
@@ -77,12 +78,14 @@ Result<std::uint64_t> open_gpu(int device) {
 Result<Session> Session::prepare(Preparation preparation) {
     SPILLWAY_TRY(open_gpu(preparation.device));
     SPILLWAY_LET(gpus, list_gpus());
-    const Gpu& gpu = gpus.at(preparation.device);
+    Gpu gpu = gpus.at(preparation.device);
     auto replay =
         preparation.workload.capture.transform([&](const CaptureFile& file) { return Replay::open(file, gpu); });
     if (replay && !*replay) return std::unexpected(replay->error());
+    if (replay) gpu.multiprocessors = (*replay)->multiprocessors().value_or(gpu.multiprocessors);
     SPILLWAY_LET(support, SupportModule::create(gpu, preparation.support_cubin));
     Session session(gpu, std::move(support));
+    session.untried_cupti_ = preparation.cupti;
     if (replay) {
         SPILLWAY_TRY(session.start_replay(std::move(**replay), std::move(preparation)));
         return session;
@@ -112,6 +115,11 @@ Result<> Session::Loaded::enqueue() {
 }
 
 Result<Session::Loaded> Session::load(const Launch& launch) {
+    use_first_data();
+    return load_with(launch, {});
+}
+
+Result<Session::Loaded> Session::load_with(const Launch& launch, const std::vector<ArgumentChange>& changes) {
     SPILLWAY_LET(module, Module::load(launch.cubin));
     module_ = std::move(module);
     for (DeviceBuffer& buffer : buffers_) SPILLWAY_TRY(buffer.attach(module_));
@@ -126,6 +134,8 @@ Result<Session::Loaded> Session::load(const Launch& launch) {
             bytes.replace(slot.offset, parameter.size(), parameter);
         }
     }
+    for (const ArgumentChange& change : changes)
+        kernel.arguments.at(change.argument).replace(change.offset, change.bytes.size(), change.bytes);
     return kernel;
 }
 
@@ -191,7 +201,9 @@ Result<> Session::measure(const Trial& trial, Outcome& outcome) {
         SPILLWAY_LET(remarks, check_.adopt(support_, changed, trial.tolerance, launch));
         outcome.remarks = remarks;
         outcome.is_reference = true;
+        reference_ = trial.launch;
     }
+    outcome.coverage = check_.coverage(writable(), changed);
     if (!is_timed) return {};
     SPILLWAY_LET(samples, sample(kernel, changed, trial, *launched));
     outcome.samples_ms = samples;
@@ -200,6 +212,7 @@ Result<> Session::measure(const Trial& trial, Outcome& outcome) {
         timer_floor_ms_ = floor;
     }
     outcome.timer_floor_ms = timer_floor_ms_;
+    outcome.timer = support_.timer();
     for (std::string& remark : take_remarks()) outcome.remarks.push_back(std::move(remark));
     return {};
 }

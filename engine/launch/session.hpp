@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "engine/launch/check_spec.hpp"
 #include "engine/launch/clock_throttling.hpp"
 #include "engine/launch/output_check.hpp"
 #include "engine/launch/replay.hpp"
@@ -20,6 +21,10 @@ public:
     [[nodiscard]] Outcome run(const Trial& trial);
     [[nodiscard]] Outcome run(const OriginalTrial& trial);
     [[nodiscard]] Result<RoundTimes> run(const Round& round);
+    [[nodiscard]] Result<DataOutcome> run(const DataTrial& trial);
+    [[nodiscard]] Result<BoundsOutcome> run(const BoundsTrial& trial);
+    [[nodiscard]] Result<Reach> run(const ReachTrial& trial);
+    [[nodiscard]] Result<> run(const FirstBlocksTrial& trial);
     [[nodiscard]] Result<Counted> count(const CountingTrial& trial);
     [[nodiscard]] Result<> watch(const WatchedTrial& trial);
     [[nodiscard]] Result<Sampled> sample_stalls(const SamplingTrial& trial);
@@ -45,9 +50,25 @@ private:
         std::vector<double> samples_ms;
     };
 
+    /// The set of data that the buffers are on, where that is not the workload's own.
+    struct SecondData {
+        DataSet data;
+        OutputCheck check;
+        DataOutcome outcome;  // of the reference
+    };
+
     Session(Gpu gpu, SupportModule support) : gpu_(std::move(gpu)), support_(std::move(support)) {}
 
+    /// Goes back to the first set of data, too.
     [[nodiscard]] Result<Loaded> load(const Launch& launch);
+    [[nodiscard]] Result<Loaded> load_with(const Launch& launch, const std::vector<ArgumentChange>& changes);
+    void use_first_data();
+    [[nodiscard]] Result<SecondData> use_second_data(const DataTrial& trial);
+    /// Gives the buffers that did change.
+    [[nodiscard]] Result<std::vector<std::size_t>> vary_buffers(const DataSet& data);
+    /// After a launch of the reference on a second set of data. Empty if its output will do for a comparison.
+    [[nodiscard]] Result<std::string> find_poor_output(const DataSet& data,
+                                                       const OutputCheck::Buffers& written_first) const;
     [[nodiscard]] Result<> restore_all() const;
     /// Brings what the kernel wrote to CUDA arrays into their buffers, and checks the guards.
     [[nodiscard]] Result<> finish_launch() const;
@@ -76,12 +97,17 @@ private:
     [[nodiscard]] std::vector<std::string> take_remarks();
 
     Gpu gpu_;
+    std::optional<Replay> replay_;  // the others are in its context
     SupportModule support_;
     std::vector<DeviceBuffer> buffers_;
-    std::optional<Replay> replay_;
+    std::optional<Launch> reference_;
+    std::optional<SecondData> second_;
+    std::optional<std::filesystem::path> untried_cupti_;
     std::optional<OutputCheck::Reproduced> reproduced_;
     Module module_;
     std::vector<Candidate> members_;  // kept after the round, as unloading would wait for a kernel that has timed out
+    DeviceMemory bounds_list_;        // likewise
+    MappedMemory guarded_;
     OutputCheck check_;
     ClockThrottling throttling_;
     std::optional<double> timer_floor_ms_;

@@ -100,6 +100,7 @@ Result<Sampled> Session::sample_stalls(const SamplingTrial& trial) {
     std::ranges::sort(times);
     const double median_ms = (times[times.size() / 2] + times[(times.size() - 1) / 2]) / 2;
 
+    support_.stop_cupti();
     const auto prepare = [&]() -> Result<> {
         for (const DeviceBuffer* buffer : changed) SPILLWAY_TRY(buffer->restore());
         if (timing.cache == CacheMode::flushed) SPILLWAY_TRY(support_.flush_l2());

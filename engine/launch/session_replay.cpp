@@ -1,5 +1,6 @@
 // The launches of a session that are made with a capture's own cubin.
 
+#include "engine/compile/cubin.hpp"
 #include "engine/launch/printed.hpp"
 #include "engine/launch/session.hpp"
 #include "engine/system/process.hpp"
@@ -7,9 +8,11 @@
 namespace spillway {
 
 Result<> Session::start_replay(Replay replay, Preparation preparation) {
-    SPILLWAY_LET(buffers, replay.make_buffers(std::move(preparation.workload.buffers), support_));
+    SPILLWAY_LET(buffers,
+                 replay_.emplace(std::move(replay)).make_buffers(std::move(preparation.workload.buffers), support_));
     buffers_ = std::move(buffers);
-    SPILLWAY_LET(kernel, load(replay_.emplace(std::move(replay)).original()));
+    if (!preparation.reproduces) return {};
+    SPILLWAY_LET(kernel, load(reference_.emplace(replay_->original())));
     const auto launch = [&] {
         return launch_on_fresh_inputs(kernel, preparation.timeout_seconds).transform_error([](const Error& error) {
             return Error{error.kind,
@@ -71,6 +74,17 @@ Result<bool> Session::clear_output(DeviceBuffer& buffer, Loaded& kernel, double 
 Outcome Session::run(const OriginalTrial& trial) {
     if (!replay_) return {Status::invalid_launch, "The workload is not a capture."};
     return run(Trial{replay_->original(), trial.timing, trial.tolerance});
+}
+
+Result<> Session::run(const FirstBlocksTrial& trial) {
+    if (!replay_) return bad_input("The workload is not a capture.");
+    Launch launch = replay_->original();
+    if (LaunchConfig& config = launch.call.config;
+        !config.cluster && !config.cooperative && !has_cluster_size(launch.cubin, launch.symbol))
+        config.grid = {std::min(config.grid.x, trial.blocks)};
+    auto launched = load_and_launch(launch, trial.timeout_seconds);
+    take_printed();
+    return launched;
 }
 
 }  // namespace spillway

@@ -9,6 +9,7 @@
 #include "engine/launch/monitor.hpp"
 #include "engine/launch/printed.hpp"
 #include "engine/launch/session.hpp"
+#include "engine/launch/stop_rule.hpp"
 #include "engine/system/process.hpp"
 
 namespace spillway {
@@ -19,13 +20,6 @@ constexpr double long_launch_ms = 2;
 
 /// Asking NVML takes longer than a quick kernel does, so samples are judged in batches of about this length.
 constexpr Seconds batch_length(0.005);
-
-/// The stop rule is five samples however long they take, then more until a tenth of a second has gone.
-bool wants_more(const Trial& trial, std::size_t taken, Seconds spent) {
-    if (trial.timing.samples) return std::cmp_less(taken, *trial.timing.samples);
-    if (trial.initial) return std::cmp_less(taken, trial.initial->samples) && (taken < 2 || spent < Seconds(0.1));
-    return taken < 5 || (taken < 101 && spent < Seconds(0.1));
-}
 
 }  // namespace
 
@@ -60,7 +54,12 @@ Result<double> Session::time_again(Loaded& kernel, const OutputCheck::Buffers& w
         for (const DeviceBuffer* buffer : written) SPILLWAY_TRY(buffer->restore());
         SPILLWAY_LET(timed, support_.time([&] { return kernel.enqueue(); }, timing));
         take_printed();
-        if (!timed.includes_host || tries == most_tries) return timed.ms;
+        if (timed.ms < short_launch_ms && untried_cupti_) {
+            support_.try_cupti(*std::exchange(untried_cupti_, std::nullopt));
+            timer_floor_ms_.reset();
+            continue;
+        }
+        if (!timed.includes_host || tries >= most_tries) return timed.ms;
     }
 }
 
@@ -71,13 +70,15 @@ Result<std::vector<double>> Session::sample(Loaded& kernel, const OutputCheck::B
         if (*checked_ms > trial.initial->far_behind_ms) return std::vector{*checked_ms};
         if (trial.timing.cache == CacheMode::flushed) samples.push_back(*checked_ms);
     }
-    const auto start = Clock::now();
-    const auto is_wanted = [&] { return wants_more(trial, samples.size(), Clock::now() - start); };
+    const StopRule rule = StopRule::of(trial);
+    auto start = Clock::now();
+    const auto is_wanted = [&] { return rule.wants_more(samples.size(), Clock::now() - start); };
     while (is_wanted()) {
         const std::size_t sound = samples.size();
         const auto batch_end = deadline_in(batch_length);
         do {
             SPILLWAY_LET(milliseconds, time_again(kernel, written, trial.timing));
+            if (samples.empty() && milliseconds < short_launch_ms) start = Clock::now();  // CUPTI may just have started
             samples.push_back(milliseconds);
         } while (is_wanted() && Clock::now() < batch_end);
         if (must_retake()) samples.resize(sound);

@@ -70,6 +70,7 @@ struct Buffer {
     std::string expected;  // what it must hold after a launch; empty to go by the reference
     BufferAccess access;
     std::optional<CapturedPlace> captured;
+    bool keeps_values = false;  // in a second set of data, as the kernel may rely on them
 
     [[nodiscard]] std::uint64_t bytes() const { return count * element_bytes; }
     bool operator==(const Buffer&) const = default;
@@ -121,6 +122,12 @@ struct Launch {
 enum class CacheMode { flushed, warm };
 inline constexpr auto cache_names = make_names<CacheMode>({{CacheMode::flushed, "flushed"}, {CacheMode::warm, "warm"}});
 
+enum class Timer { events, cupti };
+inline constexpr auto timer_names = make_names<Timer>({{Timer::events, "events"}, {Timer::cupti, "cupti"}});
+
+/// Two events add about 2.5 µs to a launch. Below this time that is more than 1%, and CUPTI times it instead.
+inline constexpr double short_launch_ms = 0.25;
+
 struct Timing {
     CacheMode cache = CacheMode::flushed;
     std::optional<int> samples;   // none leaves it to the stop rule
@@ -137,6 +144,8 @@ struct Preparation {
     double timeout_seconds = 10;
     std::optional<double> tolerance;
     bool looks_for_outputs = true;  // of a captured launch that changed nothing; see `Session::clear_outputs`
+    bool reproduces = true;         // whether the captured cubin must first give the captured output
+    std::filesystem::path cupti;    // empty for that of the worker's machine
 };
 
 /// A first look at a build: enough to tell whether it is worth more launches.
@@ -261,6 +270,13 @@ inline constexpr auto status_names = make_names<Status>({{Status::ok, "ok"},
     }
 }
 
+/// How much of a launch's output the check has looked at.
+struct OutputCoverage {
+    bool has_compared_output = false;   // a buffer that the reference writes
+    std::vector<std::string> unstable;  // buffers in which the reference disagrees with itself
+    std::vector<std::string> excluded;  // written buffers that the experiment file leaves out
+};
+
 struct Outcome {
     Status status = Status::ok;
     std::string cause;  // unless it is ok
@@ -271,6 +287,8 @@ struct Outcome {
     std::string printed;                   // by one launch
     std::optional<double> timer_floor_ms;  // what the timer reads for a kernel that does nothing
     std::optional<Reproduction> reproduction;
+    OutputCoverage coverage;
+    Timer timer = Timer::events;
 };
 
 }  // namespace spillway

@@ -4,24 +4,21 @@
 #include <array>
 #include <atomic>
 
+#include "engine/base/hash.hpp"
+
 namespace spillway {
 namespace {
 
-/// Room for a different order of summing, or for fused against separate multiplies and adds.
-double usual_tolerance(Scalar scalar) {
-    switch (scalar) {
-        case Scalar::f16: return 5e-3;
-        case Scalar::bf16: return 3e-2;
-        case Scalar::f32: return 1e-4;
-        default: return 1e-10;
-    }
+Numbers numbers_of(const Buffer& buffer, const Run& run) {
+    return {buffer.count,
+            buffer.element_bytes,
+            run.offset,
+            run.count,
+            static_cast<int>(size_of(run.scalar)),
+            static_cast<int>(run.scalar)};
 }
 
 }  // namespace
-
-double Tolerance::of(Scalar scalar) const {
-    return scale * relative.value_or(usual_tolerance(scalar));
-}
 
 Result<SupportModule> SupportModule::create(const Gpu& gpu, const std::string& support_cubin) {
     SupportModule made;
@@ -31,7 +28,10 @@ Result<SupportModule> SupportModule::create(const Gpu& gpu, const std::string& s
                                        {&made.evict_, "evict"},
                                        {&made.compare_, "compare"},
                                        {&made.checksum_, "checksum"},
-                                       {&made.clear_where_, "clear_where"}}) {
+                                       {&made.clear_where_, "clear_where"},
+                                       {&made.survey_, "survey"},
+                                       {&made.rewrite_, "rewrite"},
+                                       {&made.move_pointers_, "move_pointers"}}) {
         SPILLWAY_LET(function, module.function(name));
         *kernel = function;
     }
@@ -71,9 +71,15 @@ Result<Timed> SupportModule::time(const std::function<Result<>()>& enqueue_kerne
     const bool was_held = driver().cuEventQuery(start_.get()) == CUDA_ERROR_NOT_READY;
     released = 1;
     SPILLWAY_TRY(wait_for_gpu(timing.timeout_seconds));
+    if (cupti_) return cupti_->last_kernel_ms().transform([](double milliseconds) { return Timed{milliseconds}; });
     float milliseconds = 0;
     SPILLWAY_TRY(check(driver().elapsed_ms(&milliseconds, start_.get(), stop_.get()), "Reading the timer"));
     return Timed{milliseconds, !was_held};
+}
+
+void SupportModule::try_cupti(const std::filesystem::path& library) {
+    cupti_ = CuptiTimer::start(library).value_or(nullptr);
+    if (cupti_ && !time([&] { return enqueue(nothing_, {}, {}); }, {.cache = CacheMode::warm})) cupti_.reset();
 }
 
 Result<double> SupportModule::measure_floor() const {
@@ -98,12 +104,8 @@ Result<Tally> SupportModule::tally_with(CUfunction kernel, std::vector<void*> ar
 
 Result<Tally> SupportModule::compare_run(const Buffer& buffer, Run run, CUdeviceptr got, CUdeviceptr want,
                                          CUdeviceptr input, double tolerance, double typical) const {
-    std::uint64_t elements = buffer.count;
-    std::uint64_t element_bytes = buffer.element_bytes;
-    auto size = static_cast<int>(size_of(run.scalar));
-    auto scalar = static_cast<int>(run.scalar);
-    return tally_with(compare_, {&got, &want, &input, &elements, &element_bytes, &run.offset, &run.count, &size,
-                                 &scalar, &tolerance, &typical});
+    Numbers numbers = numbers_of(buffer, run);
+    return tally_with(compare_, {&got, &want, &input, &numbers, &tolerance, &typical});
 }
 
 Result<bool> SupportModule::are_permutations(const Buffer& buffer, CUdeviceptr a, CUdeviceptr b) const {
@@ -116,6 +118,22 @@ Result<bool> SupportModule::are_permutations(const Buffer& buffer, CUdeviceptr a
 
 Result<> SupportModule::clear_where(CUdeviceptr data, CUdeviceptr marks, std::uint64_t bytes) const {
     return enqueue(clear_where_, whole_gpu_, {&data, &marks, &bytes});
+}
+
+Result<Tally> SupportModule::survey(const Buffer& buffer, Run run, CUdeviceptr contents) const {
+    Numbers numbers = numbers_of(buffer, run);
+    return tally_with(survey_, {&contents, &numbers});
+}
+
+Result<> SupportModule::rewrite(const Buffer& buffer, Run run, Rewriting how, CUdeviceptr to, CUdeviceptr from,
+                                double typical, AddressRange pointers) const {
+    Numbers numbers = numbers_of(buffer, run);
+    std::uint64_t seed = hash_of(buffer.name);
+    return enqueue(rewrite_, whole_gpu_, {&to, &from, &numbers, &how, &typical, &seed, &pointers});
+}
+
+Result<> SupportModule::move_pointers(AddressRange memory, AddressRange pointers, std::uint64_t distance) const {
+    return enqueue(move_pointers_, whole_gpu_, {&memory, &pointers, &distance});
 }
 
 Result<Tally> SupportModule::compare(const Buffer& buffer, CUdeviceptr got, CUdeviceptr want, Tolerance tolerance,

@@ -2,7 +2,9 @@
 
 #include <functional>
 
+#include "engine/launch/cupti_timer.hpp"
 #include "engine/launch/driver.hpp"
+#include "engine/launch/leniency.hpp"
 #include "engine/launch/spec.hpp"
 #include "engine/launch/support_kernels.hpp"
 
@@ -11,14 +13,6 @@ namespace spillway {
 struct Timed {
     double ms = 0;
     bool includes_host = false;  // the stream did not stay held, as when the driver has work to do before a launch
-};
-
-/// How far a float may be off.
-struct Tolerance {
-    std::optional<double> relative;  // none for its type's own
-    double scale = 1;                // of either
-
-    [[nodiscard]] double of(Scalar scalar) const;
 };
 
 /// The support kernels, loaded: they time a launch and compare buffers.
@@ -30,6 +24,11 @@ public:
     /// kernel are in it, so the time that the host takes to launch is left out.
     [[nodiscard]] Result<Timed> time(const std::function<Result<>()>& enqueue_kernel, const Timing& timing) const;
     [[nodiscard]] Result<> flush_l2() const;
+    /// From now on `time` gives what CUPTI records for the kernel, if CUPTI works here. Otherwise nothing changes.
+    void try_cupti(const std::filesystem::path& library);
+    /// Frees CUPTI for the program counter sampler.
+    void stop_cupti() { cupti_.reset(); }
+    [[nodiscard]] Timer timer() const { return cupti_ ? Timer::cupti : Timer::events; }
     /// What `time` reads for a kernel that does nothing. Every sample has about that much in it.
     [[nodiscard]] Result<double> measure_floor() const;
 
@@ -44,6 +43,14 @@ public:
 
     /// Zeroes each byte of `data` whose byte in `marks` is not zero.
     [[nodiscard]] Result<> clear_where(CUdeviceptr data, CUdeviceptr marks, std::uint64_t bytes) const;
+
+    [[nodiscard]] Result<Tally> survey(const Buffer& buffer, Run run, CUdeviceptr contents) const;
+    /// Writes one run of each element to `to`, which may be `from` unless they are shuffled. Words that lie among
+    /// `pointers` stay as they are.
+    [[nodiscard]] Result<> rewrite(const Buffer& buffer, Run run, Rewriting how, CUdeviceptr to, CUdeviceptr from,
+                                   double typical, AddressRange pointers) const;
+    /// Adds `distance` to each aligned word of the memory that lies among `pointers`.
+    [[nodiscard]] Result<> move_pointers(AddressRange memory, AddressRange pointers, std::uint64_t distance) const;
 
     [[nodiscard]] Result<bool> identical(CUdeviceptr a, CUdeviceptr b, std::uint64_t bytes) const;
 
@@ -65,6 +72,10 @@ private:
     CUfunction compare_ = nullptr;
     CUfunction checksum_ = nullptr;
     CUfunction clear_where_ = nullptr;
+    CUfunction survey_ = nullptr;
+    CUfunction rewrite_ = nullptr;
+    CUfunction move_pointers_ = nullptr;
+    std::unique_ptr<CuptiTimer> cupti_;
     LaunchConfig whole_gpu_;
     DeviceMemory eviction_;
     std::uint64_t eviction_bytes_ = 0;

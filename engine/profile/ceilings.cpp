@@ -1,11 +1,9 @@
 #include "engine/profile/ceilings.hpp"
 
 #include <algorithm>
-#include <future>
 
 #include "engine/base/text.hpp"
-#include "engine/launch/support_kernels.hpp"
-#include "engine/worker/launcher.hpp"
+#include "engine/worker/gpu_session.hpp"
 #include "engine/worker/own_kernels.hpp"
 
 namespace spillway {
@@ -99,18 +97,14 @@ std::optional<Ceilings> cached_ceilings(const Gpu& gpu, const fs::path& folder) 
 
 Result<Ceilings> measure_ceilings(CompilePool& pool, Launcher& launcher, const Gpu& gpu, const std::stop_token& stop,
                                   const fs::path& folder) {
-    auto compiling_support =
-        std::async(std::launch::async, [&] { return compile_own_kernels(pool, support_kernels(), gpu, stop); });
-    auto compiling =
-        std::async(std::launch::async, [&] { return compile_own_kernels(pool, ceiling_kernels(), gpu, stop); });
-    SPILLWAY_LET(free_bytes, launcher.open(gpu.index, stop));
-    SPILLWAY_LET(support, compiling_support.get());
-    SPILLWAY_LET(cubin, compiling.get());
+    const OpeningGpu opening = open_gpu_session(pool, launcher, gpu, stop);
+    SPILLWAY_LET(cubin, compile_own_kernels(pool, ceiling_kernels(), gpu, stop));
+    SPILLWAY_LET(session, opening.get());
 
-    const std::uint64_t bytes = std::clamp<std::uint64_t>(free_bytes / 4, 1U << 20U, 1U << 30U);
+    const std::uint64_t bytes = std::clamp<std::uint64_t>(session.free_memory_bytes / 4, 1U << 20U, 1U << 30U);
     const Buffer data{
         .name = "data", .element_bytes = 16, .runs = {{0, Scalar::u32, 4}}, .count = bytes / 16, .checked = false};
-    launcher.prepare({gpu.index, support, {{data}}});
+    launcher.prepare(session.preparation_of({{data}}));
     const Call call{
         .config = {.grid = {24 * static_cast<std::uint32_t>(gpu.multiprocessors)}, .block = {block_threads}}};
     const auto gflops = [&](const char* kernel, int rounds, int numbers) {

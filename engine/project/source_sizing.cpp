@@ -19,7 +19,7 @@ struct KeptSizing {
 std::string SourceSizer::key_of(const Job& job, const std::vector<Footprint>& saved) const {
     const Experiment& experiment = job.experiment;
     std::vector<std::string> parts{"source", stamp_of("/proc/self/exe"), experiment.text,
-                                   stamp_of(capture_path(experiment)),
+                                   stamp_of(experiment.capture().value_or("")),
                                    to_string(experiment.overrides.block.value_or(Dim3{0}))};
     for (const Footprint& kernel : saved)
         if (!kernel.instance.empty()) parts.push_back(kernel.instance);

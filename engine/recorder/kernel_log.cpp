@@ -69,6 +69,8 @@ void KernelLog::add_time(const CUpti_ActivityKernel9& record) {
          .static_shared_bytes = record.staticSharedMemory,
          .capability = use.capability != 0 ? use.capability : capability_of(static_cast<CUdevice>(record.deviceId))});
     if (record.correlationId == watched_id_) watched_ns_ = time_ns;
+    while (const auto repeat = repeats_.extract(record.correlationId))
+        log_.attempts[repeat.mapped()].repeats_ns.push_back(time_ns);
     has_changed_ = true;
 }
 
@@ -83,10 +85,16 @@ std::optional<std::uint64_t> KernelLog::watched_ns() {
     return watched_ns_;
 }
 
-void KernelLog::add(CaptureAttempt attempt) {
+std::size_t KernelLog::add(CaptureAttempt attempt) {
     const std::scoped_lock lock(mutex_);
     log_.attempts.push_back(std::move(attempt));
     has_changed_ = true;
+    return log_.attempts.size() - 1;
+}
+
+void KernelLog::watch_repeat(std::uint32_t id, std::size_t attempt) {
+    const std::scoped_lock lock(mutex_);
+    repeats_.emplace(id, attempt);
 }
 
 void KernelLog::report(const Error& problem) {

@@ -28,7 +28,10 @@ public:
     void watch(std::uint32_t id);
     [[nodiscard]] std::optional<std::uint64_t> watched_ns();
 
-    void add(CaptureAttempt attempt);
+    /// Gives its index, for `watch_repeat`.
+    std::size_t add(CaptureAttempt attempt);
+    /// Adds the time of the launch with this correlation id to the attempt's repeats.
+    void watch_repeat(std::uint32_t id, std::size_t attempt);
     void report(const Error& problem);
 
     /// Writes the file if anything has changed.
@@ -52,6 +55,7 @@ private:
     bool has_changed_ = true;
     std::uint32_t watched_id_ = 0;
     std::optional<std::uint64_t> watched_ns_;
+    std::unordered_multimap<std::uint32_t, std::size_t> repeats_;  // the attempts of each correlation id
 };
 
 }  // namespace spillway::recorder

@@ -1,5 +1,6 @@
 #include "engine/recorder/launch_call.hpp"
 
+#include <bit>
 #include <span>
 
 namespace spillway::recorder {
@@ -32,6 +33,15 @@ LaunchCall extensible_launch(const void* parameters) {
         if (attribute.id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE) launch.config.cooperative = value.cooperative != 0;
         if (attribute.id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION && value.clusterDim.x > 0)
             launch.config.cluster = Dim3{value.clusterDim.x, value.clusterDim.y, value.clusterDim.z};
+        if (attribute.id == CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION && value.preferredClusterDim.x > 0)
+            launch.config.preferred_cluster =
+                Dim3{value.preferredClusterDim.x, value.preferredClusterDim.y, value.preferredClusterDim.z};
+        if (attribute.id == CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE)
+            launch.config.cluster_scheduling = value.clusterSchedulingPolicyPreference;
+        if (attribute.id == CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT && value.sharedMemCarveout <= 100)
+            launch.config.carveout = value.sharedMemCarveout;
+        if (attribute.id == CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW)
+            launch.config.access_window = window_of(value.accessPolicyWindow);
     }
     return launch;
 }
@@ -42,6 +52,21 @@ LaunchCall with_per_thread_stream(LaunchCall launch) {
 }
 
 }  // namespace
+
+AccessWindow window_of(const CUaccessPolicyWindow& window) {
+    return {reinterpret_cast<std::uint64_t>(window.base_ptr), window.num_bytes,
+            std::bit_cast<std::uint32_t>(window.hitRatio), window.hitProp, window.missProp};
+}
+
+CUcontext context_of(CUstream stream) {
+    CUgreenCtx green = nullptr;
+    CUcontext context = nullptr;
+    if (api().cuStreamGetGreenCtx(stream, &green) == CUDA_SUCCESS && green != nullptr)
+        api().cuCtxFromGreenCtx(&context, green);
+    else
+        api().cuStreamGetCtx(stream, &context);
+    return context;
+}
 
 std::optional<LaunchCall> launch_call(CUpti_CallbackId function, const void* parameters) {
     switch (function) {

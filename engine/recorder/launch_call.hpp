@@ -20,6 +20,27 @@ struct LaunchCall {
 /// None if `function` launches no kernel.
 [[nodiscard]] std::optional<LaunchCall> launch_call(CUpti_CallbackId function, const void* parameters);
 
+[[nodiscard]] AccessWindow window_of(const CUaccessPolicyWindow& window);
+
+/// The context in which the stream's kernels run, which need not be the current one. Null for a stream that is not
+/// valid.
+[[nodiscard]] CUcontext context_of(CUstream stream);
+
+/// Makes a context current for as long as it lives.
+class CurrentContext {
+public:
+    explicit CurrentContext(CUcontext context)
+        : is_pushed_(context != nullptr && api().cuCtxPushCurrent(context) == CUDA_SUCCESS) {}
+    CurrentContext(const CurrentContext&) = delete;
+    CurrentContext& operator=(const CurrentContext&) = delete;
+    ~CurrentContext() {
+        if (is_pushed_) api().cuCtxPopCurrent(nullptr);
+    }
+
+private:
+    bool is_pushed_;
+};
+
 /// The kernel in the current context. This loads it if it is not loaded yet.
 [[nodiscard]] Result<CUfunction> function_of(const LaunchCall& call);
 

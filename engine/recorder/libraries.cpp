@@ -1,6 +1,7 @@
 #include "engine/recorder/libraries.hpp"
 
 #include "engine/base/text.hpp"
+#include "engine/capture/cupti_version.hpp"
 #include "engine/system/library.hpp"
 
 namespace spillway::recorder {
@@ -32,10 +33,13 @@ Result<> load_libraries(const std::string& cupti) {
         SPILLWAY_RECORDER_CUPTI(SPILLWAY_BIND_CUPTI)
         return {};
     };
-    return bind_all().transform_error([](const Error& error) {
-        return Error{error.kind,
-                     fmt("Capturing needs driver 550 or later, and CUPTI 12 or later ({}).", error.message)};
-    });
+    if (const auto bound = bind_all(); !bound)
+        return fail(bound.error().kind,
+                    fmt("Capturing needs driver 550 or later, and CUPTI 12 or later ({}).", bound.error().message));
+    std::ignore = driver.bind(loaded.cuKernelGetLibrary, "cuKernelGetLibrary");
+    std::uint32_t version = 0;
+    SPILLWAY_TRY(check(loaded.cuptiGetVersion(&version)));
+    return check_cupti_version(version, CuptiUse::kernel_records);
 }
 
 const Libraries& api() {

@@ -14,11 +14,13 @@ namespace spillway::recorder {
     X(cuCtxSynchronize) X(cuCtxGetDevice) X(cuCtxGetLimit) X(cuDeviceGetName) X(cuDeviceGetAttribute)             \
     X(cuStreamIsCapturing) X(cuKernelGetFunction) X(cuFuncGetModule) X(cuFuncGetAttribute) X(cuFuncGetParamInfo)  \
     X(cuModuleGetGlobal) X(cuPointerGetAttribute) X(cuMemcpyDtoH) X(cuMemcpy3D) X(cuArray3DGetDescriptor)         \
-    X(cuGetErrorString)
+    X(cuGetErrorString) X(cuStreamGetCtx) X(cuStreamGetGreenCtx) X(cuCtxFromGreenCtx) X(cuCtxGetDevResource)      \
+    X(cuCtxPushCurrent) X(cuCtxPopCurrent) X(cuCtxGetCacheConfig) X(cuStreamGetAttribute) X(cuStreamSynchronize)  \
+    X(cuModuleLoadData) X(cuModuleUnload)
 #define SPILLWAY_RECORDER_CUPTI(X)                                                                                \
     X(cuptiSubscribe) X(cuptiEnableDomain) X(cuptiGetResultString) X(cuptiActivityEnable)                         \
     X(cuptiActivityRegisterCallbacks) X(cuptiActivityGetNextRecord) X(cuptiActivityFlushAll)                      \
-    X(cuptiGetSassToSourceCorrelation)
+    X(cuptiGetSassToSourceCorrelation) X(cuptiGetVersion)
 // clang-format on
 
 struct Libraries {
@@ -26,6 +28,7 @@ struct Libraries {
     SPILLWAY_RECORDER_DRIVER(SPILLWAY_MEMBER)
     SPILLWAY_RECORDER_CUPTI(SPILLWAY_MEMBER)
 #undef SPILLWAY_MEMBER
+    decltype(&::cuKernelGetLibrary) cuKernelGetLibrary = nullptr;  // null before driver 555
 };
 
 /// A process can have only one CUPTI, so one that the program has loaded comes before `cupti`.

@@ -38,12 +38,20 @@ bool starts_with_any(std::string_view name, std::initializer_list<std::string_vi
     return std::ranges::any_of(starts, [&](std::string_view start) { return name.starts_with(start); });
 }
 
+/// Waits for the caller's context, and for the stream and its context, which may be another.
+Result<> wait_for(CUstream stream, std::string_view what) {
+    api().cuCtxSynchronize();  // the caller may have none
+    const CurrentContext current(context_of(stream));
+    SPILLWAY_TRY(check(api().cuStreamSynchronize(stream), what));
+    return check(api().cuCtxSynchronize(), what);
+}
+
 /// A thread's present call of the driver.
 struct CallState {
     bool is_ours = false;
     bool is_in_gate = false;
-    bool is_launch = false;                     // that runs now, and not in a graph
-    std::optional<std::uint32_t> loaded_cubin;  // during the call
+    bool is_launch = false;                    // that runs now, and not in a graph
+    std::vector<std::uint32_t> loaded_cubins;  // during the call
 };
 thread_local CallState this_call;
 
@@ -72,7 +80,7 @@ public:
         const std::scoped_lock lock(mutex_);
         if (is_loaded) {
             cubins_.add(module);
-            this_call.loaded_cubin = module.moduleId;
+            this_call.loaded_cubins.push_back(module.moduleId);
         } else {
             cubins_.erase(module.moduleId);
             kernels_.clear();  // their handles may be used again
@@ -90,9 +98,21 @@ public:
     }
 
 private:
+    /// A captured launch, for as long as launches just like it are looked for.
+    struct Repeated {
+        CUfunction function = nullptr;
+        LaunchConfig config;
+        std::vector<std::string> parameters;
+        std::size_t attempt = 0;  // in the log
+        int launches_left = 200;
+        int repeats_left = 15;
+    };
+
     struct Attempt {
         std::unique_lock<std::shared_mutex> closed_gate;
         std::int64_t started_ns = 0;
+        CUstream stream = nullptr;
+        Repeated launch;
         Result<Recording> recording;
     };
 
@@ -121,8 +141,8 @@ private:
         if (status == CUDA_SUCCESS && settings_.selection) {
             const std::scoped_lock lock(mutex_);
             allocations_.note(function, call.functionParams);
-            if (name.starts_with("cuModuleLoad") && this_call.loaded_cubin)  // each gives the module first
-                cubins_.assign(*this_call.loaded_cubin, **static_cast<CUmodule* const*>(call.functionParams));
+            cubins_.note(function, name, call.functionParams, this_call.loaded_cubins);
+            cache_configs_.note(function, call.functionParams);
         }
         const bool is_attempt = this_call.is_launch && settings_.selection && !this_call.is_in_gate;
         if (std::exchange(this_call.is_in_gate, false)) gate_.leave();
@@ -140,34 +160,95 @@ private:
         return status != CU_STREAM_CAPTURE_STATUS_NONE;
     }
 
-    Result<LoadedKernel> kernel_of(const LaunchCall& launch, const CUpti_CallbackData& call) {
-        const std::pair key(launch.kernel, call.context);
-        if (const std::scoped_lock lock(mutex_); kernels_.contains(key)) return kernels_.at(key);
-        SPILLWAY_LET(function, function_of(launch));
-        CUmodule module = nullptr;
-        SPILLWAY_TRY(check(api().cuFuncGetModule(&module, function), "Finding its module"));
-        const std::scoped_lock lock(mutex_);
-        return kernels_[key] = {call.symbolName, function, module, cubins_.find(module, call.symbolName)};
+    /// Where several cubins define the kernel, its library is loaded once more to see which of them the driver takes.
+    Result<Cubins::Bytes> cubin_of(const LaunchCall& launch, const LoadedKernel& kernel) {
+        const auto candidates = [&](CUfunction function, CUmodule module) {
+            const std::scoped_lock lock(mutex_);
+            if (this_call.loaded_cubins.size() == 1) cubins_.assign(this_call.loaded_cubins.front(), module);
+            this_call.loaded_cubins.clear();
+            return cubins_.candidates(function, module, kernel.symbol);
+        };
+        std::vector<Cubins::Bytes> found = candidates(kernel.function, kernel.module);
+        if (found.empty()) return fail(ErrorKind::failed, "CUPTI did not report its cubin.");
+        if (found.size() == 1) return found.front();
+
+        CUlibrary library = nullptr;
+        if (api().cuKernelGetLibrary != nullptr && launch.kernel != kernel.function)
+            api().cuKernelGetLibrary(&library, reinterpret_cast<CUkernel>(launch.kernel));
+        std::unique_lock lock(mutex_);
+        const void* image = cubins_.image_of({library, launch.kernel, kernel.function, kernel.module});
+        lock.unlock();
+        if (CUmodule copy = nullptr; image != nullptr && api().cuModuleLoadData(&copy, image) == CUDA_SUCCESS) {
+            found = candidates(kernel.function, copy);
+            api().cuModuleUnload(copy);
+        }
+        if (found.size() == 1) return found.front();
+        return fail(
+            ErrorKind::failed,
+            fmt("{} of the program's cubins define a kernel of that name, and the driver does not say which one "
+                "ran. Give the kernels different names.",
+                found.size()));
     }
 
-    bool start_attempt(const LaunchCall& launch, const CUpti_CallbackData& call) {
-        const auto kernel = kernel_of(launch, call);
+    Result<LoadedKernel> kernel_of(const LaunchCall& launch, const char* symbol) {
+        const std::pair key(launch.kernel, context_of(launch.stream));
+        if (const std::scoped_lock lock(mutex_); kernels_.contains(key)) return kernels_.at(key);
+        const CurrentContext current(key.second);
+        SPILLWAY_LET(function, function_of(launch));
+        LoadedKernel kernel{symbol, function};
+        SPILLWAY_TRY(check(api().cuFuncGetModule(&kernel.module, function), "Finding its module"));
+        kernel.cubin = cubin_of(launch, kernel);
+        const std::scoped_lock lock(mutex_);
+        return kernels_[key] = kernel;
+    }
+
+    /// Has the launch's time added to each attempt that it repeats.
+    void watch_if_repeat(const LaunchCall& launch, CUfunction function, std::uint32_t correlation_id) {
+        std::unique_lock lock(mutex_);
+        if (!std::ranges::contains(repeated_, function, &Repeated::function)) return;
+        lock.unlock();
+        const auto parameters = parameters_of(launch, function);
+        lock.lock();
+        for (Repeated& each : repeated_) {
+            if (each.function != function) continue;
+            --each.launches_left;
+            if (each.config != launch.config || each.parameters != parameters) continue;
+            --each.repeats_left;
+            log_.watch_repeat(correlation_id, each.attempt);
+        }
+        std::erase_if(repeated_,
+                      [](const Repeated& each) { return each.launches_left == 0 || each.repeats_left == 0; });
+    }
+
+    bool start_attempt(LaunchCall launch, const CUpti_CallbackData& call) {
+        const auto kernel = kernel_of(launch, call.symbolName);
         // Waiting for the GPU would spoil a graph that is being built.
         const auto is_wanted = [&] { return graphs_being_built_ == 0 && log_.wants(call.symbolName); };
-        if (!is_wanted()) return false;
+        if (!is_wanted()) {
+            if (kernel) watch_if_repeat(launch, kernel->function, call.correlationId);
+            return false;
+        }
         auto closed_gate = gate_.close();
         if (!is_wanted()) return false;
+        Repeated repeated{.config = launch.config};
         const auto start = [&](const LoadedKernel& found) -> Result<Recording> {
+            repeated.function = found.function;
+            repeated.parameters = parameters_of(launch, found.function).value_or(std::vector<std::string>());
             std::unique_lock lock(mutex_);
             ProgramMemory program = allocations_.memory();
+            launch.config.cache_config = cache_configs_.of(found.function, launch.kernel);
             lock.unlock();
+            SPILLWAY_TRY(wait_for(launch.stream, "Earlier work on the GPU"));
+            const CurrentContext current(context_of(launch.stream));
             try {
                 return Recording::start(launch, found, std::move(program), settings_.max_bytes);
             } catch (const std::bad_alloc&) {
                 return bad_input(short_of_memory);
             }
         };
-        attempt_.emplace(std::move(closed_gate), now_ns(), kernel.and_then(start));
+        const std::int64_t started_ns = now_ns();
+        auto recording = kernel.and_then(start);
+        attempt_.emplace(std::move(closed_gate), started_ns, launch.stream, std::move(repeated), std::move(recording));
         log_.watch(call.correlationId);
         return true;
     }
@@ -175,18 +256,22 @@ private:
     void finish_attempt(Attempt& attempt, const std::string& symbol, std::uint64_t index) {
         const auto write = [&]() -> Result<std::string> {
             SPILLWAY_TRY(attempt.recording);
-            SPILLWAY_TRY(check(api().cuCtxSynchronize(), "The launch"));
+            SPILLWAY_TRY(wait_for(attempt.stream, "The launch"));
             flush(false);
             if (!log_.keeps(symbol)) return cancelled();
             std::string file = fmt("{}-{}.capture", stem_, attempt.started_ns);
+            const CurrentContext current(context_of(attempt.stream));
             try {
                 return attempt.recording->write(file, index, log_.watched_ns()).transform([&] { return file; });
             } catch (const std::bad_alloc&) {
                 return bad_input(short_of_memory);
             }
         };
-        if (const auto file = write(); file || file.error().kind != ErrorKind::cancelled)
+        const auto file = write();
+        if (!file && file.error().kind == ErrorKind::cancelled) return;
+        attempt.launch.attempt =
             log_.add({symbol, index, attempt.started_ns, file.value_or(""), file ? "" : file.error().message});
+        if (const std::scoped_lock lock(mutex_); file) repeated_.push_back(std::move(attempt.launch));
     }
 
     static constexpr const char* short_of_memory =
@@ -206,6 +291,8 @@ private:
     std::mutex mutex_;  // for what follows
     Allocations allocations_;
     Cubins cubins_;
+    CacheConfigs cache_configs_;
+    std::vector<Repeated> repeated_;
     std::map<std::pair<CUfunction, CUcontext>, LoadedKernel> kernels_;
 };
 

@@ -8,21 +8,9 @@
 namespace spillway::recorder {
 namespace {
 
-int function_attribute(CUfunction_attribute attribute, CUfunction function) {
-    int value = -1;
-    api().cuFuncGetAttribute(&value, attribute, function);
-    return value;
-}
-
-std::uint64_t context_limit(CUlimit limit) {
-    std::size_t value = 0;
-    api().cuCtxGetLimit(&value, limit);
-    return value;
-}
-
 std::vector<CapturedMemory> variables_of(const LoadedKernel& kernel) {
     std::vector<CapturedMemory> variables;
-    for (const auto& [symbol, is_constant] : variables_in(*kernel.cubin)) {
+    for (const auto& [symbol, is_constant] : variables_in(**kernel.cubin)) {
         CUdeviceptr address = 0;
         std::size_t bytes = 0;
         if (api().cuModuleGetGlobal(&address, &bytes, kernel.module, symbol.c_str()) == CUDA_SUCCESS && bytes > 0)
@@ -54,31 +42,24 @@ CaptureOrigin origin_on(CUdevice device) {
 
 Result<Recording> Recording::start(const LaunchCall& call, const LoadedKernel& kernel, ProgramMemory program,
                                    std::uint64_t max_bytes) {
-    if (!kernel.cubin) return fail(ErrorKind::failed, "CUPTI did not report its cubin.");
-    SPILLWAY_TRY(check(api().cuCtxSynchronize(), "Earlier work on the GPU"));
+    SPILLWAY_LET(cubin, kernel.cubin);
     SPILLWAY_LET(parameters, parameters_of(call, kernel.function));
     CUdevice device = 0;
     SPILLWAY_TRY(check(api().cuCtxGetDevice(&device), "Finding its GPU"));
 
     Recording recording;
     std::random_device random;
-    Capture& capture =
-        recording.capture_ = {.id = (std::uint64_t{random()} << 32U) | random(),
-                              .symbol = kernel.symbol,
-                              .registers = function_attribute(CU_FUNC_ATTRIBUTE_NUM_REGS, kernel.function),
-                              .capability = capability_of(device),
-                              .config = call.config,
-                              .parameters = std::move(parameters),
-                              .stack_bytes = context_limit(CU_LIMIT_STACK_SIZE),
-                              .heap_bytes = context_limit(CU_LIMIT_MALLOC_HEAP_SIZE),
-                              .cubin_bytes = kernel.cubin->size(),
-                              .origin = origin_on(device)};
-    if (const int carveout = function_attribute(CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, kernel.function);
-        carveout >= 0)
-        capture.config.carveout = carveout;
+    Capture& capture = recording.capture_ = {.id = (std::uint64_t{random()} << 32U) | random(),
+                                             .symbol = kernel.symbol,
+                                             .capability = capability_of(device),
+                                             .config = call.config,
+                                             .parameters = std::move(parameters),
+                                             .cubin_bytes = cubin->size(),
+                                             .origin = origin_on(device)};
+    add_launch_state(capture, kernel, call.stream, device);
     program.variables = variables_of(kernel);
     SPILLWAY_LET(memory, ReachableMemory::read(capture, program, max_bytes));
-    recording.cubin_ = kernel.cubin;
+    recording.cubin_ = cubin;
     recording.program_ = std::move(program);
     recording.memory_ = std::move(memory);
     return recording;

@@ -1,22 +1,14 @@
 #pragma once
 
 #include "engine/capture/reachable.hpp"
-#include "engine/recorder/launch_call.hpp"
+#include "engine/recorder/launch_state.hpp"
 
 namespace spillway::recorder {
-
-/// A kernel in the current context.
-struct LoadedKernel {
-    std::string symbol;
-    CUfunction function = nullptr;
-    CUmodule module = nullptr;
-    std::shared_ptr<const std::string> cubin;
-};
 
 /// One launch, from just before it until its file is written. Nothing else may use the GPU meanwhile.
 class Recording {
 public:
-    /// Waits for the GPU, and reads all that the kernel can reach.
+    /// Reads all that the kernel can reach. The GPU must be idle, and the stream's context the current one.
     [[nodiscard]] static Result<Recording> start(const LaunchCall& call, const LoadedKernel& kernel,
                                                  ProgramMemory program, std::uint64_t max_bytes);
 

@@ -13,13 +13,15 @@ Json side_json(const ComparedBuild& side) {
         {"file", seen.job.source.path.string()}, {"kernel", seen.kernel->name}, {"cap", or_null(seen.job.options.cap)}};
     add_resources(object, seen.kernel->resources);
     add_occupancy(object, seen.occupancy);
-    object["time_ms"] = side.times ? Json(side.times->median_ms) : Json();
+    object["time_ms"] = side.timed.times ? Json(side.timed.times->median_ms) : Json();
+    object["status"] = status_names[side.timed.status];
+    object["problem"] = text_or_null(side.timed.problem);
     return object;
 }
 
 Table figures_table(const BuildsReport& report) {
     std::vector<Change> changes = changes_in_resources(report.a.inspection, report.b.inspection);
-    changes.push_back(change_in_time(report.a.times, report.b.times));
+    changes.push_back(change_in_time(report.a.timed.times, report.b.timed.times));
     for (const auto& [kind, old_count, new_count] : report.mix)
         if (old_count != new_count)
             changes.push_back(
@@ -62,10 +64,16 @@ Json builds_report_json(const BuildsReport& report) {
 
 std::string builds_report_text(const BuildsReport& report) {
     const Build& build = *report.a.inspection.build;
-    return fmt("A  {}\nB  {}\n{}, {}\n\n{}\n{} instructions: {}\n{}", report.a.label, report.b.label,
+    std::string problems;
+    for (const auto& [name, side] : {std::pair{"A", &report.a}, {"B", &report.b}})
+        if (!side->timed.problem.empty())
+            problems +=
+                fmt("{} {}: {}\n", name, side->timed.status == Status::ok ? "has not passed every check" : "failed",
+                    side->timed.problem);
+    return fmt("A  {}\nB  {}\n{}, {}\n\n{}{}\n{} instructions: {}\n{}", report.a.label, report.b.label,
                compiler_label(build.compiler, build.compiler_version), build.options.arch.name(),
-               to_text(figures_table(report)), report.listed == Listed::ptx ? "PTX" : "SASS", describe(report.rows),
-               to_text(report.rows, report.before, report.after));
+               to_text(figures_table(report)), problems, report.listed == Listed::ptx ? "PTX" : "SASS",
+               describe(report.rows), to_text(report.rows, report.before, report.after));
 }
 
 }  // namespace spillway

@@ -9,7 +9,7 @@ namespace spillway {
 struct ComparedBuild {
     std::string label;
     Inspection inspection;  // with the listing that is compared
-    std::optional<Times> times;
+    TimedBuild timed;
 };
 
 /// What `diff` says of two builds of a kernel.

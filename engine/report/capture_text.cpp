@@ -148,6 +148,8 @@ std::string against_the_capture(const Results& results) {
     const Point& point = *results.default_point;
     const Times& original = *results.capture->times;
     if (point.status != Status::ok) return text + " The source as written gives another output.";
+    if (!point.not_checked.empty())
+        return text + " The source as written has not passed every check, so it is not compared with that.";
     if (is_tie(*point.times, original)) return text + " The source as written is as fast.";
     const bool is_faster = point.times->median_ms < original.median_ms;
     return text + (is_faster ? fmt(" The source as written is {}.", describe(gain_of(*point.times, original), "that"))

@@ -52,7 +52,8 @@ std::vector<Fact> environment_of(const Results& results) {
     facts.push_back({"Problem size", problem_size(results)});
     if (results.gpu) {
         const auto floor = results.timer_floor_ms;
-        facts.push_back({"Timing", fmt("CUDA events, L2 {}, the median of each point's launches{}",
+        facts.push_back({"Timing", fmt("{}, L2 {}, the median of each point's launches{}",
+                                       results.timer == Timer::cupti ? "CUPTI's kernel records" : "CUDA events",
                                        cache_names[results.timing.cache],
                                        floor ? fmt("; an empty kernel reads {:.1f} \u00B5s", *floor * 1000) : "")});
     }

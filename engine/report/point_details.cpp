@@ -1,6 +1,7 @@
 #include "engine/report/point_details.hpp"
 
 #include "engine/base/text.hpp"
+#include "engine/results/point_columns.hpp"
 
 namespace spillway {
 
@@ -39,6 +40,9 @@ std::string point_details(const Point& point) {
         lines.push_back(fmt("{} MB of DRAM traffic", format_number(*megabytes)));
     if (point.profile && point.resources && point.resources->spills())
         lines.push_back(describe_spill_time(*point.profile));
+    if (!point.checks.empty()) lines.push_back("Checks passed: " + join(passed_checks(point), ", "));
+    if (!point.unchecked.empty()) lines.push_back("Buffers not checked: " + join(point.unchecked, ", "));
+    if (point.status == Status::ok && !point.not_checked.empty()) lines.push_back(point.not_checked);
     if (const auto comments = comments_on(point); !comments.empty()) lines.push_back(comments);
     return join(lines, "\n");
 }

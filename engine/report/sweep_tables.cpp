@@ -86,7 +86,9 @@ Table exact_points_table(const Results& results) {
                              "padding_bytes",
                              "achieved_occupancy",
                              "dram_read_bytes",
-                             "dram_write_bytes"})
+                             "dram_write_bytes",
+                             "checks",
+                             "unchecked"})
         table.columns.push_back({name});
     for (const Point& point : results.points) {
         Json values = point_json(point);
@@ -96,6 +98,8 @@ Table exact_points_table(const Results& results) {
                        {"compiler", compiler_label(results.options.compiler, results.compiler_version)},
                        {"arch", results.options.arch.name()},
                        {"cache", point.times ? cache_names[results.timing.cache] : ""},
+                       {"checks", join(passed_checks(point), " ")},
+                       {"unchecked", join(point.unchecked, " ")},
                        {"notes", comments_on(point)}});
         TableRow& row = table.rows.emplace_back();
         for (const Column& column : table.columns) {

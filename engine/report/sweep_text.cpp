@@ -1,5 +1,6 @@
 #include "engine/report/sweep_text.hpp"
 
+#include <cmath>
 #include <numeric>
 
 #include "engine/base/text.hpp"

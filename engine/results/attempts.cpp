@@ -39,6 +39,7 @@ std::optional<Results> attempt_from(const Results& sweep) {
                     .guesses = sweep.guesses,
                     .points = {*own},
                     .timer_floor_ms = sweep.timer_floor_ms,
+                    .timer = sweep.timer,
                     .headers = sweep.headers,
                     .capture = sweep.capture};
     if (const auto best = best_point(sweep); best && !is_tie(*sweep.points[*best].times, *own->times))
@@ -60,6 +61,11 @@ bool is_same_attempt(const Results& a, const Results& b) {
 }
 
 bool are_comparable_attempts(const Results& a, const Results& b) {
+    const auto has_events_in_time = [](const Results& each) {
+        const auto& times = each.points.front().times;
+        return each.timer == Timer::events && times && times->median_ms < short_launch_ms;
+    };
+    if (a.timer != b.timer && (has_events_in_time(a) || has_events_in_time(b))) return false;
     return a.gpu->name == b.gpu->name && a.timing.cache == b.timing.cache && problem_size(a) == problem_size(b) &&
            without_template_arguments(a.points.front().kernel) == without_template_arguments(b.points.front().kernel);
 }

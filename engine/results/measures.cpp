@@ -126,19 +126,36 @@ bool is_contender(const Point& point) {
            !point.is_apart;
 }
 
-std::optional<std::size_t> best_point(const Results& results) {
+namespace {
+
+bool may_be_named(const Point& point) {
+    return is_contender(point) && !point.is_withheld;
+}
+
+std::optional<std::size_t> best_of(const Results& results, bool (*is_eligible)(const Point&)) {
     const Measure rate = deciding_measure(results);
     std::optional<std::size_t> best;
     double best_score = 0;
     for (std::size_t i = 0; i < results.points.size(); ++i) {
         const Point& point = results.points[i];
         const auto value = value_of(point, rate);
-        if (!is_contender(point) || !value) continue;
+        if (!is_eligible(point) || !value) continue;
         const double score = rate == Measure::time ? -*value : *value;
         if (best && score <= best_score) continue;
         best = i;
         best_score = score;
     }
+    return best;
+}
+
+}  // namespace
+
+std::optional<std::size_t> leading_point(const Results& results) {
+    return best_of(results, is_contender);
+}
+
+std::optional<std::size_t> best_point(const Results& results) {
+    auto best = best_of(results, may_be_named);
     if (!best) return best;
 
     const auto changes = [built = built_cap(results.options)](const Configuration& configuration) {
@@ -147,7 +164,7 @@ std::optional<std::size_t> best_point(const Results& results) {
     const Point& fastest = results.points[*best];
     for (std::size_t i = 0; i < results.points.size(); ++i) {
         const Point& point = results.points[i];
-        if (is_contender(point) && point.work == fastest.work &&
+        if (may_be_named(point) && point.work == fastest.work &&
             point.times->median_ms < 1.003 * fastest.times->median_ms &&
             changes(point.configuration) < changes(results.points[*best].configuration))
             best = i;

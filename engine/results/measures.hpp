@@ -59,7 +59,10 @@ inline constexpr auto measure_names = make_names<Measure>({{Measure::gflops, "gf
 /// Whether it is sound, has its own time and no unused shared memory, and computes what the first variant does.
 [[nodiscard]] bool is_contender(const Point& point);
 
-/// The contender that is best by the deciding measure; within 0.3% of that, one that needs no cap or no edit.
+/// The contender that is best by the deciding measure, whatever checks it has yet to pass.
+[[nodiscard]] std::optional<std::size_t> leading_point(const Results& results);
+
+/// The best of those that are not withheld; within 0.3% of that, one that needs no cap or no edit.
 [[nodiscard]] std::optional<std::size_t> best_point(const Results& results);
 
 }  // namespace spillway

@@ -55,6 +55,10 @@ Columns<Point> all_columns() {
          of_part(&Point::occupancy, occupancy_columns()),
          {{"driver_blocks_per_sm", nullable(&Point::driver_blocks_per_sm)}},
          status_columns(),
+         {{"checks", passed_checks},
+          {"unchecked", &Point::unchecked},
+          {"not_checked", [](const Point& point) { return text_or_null(point.not_checked); }},
+          {"withheld", &Point::is_withheld}},
          notes_columns(),
          {{"same_as", nullable(&Point::same_as)},
           {"code_hash", [](const Point& point) { return text_or_null(point.code_hash.text); }}},
@@ -70,6 +74,13 @@ Columns<Point> all_columns() {
 }
 
 }  // namespace
+
+std::vector<std::string> passed_checks(const Point& point) {
+    std::vector<std::string> names;
+    names.reserve(point.checks.size());
+    for (const Check check : point.checks) names.push_back(check_names[check]);
+    return names;
+}
 
 Columns<Point> configuration_columns() {
     using Set = const Configuration&;

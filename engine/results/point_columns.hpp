@@ -5,6 +5,8 @@
 
 namespace spillway {
 
+[[nodiscard]] std::vector<std::string> passed_checks(const Point& point);
+
 // A point's figures, in the groups that its tables are made of.
 
 [[nodiscard]] Columns<Point> configuration_columns();

@@ -66,9 +66,9 @@ std::string provenance(const Results& results) {
     const std::string floor = results.timer_floor_ms && std::ranges::any_of(results.points, is_short)
                                   ? fmt(" with a floor of {:.1f} \u00B5s", *results.timer_floor_ms * 1000)
                                   : "";
-    return fmt("{}{} \u00B7 {} \u00B7 event timing{}, L2 {}; median and quartiles",
-               results.is_recorded ? "Recorded on " : "", results.gpu->name, compiler, floor,
-               cache_names[results.timing.cache]);
+    return fmt("{}{} \u00B7 {} \u00B7 {} timing{}, L2 {}; median and quartiles",
+               results.is_recorded ? "Recorded on " : "", results.gpu->name, compiler,
+               results.timer == Timer::cupti ? "CUPTI" : "event", floor, cache_names[results.timing.cache]);
 }
 
 Outdated outdated_by(const Results& results, const Job& job, const HeaderHashes& headers) {

@@ -12,6 +12,7 @@
 #include "engine/profile/nsight.hpp"
 #include "engine/profile/time_profile.hpp"
 #include "engine/results/statistics.hpp"
+#include "engine/verify/judgement.hpp"
 
 namespace spillway {
 
@@ -54,6 +55,10 @@ struct Point {
     std::shared_ptr<const Build> build;          // not in a results file
     std::optional<double> tried_after_s;         // from the start of a search
     std::shared_ptr<const TimeProfile> profile;  // null unless it was sampled
+    std::vector<Check> checks;                   // those that it passed
+    std::vector<std::string> unchecked;          // buffers that the kernel writes, and that were not compared
+    std::string not_checked;                     // why it has not passed every check that it needs
+    bool is_withheld = false;  // for that reason it may not be named fastest, as its source is a changed one
 };
 
 /// All that could have been tried.
@@ -93,6 +98,7 @@ struct Results {
     std::optional<Point> default_point;  // the source as written, which may also be one of the points
     std::optional<Ceilings> ceilings;
     std::optional<double> timer_floor_ms;  // what the timer reads for a kernel that does nothing
+    Timer timer = Timer::events;
     HeaderHashes headers;
     std::optional<ReplayedCapture> capture;
     std::optional<SpaceSummary> space;  // none where the points are all that there is

@@ -11,6 +11,7 @@ void apply_change(Results& results, const ResultsChange& change) {
     results.remarks.insert(results.remarks.end(), change.new_remarks.begin(), change.new_remarks.end());
     if (change.printed) results.printed = *change.printed;
     if (change.timer_floor_ms) results.timer_floor_ms = change.timer_floor_ms;
+    results.timer = change.timer.value_or(results.timer);
     results.cancelled |= change.cancelled;
 }
 

@@ -161,6 +161,10 @@ Point read_point(const Json& object, std::size_t point_count) {
                 .tried_after_s = maybe<double>(object, "tried_after_s")};
     if (const auto profile = maybe<Json>(object, "profile"))
         point.profile = std::make_shared<const TimeProfile>(read_time_profile(*profile));
+    for (const Json& check : object.value("checks", Json::array())) point.checks.push_back(named(check, check_names));
+    point.unchecked = object.value("unchecked", std::vector<std::string>());
+    point.not_checked = maybe<std::string>(object, "not_checked").value_or("");
+    point.is_withheld = maybe<bool>(object, "withheld").value_or(false);
     // The first release had only the note.
     point.overrides_attribute = maybe<bool>(object, "overrides_attribute")
                                     .value_or(std::ranges::any_of(point.notes, [](const std::string& note) {
@@ -282,6 +286,7 @@ Result<Results> read_root(const Json& root) {
     for (const Json& header : maybe<Json>(root, "headers").value_or(Json::array()))
         results.headers[read_path(header.at("path"))] = {header.at("hash")};
     results.default_point = read_default_point(root, results.points);
+    if (timing.contains("timer")) results.timer = named(timing.at("timer"), timer_names);
     results.timer_floor_ms = maybe<double>(timing, "floor_ms");
     results.space = maybe<Json>(root, "space").transform(read_space);
     results.capture = maybe<Json>(root, "capture").transform(read_replay);

@@ -127,6 +127,7 @@ std::string to_json(const Results& results) {
                       {"printed", results.printed},
                       {"timing",
                        {{"cache", cache_names[results.timing.cache]},
+                        {"timer", timer_names[results.timer]},
                         {"samples", or_null(results.timing.samples)},
                         {"timeout_s", results.timing.timeout_seconds},
                         {"floor_ms", or_null(results.timer_floor_ms)}}},

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/base/text.hpp"
+#include "engine/results/verdict_caveats.hpp"
 
 namespace spillway {
 namespace {
@@ -134,7 +135,9 @@ std::string leave_it(const Results& results, const Verdict& verdict) {
     return fmt(
         "{} {}beats its {}{}{}{}.",
         verdict.faster_with_padding ? "Leave the code as it is: no build" : "Leave it as it is: nothing",
-        std::ranges::any_of(results.points, &Point::is_apart) ? "that does the same work " : "",
+        results.points[*leading_point(results)].is_withheld     ? "that has passed every check "
+        : std::ranges::any_of(results.points, &Point::is_apart) ? "that does the same work "
+                                                                : "",
         speed_of(results, default_point),
         default_point.occupancy ? fmt(" at {} occupancy", format_percent(default_point.occupancy->fraction)) : "",
         is_itself ? ties_clause(results, verdict)
@@ -180,6 +183,7 @@ std::string verdict_on_resources(const Results& results) {
 std::string why_no_verdict(const Results& results) {
     if (!results.why_not_launched.empty())
         return verdict_on_resources(results) + "No times: " + results.why_not_launched;
+    if (leading_point(results)) return "No point has passed every check.";
     if (std::ranges::any_of(results.points, &Point::is_pending)) return "No times yet.";
     const auto failed = std::ranges::find_if(results.points, [](const Point& point) { return !point.cause.empty(); });
     return "No launch succeeded." + (failed == results.points.end() ? "" : " " + failed->cause);
@@ -229,12 +233,14 @@ std::optional<Verdict> verdict_on(const Results& results) {
 
 std::string summary_of(const Results& results) {
     const auto verdict = verdict_on(results);
-    if (!verdict) return why_no_verdict(results);
-    const std::string caveat = results.is_search() && results.points.size() < results.space->allowed
-                                   ? fmt(" That is the best found in {} of {} points; there may be better.",
-                                         format_number(static_cast<double>(results.points.size())),
-                                         format_number(static_cast<double>(results.space->allowed)))
-                                   : "";
+    std::string caveat;
+    if (verdict && results.is_search() && results.points.size() < results.space->allowed)
+        caveat = fmt(" That is the best found in {} of {} points; there may be better.",
+                     format_number(static_cast<double>(results.points.size())),
+                     format_number(static_cast<double>(results.space->allowed)));
+    for (const std::string& sentence : caveats_of(results, verdict ? &results.points[verdict->best] : nullptr))
+        caveat += " " + sentence;
+    if (!verdict) return why_no_verdict(results) + caveat;
     if (verdict->leave_as_it_is) return leave_it(results, *verdict) + padding_sentence(results, *verdict) + caveat;
     const Point& best = results.points[verdict->best];
     std::string text = fmt("Fastest: {}, at {}", name_of(best), speed_of(results, best));

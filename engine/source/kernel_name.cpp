@@ -36,6 +36,10 @@ std::string without_parameters(std::string_view signature) {
     return std::string(signature);
 }
 
+std::string comparable_types(std::string_view types) {
+    return replace_all(replace_all(replace_all(types, " const", ""), " restrict", ""), "long long", "long");
+}
+
 std::string without_template_arguments(std::string_view name) {
     return std::string(trim(before(name, "<")));
 }

@@ -17,6 +17,9 @@ namespace spillway {
 /// None for an extern "C" kernel, whose symbol has no types.
 [[nodiscard]] std::optional<std::vector<std::string>> parameter_types(const std::string& signature);
 
+/// Without what does not change how the types are passed: const, restrict, and the two compilers' spellings of int64_t.
+[[nodiscard]] std::string comparable_types(std::string_view types);
+
 /// "ns::scale".
 [[nodiscard]] std::string without_template_arguments(std::string_view name);
 

@@ -16,15 +16,13 @@ Change change_in(std::string name, std::optional<double> before, std::optional<d
     return change;
 }
 
-Result<Results> time_one_point(CompilePool& pool, Launcher& launcher, SweepRequest request,
-                               const std::stop_token& stop) {
-    request.is_thorough = request.is_bare = true;
-    SPILLWAY_LET(results, run_sweep(pool, launcher, request, stop));
+/// Fails if the sweep did not get as far as launching all its points.
+Result<Results> finished(Result<Results> results, const Launcher& launcher) {
     if (const auto loss = launcher.loss()) return std::unexpected(*loss);
-    if (results.cancelled) return cancelled();
-    if (!results.gpu) return fail(ErrorKind::missing, results.why_not_launched);
-    if (!results.points.front().times) return fail(ErrorKind::failed, results.points.front().cause);
-    return std::move(results);
+    SPILLWAY_TRY(results);
+    if (results->cancelled) return cancelled();
+    if (!results->gpu) return fail(ErrorKind::missing, results->why_not_launched);
+    return results;
 }
 
 }  // namespace
@@ -65,8 +63,7 @@ Change change_in_time(const std::optional<Times>& before, const std::optional<Ti
     if (!before || !after) return change;
     const double ratio = (after->median_ms / before->median_ms) - 1;
     change.difference = (ratio < 0 ? "-" : "+") + format_percent(std::abs(ratio));
-    if (std::abs(ratio) <= before->relative_spread().value_or(0) + after->relative_spread().value_or(0))
-        change.difference += ", within the spread";
+    if (is_tie(*before, *after)) change.difference += ", a tie";
     return change;
 }
 
@@ -78,10 +75,13 @@ std::string describe(const std::vector<MixEntry>& mix, std::size_t most) {
     return join(parts, ", ");
 }
 
-Result<Times> time_job(CompilePool& pool, Launcher& launcher, const Job& job, const Gpu& gpu,
-                       const std::stop_token& stop) {
-    SPILLWAY_LET(results, time_one_point(pool, launcher, {job, {std::vector{job.options.cap}}, gpu}, stop));
-    return *results.points.front().times;
+Result<std::array<TimedBuild, 2>> time_pair(CompilePool& pool, Launcher& launcher, const Job& first, const Job& second,
+                                            const Gpu& gpu, const std::stop_token& stop) {
+    SPILLWAY_LET(results, finished(run_pair(pool, launcher, first, second, gpu, stop), launcher));
+    const auto timed = [](const Point& point) {
+        return TimedBuild{point.times, point.status, point.status != Status::ok ? point.cause : point.not_checked};
+    };
+    return std::array{timed(results.points.at(0)), timed(results.points.at(1))};
 }
 
 Result<Results> measure_build(CompilePool& pool, Launcher& launcher, const Job& job, const Configuration& configuration,
@@ -91,8 +91,11 @@ Result<Results> measure_build(CompilePool& pool, Launcher& launcher, const Job& 
     AxesText text{.caps = to_string(configuration.cap), .padding = PaddingSweep::off};
     text.variants.emplace(configuration.variant.empty() ? 0 : 1, configuration.variant);
     SPILLWAY_LET(axes, parse_axes(text, unswept));
-    SPILLWAY_LET(results, time_one_point(pool, launcher, {job, axes, gpu}, stop));
-    if (const Point& point = results.points.front(); point.status != Status::ok)
+    SPILLWAY_LET(results,
+                 finished(run_sweep(pool, launcher,
+                                    {.job = job, .axes = axes, .gpu = gpu, .is_thorough = true, .is_bare = true}, stop),
+                          launcher));
+    if (const Point& point = results.points.front(); point.status != Status::ok || !point.times)
         return fail(ErrorKind::failed, point.cause);
     return std::move(results);
 }

@@ -23,15 +23,23 @@ struct Change {
 /// The resources and the occupancy.
 [[nodiscard]] std::vector<Change> changes_in_resources(const Inspection& before, const Inspection& after);
 
-/// A difference that is within the two spreads is called that.
+/// It calls a tie what a sweep's verdict would.
 [[nodiscard]] Change change_in_time(const std::optional<Times>& before, const std::optional<Times>& after);
 
 /// "LDS +96, FFMA -2"; empty if the mix is the same.
 [[nodiscard]] std::string describe(const std::vector<MixEntry>& mix, std::size_t most);
 
-/// Launches the job's kernel as written, with its cap.
-[[nodiscard]] Result<Times> time_job(CompilePool& pool, Launcher& launcher, const Job& job, const Gpu& gpu,
-                                     const std::stop_token& stop);
+struct TimedBuild {
+    std::optional<Times> times;
+    Status status = Status::not_launched;
+    std::string problem;  // why it is not ok, or has not passed every check
+};
+
+/// Launches both kernels, each with its own cap, as a sweep would two of its points: the second is checked against the
+/// first, and they are timed in turn.
+[[nodiscard]] Result<std::array<TimedBuild, 2>> time_pair(CompilePool& pool, Launcher& launcher, const Job& first,
+                                                          const Job& second, const Gpu& gpu,
+                                                          const std::stop_token& stop);
 
 /// Times one cap and variant of the job, whatever the experiment file would sweep. It fails unless the launch is sound.
 [[nodiscard]] Result<Results> measure_build(CompilePool& pool, Launcher& launcher, const Job& job,

@@ -14,7 +14,10 @@ Result<KernelProfile> profile_job(CompilePool& pool, Launcher& launcher, const J
                                   const std::stop_token& stop, WithCounts with_counts) {
     const Toolchain& toolchain = pool.toolchain();
     SPILLWAY_LET(staged, stage(pool, launcher, job, gpu, stop));
-    const auto& [build, kernel, plan, guesses, support] = staged;
+    if (LaunchPlan& own = staged.plan; own.matches_cache)
+        own.timing.cache =
+            replay_original(launcher, {own.timing, own.tolerance}, own.capture->time_in_program_ms, stop).cache;
+    const auto& [build, kernel, plan, guesses, session] = staged;
     // These two take the CPU about as long as sampling takes the GPU.
     auto listing = std::async(std::launch::async, [&] { return list_profiled_sass(toolchain, build, kernel, stop); });
     auto copying = std::async(std::launch::async, [&]() -> Result<CountingCopy> {

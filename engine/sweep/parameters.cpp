@@ -1,5 +1,7 @@
 #include "engine/sweep/parameters.hpp"
 
+#include <cmath>
+
 #include "engine/results/measures.hpp"
 #include "engine/search/importance.hpp"
 
@@ -38,7 +40,7 @@ std::optional<std::size_t> value_index(const Parameter& parameter, const Point& 
 
 std::vector<ParameterEffect> parameter_effects(const Results& results) {
     const Space space{varied_parameters(results)};
-    const auto best = best_point(results);
+    const auto best = leading_point(results);
     if (!best || count_combinations(space.parameters) > max_combinations) return {};
     const auto coordinates_of = [&](const Point& point) {
         Coordinates at;

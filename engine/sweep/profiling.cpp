@@ -147,7 +147,7 @@ Result<> add_hardware_counts(CompilePool& pool, const std::vector<std::string>& 
         SPILLWAY_LET(series, stage_series(pool, launcher, results, points, gpu, stop));
 
         const PreparedLaunch& prepared = series.prepared;
-        SPILLWAY_LET(preparation, preparation_for(gpu, prepared.support_cubin, prepared.build, prepared.plan));
+        SPILLWAY_LET(preparation, preparation_for(prepared.session, prepared.build, prepared.plan));
         SPILLWAY_LET(counts, read_hardware_counts({ncu, launch_worker, std::move(preparation),
                                                    std::move(series.launches), results.timing.cache},
                                                   stop));

@@ -133,7 +133,10 @@ Result<Recommendation> measure_recommendation(CompilePool& pool, Launcher& launc
     for (const Point& point : trial->points) {
         if (point.status != Status::ok)
             recommendation->problem = fmt("With {}: {}", label_of(point.configuration), point.cause);
-        if (&point == &plain || point.status != Status::ok || !plain.times) continue;
+        if (point.is_withheld)
+            recommendation->problem =
+                fmt("{} is not recommended. {}", to_string(point.configuration.edit), point.not_checked);
+        if (&point == &plain || point.status != Status::ok || point.is_withheld || plain.status != Status::ok) continue;
         const Gain gain = gain_of(*point.times, *plain.times);
         recommendation->edits.push_back({point.configuration.edit, point.resources->registers, gain,
                                          gain.estimate > 0 && !is_tie(*point.times, *plain.times)});

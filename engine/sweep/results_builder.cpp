@@ -4,8 +4,9 @@
 #include <utility>
 
 #include "engine/base/text.hpp"
+#include "engine/compile/cubin.hpp"
 #include "engine/compile/flags.hpp"
-#include "engine/job/launching.hpp"
+#include "engine/results/spill_map.hpp"
 
 namespace spillway {
 namespace {
@@ -26,16 +27,6 @@ bool is_apart(const Series& series, const Series& first) {
     return !is_same_variant && !(is_checked(series) && is_checked(first));
 }
 
-/// Takes a point out of the list. The first that had the same code stands for the others in its place.
-void erase_point(std::vector<Point>& points, std::size_t index) {
-    std::optional<std::size_t> heir;
-    for (std::size_t i = 0; i < points.size(); ++i)
-        if (points[i].same_as == index) points[i].same_as = heir ? heir : std::exchange(heir, i);
-    points.erase(points.begin() + static_cast<std::ptrdiff_t>(index));
-    for (Point& point : points)
-        if (point.same_as > index) --*point.same_as;
-}
-
 }  // namespace
 
 Results describe_sweep(const Job& job, const SweepPlan& sweep_plan) {
@@ -54,11 +45,12 @@ Results describe_sweep(const Job& job, const SweepPlan& sweep_plan) {
     results.options.compiler = first.default_build->compiler;
     if (results.options.compiler == Compiler::ptxas) results.remarks.emplace_back(fixed_ptx_note);
     if (first.configuration.variant.empty()) results.options.instance = first.default_build->options.instance;
-    if (sweep_plan.gpu) results.ceilings = cached_ceilings(*sweep_plan.gpu);
-    if (sweep_plan.gpu)
-        results.gpu = *sweep_plan.gpu;
-    else
-        results.why_not_launched = sweep_plan.gpu.error().message;
+    if (const auto& session = sweep_plan.session) {
+        results.gpu = session->gpu;
+        results.ceilings = cached_ceilings(session->gpu);
+    } else {
+        results.why_not_launched = session.error().message;
+    }
     for (const Series& series : sweep_plan.series) {
         add_new(results.diagnostics, series.default_build->diagnostics);
         add_new(results.diagnostics, series.guard_notes);
@@ -82,6 +74,7 @@ Point pending_point(const Configuration& configuration, const Series& series, co
 void record_resources(Point& point, const Result<const Kernel*>& kernel, const std::optional<LaunchConfig>& config) {
     if (kernel) {
         point.resources = (*kernel)->resources;
+        point.code_hash = StoredHash::of(code_identity(point.build->cubin, **kernel));
         point.notes = cap_notes(*point.build, **kernel);
         point.overrides_attribute = overrides_attributes(*point.build, **kernel);
         add_new(point.notes, figure_notes(**kernel));
@@ -93,13 +86,16 @@ void record_resources(Point& point, const Result<const Kernel*>& kernel, const s
     }
 }
 
-void note_code(const Results& results, Point& point, bool has_no_effect) {
-    if (has_no_effect)
+void note_code(const Results& results, Point& point, const Series& series) {
+    const Configuration* first = point.same_as ? &results.points[*point.same_as].configuration : nullptr;
+    if (point.configuration.cap != series.job.options.cap &&
+        point.code_hash == StoredHash::of(code_identity(series.default_build->cubin, *series.kernel)))
         point.notes.push_back(fmt("No effect: the code is the same as {}.",
                                   built_cap(results.options) ? "the project builds" : "with no cap"));
-    else if (point.same_as)
-        point.notes.push_back(
-            fmt("The code is the same as with cap {}.", to_string(results.points[*point.same_as].configuration.cap)));
+    else if (first != nullptr && results.is_search())
+        point.notes.push_back(fmt("The code and the launch are those of '{}'.", label_of(*first)));
+    else if (first != nullptr)
+        point.notes.push_back(fmt("The code is the same as with cap {}.", to_string(first->cap)));
     if (point.configuration.padding_bytes > 0)
         point.notes.emplace_back("Shared memory padding also leaves less L1 cache.");
 }
@@ -112,6 +108,7 @@ void record_outcome(Results& results, Point& point, const Outcome& outcome) {
     point.driver_blocks_per_sm = outcome.blocks_per_sm;
     add_new(results.remarks, outcome.remarks);
     if (outcome.timer_floor_ms) results.timer_floor_ms = outcome.timer_floor_ms;
+    if (outcome.timer == Timer::cupti) results.timer = Timer::cupti;
     if (results.printed.empty()) results.printed = outcome.printed;
 
     // The driver has the last word, as it does after linking relocatable code.
@@ -128,7 +125,9 @@ void record_outcome(Results& results, Point& point, const Outcome& outcome) {
     occupancy->fraction = occupancy->fraction / calculated * occupancy->blocks_per_sm;
 }
 
-void record_replay(Results& results, const LaunchPlan& plan, const Outcome& outcome) {
+void record_replay(Results& results, const LaunchPlan& plan, const Replayed& replayed) {
+    const Outcome& outcome = replayed.outcome;
+    results.timing.cache = replayed.cache;
     if (outcome.status == Status::ok)
         results.capture = {*plan.capture, summarize(outcome.samples_ms), outcome.reproduction};
 }
@@ -165,36 +164,9 @@ void note_poor_guess(Results& results) {
                  has_failed ? "it failed" : "it did almost no work")});
 }
 
-Publisher::Publisher(const Results& results, const SweepPlan& sweep_plan) : results_(results) {
-    const auto found = std::ranges::find(results.points, sweep_plan.default_point, &Point::configuration);
-    if (found != results.points.end() && results.gpu) default_index_ = found - results.points.begin();
-    if (sweep_plan.default_is_extra) hidden_index_ = default_index_;
-}
-
-Results Publisher::whole() {
-    remarks_sent_ = results_.remarks.size();
-    Results results = results_;
-    if (default_index_) results.default_point.emplace(results.points[*default_index_]).same_as.reset();
-    if (hidden_index_) erase_point(results.points, *hidden_index_);
-    return results;
-}
-
-ResultsChange Publisher::change(std::span<const std::size_t> touched) {
-    const auto shown_index = [this](std::size_t index) -> std::optional<std::size_t> {
-        if (index == hidden_index_) return std::nullopt;
-        return hidden_index_ && index > *hidden_index_ ? index - 1 : index;
-    };
-    ResultsChange change{.timer_floor_ms = results_.timer_floor_ms, .cancelled = results_.cancelled};
-    for (; remarks_sent_ < results_.remarks.size(); ++remarks_sent_)
-        change.new_remarks.push_back(results_.remarks[remarks_sent_]);
-    if (!results_.printed.empty() && !std::exchange(has_sent_printed_, true)) change.printed = results_.printed;
-    for (const std::size_t index : touched) {
-        Point point = results_.points[index];
-        point.same_as = point.same_as.and_then(shown_index);
-        if (index == default_index_) change.default_point.emplace(point).same_as.reset();
-        if (const auto shown = shown_index(index)) change.points.emplace_back(*shown, std::move(point));
-    }
-    return change;
+void map_spills(Results& results, const Toolchain& toolchain, const std::stop_token& stop) {
+    auto uses = find_local_uses(toolchain, results.points, stop);
+    for (std::size_t i = 0; i < uses.size(); ++i) results.points[i].local_uses = std::move(uses[i]);
 }
 
 }  // namespace spillway

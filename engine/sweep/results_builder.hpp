@@ -27,12 +27,12 @@ void add_new(std::vector<T>& list, const std::vector<T>& more) {
 void record_resources(Point& point, const Result<const Kernel*>& kernel, const std::optional<LaunchConfig>& config);
 
 /// Says which other point has the same code, and what unused shared memory does besides.
-void note_code(const Results& results, Point& point, bool has_no_effect);
+void note_code(const Results& results, Point& point, const Series& series);
 
 void record_outcome(Results& results, Point& point, const Outcome& outcome);
 
 /// If that failed, so will the points, and they say why.
-void record_replay(Results& results, const LaunchPlan& plan, const Outcome& outcome);
+void record_replay(Results& results, const LaunchPlan& plan, const Replayed& replayed);
 
 void record_times(Point& point, const Result<Times>& times);
 
@@ -42,21 +42,7 @@ void note_few_samples(Point& point);
 /// Points to capturing if a guessed launch failed, or took no longer than a kernel that does nothing.
 void note_poor_guess(Results& results);
 
-/// Hands results out, with the default point beside those that were asked for, where the sweep has it among them.
-class Publisher {
-public:
-    Publisher(const Results& results, const SweepPlan& sweep_plan);
-
-    [[nodiscard]] Results whole();
-    /// `touched` are the points that have changed since the last call of either.
-    [[nodiscard]] ResultsChange change(std::span<const std::size_t> touched);
-
-private:
-    const Results& results_;
-    std::optional<std::size_t> default_index_;
-    std::optional<std::size_t> hidden_index_;  // the same, if it was not asked for
-    std::size_t remarks_sent_ = 0;
-    bool has_sent_printed_ = false;
-};
+/// Gives each point that has its build, or no stack frame, its uses of local memory.
+void map_spills(Results& results, const Toolchain& toolchain, const std::stop_token& stop);
 
 }  // namespace spillway

@@ -7,15 +7,13 @@
 
 namespace spillway {
 
-std::optional<LaunchConfig> ScheduledPoint::config() const {
-    auto config = series->planning ? series->planning->config : std::nullopt;
-    if (config) config->shared_bytes += configuration->padding_bytes;
-    return config;
-}
-
 Schedule schedule_for(const SweepPlan& sweep_plan) {
     std::vector<ScheduledPoint> points;
     std::vector<const Series*> references;
+    const auto own = std::ranges::find(sweep_plan.series, sweep_plan.default_point.series(),
+                                       [](const Series& series) { return series.configuration.series(); });
+    const Series* first = own != sweep_plan.series.end() ? &*own : &sweep_plan.series.front();
+    if (first->plan() != nullptr) references.push_back(first);
     for (const Series& series : sweep_plan.series) {
         auto reference =
             std::ranges::find_if(references, [&](const Series* other) { return share_reference(*other, series); });
@@ -31,7 +29,8 @@ Schedule schedule_for(const SweepPlan& sweep_plan) {
         const bool is_tight =
             cap && scheduled.series->kernel != nullptr && *cap < scheduled.series->kernel->resources.registers;
         const int stage = cap == scheduled.series->job.options.cap ? 0 : is_tight ? 1 : 2;
-        return std::tuple(scheduled.reference, scheduled.series, scheduled.configuration->padding_bytes, stage,
+        return std::tuple(scheduled.reference != first, scheduled.reference, scheduled.series != first,
+                          scheduled.series, scheduled.configuration->padding_bytes, stage,
                           is_tight ? *cap : -cap_rank(cap));
     });
     std::map<std::pair<const Build*, Cap>, std::size_t> builds;

@@ -14,11 +14,6 @@ struct ScheduledPoint {
     const Configuration* configuration = nullptr;
     const Series* reference = nullptr;    // the first series that must give the same output
     std::vector<std::size_t> same_build;  // the points that its compile serves, itself first; empty for the others
-    std::vector<std::size_t> duplicates;  // later points with the same code and launch, which it is launched for
-    std::string code;                     // once it is compiled
-
-    /// With the point's unused shared memory.
-    [[nodiscard]] std::optional<LaunchConfig> config() const;
 };
 
 struct Schedule {
@@ -26,8 +21,9 @@ struct Schedule {
     std::vector<std::size_t> order;
 };
 
-/// The series that share a reference come together, each with its own build first: that one is the reference, and
-/// likely quick. The tightest caps follow, whose long launches keep the GPU busy while the rest compile.
+/// The series that share a reference come together, the source as written first, and each with its own build first:
+/// that one is the reference, and likely quick. The tightest caps follow, whose long launches keep the GPU busy while
+/// the rest compile.
 [[nodiscard]] Schedule schedule_for(const SweepPlan& sweep_plan);
 
 }  // namespace spillway

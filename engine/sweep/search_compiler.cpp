@@ -22,10 +22,8 @@ std::optional<std::string> interface_key(const Series& series) {
     const Kernel& kernel = *series.kernel;
     const std::string types = kernel.signature.substr(kernel.name.size());
     // PTX does not say which integers are signed, which matters only where the experiment gives a value.
-    const auto needs_exact_variables = [](const auto& setting) {
-        return setting.first == "capture" || setting.first.starts_with("variables.");
-    };
-    if (types.empty() || series.default_build->kernels.size() != 1 ||
+    const auto needs_exact_variables = [](const auto& setting) { return setting.first.starts_with("variables."); };
+    if (types.empty() || series.default_build->kernels.size() != 1 || series.job.experiment.capture() ||
         std::ranges::any_of(series.job.experiment.settings, needs_exact_variables))
         return std::nullopt;
     std::string key = without_template_arguments(kernel.name) + types;
@@ -38,11 +36,10 @@ std::optional<std::string> interface_key(const Series& series) {
 
 }  // namespace
 
-SearchCompiler::SearchCompiler(CompilePool& pool, const SweepRequest& request,
-                               std::shared_future<std::optional<Target>> target)
+SearchCompiler::SearchCompiler(CompilePool& pool, const SweepRequest& request, OpeningGpu opening)
     : pool_(pool),
       request_(request),
-      target_(std::move(target)),
+      opening_(std::move(opening)),
       outline_(outline_of(request.job.source, request.job.options.include_folders)),
       compiler_(request.job.options.compiler) {}
 
@@ -84,17 +81,15 @@ Result<Series> SearchCompiler::compile(const Configuration& configuration, const
     SPILLWAY_LET(kernel, find_kernel(built, job.kernel));
     series.kernel = kernel;
 
-    const std::optional<Target>& target = target_.get();
-    if (!target) {
-        series.planning = plan_launch(job.experiment, {built, *kernel, outline_});
-        return series;
-    }
-    SPILLWAY_TRY(check_runs_on(target->gpu, built));
-    const auto interface = describe(series, stop);
+    const Result<GpuSession>& session = opening_.get();
+    if (session) SPILLWAY_TRY(check_runs_on(session->gpu, built));
+    const auto interface = session || needs_interface(series) ? describe(series, stop) : cancelled();
     if (stop.stop_requested()) return cancelled();
-    series.planning = interface ? plan_launch(job.experiment, subject_for(built, *kernel, outline_, *interface, target))
-                                : Planning{.plan = std::unexpected(interface.error())};
-    if (auto& plan = series.planning->plan) request_.override_timing(plan->timing);
+    if (session && !interface)
+        series.planning = Planning{.plan = std::unexpected(interface.error())};
+    else
+        plan_series(series, request_, outline_, interface ? &*interface : nullptr,
+                    session ? std::optional(target_of(*session)) : std::nullopt);
     return series;
 }
 

@@ -10,8 +10,7 @@ namespace spillway {
 /// Makes a search's points ready to launch, each as a series of its own. Any number of threads may call it.
 class SearchCompiler {
 public:
-    /// `target` is none if nothing will be launched.
-    SearchCompiler(CompilePool& pool, const SweepRequest& request, std::shared_future<std::optional<Target>> target);
+    SearchCompiler(CompilePool& pool, const SweepRequest& request, OpeningGpu opening);
 
     /// Its `default_build` has the configuration's cap. An error is a fault of the whole search.
     [[nodiscard]] Result<Series> compile(const Configuration& configuration, const std::stop_token& stop);
@@ -24,7 +23,7 @@ private:
 
     CompilePool& pool_;
     const SweepRequest& request_;
-    std::shared_future<std::optional<Target>> target_;
+    OpeningGpu opening_;
     Outline outline_;
     std::atomic<Compiler> compiler_;  // that of the first build to succeed, for all
     std::mutex mutex_;

@@ -20,9 +20,10 @@ struct SweepRequest {
     bool maps_spills = false;  // at the end, since it takes a disassembly of each build that has a stack frame
     std::shared_ptr<const Results> earlier;  // an unfinished sweep, whose points these are; see resuming.hpp
 
-    void override_timing(Timing& timing) const {
-        timing.timeout_seconds = timeout_seconds.value_or(timing.timeout_seconds);
-        timing.cache = cache.value_or(timing.cache);
+    void override_timing(LaunchPlan& plan) const {
+        plan.timing.timeout_seconds = timeout_seconds.value_or(plan.timing.timeout_seconds);
+        plan.timing.cache = cache.value_or(plan.timing.cache);
+        plan.matches_cache &= !cache;
     }
 };
 
@@ -34,5 +35,10 @@ using SweepObserver = std::function<void(const ResultsChange&)>;
 /// losing the connection, keeps the finished ones. An error means that there was no sweep.
 [[nodiscard]] Result<Results> run_sweep(CompilePool& pool, Launcher& launcher, const SweepRequest& request,
                                         const std::stop_token& stop = {}, const SweepObserver& observer = {});
+
+/// Sweeps just the two jobs, each with its own cap, and times them in turn. The first is the other's reference, where
+/// they have the same inputs.
+[[nodiscard]] Result<Results> run_pair(CompilePool& pool, Launcher& launcher, const Job& first, const Job& second,
+                                       const Gpu& gpu, const std::stop_token& stop);
 
 }  // namespace spillway

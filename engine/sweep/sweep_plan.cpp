@@ -1,7 +1,6 @@
 #include "engine/sweep/sweep_plan.hpp"
 
 #include <algorithm>
-#include <future>
 #include <limits>
 
 #include "engine/base/parallel.hpp"
@@ -69,66 +68,33 @@ Result<std::vector<Series>> compile_programs(CompilePool& pool, const SweepReque
     return programs;
 }
 
-/// Plans the launches of one compiled program.
-class Planner {
-public:
-    Planner(const SweepRequest& request, const Series& program, const std::optional<Target>& target,
-            const Interface* interface)
-        : request_(request),
-          program_(program),
-          target_(target),
-          interface_(interface),
-          outline_(outline_of(program.job.source, program.job.options.include_folders)) {}
+Planning plan_whole(const Job& job, const Series& series, const Outline& outline, const Interface& interface,
+                    const Target& target) {
+    return plan_launch(job.experiment, subject_for(*series.default_build, *series.kernel, outline, interface, target));
+}
 
-    void plan(Series& series) const {
-        if (target_) {
-            series.planning = whole(series.job, *target_);
-        } else {
-            series.planning = plan_launch(series.job.experiment, {*program_.default_build, *program_.kernel, outline_});
-            // A file is often written where there is no GPU, and its slips should not wait to be found on one.
-            const Target any_gpu{{.multiprocessors = 1}, std::numeric_limits<std::uint64_t>::max()};
-            const auto plan = interface_ != nullptr ? whole(series.job, any_gpu).plan : LaunchPlan{};
-            if (!plan) series.remark = "A launch would be refused. " + plan.error().message;
-            // One that is in terms of the GPU's size is not known.
-            const auto is_same_on_a_larger_gpu = [&] {
-                const auto other = whole(series.job, {{.multiprocessors = 2}, any_gpu.free_memory_bytes}).plan;
-                return other && other->call.config == plan->call.config;
-            };
-            const bool knows_grid = plan && interface_ != nullptr && is_same_on_a_larger_gpu();
-            if (auto& config = series.planning->config; config && knows_grid)
-                std::tie(config->grid, config->cluster) = std::tie(plan->call.config.grid, plan->call.config.cluster);
-        }
-        auto& plan = series.planning->plan;
-        if (!plan) return;
-        request_.override_timing(plan->timing);
-        if (series.configuration.block && target_) refer_to_own_block(*plan);
-        if (const LaunchConfig& config = plan->call.config;
-            target_ && plan->capture && series.configuration == Configuration{} && !config.blocks_are_clusters &&
-            (config.block != plan->capture->config.block || config.grid != plan->capture->config.grid))
-            series.remark = fmt("[launch] makes the grid {} and the block {}, where the captured launch had {} and {}.",
-                                to_string(config.grid), to_string(config.block), to_string(plan->capture->config.grid),
-                                to_string(plan->capture->config.block));
-    }
+/// A file is often written where there is no GPU, and its slips should not wait to be found on one.
+void plan_for_any_gpu(Series& series, const Outline& outline, const Interface& interface) {
+    const auto plan_for = [&](int multiprocessors) {
+        const Target any_gpu{{.multiprocessors = multiprocessors}, std::numeric_limits<std::uint64_t>::max()};
+        return plan_whole(series.job, series, outline, interface, any_gpu).plan;
+    };
+    const auto plan = plan_for(1);
+    if (!plan) series.remark = "A launch would be refused. " + plan.error().message;
+    // A grid that is in terms of the GPU's size is not known.
+    const auto larger = plan ? plan_for(2) : plan;
+    if (auto& config = series.planning->config; config && plan && larger && larger->call.config == plan->call.config)
+        std::tie(config->grid, config->cluster) = std::tie(plan->call.config.grid, plan->call.config.cluster);
+}
 
-private:
-    [[nodiscard]] Planning whole(const Job& job, const Target& target) const {
-        return plan_launch(job.experiment,
-                           subject_for(*program_.default_build, *program_.kernel, outline_, *interface_, target));
-    }
-
-    /// A kernel may be right only with the block that it was written for, so that one's output is the reference.
-    void refer_to_own_block(LaunchPlan& plan) const {
-        if (plan.reference || plan.capture || !program_.job.experiment.has_block()) return;
-        if (const auto own = whole(program_.job, *target_).plan; own && own->workload == plan.workload)
-            plan.reference = own->call;
-    }
-
-    const SweepRequest& request_;
-    const Series& program_;
-    const std::optional<Target>& target_;
-    const Interface* interface_;
-    Outline outline_;
-};
+/// A kernel may be right only with the block that it was written for, so that one's output is the reference.
+void refer_to_own_block(LaunchPlan& plan, const Series& program, const Outline& outline, const Interface& interface,
+                        const Target& target) {
+    if (plan.reference || plan.capture || !program.job.experiment.has_block()) return;
+    if (const auto own = plan_whole(program.job, program, outline, interface, target).plan;
+        own && own->workload == plan.workload)
+        plan.reference = own->call;
+}
 
 /// The program with each block.
 Result<std::vector<Series>> series_of(CompilePool& pool, const SweepRequest& request, const Series& program,
@@ -154,15 +120,15 @@ Result<std::vector<Series>> series_of(CompilePool& pool, const SweepRequest& req
 
     std::vector<std::optional<LaunchConfig>> configs(all.size());
     if (program.kernel != nullptr) {
-        const EntryPoint& entry = program.kernel->entry;
-        const bool needs_interface =
-            target || !request.job.experiment.settings.empty() || entry.tensor_maps || entry.textures;
-        const auto interface =
-            needs_interface ? pool.describe(program.job.source, *program.default_build, stop) : cancelled();
+        const auto interface = target || needs_interface(program)
+                                   ? pool.describe(program.job.source, *program.default_build, stop)
+                                   : cancelled();
         if (target) SPILLWAY_TRY(interface);
-        const Planner planner(request, program, target, interface ? &*interface : nullptr);
+        const Outline outline = outline_of(program.job.source, program.job.options.include_folders);
         for (std::size_t i = 0; i < all.size(); ++i) {
-            planner.plan(all[i]);
+            plan_series(all[i], request, outline, interface ? &*interface : nullptr, target);
+            if (auto& plan = all[i].planning->plan; plan && target && all[i].configuration.block)
+                refer_to_own_block(*plan, program, outline, *interface, *target);
             configs[i] = all[i].planning->config;
         }
     }
@@ -223,29 +189,37 @@ Result<> check_defines_hold(const Series& program, const CompileOptions& common)
     return {};
 }
 
-Result<SweepPlan> plan_sweep(CompilePool& pool, Launcher& launcher, const SweepRequest& request,
-                             const std::stop_token& stop) {
-    SweepPlan sweep_plan{.gpu = request.gpu};
-    std::future<Result<std::uint64_t>> free_memory;
-    std::future<Result<std::string>> support;
-    if (request.gpu) {
-        free_memory = std::async(std::launch::async, [&] { return launcher.open(request.gpu->index, stop); });
-        support = std::async(std::launch::async, [&] { return compile_support(pool, *request.gpu, stop); });
-    }
-    SPILLWAY_LET(programs, compile_programs(pool, request, stop));
+bool needs_interface(const Series& series) {
+    return !series.job.experiment.settings.empty() || series.kernel->entry.tensor_maps || series.kernel->entry.textures;
+}
 
-    std::optional<Target> target;
-    const auto find_target = [&]() -> Result<Gpu> {
+void plan_series(Series& series, const SweepRequest& request, const Outline& outline, const Interface* interface,
+                 const std::optional<Target>& target) {
+    series.planning = target ? plan_whole(series.job, series, outline, *interface, *target)
+                             : plan_launch(series.job.experiment, {*series.default_build, *series.kernel, outline});
+    if (!target && interface != nullptr) plan_for_any_gpu(series, outline, *interface);
+    auto& plan = series.planning->plan;
+    if (!plan) return;
+    request.override_timing(*plan);
+    if (const LaunchConfig& config = plan->call.config;
+        target && plan->capture && series.configuration == Configuration{} && !config.blocks_are_clusters &&
+        (config.block != plan->capture->config.block || config.grid != plan->capture->config.grid))
+        series.remark = fmt("[launch] makes the grid {} and the block {}, where the captured launch had {} and {}.",
+                            to_string(config.grid), to_string(config.block), to_string(plan->capture->config.grid),
+                            to_string(plan->capture->config.block));
+}
+
+Result<SweepPlan> plan_sweep(CompilePool& pool, const OpeningGpu& opening, const SweepRequest& request,
+                             const std::stop_token& stop) {
+    SPILLWAY_LET(programs, compile_programs(pool, request, stop));
+    const auto find_session = [&]() -> Result<GpuSession> {
         SPILLWAY_LET(gpu, request.gpu);
         for (const Series& program : programs)
             if (program.kernel != nullptr) SPILLWAY_TRY(check_runs_on(gpu, *program.default_build));
-        SPILLWAY_LET(free_bytes, free_memory.get());
-        SPILLWAY_LET(cubin, support.get());
-        sweep_plan.support_cubin = std::move(cubin);
-        target = Target{gpu, free_bytes};
-        return gpu;
+        return opening.get();
     };
-    sweep_plan.gpu = find_target();
+    SweepPlan sweep_plan{.session = find_session()};
+    const auto target = sweep_plan.session ? std::optional(target_of(*sweep_plan.session)) : std::nullopt;
 
     std::vector<Result<std::vector<Series>>> planned(programs.size());
     parallel_for(planned.size(),

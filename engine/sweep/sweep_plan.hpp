@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/experiment/plan.hpp"
+#include "engine/job/launching.hpp"
 #include "engine/sweep/sweep.hpp"
 
 namespace spillway {
@@ -24,20 +24,33 @@ struct Series {
 
     /// Null if it cannot be launched.
     [[nodiscard]] const LaunchPlan* plan() const { return planning && planning->plan ? &*planning->plan : nullptr; }
+
+    /// With the point's shared memory padding.
+    [[nodiscard]] std::optional<LaunchConfig> config_of(const Configuration& point) const {
+        auto config = planning ? planning->config : std::nullopt;
+        if (config) config->shared_bytes += point.padding_bytes;
+        return config;
+    }
 };
 
 /// What a sweep has to know before it can list its points.
 struct SweepPlan {
-    std::vector<Series> series;  // all from one compiler
-    Result<Gpu> gpu;             // or why there will be no launches
-    std::string support_cubin;
+    std::vector<Series> series;     // all from one compiler
+    Result<GpuSession> session;     // or why there will be no launches
     Configuration default_point;    // the source as written: the first variant with its own block and cap
     bool default_is_extra = false;  // it is among the points of its series, but was not asked for
 };
 
 /// The GPU starts up while the compilers run.
-[[nodiscard]] Result<SweepPlan> plan_sweep(CompilePool& pool, Launcher& launcher, const SweepRequest& request,
+[[nodiscard]] Result<SweepPlan> plan_sweep(CompilePool& pool, const OpeningGpu& opening, const SweepRequest& request,
                                            const std::stop_token& stop);
+
+/// Whether planning the series takes its kernel's parameters, and so a debug compile, even with no GPU.
+[[nodiscard]] bool needs_interface(const Series& series);
+
+/// Plans the launch of a series that has compiled. With no GPU, it still finds all that would be refused on any.
+void plan_series(Series& series, const SweepRequest& request, const Outline& outline, const Interface* interface,
+                 const std::optional<Target>& target);
 
 /// A plain #define in the source wins over ours, so the variants would differ in name only.
 [[nodiscard]] Result<> check_defines_hold(const Series& program, const CompileOptions& common);

@@ -1,5 +1,7 @@
 #include "engine/worker/launcher.hpp"
 
+#include "engine/worker/sanitizer.hpp"
+
 namespace spillway {
 namespace {
 
@@ -33,6 +35,7 @@ Result<std::uint64_t> Launcher::open(int device, const std::stop_token& stop) {
 }
 
 void Launcher::prepare(Preparation preparation, std::optional<Trial> reference) {
+    if (is_remote()) preparation.cupti.clear();
     preparation_ = std::move(preparation);
     reference_ = std::move(reference).transform(untimed);
     replay_failure_.reset();
@@ -135,6 +138,31 @@ Result<Counted> Launcher::count(const CountingTrial& trial, const std::stop_toke
 Result<> Launcher::watch(const WatchedTrial& trial, const std::stop_token& stop) {
     SPILLWAY_TRY(ask_when_ready<Done>(trial, {.timeout_seconds = trial.timeout_seconds}, stop));
     return {};
+}
+
+Result<> Launcher::watch(const FirstBlocksTrial& trial, const std::stop_token& stop) {
+    SPILLWAY_TRY(ask_when_ready<Done>(trial, {.timeout_seconds = trial.timeout_seconds}, stop));
+    return {};
+}
+
+Result<DataOutcome> Launcher::check(const DataTrial& trial, const std::stop_token& stop) {
+    return ask_when_ready<DataOutcome>(trial, {.timeout_seconds = trial.timeout_seconds}, stop);
+}
+
+Result<BoundsOutcome> Launcher::check(const BoundsTrial& trial, const std::stop_token& stop) {
+    return ask_when_ready<BoundsOutcome>(trial, {.samples = 0, .timeout_seconds = trial.timeout_seconds}, stop);
+}
+
+Result<Reach> Launcher::check(const ReachTrial& trial, const std::stop_token& stop) {
+    auto reach = ask_when_ready<Reach>(trial, {.samples = 0, .timeout_seconds = trial.timeout_seconds}, stop);
+    if (reach && *reach != Reach::stays_inside) worker_->kill();
+    return reach;
+}
+
+Result<RaceOutcome> Launcher::check(RaceTrial trial, const std::stop_token& stop) {
+    if (is_remote()) trial.toolkit.clear();
+    if (!worker_->is_running()) is_prepared_ = false;  // this starts another
+    return worker_->call<RaceOutcome>(std::move(trial), 2 * patience + Seconds(race_check_seconds), stop);
 }
 
 Result<Sampled> Launcher::sample(SamplingTrial trial, const std::stop_token& stop) {

@@ -29,6 +29,12 @@ public:
     [[nodiscard]] Result<std::string> read(std::size_t buffer, const std::stop_token& stop = {});
     [[nodiscard]] Result<Counted> count(const CountingTrial& trial, const std::stop_token& stop = {});
     [[nodiscard]] Result<> watch(const WatchedTrial& trial, const std::stop_token& stop = {});
+    [[nodiscard]] Result<> watch(const FirstBlocksTrial& trial, const std::stop_token& stop = {});
+    [[nodiscard]] Result<DataOutcome> check(const DataTrial& trial, const std::stop_token& stop = {});
+    [[nodiscard]] Result<BoundsOutcome> check(const BoundsTrial& trial, const std::stop_token& stop = {});
+    [[nodiscard]] Result<Reach> check(const ReachTrial& trial, const std::stop_token& stop = {});
+    /// It brings its own preparation, and leaves ours alone.
+    [[nodiscard]] Result<RaceOutcome> check(RaceTrial trial, const std::stop_token& stop = {});
     /// A worker can sample only once, so it is replaced before each later time.
     [[nodiscard]] Result<Sampled> sample(SamplingTrial trial, const std::stop_token& stop = {});
     /// Runs a program on the GPU's machine, for as long as it takes.

@@ -6,7 +6,7 @@
 #include "engine/compile/backend.hpp"
 #include "engine/compile/build.hpp"
 #include "engine/device/gpu.hpp"
-#include "engine/launch/spec.hpp"
+#include "engine/launch/check_spec.hpp"
 
 /// What a worker can be asked. Each request gets one reply: the type beside it, or an `Error`.
 namespace spillway {
@@ -50,10 +50,16 @@ using Request = std::variant<Toolchain,          // ToolVersions
                              BuildProgram,       // std::string, the executable
                              CaptureRequest,     // CaptureReport
                              SamplingTrial,      // Sampled
+                             DataTrial,          // DataOutcome
+                             BoundsTrial,        // BoundsOutcome
+                             ReachTrial,         // Reach
+                             FirstBlocksTrial,   // Done
+                             RaceTrial,          // RaceOutcome
                              Quit>;              // none: the worker ends
 
 using Reply = std::variant<Error, ToolVersions, Traced<Build>, Traced<Interface>, std::vector<Gpu>, std::uint64_t, Done,
-                           Outcome, std::string, Counted, RoundTimes, CaptureReport, Sampled>;
+                           Outcome, std::string, Counted, RoundTimes, CaptureReport, Sampled, DataOutcome,
+                           BoundsOutcome, Reach, RaceOutcome>;
 
 /// Payloads are MessagePack.
 [[nodiscard]] std::string encode(const Request& request);

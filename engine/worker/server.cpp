@@ -18,6 +18,7 @@
 #include "engine/launch/session.hpp"
 #include "engine/worker/frame.hpp"
 #include "engine/worker/protocol.hpp"
+#include "engine/worker/sanitizer.hpp"
 #include "engine/worker/worker_capture.hpp"
 
 namespace spillway {
@@ -66,6 +67,7 @@ public:
     }
     Reply operator()(Preparation& preparation) {
         session_.reset();
+        if (preparation.cupti.empty()) preparation.cupti = find_toolchain().value_or(Toolchain{}).cupti;
         auto session = Session::prepare(std::move(preparation));
         if (!session) return session.error();
         session_.emplace(std::move(*session));
@@ -74,6 +76,13 @@ public:
     Reply operator()(const Trial& trial) { return session_ ? Reply(session_->run(trial)) : unprepared(); }
     Reply operator()(const OriginalTrial& trial) { return session_ ? Reply(session_->run(trial)) : unprepared(); }
     Reply operator()(const Round& round) { return session_ ? reply_with(session_->run(round)) : unprepared(); }
+    Reply operator()(const DataTrial& trial) { return session_ ? reply_with(session_->run(trial)) : unprepared(); }
+    Reply operator()(const BoundsTrial& trial) { return session_ ? reply_with(session_->run(trial)) : unprepared(); }
+    Reply operator()(const ReachTrial& trial) { return session_ ? reply_with(session_->run(trial)) : unprepared(); }
+    Reply operator()(const FirstBlocksTrial& trial) {
+        return session_ ? reply_with(session_->run(trial).transform([] { return Done{}; })) : unprepared();
+    }
+    Reply operator()(RaceTrial& trial) const { return reply_with(check_races_in_worker(std::move(trial))); }
     Reply operator()(ReadBuffer request) const {
         return session_ ? reply_with(session_->read(request.buffer)) : unprepared();
     }

@@ -157,8 +157,11 @@ void Comparer::time_both() {
             if (is_gone)
                 return bad_input(
                     "A header has changed since the build was pinned, so it cannot be compiled again. Pin it again.");
-            SPILLWAY_LET(before, time_job(pool, turn.launcher, a, gpu, turn.stop));
-            SPILLWAY_LET(after, time_job(pool, turn.launcher, b, gpu, turn.stop));
+            SPILLWAY_LET(pair, time_pair(pool, turn.launcher, a, b, gpu, turn.stop));
+            for (const TimedBuild& side : pair)
+                if (side.status != Status::ok || !side.times) return fail(ErrorKind::failed, side.problem);
+            const Times before = *pair[0].times;
+            const Times after = *pair[1].times;
             return [=, this] {
                 if (pinned_.build != pinned) return;
                 pinned_time_ = {a, before, "a pair"};

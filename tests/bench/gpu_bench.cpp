@@ -80,7 +80,9 @@ const Point& winner_of(const Results& results) {
 Result<double> nsight_ms(const fs::path& ncu, const Gpu& gpu, const Job& job, const Build& build) {
     const std::string duration = "gpu__time_duration.sum";
     const LaunchPlan plan = must(must(plan_job(pool(), job, build, build.kernels.at(0), Target{gpu}, {})).plan);
-    const Preparation preparation = must(preparation_for(gpu, must(compile_support(pool(), gpu, {})), build, plan));
+    Launcher launcher;
+    const Preparation preparation =
+        must(preparation_for(must(open_gpu_session(pool(), launcher, gpu, {}).get()), build, plan));
     const std::vector<Launch> launches(5, must(make_launch(build, plan.call)));
     SPILLWAY_LET(table, read_metrics({ncu, local_worker_command(), preparation, launches}, {duration}));
     std::vector<double> samples;

@@ -22,7 +22,7 @@ void bench_profile(const Gpu& gpu) {
         unused.quit();
         const NsightJob theirs{*ncu,
                                local_worker_command(),
-                               {gpu.index, staged.support_cubin, staged.plan.workload},
+                               staged.session.preparation_of(staged.plan.workload),
                                {must(make_launch(staged.build, staged.plan.call))}};
         const double their_ms = milliseconds_of([&] { write_full_nsight_report(theirs, scratch / "report"); });
         print(faster_row(fmt("a profile of {}, already compiled", name), compiled_ms, "ncu --set full", their_ms, 3));

@@ -105,7 +105,7 @@ TEST(Diff, OneNewStatementIsNotDrownedByTheRenamingThatFollowsIt) {
 
 TEST(Comparison, ClaimsNoChangeInTimeThatIsWithinTheSpread) {
     EXPECT_EQ(change_in_time(summarize({10}), summarize({8})).difference, "-20%");
-    EXPECT_EQ(change_in_time(summarize({9, 10, 11}), summarize({10.5})).difference, "+5%, within the spread");
+    EXPECT_EQ(change_in_time(summarize({9, 10, 11}), summarize({10.5})).difference, "+5%, a tie");
     const Change unknown = change_in_time(summarize({10}), std::nullopt);
     EXPECT_EQ(unknown.after + unknown.difference, "not measured");
 }

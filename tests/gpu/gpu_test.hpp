@@ -12,12 +12,25 @@ inline const Result<std::vector<Gpu>>& gpus() {
     return found;
 }
 
+/// With SPILLWAY_REQUIRE_GPU=1, a test that cannot run for want of a GPU or a tool fails.
+#define SKIP_AS_MISSING(why)                                                      \
+    do {                                                                          \
+        if (environment_variable("SPILLWAY_REQUIRE_GPU") == "1") FAIL() << (why); \
+        GTEST_SKIP() << (why);                                                    \
+    } while (false)
+
+#define SKIP_WITHOUT_GPU() \
+    if (!gpus()) SKIP_AS_MISSING(gpus().error().message)
+
+/// Only the lack of the right to profile is a skip. Any other error, as of CUPTI, is for the test to fail on.
+#define SKIP_WITHOUT_RIGHTS(result)                                                           \
+    if (!(result) && (result).error().message.contains(no_profiler_rights().error().message)) \
+    SKIP_AS_MISSING((result).error().message)
+
 /// Launches on the first GPU, and skips if there is none.
 class GpuTest : public testing::Test {
 protected:
-    void SetUp() override {
-        if (!gpus()) GTEST_SKIP() << gpus().error().message;
-    }
+    void SetUp() override { SKIP_WITHOUT_GPU(); }
 
     static const Gpu& gpu() { return gpus()->front(); }
 

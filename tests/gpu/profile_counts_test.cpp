@@ -120,7 +120,7 @@ TEST_F(Counting, WithholdsCountsOnlyIfTheCopyIsToBlame) {
     const Planned changed = plan(other);
     const auto copy = must(make_counting_copy(pool().toolchain(), changed.build, changed.kernel, plain.plan.call.config,
                                               ProfileLevel::totals));
-    must(prepare_launches(launcher, gpu(), support(), plain.build, plain.plan));
+    must(prepare_launches(launcher, session(), plain.build, plain.plan));
     const Trial trial{must(make_launch(plain.build, plain.plan.call)), {.samples = 0}};
     EXPECT_TRUE(launcher.launch(trial).is_reference);
     EXPECT_THAT(error_of(count_launch(launcher, copy, plain.build, plain.kernel, plain.plan)),
@@ -144,7 +144,7 @@ TEST_F(Counting, UnderstandsOrdinaryKernels) {
 
 TEST_F(Counting, GivesTheSgemmItsDeclaredWork) {
     const Planned sgemm = plan(job_of_file(sgemm_path()));
-    must(prepare_launches(launcher, gpu(), support(), sgemm.build, sgemm.plan));
+    must(prepare_launches(launcher, session(), sgemm.build, sgemm.plan));
     ASSERT_EQ(launcher.launch({must(make_launch(sgemm.build, sgemm.plan.call)), {.samples = 0}}).status, Status::ok);
     for (const ProfileLevel level : {ProfileLevel::totals, ProfileLevel::lines}) {
         const auto start = Clock::now();
@@ -192,7 +192,7 @@ TEST_F(Counting, TheCeilingsLieAboveTheSgemm) {
     EXPECT_LT(ceilings.double_gflops, ceilings.single_gflops);
 
     const Planned sgemm = plan(job_of_file(sgemm_path()));
-    must(prepare_launches(launcher, gpu(), support(), sgemm.build, sgemm.plan));
+    must(prepare_launches(launcher, session(), sgemm.build, sgemm.plan));
     const Outcome outcome = launcher.launch({must(make_launch(sgemm.build, sgemm.plan.call))});
     EXPECT_LT(*sgemm.plan.work.flops / outcome.samples_ms.at(0) / 1e6, ceilings.single_gflops);
 }

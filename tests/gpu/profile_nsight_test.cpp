@@ -11,7 +11,7 @@ protected:
     /// They must share their inputs.
     static NsightJob nsight_job(const fs::path& ncu, const std::vector<Planned>& planned) {
         const Planned& first = planned.front();
-        NsightJob job{ncu, local_worker_command(), {gpu().index, support(), first.plan.workload}};
+        NsightJob job{ncu, local_worker_command(), session().preparation_of(first.plan.workload)};
         if (first.plan.setup) job.preparation.setup = must(make_launch(first.build, *first.plan.setup));
         for (const Planned& it : planned) job.launches.push_back(must(make_launch(it.build, it.plan.call)));
         return job;
@@ -25,7 +25,7 @@ protected:
 };
 
 #define SKIP_IF_MISSING(result) \
-    if (!(result) && (result).error().kind == ErrorKind::missing) GTEST_SKIP() << (result).error().message
+    if (!(result) && (result).error().kind == ErrorKind::missing) SKIP_AS_MISSING((result).error().message)
 
 TEST_F(BesideNsight, ArithmeticAgrees) {
     std::vector<Job> jobs{job_for("work.cu", "divergent", 13), job_for("work.cu", "division")};

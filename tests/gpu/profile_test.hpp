@@ -32,13 +32,16 @@ protected:
                       options);
     }
 
-    static const std::string& support() {
-        static const std::string cubin = must(compile_support(pool(), gpu(), {}));
-        return cubin;
+    static const GpuSession& session() {
+        static const GpuSession opened = [] {
+            Launcher opener;
+            return must(open_gpu_session(pool(), opener, gpu(), {}).get());
+        }();
+        return opened;
     }
 
     Result<Counts> count(const Planned& it, ProfileLevel level, const Toolchain& toolchain = pool().toolchain()) {
-        must(prepare_launches(launcher, gpu(), support(), it.build, it.plan));
+        must(prepare_launches(launcher, session(), it.build, it.plan));
         SPILLWAY_LET(copy, make_counting_copy(toolchain, it.build, it.kernel, it.plan.call.config, level));
         return count_launch(launcher, copy, it.build, it.kernel, it.plan);
     }

@@ -67,7 +67,7 @@ TEST_F(BehindAPrefix, SamplesWithTheServersOwnCupti) {
     const Job job = job_of(remote_kernel, "launch = { block = 32, grid = 1 }\nargs = { mode = 0, out.count = 32 }",
                            {.arch = {gpu().capability}});
     const KernelProfile profile = must(profile_job(pool(), launcher, job, gpu(), {}));
-    if (!profile.time && profile.time.error().kind == ErrorKind::missing) GTEST_SKIP() << profile.time.error().message;
+    SKIP_WITHOUT_RIGHTS(profile.time);
     EXPECT_GT(profile.time->at({5}).total() + profile.time->at({6}).total(), 0.7);
 }
 

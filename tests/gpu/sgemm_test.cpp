@@ -54,7 +54,7 @@ TEST_F(Sgemm, IsFastestAtTheLowestOccupancyOnHopper) {
 using GpuWindow = WindowTest;
 
 TEST_F(GpuWindow, SweepsTheSampleAndShowsAPickedPoint) {
-    if (!gpus()) GTEST_SKIP() << gpus().error().message;
+    SKIP_WITHOUT_GPU();
     start();
     window->resize(1600, 940);
     trigger("Reset the layout");

@@ -29,7 +29,7 @@ class Hopper : public GpuTest {
 protected:
     void SetUp() override {
         GpuTest::SetUp();
-        if (!IsSkipped() && gpu().capability != 90) GTEST_SKIP() << "It needs an sm_90 GPU.";
+        if (!IsSkipped() && !HasFailure() && gpu().capability != 90) GTEST_SKIP() << "It needs an sm_90 GPU.";
     }
 };
 

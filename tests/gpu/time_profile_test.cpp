@@ -23,9 +23,9 @@ protected:
     }
 };
 
-#define SKIP_IF_NOT_SAMPLED(report)                                                         \
-    if (!(report).profile.time && (report).profile.time.error().kind == ErrorKind::missing) \
-    GTEST_SKIP() << (report).profile.time.error().message
+#define SKIP_IF_NOT_SAMPLED(report)             \
+    SKIP_WITHOUT_RIGHTS((report).profile.time); \
+    ASSERT_TRUE((report).profile.time) << error_of((report).profile.time)
 
 TEST_F(Sampling, AWaitIsChargedToTheLoadThatCausedIt) {
     const Job job = job_named("chase");
@@ -112,7 +112,7 @@ class SamplingBesideNsight : public Sampling, public testing::WithParamInterface
 // It prints both sides' figures, ours first, for the table in docs/profiling.md.
 TEST_P(SamplingBesideNsight, TheTopLinesAndReasonAgree) {
     const auto ncu = find_ncu(pool().toolchain());
-    if (!ncu) GTEST_SKIP() << ncu.error().message;
+    if (!ncu) SKIP_AS_MISSING(ncu.error().message);
     const Scratch scratch;
     const Job job = job_named(GetParam());
     const ProfileReport report = report_on(job);
@@ -122,7 +122,7 @@ TEST_P(SamplingBesideNsight, TheTopLinesAndReasonAgree) {
     // At its own interval for a short kernel, 2,048 cycles, Nsight Compute falls in step with the warp scheduler.
     write_full_nsight_report({*ncu,
                               local_worker_command(),
-                              {gpu().index, support(), it.plan.workload},
+                              session().preparation_of(it.plan.workload),
                               {must(make_launch(it.build, it.plan.call))}},
                              scratch / "report",
                              {"--warp-sampling-interval", report.profile.time->time_ms < 1 ? "2" : "auto"});

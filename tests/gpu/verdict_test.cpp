@@ -22,14 +22,14 @@ TEST_F(Context, TheSgemmsFlopAreCountedExactlyForEveryCap) {
 }
 
 TEST_F(Context, NsightComputeAddsAchievedOccupancyAndPointsStayUnderTheRoofs) {
-    if (const auto ncu = find_ncu(pool().toolchain()); !ncu) GTEST_SKIP() << ncu.error().message;
+    if (const auto ncu = find_ncu(pool().toolchain()); !ncu) SKIP_AS_MISSING(ncu.error().message);
     Results results = sweep(job_of_file(sample_path("field-update")), {.caps = std::vector<Cap>{64, std::nullopt},
                                                                        .programs = {variant_axis({"8 cells"})},
                                                                        .padding = PaddingSweep::on});
     Launcher launcher;
     must(add_ceilings(pool(), launcher, results, gpu(), {}));
     const auto added = add_hardware_counts(pool(), local_worker_command(), results, gpu(), {});
-    if (!added && added.error().kind == ErrorKind::missing) GTEST_SKIP() << added.error().message;
+    SKIP_WITHOUT_RIGHTS(added);
     must(added);
     for (const Point& point : results.points) {
         EXPECT_THAT(point.hardware->achieved_occupancy.value() / point.occupancy->fraction,

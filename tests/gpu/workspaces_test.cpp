@@ -29,7 +29,7 @@ int main() {
 )";
 
 TEST_F(NewUser, GoesFromTheStartPageToAVerdictOnAProgramsHottestKernelInFourClicks) {
-    if (!gpus()) GTEST_SKIP() << gpus().error().message;
+    SKIP_WITHOUT_GPU();
     const fs::path file = scratch.write("matmul.cu", must(read_file(sgemm_path())) + host_code);
     const Finished built = must(
         run({{pool().toolchain().nvcc, "-arch=native", "-lineinfo", file, "-o", scratch / "matmul"}}, Seconds(120)));

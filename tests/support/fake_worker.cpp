@@ -26,7 +26,12 @@ enum Mode {
     copy_faults = 101,
     copy_mismatches,
     faults_in_a_round,
-    has_no_rights
+    has_no_rights,
+    skips_output,
+    needs_its_data,
+    overruns,
+    races,
+    has_unstable_output
 };
 
 int mode_of(const Launch& launch) {
@@ -105,9 +110,10 @@ struct Fake {
         rounds << '\n' << std::flush;
         return times;
     }
-    Reply operator()(const OriginalTrial&) {
+    Reply operator()(const OriginalTrial& trial) {
         log << "original\n" << std::flush;
-        return Outcome{.samples_ms = {2.1, 2, 1.9}, .reproduction = Reproduction::exact};
+        const double ms = trial.timing.cache == CacheMode::flushed ? 2 : 1;
+        return Outcome{.samples_ms = {1.05 * ms, ms, 0.95 * ms}, .reproduction = Reproduction::exact};
     }
     Reply operator()(const CaptureRequest& request) {
         const auto report = capture_in_worker(request);
@@ -131,7 +137,31 @@ struct Fake {
                        .blocks_per_sm = mode == disagrees_on_occupancy ? std::optional(1) : std::nullopt,
                        .is_reference = !std::exchange(has_reference, true),
                        .printed = "hello from the kernel\n",
-                       .timer_floor_ms = 0.002};
+                       .timer_floor_ms = 0.002,
+                       .coverage = {true, mode == has_unstable_output ? std::vector<std::string>{"out"}
+                                                                      : std::vector<std::string>()}};
+    }
+    /// The reference writes the last buffer, and runs on any data.
+    Reply operator()(const DataTrial& trial) {
+        DataOutcome outcome{.written = {workload.buffers.size() - 1}};
+        for (const BufferChange& change : trial.data.buffers) outcome.varied.push_back(change.buffer);
+        const bool displaces = std::ranges::contains(trial.data.buffers, Variation::output, &BufferChange::variation);
+        if (trial.launch && mode_of(*trial.launch) == (displaces ? skips_output : needs_its_data))
+            outcome.mismatch = "'out' differs.";
+        return outcome;
+    }
+    Reply operator()(const BoundsTrial& trial) {
+        if (mode_of(trial.plain) != overruns) return BoundsOutcome{};
+        const auto captured = workload.capture ? std::optional<std::size_t>(0) : std::nullopt;
+        return BoundsOutcome{
+            {{.buffer = "out", .elements = 100, .captured = captured, .allocation_bytes = 400, .offset = 404}}};
+    }
+    Reply operator()(const ReachTrial&) {
+        return workload.capture->path.stem() == "overruns" ? Reach::reaches : Reach::stays_inside;
+    }
+    Reply operator()(const RaceTrial& trial) {
+        if (!trial.launch || mode_of(*trial.launch) != races) return RaceOutcome{};
+        return RaceOutcome{true, Hazard::between_warps, "a write at k.cu:1 and a read at k.cu:1"};
     }
     Reply operator()(const auto&) {
         log << "compile " << getpid() << '\n' << std::flush;

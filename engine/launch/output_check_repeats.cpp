@@ -1,4 +1,4 @@
-// How a capture's own cubin is held to the captured output.
+// How the reference is held to its own output: a capture's cubin to the captured one, and any on a second set of data.
 
 #include "engine/base/text.hpp"
 #include "engine/launch/output_check.hpp"
@@ -10,7 +10,7 @@ constexpr std::size_t reproducing_launches = 3;
 
 using Outputs = std::vector<DeviceMemory>;
 
-/// For each buffer that is not exactly as captured, what those launches left in it.
+/// For each buffer that is not exactly as wanted, what those launches left in it.
 Result<std::map<DeviceBuffer*, Outputs>> inexact_outputs(const SupportModule& support,
                                                          const OutputCheck::Buffers& buffers,
                                                          const std::function<Result<>()>& launch) {
@@ -43,37 +43,43 @@ std::string how_it_is_compared(const Buffer& spec, Tolerance tolerance) {
 
 }  // namespace
 
-Result<std::optional<OutputCheck::Leniency>> OutputCheck::find_leniency(const SupportModule& support,
-                                                                        DeviceBuffer& buffer, const Outputs& outputs,
-                                                                        std::optional<double> tolerance, bool varies) {
-    constexpr double loosest = 0.05;
+Result<std::optional<Leniency>> OutputCheck::find_leniency(const SupportModule& support, DeviceBuffer& buffer,
+                                                           const Outputs& outputs, std::optional<double> tolerance,
+                                                           bool varies) {
     const CUdeviceptr want = buffer.wanted_or_input();
     const Scalar own = buffer.spec().runs.front().scalar;
-    const bool is_typed = buffer.spec().captured->is_typed;
-    const auto passes = [&](double scale) {
+    const bool is_typed = !buffer.spec().captured || buffer.spec().captured->is_typed || is_floating(own);
+    const auto are_within = [&](Scalar scalar, Tolerance allowed) -> Result<bool> {
+        if (!is_typed && !buffer.reinterpret(scalar)) return false;
         return hold_for_all(outputs, [&](CUdeviceptr output) {
-            return compare_contents(support, buffer, output, want, {tolerance, scale})
-                .transform([](const Tally& tally) { return tally.differing == 0; });
+            return compare_contents(support, buffer, output, want, allowed).transform([](const Tally& tally) {
+                return tally.differing == 0;
+            });
         });
     };
-    for (const Scalar scalar :
-         is_typed ? std::vector{own} : std::vector{Scalar::f64, Scalar::f32, Scalar::f16, Scalar::bf16}) {
-        if (!is_typed && !buffer.reinterpret(scalar)) continue;
-        std::optional<Leniency> least;
-        for (const double scale : {1, 10, 100}) {
-            if (scale > 1 && (tolerance || !varies || Tolerance{tolerance, scale}.of(scalar) > loosest)) break;
-            SPILLWAY_LET(has_room, passes(scale / 4));  // later launches may stray further than these few
-            SPILLWAY_LET(fits, has_room ? true : passes(scale));
-            if (fits) least = Leniency{scale};
-            if (has_room) break;
-        }
-        if (least) return least;
+    const auto are_reordered = [&] {
+        if (!is_typed) buffer.reinterpret(own);
+        return hold_for_all(outputs,
+                            [&](CUdeviceptr output) { return support.are_permutations(buffer.spec(), output, want); });
+    };
+    return least_leniency(
+        {varies, are_within, are_reordered},
+        is_typed ? std::vector{own} : std::vector{Scalar::f64, Scalar::f32, Scalar::f16, Scalar::bf16}, tolerance);
+}
+
+Result<std::string> OutputCheck::settle(const SupportModule& support, const Buffers& buffers,
+                                        std::optional<double> tolerance, const std::function<Result<>()>& again) {
+    is_on_first_data_ = false;
+    SPILLWAY_LET(inexact, inexact_outputs(support, buffers, again));
+    for (const auto& [buffer, outputs] : inexact) {
+        if (!compares(*buffer)) continue;
+        SPILLWAY_LET(needed, find_leniency(support, *buffer, outputs, tolerance, true));
+        if (!needed) return buffer->spec().name;
+        Leniency& leniency = leniencies_[buffer];
+        leniency = {std::max(leniency.tolerance_scale, needed->tolerance_scale),
+                    leniency.takes_any_order || needed->takes_any_order};
     }
-    if (!is_typed) buffer.reinterpret(own);
-    SPILLWAY_LET(is_reordered, hold_for_all(outputs, [&](CUdeviceptr output) {
-                     return support.are_permutations(buffer.spec(), output, want);
-                 }));
-    return is_reordered ? std::optional(Leniency{.takes_any_order = true}) : std::nullopt;
+    return "";
 }
 
 Result<OutputCheck::Reproduced> OutputCheck::reproduce(const SupportModule& support, const Buffers& buffers,
@@ -116,10 +122,7 @@ Result<OutputCheck::Reproduced> OutputCheck::reproduce(const SupportModule& supp
                     difference, spec.name));
         }
     }
-    const auto is_checked_output = [&](const DeviceBuffer* buffer) {
-        return buffer->wanted() != 0 && buffer->spec().checked && !unstable_.contains(buffer->spec().name);
-    };
-    if (std::ranges::none_of(buffers, is_checked_output)) {
+    if (!coverage(buffers, {}).has_compared_output) {
         if (!unstable_.empty())
             return bad_input(
                 fmt("The captured cubin gives another '{0}' on each launch, far from the captured one, so no "
