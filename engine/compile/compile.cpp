@@ -6,6 +6,7 @@
 #include "engine/compile/call_graph.hpp"
 #include "engine/compile/cubin.hpp"
 #include "engine/compile/diagnostics.hpp"
+#include "engine/compile/flags.hpp"
 #include "engine/compile/limits.hpp"
 #include "engine/compile/overlay.hpp"
 #include "engine/compile/ptx_interface.hpp"
@@ -190,7 +191,10 @@ Result<Traced<Build>> compile(const CompileJob& job) {
 Result<Traced<Interface>> describe_interface(const CompileJob& job) {
     if (is_ptx(job.source.text))
         return Traced<Interface>{read_ptx_interface(job.source.text), std::vector<Dependency>()};
-    SPILLWAY_LET(output, run_compiler(job, Product::debug_ptx));
+    // The compilers refuse -G together with an optimization level for ptxas, even where they stop at PTX.
+    CompileJob debug = job;
+    debug.options = without_ptxas_flags(job.options);
+    SPILLWAY_LET(output, run_compiler(debug, Product::debug_ptx));
     if (output.succeeded) {
         SPILLWAY_LET(interface, read_interface(output.ptx));
         return Traced{std::move(interface), std::move(output.dependencies)};

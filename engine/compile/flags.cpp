@@ -204,4 +204,9 @@ std::vector<std::string> ptxas_flags(const CompileOptions& options) {
     return flags;
 }
 
+CompileOptions without_ptxas_flags(CompileOptions options) {
+    std::erase_if(options.flags, [](const std::string& flag) { return has_name(flag, "ptxas-options"); });
+    return options;
+}
+
 }  // namespace spillway

@@ -49,5 +49,6 @@ struct CodeTarget {
 
 /// What `code_flags` comes to for ptxas alone.
 [[nodiscard]] std::vector<std::string> ptxas_flags(const CompileOptions& options);
+[[nodiscard]] CompileOptions without_ptxas_flags(CompileOptions options);
 
 }  // namespace spillway

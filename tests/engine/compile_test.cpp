@@ -214,6 +214,14 @@ TEST(Compile, SaysWhenThereIsNoKernelOrThePasteIsDamaged) {
                 testing::StartsWith("/nowhere/test.cu:2: error: 'global' has lost its underscores"));
 }
 
+TEST(Compile, ParameterTypesAreReadWhateverPtxasIsToOptimize) {
+    const Source source{"/nowhere/a.cu", "__global__ void k(float* out) { *out = 1; }"};
+    for (const Compiler compiler : {Compiler::nvrtc, Compiler::nvcc}) {
+        const Build build = must(pool().compile(source, {.compiler = compiler, .flags = {"-Xptxas=-O1"}}));
+        EXPECT_EQ(must(pool().describe(source, build)).kernels.at(0).parameters.at(0).name, "out");
+    }
+}
+
 TEST(Compile, FlagsThatCouldRunAProgramAreRefused) {
     for (const char* flag : {"-ccbin=/bin/sh", "--run", "-Xcompiler=-wrapper,sh", "-o", "--options-file=x",
                              "-Xptxas=-o=x", "-Xptxas=-O2,--options-file=x", "--fmad=$(x)", "-U$(x)", "x.cu", ""})
