@@ -28,7 +28,6 @@ dependencies:
   - cuda-nvcc
   - cuda-nvdisasm
   - cuda-cuobjdump
-  - cuda-cupti
   # Libraries
   - cli11
   - nlohmann_json
@@ -41,9 +40,11 @@ dependencies:
   - gtest
   - gmock
   - rapidcheck
-  # For building only, but for libnvperf; each in a folder of its own, as no version of them goes with CUDA 13.0
-  - cuda-nvml-dev=13.1
-  - cuda-cupti-dev=12.9
+  # Each in the folder named beside it, as no version of them goes with CUDA 13.0
+  - cuda-nvml-dev=13.1  # nvml
+  - cuda-cupti-dev=12.9  # cupti
+  - cuda-cupti=13.1  # cupti-libraries
+  - cuda-cupti-dev=13.1  # cupti-libraries
   # Headers only: ./dev installs these without the libraries that they depend on (2 MB instead of 1 GB)
   - libcublas-dev
   - libcufft-dev
