@@ -210,8 +210,8 @@ TEST_F(Cli, DoctorReportsEachPart) {
     std::vector<std::string> parts;
     for (const json& check : result.at("checks"))
         parts.push_back(check.at("part").get<std::string>() + " " + check.at("status").get<std::string>());
-    EXPECT_THAT(parts, ElementsAre("NVRTC ok", "nvcc ok", "nvdisasm ok", "headers ok", "CUPTI ok", "cuobjdump ok",
-                                   "GPU limited"));
+    EXPECT_THAT(parts, ElementsAre("NVRTC ok", "nvcc ok", "nvdisasm ok", "headers ok", "CUPTI ok",
+                                   testing::StartsWith("sanitizer "), "cuobjdump ok", "GPU limited"));
 }
 
 }  // namespace

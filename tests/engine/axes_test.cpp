@@ -135,9 +135,8 @@ TEST_F(Axes, BlocksAreSweptAloneOrCrossedAndTheGridFollows) {
     EXPECT_THAT(each(alone, occupancy), ElementsAre(0.5, 1));
     EXPECT_THAT(each(alone, [](const Point& point) { return point.work.items; }), ElementsAre(32, 64));
     EXPECT_THAT(alone.remarks, IsEmpty());
-    EXPECT_EQ(
-        log(),
-        "prepare; untimed 0; launch 0; launch 0; launch 0; ");  // the file's own block is the baseline, and is timed
+    EXPECT_EQ(log(),
+              "prepare; launch 0; launch 0; launch 0; ");  // the file's own block is the baseline, and is timed
 
     const Results crossed = must(sweep(job_of(mode_kernel, experiment + "16"), {.caps = "32,none", .blocks = "32,64"}));
     EXPECT_EQ(describe_size(each(crossed, &Point::configuration)), "4 points: 2 blocks \u00D7 2 caps");

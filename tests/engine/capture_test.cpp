@@ -8,6 +8,7 @@
 #include "engine/job/capturing.hpp"
 #include "engine/report/capture_text.hpp"
 #include "engine/results/results_file.hpp"
+#include "engine/results/verdict.hpp"
 #include "tests/support/captures.hpp"
 
 namespace spillway::test {
@@ -58,6 +59,22 @@ TEST_F(CaptureFiles, FormatOneStillOpens) {
     EXPECT_TRUE(must(contents_of_capture(must(read_file(fixture)))) == pretend_contents());
 }
 
+TEST_F(CaptureFiles, FormatTwoStillOpens) {
+    const fs::path fixture = test_file("fixtures/capture-2.capture");
+    Capture& capture = program.capture;
+    capture.config.cache_config = 2;
+    capture.config.cluster_scheduling = 1;
+    capture.config.preferred_cluster = Dim3{4};
+    capture.config.access_window = {PretendProgram::edges, 4000, 0x3f800000, 2, 1};
+    capture.persisting_l2_bytes = 1U << 20U;
+    capture.multiprocessors = 16;
+    capture.origin.repeat_ns = 1'900'000;
+    must(update_description(file, capture));
+    EXPECT_EQ(must(read_capture(file)), capture);
+    EXPECT_EQ(must(read_capture(fixture)), capture);
+    EXPECT_TRUE(must(contents_of_capture(must(read_file(fixture)))) == pretend_contents());
+}
+
 TEST_F(CaptureFiles, AnyChangedBitOrCutIsRefused) {
     const std::string bytes = scratch.read("a.capture");
     EXPECT_TRUE(rc::check([&](bool cuts) {
@@ -67,7 +84,7 @@ TEST_F(CaptureFiles, AnyChangedBitOrCutIsRefused) {
         RC_ASSERT(!contents_of_capture(cuts ? bytes.substr(0, at) : damaged));
     }));
     EXPECT_THAT(error_of(contents_of_capture(bytes.substr(0, bytes.size() - 1))), HasSubstr("It is cut short"));
-    EXPECT_THAT(error_of(contents_of_capture(std::string(bytes).replace(16, 1, "\2"))), HasSubstr("has format 2"));
+    EXPECT_THAT(error_of(contents_of_capture(std::string(bytes).replace(16, 1, "\3"))), HasSubstr("has format 3"));
     EXPECT_THAT(error_of(contents_of_capture("hello")), HasSubstr("is not a capture"));
 }
 
@@ -122,6 +139,42 @@ TEST_F(CaptureFiles, ASweepTimesTheOriginalFirstAndItsResultsSaySo) {
         against_the_capture(must(parse_results(to_json(results)))),
         AllOf(HasSubstr("exactly and takes 2 ms; in solver it took 2 ms."), HasSubstr("The source as written is 2")));
     EXPECT_THAT(to_json(results), HasSubstr(R"("workload": "capture")"));
+}
+
+TEST_F(CaptureFiles, AReplayTakesTheCacheStateThatMatchesTheProgramUnlessOneIsChosen) {
+    Capture capture = must(read_capture(file));
+    capture.origin.time_ns = 1'100'000;
+    capture.origin.repeat_ns = 1'000'000;
+    must(update_description(file, capture));
+    const auto swept = [&](const std::string& experiment) {
+        Launcher launcher(fake_worker());
+        return must(run_sweep(
+            pool(), launcher,
+            {captured_job(graph_kernel, experiment), must(parse_axes({"none"}, {})), must(launcher.gpus())[0]}));
+    };
+    EXPECT_EQ(swept("").timing.cache, CacheMode::warm);
+    EXPECT_THAT(summary_of(swept("")), Not(HasSubstr("The replay takes")));
+    EXPECT_THAT(summary_of(swept("timing.cache = 'flushed'")), HasSubstr("The replay takes 100% more time"));
+}
+
+TEST_F(CaptureFiles, ACapturePicksItsOwnOverload) {
+    const Job job = captured_job(std::string(graph_kernel) + "__global__ void relax(float* other) { *other = 1; }");
+    EXPECT_EQ(must(planning_of(job).plan).call.kernel, "relax(int, Graph const*)");
+}
+
+TEST_F(CaptureFiles, AnOverrunIsAFaultUnlessTheProgramMakesItToo) {
+    const auto swept = [&](const char* name) {
+        PretendProgram overrunning;
+        overrunning.capture.parameters[0] = raw_bytes(107);
+        file = overrunning.record(scratch / name);
+        Launcher launcher(fake_worker());
+        return must(
+            run_sweep(pool(), launcher, {captured_job(), must(parse_axes({"none"}, {})), must(launcher.gpus())[0]}));
+    };
+    EXPECT_THAT(swept("sound.capture").points[0].cause, HasSubstr("The captured cubin does not"));
+    const Results same = swept("overruns.capture");
+    EXPECT_EQ(best_point(same), 0U);
+    EXPECT_THAT(same.remarks, Contains(HasSubstr("The program's own cubin does so too")));
 }
 
 TEST_F(CaptureFiles, TakenAddressesAreTriedInAFewNewWorkersAndThenNoMore) {

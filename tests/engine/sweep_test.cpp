@@ -230,7 +230,7 @@ TEST(ResultsFile, CsvKeepsTextAsTextAndUnknownsEmpty) {
                           .compiler_version = "13",
                           .points = {{.configuration = {32}}}};
     EXPECT_EQ(split(to_csv(exact_points_table(results)), '\n').at(1),
-              "\"'=k<a, \"\"b\"\">\",,32,,,,,,,,,not_launched,,,,,,,,nvcc 13,sm_90,,,0,,,");
+              "\"'=k<a, \"\"b\"\">\",,32,,,,,,,,,not_launched,,,,,,,,nvcc 13,sm_90,,,0,,,,,");
 }
 
 TEST(Doctor, MismatchesGetARemedy) {

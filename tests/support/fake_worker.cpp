@@ -1,5 +1,6 @@
 // Stands in for the launch worker where there is no GPU, and for a compiler that hangs.
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <fstream>
