@@ -146,7 +146,9 @@ void add_timing(CLI::App& command, SweepArguments& sweep) {
     command.add_option("--timeout", sweep.timeout, "Seconds that one launch may take; 10 by default")
         ->type_name("SECONDS")
         ->check(CLI::Range(0.001, 3600.0).description(""));
-    command.add_option("--cache", sweep.cache, "L2 before each launch; flushed by default")
+    command
+        .add_option("--cache", sweep.cache,
+                    "L2 before each launch; by default flushed, or for a capture as in its program")
         ->type_name("STATE")
         ->check(CLI::IsMember(cache_names.all()));
 }

@@ -53,7 +53,7 @@ bool overlaps(const std::vector<CapturedMemory>& all) {
 }  // namespace
 
 std::optional<std::uint64_t> CaptureOrigin::usual_ns() const {
-    constexpr std::uint64_t cold_start_ns = 20'000;
+    constexpr std::uint64_t cold_start_ns = 10'000;
     if (!time_ns || !repeat_ns) return time_ns;
     const auto [shorter, longer] = std::minmax(*time_ns, *repeat_ns);
     return longer - shorter > std::max(shorter / 4, cold_start_ns) ? time_ns : repeat_ns;

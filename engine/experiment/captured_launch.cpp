@@ -33,14 +33,15 @@ std::vector<std::string> grid_for_any_block(const LaunchConfig& config, const Su
     return items;
 }
 
-/// A smaller integer that is a multiple of the same powers of two, or is the next lower power of two; a float that is
-/// no round number. None for an integer that may be a flag, a mask or an address.
-std::optional<long double> other_value(Scalar scalar, long double value) {
-    if (!std::isfinite(value)) return std::nullopt;
-    if (is_floating(scalar)) return value == 0 ? 0.171875 : 0.828125 * value;
-    if (value < 2 || value >= 0x1p31 - 1) return std::nullopt;
+/// None for an integer that may be a mask or an address.
+std::map<ArgumentChange::Kind, long double> other_values(Scalar scalar, long double value) {
+    using enum ArgumentChange::Kind;
+    if (!std::isfinite(value)) return {};
+    if (is_floating(scalar)) return {{real, value == 0 ? 0.171875 : 0.828125 * value}};
+    if (value < 0 || value >= 0x1p31 - 1) return {};
+    if (value < 2) return {{larger, size_of(scalar) == 1 ? 1 - value : value + 1}};
     const auto whole = static_cast<std::uint32_t>(value);
-    return std::has_single_bit(whole) ? whole / 2 : whole & (whole - 1);
+    return {{smaller, std::has_single_bit(whole) ? whole / 2 : whole & (whole - 1)}, {one_less, whole - 1}};
 }
 
 /// Calls `visit` with each scalar in the parameters, its parameter's index and its captured value.
@@ -145,12 +146,13 @@ void bind_capture(Form& form, const Capture& capture, const fs::path& path, cons
     for (Buffer& buffer : plan.workload.buffers) read_buffer_keys(form, buffer);
     for_each_scalar(capture, signature, [&](const Member& leaf, std::size_t parameter, long double value) {
         const Scalar scalar = leaf.type.scalar;
-        const auto other = other_value(scalar, value);
-        if (!other) return;
-        std::string bytes(size_of(scalar), '\0');
-        store(scalar, *other, bytes.data());
-        plan.other_arguments.push_back({leaf.name, is_floating(scalar) ? fmt("{:.4g}", *other) : fmt("{:.0f}", *other),
-                                        parameter, leaf.offset, bytes, !is_floating(scalar)});
+        for (const auto& [kind, other] : other_values(scalar, value)) {
+            std::string bytes(size_of(scalar), '\0');
+            store(scalar, other, bytes.data());
+            plan.other_arguments.push_back({leaf.name,
+                                            is_floating(scalar) ? fmt("{:.4g}", other) : fmt("{:.0f}", other),
+                                            parameter, leaf.offset, bytes, kind});
+        }
     });
 
     for (const Variable& variable : variables) {

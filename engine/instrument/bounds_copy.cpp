@@ -263,7 +263,8 @@ Result<std::string> keep_few_blocks(const Build& build, const Kernel& kernel, st
     const bool keeps_later = std::ranges::none_of(code.functions, [&](const FunctionCode& function) {
         return std::ranges::any_of(function.statements, may_wait);
     });
-    const std::string leave = fmt(R"ptx(
+    const std::string leave =
+        fmt(R"ptx(
 {{
     .reg .pred leaves;
     .reg .b32 a, b, c;
@@ -277,10 +278,11 @@ Result<std::string> keep_few_blocks(const Build& build, const Kernel& kernel, st
     @leaves exit;
 }}
 )ptx",
-                                  blocks,
-                                  keeps_later ? "sub.u64 wide, count, 1; setp.ne.and.u64 leaves, block, wide, leaves; "
-                                                "shr.u64 wide, count, 1; setp.ne.and.u64 leaves, block, wide, leaves;"
-                                              : "");
+            blocks,
+            keeps_later ? "sub.u64 wide, count, 1; setp.ne.and.u64 leaves, block, wide, leaves; "
+                          "shr.u64 wide, count, 3; max.u64 wide, wide, 1; rem.u64 wide, block, wide; "
+                          "setp.ne.and.u64 leaves, wide, 0, leaves;"
+                        : "");
     const std::string_view head = code.functions.front().head;
     return apply_edits(build.ptx, {{head.substr(head.size()), leave}});
 }

@@ -25,7 +25,7 @@ struct BoundsCopy {
 /// Holds the kernel to `registers` in place of its own bounds.
 [[nodiscard]] Result<BoundsCopy> instrument_bounds(const Build& build, const Kernel& kernel, int registers);
 
-/// The build's PTX, in which only the grid's first `blocks` do anything, and also its middle one and its last, unless
+/// The build's PTX, in which only the grid's first `blocks` do anything, and also its last and eight between, unless
 /// those might wait for others. A kernel that needs its whole grid or cluster is left as it is.
 [[nodiscard]] Result<std::string> keep_few_blocks(const Build& build, const Kernel& kernel, std::uint32_t blocks);
 

@@ -37,7 +37,6 @@ std::vector<Checkup> check_tools(const Toolchain& toolchain, const ToolVersions&
     return {check_tool("NVRTC", toolchain.nvrtc, versions.nvrtc, without, versions.nvrtc_problem),
             nvcc,
             nvdisasm,
-
             has_headers ? Checkup{"headers", Health::ok, toolchain.include_folders.front()}
                         : Checkup{"headers", Health::limited, "not found",
                                   "cuda_fp16.h and the like need them. Install the toolkit's cuda-cudart-dev and "

@@ -9,6 +9,9 @@ namespace spillway {
 enum class Variation {
     values,  // other values from the range that it has: the same in another order, or random ones for a constant
     range,   // other sizes and signs of floats, and another order of 0, 1, 2, ...
+    sign,    // negative floats
+    narrow,  // smaller integers, so that more of them are equal or close
+    end,     // zeros but for the last few elements, which then decide a sum or a minimum
     output,  // each number differs from the one that the reference leaves there
 };
 
@@ -20,12 +23,19 @@ struct BufferChange {
 
 /// Another value for a scalar in an argument.
 struct ArgumentChange {
+    enum class Kind {
+        real,      // a float that is no round number
+        smaller,   // an integer that keeps its alignment
+        one_less,  // one that does not
+        larger,    // for 0 or 1, which may be a flag, an offset or a stride
+    };
+
     std::string name;
     std::string value;  // for messages
     std::size_t argument = 0;
     std::size_t offset = 0;
     std::string bytes;
-    bool is_integer = false;
+    Kind kind = Kind::real;
     bool operator==(const ArgumentChange&) const = default;
 };
 
@@ -33,6 +43,7 @@ struct ArgumentChange {
 struct DataSet {
     std::vector<BufferChange> buffers;
     std::vector<ArgumentChange> arguments;
+    std::uint64_t seed = 0;
     bool operator==(const DataSet&) const = default;
 };
 

@@ -44,7 +44,22 @@ Result<std::string> OutputCheck::find_mismatch(const SupportModule& support, con
             tally, compare_contents(support, *buffer, buffer->address(), want, {tolerance, leniency.tolerance_scale}));
         if (tally.differing > 0) return describe_difference(*buffer, want, whose, tally);
     }
+    for (const auto& [first, second] : pairs_) {
+        SPILLWAY_LET(same, has_same_pairs(support, {first, second}, first->address(), second->address()));
+        if (!same)
+            return fmt("'{}' and '{}' have the right elements, but not in the same order as each other.",
+                       first->spec().name, second->spec().name);
+    }
     return "";
+}
+
+Result<bool> OutputCheck::has_same_pairs(const SupportModule& support, Pair buffers, CUdeviceptr first,
+                                         CUdeviceptr second) {
+    const auto& [one, other] = buffers;
+    SPILLWAY_LET(got, support.checksum(one->spec(), first, other->spec(), second));
+    SPILLWAY_LET(expected,
+                 support.checksum(one->spec(), one->wanted_or_input(), other->spec(), other->wanted_or_input()));
+    return got == expected;
 }
 
 OutputCoverage OutputCheck::coverage(const Buffers& buffers, const Buffers& written) const {

@@ -62,7 +62,16 @@ private:
                                                                        const std::vector<DeviceMemory>& outputs,
                                                                        std::optional<double> tolerance, bool varies);
 
+    using Pair = std::pair<const DeviceBuffer*, const DeviceBuffer*>;
+    /// Whether those contents of the two buffers make the pairs of elements that the reference's do.
+    [[nodiscard]] static Result<bool> has_same_pairs(const SupportModule& support, Pair buffers, CUdeviceptr first,
+                                                     CUdeviceptr second);
+    /// Finds the buffers whose order varies, but alike: keys and their values. `outputs` has those of each launch.
+    [[nodiscard]] Result<> find_pairs(const SupportModule& support,
+                                      const std::map<DeviceBuffer*, std::vector<DeviceMemory>>& outputs);
+
     bool has_reference_ = false;
+    std::set<Pair> pairs_;
     bool is_on_first_data_ = true;
     std::map<const DeviceBuffer*, Leniency> leniencies_;
     std::set<std::string> unstable_;  // buffers in which the reference disagrees with itself

@@ -67,6 +67,26 @@ Result<std::optional<Leniency>> OutputCheck::find_leniency(const SupportModule& 
         is_typed ? std::vector{own} : std::vector{Scalar::f64, Scalar::f32, Scalar::f16, Scalar::bf16}, tolerance);
 }
 
+Result<> OutputCheck::find_pairs(const SupportModule& support, const std::map<DeviceBuffer*, Outputs>& outputs) {
+    std::vector<DeviceBuffer*> reordered;
+    for (const auto& [buffer, own] : outputs)
+        if (own.size() == reproducing_launches && leniencies_.contains(buffer) &&
+            leniencies_.at(buffer).takes_any_order)
+            reordered.push_back(buffer);
+    pairs_.clear();
+    for (auto first = reordered.begin(); first != reordered.end(); ++first)
+        for (DeviceBuffer* second : std::ranges::subrange(first + 1, reordered.end())) {
+            bool holds = (*first)->spec().count == second->spec().count;
+            for (std::size_t i = 0; holds && i < reproducing_launches; ++i) {
+                SPILLWAY_LET(same, has_same_pairs(support, {*first, second}, outputs.at(*first)[i].address(),
+                                                  outputs.at(second)[i].address()));
+                holds = same;
+            }
+            if (holds) pairs_.emplace(*first, second);
+        }
+    return {};
+}
+
 Result<std::string> OutputCheck::settle(const SupportModule& support, const Buffers& buffers,
                                         std::optional<double> tolerance, const std::function<Result<>()>& again) {
     is_on_first_data_ = false;
@@ -79,6 +99,7 @@ Result<std::string> OutputCheck::settle(const SupportModule& support, const Buff
         leniency = {std::max(leniency.tolerance_scale, needed->tolerance_scale),
                     leniency.takes_any_order || needed->takes_any_order};
     }
+    SPILLWAY_TRY(find_pairs(support, inexact));
     return "";
 }
 
@@ -122,6 +143,7 @@ Result<OutputCheck::Reproduced> OutputCheck::reproduce(const SupportModule& supp
                     difference, spec.name));
         }
     }
+    SPILLWAY_TRY(find_pairs(support, inexact));
     if (!coverage(buffers, {}).has_compared_output) {
         if (!unstable_.empty())
             return bad_input(
@@ -129,8 +151,9 @@ Result<OutputCheck::Reproduced> OutputCheck::reproduce(const SupportModule& supp
                     "output can be checked. To time it unchecked, set args.\"{0}\".check = false.",
                     *unstable_.begin()));
         note(Reproduction::nothing_written,
-             "The captured launch changed no buffer that is checked, so a build that writes nothing would pass. If the "
-             "program repeats its work, capture the first launch, with --skip 0.");
+             "The captured launch changed no buffer that is checked, so its own data cannot tell whether a build "
+             "writes anything. "
+             "If the program repeats its work, capture the first launch, with --skip 0.");
     }
     has_reference_ = true;
     return found;

@@ -63,6 +63,8 @@ private:
     [[nodiscard]] Result<Loaded> load(const Launch& launch);
     [[nodiscard]] Result<Loaded> load_with(const Launch& launch, const std::vector<ArgumentChange>& changes);
     void use_first_data();
+    /// A kernel that reads shared or local memory before it writes there must not find the reference's values.
+    [[nodiscard]] Result<> launch_without_leftovers(Loaded& kernel, double timeout_seconds);
     [[nodiscard]] Result<SecondData> use_second_data(const DataTrial& trial);
     /// Gives the buffers that did change.
     [[nodiscard]] Result<std::vector<std::size_t>> vary_buffers(const DataSet& data);
@@ -83,6 +85,8 @@ private:
     [[nodiscard]] Result<> clear_outputs(Loaded& kernel, double timeout_seconds);
     [[nodiscard]] Result<bool> clear_output(DeviceBuffer& buffer, Loaded& kernel, double timeout_seconds);
 
+    /// Before a timed launch. A buffer that the program's launch found with its output in it is left so, too.
+    [[nodiscard]] Result<> restore_for_timing(const OutputCheck::Buffers& written) const;
     /// One launch on fresh inputs, timed. None if the time is not fit to be a sample.
     [[nodiscard]] Result<std::optional<double>> time_first_launch(Loaded& kernel, const Timing& timing);
     [[nodiscard]] Result<double> time_again(Loaded& kernel, const OutputCheck::Buffers& written, const Timing& timing);
@@ -100,6 +104,7 @@ private:
     std::optional<Replay> replay_;  // the others are in its context
     SupportModule support_;
     std::vector<DeviceBuffer> buffers_;
+    std::set<const DeviceBuffer*> cleared_;  // by `clear_outputs`
     std::optional<Launch> reference_;
     std::optional<SecondData> second_;
     std::optional<std::filesystem::path> untried_cupti_;

@@ -28,13 +28,21 @@ void Session::use_first_data() {
     second_.reset();
 }
 
+Result<> Session::launch_without_leftovers(Loaded& kernel, double timeout_seconds) {
+    SPILLWAY_TRY(restore_all());
+    SPILLWAY_TRY(support_.overwrite_leftovers());
+    SPILLWAY_TRY(kernel.enqueue());
+    SPILLWAY_TRY(wait_for_gpu(timeout_seconds));
+    return finish_launch();
+}
+
 Result<std::vector<std::size_t>> Session::vary_buffers(const DataSet& data) {
     std::vector<std::vector<Variation>> variations(buffers_.size());
     for (const auto& [buffer, variation] : data.buffers) variations.at(buffer).push_back(variation);
     const AddressRange pointers = replay_ ? span_of(replay_->allocations()) : AddressRange{};
     std::vector<std::size_t> varied;
     for (std::size_t i = 0; i < buffers_.size(); ++i) {
-        SPILLWAY_LET(input, varied_input(support_, buffers_[i], variations[i], pointers));
+        SPILLWAY_LET(input, varied_input(support_, buffers_[i], variations[i], data.seed, pointers));
         if (input) varied.push_back(i);
         buffers_[i].use_second_data(std::move(input));
     }
@@ -70,7 +78,7 @@ Result<Session::SecondData> Session::use_second_data(const DataTrial& trial) {
     SPILLWAY_LET(varied, vary_buffers(trial.data));
     SecondData second{trial.data, check_, {.varied = std::move(varied)}};
 
-    const auto launch = [&] { return launch_on_fresh_inputs(kernel, trial.timeout_seconds); };
+    const auto launch = [&] { return launch_without_leftovers(kernel, trial.timeout_seconds); };
     SPILLWAY_TRY(launch());
     SPILLWAY_LET(changed, written());
     for (DeviceBuffer* buffer : changed) SPILLWAY_TRY(buffer->keep_as_wanted());
@@ -99,7 +107,7 @@ Result<DataOutcome> Session::run(const DataTrial& trial) {
         DataOutcome outcome = second_->outcome;
         if (!trial.launch || !outcome.why_unusable.empty()) return outcome;
         SPILLWAY_LET(kernel, load_with(*trial.launch, trial.data.arguments));
-        SPILLWAY_TRY(launch_on_fresh_inputs(kernel, trial.timeout_seconds));
+        SPILLWAY_TRY(launch_without_leftovers(kernel, trial.timeout_seconds));
         SPILLWAY_LET(mismatch, second_->check.find_mismatch(support_, writable(), trial.tolerance));
         outcome.mismatch = mismatch;
         return outcome;

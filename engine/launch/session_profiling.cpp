@@ -79,7 +79,7 @@ Result<> Session::watch(const WatchedTrial& trial) {
         SPILLWAY_TRY(launch_on_fresh_inputs(kernel, trial.timeout_seconds));
         SPILLWAY_LET(changed, written());
         SPILLWAY_TRY(launch_on_fresh_inputs(kernel, trial.timeout_seconds));
-        for (const DeviceBuffer* buffer : changed) SPILLWAY_TRY(buffer->restore());
+        SPILLWAY_TRY(restore_for_timing(changed));
     }
     SPILLWAY_TRY(check(driver().start_profiler(), "Starting the profiler"));
     auto launched = kernel.enqueue().and_then([&] { return wait_for_gpu(trial.timeout_seconds); });
@@ -102,7 +102,7 @@ Result<Sampled> Session::sample_stalls(const SamplingTrial& trial) {
 
     support_.stop_cupti();
     const auto prepare = [&]() -> Result<> {
-        for (const DeviceBuffer* buffer : changed) SPILLWAY_TRY(buffer->restore());
+        SPILLWAY_TRY(restore_for_timing(changed));
         if (timing.cache == CacheMode::flushed) SPILLWAY_TRY(support_.flush_l2());
         return wait_for_gpu(timing.timeout_seconds);
     };

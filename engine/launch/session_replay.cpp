@@ -67,6 +67,7 @@ Result<bool> Session::clear_output(DeviceBuffer& buffer, Loaded& kernel, double 
         SPILLWAY_LET(same, support_.identical(each->address(), each->wanted_or_input(), each->spec().bytes()));
         is_output &= same;
     }
+    if (is_output) cleared_.insert(&buffer);
     if (!is_output) buffer.forget_wanted();
     return is_output;
 }

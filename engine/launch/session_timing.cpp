@@ -40,18 +40,24 @@ std::vector<std::string> Session::take_remarks() {
     return remarks;
 }
 
+Result<> Session::restore_for_timing(const OutputCheck::Buffers& written) const {
+    for (const DeviceBuffer* buffer : written)
+        if (!cleared_.contains(buffer)) SPILLWAY_TRY(buffer->restore());
+    return {};
+}
+
 Result<std::optional<double>> Session::time_first_launch(Loaded& kernel, const Timing& timing) {
     SPILLWAY_TRY(restore_all());
     SPILLWAY_LET(timed, support_.time([&] { return kernel.enqueue(); }, timing));
     SPILLWAY_TRY(finish_launch());
-    if (timed.includes_host || timed.ms < long_launch_ms || must_retake()) return std::nullopt;
+    if (timed.includes_host || timed.ms < long_launch_ms || !cleared_.empty() || must_retake()) return std::nullopt;
     return timed.ms;
 }
 
 Result<double> Session::time_again(Loaded& kernel, const OutputCheck::Buffers& written, const Timing& timing) {
     constexpr int most_tries = 3;  // under a profiler the stream is never held
     for (int tries = 1;; ++tries) {
-        for (const DeviceBuffer* buffer : written) SPILLWAY_TRY(buffer->restore());
+        SPILLWAY_TRY(restore_for_timing(written));
         SPILLWAY_LET(timed, support_.time([&] { return kernel.enqueue(); }, timing));
         take_printed();
         if (timed.ms < short_launch_ms && untried_cupti_) {

@@ -60,6 +60,13 @@ __device__ double as_double(u64 bits, int scalar) {
     return scalar == float_scalar ? __uint_as_float((unsigned)bits) : __longlong_as_double(bits);
 }
 
+// A number such as -1e9 or FLT_MAX, which stands for "none" and says nothing of the others' size.
+__device__ bool is_marker(double size) {
+    if (size < 9900) return false;
+    const double digits = log10(size);
+    return size == 65504 || size > 1e300 || (size > 1e37 && size < 3.5e38) || fabs(digits - rint(digits)) < 0.002;
+}
+
 // Compares one run of numbers in every element.
 extern "C" __global__ void compare(const char* got, const char* want, const char* input, Numbers numbers,
                                    double tolerance, double typical, Tally* tally) {
@@ -73,7 +80,8 @@ extern "C" __global__ void compare(const char* got, const char* want, const char
             const double a = as_double(got_bits, scalar), b = as_double(want_bits, scalar);
             const bool finite = b - b == 0;
             mine.nans += a != a;
-            const bool is_output = !input || bits_at(input + at, size) != want_bits;
+            const bool is_fill = b != 0 && (is_marker(fabs(b)) || (i > 0 && bits_at(want + numbers.place(i - 1), size) == want_bits));
+            const bool is_output = !is_fill && (!input || bits_at(input + at, size) != want_bits);
             mine.summed += is_output;
             if (finite && is_output) mine.magnitude += fabs(b);
             same = same || (a != a && b != b) || (finite && fabs(a - b) <= tolerance * (fabs(b) + typical));
@@ -87,17 +95,20 @@ extern "C" __global__ void compare(const char* got, const char* want, const char
     if (mine.magnitude != 0) atomicAdd(&tally->magnitude, mine.magnitude);
 }
 
-// Adds up a hash of each element, so their order makes no difference.
-extern "C" __global__ void checksum(const unsigned char* data, u64 elements, u64 element_bytes, Tally* tally) {
-    u64 sum = 0;
-    FOR_EACH(i, elements) {
-        u64 hash = 1;
-        for (u64 j = 0; j < element_bytes; ++j) {
-            hash = (hash ^ data[i * element_bytes + j]) * 0xBF58476D1CE4E5B9ull;
-            hash ^= hash >> 29;
-        }
-        sum += hash;
+__device__ u64 hashed(u64 hash, const unsigned char* element, u64 bytes) {
+    for (u64 j = 0; j < bytes; ++j) {
+        hash = (hash ^ element[j]) * 0xBF58476D1CE4E5B9ull;
+        hash ^= hash >> 29;
     }
+    return hash;
+}
+
+// Adds up a hash of each element, together with the other buffer's, so their order makes no difference.
+extern "C" __global__ void checksum(const unsigned char* data, u64 elements, u64 element_bytes,
+                                    const unsigned char* other, u64 other_bytes, Tally* tally) {
+    u64 sum = 0;
+    FOR_EACH(i, elements)
+        sum += hashed(hashed(1, data + i * element_bytes, element_bytes), other + i * other_bytes, other_bytes);
     atomicAdd(&tally->checksum, sum);
 }
 
@@ -168,12 +179,13 @@ __device__ u64 float_bits(double value, int scalar) {
     return scalar == float_scalar ? __float_as_uint((float)value) : __double_as_longlong(value);
 }
 
-enum { shuffle, scale, randomize, spread, displace };
+enum { shuffle, scale, randomize, spread, displace, shrink, keep_last, negate };
 
 __device__ double rewritten_float(double value, int how, double typical, u64 random) {
     const double unit = ((random >> 12) + 1) * 0x1p-52;
     const bool is_finite = value - value == 0;
     if (how == scale) return 0.75 * value;
+    if (how == negate) return value == 0 ? value : -fabs(value);
     if (how == displace) return !is_finite ? typical : fabs(value) > typical / 2 ? value / 2 : value + typical;
     if (how == randomize && (value == 0 || !is_finite)) return unit;
     return value * (1 + unit) * (how == spread && random % 8 == 0 ? -0.5 : 0.5);
@@ -182,6 +194,7 @@ __device__ double rewritten_float(double value, int how, double typical, u64 ran
 __device__ u64 rewritten_integer(u64 bits, const Numbers& numbers, int how, u64 random) {
     if (how == displace) return bits ^ 1;
     const long long value = as_integer(bits, numbers);
+    if (how == shrink) return value / 16;
     if (value > 1) return bits - random % (bits / 2 + 1);
     return value < 0 && (random & 2) ? bits : random & 1;
 }
@@ -199,12 +212,31 @@ extern "C" __global__ void rewrite(char* to, const char* from, Numbers numbers, 
         if (is_pointer(at) || is_pointer(source)) continue;
         u64 bits = bits_at(from + source, numbers.size);
         const u64 random = mixed(mixed(seed + how) + at);
-        if (how != shuffle)
+        if (how == keep_last)
+            bits = i + 1 + numbers.count() / 1000 < numbers.count() ? 0 : bits;
+        else if (how != shuffle)
             bits = numbers.scalar < half_scalar
                        ? rewritten_integer(bits, numbers, how, random)
                        : float_bits(rewritten_float(as_double(bits, numbers.scalar), how, typical, random), numbers.scalar);
         for (int byte = 0; byte < numbers.size; ++byte) to[at + byte] = bits >> (8 * byte);
     }
+}
+
+// As a float this is an ordinary number, so multiplying it by zero does no harm. As an index it is far out of bounds.
+constexpr unsigned leftover = 0x3E3E3E3E;
+
+extern "C" __global__ void fill_shared(int words) {
+    extern __shared__ unsigned memory[];
+    for (int i = threadIdx.x; i < words; i += blockDim.x) ((volatile unsigned*)memory)[i] = leftover;
+}
+
+// Each block stays for a while, so that together they take every warp's place.
+extern "C" __global__ void __launch_bounds__(1024) fill_local(int words) {
+    const u64 start = nanoseconds();
+    u64 stack;
+    asm volatile("alloca.u64 %0, %1, 8;" : "=l"(stack) : "l"(4ull * words));
+    for (int i = 0; i < words; ++i) asm volatile("st.local.u32 [%0], %1;" ::"l"(stack + 4 * i), "r"(leftover) : "memory");
+    while (nanoseconds() - start < 20000) {}
 }
 
 extern "C" __global__ void move_pointers(AddressRange memory, AddressRange pointers, u64 distance) {

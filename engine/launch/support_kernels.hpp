@@ -35,6 +35,9 @@ enum class Rewriting {
     randomize,  // gives it a random value between half of its own and its own; up to 1 for a zero
     spread,     // does so to a float that is not zero, and changes the sign of one in eight
     displace,   // changes it by more than any tolerance allows
+    shrink,     // divides an integer by 16
+    keep_last,  // makes it zero, unless it is in the last thousandth of the buffer
+    negate,     // makes a float negative
 };
 
 /// What the `compare`, `checksum` and `survey` kernels add up.

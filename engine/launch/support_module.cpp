@@ -31,11 +31,16 @@ Result<SupportModule> SupportModule::create(const Gpu& gpu, const std::string& s
                                        {&made.clear_where_, "clear_where"},
                                        {&made.survey_, "survey"},
                                        {&made.rewrite_, "rewrite"},
-                                       {&made.move_pointers_, "move_pointers"}}) {
+                                       {&made.move_pointers_, "move_pointers"},
+                                       {&made.fill_shared_, "fill_shared"},
+                                       {&made.fill_local_, "fill_local"}}) {
         SPILLWAY_LET(function, module.function(name));
         *kernel = function;
     }
     made.module_ = std::move(module);
+    made.max_shared_bytes_ = gpu.max_shared_bytes;
+    driver().cuFuncSetAttribute(made.fill_shared_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                gpu.max_shared_bytes);
     made.whole_gpu_ = {.grid = {4 * static_cast<std::uint32_t>(gpu.multiprocessors)}, .block = {256}};
 
     made.eviction_bytes_ = std::max<std::uint64_t>(std::uint64_t{3} * gpu.l2_bytes, 1U << 20U);
@@ -108,12 +113,19 @@ Result<Tally> SupportModule::compare_run(const Buffer& buffer, Run run, CUdevice
     return tally_with(compare_, {&got, &want, &input, &numbers, &tolerance, &typical});
 }
 
-Result<bool> SupportModule::are_permutations(const Buffer& buffer, CUdeviceptr a, CUdeviceptr b) const {
+Result<std::uint64_t> SupportModule::checksum(const Buffer& buffer, CUdeviceptr contents, const Buffer& other,
+                                              CUdeviceptr others_contents) const {
     std::uint64_t elements = buffer.count;
     std::uint64_t element_bytes = buffer.element_bytes;
-    SPILLWAY_LET(first, tally_with(checksum_, {&a, &elements, &element_bytes}));
-    SPILLWAY_LET(second, tally_with(checksum_, {&b, &elements, &element_bytes}));
-    return first.checksum == second.checksum;
+    std::uint64_t other_bytes = others_contents == 0 ? 0 : other.element_bytes;
+    SPILLWAY_LET(tally, tally_with(checksum_, {&contents, &elements, &element_bytes, &others_contents, &other_bytes}));
+    return tally.checksum;
+}
+
+Result<bool> SupportModule::are_permutations(const Buffer& buffer, CUdeviceptr a, CUdeviceptr b) const {
+    SPILLWAY_LET(first, checksum(buffer, a, buffer, 0));
+    SPILLWAY_LET(second, checksum(buffer, b, buffer, 0));
+    return first == second;
 }
 
 Result<> SupportModule::clear_where(CUdeviceptr data, CUdeviceptr marks, std::uint64_t bytes) const {
@@ -126,10 +138,21 @@ Result<Tally> SupportModule::survey(const Buffer& buffer, Run run, CUdeviceptr c
 }
 
 Result<> SupportModule::rewrite(const Buffer& buffer, Run run, Rewriting how, CUdeviceptr to, CUdeviceptr from,
-                                double typical, AddressRange pointers) const {
+                                double typical, std::uint64_t seed, AddressRange pointers) const {
     Numbers numbers = numbers_of(buffer, run);
-    std::uint64_t seed = hash_of(buffer.name);
+    seed = hash_of(buffer.name + std::to_string(seed));
     return enqueue(rewrite_, whole_gpu_, {&to, &from, &numbers, &how, &typical, &seed, &pointers});
+}
+
+Result<> SupportModule::overwrite_leftovers() const {
+    constexpr std::size_t own_frame = 64;
+    std::size_t stack_bytes = 0;
+    driver().cuCtxGetLimit(&stack_bytes, CU_LIMIT_STACK_SIZE);
+    int words = static_cast<int>((std::max(stack_bytes, own_frame) - own_frame) / 4);
+    SPILLWAY_TRY(enqueue(fill_local_, {.grid = whole_gpu_.grid, .block = {1024}}, {&words}));
+    words = max_shared_bytes_ / 4;
+    return enqueue(fill_shared_, {.grid = whole_gpu_.grid, .block = {256}, .shared_bytes = max_shared_bytes_},
+                   {&words});
 }
 
 Result<> SupportModule::move_pointers(AddressRange memory, AddressRange pointers, std::uint64_t distance) const {
@@ -138,16 +161,34 @@ Result<> SupportModule::move_pointers(AddressRange memory, AddressRange pointers
 
 Result<Tally> SupportModule::compare(const Buffer& buffer, CUdeviceptr got, CUdeviceptr want, Tolerance tolerance,
                                      CUdeviceptr input) const {
+    const auto mean_of = [](const Tally& tally) {
+        return tally.magnitude / std::max(static_cast<double>(tally.summed), 1.0);
+    };
     Tally total;
+    const auto add = [&](const Tally& tally) {
+        total.differing += tally.differing;
+        total.nans += tally.nans;
+        total.first = std::min(total.first, tally.first);
+    };
     for (const Run& run : buffer.runs) {
-        auto tally = compare_run(buffer, run, got, want, input, 0, 0);
-        if (tally && tally->differing > 0 && is_floating(run.scalar))
-            tally = compare_run(buffer, run, got, want, input, tolerance.of(run.scalar),
-                                tally->magnitude / std::max(static_cast<double>(tally->summed), 1.0));
-        SPILLWAY_TRY(tally);
-        total.differing += tally->differing;
-        total.nans += tally->nans;
-        total.first = std::min(total.first, tally->first);
+        SPILLWAY_LET(exact, compare_run(buffer, run, got, want, input, 0, 0));
+        if (exact.differing == 0 || !is_floating(run.scalar)) {
+            add(exact);
+            continue;
+        }
+        // A struct's members each have their own size. But one may hold only the rounding errors of the others.
+        constexpr std::size_t most_members = 32;
+        constexpr double least_share = 1.0 / 32;
+        const std::size_t parts = run.count <= most_members ? run.count : 1;
+        for (std::size_t i = 0; i < parts; ++i) {
+            Run part = run;
+            part.offset += i * size_of(run.scalar);
+            part.count /= parts;
+            SPILLWAY_LET(own, parts == 1 ? exact : compare_run(buffer, part, got, want, input, 0, 0));
+            SPILLWAY_LET(tally, compare_run(buffer, part, got, want, input, tolerance.of(run.scalar),
+                                            std::max(mean_of(own), least_share * mean_of(exact))));
+            add(tally);
+        }
     }
     return total;
 }

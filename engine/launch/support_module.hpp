@@ -40,6 +40,9 @@ public:
 
     /// Whether the two have the same elements, in any order.
     [[nodiscard]] Result<bool> are_permutations(const Buffer& buffer, CUdeviceptr a, CUdeviceptr b) const;
+    /// The same for any order of the pairs that the elements make with those of `other`, which has as many.
+    [[nodiscard]] Result<std::uint64_t> checksum(const Buffer& buffer, CUdeviceptr contents, const Buffer& other,
+                                                 CUdeviceptr others_contents) const;
 
     /// Zeroes each byte of `data` whose byte in `marks` is not zero.
     [[nodiscard]] Result<> clear_where(CUdeviceptr data, CUdeviceptr marks, std::uint64_t bytes) const;
@@ -48,7 +51,9 @@ public:
     /// Writes one run of each element to `to`, which may be `from` unless they are shuffled. Words that lie among
     /// `pointers` stay as they are.
     [[nodiscard]] Result<> rewrite(const Buffer& buffer, Run run, Rewriting how, CUdeviceptr to, CUdeviceptr from,
-                                   double typical, AddressRange pointers) const;
+                                   double typical, std::uint64_t seed, AddressRange pointers) const;
+    /// Overwrites what earlier kernels have left in shared and local memory, which the next would find there.
+    [[nodiscard]] Result<> overwrite_leftovers() const;
     /// Adds `distance` to each aligned word of the memory that lies among `pointers`.
     [[nodiscard]] Result<> move_pointers(AddressRange memory, AddressRange pointers, std::uint64_t distance) const;
 
@@ -75,6 +80,9 @@ private:
     CUfunction survey_ = nullptr;
     CUfunction rewrite_ = nullptr;
     CUfunction move_pointers_ = nullptr;
+    CUfunction fill_shared_ = nullptr;
+    CUfunction fill_local_ = nullptr;
+    int max_shared_bytes_ = 0;
     std::unique_ptr<CuptiTimer> cupti_;
     LaunchConfig whole_gpu_;
     DeviceMemory eviction_;

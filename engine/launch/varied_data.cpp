@@ -8,6 +8,14 @@ std::optional<Rewriting> rewriting_for(Variation variation, Scalar scalar, std::
     if (variation == Variation::output) return Rewriting::displace;
     constexpr std::uint64_t fewest_sorted = 8;  // fewer are in order by chance
     const bool is_sorted = survey.descents == 0 && survey.changes >= fewest_sorted;
+    if (variation == Variation::sign)
+        return is_floating(scalar) && !is_sorted ? std::optional(Rewriting::negate) : std::nullopt;
+    if (variation == Variation::narrow)
+        return is_floating(scalar) || is_sorted ? std::nullopt : std::optional(Rewriting::shrink);
+    // Wider integers may be indices, and zeros there would have all threads write to one place.
+    if (variation == Variation::end)
+        return (is_floating(scalar) || size_of(scalar) == 1) && !is_sorted ? std::optional(Rewriting::keep_last)
+                                                                           : std::nullopt;
     if (variation == Variation::range) {
         if (is_floating(scalar)) return is_sorted ? std::nullopt : std::optional(Rewriting::spread);
         return is_sorted && survey.steps_of_one == count - 1 ? std::optional(Rewriting::shuffle) : std::nullopt;
@@ -19,7 +27,7 @@ std::optional<Rewriting> rewriting_for(Variation variation, Scalar scalar, std::
 }
 
 Result<DeviceMemory> varied_input(const SupportModule& support, const DeviceBuffer& buffer,
-                                  const std::vector<Variation>& variations, AddressRange pointers) {
+                                  const std::vector<Variation>& variations, std::uint64_t seed, AddressRange pointers) {
     const Buffer& spec = buffer.spec();
     DeviceMemory varied;
     for (const Variation variation : variations) {
@@ -37,7 +45,7 @@ Result<DeviceMemory> varied_input(const SupportModule& support, const DeviceBuff
                 spec.captured && spec.captured->offset % 8 == 0 &&
                 (!spec.captured->is_typed || run.scalar == Scalar::u64 || run.scalar == Scalar::i64);
             const double mean = survey.magnitude / static_cast<double>(count);
-            SPILLWAY_TRY(support.rewrite(spec, run, *how, next.address(), from, std::isnormal(mean) ? mean : 1,
+            SPILLWAY_TRY(support.rewrite(spec, run, *how, next.address(), from, std::isnormal(mean) ? mean : 1, seed,
                                          may_hold_pointers ? pointers : AddressRange{}));
         }
         SPILLWAY_LET(is_same, support.identical(next.address(), from, spec.bytes()));

@@ -14,7 +14,8 @@ namespace spillway {
 /// The buffer's input with each of these variations in turn; null if none changes it. It must be on its first data.
 /// Words that lie among `pointers` are kept.
 [[nodiscard]] Result<DeviceMemory> varied_input(const SupportModule& support, const DeviceBuffer& buffer,
-                                                const std::vector<Variation>& variations, AddressRange pointers);
+                                                const std::vector<Variation>& variations, std::uint64_t seed,
+                                                AddressRange pointers);
 
 /// How many of the buffer's floats are infinite or NaN in `contents`.
 [[nodiscard]] Result<std::uint64_t> count_not_finite(const SupportModule& support, const Buffer& buffer,

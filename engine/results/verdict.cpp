@@ -186,6 +186,8 @@ std::string why_no_verdict(const Results& results) {
     if (leading_point(results)) return "No point has passed every check.";
     if (std::ranges::any_of(results.points, &Point::is_pending)) return "No times yet.";
     const auto failed = std::ranges::find_if(results.points, [](const Point& point) { return !point.cause.empty(); });
+    if (failed != results.points.end() && failed->status == Status::mismatch)
+        return "No point gives the right output. " + failed->cause;
     return "No launch succeeded." + (failed == results.points.end() ? "" : " " + failed->cause);
 }
 

@@ -134,8 +134,8 @@ Role Measurer::role_of(const Series& series) {
     const Group& group = group_of(series);
     const LaunchPlan& plan = *group.first.plan();
     const bool is_own = series.configuration.series() == sweep_plan_.default_point.series();
-    if (plan.capture || (plan.reference && plan.reference->kernel != plan.call.kernel))
-        return is_own ? Role::own_source : Role::changed;
+    if (plan.capture) return is_own ? Role::captured : Role::changed;
+    if (plan.reference && plan.reference->kernel != plan.call.kernel) return is_own ? Role::own_source : Role::changed;
     if (group.reference && &group != own_group_) return Role::incomparable;
     const bool is_reference =
         group.reference && group.reference->configuration.series() == series.configuration.series();
@@ -174,9 +174,14 @@ void Measurer::measure(Entry entry, InitialSamples initial) {
     const auto launched = launch(entry, initial);
     const Outcome outcome =
         launched ? *launched : Outcome{.status = Status::invalid_launch, .cause = launched.error().message};
-    if (outcome.status != Status::not_launched || !is_over()) return record(entry, outcome);
-    // A resumed sweep that is stopped in its turn loses nothing of the first.
-    if (const auto known = carried_over(entry)) record(entry, *known);
+    if (outcome.status == Status::not_launched && is_over()) {
+        // A resumed sweep that is stopped in its turn loses nothing of the first.
+        if (const auto known = carried_over(entry)) record(entry, *known);
+        return;
+    }
+    record(entry, outcome);
+    // Until this has told whether the source is the program's own, none of its caps can be named fastest.
+    if (record_of(*entry.series).checks.role == Role::captured) std::ignore = check_bounds({&entry, 1});
 }
 
 }  // namespace spillway

@@ -139,7 +139,7 @@ Result<> Measurer::check_races(std::span<const Entry> entries) {
         return {};
     };
     for (const Entry& entry : lacking(Check::races, entries))
-        if (record_of(*entry.series).checks.role == Role::own_source) SPILLWAY_TRY(check(entry));
+        if (request_.is_bare || record_of(*entry.series).checks.role != Role::changed) SPILLWAY_TRY(check(entry));
 
     // Each takes seconds, so the others are checked only until one of them may be named fastest.
     constexpr int most_leaders = 4;

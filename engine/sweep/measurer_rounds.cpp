@@ -10,6 +10,9 @@ namespace spillway {
 Result<> Measurer::interleave(std::span<const Entry> entries) {
     Measure measure = Measure::time;
     results_.change_unseen([&](const Results& results) { measure = deciding_measure(results); });
+    const bool has_choice = std::ranges::any_of(entries, [&](const Entry& entry) {
+        return is_contender(results_.point(entry.index)) && may_be_named(results_.point(entry.index));
+    });
     std::vector<Entry> sampled;
     std::vector<Candidate> candidates;
     for (const Entry& entry : entries) {
@@ -20,10 +23,10 @@ Result<> Measurer::interleave(std::span<const Entry> entries) {
         const double rate = measure == Measure::time ? 0 : value_of(point, measure).value_or(0);
         sampled.push_back(entry);
         // One that cannot be named must not keep those that can out of the rounds.
-        candidates.push_back({*point.times, rate > 0 ? rate * point.times->median_ms : 1,
-                              is_sound && point.configuration.padding_bytes == 0 &&
-                                  (may_be_named(point) || &group_of(*entry.series) != own_group_),
-                              entry.index == results_.default_index()});
+        candidates.push_back(
+            {*point.times, rate > 0 ? rate * point.times->median_ms : 1,
+             is_sound && point.configuration.padding_bytes == 0 && (may_be_named(point) || !has_choice),
+             entry.index == results_.default_index()});
     }
     if (sampled.empty()) return {};
 

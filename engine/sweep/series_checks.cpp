@@ -74,8 +74,8 @@ void record_checks(Point& point, const SeriesChecks& checks, const OutputCoverag
         if (point.status != Status::mismatch) point.times.reset();
     }
     point.not_checked = point.status == Status::ok ? why_not_checked(checks, coverage, has_compared_output) : "";
-    point.is_withheld =
-        !point.not_checked.empty() && (checks.role == Role::changed || checks.role == Role::incomparable);
+    point.is_withheld = !point.not_checked.empty() && checks.role != Role::reference &&
+                        checks.role != Role::own_source && !checks.is_captured_launch;
 }
 
 }  // namespace spillway

@@ -9,7 +9,8 @@ namespace spillway {
 /// What a series's source is to the one whose output it is held to.
 enum class Role {
     reference,     // the same source, launched alike
-    own_source,    // the source as written, held to a capture or to a reference kernel
+    own_source,    // the source as written, held to a reference kernel
+    captured,      // the source as written, held to a capture; unless it gives the captured code, it is a changed one
     changed,       // another variant, define, block or edit
     incomparable,  // a changed one with inputs of its own, on which no reference has run
 };

@@ -15,8 +15,8 @@ struct SweepRequest {
     std::optional<double> timeout_seconds;                                    // these two beat the experiment's
     std::optional<CacheMode> cache;
     bool is_thorough = false;  // every point is measured alike
-    bool is_bare =
-        false;  // only the points asked for are launched: nothing is counted, and the source as written is not added
+    /// Only the points asked for are launched, and each gets every check. Nothing is counted.
+    bool is_bare = false;
     bool maps_spills = false;  // at the end, since it takes a disassembly of each build that has a stack frame
     std::shared_ptr<const Results> earlier;  // an unfinished sweep, whose points these are; see resuming.hpp
 

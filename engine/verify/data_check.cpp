@@ -43,11 +43,11 @@ std::string values_in(const std::vector<ArgumentChange>& arguments) {
 
 DataCheck::DataCheck(Launcher& launcher, const LaunchPlan& plan, std::optional<double> reference_ms,
                      std::stop_token stop)
-    : launcher_(launcher),
-      plan_(plan),
-      reference_timeout_seconds_(
-          std::min(plan.timing.timeout_seconds, 0.5 + (20 * reference_ms.value_or(HUGE_VAL) / 1000))),
-      stop_(std::move(stop)) {}
+    : launcher_(launcher), plan_(plan), reference_ms_(reference_ms.value_or(HUGE_VAL)), stop_(std::move(stop)) {}
+
+double DataCheck::reference_timeout_seconds() const {
+    return std::min(plan_.timing.timeout_seconds, 0.5 + (20 * reference_ms_ / 1000));
+}
 
 Result<> DataCheck::check_alive() const {
     if (stop_.stop_requested()) return cancelled();
@@ -67,7 +67,7 @@ Result<DataCheck::Found> DataCheck::find(const DataSet& base, const DataSet& mor
     Found found{.data = base};
     const auto try_changes = [&](const std::vector<std::size_t>& chosen) -> Result<Tried> {
         const DataSet data = with_changes(base, more, chosen);
-        const auto outcome = launcher_.check({data, std::nullopt, reference_timeout_seconds_, plan_.tolerance}, stop_);
+        const auto outcome = launcher_.check({data, std::nullopt, reference_timeout_seconds(), plan_.tolerance}, stop_);
         SPILLWAY_TRY(check_alive());
         if (outcome && outcome->why_unusable.empty()) {
             std::tie(found.data, found.outcome) = std::tie(data, *outcome);
@@ -124,16 +124,47 @@ Result<> DataCheck::find_all() {
             names_of(kept))};
 
     sets_ = {outputs, values};
-    if (!plan_.capture) return {};
-    // An experiment file says what its values can be. A capture is only one example.
-    DataSet wider{changes_of(workload, Variation::range,
-                             [&](std::size_t i) { return !buffers[i].keeps_values && !has(kept, i); })};
-    DataSet smaller;
-    for (const ArgumentChange& change : plan_.other_arguments)
-        (change.is_integer ? smaller : wider).arguments.push_back(change);
-    for (const DataSet* more : {&wider, &smaller}) {
-        SPILLWAY_LET(found, find(values.data, *more));
-        found.needs_captured_grid = more == &smaller;
+    if (plan_.capture) SPILLWAY_TRY(find_wider(values, kept));
+    SPILLWAY_TRY(find_repeats(values));
+    if (std::ranges::all_of(sets_, [](const Found& found) { return found.outcome.written.empty(); }))
+        at_best_->second_data = at_best_->written;
+    return {};
+}
+
+/// An experiment file says what its values can be. A capture is only one example.
+Result<> DataCheck::find_wider(const Found& values, const std::vector<std::size_t>& kept) {
+    const auto may_change = [&](std::size_t i) {
+        return !plan_.workload.buffers[i].keeps_values && !std::ranges::contains(kept, i);
+    };
+    DataSet wider{changes_of(plan_.workload, Variation::range, may_change)};
+    DataSet narrower{changes_of(plan_.workload, Variation::narrow, [&](std::size_t i) {
+        const Buffer& buffer = plan_.workload.buffers[i];
+        return may_change(i) && buffer.captured && buffer.captured->is_typed && !has_floats(buffer) &&
+               !std::ranges::contains(values.outcome.written, i);
+    })};
+    const auto arguments_of = [&](ArgumentChange::Kind kind) {
+        auto changes = plan_.other_arguments;
+        std::erase_if(changes, [&](const ArgumentChange& change) { return change.kind != kind; });
+        return changes;
+    };
+    using enum ArgumentChange::Kind;
+    wider.arguments = arguments_of(real);
+    std::vector<DataSet> sets{wider, {changes_of(plan_.workload, Variation::sign, [&](std::size_t i) {
+                                  return may_change(i) && has_floats(plan_.workload.buffers[i]);
+                              })}};
+    const std::size_t for_any_grid = sets.size();
+    sets.insert(sets.end(), {narrower, {.arguments = arguments_of(smaller)}});
+    // One at a time, since two sizes that are equal stay so if both change.
+    constexpr std::size_t most_alone = 4;
+    for (const ArgumentChange& change : arguments_of(one_less) | std::views::take(most_alone))
+        sets.push_back({.arguments = {change}});
+    if (const auto flags = arguments_of(larger); !flags.empty()) {
+        sets.push_back({.arguments = arguments_of(smaller)});  // which leaves room for a stride or an offset
+        sets.back().arguments.insert(sets.back().arguments.end(), flags.begin(), flags.end());
+    }
+    for (std::size_t i = 0; i < sets.size(); ++i) {
+        SPILLWAY_LET(found, find(values.data, sets[i]));
+        found.needs_captured_grid = i >= for_any_grid;
         found.preface =
             values.preface + (found.data.arguments.empty() ? "" : ", with " + values_in(found.data.arguments));
         if (found.data != values.data) sets_.push_back(std::move(found));
@@ -141,9 +172,33 @@ Result<> DataCheck::find_all() {
     return {};
 }
 
+/// A count or a minimum can come out right by chance, so a kernel with little output gets more sets, if it is quick.
+Result<> DataCheck::find_repeats(const Found& values) {
+    constexpr std::uint64_t little_output_bytes = 1024;
+    constexpr double quick_ms = 2;
+    constexpr double very_quick_ms = 0.1;
+    std::uint64_t bytes = 0;
+    for (const std::size_t i : values.outcome.written) bytes += plan_.workload.buffers[i].bytes();
+    if (values.outcome.varied.empty() || bytes > little_output_bytes || reference_ms_ > quick_ms) return {};
+    const std::uint64_t repeats = plan_.capture && reference_ms_ <= very_quick_ms ? 256 : 16;
+    for (std::uint64_t seed = 1; seed <= repeats; ++seed) {
+        Found repeat = values;
+        repeat.data.seed = seed;
+        if (const bool is_among_last = seed + 4 > repeats; is_among_last && plan_.capture)
+            for (const BufferChange& change : values.data.buffers)
+                repeat.data.buffers.push_back({change.buffer, Variation::end});
+        const auto outcome =
+            launcher_.check({repeat.data, std::nullopt, reference_timeout_seconds(), plan_.tolerance}, stop_);
+        SPILLWAY_TRY(check_alive());
+        if (!outcome) break;
+        if (outcome->why_unusable.empty()) sets_.push_back(std::move(repeat));
+    }
+    return {};
+}
+
 Result<Judgement> DataCheck::compare(const Found& found, const Launch& launch) {
     // The reference goes first and alone, so that a fault after it is the launch's own.
-    auto outcome = launcher_.check({found.data, std::nullopt, reference_timeout_seconds_, plan_.tolerance}, stop_);
+    auto outcome = launcher_.check({found.data, std::nullopt, reference_timeout_seconds(), plan_.tolerance}, stop_);
     const bool has_reference = outcome && outcome->why_unusable.empty();
     if (has_reference)
         outcome = launcher_.check({found.data, launch, plan_.timing.timeout_seconds, plan_.tolerance}, stop_);
@@ -155,11 +210,16 @@ Result<Judgement> DataCheck::compare(const Found& found, const Launch& launch) {
     if (!outcome)
         return Judgement::failed(status_of(outcome.error()), fmt("{}: {}", found.preface, outcome.error().message));
     if (outcome->mismatch.empty()) return Judgement::passed();
-    return Judgement::failed(Status::mismatch,
-                             fmt("{}, {}{}", found.preface, outcome->mismatch,
-                                 found.check == Check::written
-                                     ? ""
-                                     : " If the kernel may rely on an argument's values, name that in check.keep."));
+    std::vector<std::size_t> inputs = found.outcome.varied;
+    std::erase_if(inputs, [&](std::size_t i) { return std::ranges::contains(found.outcome.written, i); });
+    const std::string changed =
+        inputs.empty() || !found.data.arguments.empty() ? "" : fmt(" That set changes {}.", names_of(inputs));
+    return Judgement::failed(
+        Status::mismatch,
+        fmt("{}, {}{}", found.preface, outcome->mismatch,
+            found.check == Check::written
+                ? ""
+                : changed + " If the kernel may rely on an argument's values, name that in check.keep."));
 }
 
 Result<std::vector<DataJudgements>> DataCheck::judge(std::span<const Launch> launches) {
@@ -168,7 +228,7 @@ Result<std::vector<DataJudgements>> DataCheck::judge(std::span<const Launch> lau
     std::vector<DataJudgements> judged(launches.size(), *at_best_);
     for (const Found& found : sets_)
         for (auto [launch, judgements] : std::views::zip(launches, judged)) {
-            // With smaller sizes a grid overlaps itself, and which thread writes last then depends on its shape.
+            // With smaller sizes or indices threads overlap, and which thread writes last then depends on its shape.
             const LaunchConfig& config = launch.call.config;
             if (found.data == DataSet{} || (found.needs_captured_grid && (config.grid != plan_.capture->config.grid ||
                                                                           config.block != plan_.capture->config.block)))

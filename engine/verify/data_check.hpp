@@ -39,13 +39,17 @@ private:
     /// `base` with as many of the changes in `more` as the reference can run on.
     [[nodiscard]] Result<Found> find(const DataSet& base, const DataSet& more);
     [[nodiscard]] Result<> find_all();
+    [[nodiscard]] Result<> find_wider(const Found& values, const std::vector<std::size_t>& kept);
+    [[nodiscard]] Result<> find_repeats(const Found& values);
+    /// Other data can keep a kernel from ever ending.
+    [[nodiscard]] double reference_timeout_seconds() const;
     [[nodiscard]] Result<Judgement> compare(const Found& found, const Launch& launch);
     [[nodiscard]] Result<> check_alive() const;
     [[nodiscard]] std::string names_of(const std::vector<std::size_t>& buffers) const;
 
     Launcher& launcher_;
     const LaunchPlan& plan_;
-    double reference_timeout_seconds_;
+    double reference_ms_;
     std::stop_token stop_;
     std::vector<Found> sets_;
     std::optional<DataJudgements> at_best_;  // what a launch gets that agrees on every set

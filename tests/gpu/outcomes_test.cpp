@@ -33,7 +33,7 @@ TEST_F(Outcomes, EachFailureMarksItsOwnPointAndTheSweepGoesOn) {
               "none", "MODE=0,1,2,3,4");
     EXPECT_THAT(statuses_of(results),
                 ElementsAre(Status::ok, Status::fault, Status::timeout, Status::mismatch, Status::ok));
-    EXPECT_THAT(results.points[1].cause, HasSubstr("ILLEGAL_ADDRESS"));
+    EXPECT_THAT(results.points[1].cause, HasSubstr("at line 7 writes up to 4,096 GiB past the end of 'out'"));
     EXPECT_THAT(results.points[2].cause, HasSubstr("after 1 s"));
     EXPECT_EQ(results.points[3].cause,
               "'out' differs from the reference output in 1 number; the first is in element 700: -1 instead of 1050.");

@@ -101,6 +101,12 @@ TEST_F(Replays, AnEditThatIsRightOnlyOnTheCapturedValuesIsAMismatch) {
     EXPECT_EQ(edited(" * factor", "", "check.keep = ['factor']").points.at(0).status, Status::ok);
 }
 
+TEST_F(Replays, AnEditThatIsRightOnlyForTheCapturedSizesIsAMismatch) {
+    capture({"replay-state.cu"}, "constants");
+    expect_refused(edited("if (i < n) out[i] = fmaxf", "if (i < n / 4 * 4) out[i] = fmaxf"), Status::mismatch,
+                   "with n = 65535");
+}
+
 TEST_F(Replays, AMissingBarrierIsAFaultEvenIfTheOutputIsRight) {
     if (!find_sanitizer(pool().toolchain().root)) SKIP_AS_MISSING("compute-sanitizer is not installed.");
     capture({"replay-state.cu"}, "barrier");
@@ -183,6 +189,34 @@ TEST_F(ExperimentChecks, AVariantMustWriteZerosTooAndStayInsideAndHoldOnOtherDat
     EXPECT_THAT(results.points[3].cause, HasSubstr("second set of data"));
     EXPECT_THAT(results.points[4].checks,
                 ElementsAre(Check::output, Check::written, Check::bounds, Check::second_data));
+}
+
+TEST_F(ExperimentChecks, WhatTheReferenceLeftInLocalOrSharedMemoryDoesNotHelpAVariant) {
+    const Results results = sweep(job_of(R"(__global__ void k(const int* in, int* out) {
+        __shared__ volatile int table[128];
+        int own[100];
+        for (int i = 0; i < 100; ++i) static_cast<volatile int*>(own)[MODE == 1 ? 0 : i] = 3;
+        table[MODE == 2 ? threadIdx.x / 2 : threadIdx.x] = 5;
+        __syncthreads();
+        out[threadIdx.x] = own[in[threadIdx.x] % 100] + table[127 - threadIdx.x];
+    })",
+                                         "[launch]\nblock = 128\ngrid = 1\n[args]\nin.count = 128\nout.count = 128\n"),
+                                  "none", "MODE=0,1,2");
+    EXPECT_THAT(statuses_of(results), ElementsAre(Status::ok, Status::mismatch, Status::mismatch));
+}
+
+TEST_F(ExperimentChecks, LargeNumbersBesideAWrongOneDoNotWidenItsTolerance) {
+    for (const char* output : {"{large, large, small, large}", "{101325 + small, 101325 + small, small, small}"}) {
+        const Results results =
+            sweep(job_of(fmt(R"(__global__ void k(const float* in, float4* out) {{
+            const float large = -1e9f, small = in[threadIdx.x] * FACTOR;
+            out[threadIdx.x] = {};
+        }})",
+                             output),
+                         "[launch]\nblock = 128\ngrid = 1\n[args]\nin.count = 128\nout.count = 128\n"),
+                  "none", "FACTOR=1,0,1.000001f");
+        EXPECT_THAT(statuses_of(results), ElementsAre(Status::ok, Status::mismatch, Status::ok)) << output;
+    }
 }
 
 TEST_F(ExperimentChecks, NoChangedSourceIsRecommendedIfABufferCouldNotBeChecked) {

@@ -52,7 +52,7 @@ TEST_F(Hopper, SetUpAndReferenceKernelsKeepTheirAttributes) {
         __global__ void right(int* in, int* out) { *out = in[4] * cooperative_groups::this_cluster().num_blocks(); }
         __global__ void k(int* in, int* out) { *out = 8; })",
                            "kernel = 'k'\nlaunch = { block = 32, grid = 4 }\nsetup.kernel = 'fill'\n"
-                           "reference = { kernel = 'right', cluster = 2 }\n"
+                           "reference = { kernel = 'right', cluster = 2 }\ncheck.keep = ['in']\n"
                            "args = { in = { count = 5, fill = 'zeros' }, out.count = 1 }");
     const Results results = sweep(job);
     EXPECT_THAT(statuses_of(results), ElementsAre(Status::ok)) << results.points[0].cause;
