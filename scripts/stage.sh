@@ -51,7 +51,7 @@ add_libraries() {
 mkdir -p "$tree/bin" "$share"
 cp "$build"/bin/{spillway,spillway-worker,libspillway-capture.so} "$tree/bin"
 cp -r "$root/samples" "$share"
-cp -r "$root"/{README.md,LICENSE,docs,scripts/install.sh} "$tree"
+cp -r "$root"/{README.md,CHANGELOG.md,LICENSE,docs,scripts/install.sh} "$tree"
 install -D -m 644 "$resources/SpillwayConfig.cmake" -t "$tree/share/cmake/Spillway"
 if [[ ${3:-} == --with-tests ]]; then
     cp "$build/bin/spillway-gpu-tests" "$tree/bin"
