@@ -71,6 +71,8 @@ void add_functions(mu::Parser& parser) {
     parser.DefineFun("floor", +[](double a) { return std::floor(a); });
     parser.DefineFun("round", +[](double a) { return std::round(a); });
     parser.DefineFun("ceil_div", +[](double a, double b) { return std::ceil(a / b); });
+    parser.DefineFun("floor_div", +[](double a, double b) { return std::floor(a / b); });
+    parser.DefineFun("floor_mod", +[](double a, double b) { return a - (b * std::floor(a / b)); });
     parser.DefineFun("real_div", +[](double a, double b) { return a / b; });
     parser.DefineFun("pow", +[](double a, double b) { return std::pow(a, b); });
 }
@@ -89,6 +91,28 @@ std::string as_literal(double value) {
     return std::abs(value) >= 0x1p53 && std::abs(value) <= 0x1p64 ? fmt("{:.0f}", value) : fmt("{}", value);
 }
 
+/// In C, 1 < T < 3 compares the result of the first comparison with 3, and so always holds. muparser does the same with
+/// a shift that follows a comparison.
+bool chains_comparisons(Tokens tokens) {
+    std::vector<bool> has_compared{false};  // at each depth of brackets
+    for (std::size_t i = 0; i < tokens.size(); ++i) {
+        const std::string_view token = tokens[i].text;
+        const bool is_shift = (token == "<" || token == ">") && i + 1 < tokens.size() && tokens[i + 1].text == token;
+        if (token == "(") {
+            has_compared.push_back(false);
+        } else if (token == ")") {
+            if (has_compared.size() > 1) has_compared.pop_back();
+        } else if (token.find_first_of("<>") == 0 || token == "==" || token == "!=") {
+            if (has_compared.back()) return true;
+            has_compared.back() = !is_shift;
+            i += is_shift ? 1 : 0;
+        } else if (token == "and" || token == "or" || token.find_first_of("&|?:,") == 0) {
+            has_compared.back() = false;
+        }
+    }
+    return false;
+}
+
 /// The expression in muparser's terms, with each name replaced by what `text_for` gives.
 Result<std::string> translate(std::string_view expression,
                               const std::function<Result<std::string>(const std::string&)>& text_for,
@@ -99,6 +123,11 @@ Result<std::string> translate(std::string_view expression,
     if (expression.contains("//") || expression.contains("/*"))
         return bad_input(fmt("'{}' is not an expression. For division write one '/'.", expression));
     const auto tokens = tokenize(expression);
+    if (chains_comparisons(tokens))
+        return bad_input(
+            fmt("'{}' chains two comparisons, or a comparison and a shift. Use && or brackets, as in 1 < T && T < (1 "
+                "<< 3).",
+                expression));
     const bool truncates = arithmetic == Arithmetic::as_in_c && std::ranges::none_of(tokens, asks_for_fractions);
     std::string text;
     for (std::size_t i = 0; i < tokens.size(); ++i) {

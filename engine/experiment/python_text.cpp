@@ -1,6 +1,7 @@
 #include "engine/experiment/python_text.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "engine/base/text.hpp"
 #include "engine/experiment/expression.hpp"
@@ -72,23 +73,64 @@ Result<std::string> translated_operand(Tokens tokens, int depth) {
     return fmt("{}({})", is_call ? first : "", join(arguments, ", "));
 }
 
-/// Our `/` drops the remainder between whole numbers, as Python's `//` does.
+/// Python rounds a quotient down, and gives a remainder the divisor's sign.
 Result<std::string> translated_product(const Split& factors, int depth) {
     SPILLWAY_LET(texts, each_translated(factors.parts, depth));
     std::string text = texts.front();
     for (std::size_t i = 1; i < texts.size(); ++i) {
         const std::string_view sign = factors.separators[i - 1];
-        text = sign == "/" ? fmt("real_div({}, {})", text, texts[i])
-                           : fmt("{} {} {}", text, sign == "@" ? "/" : sign, texts[i]);
+        text = sign == "*" ? fmt("{} * {}", text, texts[i])
+                           : fmt("{}({}, {})",
+                                 sign == "/"   ? "real_div"
+                                 : sign == "@" ? "floor_div"
+                                               : "floor_mod",
+                                 text, texts[i]);
     }
+    return text;
+}
+
+/// A sign that follows an operator is part of its operand.
+Split split_sum(Tokens tokens) {
+    const Split pieces = split_at(tokens, {"+", "-"});
+    Split sum{{pieces.parts.front()}};
+    for (std::size_t i = 1; i < pieces.parts.size(); ++i) {
+        Tokens& last = sum.parts.back();
+        const bool follows_operand =
+            !last.empty() && (last.back().kind != TokenKind::symbol || last.back().text == ")");
+        if (follows_operand) {
+            sum.parts.push_back(pieces.parts[i]);
+            sum.separators.push_back(pieces.separators[i - 1]);
+        } else {
+            last = Tokens(last.data(), last.size() + 1 + pieces.parts[i].size());
+        }
+    }
+    return sum;
+}
+
+/// Whether its value is always True or False.
+bool is_condition(Tokens tokens) {
+    while (is_enclosed(tokens, "(")) tokens = inside(tokens);
+    if (const Split either = split_at(tokens, {"or", "and"}); either.parts.size() > 1)
+        return std::ranges::all_of(either.parts, is_condition);
+    return split_at(tokens, {"<", "<=", ">", ">=", "==", "!=", "in", "not"}).parts.size() > 1;
+}
+
+/// `and` and `or` give one of their operands, which need not be 0 or 1.
+Result<std::string> translated_choice(const Split& either, int depth) {
+    SPILLWAY_LET(texts, each_translated(either.parts, depth));
+    const bool is_or = either.separators.front() == "or";
+    if (std::ranges::all_of(either.parts, is_condition)) return join(texts, is_or ? " || " : " && ");
+    std::string text = texts.back();
+    for (const std::string& first : texts | std::views::reverse | std::views::drop(1))
+        text = is_or ? fmt("(({0}) != 0 ? ({0}) : ({1}))", first, text) : fmt("(({}) != 0 ? ({}) : 0)", first, text);
     return text;
 }
 
 Result<std::string> translated(Tokens tokens, int depth) {
     if (tokens.empty() || depth > deepest_python) return unsupported(tokens);
-    for (const auto& [word, sign] : {std::pair{"or", " || "}, {"and", " && "}})
+    for (const char* word : {"or", "and"})
         if (const Split either = split_at(tokens, {word}); either.parts.size() > 1)
-            return each_translated(either.parts, depth).transform([&](const auto& texts) { return join(texts, sign); });
+            return translated_choice(either, depth);
     if (tokens.front().text == "not")
         return translated(tokens.subspan(1), depth + 1).transform([](const std::string& text) {
             return fmt("!({})", text);
@@ -98,7 +140,10 @@ Result<std::string> translated(Tokens tokens, int depth) {
         const bool is_negated = sides.parts[0].back().text == "not";
         SPILLWAY_LET(item, translated(sides.parts[0].first(sides.parts[0].size() - (is_negated ? 1 : 0)), depth + 1));
         if (!is_enclosed(sides.parts[1], "[") && !is_enclosed(sides.parts[1], "(")) return unsupported(tokens);
-        SPILLWAY_LET(choices, each_translated(split_at(inside(sides.parts[1]), {","}).parts, depth));
+        std::vector<Tokens> items = split_at(inside(sides.parts[1]), {","}).parts;
+        if (items.back().empty()) items.pop_back();  // as in (0,)
+        if (items.empty()) return is_negated ? "1" : "0";
+        SPILLWAY_LET(choices, each_translated(items, depth));
         return fmt("{0}({1} == {2})", is_negated ? "!" : "", item, join(choices, fmt(" || {} == ", item)));
     }
     if (const Split chain = split_at(tokens, {"<", "<=", ">", ">=", "==", "!="}); chain.parts.size() > 1) {
@@ -108,20 +153,21 @@ Result<std::string> translated(Tokens tokens, int depth) {
             pairs.push_back(fmt("{} {} {}", texts[i - 1], chain.separators[i - 1], texts[i]));
         return join(pairs, " && ");
     }
-    if (const Split sum = split_at(tokens, {"+", "-"}); sum.parts.size() > 1) {
-        std::string text;
-        for (std::size_t i = 0; i < sum.parts.size(); ++i) {
-            SPILLWAY_LET(term, i == 0 && sum.parts[0].empty() ? "" : translated(sum.parts[i], depth + 1));
-            text += i == 0 ? term : fmt(" {} {}", sum.separators[i - 1], term);
-        }
+    if (const Split sum = split_sum(tokens); sum.parts.size() > 1) {
+        SPILLWAY_LET(terms, each_translated(sum.parts, depth));
+        std::string text = terms.front();
+        for (std::size_t i = 1; i < terms.size(); ++i) text += fmt(" {} {}", sum.separators[i - 1], terms[i]);
         return text;
     }
     if (const Split factors = split_at(tokens, {"*", "/", "@", "%"}); factors.parts.size() > 1)
         return translated_product(factors, depth);
-    if (const Split power = split_at(tokens, {"`"}); power.parts.size() == 2)
-        return each_translated(power.parts, depth).transform([](const auto& texts) {
-            return fmt("pow({}, {})", texts[0], texts[1]);
+    if (const std::string_view sign = tokens.front().text; sign == "-" || sign == "+")
+        return translated(tokens.subspan(1), depth + 1).transform([&](const std::string& text) {
+            return sign == "+" ? text : fmt("(-{})", text);
         });
+    if (const Split power = split_at(tokens, {"`"}); power.parts.size() > 1)
+        return each_translated({power.parts[0], tokens.subspan(power.parts[0].size() + 1)}, depth)
+            .transform([](const auto& texts) { return fmt("pow({}, {})", texts[0], texts[1]); });
     return translated_operand(tokens, depth);
 }
 

@@ -7,8 +7,10 @@
 #include "engine/compile/nvcc_arguments.hpp"
 #include "engine/experiment/compile_table.hpp"
 #include "engine/experiment/editing.hpp"
+#include "engine/experiment/expression.hpp"
 #include "engine/experiment/python_text.hpp"
 #include "engine/source/kernel_name.hpp"
+#include "engine/source/scalar.hpp"
 #include "engine/source/text_file.hpp"
 
 namespace spillway {
@@ -22,6 +24,22 @@ constexpr std::size_t most_t1_entries = 100;
 std::string as_text(const json& value) {
     if (value.is_boolean()) return value.get<bool>() ? "1" : "0";
     return value.is_string() ? value.get<std::string>() : value.dump();
+}
+
+struct ArgumentType {
+    Scalar scalar;
+    int numbers = 1;
+};
+
+/// Of "float", "uint32" or "float4". None for a custom type, whose size the kernel's parameter gives.
+std::optional<ArgumentType> element_of(const std::string& type) {
+    if (const auto scalar = scalar_names.parse(type)) return ArgumentType{*scalar};
+    const std::size_t digits = std::min(type.find_first_of("0123456789"), type.size());
+    const auto scalar = scalar_names.parse(type.substr(0, digits));
+    const auto numbers = to_integer(type.substr(digits));
+    return scalar && numbers > 1 && numbers <= 16 && is_floating(*scalar)
+               ? std::optional(ArgumentType{*scalar, *numbers})
+               : std::nullopt;
 }
 
 /// The names of the kernel's parameters, as its definition has them.
@@ -97,7 +115,7 @@ private:
             values_[name] = *values;
             if (values->size() > 1) edits_.push_back({"sweep.vary." + name, *values, true});
             const json own = parameter.value("Default", json());
-            define(options_, {name, own.is_primitive() && !own.is_null() ? as_text(own) : values->front()});
+            define(options_, {name, std::ranges::contains(*values, as_text(own)) ? as_text(own) : values->front()});
         }
         Edit restrictions{"sweep.restrictions", {}, true};
         for (const json& condition : list_in(space, "Conditions")) {
@@ -139,11 +157,27 @@ private:
                                                                           : json(1)));
             const bool counts_threads = !problem_size_.empty() || kernel_.value("GlobalSizeType", "CUDA") == "OpenCL";
             grid.items.push_back(counts_threads && extent != "1" ? fmt("ceil_div({}, {})", extent, divisor) : extent);
+            define_size("block_size_" + lower_case(axis), threads);
+            define_size("grid_size_" + lower_case(axis),
+                        counts_threads ? fmt("(({0}) + ({1}) - 1) / ({1})", extent, divisor) : extent);
         }
         edits_.insert(edits_.end(), {block, grid});
         if (kernel_.value("SharedMemory", json(0)) != 0)
             edits_.push_back({"launch.shared", {as_text(kernel_.at("SharedMemory"))}});
         return {};
+    }
+
+    /// Kernel Tuner gives a kernel the sizes of its launch as macros.
+    void define_size(const std::string& name, const std::string& expression) {
+        if (values_.contains(name) || !made_.source.text.contains(name)) return;
+        const auto tokens = tokenize(expression);
+        const auto is_call = [](const Token& a, const Token& b) { return a.kind == TokenKind::word && b.text == "("; };
+        if (const auto value = Scope().evaluate(expression))
+            define(options_, {name, fmt("{:.0f}", *value)});
+        else if (std::ranges::adjacent_find(tokens, is_call) == tokens.end())
+            define(options_, {name, fmt("({})", expression)});
+        else
+            leave_out(fmt("the macro {}, whose value calls a function", name));
     }
 
     Result<> read_arguments() {
@@ -169,7 +203,10 @@ private:
                 edits_.push_back({key, {value}});
                 continue;
             }
-            SPILLWAY_LET(count, size_from(argument.at("Size")));
+            SPILLWAY_LET(size, size_from(argument.at("Size")));
+            const auto element = element_of(argument.value("Type", ""));
+            const std::string count = element && element->numbers > 1 ? fmt("({}) * {}", size, element->numbers) : size;
+            if (element) edits_.push_back({key + ".type", {scalar_names[element->scalar]}});
             edits_.insert(edits_.end(),
                           {{key + ".count", {count}},
                            fill == "Constant" ? Edit{key + ".value", {value}} : Edit{key + ".fill", {"uniform"}}});
@@ -209,7 +246,8 @@ private:
 
 bool is_t1_file(const fs::path& path) {
     if (lower_case(path.extension().string()) != ".json" || !is_file(path)) return false;
-    return read_text_file(path, max_t1_bytes).value_or(TextFile{}).text.contains(R"("ConfigurationSpace")");
+    constexpr std::size_t most_looked_at = 64U << 20U;  // so that one past the limit is refused as that
+    return read_text_file(path, most_looked_at).value_or(TextFile{}).text.contains(R"("ConfigurationSpace")");
 }
 
 Result<TuningDescription> read_t1(const fs::path& path) {

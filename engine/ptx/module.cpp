@@ -8,20 +8,29 @@
 namespace spillway {
 namespace {
 
+/// PTX writes integers as C does.
+std::optional<int> leading_literal(std::string_view text) {
+    text = trim(text);
+    const std::string digits = lower_case(text.substr(0, text.find_first_not_of("0123456789abcdefxABCDEFX")));
+    if (digits.starts_with("0x") || digits.starts_with("0b"))
+        return to_integer(digits.substr(2), digits[1] == 'x' ? 16 : 2);
+    return to_integer(digits, digits.starts_with('0') ? 8 : 10);
+}
+
 std::array<int, 3> read_extents(std::string_view operands) {
     std::array<int, 3> extents{1, 1, 1};
     const auto parts = split(operands, ',');
     for (std::size_t i = 0; i < std::min(parts.size(), extents.size()); ++i)
-        extents[i] = std::clamp(leading_integer(parts[i]).value_or(1), 1, 1024);
+        extents[i] = std::clamp(leading_literal(parts[i]).value_or(1), 1, 1024);
     return extents;
 }
 
 /// Reads the directives between a kernel's parameters and its body.
 void read_directives(std::string_view text, EntryPoint& entry) {
     for (const auto directive : split(text, '.')) {
-        const auto operands = after(directive, " ");
-        if (directive.starts_with("minnctapersm")) entry.min_blocks = leading_integer(operands);
-        if (directive.starts_with("maxnreg")) entry.max_registers = leading_integer(operands);
+        const auto operands = directive.substr(std::min(directive.size(), directive.find_first_of(" \t\n")));
+        if (directive.starts_with("minnctapersm")) entry.min_blocks = leading_literal(operands);
+        if (directive.starts_with("maxnreg")) entry.max_registers = leading_literal(operands);
         if (directive.starts_with("reqntid")) entry.required_block = read_extents(operands);
         if (directive.starts_with("reqnctapercluster")) entry.required_cluster = read_extents(operands);
         if (directive.starts_with("blocksareclusters")) entry.blocks_are_clusters = true;

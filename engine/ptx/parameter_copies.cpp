@@ -35,7 +35,8 @@ public:
             load(before(operands, "["), after(operands, "["));
         else if (opcode.starts_with("st.local.") || (opcode.starts_with("st.") && operands.contains("[%SP")))
             store(after(operands, "]"), access_bytes(opcode), number);
-        else if (opcode.starts_with("mov.") || opcode.starts_with("cvt.") || opcode.starts_with("prmt."))
+        else if (opcode.starts_with("mov.") || opcode.starts_with("cvt.") || opcode.starts_with("prmt.") ||
+                 (opcode.starts_with("add.") && held_in(after(operands, ",")).value_or(Held{}).is_address))
             move(operands);
     }
 

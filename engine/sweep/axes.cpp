@@ -71,6 +71,26 @@ std::string typed_or_from_file(const std::string& typed, const Experiment& exper
 }
 
 /// Those that are typed take the place of the file's of the same name.
+Result<Axis> variation_of(const std::string& name, const std::vector<std::string>& values) {
+    if (!is_identifier(name) || values.empty() || std::ranges::contains(values, ""))
+        return bad_input(fmt("'{}' does not say what to vary. Write a define and its values, such as TILE=8,16,32.",
+                             values.empty() ? name : name + "=" + join(values, ",")));
+    std::vector<std::string> expanded;
+    for (const std::string& value : values) {
+        if (!value.contains(':') || value.find_first_not_of("0123456789: ") != std::string::npos) {
+            expanded.push_back(value);
+            continue;
+        }
+        SPILLWAY_LET(
+            range,
+            parse_range(value, bad_input(fmt("'{}' is not a range. Write FIRST:LAST:STEP, from 1 up.", value)).error(),
+                        1));
+        for (const int number : range) expanded.push_back(std::to_string(number));
+        if (expanded.size() > max_points) return too_many_points();
+    }
+    return define_axis(name, expanded);
+}
+
 Result<std::vector<Axis>> parse_variations(const AxesText& text, const Experiment& experiment) {
     std::vector<Axis> axes;
     for (const std::string& each : text.vary) {
@@ -80,13 +100,14 @@ Result<std::vector<Axis>> parse_variations(const AxesText& text, const Experimen
             return bad_input(fmt("{} is varied twice. Give all its values in one list.", axis.name));
         axes.push_back(axis);
     }
-    std::multimap<int, std::string> by_line;
+    std::multimap<int, std::pair<std::string, std::vector<std::string>>> by_line;
     for (const auto& [key, setting] : experiment.settings)
         if (const auto name = after(key, "sweep.vary.");
             key.starts_with("sweep.vary.") && !std::ranges::contains(axes, name, &Axis::name))
-            by_line.emplace(setting.line, fmt("{}={}", name, join(setting.items, ",")));
+            by_line.emplace(setting.line, std::pair(name, setting.items));
     for (const auto& [line, each] : by_line) {
-        SPILLWAY_LET(axis, parse_variation(each));
+        const auto& [name, items] = each;  // a value in a list may have a comma in it
+        SPILLWAY_LET(axis, variation_of(name, items.size() == 1 ? split_list(items.front()) : items));
         axes.push_back(axis);
     }
     return axes;
@@ -168,25 +189,7 @@ bool SweepAxes::is_restricted() const {
 }
 
 Result<Axis> parse_variation(std::string_view text) {
-    const std::string name(trim(before(text, "=")));
-    const std::vector<std::string> values = split_list(after(text, "="));
-    if (!is_identifier(name) || values.empty() || std::ranges::contains(values, ""))
-        return bad_input(
-            fmt("'{}' does not say what to vary. Write a define and its values, such as TILE=8,16,32.", text));
-    std::vector<std::string> expanded;
-    for (const std::string& value : values) {
-        if (!value.contains(':') || value.find_first_not_of("0123456789: ") != std::string::npos) {
-            expanded.push_back(value);
-            continue;
-        }
-        SPILLWAY_LET(
-            range,
-            parse_range(value, bad_input(fmt("'{}' is not a range. Write FIRST:LAST:STEP, from 1 up.", value)).error(),
-                        1));
-        for (const int number : range) expanded.push_back(std::to_string(number));
-        if (expanded.size() > max_points) return too_many_points();
-    }
-    return define_axis(name, expanded);
+    return variation_of(std::string(trim(before(text, "="))), split_list(after(text, "=")));
 }
 
 Result<std::vector<Dim3>> parse_blocks(std::string_view text) {
