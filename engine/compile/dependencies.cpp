@@ -58,6 +58,30 @@ void add_hiding_places(std::set<std::string>& paths, const fs::path& folder, con
     }
 }
 
+/// By its status, since mv, cp -p and tar give a new file an old time of writing.
+bool has_changed_since(const std::string& path, fs::file_time_type time) {
+    const auto since_epoch = std::chrono::clock_cast<std::chrono::system_clock>(time).time_since_epoch();
+    const auto is_newer = [&](auto* read_status) {
+        struct stat status{};
+        return read_status(path.c_str(), &status) == 0 && !S_ISDIR(status.st_mode) &&
+               std::chrono::seconds(status.st_ctim.tv_sec) + std::chrono::nanoseconds(status.st_ctim.tv_nsec) >=
+                   since_epoch;
+    };
+    return is_newer(stat) || is_newer(lstat);
+}
+
+/// The headers that a text asks about with __has_include, or with a macro that is named after it.
+std::vector<std::string> probed_headers(std::string_view text) {
+    std::vector<std::string> names;
+    for (const std::string_view probe : {"has_include", "HAS_INCLUDE"})
+        for (auto at = text.find(probe); at != std::string_view::npos; at = text.find(probe, at + 1)) {
+            const auto operand = trim(after(before(text.substr(at), "\n"), "("));
+            if (operand.starts_with('<') || operand.starts_with('"'))
+                names.emplace_back(operand.substr(1, operand.find_first_of(">\"", 1) - 1));
+        }
+    return names;
+}
+
 }  // namespace
 
 std::string stamp_of(const fs::path& path) {
@@ -133,16 +157,20 @@ Dependencies infer_dependencies(const std::vector<std::string>& headers, const s
     if (headers.empty()) return std::nullopt;
     std::set<fs::path> folders(own_folders.begin(), own_folders.end());
     folders.insert(other_folders.begin(), other_folders.end());
+    std::set<std::string> paths(headers.begin(), headers.end());
+    std::set<std::string> probed;
     for (const std::string& header : headers) {
-        std::error_code error;
-        const auto written = fs::last_write_time(header, error);
-        if (error || written >= started) return std::nullopt;
+        const auto text = read_file(header);
+        if (!text) return std::nullopt;
+        for (const std::string& name : probed_headers(*text))
+            paths.insert(fs::path(header).parent_path() / *probed.insert(name).first);
         const auto holds_it = [&](const fs::path& folder) { return header.starts_with((folder / "").native()); };
         if (std::ranges::none_of(own_folders, holds_it)) continue;
-        if (read_file(header).value_or("").contains("__has_include")) return std::nullopt;
+        if (text->contains("__has_include")) return std::nullopt;  // its operand may be a macro
         folders.insert(fs::path(header).parent_path());
     }
-    std::set<std::string> paths(headers.begin(), headers.end());
+    for (const std::string& name : probed)
+        for (const fs::path& folder : folders) paths.insert(folder / name);
     for (const std::string& header : headers) {
         const fs::path relative = fs::path(header).relative_path();
         const std::vector<fs::path> steps(relative.begin(), relative.end());
@@ -150,7 +178,10 @@ Dependencies infer_dependencies(const std::vector<std::string>& headers, const s
     }
     std::vector<Dependency> dependencies(paths.size());
     std::ranges::transform(paths, dependencies.begin(), dependency_on);
-    return dependencies;
+    const auto is_new = [&](const Dependency& each) {
+        return !each.state.empty() && has_changed_since(each.path, started);
+    };
+    return std::ranges::any_of(dependencies, is_new) ? Dependencies() : dependencies;
 }
 
 }  // namespace spillway
