@@ -5,6 +5,7 @@
 #include "app/cli/console.hpp"
 #include "app/cli/loading.hpp"
 #include "engine/base/text.hpp"
+#include "engine/project/project_files.hpp"
 #include "engine/report/check_reports.hpp"
 #include "engine/report/project_json.hpp"
 #include "engine/report/project_tables.hpp"
@@ -34,10 +35,12 @@ Result<Requirements> requirements_of(const CheckArguments& arguments) {
 /// No output may take the place of an input, or of another output.
 Result<> check_outputs(const CheckArguments& arguments, std::vector<InputFile> inputs, const CompilePool& pool) {
     inputs.push_back({arguments.limits, "the limits file"});
+    for (const std::string& output : {arguments.save_baseline, arguments.sarif, arguments.junit, arguments.markdown})
+        if (is_file(output) && (pool.has_read(output) || is_cpp_text(output)))
+            inputs.push_back({output, "a header of a source"});
     SPILLWAY_TRY(check_not_input(arguments.save_baseline, inputs));
     inputs.insert(inputs.end(), {{arguments.baseline, "the baseline"}, {arguments.save_baseline, "the baseline"}});
     for (const std::string& output : {arguments.sarif, arguments.junit, arguments.markdown}) {
-        if (!output.empty() && pool.has_read(output)) inputs.push_back({output, "a header of a source"});
         SPILLWAY_TRY(check_not_input(output, inputs));
         inputs.push_back({output, "another of the outputs"});
     }
@@ -73,7 +76,16 @@ Result<Project> load_many(CompilePool& pool, const Arguments& arguments, const R
         }
     }
     if (!archs.empty()) request.usual_archs = [&] { return std::vector(archs.begin(), archs.end()); };
-    if (!instances.empty())
+    request.needs_own_build = true;
+    request.names_toolkit = !arguments.toolkit.empty();
+    request.is_excluded = [&](const fs::path& file) {
+        return std::ranges::any_of(wanted.entries.exclusions,
+                                   [&](const Selector& each) { return each.matches(file, {}, "", ""); });
+    };
+    if (const std::string& kernel = request.kernel;
+        kernel.ends_with('>') && !names_project(arguments.files, arguments.source))
+        request.saved = [&](const fs::path&) { return std::vector<Footprint>{{.instance = kernel}}; };
+    else if (!instances.empty())
         request.saved = [&](const fs::path& file) {
             const auto own = instances.find(wanted.baselines->name_of(file));
             return own == instances.end() ? std::vector<Footprint>() : own->second;
@@ -82,9 +94,13 @@ Result<Project> load_many(CompilePool& pool, const Arguments& arguments, const R
     std::vector<InputFile> inputs;
     for (const Sizing& sizing : project.files)
         inputs.insert(inputs.end(), {{sizing.file, "an input"},
+                                     {sizing.binary.path, "an input"},
                                      {experiment_path(sizing.file), "an experiment file"},
                                      {sizing.compile_commands, "the project's compilation database"}});
-    SPILLWAY_TRY(check_outputs(arguments.check, std::move(inputs), pool));
+    const CheckArguments& own = arguments.check;
+    if (is_file(own.sarif) || is_file(own.junit) || is_file(own.markdown))
+        for (const std::string& header : project.headers) inputs.push_back({header, "a header of a source"});
+    SPILLWAY_TRY(check_outputs(own, std::move(inputs), pool));
     return std::move(project);
 }
 
@@ -96,6 +112,7 @@ void print_text(const CheckOutcome& outcome, bool is_one_source) {
     else
         tell_problems(project);
     if (is_one_source && !first.succeeded) return;
+    is_one_source &= first.is_sized && outcome.excluded.empty();
     std::string text;
     const bool has_archs = project.archs().size() > 1;
     for (CheckMessage message : outcome.messages) {
@@ -106,7 +123,8 @@ void print_text(const CheckOutcome& outcome, bool is_one_source) {
                       ? fmt("{} {} ({}, {}, {})\n", first.file.filename().string(), check_verdict(outcome),
                             count_of(first.kernels.size(), "kernel", "kernels"),
                             compiler_label(*first.compiler, first.compiler_version), first.options.arch.name())
-                      : fmt("The check {} ({})\n", check_verdict(outcome), describe_size(project))));
+                      : fmt("{}\nThe check {} ({})\n", describe_coverage(outcome), check_verdict(outcome),
+                            describe_size(project))));
 }
 
 }  // namespace
@@ -114,13 +132,17 @@ void print_text(const CheckOutcome& outcome, bool is_one_source) {
 Result<int> check(const Arguments& arguments, const std::stop_token& stop) {
     const CheckArguments& own = arguments.check;
     SPILLWAY_LET(wanted, requirements_of(own));
-    const bool is_one_source =
+    const bool names_source =
         !names_project(arguments.files, arguments.source) && !(wanted.baselines && wanted.baselines->is_of_project);
     SPILLWAY_LET(toolchain, find_toolchain(arguments.toolkit));
     CompilePool pool(toolchain);
-    SPILLWAY_LET(project, (is_one_source ? load_source : load_many)(pool, arguments, wanted, stop));
-    SPILLWAY_LET(messages, check_project(project, wanted));
-    const CheckOutcome outcome{project, messages, fs::current_path()};
+    SPILLWAY_LET(project, (names_source && !has_database(arguments.source) ? load_source : load_many)(pool, arguments,
+                                                                                                      wanted, stop));
+    const bool is_one_source =
+        names_source && project.files.size() == 1 && project.files.front().compiler && !project.files.front().is_binary;
+    const auto excluded = apply_exclusions(project, wanted.entries.exclusions);
+    SPILLWAY_LET(messages, check_project(project, wanted, excluded));
+    const CheckOutcome outcome{project, messages, fs::current_path(), excluded};
     const bool passed = passes(project, messages);
 
     const std::string& saved = own.save_baseline;

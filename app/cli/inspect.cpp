@@ -6,6 +6,7 @@
 #include "engine/base/text.hpp"
 #include "engine/job/arch_guards.hpp"
 #include "engine/job/launching.hpp"
+#include "engine/job/whole_file.hpp"
 #include "engine/listing/ptx.hpp"
 #include "engine/listing/sass.hpp"
 #include "engine/report/source_report.hpp"
@@ -69,7 +70,7 @@ Result<int> inspect(const Arguments& arguments, const std::stop_token& stop) {
     SPILLWAY_LET(job, load_job_to_compile(arguments.source, arguments.inspect.block, stop));
     SPILLWAY_LET(toolchain, find_toolchain(arguments.toolkit));
     CompilePool pool(toolchain);
-    SPILLWAY_LET(build, compile_job(pool, job, stop));
+    SPILLWAY_LET(build, compile_whole_file(pool, job, stop));
     const Outline outline = outline_of(job.source, job.options.include_folders);
     SPILLWAY_LET(entries, make_entries(pool, job, build, outline, arguments, stop));
     for (Diagnostic& note : explain_empty_kernels(pool, job, build, kernels_in(entries), stop))

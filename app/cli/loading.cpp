@@ -10,6 +10,7 @@
 #include "engine/compile/flags.hpp"
 #include "engine/experiment/captured_launch.hpp"
 #include "engine/job/input.hpp"
+#include "engine/job/own_project.hpp"
 #include "engine/remote/host.hpp"
 
 namespace spillway::cli {
@@ -25,7 +26,7 @@ Result<std::vector<Define>> chosen_defines(const SourceArguments& arguments) {
 }
 
 Result<ProjectOptions> project_options(const SourceArguments& arguments) {
-    if (arguments.compile_commands.empty()) return {};
+    if (arguments.compile_commands.empty() || arguments.compile_commands == no_database) return {};
     return read_compile_commands(arguments.compile_commands, fs::absolute(arguments.file));
 }
 
@@ -48,10 +49,30 @@ Result<CompileOptions> typed_options(const SourceArguments& arguments) {
     return typed;
 }
 
+void tell_notes(const ProjectOptions& project) {
+    for (const std::string& note : project.notes) tell(note);
+    if (!project.difference.empty()) tell("warning: " + project.warning());
+}
+
+void tell_database(const fs::path& database) {
+    tell(fmt("Taking the options from {}. To do without, pass --compile-commands none.", database.string()));
+}
+
+/// A database that the user names takes the place of the source's own.
+Result<Experiment> with_own_database(const Input& input, const SourceArguments& arguments) {
+    const bool looks = arguments.compile_commands.empty() && role_of(arguments.file) == InputRole::source;
+    SPILLWAY_LET(database, looks ? database_of(input.source.path, input.experiment) : fs::path());
+    if (database.empty() && !input.experiment.settings.contains(project_key)) return input.experiment;
+    if (!database.empty()) {
+        tell_database(database);
+        tell_notes(read_compile_commands(database, input.source.path).value_or(ProjectOptions{}));
+    }
+    return with_database(input.experiment, database);
+}
+
 Result<CompileOptions> chosen_options(const SourceArguments& arguments) {
     SPILLWAY_LET(project, project_options(arguments));
-    for (const std::string& note : project.notes) tell(note);
-    if (!project.warning.empty()) tell("warning: " + project.warning);
+    tell_notes(project);
     SPILLWAY_LET(typed, typed_options(arguments));
     add_options(project.options, typed);
     return std::move(project.options);
@@ -89,9 +110,10 @@ Result<Job> load_job(const SourceArguments& arguments, const Result<Gpu>& gpu) {
     SPILLWAY_LET(input, read_input(arguments.file, arguments.experiment));
     for (const std::string& note : input.notes) tell(note);
     SPILLWAY_LET(options, chosen_options(arguments));
-    SPILLWAY_LET(experiment,
+    SPILLWAY_LET(replaying,
                  arguments.capture.empty() ? input.experiment : with_capture(input.experiment, arguments.capture));
     if (!arguments.capture.empty()) SPILLWAY_TRY(read_capture(arguments.capture));
+    SPILLWAY_LET(experiment, with_own_database({input.source, replaying}, arguments));
     SPILLWAY_LET(job, make_job(input.source, experiment, options, arguments.kernel));
     SPILLWAY_LET(arch, !arguments.arch.empty() ? parse_arch(arguments.arch)
                                                : default_arch(job.source.text, job.options,
@@ -105,6 +127,7 @@ std::vector<InputFile> inputs_of(const SourceArguments& arguments, const Job& jo
     std::vector<InputFile> inputs = spillway::inputs_of(job);
     inputs.push_back({arguments.file, "the input"});
     inputs.push_back({arguments.compile_commands, "the project's compilation database"});
+    inputs.push_back({linked_database(job.experiment), "the project's compilation database"});
     for (const fs::path& path : project_options(arguments).value_or(ProjectOptions{}).option_files)
         inputs.push_back({path, "one of the project's options files"});
     return inputs;
@@ -134,9 +157,10 @@ bool names_project(const std::vector<std::string>& files, const SourceArguments&
 
 Result<ProjectRequest> project_request(const std::vector<std::string>& files, const SourceArguments& arguments,
                                        std::optional<int> block, const std::stop_token& stop) {
-    if (files.empty() && arguments.compile_commands.empty())
+    if (files.empty() && (arguments.compile_commands.empty() || arguments.compile_commands == no_database))
         return bad_input("Name a file or a folder, or a project with --compile-commands.");
-    if (!arguments.variant.empty() || !arguments.experiment.empty() || !arguments.capture.empty())
+    const bool is_adapted = !arguments.variant.empty() || !arguments.capture.empty();
+    if ((is_adapted || !arguments.experiment.empty()) && names_project(files, arguments))
         return bad_input("--variant, --experiment and --capture are for one source and one architecture.");
     SPILLWAY_LET(archs, parse_archs(arguments.arch));
     SPILLWAY_LET(options, typed_options(arguments));
@@ -147,6 +171,12 @@ Result<ProjectRequest> project_request(const std::vector<std::string>& files, co
         });
         return std::vector{gpu ? Arch{gpu->capability} : Arch{}};
     };
+    const auto adapt = [arguments](Job job) -> Result<Job> {
+        SPILLWAY_LET(experiment,
+                     arguments.capture.empty() ? job.experiment : with_capture(job.experiment, arguments.capture));
+        job.experiment = experiment;
+        return with_configuration(std::move(job), {.variant = arguments.variant});
+    };
     return ProjectRequest{.inputs = {files.begin(), files.end()},
                           .compile_commands = arguments.compile_commands,
                           .archs = archs,
@@ -154,7 +184,9 @@ Result<ProjectRequest> project_request(const std::vector<std::string>& files, co
                           .block = block,
                           .options = options,
                           .cap = arguments.cap.empty() ? std::nullopt : std::optional<Cap>(std::in_place, cap),
-                          .usual_archs = gpus_arch};
+                          .usual_archs = gpus_arch,
+                          .adapt = is_adapted ? std::function(adapt) : nullptr,
+                          .experiment = arguments.experiment};
 }
 
 Result<Project> load_with_progress(CompilePool& pool, const ProjectRequest& request, const std::stop_token& stop) {
@@ -163,6 +195,11 @@ Result<Project> load_with_progress(CompilePool& pool, const ProjectRequest& requ
                      tell(fmt("[{}/{}] {} for {}{}", done, total, latest.file.filename().string(),
                               latest.options.arch.name(), latest.succeeded ? "" : ": failed"));
                  }));
+    std::set<fs::path> found;
+    for (const Sizing& sizing : project.files)
+        if (request.compile_commands.empty() && !project.is_whole_database && !sizing.compile_commands.empty() &&
+            found.insert(sizing.compile_commands).second)
+            tell_database(sizing.compile_commands);
     if ((request.cap || request.options != CompileOptions{}) && std::ranges::all_of(project.files, &Sizing::is_binary))
         return bad_input(
             "A binary is already compiled, so a cap or a compiler's option cannot change it. Leave that out.");
@@ -178,6 +215,25 @@ void tell_problems(const Project& project) {
                 told.insert(to_string(diagnostic)).second)
                 tell(to_string(diagnostic));
         }
+}
+
+void tell_not_judged(const Project& project) {
+    std::set<NotJudged> told;
+    for (const Sizing& sizing : project.files)
+        for (const NotJudged& each : sizing.not_judged)
+            if (told.insert(each).second)
+                tell(to_string(Diagnostic{Severity::warning,
+                                          each.file,
+                                          each.line > 0 ? std::optional(each.line) : std::nullopt,
+                                          {},
+                                          each.text()}));
+}
+
+bool has_database(const SourceArguments& arguments) {
+    if (!arguments.compile_commands.empty()) return arguments.compile_commands != no_database;
+    const auto input =
+        role_of(arguments.file) == InputRole::source ? read_input(arguments.file, arguments.experiment) : cancelled();
+    return input && !database_of(input->source.path, input->experiment).value_or(fs::path()).empty();
 }
 
 std::array<SourceArguments, 2> sources_of(const Arguments& arguments) {

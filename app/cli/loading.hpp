@@ -40,6 +40,10 @@ namespace spillway::cli {
 
 /// Tells the errors and warnings of the files, each once.
 void tell_problems(const Project& project);
+void tell_not_judged(const Project& project);
+
+/// Whether the one source takes its options from a compilation database.
+[[nodiscard]] bool has_database(const SourceArguments& arguments);
 
 /// The two sides of a diff. The second is the first, but for what is said of it.
 [[nodiscard]] std::array<SourceArguments, 2> sources_of(const Arguments& arguments);

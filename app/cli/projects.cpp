@@ -41,8 +41,10 @@ void print_listings(const Project& project, const std::vector<ProjectKernel>& ke
     }
 }
 
-Result<Project> load_side(CompilePool& pool, const SourceArguments& side, const std::stop_token& stop) {
+Result<Project> load_side(CompilePool& pool, const SourceArguments& side, bool names_toolkit,
+                          const std::stop_token& stop) {
     SPILLWAY_LET(request, project_request({side.file}, side, std::nullopt, stop));
+    request.names_toolkit = names_toolkit;
     return load_with_progress(pool, request, stop);
 }
 
@@ -50,12 +52,14 @@ Result<Project> load_side(CompilePool& pool, const SourceArguments& side, const 
 
 Result<int> inspect_project(const Arguments& arguments, const std::stop_token& stop) {
     SPILLWAY_LET(request, project_request(arguments.files, arguments.source, arguments.inspect.block, stop));
+    request.names_toolkit = !arguments.toolkit.empty();
     SPILLWAY_LET(toolchain, find_toolchain(arguments.toolkit));
     CompilePool pool(toolchain);
     SPILLWAY_LET(project, load_with_progress(pool, request, stop));
     auto kernels = kernels_of(project);
     SPILLWAY_LET(listings, listings_of(pool, kernels, arguments.inspect, stop));
     if (!arguments.json) tell_problems(project);
+    if (!arguments.json) tell_not_judged(project);
     if (arguments.json) {
         write_inspection_json(project, kernels, listings, print);
     } else if (!listings.empty()) {
@@ -79,14 +83,16 @@ Result<int> diff_projects(const Arguments& arguments, const std::stop_token& sto
             "--kernel'.");
     SPILLWAY_LET(toolchain, find_toolchain(arguments.toolkit));
     CompilePool pool(toolchain);
-    SPILLWAY_LET(before, load_side(pool, sides[0], stop));
-    SPILLWAY_LET(after, load_side(pool, sides[1], stop));
+    SPILLWAY_LET(before, load_side(pool, sides[0], !arguments.toolkit.empty(), stop));
+    SPILLWAY_LET(after, load_side(pool, sides[1], !arguments.toolkit.empty(), stop));
     const ProjectDiff diff = diff_projects(before, after);
     if (arguments.json) {
         write_diff_json(diff, before, after, print);
     } else {
-        tell_problems(before);
-        tell_problems(after);
+        for (const Project* side : {&before, &after}) {
+            tell_problems(*side);
+            tell_not_judged(*side);
+        }
         print(fmt("A  {}: {}\nB  {}: {}\n{}\n", sides[0].file, describe_size(before), sides[1].file,
                   describe_size(after), describe(diff)));
         if (!diff.changes.empty()) print("\n" + to_text(changes_table(diff, before, after)));

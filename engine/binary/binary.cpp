@@ -1,6 +1,8 @@
 #include "engine/binary/binary.hpp"
 
 #include <algorithm>
+#include <deque>
+#include <map>
 #include <unordered_map>
 
 #include "engine/base/text.hpp"
@@ -8,6 +10,7 @@
 #include "engine/compile/dependencies.hpp"
 #include "engine/source/kernel_name.hpp"
 #include "engine/system/cached_values.hpp"
+#include "engine/system/mapped_file.hpp"
 
 namespace spillway {
 namespace {
@@ -28,9 +31,20 @@ Result<Binary> read_binary(const Toolchain& toolchain, const fs::path& path, std
     SPILLWAY_TRY(check_not_truncated(path));
     const bool is_settled = has_settled(path);
 
-    Binary binary;
+    SPILLWAY_LET(file, MappedFile::open(path));
+    Binary binary{.code = find_device_code(file.bytes())};
+    file.release(file.bytes());
+    std::map<int, std::deque<const Fatbin*>> awaited;  // by capability, the fatbin of each cubin that is still to come
+    for (const Fatbin& fatbin : binary.code.fatbins)
+        for (const Arch& arch : fatbin.cubins)
+            if (!capability || arch.capability == capability) awaited[arch.capability].push_back(&fatbin);
     std::unordered_map<std::string, std::size_t> places;
     const auto add = [&](const CubinId& id, std::string_view cubin) {
+        if (auto& fatbins = awaited[id.arch.capability]; !fatbins.empty()) {
+            const bool is_superseded = fatbins.front()->is_linked_in_archive;
+            fatbins.pop_front();
+            if (is_superseded) return true;
+        }
         for (const auto& [symbol, usage] : kernels_in_cubin(cubin, id.arch.capability)) {
             const auto [place, is_new] = places.try_emplace(std::string(symbol), binary.names.size());
             if (is_new) binary.names.push_back({place->first, readable_signature(place->first)});
@@ -41,6 +55,11 @@ Result<Binary> read_binary(const Toolchain& toolchain, const fs::path& path, std
         return true;
     };
     SPILLWAY_LET(has_device_code, read_cubins(toolchain, path, capability, add, stop));
+    for (const auto& [own, fatbins] : awaited)
+        if (!fatbins.empty())
+            return bad_input(fmt("cuobjdump left out {} for {} of {}. See whether {} has room, or use a newer toolkit.",
+                                 count_of(fatbins.size(), "cubin", "cubins"), Arch{own}.name(),
+                                 path.filename().string(), fs::temp_directory_path().string()));
     binary.has_device_code = has_device_code;
     std::ranges::sort(binary.archs, {}, &BinaryArch::arch);
     for (BinaryArch& each : binary.archs)

@@ -2,6 +2,7 @@
 
 #include "engine/binary/cubin_usage.hpp"
 #include "engine/binary/cuobjdump.hpp"
+#include "engine/binary/fatbins.hpp"
 
 namespace spillway {
 
@@ -26,6 +27,7 @@ struct Binary {
     bool has_device_code = false;  // if only PTX
     std::vector<KernelName> names;
     std::vector<BinaryArch> archs;  // in rising order
+    DeviceCode code;
 };
 
 /// Reads the file, unless the cache has it; nothing in it is loaded or run. With a `capability`, others may be missing.

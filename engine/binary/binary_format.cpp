@@ -11,19 +11,6 @@
 namespace spillway {
 namespace {
 
-constexpr std::string_view fatbin_magic = "\x50\xED\x55\xBA";
-
-std::uint64_t elf_size(std::string_view bytes) {
-    const auto header = read_at<Elf64_Ehdr>(bytes, 0);
-    return std::max({sizeof header, header.e_shoff + (std::size_t{header.e_shnum} * header.e_shentsize),
-                     header.e_phoff + (std::size_t{header.e_phnum} * header.e_phentsize)});
-}
-
-std::uint64_t fatbin_size(std::string_view bytes) {
-    constexpr std::size_t header_bytes = 16;
-    return header_bytes + read_at<std::uint64_t>(bytes, 8);
-}
-
 std::uint64_t archive_size(std::string_view bytes) {
     std::uint64_t end = SARMAG;
     while (end + (end % 2) < bytes.size()) {
@@ -36,10 +23,27 @@ std::uint64_t archive_size(std::string_view bytes) {
 
 }  // namespace
 
+std::uint64_t elf_size(std::string_view bytes) {
+    const auto header = read_at<Elf64_Ehdr>(bytes, 0);
+    return std::max({sizeof header, header.e_shoff + (std::size_t{header.e_shnum} * header.e_shentsize),
+                     header.e_phoff + (std::size_t{header.e_phnum} * header.e_phentsize)});
+}
+
+std::uint64_t fatbin_size(std::string_view bytes) {
+    constexpr std::size_t header_bytes = 16;
+    return header_bytes + read_at<std::uint64_t>(bytes, 8);
+}
+
+bool is_unreadable_binary(const fs::path& path) {
+    const auto file = MappedFile::open(path);
+    return file && (file->bytes().starts_with("!<thin>\n") || file->bytes().starts_with(bitcode_magic));
+}
+
 bool is_binary(const fs::path& path) {
     const auto file = MappedFile::open(path);
     const std::string_view bytes = file ? file->bytes() : "";
-    return bytes.starts_with(ELFMAG) || bytes.starts_with(ARMAG) || bytes.starts_with(fatbin_magic);
+    return bytes.starts_with(ELFMAG) || bytes.starts_with(ARMAG) || bytes.starts_with(fatbin_magic) ||
+           is_unreadable_binary(path);
 }
 
 Result<> check_not_truncated(const fs::path& binary) {

@@ -6,6 +6,16 @@
 
 namespace spillway {
 
+inline constexpr std::string_view fatbin_magic = "\x50\xED\x55\xBA";
+inline constexpr std::string_view bitcode_magic = "BC\xC0\xDE";  // of an object that LLVM optimizes at link time
+
+/// By its header, for bytes that start with a fatbin, and likewise with an ELF file.
+[[nodiscard]] std::uint64_t fatbin_size(std::string_view bytes);
+[[nodiscard]] std::uint64_t elf_size(std::string_view bytes);
+
+/// Whether it is a thin archive or LLVM bitcode, which cuobjdump does not read.
+[[nodiscard]] bool is_unreadable_binary(const fs::path& path);
+
 /// Whether its first bytes are those of a cubin, a fatbin, an object file, a library or an executable.
 [[nodiscard]] bool is_binary(const fs::path& path);
 

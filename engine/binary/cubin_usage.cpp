@@ -1,9 +1,11 @@
 #include "engine/binary/cubin_usage.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <unordered_map>
 
 #include "engine/base/text.hpp"
+#include "engine/binary/stack_growth.hpp"
 #include "engine/compile/cubin.hpp"
 #include "engine/compile/cubin_sections.hpp"
 
@@ -40,12 +42,32 @@ void read_code_header(const Elf64_Shdr& header, CubinUsage& usage) {
     usage.barriers = std::max(usage.barriers, as_count((header.sh_flags >> 20U) & 0x7FU));
 }
 
-/// Whether it has an STL. From sm_70 on, an instruction has 16 bytes and its opcode in the lowest 12 bits.
-bool stores_locally(std::string_view code) {
-    constexpr unsigned stl = 0x387;
-    for (std::size_t at = 0; at < code.size(); at += 16)
-        if ((read_at<std::uint16_t>(code, at) & 0xFFFU) == stl) return true;
-    return false;
+/// Marks the kernels whose stack can grow past the size that the cubin gives.
+void find_hidden_frames(std::string_view cubin, int capability,
+                        const std::function<CubinUsage*(std::string_view symbol)>& usage_of) {
+    const auto sections = sections_of(cubin);
+    std::vector<std::vector<std::uint64_t>> callees(sections.size());
+    std::vector<bool> has_users_callee(sections.size());
+    for (const auto& [name, entry] : symbols_of(cubin)) {  // a callee in its kernel's section is $KERNEL$CALLEE
+        if (!name.starts_with('$') || ELF64_ST_TYPE(entry.st_info) != STT_FUNC || entry.st_shndx >= sections.size())
+            continue;
+        callees[entry.st_shndx].push_back(entry.st_value);
+        if (!name.contains("$__")) has_users_callee[entry.st_shndx] = true;
+    }
+    std::vector<CubinUsage*> calling_out;
+    bool has_allocating_function = false;
+    for (std::size_t i = 0; i < sections.size(); ++i) {
+        if (!sections[i].name.starts_with(".text.")) continue;
+        std::ranges::sort(callees[i]);
+        const StackGrowth growth = stack_growth_in(sections[i].bytes, callees[i], capability);
+        CubinUsage* usage = usage_of(after(sections[i].name, ".text."));
+        has_allocating_function |= usage == nullptr && growth.allocates;
+        if (usage == nullptr) continue;
+        usage->hides_frames = growth.allocates || (has_users_callee[i] && growth.recurses) ||
+                              (usage->stack_bytes == 0 && !usage->is_relocatable && growth.stores_locally);
+        if (growth.calls_other_section) calling_out.push_back(usage);
+    }
+    for (CubinUsage* usage : calling_out) usage->hides_frames |= has_allocating_function;
 }
 
 }  // namespace
@@ -87,12 +109,10 @@ std::vector<CubinKernel> kernels_in_cubin(std::string_view cubin, int capability
                 usage.stack_bytes = value == UINT32_MAX ? std::nullopt : std::optional(as_count(value));
         }
     }
-    for (const auto& [name, entry] : symbols) {  // a callee in its kernel's section is $KERNEL$CALLEE
-        if (!name.starts_with('$') || name.contains("$__") || entry.st_shndx >= sections.size()) continue;
-        CubinUsage& caller = usage_of(before(name.substr(1), "$"));
-        caller.hides_frames |= capability >= 70 && caller.stack_bytes == 0 &&
-                               stores_locally(slice(sections[entry.st_shndx].bytes, entry.st_value, entry.st_size));
-    }
+    if (capability >= 70)
+        find_hidden_frames(cubin, capability, [&](std::string_view symbol) {
+            return places.contains(symbol) ? &usage_of(symbol) : nullptr;
+        });
     for (auto& [symbol, usage] : kernels) {
         // Only its own spills are marked, not those of callees that were compiled apart from it.
         if (usage.spill_instructions == 0 &&

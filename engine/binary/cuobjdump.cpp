@@ -7,6 +7,7 @@
 #include "engine/base/parallel.hpp"
 #include "engine/base/text.hpp"
 #include "engine/binary/binary_format.hpp"
+#include "engine/binary/cubin_usage.hpp"
 #include "engine/system/mapped_file.hpp"
 #include "engine/system/process.hpp"
 
@@ -18,6 +19,12 @@ struct Extraction {
     std::vector<std::string> cubins;  // the names of their files, in the binary's order
     bool has_device_code = true;
 };
+
+/// cuobjdump reports success even if it could not write a file.
+std::unexpected<Error> cut_short(const std::string& name) {
+    return bad_input(fmt("cuobjdump unpacked only part of {}. Make room in {}, or set TMPDIR to another folder.", name,
+                         fs::temp_directory_path().string()));
+}
 
 /// Unpacks `part` of the binary, or all of it if that is empty.
 Result<Extraction> extract(const Toolchain& toolchain, const fs::path& binary, std::string_view part,
@@ -79,10 +86,41 @@ Result<bool> read_cubins(const Toolchain& toolchain, const fs::path& binary, std
         for (const std::string& name : extraction.cubins) {
             SPILLWAY_LET(arch, parse_arch(after(fs::path(name).stem().extension().native(), ".")));
             SPILLWAY_LET(cubin, MappedFile::open(extraction.folder.path() / name));
+            if (cubin.bytes().size() < elf_size(cubin.bytes())) return cut_short(binary.filename());
             if (!read({arch, counts[arch]++}, cubin.bytes())) return true;
         }
     }
     return true;
+}
+
+Result<std::vector<EmbeddedPtx>> read_embedded_ptx(const Toolchain& toolchain, std::string_view fatbin,
+                                                   const std::stop_token& stop) {
+    SPILLWAY_LET(scratch, TempFolder::create());
+    SPILLWAY_TRY(write_file(scratch.path() / "binary", fatbin, Sync::no));
+    SPILLWAY_LET(dump, run({{toolchain.cuobjdump, "-ptx", "binary"}, scratch.path(), scratch.path() / "errors"},
+                           std::chrono::minutes(10), stop));
+    if (dump.status != 0)
+        return bad_input(
+            fmt("cuobjdump cannot read its PTX: {}", trim(read_file(scratch.path() / "errors").value_or(""))));
+    std::vector<EmbeddedPtx> found;
+    for (std::string_view rest = dump.output; rest.contains("Fatbin ptx code:");) {
+        rest = after(rest, "Fatbin ptx code:");
+        const auto entry = before(rest, "\nFatbin ");
+        const auto head = before(entry, "\n\n");
+        found.push_back(
+            {std::string(entry.substr(head.size())), std::string(trim(before(after(head, "ptxasOptions ="), "\n")))});
+    }
+    return found;
+}
+
+Result<bool> has_kernels(const Toolchain& toolchain, std::string_view fatbin, const std::stop_token& stop) {
+    SPILLWAY_LET(extraction, extract(toolchain, "a fatbin", fatbin, std::nullopt, stop));
+    for (const std::string& name : extraction.cubins) {
+        SPILLWAY_LET(cubin, MappedFile::open(extraction.folder.path() / name));
+        if (cubin.bytes().size() < elf_size(cubin.bytes())) return cut_short("a fatbin");
+        if (!kernels_in_cubin(cubin.bytes(), 0).empty()) return true;
+    }
+    return false;
 }
 
 }  // namespace spillway

@@ -24,4 +24,18 @@ using CubinReader = std::function<bool(const CubinId& id, std::string_view cubin
                                        std::optional<int> capability, const CubinReader& read,
                                        const std::stop_token& stop);
 
+/// PTX in a binary, which the driver assembles on a GPU that the binary has no SASS for.
+struct EmbeddedPtx {
+    std::string text;
+    std::string ptxas_options;
+};
+
+/// That of one fatbin, given as its bytes, in its order.
+[[nodiscard]] Result<std::vector<EmbeddedPtx>> read_embedded_ptx(const Toolchain& toolchain, std::string_view fatbin,
+                                                                 const std::stop_token& stop);
+
+/// Whether a cubin in that fatbin has a kernel. One that device linking adds to every program has none.
+[[nodiscard]] Result<bool> has_kernels(const Toolchain& toolchain, std::string_view fatbin,
+                                       const std::stop_token& stop);
+
 }  // namespace spillway

@@ -1,8 +1,12 @@
 #include "engine/check/baseline.hpp"
 
 #include <algorithm>
+#include <cstdio>
 #include <set>
 #include <stdexcept>
+
+#include <sys/file.h>
+#include <sys/stat.h>
 
 #include "engine/base/json_limits.hpp"
 #include "engine/base/text.hpp"
@@ -31,6 +35,7 @@ Footprint read_footprint(const Json& object) {
                         .launch_is_guessed = object.at("launch_guessed"),
                         .instance = object.value("instance", "")};
     footprint.signature = readable_signature(footprint.signature);  // the first release left long ones mangled
+    footprint.lambda_hash = object.value("lambda_hash", "");
     if (!object.at("spill_bytes").is_null()) footprint.spill_bytes = read_count(object, "spill_bytes");
     if (!object.at("local_bytes").is_null()) footprint.local_bytes = read_count(object, "local_bytes");
     if (!object.at("block").is_null()) footprint.block = read_count(object, "block");
@@ -81,6 +86,7 @@ Json entry_json(const Baseline& baseline) {
                            {"launch_guessed", kernel.launch_is_guessed},
                            {"occupancy", or_null(kernel.occupancy)}});
         if (!kernel.instance.empty()) kernels.back()["instance"] = kernel.instance;
+        if (!kernel.lambda_hash.empty()) kernels.back()["lambda_hash"] = kernel.lambda_hash;
         if (kernel.spill_instructions) kernels.back()["spill_instructions"] = *kernel.spill_instructions;
     }
     return {{"file", baseline.file},
@@ -100,6 +106,20 @@ std::unexpected<Error> left_as_it_is(const fs::path& path, const std::string& wh
     return bad_input(fmt("{} is left as it is, since {}. {}", path.string(), why, remedy));
 }
 
+/// Makes the file if it is not there. Each save replaces it, so a lock that was waited for may be on an old one.
+std::shared_ptr<std::FILE> lock_baseline(const fs::path& path) {
+    while (is_file(path) || !is_present(path)) {
+        std::FILE* opened = std::fopen(path.c_str(), "ae");
+        if (opened == nullptr) break;  // the save says why
+        std::shared_ptr<std::FILE> file(opened, std::fclose);
+        struct stat locked{};
+        struct stat named{};
+        if (flock(fileno(opened), LOCK_EX) != 0 || fstat(fileno(opened), &locked) != 0) break;
+        if (stat(path.c_str(), &named) == 0 && named.st_ino == locked.st_ino) return file;
+    }
+    return nullptr;
+}
+
 /// None if there is nothing in its place.
 Result<std::optional<Baselines>> baselines_to_replace(const fs::path& path) {
     if (std::error_code error; !is_file(path) || fs::is_empty(path, error)) return std::nullopt;
@@ -111,13 +131,29 @@ Result<std::optional<Baselines>> baselines_to_replace(const fs::path& path) {
 }  // namespace
 
 Baseline baseline_of(const Sizing& sizing) {
-    Baseline baseline{sizing.file.filename(), sizing.options.arch};
-    if (sizing.compiler) {
-        baseline.compiler = compiler_label(*sizing.compiler, sizing.compiler_version);
-        baseline.options = options_text(sizing.options, *sizing.compiler);
-    }
+    Baseline baseline{sizing.file.filename(), sizing.options.arch, "", options_in_baseline(sizing)};
+    if (sizing.compiler) baseline.compiler = compiler_label(*sizing.compiler, sizing.compiler_version);
     for (const SizedKernel& sized : sizing.kernels) baseline.kernels.push_back(sized.footprint);
     return baseline;
+}
+
+std::string options_in_baseline(const Sizing& sizing) {
+    return sizing.compiler ? options_text(sizing.options, *sizing.compiler) : "";
+}
+
+BaselineScope::BaselineScope(const Project& project, const Baselines& baselines) : project_(project) {
+    for (const Sizing& sizing : project.files) {
+        if (!sizing.has_arch()) unsized_.insert(baselines.name_of(sizing.file));
+        if (sizing.is_binary || !sizing.compile_commands.empty())
+            with_own_archs_.insert(baselines.name_of(sizing.file));
+    }
+}
+
+bool BaselineScope::holds(const Baseline& entry) const {
+    const auto& asked = project_.asked_archs;
+    return (asked.empty() || std::ranges::contains(asked, entry.arch.capability, &Arch::capability)) &&
+           !unsized_.contains(entry.file) &&
+           (with_own_archs_.contains(entry.file) || (project_.is_whole_database && !entry.compiler.empty()));
 }
 
 std::string Baselines::name_of(const fs::path& file) const {
@@ -135,11 +171,13 @@ Result<Baselines> read_baselines(const fs::path& path) {
 
 Result<> save_baseline(const Sizing& sizing, const fs::path& path) {
     Baseline baseline = baseline_of(sizing);
+    auto lock = lock_baseline(path);
     SPILLWAY_LET(saved, baselines_to_replace(path));
+    if (saved && saved->is_of_project) lock.reset();
     if (!saved) return write_file(path, baseline_text(baseline));
     if (saved->is_of_project) return save_baseline(Project{sizing.file.parent_path(), {sizing}}, path);
     const Baseline& old = saved->files.front();
-    if (old.file != baseline.file || old.arch != baseline.arch)
+    if (old.file != baseline.file || old.arch.capability != baseline.arch.capability)
         return left_as_it_is(path, fmt("it is the baseline of {} on {}", old.file, old.arch.name()),
                              "Give each source and architecture its own, or remove it first.");
     if (!sizing.is_whole_file) {
@@ -156,6 +194,7 @@ Result<> save_baseline(const Sizing& sizing, const fs::path& path) {
 Result<> save_baseline(const Project& project, const fs::path& path) {
     if (!std::ranges::all_of(project.files, &Sizing::is_whole_file))
         return bad_input("A project's baseline holds whole files. Save it without --kernel.");
+    const auto lock = lock_baseline(path);
     SPILLWAY_LET(old, baselines_to_replace(path));
     if (old && !old->is_of_project)
         return left_as_it_is(path, fmt("it is the baseline of {} alone", old->files.front().file),
@@ -163,11 +202,13 @@ Result<> save_baseline(const Project& project, const fs::path& path) {
     Baselines saved{.is_of_project = true, .folder = real_path(fs::absolute(path).parent_path())};
     std::set<std::pair<std::string, Arch>> replaced;
     for (const Sizing& sizing : project.files) {
-        replaced.emplace(saved.name_of(sizing.file), sizing.options.arch);
+        if (sizing.is_sized) replaced.emplace(saved.name_of(sizing.file), sizing.options.arch);
         if (!sizing.kernels.empty()) saved.files.emplace_back(baseline_of(sizing)).file = saved.name_of(sizing.file);
     }
+    const BaselineScope scope(project, saved);
     for (Baseline& other : std::move(old).value_or(Baselines{}).files)
-        if (!replaced.contains({other.file, other.arch}) && is_present(saved.folder / other.file))
+        if (!replaced.contains({other.file, other.arch}) && !scope.holds(other) &&
+            is_present(saved.folder / other.file))
             saved.files.push_back(std::move(other));
     std::ranges::stable_sort(saved.files, {}, [](const Baseline& each) { return std::tie(each.file, each.arch); });
     Json root{{"format", baseline_format}, {"kind", "project-baseline"}, {"files", Json::array()}};

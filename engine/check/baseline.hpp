@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "engine/project/project.hpp"
 
 namespace spillway {
@@ -17,6 +19,7 @@ struct Baseline {
 };
 
 [[nodiscard]] Baseline baseline_of(const Sizing& sizing);
+[[nodiscard]] std::string options_in_baseline(const Sizing& sizing);
 
 /// What a baseline file holds.
 struct Baselines {
@@ -28,12 +31,26 @@ struct Baselines {
     [[nodiscard]] std::string name_of(const fs::path& file) const;
 };
 
+/// The entries of a baseline that a project has the last word on.
+class BaselineScope {
+public:
+    BaselineScope(const Project& project, const Baselines& baselines);
+
+    /// Whether the project would have that file for that architecture, if it still built it.
+    [[nodiscard]] bool holds(const Baseline& entry) const;
+
+private:
+    const Project& project_;
+    std::set<std::string> with_own_archs_;  // binaries, and sources that a database builds
+    std::set<std::string> unsized_;
+};
+
 [[nodiscard]] Result<Baselines> read_baselines(const fs::path& path);
 
 /// Replaces nothing but a baseline of the same source and architecture. A sizing of one kernel leaves the others in.
 [[nodiscard]] Result<> save_baseline(const Sizing& sizing, const fs::path& path);
 /// Replaces nothing but a project's baseline. What that has of other files and architectures stays, while the files
-/// exist.
+/// exist and the project does not show that they are no longer built. Saves of one file take turns.
 [[nodiscard]] Result<> save_baseline(const Project& project, const fs::path& path);
 
 }  // namespace spillway

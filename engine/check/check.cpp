@@ -5,7 +5,8 @@
 #include <set>
 
 #include "engine/base/text.hpp"
-#include "engine/project/pairing.hpp"
+#include "engine/check/baseline_pairing.hpp"
+#include "engine/project/identity.hpp"
 #include "engine/source/kernel_name.hpp"
 
 namespace spillway {
@@ -15,19 +16,19 @@ using Messages = std::vector<CheckMessage>;
 
 CheckMessage about(const SizedKernel& sized, Severity severity, Rule rule, const std::string& predicate,
                    std::optional<double> value = {}, std::optional<double> limit = {}) {
-    const std::string& name = sized.footprint.name;
-    return {
-        rule, {.severity = severity, .message = fmt("{} {}", name, predicate)}, name, value, limit, {.kernel = &sized}};
+    return {rule, {.severity = severity, .message = predicate}, sized.footprint.name, value, limit, {.kernel = &sized}};
 }
 
 CheckMessage about_file(Severity severity, Rule rule, const std::string& message, std::optional<int> line = {}) {
     return {rule, {.severity = severity, .line = line, .message = message}};
 }
 
-/// Gives a file's messages their places, and puts them in that order. A binary has no lines.
+/// Gives a file's messages their places and their kernels' names, and puts them in that order. A binary has no lines.
 void place_messages(const Sizing& sizing, Messages& messages) {
-    for (auto& [rule, diagnostic, kernel, value, limit, subject] : messages) {
+    for (auto& [rule, diagnostic, kernel, value, limit, subject, not_judged] : messages) {
         subject.file = &sizing;
+        if (subject.kernel != nullptr && rule != Rule::not_judged)
+            diagnostic.message.insert(0, subject.kernel->label(sizing.file) + " ");
         if (!diagnostic.file.empty()) continue;
         const Location location = subject.kernel != nullptr ? subject.kernel->location : Location{};
         diagnostic.file = location.file(sizing.file);
@@ -91,12 +92,7 @@ void check_limits(const SizedKernel& sized, const Limits& wanted, Messages& mess
                   now.occupancy, least));
 }
 
-void check_coverage(const SizedKernel& sized, const Limits& wanted, Messages& messages) {
-    if (wanted.min_occupancy && !sized.guesses.empty())
-        messages.push_back(about(sized, Severity::warning, Rule::coverage,
-                                 fmt("is judged on a guess, {}. Give the launch in the experiment file, or the block "
-                                     "with --block.",
-                                     join(sized.guesses, " and "))));
+void check_coverage(const SizedKernel& sized, Messages& messages) {
     std::vector<std::string> calls;
     if (sized.stack.calls_indirectly) calls.emplace_back("through a pointer");
     for (const std::string& symbol : sized.stack.undefined)
@@ -147,34 +143,6 @@ void compare(const SizedKernel& sized, const Footprint& then, const Arch& arch, 
     compare_occupancy(sized, then, arch, messages);
 }
 
-const Footprint* footprint_of(const Footprint& footprint) {
-    return &footprint;
-}
-
-const Footprint* footprint_of(const SizedKernel& sized) {
-    return &sized.footprint;
-}
-
-using KernelPairing = Pairing<Footprint, SizedKernel>;
-
-KernelPairing pair_kernels(const Sizing& sizing, const Baseline& baseline) {
-    using enum KernelPairing::Ties;
-    KernelPairing pairing;
-    for (const SizedKernel& sized : sizing.kernels) pairing.added.push_back(&sized);
-    const std::set<std::string_view> not_asked_for(sizing.other_kernels.begin(), sizing.other_kernels.end());
-    for (const Footprint& old : baseline.kernels)
-        if (!not_asked_for.contains(old.signature)) pairing.gone.push_back(&old);
-    pairing.pair_by([](const auto& each) { return copy_key(*footprint_of(each)); }, in_order);
-    pairing.pair_by([](const auto& each) { return footprint_of(each)->signature; }, in_order);
-    pairing.pair_by([](const auto& each) { return without_parameters(footprint_of(each)->signature); }, skip);
-    if (sizing.is_whole_file)
-        pairing.pair_by([](const auto&) { return std::string(); }, skip);  // one came and one went
-    else
-        pairing.gone.clear();
-    std::ranges::sort(pairing.pairs, {}, [](const auto& pair) { return pair.second; });
-    return pairing;
-}
-
 void compare_builds(const Sizing& sizing, const std::string& name, const Baseline& then, Messages& messages) {
     const Sizing bare{sizing.file, sizing.compiler, sizing.compiler_version, sizing.options};
     const Baseline now = baseline_of(bare);
@@ -190,13 +158,28 @@ void compare_builds(const Sizing& sizing, const std::string& name, const Baselin
     compare_part("the options", now.options, then.options);
 }
 
+CheckMessage message_for(const NotJudged& what, const SizedKernel* kernel = nullptr) {
+    return {.rule = Rule::not_judged,
+            .diagnostic =
+                {Severity::error, what.file, what.line > 0 ? std::optional(what.line) : std::nullopt, {}, what.text()},
+            .kernel = what.kernel,
+            .subject = {.kernel = kernel},
+            .not_judged = what};
+}
+
 class Checker {
 public:
-    Checker(const Project& project, const Requirements& wanted)
-        : project_(project), wanted_(wanted), is_used_(wanted.entries.size()) {}
+    Checker(const Project& project, const Requirements& wanted, const std::vector<Excluded>& excluded)
+        : project_(project), wanted_(wanted) {
+        for (const Excluded& each : excluded) used_lines_.insert(each.entry_line);
+        if (wanted_.baselines) pairing_ = pair_with_baseline(project, *wanted_.baselines);
+        for (auto& [file, kernels] : pairing_.gone_kernels) {
+            std::erase_if(kernels, [&](const Footprint* old) { return is_excluded(*file, old->signature); });
+            if (!kernels.empty()) capabilities_with_gone_.insert(file->arch.capability);
+        }
+    }
 
     Messages run() {
-        if (wanted_.baselines) pair_files();
         Messages all;
         for (const Sizing& sizing : project_.files) {
             Messages own = sizing.succeeded ? check_file(sizing) : Messages();
@@ -207,110 +190,151 @@ public:
         for (CheckMessage& message : all)
             if (message.rule == Rule::baseline_kernels && message.subject.kernel != nullptr && judged_ == 0)
                 message.diagnostic.severity = Severity::error;
-        for (const Baseline* old : gone_files_)
-            all.push_back({Rule::baseline_kernels,
-                           {Severity::warning,
-                            (wanted_.baselines->folder / old->file).lexically_normal(),
-                            {},
-                            {},
-                            fmt("The baseline has this file for {}, and it no longer exists.", old->arch.name())}});
-        for (std::size_t i = 0; i < is_used_.size(); ++i)
-            if (!is_used_[i] && project_.is_whole())
-                all.push_back({Rule::coverage,
-                               {judged_ > 0 ? Severity::warning : Severity::error,
-                                fs::absolute(wanted_.limits_file),
-                                wanted_.entries[i].line,
-                                {},
-                                "This [[limit]] matches no kernel."}});
+        check_gone_files(all);
+        check_entries(all);
+        if (project_.kernel_count() == 0 && passes(project_, all))
+            all.push_back(about_limits_file(Severity::error, 1, "Every kernel is excluded, so nothing was judged."));
         return all;
     }
 
 private:
-    void pair_files() {
-        using Files = Pairing<Baseline, Sizing>;
-        const Baselines& baselines = *wanted_.baselines;
-        Files files;
-        for (const Baseline& old : baselines.files) files.gone.push_back(&old);
-        for (const Sizing& sizing : project_.files) files.added.push_back(&sizing);
-        const auto pair_by = [&](Files::Ties ties, const auto& key_of) {
-            files.pair_by(
-                [&]<class File>(const File& file) {
-                    if constexpr (std::is_same_v<File, Baseline>)
-                        return file.arch.name() + " " + key_of(file.file);
-                    else
-                        return file.options.arch.name() + " " + key_of(baselines.name_of(file.file));
-                },
-                ties);
-        };
-        pair_by(Files::Ties::in_order, std::identity());
-        if (baselines.is_of_project && (project_.file_count() > 1 || !project_.files.front().is_binary))
-            std::erase_if(files.gone, [&](const Baseline* old) { return is_present(baselines.folder / old->file); });
-        std::erase_if(files.added, [](const Sizing* sizing) { return sizing->kernels.empty(); });
-        pair_by(Files::Ties::skip, [](const fs::path& name) { return name.filename().native(); });
-        pair_by(Files::Ties::skip, [](const auto&) { return std::string(); });  // one came and one went
-        for (const auto& [old, sizing] : files.pairs) baseline_for_[sizing] = old;
-        for (const Baseline* old : files.gone)
-            if (baselines.is_of_project && !is_present(baselines.folder / old->file) &&
-                std::ranges::contains(archs_, old->arch))
-                gone_files_.push_back(old);
+    [[nodiscard]] fs::path path_of(const Baseline& old) const {
+        return wanted_.baselines->is_of_project ? (wanted_.baselines->folder / old.file).lexically_normal()
+                                                : project_.files.front().file;
+    }
+
+    bool is_excluded(const Baseline& old, const std::string& signature) {
+        const auto& entries = wanted_.entries.exclusions;
+        const auto entry = std::ranges::find_if(
+            entries, [&](const Selector& each) { return each.matches(path_of(old), old.arch, "", signature); });
+        if (entry != entries.end()) used_lines_.insert(entry->line);
+        return entry != entries.end();
+    }
+
+    [[nodiscard]] CheckMessage about_limits_file(Severity severity, int line, const std::string& message) const {
+        return {Rule::coverage, {severity, fs::absolute(wanted_.limits_file), line, {}, message}};
+    }
+
+    void check_gone_files(Messages& messages) {
+        for (const Baseline* old : pairing_.deleted_files)
+            messages.push_back(
+                {Rule::baseline_kernels,
+                 {Severity::warning,
+                  path_of(*old),
+                  {},
+                  {},
+                  fmt("The baseline has this file for {}, and it no longer exists.", old->arch.name())}});
+        const auto archs = project_.archs();
+        for (const Baseline* old : pairing_.unbuilt_files) {
+            const bool has_arch = std::ranges::contains(archs, old->arch.capability, &Arch::capability);
+            if ((has_arch && pairing_.gone_kernels[old].empty()) || is_excluded(*old, "")) continue;
+            messages.push_back(message_for(
+                {path_of(*old), old->arch,
+                 old->options.empty()
+                     ? "The baseline has it, and it is no longer built."
+                     : fmt("The baseline has it with the options '{}', and it is no longer built with those.",
+                           old->options),
+                 "If that is meant, save the baseline again, without --baseline."}));
+        }
+    }
+
+    void check_entries(Messages& messages) const {
+        if (!project_.is_whole()) return;
+        for (const auto& [selector, limits] : wanted_.entries.limits)
+            if (!used_lines_.contains(selector.line))
+                messages.push_back(about_limits_file(judged_ > 0 ? Severity::warning : Severity::error, selector.line,
+                                                     "This [[limit]] matches no kernel."));
+        for (const Selector& selector : wanted_.entries.exclusions)
+            if (!used_lines_.contains(selector.line))
+                messages.push_back(
+                    about_limits_file(Severity::warning, selector.line, "This [[exclude]] matches nothing."));
     }
 
     Limits limits_for(const Sizing& sizing, const SizedKernel& sized) {
         Limits limits = wanted_.limits;
-        for (std::size_t i = 0; i < is_used_.size(); ++i) {
-            if (!wanted_.entries[i].applies_to(sizing, sized)) continue;
-            limits.add(wanted_.entries[i].limits);
-            is_used_[i] = true;
+        for (const auto& [selector, own] : wanted_.entries.limits) {
+            if (!selector.matches(sizing.file, sizing.options.arch, sized.symbol, sized.footprint.signature)) continue;
+            limits.add(own);
+            used_lines_.insert(selector.line);
         }
         return limits;
     }
 
+    static NotJudged kernel_not_judged(const Sizing& sizing, const SizedKernel& sized, const std::string& reason,
+                                       const std::string& remedy) {
+        return {sized.location.file(sizing.file), sizing.options.arch,  reason, remedy,
+                sized.label(sizing.file),         sized.location.line()};
+    }
+
+    void check_kernel(const Sizing& sizing, const SizedKernel& sized, const Limits& limits, Messages& messages) const {
+        const std::size_t had = messages.size();
+        check_limits(sized, limits, messages);
+        // With nothing to hold it to, the figures are being saved.
+        if (sized.resources.is_lower_bound && !wanted_.has_limit() && !wanted_.baselines)
+            messages.push_back(about(sized, Severity::error, Rule::coverage, register_use(sized) + "."));
+        if (sized.resources.is_lower_bound && messages.size() > had)
+            messages[had].not_judged = kernel_not_judged(
+                sizing, sized, "It is relocatable code that could not be linked, or not in one way only.",
+                fmt("Check the program that it is linked into, {}", or_exclude));
+        const bool has_failed =
+            std::ranges::contains(messages | std::views::drop(had), Rule::min_occupancy, &CheckMessage::rule);
+        if (limits.min_occupancy > 0 && !has_failed && (sized.block_is_guessed || !sized.guesses.empty()))
+            messages.push_back(message_for(
+                kernel_not_judged(
+                    sizing, sized,
+                    sized.guesses.empty() ? "Its occupancy depends on its block, which is not known."
+                                          : fmt("Its occupancy rests on a guess: {}.", join(sized.guesses, " and ")),
+                    sizing.is_binary          ? "Give the block with --block."
+                    : !sized.block_is_guessed ? "Give launch.shared in the experiment file."
+                                              : "Give the launch in the experiment file, or the block with --block."),
+                &sized));
+        if (!sizing.is_binary) check_coverage(sized, messages);
+    }
+
     Messages check_file(const Sizing& sizing) {
         Messages messages;
-        bool judges_guess = false;
+        bool assumes_no_shared = false;
         for (const SizedKernel& sized : sizing.kernels) {
             const Limits limits = limits_for(sizing, sized);
             judged_ += limits.has_any() ? 1 : 0;
-            judges_guess |= limits.min_occupancy && sized.footprint.launch_is_guessed;
-            check_limits(sized, limits, messages);
-            if (!sizing.is_binary) check_coverage(sized, limits, messages);
-            // With nothing to hold it to, the figures are being saved.
-            if (sized.resources.is_lower_bound && !wanted_.has_limit() && !wanted_.baselines)
-                messages.push_back(about(sized, Severity::error, Rule::coverage, register_use(sized) + "."));
+            assumes_no_shared |= limits.min_occupancy && sized.footprint.launch_is_guessed && !sized.block_is_guessed;
+            check_kernel(sizing, sized, limits, messages);
         }
-        if (judges_guess && sizing.is_binary)
+        if (assumes_no_shared && !sizing.compiler)
             messages.push_back(about_file(Severity::warning, Rule::coverage,
                                           "A binary does not record its launches. Occupancy is judged with no dynamic "
-                                          "shared memory, and on a guessed block unless --block gives it."));
-        for (const KernelText& text : sizing.templates)
-            messages.push_back(about_file(
-                Severity::warning, Rule::coverage,
-                fmt("{0} is not instantiated, and so not checked. To check it: --kernel '{0}<ARGUMENTS>'", text.name),
-                text.line));
+                                          "shared memory."));
+        for (const NotJudged& each : sizing.not_judged)
+            if (reported_.insert(each).second) messages.push_back(message_for(each));
         for (const Diagnostic& note : sizing.guard_notes) messages.push_back({Rule::coverage, note});
         if (wanted_.baselines) check_baseline(sizing, messages);
         return messages;
     }
 
     void check_baseline(const Sizing& sizing, Messages& messages) {
-        const Baseline* baseline = baseline_for_[&sizing];
+        const Baseline* baseline = pairing_.files[&sizing];
         if (baseline != nullptr) compare_builds(sizing, wanted_.baselines->name_of(sizing.file), *baseline, messages);
-        const Baseline none;
-        const auto [gone, added, pairs] = pair_kernels(sizing, baseline != nullptr ? *baseline : none);
-        judged_ += pairs.size();
-        for (const auto& [then, sized] : pairs) {
-            if (sized->footprint.signature != then->signature)
-                messages.push_back(about(*sized, Severity::warning, Rule::baseline_kernels,
+        const bool may_be_renamed = capabilities_with_gone_.contains(sizing.options.arch.capability);
+        for (const SizedKernel& sized : sizing.kernels) {
+            const auto saved = pairing_.kernels.find(&sized);
+            if (saved == pairing_.kernels.end()) {
+                messages.push_back(
+                    about(sized, may_be_renamed ? Severity::error : Severity::warning, Rule::baseline_kernels,
+                          fmt("is not in the baseline{}. Save the baseline again.",
+                              may_be_renamed ? ", and may be one of its kernels under a new name" : "")));
+                continue;
+            }
+            const auto& [file, then] = saved->second;
+            ++judged_;
+            if (stable_signature(sized.footprint.signature) != stable_signature(then->signature))
+                messages.push_back(about(sized, Severity::warning, Rule::baseline_kernels,
                                          fmt("is compared with the baseline's {}, which is gone.", then->signature)));
-            compare(*sized, *then, sizing.options.arch, messages);
+            else if (file != baseline)
+                messages.push_back(
+                    about(sized, Severity::note, Rule::baseline_kernels, fmt("has moved here from {}.", file->file)));
+            compare(sized, *then, sizing.options.arch, messages);
         }
-        const bool may_be_renamed = baseline != nullptr ? !gone.empty() : !gone_files_.empty();
-        for (const SizedKernel* sized : added)
-            messages.push_back(about(*sized, may_be_renamed ? Severity::error : Severity::warning,
-                                     Rule::baseline_kernels,
-                                     fmt("is not in the baseline{}. Save the baseline again.",
-                                         may_be_renamed ? ", and may be one of its kernels under a new name" : "")));
-        for (const Footprint* old : gone) {
+        for (const Footprint* old : pairing_.gone_kernels[baseline]) {
             messages.push_back(about_file(Severity::warning, Rule::baseline_kernels,
                                           fmt("{} is in the baseline but not in this build.", old->name)));
             messages.back().kernel = old->name;
@@ -319,23 +343,34 @@ private:
 
     const Project& project_;
     const Requirements& wanted_;
-    std::vector<Arch> archs_ = project_.archs();
-    std::vector<bool> is_used_;  // for each entry of the limits file
-    std::size_t judged_ = 0;     // kernels
-    std::map<const Sizing*, const Baseline*> baseline_for_;
-    std::vector<const Baseline*> gone_files_;
+    BaselinePairing pairing_;
+    std::set<int> capabilities_with_gone_;  // for which the baseline has a kernel that the project lacks
+    std::set<int> used_lines_;              // of the entries of the limits file that match something
+    std::set<NotJudged> reported_;
+    std::size_t judged_ = 0;  // kernels
 };
 
 }  // namespace
 
-Result<std::vector<CheckMessage>> check_project(const Project& project, const Requirements& requirements) {
+Result<std::vector<CheckMessage>> check_project(const Project& project, const Requirements& requirements,
+                                                const std::vector<Excluded>& excluded) {
     const auto archs = project.archs();
+    const auto is_built = [&](const Baseline& old) {
+        return std::ranges::contains(archs, old.arch.capability, &Arch::capability);
+    };
     if (const auto& saved = requirements.baselines;
-        saved && !saved->files.empty() && !archs.empty() &&
-        std::ranges::none_of(saved->files, [&](const Baseline& old) { return std::ranges::contains(archs, old.arch); }))
+        saved && !saved->files.empty() && !archs.empty() && std::ranges::none_of(saved->files, is_built))
         return bad_input(fmt("The baseline is for {}, and says nothing of {}. Save one for each architecture.",
                              saved->files.front().arch.name(), archs.front().name()));
-    return Checker(project, requirements).run();
+    return Checker(project, requirements, excluded).run();
+}
+
+std::vector<NotJudged> not_judged_in(const Project& project, const std::vector<CheckMessage>& messages) {
+    const auto own = project.not_judged();
+    std::set<NotJudged> all(own.begin(), own.end());
+    for (const CheckMessage& message : messages)
+        if (message.not_judged) all.insert(*message.not_judged);
+    return {all.begin(), all.end()};
 }
 
 bool passes(const Project& project, const std::vector<CheckMessage>& messages) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/check/baseline.hpp"
-#include "engine/check/limits.hpp"
+#include "engine/check/exclusions.hpp"
 #include "engine/project/kernel_list.hpp"
 
 namespace spillway {
@@ -10,10 +10,10 @@ namespace spillway {
 struct Requirements {
     Limits limits;
     fs::path limits_file;
-    std::vector<LimitEntry> entries;  // of that file; each goes over those before it, and over `limits`
+    LimitsFile entries;  // its limits go over `limits`
     std::optional<Baselines> baselines;
 
-    [[nodiscard]] bool has_limit() const { return limits.has_any() || !entries.empty(); }
+    [[nodiscard]] bool has_limit() const { return limits.has_any() || !entries.limits.empty(); }
 };
 
 enum class Rule {
@@ -26,7 +26,8 @@ enum class Rule {
     baseline_occupancy,
     baseline_kernels,  // new, renamed or gone
     baseline_build,    // another compiler, other options or another file
-    coverage,          // something was guessed or not seen
+    coverage,          // something was guessed, or an entry matches nothing
+    not_judged,
 };
 inline constexpr auto rule_names = make_names<Rule>({{Rule::max_regs, "max-regs"},
                                                      {Rule::max_local, "max-local"},
@@ -37,20 +38,26 @@ inline constexpr auto rule_names = make_names<Rule>({{Rule::max_regs, "max-regs"
                                                      {Rule::baseline_occupancy, "baseline-occupancy"},
                                                      {Rule::baseline_kernels, "baseline-kernels"},
                                                      {Rule::baseline_build, "baseline-build"},
-                                                     {Rule::coverage, "coverage"}});
+                                                     {Rule::coverage, "coverage"},
+                                                     {Rule::not_judged, "not-judged"}});
 
 /// An error fails the check; a warning or a note does not.
 struct CheckMessage {
     Rule rule = Rule::coverage;
     Diagnostic diagnostic;
-    std::string kernel;           // empty if it is about the file
-    std::optional<double> value;  // none also where it is unknown or unbounded
-    std::optional<double> limit;  // or the baseline's figure
-    ProjectKernel subject;        // the file that it is about, and the kernel; either may be null
+    std::string kernel;                   // empty if it is about the file
+    std::optional<double> value;          // none also where it is unknown or unbounded
+    std::optional<double> limit;          // or the baseline's figure
+    ProjectKernel subject;                // the file that it is about, and the kernel; either may be null
+    std::optional<NotJudged> not_judged;  // if it is an error because a figure is not known
 };
 
 /// The project must outlive the messages. Fails only if the baseline has none of its architectures.
-[[nodiscard]] Result<std::vector<CheckMessage>> check_project(const Project& project, const Requirements& requirements);
+[[nodiscard]] Result<std::vector<CheckMessage>> check_project(const Project& project, const Requirements& requirements,
+                                                              const std::vector<Excluded>& excluded = {});
+
+/// The project's, and what only the check finds that it cannot judge.
+[[nodiscard]] std::vector<NotJudged> not_judged_in(const Project& project, const std::vector<CheckMessage>& messages);
 
 [[nodiscard]] bool passes(const Project& project, const std::vector<CheckMessage>& messages);
 [[nodiscard]] std::size_t count_errors(const std::vector<CheckMessage>& messages);

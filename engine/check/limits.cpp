@@ -1,5 +1,7 @@
 #include "engine/check/limits.hpp"
 
+#include <map>
+
 #include <fnmatch.h>
 
 #include "engine/base/text.hpp"
@@ -12,6 +14,25 @@ namespace spillway {
 namespace {
 
 constexpr std::size_t max_limits_bytes = 1U << 20U;
+
+/// The folder with .git in it; empty if there is none.
+fs::path repository_of(fs::path folder) {
+    while (folder.has_relative_path() && !is_present(folder / ".git")) folder = folder.parent_path();
+    return folder.has_relative_path() ? folder : fs::path();
+}
+
+/// Without the folders above the project, whose names differ from one checkout to the next.
+std::string path_in_project(const fs::path& file) {
+    thread_local std::map<std::pair<fs::path, fs::path>, std::string> known;  // it is asked for each kernel
+    const fs::path here = fs::current_path();
+    const auto [entry, is_new] = known.try_emplace({here, file});
+    if (!is_new) return entry->second;
+    const fs::path path = real_path(file.parent_path()) / file.filename();
+    for (const fs::path& root : {repository_of(here), repository_of(path.parent_path())})
+        if (!root.empty() && path.native().starts_with((root / "").native()))
+            return entry->second = path.lexically_relative(root);
+    return entry->second = path.lexically_relative(here);
+}
 
 /// Gives what is wrong with it, or nothing.
 std::string read_key(std::string_view key, const toml::node& node, LimitEntry& entry) {
@@ -27,13 +48,13 @@ std::string read_key(std::string_view key, const toml::node& node, LimitEntry& e
         return least >= 0 && least <= 1 ? "" : "min_occupancy takes a fraction from 0 to 1. For 50%, write 0.5.";
     }
     if (key == "kernel" || key == "file") {
-        (key == "kernel" ? entry.kernel : entry.file) = text;
+        (key == "kernel" ? entry.selector.kernel : entry.selector.file) = text;
         return text.empty() ? fmt("{} takes one pattern in quotes.", key) : "";
     }
     if (key != "arch")
         return unknown_key_message(key, {"kernel", "file", "arch", "max_regs", "max_local", "min_occupancy"});
     const auto arch = parse_arch(text);
-    if (arch) entry.arch = *arch;
+    if (arch) entry.selector.arch = *arch;
     return arch ? "" : arch.error().message;
 }
 
@@ -45,13 +66,18 @@ void Limits::add(const Limits& more) {
     if (more.min_occupancy) min_occupancy = more.min_occupancy;
 }
 
-bool LimitEntry::applies_to(const Sizing& sizing, const SizedKernel& sized) const {
-    return (!arch || covers(*arch, sizing.options.arch)) &&
-           (file.empty() || fnmatch(("*/" + file).c_str(), ("/" + sizing.file.native()).c_str(), 0) == 0) &&
-           (kernel.empty() || match_kernel(kernel, sized.symbol, sized.footprint.signature) == Match::exact);
+bool Selector::matches(const fs::path& path, const std::optional<Arch>& own_arch, const std::string& symbol,
+                       const std::string& signature) const {
+    const auto fits_file = [&] {
+        return file.starts_with('/') ? fnmatch(file.c_str(), path.c_str(), 0) == 0
+                                     : fnmatch(("*/" + file).c_str(), ("/" + path_in_project(path)).c_str(), 0) == 0;
+    };
+    return (!arch || (own_arch && covers(*arch, *own_arch))) &&
+           (kernel.empty() || (!signature.empty() && match_kernel(kernel, symbol, signature) == Match::exact)) &&
+           (file.empty() || fits_file());
 }
 
-Result<std::vector<LimitEntry>> parse_limits(std::string_view text, const fs::path& path) {
+Result<LimitsFile> parse_limits(std::string_view text, const fs::path& path) {
     const auto refuse = [&](const toml::source_region& place, std::string_view why) {
         return bad_input(fmt("{}:{}: {}", path.filename().string(), place.begin.line, why));
     };
@@ -66,25 +92,37 @@ Result<std::vector<LimitEntry>> parse_limits(std::string_view text, const fs::pa
         return refuse(format->source(),
                       fmt("this Spillway reads only format = {}. Write that, or use a newer one.", limits_format));
     for (const auto& [key, node] : root)
-        if (key != "format" && (key != "limit" || !node.is_array_of_tables()))
-            return refuse(key.source(),
-                          "a limits file holds tables that are each headed [[limit]], with two brackets.");
-    if (!root.contains("limit")) return bad_input(fmt("{} has no [[limit]].", path.filename().string()));
+        if (key != "format" && ((key != "limit" && key != "exclude") || !node.is_array_of_tables()))
+            return refuse(
+                key.source(),
+                "a limits file holds tables that are each headed [[limit]] or [[exclude]], with two brackets.");
+    if (!root.contains("limit") && !root.contains("exclude"))
+        return bad_input(fmt("{} has no [[limit]].", path.filename().string()));
 
-    std::vector<LimitEntry> entries;
-    for (const toml::node& table : *root["limit"].as_array()) {
-        LimitEntry& entry = entries.emplace_back();
-        entry.line = static_cast<int>(table.source().begin.line);
-        for (const auto& [key, node] : *table.as_table())
-            if (const std::string problem = read_key(key, node, entry); !problem.empty())
-                return refuse(key.source(), problem);
-        if (!entry.limits.has_any())
-            return refuse(table.source(), "this [[limit]] needs max_regs, max_local or min_occupancy.");
+    LimitsFile file;
+    for (const std::string_view kind : {"limit", "exclude"}) {
+        if (!root.contains(kind)) continue;
+        for (const toml::node& table : *root[kind].as_array()) {
+            LimitEntry entry{{.line = static_cast<int>(table.source().begin.line)}};
+            for (const auto& [key, node] : *table.as_table())
+                if (const std::string problem = read_key(key, node, entry); !problem.empty())
+                    return refuse(key.source(), problem);
+            const Selector& selector = entry.selector;
+            if (kind == "limit" && !entry.limits.has_any())
+                return refuse(table.source(), "this [[limit]] needs max_regs, max_local or min_occupancy.");
+            if (kind == "exclude" &&
+                (entry.limits.has_any() || (selector.kernel.empty() && selector.file.empty() && !selector.arch)))
+                return refuse(table.source(), "an [[exclude]] names a kernel, a file or an arch, and takes no limit.");
+            if (kind == "limit")
+                file.limits.push_back(entry);
+            else
+                file.exclusions.push_back(selector);
+        }
     }
-    return entries;
+    return file;
 }
 
-Result<std::vector<LimitEntry>> read_limits(const fs::path& path) {
+Result<LimitsFile> read_limits(const fs::path& path) {
     SPILLWAY_LET(file, read_text_file(path, max_limits_bytes));
     return parse_limits(file.text, path);
 }

@@ -17,18 +17,30 @@ struct Limits {
     void add(const Limits& more);
 };
 
-/// One [[limit]] of a limits file. It applies to the kernels that match all that it names.
-struct LimitEntry {
+/// Which kernels an entry of a limits file is about: those that match all that it names.
+struct Selector {
     std::string kernel;
     std::string file;
     std::optional<Arch> arch;
-    Limits limits;
     int line = 0;
 
-    [[nodiscard]] bool applies_to(const Sizing& sizing, const SizedKernel& sized) const;
+    /// What is not of one architecture, or has no signature, matches only if the selector names none either.
+    [[nodiscard]] bool matches(const fs::path& path, const std::optional<Arch>& own_arch, const std::string& symbol,
+                               const std::string& signature) const;
 };
 
-[[nodiscard]] Result<std::vector<LimitEntry>> parse_limits(std::string_view text, const fs::path& path);
-[[nodiscard]] Result<std::vector<LimitEntry>> read_limits(const fs::path& path);
+/// One [[limit]].
+struct LimitEntry {
+    Selector selector;
+    Limits limits;
+};
+
+struct LimitsFile {
+    std::vector<LimitEntry> limits;  // each goes over those before it
+    std::vector<Selector> exclusions;
+};
+
+[[nodiscard]] Result<LimitsFile> parse_limits(std::string_view text, const fs::path& path);
+[[nodiscard]] Result<LimitsFile> read_limits(const fs::path& path);
 
 }  // namespace spillway

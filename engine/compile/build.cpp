@@ -98,7 +98,11 @@ Result<const Kernel*> find_kernel(const Build& build, std::string_view wanted) {
     if (build.kernels.empty())
         return bad_input(
             "The file has no kernel. Write a __global__ function, or give a template kernel its arguments.");
-    const auto found = candidates(build, wanted);
+    auto found = candidates(build, wanted);
+    if (found.empty() && wanted.find_first_of("*?") != std::string_view::npos && !wanted.contains('(') &&
+        !wanted.contains('<'))
+        for (const Kernel& kernel : build.kernels)
+            if (match_kernel(wanted, kernel.symbol, kernel.signature) == Match::exact) found.push_back(&kernel);
     if (found.size() == 1) return found.front();
     if (found.empty())
         return bad_input(

@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 
 #include "engine/base/text.hpp"
+#include "engine/ptx/header.hpp"
 #include "engine/source/text_file.hpp"
 
 namespace spillway {
@@ -24,7 +25,12 @@ rlim_t memory_limit() {
 
 }  // namespace
 
+std::size_t max_source_bytes(const std::filesystem::path& path) {
+    return lower_case(path.extension().native()) == ".ptx" ? max_ptx_bytes : max_text_bytes;
+}
+
 Result<> check_source_size(std::string_view text) {
+    if (is_ptx(text)) return check_ptx_size(text);
     if (text.size() <= max_text_bytes) return {};
     return bad_input(fmt("The source is {}, over the limit of {}. Move what the kernel does not need out of it.",
                          format_bytes(text.size()), format_bytes(max_text_bytes)));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string_view>
 
@@ -7,6 +8,8 @@
 
 /// What one compile may take and make. Its time is the pool's to limit.
 namespace spillway {
+
+[[nodiscard]] std::size_t max_source_bytes(const std::filesystem::path& path);
 
 /// For text that was typed, pasted or carried in a results file, and so has not met the limit on files.
 [[nodiscard]] Result<> check_source_size(std::string_view text);

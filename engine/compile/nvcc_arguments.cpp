@@ -32,6 +32,11 @@ std::vector<Option> options_in(const ShellWords& words, const KnownFlag* (*find)
     std::vector<Option> options;
     for (std::size_t i = 0; i < words.size(); ++i) {
         const std::string& word = words[i];
+        if (word.starts_with('@')) options.push_back({compiler_flag("options-file"), "--options-file", word.substr(1)});
+        if (word == "-iquote" && i + 1 < words.size()) {
+            options.push_back({nullptr, word + words[++i]});
+            continue;
+        }
         if (word.size() < 2 || !word.starts_with('-')) continue;
         const KnownFlag* known = find(flag_name(word));
         const KnownFlag* letter = std::string_view("DUILlOt").contains(word[1]) ? find(word.substr(1, 1)) : nullptr;
@@ -103,6 +108,11 @@ private:
     }
 
     Result<> gather_file(const fs::path& path) {
+        SPILLWAY_LET(words, words_in_file(path));
+        return gather(words);
+    }
+
+    Result<ShellWords> words_in_file(const fs::path& path) {
         constexpr std::size_t most_files = 100;
         if (read_.option_files.size() == most_files)
             return bad_input(fmt("The command reads more than the limit of {} options files. Does {} name itself?",
@@ -111,7 +121,7 @@ private:
         const auto file = read_text_file(path, 1U << 20U);
         if (!file)
             return bad_input("The command takes options from a file that is not usable. " + file.error().message);
-        return gather(shell_words(file->text));
+        return shell_words(file->text);
     }
 
     [[nodiscard]] fs::path path_of(const std::string& name) const {
@@ -123,18 +133,24 @@ private:
     Result<> read_host(const ShellWords& words) {
         for (std::size_t i = 0; i < words.size(); ++i) {
             const std::string& word = words[i];
-            constexpr std::array shared_with_nvcc{"-D", "-U", "-I", "-isystem", "-include"};
+            constexpr std::array shared_with_nvcc{"-D", "-U", "-I", "-isystem", "-include", "-iquote"};
             const auto* start =
                 std::ranges::find_if(shared_with_nvcc, [&](auto name) { return word.starts_with(name); });
             if (start != shared_with_nvcc.end()) {
                 const bool is_apart = word == *start && i + 1 < words.size();
-                SPILLWAY_TRY(read_item(*compiler_flag(flag_name(*start)),
+                SPILLWAY_TRY(read_item(*compiler_flag(*start == shared_with_nvcc.back() ? "I" : flag_name(*start)),
                                        is_apart ? words[++i] : std::string(after(word, *start))));
+            } else if (word.starts_with('@')) {
+                SPILLWAY_LET(more, words_in_file(path_of(word.substr(1))));
+                SPILLWAY_TRY(read_host(more));
+            } else if (word.starts_with("--cuda-gpu-arch=") || word.starts_with("--offload-arch=")) {
+                for (const auto arch : split(after(word, "="), ',')) add_target(fmt("arch={0},code={0}", arch));
             } else if (is_kept_host_flag(word)) {
                 read_.options.flags.push_back("-Xcompiler=" + word);
             } else if (word.starts_with('-')) {
                 const bool is_harmless = word.starts_with("-W") || word.starts_with("-g") ||
-                                         word.starts_with("-pedantic") ||
+                                         word.starts_with("-pedantic") || word.starts_with("--W") || word == "-pipe" ||
+                                         word == "-w" || word == "--coverage" ||
                                          (word.starts_with("-f") && !word.starts_with("-fpack-struct"));
                 (is_harmless && !word.starts_with("-Wp,") ? read_.left_out : read_.unsupported).push_back(word);
             }
@@ -186,13 +202,18 @@ private:
     }
 
     void keep(const std::string& word, const Option& option) {
-        const bool only_silences = option.is("Xcudafe") && option.value.contains("diag") && !option.value.contains(',');
+        const bool only_silences =
+            option.is("Xcudafe") && std::ranges::all_of(forwarded_words(option.value), [](const std::string& inner) {
+                return !inner.starts_with('-') || inner.starts_with("--diag_") || inner == "--display_error_number";
+            });
+        read_.is_link_optimized |= option.is("dlink-time-opt") || option.is("lto");
         const bool is_harmless = option.known != nullptr && (option.known->use == FlagUse::harmless || only_silences);
         (check_flag(word) ? read_.options.flags : is_harmless ? read_.left_out : read_.unsupported).push_back(word);
     }
 
     void add_target(const std::string& gencode) {
-        read_.names_target = true;
+        if (read_.target != TargetChoice::open) read_.target = TargetChoice::named;
+        read_.is_link_optimized |= gencode.contains("lto_");
         const auto targets = parse_gencode(gencode);
         if (targets.empty() || gencode.contains("lto_")) read_.unsupported.push_back("-gencode=" + gencode);
         for (const CodeTarget& target : targets)
@@ -202,7 +223,7 @@ private:
 
     void add_targets() {
         if (arch_ == "native" || arch_.starts_with("all"))
-            read_.names_target = true;
+            read_.target = TargetChoice::open;
         else if (!arch_.empty())
             add_target(fmt("arch={},code={}", replace_all(arch_, "lto_", "compute_"),
                            codes_.empty() ? arch_ : join(codes_, ",")));

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "engine/base/text.hpp"
+#include "engine/compile/command_compiler.hpp"
+#include "engine/compile/releases.hpp"
 
 namespace spillway {
 namespace {
@@ -100,6 +102,20 @@ Result<Toolchain> find_toolchain(const fs::path& chosen) {
     if (toolchain.nvdisasm.empty()) toolchain.nvdisasm = find_on_path("nvdisasm").value_or("");
     if (toolchain.cuobjdump.empty()) toolchain.cuobjdump = find_on_path("cuobjdump").value_or("");
     return toolchain;
+}
+
+std::string release_name(std::string_view version) {
+    return fmt("{}.{}", before(version, "."), before(after(version, "."), "."));
+}
+
+std::optional<Toolchain> find_release(std::string_view release) {
+    std::vector<fs::path> places = usual_places();
+    places.emplace_back(fmt("/usr/local/cuda-{}", release));
+    for (const fs::path& place : places)
+        if (const Toolchain found = toolchain_at(place);
+            !found.nvcc.empty() && release_name(version_of_nvcc(found.nvcc)) == release)
+            return find_toolchain(found.root).value_or(found);
+    return std::nullopt;
 }
 
 std::string version_in_banner(std::string_view banner) {

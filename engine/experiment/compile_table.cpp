@@ -6,6 +6,7 @@ namespace spillway {
 
 CompileOptions read_compile_options(Form& form) {
     CompileOptions options;
+    std::ignore = form.text("compile.project", "a compile_commands.json, or none");  // the job reads it
     options.compiler =
         form.choice("compile.compiler", "NVRTC, then nvcc if needed", compiler_names).value_or(Compiler::automatic);
     for (const auto& text : form.list("compile.defines", "NAME=VALUE, ...")) {

@@ -66,7 +66,7 @@ std::vector<std::string> fixed_keys() {
     add("setup", {"kernel", "block", "grid", "shared", "cluster", "cooperative"});
     add("reference", {"kernel", "block", "grid", "shared", "cluster", "cooperative"});
     add("compile", {"compiler", "standard", "fast_math", "relocatable", "defines", "include", "system_include",
-                    "pre_include", "flags", "link_with"});
+                    "pre_include", "flags", "link_with", "project"});
     return keys;
 }
 

@@ -1,9 +1,12 @@
 #include "engine/experiment/own_launch.hpp"
 
+#include <array>
 #include <cmath>
 
 #include "engine/base/text.hpp"
+#include "engine/experiment/launch_limits.hpp"
 #include "engine/source/kernel_name.hpp"
+#include "engine/source/template_arguments.hpp"
 
 namespace spillway {
 namespace {
@@ -76,12 +79,32 @@ private:
     const Scope& scope_;
 };
 
+/// Only the built-in types can be told apart by their spelling.
+bool are_other_types(const std::string& a, const std::string& b) {
+    constexpr auto types =
+        std::to_array<std::string_view>({"bool", "char", "short", "int", "float", "double", "__half"});
+    return a != b && std::ranges::contains(types, a) && std::ranges::contains(types, b);
+}
+
+/// The scope in which a launch's block is worked out if it is of this instance; none if it cannot be.
+std::optional<Scope> scope_as_instance(const LaunchText& launch, std::string_view name, Scope scope) {
+    const auto own = name.ends_with('>') ? template_arguments(name) : std::vector<std::string>();
+    for (std::size_t i = 0; i < std::min(own.size(), launch.template_arguments.size()); ++i) {
+        const std::string& written = launch.template_arguments[i];
+        const auto number = scope.evaluate(own[i]);
+        const auto value = scope.evaluate(LaunchReader(launch, scope).resolve(written));
+        if (are_other_types(own[i], written) || (number && value && *number != *value)) return std::nullopt;
+        if (number && !value && is_identifier(written)) scope.define(written, own[i]);
+    }
+    return scope;
+}
+
 /// False if one of the launch's template arguments is seen to be another number than the kernel's.
 bool is_same_instance(const LaunchText& launch, const LaunchReader& reader, std::string_view name, const Scope& scope) {
-    const auto own =
-        name.ends_with('>') ? split_list(after(name.substr(0, name.size() - 1), "<")) : std::vector<std::string>();
+    const auto own = name.ends_with('>') ? template_arguments(name) : std::vector<std::string>();
     for (std::size_t i = 0; i < std::min(own.size(), launch.template_arguments.size()); ++i) {
         const auto number = scope.evaluate(own[i]);
+        if (are_other_types(own[i], launch.template_arguments[i])) return false;
         if (number &&
             number.value() != scope.evaluate(reader.resolve(launch.template_arguments[i])).value_or(*number + 1))
             return false;
@@ -90,6 +113,31 @@ bool is_same_instance(const LaunchText& launch, const LaunchReader& reader, std:
 }
 
 }  // namespace
+
+std::vector<KnownLaunch> known_launches(const Subject& subject) {
+    Scope constants;  // without the kernel's template parameters, whose names mean nothing at a launch
+    for (const auto& [name, expression] : subject.outline.constants)
+        if (!expression.contains('^')) constants.define(name, expression);
+    for (const auto& [name, value] : subject.build.options.defines) constants.define(name, value);
+    std::vector<KnownLaunch> known;
+    for (const LaunchText& launch : subject.outline.launches) {
+        if (launch.kernel != unqualified_name(subject.kernel.name)) continue;
+        const auto scope = scope_as_instance(launch, subject.kernel.name, constants);
+        if (!scope) continue;
+        const LaunchReader reader(launch, *scope);
+        std::vector<std::string> sizes = reader.resolve(launch.block);
+        const auto shared_bytes =
+            scope->evaluate(launch.shared_bytes.empty() ? "0" : reader.resolve(launch.shared_bytes));
+        if (sizes.empty() || !shared_bytes || *shared_bytes < 0 || *shared_bytes > 1e9) return {};
+        sizes.resize(3, "1");
+        const auto size = [&](std::size_t axis) {
+            return static_cast<std::uint32_t>(std::clamp(scope->evaluate(sizes[axis]).value_or(0), 0.0, 1e6));
+        };
+        known.push_back({{size(0), size(1), size(2)}, static_cast<int>(*shared_bytes)});
+        if (!check_block(known.back().block)) return {};
+    }
+    return known;
+}
 
 OwnLaunch own_launch_of(const Subject& subject, const Scope& scope) {
     const Signature* signature = subject.signature();

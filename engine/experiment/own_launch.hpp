@@ -17,4 +17,13 @@ struct OwnLaunch {
 /// read.
 [[nodiscard]] OwnLaunch own_launch_of(const Subject& subject, const Scope& scope);
 
+struct KnownLaunch {
+    Dim3 block;
+    int shared_bytes = 0;
+};
+
+/// Every launch in the source that may be of the subject's kernel. None unless all have a constant block and constant
+/// dynamic shared memory.
+[[nodiscard]] std::vector<KnownLaunch> known_launches(const Subject& subject);
+
 }  // namespace spillway

@@ -32,8 +32,8 @@ std::vector<fs::path> databases_near(const CaptureOrigin& origin) {
 
 /// In itself or in a header of its own.
 bool defines_kernel(const CompileCommand& command, const std::string& name) {
-    const auto project = options_of(command);
-    const auto file = command.file.extension() == ".cu" && project ? read_text_file(command.file) : cancelled();
+    const auto project = options_of(command, {});
+    const auto file = project ? read_text_file(command.file) : cancelled();
     return file && std::ranges::any_of(outline_of({command.file, file->text}, project->options.include_folders).kernels,
                                        [&](const KernelText& kernel) { return unqualified_name(kernel.name) == name; });
 }
@@ -95,10 +95,10 @@ std::optional<KernelSource> find_kernel_source(const Capture& capture) {
     const std::string name = unqualified_name(capture.kernel());
     const fs::path named = is_file(capture.origin.source) ? real_path(capture.origin.source) : fs::path();
     for (const fs::path& database : databases_near(capture.origin)) {
-        const auto commands =
-            read_commands_near(database, named.empty() ? database : named).value_or(std::vector<CompileCommand>());
-        for (const CompileCommand& command : commands)
-            if (command.file == named || defines_kernel(command, name)) return KernelSource{command.file, database};
+        const auto read = read_database(database);
+        if (!read) continue;
+        for (const CompileCommand* command : (*read)->cuda_commands_near(named.empty() ? database : named))
+            if (command->file == named || defines_kernel(*command, name)) return KernelSource{command->file, database};
     }
     return named.empty() ? std::nullopt : std::optional(KernelSource{named});
 }

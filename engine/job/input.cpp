@@ -5,6 +5,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/binary/binary_format.hpp"
+#include "engine/compile/limits.hpp"
 #include "engine/experiment/t1.hpp"
 #include "engine/source/text_file.hpp"
 #include "engine/system/mapped_file.hpp"
@@ -26,7 +27,7 @@ bool is_json(const fs::path& path) {
 }
 
 Result<Input> read_source_input(const fs::path& path, const fs::path& experiment) {
-    SPILLWAY_LET(file, read_text_file(file_to_open(path)));
+    SPILLWAY_LET(file, read_text_file(file_to_open(path), max_source_bytes(file_to_open(path))));
     Input input{{fs::absolute(file_to_open(path)).lexically_normal(), std::move(file.text)}};
     input.experiment.path = experiment.empty() ? experiment_path(input.source.path) : experiment;
     if (experiment.empty() && !is_present(input.experiment.path)) return input;

@@ -10,6 +10,7 @@
 #include "engine/experiment/compile_table.hpp"
 #include "engine/experiment/guess.hpp"
 #include "engine/experiment/variants.hpp"
+#include "engine/job/own_project.hpp"
 #include "engine/source/kernel_name.hpp"
 #include "engine/source/template_arguments.hpp"
 #include "engine/worker/compile_pool.hpp"
@@ -89,6 +90,11 @@ std::string name_in(const Outline& outline, const Capture& capture) {
 
 Result<Job> make_job(Source source, Experiment experiment, const CompileOptions& chosen, const std::string& kernel) {
     SPILLWAY_LET(options, options_in(experiment.settings, experiment.path));
+    if (const fs::path database = linked_database(experiment); !database.empty()) {
+        SPILLWAY_LET(project, read_compile_commands(database, source.path));
+        add_options(project.options, options);
+        options = std::move(project.options);
+    }
     add_options(options, chosen);
     options.arch = chosen.arch;
     options.cap = chosen.cap;

@@ -11,25 +11,26 @@
 namespace spillway {
 namespace {
 
-using Words = std::vector<std::uint64_t>;
+using TableWords = std::vector<std::uint64_t>;
 
-Result<CUdeviceptr> address_in(const Module& module, const char* symbol, const Words& words) {
+Result<CUdeviceptr> address_in(const Module& module, const char* symbol, const TableWords& words) {
     const auto address = module.variable(symbol, std::span(words).size_bytes());
     if (!address) return bad_input("The bounds-checking copy of the kernel lacks its variables.");
     return *address;
 }
 
-Result<> read_words(const Module& module, const char* symbol, Words& words) {
+Result<> read_words(const Module& module, const char* symbol, TableWords& words) {
     if (words.empty()) return {};
     SPILLWAY_LET(address, address_in(module, symbol, words));
     return check(driver().cuMemcpyDtoH(words.data(), address, std::span(words).size_bytes()), "Reading the bounds");
 }
 
-Result<> write_words(CUdeviceptr address, const Words& words) {
+Result<> write_words(CUdeviceptr address, const TableWords& words) {
     return check(driver().cuMemcpyHtoD(address, words.data(), std::span(words).size_bytes()), "Setting the bounds");
 }
 
-AllocationMap map_of(const std::vector<DeviceBuffer>& buffers, const BoundsLayout& layout, const Words& variables) {
+AllocationMap map_of(const std::vector<DeviceBuffer>& buffers, const BoundsLayout& layout,
+                     const TableWords& variables) {
     std::vector<NamedMemory> memory;
     for (const DeviceBuffer& buffer : buffers) {
         const Buffer& spec = buffer.spec();
@@ -45,7 +46,7 @@ AllocationMap map_of(const std::vector<DeviceBuffer>& buffers, const BoundsLayou
     return AllocationMap(std::move(memory));
 }
 
-std::vector<Overrun> overruns_in(const Words& table, const BoundsLayout& layout, const AllocationMap& map,
+std::vector<Overrun> overruns_in(const TableWords& table, const BoundsLayout& layout, const AllocationMap& map,
                                  const std::vector<std::optional<std::uint64_t>>& pointers) {
     std::multimap<std::uint64_t, Overrun> in_order;
     for (std::size_t site = 0; site < layout.site_origins.size(); ++site) {
@@ -79,23 +80,23 @@ bool is_same_code(const Launch& build, const Launch& original) {
 Result<BoundsOutcome> Session::run(const BoundsTrial& trial) {
     const BoundsLayout& layout = trial.layout;
     SPILLWAY_LET(kernel, load({trial.copy, trial.plain.symbol, trial.plain.call}));
-    Words variables(layout.variables.size());
+    TableWords variables(layout.variables.size());
     SPILLWAY_TRY(read_words(module_, BoundsLayout::addresses, variables));
     const AllocationMap map = map_of(buffers_, layout, variables);
 
-    Words allocations;
+    TableWords allocations;
     for (const AddressRange& each : map.allocations()) allocations.insert(allocations.end(), {each.start, each.end()});
     allocations.push_back(0);  // there may be none
     SPILLWAY_LET(list, DeviceMemory::allocate(std::span(allocations).size_bytes(), "a list of the allocations"));
     SPILLWAY_TRY(write_words(list.address(), allocations));
     bounds_list_ = std::move(list);
 
-    Words table(layout.words());
+    TableWords table(layout.words());
     table[0] = bounds_list_.address();
     table[1] = map.allocations().size();
     std::vector<std::optional<std::uint64_t>> pointers;
     for (const AddressOrigin& origin : layout.origins) {
-        Words values;
+        TableWords values;
         for (const auto& [argument, offset] : origin.words)
             values.push_back(read_at<std::uint64_t>(kernel.arguments.at(argument), offset));
         for (const std::size_t variable : origin.variables) values.push_back(variables.at(variable));

@@ -1,12 +1,17 @@
 #include "engine/project/footprint.hpp"
 
 #include <algorithm>
-#include <map>
+#include <set>
 
 #include "engine/base/text.hpp"
+#include "engine/experiment/own_launch.hpp"
 #include "engine/job/arch_guards.hpp"
 #include "engine/job/kernel_occupancy.hpp"
 #include "engine/job/launching.hpp"
+#include "engine/job/whole_file.hpp"
+#include "engine/project/identity.hpp"
+#include "engine/project/kernel_uses.hpp"
+#include "engine/project/lambdas.hpp"
 #include "engine/ptx/module.hpp"
 #include "engine/source/kernel_name.hpp"
 
@@ -24,9 +29,58 @@ void add_occupancy(SizedKernel& sized, const Kernel& kernel, const KernelOccupan
     sized.footprint.occupancy = sized.occupancy.transform([](const Occupancy& known) { return known.fraction; });
 }
 
+/// Where the source itself tells the block of every launch, nothing is guessed: the worst of them counts.
+void take_own_launches(SizedKernel& sized, const Subject& subject, const KernelOccupancy& found) {
+    if (!found.config || found.guesses.empty()) return;
+    const bool guesses_block = std::ranges::contains(found.guesses, "launch.block", &Field::key);
+    const bool guesses_shared = std::ranges::contains(found.guesses, "launch.shared", &Field::key);
+    std::optional<KernelOccupancy> worst;
+    for (const auto& [block, shared_bytes] : known_launches(subject)) {
+        KernelOccupancy own{found.config};
+        if (!guesses_block && block.volume() != own.config->block.volume()) return;
+        own.config->block = block;
+        if (guesses_shared || !subject.kernel.entry.dynamic_shared) own.config->shared_bytes = shared_bytes;
+        own.occupancy = occupancy_of(subject.build.options.arch, subject.kernel, *own.config);
+        if (!own.occupancy || !check_block_for(subject.kernel, block)) return;
+        if (!worst || own.occupancy->fraction < worst->occupancy->fraction) worst = own;
+    }
+    if (!worst) return;
+    add_occupancy(sized, subject.kernel, *worst);
+    sized.block_is_guessed = false;
+    sized.is_from_own_launches = guesses_block;
+}
+
+NotJudged uninstantiated(const fs::path& file, const KernelText& text) {
+    return {file,
+            {},
+            "It is a template that nothing instantiates.",
+            fmt("Check an instance with --kernel '{}<ARGUMENTS>', {}", text.name, or_exclude),
+            text.name,
+            text.line,
+            true};
+}
+
+void note_templates(Sizing& sizing, const Job& job) {
+    const auto add = [&](const fs::path& file, std::string_view text) {
+        if (!text.contains("__global__")) return;
+        for (const KernelText& kernel : outline_of(text).kernels)
+            if (!kernel.template_parameters.empty()) sizing.not_judged.push_back(uninstantiated(file, kernel));
+    };
+    add(job.source.path, job.source.text);
+    for (const Header& header : local_headers(job.source, job.options.include_folders))
+        add(real_path(header.path), header_text(job.source, header.path).value_or(""));
+    std::set<std::string> compiled;
+    for (const SizedKernel& sized : sizing.kernels) compiled.insert(defined_name(sized.footprint.signature));
+    std::erase_if(sizing.not_judged,
+                  [&](const NotJudged& each) { return compiled.contains(unqualified_name(each.kernel)); });
+}
+
 void add_kernels(Sizing& sizing, CompilePool& pool, const Job& job, const Build& build,
                  const std::vector<const Kernel*>& kernels, const std::stop_token& stop) {
     const Outline outline = outline_of(job.source, job.options.include_folders);
+    const KernelUses uses(job.source, job.options.include_folders, outline);
+    sizing.launches_of_others = uses.other_files_kernels();
+    LambdaFinder lambdas(job.source, build);
     for (const Kernel* kernel : kernels) {
         SizedKernel sized{
             .footprint = {.name = unique_name(build, *kernel),
@@ -41,7 +95,14 @@ void add_kernels(Sizing& sizing, CompilePool& pool, const Job& job, const Build&
             .location = kernel->location,
             .block_is_guessed = !job.experiment.has_block() && !kernel->entry.required_block,
             .notes = notes_on(build, *kernel)};
-        add_occupancy(sized, *kernel, find_occupancy(pool, job, build, *kernel, outline, stop));
+        const KernelOccupancy found = find_occupancy(pool, job, build, *kernel, outline, stop);
+        add_occupancy(sized, *kernel, found);
+        if (uses.are_all_launches_read(unqualified_name(kernel->name)))
+            take_own_launches(sized, {build, *kernel, outline}, found);
+        if (const auto lambda = lambdas.run_by(*kernel)) {
+            sized.location = lambda->location;
+            sized.footprint.lambda_hash = lambda->hash;
+        }
         sizing.kernels.push_back(std::move(sized));
     }
     for (Diagnostic& note : explain_empty_kernels(pool, job, build, kernels, stop))
@@ -66,7 +127,7 @@ std::vector<std::string> instances_in(const std::vector<Footprint>& saved, const
 
 Result<Sizing> size_kernels(CompilePool& pool, const Job& job, Coverage coverage, const std::vector<Footprint>& saved,
                             const std::stop_token& stop) {
-    SPILLWAY_LET(build, compile_job(pool, job, stop));
+    SPILLWAY_LET(build, compile_whole_file(pool, job, stop));
     Sizing sizing{.file = job.source.path,
                   .compiler = build.compiler,
                   .compiler_version = build.compiler_version,
@@ -94,12 +155,14 @@ Result<Sizing> size_kernels(CompilePool& pool, const Job& job, Coverage coverage
             SPILLWAY_LET(with_it, compile_job(pool, own, stop));
             const auto kernel = find_kernel(with_it, instance);
             if (!kernel) continue;  // the check says that it is gone
+            if (std::ranges::contains(build.kernels, (*kernel)->signature, &Kernel::signature)) continue;
             add_kernels(sizing, pool, own, with_it, {*kernel}, stop);
             std::erase_if(sizing.templates, [&](const KernelText& text) {
                 return text.name == without_template_arguments((*kernel)->name);
             });
             if (build.kernels.empty()) sizing.diagnostics = with_it.diagnostics;
         }
+        note_templates(sizing, job);
     }
     if (stop.stop_requested()) return cancelled();
     return sizing;
@@ -112,9 +175,16 @@ std::pair<Occupancy, int> comparable_occupancy(const SizedKernel& now, const Foo
             demand.threads};
 }
 
-std::string copy_key(const Footprint& footprint) {
-    return fmt("{} {} {} {}", footprint.registers, footprint.local_bytes.value_or(-1),
-               footprint.spill_amount().value_or(-1), footprint.signature);
+std::string SizedKernel::label(const fs::path& source) const {
+    if (footprint.lambda_hash.empty()) return footprint.name;
+    return fmt("lambda at {}:{}", location.file(source).filename().string(), location.line());
+}
+
+Sizing unsized(NotJudged why) {
+    Sizing sizing{
+        .file = why.file, .options = {.arch = why.arch.value_or(Arch{})}, .succeeded = true, .is_sized = false};
+    sizing.not_judged.push_back(std::move(why));
+    return sizing;
 }
 
 }  // namespace spillway

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/job/job.hpp"
+#include "engine/project/not_judged.hpp"
 
 namespace spillway {
 
@@ -16,6 +17,7 @@ struct Footprint {
     std::optional<double> occupancy;
     std::string instance;                   // what it was instantiated as, if the file itself does not instantiate it
     std::optional<int> spill_instructions;  // what a binary records in place of the bytes
+    std::string lambda_hash;                // of the text of the lambda that it runs, if it runs one
 
     [[nodiscard]] std::optional<int> spill_amount() const { return spill_bytes ? spill_bytes : spill_instructions; }
     bool operator==(const Footprint&) const = default;
@@ -34,9 +36,13 @@ struct SizedKernel {
     std::vector<std::string> guesses;
     bool block_is_guessed = false;
     std::vector<std::string> notes;
+    bool is_from_own_launches = false;  // its block is the worst of those that its source gives
     // In a binary:
     int cubin = 0;
     int reserved_shared_bytes = 0;  // which its shared memory includes
+
+    /// Its name, or "lambda at step.cu:4".
+    [[nodiscard]] std::string label(const fs::path& source) const;
 };
 
 /// The kernels of one file, for one architecture.
@@ -54,7 +60,19 @@ struct Sizing {
     std::vector<Diagnostic> guard_notes;
     bool is_binary = false;
     fs::path compile_commands;  // that its options came from
+    std::vector<NotJudged> not_judged;
+    std::vector<std::string> launches_of_others;  // the kernels of other files that it launches
+    bool is_sized = true;                         // otherwise it has no figures, and is here only to say why
+    /// The file that its figures were read from, which may be the project's object for `file`, and any PTX of that
+    /// which was assembled for them.
+    Source binary;
+    fs::path toolkit;  // that compiled it, if that is the project's and not Spillway's usual one
+
+    [[nodiscard]] bool has_arch() const { return is_sized && (succeeded || compiler); }
 };
+
+/// The sizing that stands for code which could not be looked at.
+[[nodiscard]] Sizing unsized(NotJudged why);
 
 enum class Coverage { whole_file, jobs_kernel };
 
@@ -62,9 +80,6 @@ enum class Coverage { whole_file, jobs_kernel };
 /// `saved` kernels that were instantiated for a check are instantiated again.
 [[nodiscard]] Result<Sizing> size_kernels(CompilePool& pool, const Job& job, Coverage coverage,
                                           const std::vector<Footprint>& saved = {}, const std::stop_token& stop = {});
-
-/// The signature with the figures. A binary can hold a kernel several times, and equal copies are to be paired first.
-[[nodiscard]] std::string copy_key(const Footprint& footprint);
 
 /// The occupancy to compare with an earlier one. A guessed block can change with the code, and that says nothing of the
 /// kernel, so then the earlier block is used. The kernel must have an occupancy, and the footprint a block.

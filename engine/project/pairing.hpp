@@ -15,12 +15,14 @@ struct Pairing {
     std::vector<std::pair<const Old*, const New*>> pairs;
 
     enum class Ties {
-        skip,      // a key must be that of one item on each side
-        in_order,  // the first with the first, and so on
+        skip,        // a key must be that of one item on each side
+        if_as_many,  // in order, if each side has as many
+        in_order,    // the first with the first, and so on
     };
 
     /// Pairs the leftovers that have the same key.
     void pair_by(const auto& key_of, Ties ties) {
+        if (gone.empty() || added.empty()) return;
         struct Places {
             std::vector<std::size_t> old;
             std::size_t added = 0;
@@ -34,7 +36,9 @@ struct Pairing {
         for (std::size_t i = 0; i < added.size(); ++i) {
             Places& group = *own[i];
             const bool is_tied = group.old.size() > 1 || group.added > 1;
-            if (group.paired == group.old.size() || (is_tied && ties == Ties::skip)) continue;
+            if (group.paired == group.old.size() || (is_tied && ties == Ties::skip) ||
+                (ties == Ties::if_as_many && group.old.size() != group.added))
+                continue;
             pairs.emplace_back(std::exchange(gone[group.old[group.paired++]], nullptr),
                                std::exchange(added[i], nullptr));
         }

@@ -5,14 +5,10 @@
 
 #include "engine/base/parallel.hpp"
 #include "engine/base/text.hpp"
-#include "engine/compile/flags.hpp"
 #include "engine/job/input.hpp"
-#include "engine/project/binary_sizing.hpp"
-#include "engine/project/project_files.hpp"
-#include "engine/project/source_sizing.hpp"
-#include "engine/ptx/header.hpp"
+#include "engine/project/identity.hpp"
+#include "engine/project/project_loader.hpp"
 #include "engine/source/kernel_name.hpp"
-#include "engine/worker/compile_pool.hpp"
 
 namespace spillway {
 namespace {
@@ -22,7 +18,9 @@ void keep_matches(Project& project, const std::string& pattern) {
     std::vector<std::vector<Match>> matches(project.files.size());
     parallel_for(matches.size(), [&](std::size_t i) {
         for (const SizedKernel& kernel : project.files[i].kernels)
-            matches[i].push_back(match_kernel(pattern, kernel.symbol, kernel.footprint.signature));
+            matches[i].push_back(kernel.footprint.instance == pattern
+                                     ? Match::exact
+                                     : match_kernel(pattern, kernel.symbol, kernel.footprint.signature));
     });
     const bool has_exact =
         std::ranges::any_of(matches, [](const auto& own) { return std::ranges::contains(own, Match::exact); });
@@ -30,6 +28,9 @@ void keep_matches(Project& project, const std::string& pattern) {
         Sizing& sizing = project.files[i];
         sizing.is_whole_file = false;
         sizing.templates.clear();
+        std::erase_if(sizing.not_judged, [&](const NotJudged& each) {
+            return each.is_uncompiled && match_kernel(pattern, "", each.kernel) != Match::exact;
+        });
         for (auto match = matches[i].begin(); SizedKernel& kernel : std::exchange(sizing.kernels, {})) {
             if (*match++ == (has_exact ? Match::exact : Match::partial))
                 sizing.kernels.push_back(std::move(kernel));
@@ -39,137 +40,33 @@ void keep_matches(Project& project, const std::string& pattern) {
     }
 }
 
-class ProjectLoader {
-public:
-    ProjectLoader(CompilePool& pool, const ProjectRequest& request, const std::stop_token& stop)
-        : pool_(pool), request_(request), stop_(stop), sizer_(pool) {}
-
-    /// Binaries and what the cache has come first, and then the compiles, which progress is counted in.
-    Result<Project> load(const std::vector<ProjectFile>& files, const ProjectProgress& progress) {
-        std::vector<Result<std::vector<Sizing>>> sized(files.size());
-        parallel_for(files.size(), [&](std::size_t i) {
-            if (!stop_.stop_requested()) sized[i] = files[i].is_binary ? read(files[i]) : look_up(files[i], i);
-        });
-        std::ranges::stable_sort(compiles_, {}, &Compile::file);
-        std::size_t done = 0;
-        parallel_for(compiles_.size(), [&](std::size_t i) {
-            const auto& [file, place, job] = compiles_[i];
-            auto made = stop_.stop_requested() ? cancelled() : sizer_.size(job, saved_for(files[file]), stop_);
-            Sizing& sizing = (*sized[file])[place] = made ? std::move(*made) : broken(files[file], made.error());
-            sizing.options.arch = job.options.arch;
-            const std::scoped_lock lock(mutex_);
-            if (progress && !stop_.stop_requested()) progress(++done, compiles_.size(), sizing);
-        });
-        if (stop_.stop_requested()) return cancelled();
-
-        Project project;
-        for (std::size_t i = 0; i < files.size(); ++i) {
-            if (!sized[i] && (files.size() == 1 || sized[i].error().kind == ErrorKind::missing))
-                return std::unexpected(sized[i].error());
-            if (!sized[i]) sized[i] = std::vector{broken(files[i], sized[i].error())};
-            for (Sizing& sizing : *sized[i]) {
-                sizing.compile_commands = files[i].compile_commands;
-                if (files[i].built && !files[i].built->warning.empty())
-                    sizing.diagnostics.push_back({Severity::warning, sizing.file, {}, {}, files[i].built->warning});
-                project.files.push_back(std::move(sizing));
-            }
-        }
-        return project;
-    }
-
-private:
-    struct Compile {
-        std::size_t file = 0;
-        std::size_t place = 0;  // among its sizings
-        Job job;
+/// A kernel's definition needs only one file that compiles it, and is reported only once.
+void drop_compiled_definitions(Project& project) {
+    const auto has_any = [](const Sizing& sizing) {
+        return std::ranges::any_of(sizing.not_judged, &NotJudged::is_uncompiled);
     };
-
-    static Sizing broken(const ProjectFile& file, const Error& error) {
-        return {.file = file.path,
-                .diagnostics = {{.file = file.path, .message = error.message}},
-                .is_binary = file.is_binary};
-    }
-
-    [[nodiscard]] std::vector<Footprint> saved_for(const ProjectFile& file) const {
-        return request_.saved ? request_.saved(file.path) : std::vector<Footprint>();
-    }
-
-    [[nodiscard]] Result<std::vector<Sizing>> read(const ProjectFile& file) const {
-        const auto& wanted = request_.archs;
-        const bool has_one = !wanted.empty() && std::ranges::all_of(wanted, [&](const Arch& arch) {
-            return arch.capability == wanted.front().capability;
+    if (std::ranges::none_of(project.files, has_any)) return;
+    std::set<std::string> compiled;
+    for (const Sizing& sizing : project.files)
+        for (const SizedKernel& kernel : sizing.kernels) compiled.insert(defined_name(kernel.footprint.signature));
+    std::set<std::pair<fs::path, int>> reported;
+    for (Sizing& sizing : project.files)
+        std::erase_if(sizing.not_judged, [&](const NotJudged& each) {
+            return each.is_uncompiled && (compiled.contains(unqualified_name(each.kernel)) ||
+                                          !reported.emplace(real_path(each.file), each.line).second);
         });
-        const auto capability = has_one ? std::optional(wanted.front().capability) : std::nullopt;
-        SPILLWAY_LET(binary, read_binary(pool_.toolchain(), file.path, capability, stop_));
-        std::erase_if(binary.archs, [&](const BinaryArch& code) {
-            return !wanted.empty() &&
-                   std::ranges::none_of(wanted, [&](const Arch& arch) { return covers(arch, code.arch); });
-        });
-        if (binary.archs.empty() && file.is_named && (request_.inputs.size() == 1 || wanted.empty()))
-            SPILLWAY_TRY(explain_empty(file));
-        std::vector<Sizing> sizings(binary.archs.size());
-        std::ranges::transform(binary.archs, sizings.begin(), [&](const BinaryArch& code) {
-            return size_binary(file.path, binary, code, request_.block);
-        });
-        return sizings;
-    }
+}
 
-    [[nodiscard]] Result<> explain_empty(const ProjectFile& file) const {
-        SPILLWAY_LET(binary, read_binary(pool_.toolchain(), file.path, std::nullopt, stop_));
-        const std::string name = file.path.filename();
-        std::vector<Arch> own(binary.archs.size());
-        std::ranges::transform(binary.archs, own.begin(), &BinaryArch::arch);
-        if (!binary.has_device_code)
-            return bad_input(fmt("{} has no device code. Its kernels may be in a library that it loads.", name));
-        if (own.empty())
-            return bad_input(
-                fmt("{} has no SASS for any kernel. If it was built for a virtual architecture, "
-                    "'cuobjdump -xptx all' extracts its PTX, which Spillway opens.",
-                    name));
-        if (!is_same_file(request_.inputs.front(), file.path)) return {};  // one of a folder's many
-        return bad_input(
-            fmt("{} has no kernel for {}. It has code for {}.", name, names_of(request_.archs), names_of(own)));
-    }
-
-    std::vector<Arch> archs_for(const Job& job) {
-        if (!request_.archs.empty()) return request_.archs;
-        if (is_ptx(job.source.text)) return {default_arch(job.source.text, job.options, std::nullopt)};
-        std::set<Arch> built;
-        for (const CodeTarget& target : built_targets(job.options)) built.insert(target.real);
-        if (!built.empty()) return {built.begin(), built.end()};
-        std::call_once(asked_,
-                       [this] { usual_archs_ = request_.usual_archs ? request_.usual_archs() : std::vector{Arch{}}; });
-        return usual_archs_;
-    }
-
-    Result<std::vector<Sizing>> look_up(const ProjectFile& file, std::size_t index) {
-        SPILLWAY_TRY(file.built);
-        SPILLWAY_LET(input, read_input(file.path));
-        CompileOptions options = file.built->options;
-        add_options(options, request_.options);
-        SPILLWAY_LET(job, make_job(input.source, input.experiment, options, ""));
-        job.options.cap = request_.cap.value_or(built_cap(job.options));
-        if (request_.block) job.experiment.overrides.block = Dim3{static_cast<std::uint32_t>(*request_.block)};
-        std::vector<Sizing> sizings;
-        for (const Arch& arch : archs_for(job)) {
-            job.options.arch = arch;
-            auto known = sizer_.find(job, saved_for(file));
-            const std::scoped_lock lock(mutex_);
-            if (!known) compiles_.push_back({index, sizings.size(), job});
-            sizings.push_back(std::move(known).value_or(Sizing{}));
-        }
-        return sizings;
-    }
-
-    CompilePool& pool_;
-    const ProjectRequest& request_;
-    const std::stop_token& stop_;
-    SourceSizer sizer_;
-    std::mutex mutex_;
-    std::vector<Compile> compiles_;
-    std::once_flag asked_;
-    std::vector<Arch> usual_archs_;
-};
+/// A source's own launches no longer tell the block if another file launches the kernel too.
+void doubt_shared_kernels(Project& project) {
+    std::set<std::string> launched;
+    for (const Sizing& sizing : project.files)
+        launched.insert(sizing.launches_of_others.begin(), sizing.launches_of_others.end());
+    for (Sizing& sizing : project.files)
+        for (SizedKernel& kernel : sizing.kernels)
+            if (kernel.is_from_own_launches && launched.contains(defined_name(kernel.footprint.signature)))
+                kernel.block_is_guessed = kernel.footprint.launch_is_guessed = true;
+}
 
 fs::path common_folder(const std::vector<Sizing>& files) {
     fs::path root = files.front().file.parent_path();
@@ -189,14 +86,26 @@ std::size_t Project::kernel_count() const {
 
 std::size_t Project::file_count() const {
     std::set<std::string_view> paths;
-    for (const Sizing& sizing : files) paths.insert(sizing.file.native());
+    for (const Sizing& sizing : files)
+        if (sizing.is_sized) paths.insert(sizing.file.native());
     return paths.size();
 }
 
 std::vector<Arch> Project::archs() const {
     std::set<Arch> all;
     for (const Sizing& sizing : files)
-        if (sizing.succeeded || sizing.compiler) all.insert(sizing.options.arch);
+        if (sizing.has_arch()) all.insert(sizing.options.arch);
+    return {all.begin(), all.end()};
+}
+
+std::vector<NotJudged> Project::not_judged() const {
+    std::set<NotJudged> all;
+    for (const Sizing& sizing : files) {
+        all.insert(sizing.not_judged.begin(), sizing.not_judged.end());
+        if (!sizing.succeeded)
+            all.insert({sizing.file, sizing.has_arch() ? std::optional(sizing.options.arch) : std::nullopt,
+                        first_error({.diagnostics = sizing.diagnostics}), fmt("Fix that, {}", or_exclude)});
+    }
     return {all.begin(), all.end()};
 }
 
@@ -211,14 +120,27 @@ std::string Project::name_of(const Sizing& sizing) const {
 Result<Project> load_project(CompilePool& pool, const ProjectRequest& request, const std::stop_token& stop,
                              const ProjectProgress& progress) {
     SPILLWAY_LET(files, find_project_files(request.inputs, request.compile_commands, stop));
-    SPILLWAY_LET(project, ProjectLoader(pool, request, stop).load(files, progress));
-    if (project.kernel_count() == 0 && project.is_whole())
+    SPILLWAY_LET(project, size_files(pool, request, files.files, stop, progress));
+    project.asked_archs = request.archs;
+    project.is_whole_database =
+        request.inputs.empty() || std::ranges::any_of(request.inputs, [](const fs::path& input) {
+            return role_of(input) == InputRole::compile_commands;
+        });
+    for (NotJudged& each : files.not_judged) project.files.push_back(unsized(std::move(each)));
+    drop_compiled_definitions(project);
+    doubt_shared_kernels(project);
+    const auto is_empty = [&] {
+        std::erase_if(project.files,
+                      [](const Sizing& sizing) { return !sizing.is_sized && sizing.not_judged.empty(); });
+        return project.kernel_count() == 0 && project.not_judged().empty();
+    };
+    if (is_empty())
         return bad_input(fmt("There is no kernel{} in {}. Name CUDA sources, PTX, binaries or a folder of them.",
                              request.archs.empty() ? "" : " for " + names_of(request.archs),
                              request.inputs.size() == 1 ? request.inputs.front().string() : "those files"));
     project.root = common_folder(project.files);
     if (!request.kernel.empty()) keep_matches(project, request.kernel);
-    if (project.kernel_count() == 0 && project.is_whole())
+    if (is_empty())
         return bad_input(fmt("No kernel matches '{}'. Write a name or part of one, with * and ?.", request.kernel));
     return std::move(project);
 }

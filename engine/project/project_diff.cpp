@@ -5,7 +5,7 @@
 #include <set>
 
 #include "engine/base/text.hpp"
-#include "engine/project/pairing.hpp"
+#include "engine/project/identity.hpp"
 #include "engine/source/kernel_name.hpp"
 
 namespace spillway {
@@ -72,13 +72,16 @@ std::optional<KernelChange> change_between(const ProjectKernel& before, const Pr
 struct FiledKernel {
     ProjectKernel kernel;
     std::string file;  // from its project's root
+    std::string stable;
+
+    [[nodiscard]] const Footprint& footprint() const { return kernel.kernel->footprint; }
 };
 
 std::vector<FiledKernel> entries_of(const Project& project, const std::set<std::string>& broken) {
     std::vector<FiledKernel> entries;
     for (const ProjectKernel& each : kernels_of(project))
         if (std::string file = project.name_of(*each.file); !broken.contains(file))
-            entries.push_back({each, std::move(file)});
+            entries.push_back({each, std::move(file), stable_signature(each.kernel->footprint.signature)});
     return entries;
 }
 
@@ -93,26 +96,23 @@ ProjectDiff diff_projects(const Project& before, const Project& after) {
     std::set<std::string> broken;
     for (const Project* project : {&before, &after})
         for (const Sizing& sizing : project->files)
-            if (!sizing.succeeded) broken.insert(project->name_of(sizing));
+            if (!sizing.succeeded || (!sizing.is_sized && !sizing.compile_commands.empty()))
+                broken.insert(project->name_of(sizing));
     const auto old_entries = entries_of(before, broken);
     const auto new_entries = entries_of(after, broken);
     using Kernels = Pairing<FiledKernel, FiledKernel>;
     Kernels kernels;
     for (const FiledKernel& entry : old_entries) kernels.gone.push_back(&entry);
     for (const FiledKernel& entry : new_entries) kernels.added.push_back(&entry);
-    const auto pair_by = [&](bool in_same_file, Kernels::Ties ties, const auto& key_of) {
-        kernels.pair_by(
-            [&](const FiledKernel& entry) {
-                return fmt("{} {} {}", entry.kernel.file->options.arch.name(), in_same_file ? entry.file : "",
-                           key_of(entry.kernel.kernel->footprint));
-            },
-            ties);
+    const auto capability_of = [](const FiledKernel& each) {
+        return std::to_string(each.kernel.file->options.arch.capability);
     };
-    for (const bool in_same_file : {true, false}) {
-        pair_by(in_same_file, Kernels::Ties::in_order, copy_key);
-        pair_by(in_same_file, Kernels::Ties::in_order, std::mem_fn(&Footprint::signature));
-    }
-    pair_by(false, Kernels::Ties::skip, [](const Footprint& each) { return without_parameters(each.signature); });
+    pair_same_kernels(kernels,
+                      [](const FiledKernel& each) { return each.kernel.file->options.arch.name() + each.file; });
+    pair_same_kernels(kernels, [&](const FiledKernel& each) { return capability_of(each) + " " + each.file; });
+    pair_same_kernels(kernels, capability_of);
+    kernels.pair_by([&](const FiledKernel& each) { return capability_of(each) + without_parameters(each.stable); },
+                    Kernels::Ties::skip);
 
     ProjectDiff diff;
     for (const auto& [then, now] : kernels.pairs) {

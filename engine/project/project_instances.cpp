@@ -42,7 +42,7 @@ std::vector<ProjectFile> sources_beside(const fs::path& header, const CompileOpt
 std::vector<ProjectFile> sources_around(const fs::path& header, const CompileOptions& options,
                                         const std::stop_token& stop) {
     for (const fs::path& database : databases_above(header.parent_path()))
-        if (auto files = find_project_files({database}, {}, stop)) return std::move(*files);
+        if (auto files = find_project_files({database}, {}, stop)) return std::move(files->files);
     return sources_beside(header, options);
 }
 
@@ -74,7 +74,7 @@ void find_project_instances(CompilePool& pool, const Job& job, const std::string
                              [&](const ProjectFile& file) { return common_depth(file.path, found.header); });
     std::set<fs::path> seen{real_path(job.source.path)};
     for (auto next = files.begin(); next != files.end() && !stop.stop_requested();) {
-        ProjectRequest request{.compile_commands = next->compile_commands, .archs = {options.arch}};
+        ProjectRequest request{.compile_commands = next->compile_commands(), .archs = {options.arch}};
         if (request.compile_commands.empty()) request.options = options;
         for (; next != files.end() && std::ssize(request.inputs) < core_count() && !stop.stop_requested(); ++next)
             if (seen.insert(next->path).second && includes(*next, found.header)) request.inputs.push_back(next->path);

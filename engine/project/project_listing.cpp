@@ -19,10 +19,13 @@ struct Unit {
 
 Result<Build> build_again(CompilePool& pool, const Sizing& file, const SizedKernel& kernel,
                           const std::stop_token& stop) {
-    SPILLWAY_LET(input, read_input(file.file));
+    const Input embedded{file.binary};
+    SPILLWAY_LET(input, file.is_binary ? embedded : read_input(file.file));
     CompileOptions options = file.options;
     options.instance = kernel.footprint.instance;
-    return pool.compile(input.source, options, stop);
+    if (file.toolkit.empty()) return pool.compile(input.source, options, stop);
+    SPILLWAY_LET(toolchain, find_toolchain(file.toolkit));
+    return CompilePool(toolchain).compile(input.source, options, stop);
 }
 
 Result<std::vector<Unit>> units_of(CompilePool& pool, const std::vector<ProjectKernel>& kernels, const Sizing& file,
@@ -34,12 +37,12 @@ Result<std::vector<Unit>> units_of(CompilePool& pool, const std::vector<ProjectK
     std::vector<int> ordinals;
     for (const auto& [key, own] : groups) {
         ordinals.push_back(key.first);
-        SPILLWAY_LET(build, file.is_binary ? Build{.options = file.options}
+        SPILLWAY_LET(build, !file.compiler ? Build{.options = file.options}
                                            : build_again(pool, file, *kernels[own.front()].kernel, stop));
         units.push_back({std::move(build), own});
     }
-    if (!file.is_binary) return units;
-    SPILLWAY_LET(cubins, cubins_of(pool.toolchain(), file.file, file.options.arch, ordinals, stop));
+    if (file.compiler) return units;
+    SPILLWAY_LET(cubins, cubins_of(pool.toolchain(), file.binary.path, file.options.arch, ordinals, stop));
     for (std::size_t i = 0; i < units.size(); ++i) {
         Build& build = units[i].build;
         build.cubin = std::move(cubins[i]);
@@ -84,7 +87,7 @@ Result<std::vector<Disassembly>> list_kernels(CompilePool& pool, const std::vect
     for (std::size_t i = 0; i < kernels.size(); ++i) by_file[kernels[i].file].push_back(i);
     std::vector<Disassembly> listings(kernels.size());
     for (const auto& [file, places] : by_file) {
-        if (file->is_binary && listed == Listed::ptx)
+        if (!file->compiler && listed == Listed::ptx)
             return bad_input(
                 fmt("{} is a binary. 'cuobjdump -xptx all' extracts any PTX that it has, which Spillway opens.",
                     file->file.filename().string()));

@@ -18,9 +18,10 @@ struct KeptSizing {
 
 std::string SourceSizer::key_of(const Job& job, const std::vector<Footprint>& saved) const {
     const Experiment& experiment = job.experiment;
-    std::vector<std::string> parts{"source", stamp_of("/proc/self/exe"), experiment.text,
+    std::vector<std::string> parts{"source", stamp_of("/proc/self/exe"), job.kernel,
                                    stamp_of(experiment.capture().value_or("")),
                                    to_string(experiment.overrides.block.value_or(Dim3{0}))};
+    for (const auto& [key, setting] : experiment.settings) parts.push_back(key + "=" + join(setting.items, ","));
     for (const Footprint& kernel : saved)
         if (!kernel.instance.empty()) parts.push_back(kernel.instance);
     parts.push_back(pool_.identity_of(job.source, job.options));
@@ -32,6 +33,7 @@ bool SourceSizer::are_unchanged(std::string_view dependencies) {
     for (const auto entry : split(dependencies, '\0')) {
         const auto [verdict, is_new] = verdicts_.try_emplace(hash_of(entry));
         if (is_new) verdict->second = is_unchanged({std::string(after(entry, "\n")), std::string(before(entry, "\n"))});
+        if (is_new && !entry.starts_with('\n')) headers_.emplace(after(entry, "\n"));
         if (!verdict->second) return false;
     }
     return true;
@@ -46,6 +48,9 @@ Result<Sizing> SourceSizer::size(const Job& job, const std::vector<Footprint>& s
     const std::string key = key_of(job, saved);
     SPILLWAY_LET(sizing, size_kernels(pool_, job, Coverage::whole_file, saved, stop));
     const auto dependencies = pool_.dependencies_of(job.source.path);
+    if (const std::scoped_lock lock(mutex_); dependencies)
+        for (const auto& [path, state] : *dependencies)
+            if (!state.empty()) headers_.insert(path);
     if (!dependencies || !sizing.succeeded) return std::move(sizing);
     KeptSizing kept{.sizing = std::move(sizing)};
     for (const auto& [path, state] : *dependencies) kept.dependencies.append(state).append("\n").append(path) += '\0';

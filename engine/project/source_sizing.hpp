@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <set>
 #include <unordered_map>
 
 #include "engine/project/footprint.hpp"
@@ -16,6 +17,9 @@ public:
     [[nodiscard]] std::optional<Sizing> find(const Job& job, const std::vector<Footprint>& saved);
     [[nodiscard]] Result<Sizing> size(const Job& job, const std::vector<Footprint>& saved, const std::stop_token& stop);
 
+    /// The files that the sizings so far depend on, whether or not they came from the cache.
+    [[nodiscard]] std::vector<std::string> headers() const { return {headers_.begin(), headers_.end()}; }
+
 private:
     [[nodiscard]] std::string key_of(const Job& job, const std::vector<Footprint>& saved) const;
     [[nodiscard]] bool are_unchanged(std::string_view dependencies);
@@ -23,6 +27,7 @@ private:
     CompilePool& pool_;
     std::mutex mutex_;
     std::unordered_map<std::uint64_t, bool> verdicts_;  // by the hash of a path and its state
+    std::set<std::string> headers_;
 };
 
 }  // namespace spillway

@@ -6,6 +6,7 @@
 
 #include "engine/base/hash.hpp"
 #include "engine/base/text.hpp"
+#include "engine/project/identity.hpp"
 #include "engine/report/markdown_text.hpp"
 #include "engine/report/project_tables.hpp"
 #include "engine/results/json.hpp"
@@ -46,6 +47,35 @@ std::vector<CheckEntry> entries_of(const CheckOutcome& outcome) {
     return entries;
 }
 
+/// What a rule means, and what to do about it. No rule stands for a broken file.
+std::pair<const char*, const char*> explanation_of(std::optional<Rule> rule) {
+    constexpr const char* save_again = "Undo the change, or save the baseline again with --save-baseline.";
+    if (!rule) return {"A file cannot be compiled or read.", "Fix the error, or exclude the file in the limits file."};
+    switch (*rule) {
+        case Rule::max_regs:
+            return {"A kernel uses more registers than its limit.",
+                    "'spillway inspect --pressure' shows the lines that hold them."};
+        case Rule::max_local:
+            return {"A kernel uses more local memory than its limit.",
+                    "'spillway inspect --pressure' shows the lines that use it, and why."};
+        case Rule::min_occupancy:
+            return {"A kernel has less occupancy than its limit.", "'spillway occupancy' tells what would raise it."};
+        case Rule::baseline_regs: return {"A kernel's registers differ from the baseline's.", save_again};
+        case Rule::baseline_local: return {"A kernel's local memory differs from the baseline's.", save_again};
+        case Rule::baseline_spills: return {"A kernel's spills differ from the baseline's.", save_again};
+        case Rule::baseline_occupancy: return {"A kernel's occupancy differs from the baseline's.", save_again};
+        case Rule::baseline_kernels: return {"A kernel is new, renamed, moved or gone since the baseline.", save_again};
+        case Rule::baseline_build: return {"The compiler or its options differ from the baseline's.", save_again};
+        case Rule::coverage:
+            return {"A figure rests on an assumption, or an entry of the limits file matches nothing.",
+                    "See whether what the message says is meant."};
+        case Rule::not_judged:
+            return {"The real figures of some code are not known.",
+                    "Follow the message, or add an [[exclude]] to the limits file."};
+    }
+    std::unreachable();
+}
+
 std::string uri_of(std::string_view path) {
     std::string uri = path.starts_with('/') ? "file://" : "";
     for (const char c : path)
@@ -55,10 +85,16 @@ std::string uri_of(std::string_view path) {
     return uri;
 }
 
-/// XML can hold no control characters, and nothing that is not UTF-8.
+/// XML can hold no control characters, neither U+FFFE nor U+FFFF, and nothing that is not UTF-8.
 std::string xml_text(std::string_view text) {
     std::string escaped = escape_controls(Json::parse(json_text(Json(text))).get<std::string>(), "\n");
-    for (const auto& [plain, entity] : {std::pair{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}})
+    for (const auto& [plain, entity] : {std::pair{"&", "&amp;"},
+                                        {"<", "&lt;"},
+                                        {">", "&gt;"},
+                                        {"\"", "&quot;"},
+                                        {"\n", "&#10;"},
+                                        {"\xEF\xBF\xBE", "\\ufffe"},
+                                        {"\xEF\xBF\xBF", "\\uffff"}})
         escaped = replace_all(escaped, plain, entity);
     return escaped;
 }
@@ -114,7 +150,8 @@ std::string first_rows(Table table, std::size_t most, std::size_t total) {
 
 std::string message_text(const CheckMessage& message, bool with_arch) {
     const Sizing* file = message.subject.file;
-    return (with_arch && file != nullptr ? file->options.arch.name() + ": " : "") + message.diagnostic.message;
+    return (with_arch && file != nullptr && message.rule != Rule::not_judged ? file->options.arch.name() + ": " : "") +
+           message.diagnostic.message;
 }
 
 std::string check_verdict(const CheckOutcome& outcome) {
@@ -128,28 +165,67 @@ std::string check_verdict(const CheckOutcome& outcome) {
     return causes.empty() ? "passes" : "fails with " + join(causes, " and ");
 }
 
+std::string describe_coverage(const CheckOutcome& outcome) {
+    std::map<std::string, std::size_t> counts;
+    for (const Sizing& sizing : outcome.project.files)
+        if (!sizing.kernels.empty())
+            counts[sizing.compiler ? "with " + compiler_label(*sizing.compiler, sizing.compiler_version)
+                                   : "as built"] += sizing.kernels.size();
+    std::vector<std::string> parts;
+    parts.reserve(counts.size());
+    for (const auto& [how, count] : counts) parts.push_back(count_of(count, "kernel", "kernels") + " " + how);
+    std::string text = fmt("Judged: {}.", parts.empty() ? "nothing" : join(parts, ", "));
+    if (const auto count = not_judged_in(outcome.project, outcome.messages).size(); count > 0)
+        text += fmt(" Not judged: {}.", count);
+    if (!outcome.excluded.empty()) text += fmt(" Excluded: {}.", outcome.excluded.size());
+    return text;
+}
+
 std::string to_sarif(const CheckOutcome& outcome, std::string_view version) {
+    constexpr std::size_t most_results = 25'000;  // GitHub refuses a run with more
+    std::vector<CheckEntry> entries = entries_of(outcome);
+    if (const std::size_t count = entries.size(); count > most_results) {
+        entries.resize(most_results);
+        entries.back().diagnostic.message =
+            fmt("And {} more messages. 'spillway check' prints them all.", count - most_results + 1);
+    }
     Json results = Json::array();
     std::set<std::string> rules;
-    for (const auto& [rule, diagnostic, subject] : entries_of(outcome)) {
+    std::map<std::uint64_t, int> fingerprints;
+    for (const auto& [rule, diagnostic, subject] : entries) {
         rules.insert(rule);
-        Json place{{"artifactLocation", {{"uri", uri_of(diagnostic.file)}}}};
-        if (diagnostic.line > 0) place["region"]["startLine"] = *diagnostic.line;
-        // Square brackets would make a link.
-        const std::string text = replace_all(replace_all(diagnostic.message, "[", "\\["), "]", "\\]");
+        const int line = std::max(diagnostic.line.value_or(1), 1);
+        // Square brackets would make a link, and braces a placeholder.
+        std::string text = diagnostic.message;
+        for (const auto& [plain, escaped] : {std::pair{"[", "\\["}, {"]", "\\]"}, {"{", "{{"}, {"}", "}}"}})
+            text = replace_all(text, plain, escaped);
         Json result{{"ruleId", rule}, {"level", severity_names[diagnostic.severity]}, {"message", {{"text", text}}}};
-        result["locations"][0]["physicalLocation"] = std::move(place);
+        result["locations"][0]["physicalLocation"] = {
+            {"artifactLocation", {{"uri", uri_of(diagnostic.file)}}},
+            {"region", {{"startLine", line}, {"startColumn", 1}, {"endLine", line + 1}, {"endColumn", 1}}}};
+        std::string identity = diagnostic.message;
         if (subject.kernel != nullptr) {
-            const std::string& signature = subject.kernel->footprint.signature;
-            result["locations"][0]["logicalLocations"][0] = {{"fullyQualifiedName", signature}, {"kind", "function"}};
+            const Footprint& kernel = subject.kernel->footprint;
+            result["locations"][0]["logicalLocations"][0] = {{"fullyQualifiedName", kernel.signature},
+                                                             {"kind", "function"}};
             result["partialFingerprints"]["kernel/v1"] =
-                fmt("{:016x}", hash_of(subject.file->options.arch.name() + signature));
+                fmt("{:016x}", hash_of(subject.file->options.arch.name() + kernel.signature));
+            identity = fmt("{} {} {}", subject.file->options.arch.capability, kernel.lambda_hash,
+                           stable_signature(kernel.signature));
         }
+        const std::uint64_t hash = hash_of(fmt("{} {} {}", rule, diagnostic.file, identity));
+        result["partialFingerprints"]["primaryLocationLineHash"] = fmt("{:016x}:{}", hash, ++fingerprints[hash]);
         results.push_back(std::move(result));
     }
     Json run;
     run["tool"]["driver"] = {{"name", "Spillway"}, {"version", version}, {"rules", Json::array()}};
-    for (const std::string& rule : rules) run["tool"]["driver"]["rules"].push_back({{"id", rule}});
+    for (const std::string& rule : rules) {
+        const auto [meaning, help] = explanation_of(rule_names.parse(rule));
+        run["tool"]["driver"]["rules"].push_back({{"id", rule},
+                                                  {"shortDescription", {{"text", meaning}}},
+                                                  {"fullDescription", {{"text", meaning}}},
+                                                  {"help", {{"text", help}}}});
+    }
     run["results"] = std::move(results);
     Json root{{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"}, {"version", "2.1.0"}};
     root["runs"].push_back(std::move(run));
@@ -161,11 +237,21 @@ std::string to_junit(const CheckOutcome& outcome) {
     EntriesBySubject about;
     for (const CheckEntry& entry : entries) about[{entry.subject.file, entry.subject.kernel}].push_back(&entry);
     std::vector<JunitSuite> suites;
+    std::map<std::string, int> suite_names;
     for (const Sizing& sizing : outcome.project.files) {
         JunitSuite& suite = suites.emplace_back(xml_text(outcome.project.name_of(sizing)));
-        if (sizing.succeeded || sizing.compiler) suite.name += fmt(" ({})", sizing.options.arch.name());
+        if (sizing.has_arch()) suite.name += fmt(" ({})", sizing.options.arch.name());
+        if (const int count = ++suite_names[suite.name]; count > 1) suite.name += fmt(" #{}", count);
         if (about.contains({&sizing, nullptr})) suite.add("the file", about[{&sizing, nullptr}]);
-        for (const SizedKernel& kernel : sizing.kernels) suite.add(kernel.footprint.name, about[{&sizing, &kernel}]);
+        std::map<std::string_view, int> namesakes;
+        for (const SizedKernel& kernel : sizing.kernels) ++namesakes[kernel.footprint.name];
+        std::map<std::string_view, int> copies;
+        for (const SizedKernel& kernel : sizing.kernels) {
+            const Footprint& used = kernel.footprint;
+            const int copy = ++copies[used.signature];
+            suite.add((namesakes[used.name] > 1 ? used.signature : used.name) + (copy > 1 ? fmt(" #{}", copy) : ""),
+                      about[{&sizing, &kernel}]);
+        }
     }
     if (about.contains({})) suites.emplace_back("the project").add("limits and baseline", about[{}]);
     JunitSuite all;
@@ -185,8 +271,9 @@ std::string to_markdown(const CheckOutcome& outcome) {
     constexpr std::size_t most_messages = 50;
     constexpr std::size_t most_kernels = 10;
     auto kernels = kernels_of(outcome.project);
-    std::string text = fmt("## Spillway: the check {}\n\n{}. {}\n\n", check_verdict(outcome),
-                           markdown_text(describe_size(outcome.project)), describe_spills(kernels));
+    std::string text =
+        fmt("## Spillway: the check {}\n\n{}. {} {}\n\n", check_verdict(outcome),
+            markdown_text(describe_size(outcome.project)), describe_spills(kernels), describe_coverage(outcome));
     Table messages{{{"severity"}, {"place"}, {"message"}, {"rule"}}};
     for (const auto& [rule, diagnostic, subject] : entries_of(outcome))
         messages.rows.push_back({{{severity_names[diagnostic.severity]},

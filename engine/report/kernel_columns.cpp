@@ -49,7 +49,8 @@ const ColumnOf<ListedKernel>& column_for(KernelOrder order) {
     using enum KernelOrder;
     static const std::map<KernelOrder, ColumnOf<ListedKernel>> columns{
         {name,
-         {"name", name_in_json, Column{"kernel"}, [](Listed kernel) { return Cell{kernel.sized.footprint.name}; }}},
+         {"name", name_in_json, Column{"kernel"},
+          [](Listed kernel) { return Cell{kernel.sized.label(kernel.file.file)}; }}},
         {registers, part_column<ListedKernel>(registers_column(Digits::plain), resources_of)},
         {spills,
          {"spill_bytes", of_footprint(&Footprint::spill_bytes),

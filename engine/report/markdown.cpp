@@ -71,9 +71,11 @@ std::string markdown_report(const Results& results, const std::vector<Review>& r
     if (!contents.profile.empty()) text += markdown_text(contents.profile.front().sentences.front()) + "\n\n";
     text += findings_markdown(results, reviews) + "### Environment\n\n";
     for (const auto& [name, fact] : contents.environment) text += fmt("- {}: {}\n", name, markdown_text(fact));
-    text += fmt("\n### {}\n\n{}", markdown_text(contents.source_name), code_block(results.source.text, "cpp"));
+    text += fmt("\n### {}\n\n{}", markdown_text(contents.source_name),
+                code_block(without_folder(results.source.text, results), "cpp"));
     if (!results.experiment.empty())
-        text += fmt("### {}\n\n{}", markdown_text(contents.experiment_name), code_block(results.experiment, "toml"));
+        text += fmt("### {}\n\n{}", markdown_text(contents.experiment_name),
+                    code_block(without_folder(results.experiment, results), "toml"));
     return text + "Made with Spillway.\n";
 }
 

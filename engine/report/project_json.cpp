@@ -16,7 +16,7 @@ namespace {
 Json build_json(const Sizing& sizing) {
     return {{"compiler", sizing.compiler ? Json(compiler_names[*sizing.compiler]) : Json()},
             {"compiler_version", text_or_null(sizing.compiler_version)},
-            {"arch", sizing.succeeded || sizing.compiler ? Json(sizing.options.arch.name()) : Json()},
+            {"arch", sizing.has_arch() ? Json(sizing.options.arch.name()) : Json()},
             {"cap", or_null(sizing.options.cap)}};
 }
 
@@ -36,13 +36,30 @@ void append_object(std::string& text, const Json& object) {
     text += '}';
 }
 
+Json arch_json(const std::optional<Arch>& arch) {
+    return arch ? Json(arch->name()) : Json();
+}
+
+Json not_judged_json(const std::vector<NotJudged>& all) {
+    Json list = Json::array();
+    for (const NotJudged& each : all)
+        list.push_back({{"file", each.file.native()},
+                        {"arch", arch_json(each.arch)},
+                        {"kernel", text_or_null(each.kernel)},
+                        {"reason", each.reason},
+                        {"remedy", each.remedy}});
+    return list;
+}
+
 /// `format`, `diagnostics` and `files`, and the compiler, architecture and cap: null unless all the files share them.
 Json project_json(const Project& project) {
     Json root{{"format", json_format}};
-    root.update(build_json(project.files.front()));
+    const auto first = std::ranges::find_if(project.files, &Sizing::is_sized);
+    root.update(build_json(first == project.files.end() ? project.files.front() : *first));
     Json files = Json::array();
     std::vector<Diagnostic> diagnostics;
     for (const Sizing& sizing : project.files) {
+        if (!sizing.is_sized) continue;
         const Json build = build_json(sizing);
         for (const auto& [key, value] : build.items())
             if (root[key] != value) root[key] = nullptr;
@@ -53,6 +70,7 @@ Json project_json(const Project& project) {
     }
     root["diagnostics"] = diagnostics_json(diagnostics);
     root["files"] = std::move(files);
+    root["not_judged"] = not_judged_json(project.not_judged());
     return root;
 }
 
@@ -61,7 +79,9 @@ Json message_json(const CheckMessage& message) {
     const Sizing* file = message.subject.file;
     entry.update({{"rule", rule_names[message.rule]},
                   {"kernel", text_or_null(message.kernel)},
-                  {"arch", file != nullptr ? Json(file->options.arch.name()) : Json()},
+                  {"arch", message.not_judged ? arch_json(message.not_judged->arch)
+                           : file != nullptr  ? Json(file->options.arch.name())
+                                              : Json()},
                   {"value", or_null(message.value)},
                   {"limit", or_null(message.limit)}});
     return entry;
@@ -133,6 +153,11 @@ void write_inspection_json(const Project& project, const std::vector<ProjectKern
 void write_check_json(const CheckOutcome& outcome, const Limits& limits, const Writer& write) {
     Json root{{"format", json_format}, {"passed", passes(outcome.project, outcome.messages)}};
     root.update(project_json(outcome.project));
+    root["not_judged"] = not_judged_json(not_judged_in(outcome.project, outcome.messages));
+    root["excluded"] = Json::array();
+    for (const Excluded& each : outcome.excluded)
+        root["excluded"].push_back(
+            {{"file", each.file.native()}, {"arch", arch_json(each.arch)}, {"kernel", text_or_null(each.kernel)}});
     root["limits"] = {{"max_regs", or_null(limits.max_registers)},
                       {"max_local", or_null(limits.max_local_bytes)},
                       {"min_occupancy", or_null(limits.min_occupancy)}};

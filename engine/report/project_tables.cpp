@@ -42,7 +42,7 @@ Table kernels_table(const Project& project, const std::vector<ProjectKernel>& ke
 std::string describe_size(const Project& project) {
     const auto archs = project.archs();
     return fmt("{} in {}{}{}", count_of(project.kernel_count(), "kernel", "kernels"),
-               project.file_count() == 1 ? project.name_of(project.files.front())
+               project.file_count() == 1 ? project.name_of(*std::ranges::find_if(project.files, &Sizing::is_sized))
                                          : count_of(project.file_count(), "file", "files"),
                archs.empty() ? "" : ", for ", names_of(archs));
 }

@@ -158,6 +158,13 @@ std::optional<LaunchText> read_launch(Tokens tokens, std::size_t open) {
     const std::size_t start = start_of_function(tokens, open);
     LaunchText launch{.kernel = std::string(tokens[name].text),
                       .locals = locals_in(tokens.subspan(start, open - start))};
+    // A parameter has no value here, whatever a constant of its name has elsewhere.
+    if (const std::size_t last = start - (start > 1 && tokens[start - 1].text == "const" ? 2 : 1);
+        start > 0 && tokens[last].text == ")")
+        for (std::size_t i = matching_bracket(tokens.first(start), last) + 1; i < last; ++i)
+            if (tokens[i].kind == TokenKind::word && tokens[i + 1].text.find_first_of(",)=") == 0 &&
+                (tokens[i - 1].kind == TokenKind::word || tokens[i - 1].text == "&"))
+                launch.locals[std::string(tokens[i].text)].clear();
     if (name + 3 <= open) launch.template_arguments = expressions_in(tokens.subspan(name + 2, open - name - 3));
     launch.grid = sizes_in(configuration[0], launch.locals);
     launch.block = sizes_in(configuration[1], launch.locals);

@@ -9,14 +9,41 @@
 #include "engine/compile/call_graph.hpp"
 #include "engine/compile/compile_commands.hpp"
 #include "engine/compile/cubin.hpp"
+#include "engine/compile/cubin_sections.hpp"
 #include "engine/compile/flags.hpp"
 #include "engine/compile/nvlink.hpp"
 #include "engine/source/kernel_name.hpp"
 #include "engine/source/text_file.hpp"
+#include "engine/source/tokens.hpp"
 #include "engine/worker/shared_users.hpp"
 
 namespace spillway {
 namespace {
+
+std::string bare_name(const std::string& symbol) {
+    return unqualified_name(without_parameters(readable_signature(symbol)));
+}
+
+/// Whether the text has the name, a parameter list and then a body.
+bool may_define(std::string_view text, const std::string& name) {
+    if (!text.contains(name)) return false;
+    const auto tokens = tokenize(text);
+    for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {
+        if (tokens[i].text != name || tokens[i + 1].text != "(") continue;
+        std::size_t next = matching_bracket(tokens, i + 1) + 1;
+        while (next < tokens.size() && tokens[next].kind == TokenKind::word) ++next;
+        if (next < tokens.size() && (tokens[next].text == "{" || tokens[next].text == ":" || tokens[next].text == "->"))
+            return true;
+    }
+    return false;
+}
+
+/// Templates and inline functions are weak, and the same wherever they are defined.
+bool is_weak_in(std::string_view cubin, const std::string& symbol) {
+    return std::ranges::any_of(symbols_of(cubin), [&](const auto& each) {
+        return each.first == symbol && ELF64_ST_BIND(each.second.st_info) == STB_WEAK;
+    });
+}
 
 /// The project's other relocatable files, which are compiled only when they might be needed.
 class OtherFiles {
@@ -27,16 +54,16 @@ public:
     /// Takes files that define the symbols, until each has one. False if that took none.
     bool take_definitions(std::vector<std::string> symbols) {
         list_once();
-        const auto mentions_one = [&](const File& file) {
-            return std::ranges::any_of(symbols, [&](const auto& symbol) {
-                return file.source.text.contains(unqualified_name(without_parameters(readable_signature(symbol))));
-            });
+        const std::size_t had = taken.size();
+        std::erase_if(symbols, [&](const std::string& symbol) { return take_likely_definition(symbol); });
+        const auto mentions_one = [&](File& file) {
+            return std::ranges::any_of(symbols,
+                                       [&](const auto& symbol) { return text_of(file).contains(bare_name(symbol)); });
         };
         std::vector<File*> order;
         for (const bool is_likely : {true, false})
             for (File& file : files_)
-                if (!file.is_taken && mentions_one(file) == is_likely) order.push_back(&file);
-        const std::size_t had = taken.size();
+                if (!symbols.empty() && !file.is_taken && mentions_one(file) == is_likely) order.push_back(&file);
         for (std::span<File*> rest = order; !rest.empty() && !symbols.empty();) {
             const auto batch = rest.first(std::min<std::size_t>(rest.size(), core_count()));
             rest = rest.subspan(batch.size());
@@ -53,7 +80,7 @@ public:
         list_once();
         std::vector<File*> wanted;
         for (File& file : files_)
-            if (file.is_of_same_target && !file.is_taken) wanted.push_back(&file);
+            if (file.is_of_same_target && file.is_first_entry && !file.is_taken) wanted.push_back(&file);
         compile(wanted);
         for (File* file : wanted)
             if (file->build) take(*file);
@@ -65,8 +92,8 @@ public:
             list_once();
             std::vector<File*> wanted;
             for (File& file : files_)
-                if (file.is_of_same_target && !file.is_taken &&
-                    std::ranges::any_of(names, [&](const auto& name) { return file.source.text.contains(name); }))
+                if (file.is_of_same_target && file.is_first_entry && !file.is_taken &&
+                    std::ranges::any_of(names, [&](const auto& name) { return text_of(file).contains(name); }))
                     wanted.push_back(&file);
             compile(wanted);
             names.clear();
@@ -79,13 +106,16 @@ public:
     }
 
     std::vector<const Build*> taken;
-    std::string problem;  // the first file that could not be read or compiled
+    std::string problem;    // the first file that could not be read or compiled
+    std::string ambiguity;  // the first function that several files define
 
 private:
     struct File {
-        Source source;
-        CompileOptions options;
+        Source source;  // with no text until that is needed
+        const CompileCommand* command = nullptr;
         bool is_of_same_target = false;
+        bool is_first_entry = true;  // of its source
+        bool is_read = false;
         bool is_tried = false;
         bool is_taken = false;
         std::optional<Build> build;  // if it has compiled
@@ -96,6 +126,45 @@ private:
         if (problem.empty()) problem = trouble;
     }
 
+    const std::string& text_of(File& file) {
+        if (!std::exchange(file.is_read, true)) {
+            auto read = read_text_file(file.source.path);
+            if (!read) note(read.error().message);
+            if (read) file.source.text = std::move(read->text);
+        }
+        return file.source.text;
+    }
+
+    /// Looks at every file whose text defines the symbol. A database does not say which objects are linked together, so
+    /// only their folders can decide between two.
+    bool take_likely_definition(const std::string& symbol) {
+        const auto defines = [&](const File& file) { return file.exports.contains(symbol); };
+        if (std::ranges::any_of(files_, [&](const File& file) { return file.is_taken && defines(file); })) return true;
+        std::vector<File*> found;
+        for (const std::string name = bare_name(symbol); File& file : files_)
+            if (!file.is_taken && may_define(text_of(file), name)) found.push_back(&file);
+        compile(found);
+        std::erase_if(found, [&](const File* file) { return !defines(*file); });
+        if (found.empty()) return false;
+        const auto target_of = [](const fs::path& object) {
+            return object.native().contains(".dir/") ? fs::path(before(object.native(), ".dir/"))
+                                                     : object.parent_path();
+        };
+        const auto is_elsewhere = [&](const File* file) {
+            return target_of(file->command->output) != target_of(own_output_);
+        };
+        if (!std::ranges::all_of(found, is_elsewhere)) std::erase_if(found, is_elsewhere);
+        const auto other = std::ranges::find_if(
+            found, [&](const File* file) { return file->build->ptx != found.front()->build->ptx; });
+        if (other != found.end() && ambiguity.empty() && !is_weak_in(found.front()->build->cubin, symbol))
+            ambiguity =
+                fmt("{} is defined in both {} and {}, and the database does not say which is linked with this file.",
+                    readable_signature(symbol), found.front()->command->output.filename().string(),
+                    (*other)->command->output.filename().string());
+        take(*found.front());
+        return true;
+    }
+
     void take(File& file) {
         file.is_taken = true;
         file.build->headers.push_back({file.build->unit_path, file.source.path});  // to the linked build it is one
@@ -104,8 +173,12 @@ private:
 
     void compile(std::span<File*> batch) {
         std::vector<Result<Build>> builds(batch.size(), cancelled());
+        for (File* file : batch) text_of(*file);
         parallel_for(batch.size(), [&](std::size_t i) {
-            if (!batch[i]->is_tried) builds[i] = compile_alone_(batch[i]->source, batch[i]->options);
+            if (batch[i]->is_tried) return;
+            builds[i] = options_of(*batch[i]->command, database_->path).and_then([&](const ProjectOptions& project) {
+                return compile_alone_(batch[i]->source, adapted(project.options));
+            });
         });
         for (std::size_t i = 0; i < batch.size(); ++i) {
             if (std::exchange(batch[i]->is_tried, true)) continue;
@@ -120,40 +193,53 @@ private:
     }
 
     /// What the user put over this file's own entry goes over the others' too: the target, a cap and defines.
-    [[nodiscard]] CompileOptions adapted(CompileOptions options, const CompileOptions& own_entry) const {
+    [[nodiscard]] CompileOptions adapted(CompileOptions options) const {
         const CompileOptions& chosen = build_.options;
+        options.link_commands.clear();
         options.compiler = build_.compiler;
         options.arch = chosen.arch;
         options.cap = chosen.cap == built_cap(chosen) ? built_cap(options) : chosen.cap;
         for (const Define& macro : chosen.defines)
-            if (!std::ranges::contains(own_entry.defines, macro)) define(options, macro);
+            if (!std::ranges::contains(own_defines_, macro)) define(options, macro);
         return options;
+    }
+
+    /// Of several entries for this file, it is the one with most of the build's defines and no others.
+    void find_own_entry() {
+        own_defines_ = build_.options.defines;
+        std::optional<std::size_t> most;
+        for (const CompileCommand& command : database_->commands_for(source_.path)) {
+            const auto defines = options_of(command, {}).value_or(ProjectOptions{}).options.defines;
+            const bool fits = std::ranges::all_of(
+                defines, [&](const Define& macro) { return std::ranges::contains(build_.options.defines, macro); });
+            if (const std::size_t score = fits ? defines.size() + 1 : 0; score > most)
+                std::tie(most, own_defines_, own_output_) = std::tie(score, defines, command.output);
+        }
     }
 
     void list_once() {
         if (std::exchange(is_listed_, true) || build_.options.link_commands.empty()) return;
-        auto commands = read_commands_near(build_.options.link_commands, source_.path);
-        if (!commands) return note(commands.error().message);
-        if (commands->empty()) return;
-        const CompileCommand nearest = commands->front();
-        const bool is_own = nearest.file == real_path(source_.path);
-        const CompileOptions own_entry =
-            is_own ? options_of(nearest).value_or(ProjectOptions{}).options : build_.options;
+        const auto database = read_database(build_.options.link_commands);
+        if (!database) return note(database.error().message);
+        database_ = *database;
+        auto commands = database_->cuda_commands_near(source_.path);
+        if (commands.empty()) return;
+        own_output_ = commands.front()->output;
+        find_own_entry();
         // Two programs of one project may define the same name. Their objects are in different folders.
-        std::ranges::stable_sort(*commands, std::greater(),
-                                 [&](const CompileCommand& each) { return common_depth(each.output, nearest.output); });
-        std::set<fs::path> seen{real_path(source_.path)};
-        for (const CompileCommand& command : *commands) {
-            const auto project = options_of(command);
-            if (!project || !project->options.relocatable || !seen.insert(command.file).second) continue;
-            const auto file = read_text_file(command.file);
-            if (!file) note(file.error().message);
-            if (file)
-                files_.push_back(
-                    {{command.file, file->text, source_.edited_headers},
-                     adapted(project->options, own_entry),
-                     before(command.output.native(), ".dir/") == before(nearest.output.native(), ".dir/") ||
-                         !command.output.native().contains(".dir/")});
+        std::ranges::stable_sort(commands, std::greater(),
+                                 [&](const CompileCommand* each) { return common_depth(each->output, own_output_); });
+        const fs::path own_file = real_path(source_.path);
+        std::set<fs::path> seen;
+        for (const CompileCommand* command : commands) {
+            if (command->file == own_file || !options_of(*command, {}).value_or(ProjectOptions{}).options.relocatable)
+                continue;
+            const std::string& output = command->output.native();
+            files_.push_back(
+                {{command->file, {}, source_.edited_headers},
+                 command,
+                 before(output, ".dir/") == before(own_output_.native(), ".dir/") || !output.contains(".dir/"),
+                 seen.insert(command->file).second});
         }
     }
 
@@ -161,6 +247,9 @@ private:
     const Source& source_;
     const CompileAlone& compile_alone_;
     bool is_listed_ = false;
+    std::shared_ptr<const Database> database_;
+    std::vector<Define> own_defines_;  // that this file's entry has
+    fs::path own_output_;
     std::deque<File> files_;
 };
 
@@ -202,6 +291,9 @@ Result<> link_build(Build& build, const Source& source, const Toolchain& toolcha
         return run_nvlink(toolchain, build.options.arch, cubins, only, stop);
     };
     const auto calls_indirectly = [](const Kernel& kernel) { return kernel.stack.calls_indirectly; };
+    std::set<std::string> calls_others;
+    for (const Kernel& kernel : build.kernels)
+        if (!kernel.stack.undefined.empty()) calls_others.insert(kernel.symbol);
     if (std::ranges::any_of(build.kernels, calls_indirectly)) others.take_target();
     others.take_sharers();
     auto output = link({});
@@ -234,8 +326,12 @@ Result<> link_build(Build& build, const Source& source, const Toolchain& toolcha
         const bool may_lack_callees = build.options.link_commands.empty() || !others.problem.empty();
         if (kernel == build.kernels.end()) continue;
         take_figures(*kernel, linked, build.options.arch);
-        kernel->resources.is_lower_bound = kernel->stack.calls_indirectly && may_lack_callees;
+        kernel->resources.is_lower_bound = (kernel->stack.calls_indirectly && may_lack_callees) ||
+                                           (!others.ambiguity.empty() && calls_others.contains(kernel->symbol));
     }
+    if (!others.ambiguity.empty())
+        build.diagnostics.push_back(
+            {Severity::warning, source.path, {}, {}, "Device linking is ambiguous: " + others.ambiguity});
     for (Kernel& kernel : build.kernels)
         if (kernel.resources.is_lower_bound) kernel.stack.bytes.reset();
     if (!is_linked) return {};

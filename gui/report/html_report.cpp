@@ -172,8 +172,8 @@ std::string sources(const Results& results, const ReportContents& contents, cons
     std::set<int> marked;
     for (const Review& review : reviews)
         for (const Finding& finding : review.findings) marked.insert(finding.location.source_line);
-    std::string html =
-        element("h2", "Source") + element("h3", contents.source_name) + html_source(results.source.text, marked);
+    std::string html = element("h2", "Source") + element("h3", contents.source_name) +
+                       html_source(without_folder(results.source.text, results), marked);
     if (!results.experiment.empty())
         html += element("h3", contents.experiment_name) + element("pre", results.experiment);
     return html;

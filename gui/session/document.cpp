@@ -3,6 +3,8 @@
 #include <QDir>
 
 #include "engine/base/text.hpp"
+#include "engine/compile/compile_commands.hpp"
+#include "engine/compile/limits.hpp"
 #include "gui/common/qt_text.hpp"
 
 namespace spillway::gui {
@@ -52,6 +54,7 @@ void Document::reset(const fs::path& path, const fs::path& origin, bool has_file
                      const TextFile& experiment, std::optional<Sample> sample) {
     path_ = path;
     origin_ = origin;
+    found_database_ = has_file ? find_database(path).value_or(fs::path()) : fs::path();
     sample_ = std::move(sample);
     has_file_ = has_file;
     is_deleted_ = false;
@@ -75,7 +78,7 @@ void Document::start_new(const std::string& name) {
 }
 
 Result<> Document::open(const fs::path& path) {
-    SPILLWAY_LET(source, read_text_file(path));
+    SPILLWAY_LET(source, read_text_file(path, max_source_bytes(path)));
     SPILLWAY_LET(experiment, read_if_there(experiment_path(path)));
     const auto sample = sample_at(path);
     const fs::path place = sample ? sample->source : in_full(path);
@@ -124,7 +127,7 @@ void Document::check_disk() {
     // With no source the experiment stays too: the whole folder may have gone.
     std::error_code error;
     is_deleted_ = fs::status(path_, error).type() == fs::file_type::not_found;
-    if (!is_deleted_) follow(source_, read_text_file(path_));
+    if (!is_deleted_) follow(source_, read_text_file(path_, max_source_bytes(path_)));
     if (is_file(path_)) follow(experiment_, read_if_there(experiment_path(path_)));
     emit state_changed();
 }

@@ -28,6 +28,8 @@ public:
     [[nodiscard]] Source source() const;
     [[nodiscard]] Result<Experiment> experiment() const;
     [[nodiscard]] const fs::path& path() const { return path_; }
+    /// The compilation database that was found for the file when it was opened; empty if none was.
+    [[nodiscard]] const fs::path& found_database() const { return found_database_; }
     /// The file that opens this document: its source, a sample's or a results file. Empty if there is none.
     [[nodiscard]] const fs::path& origin() const { return origin_; }
     [[nodiscard]] std::string name() const { return (origin_.empty() ? path_ : origin_).filename(); }
@@ -92,6 +94,7 @@ private:
     StoredText source_;
     StoredText experiment_;
     fs::path path_;
+    fs::path found_database_;
     fs::path origin_;
     bool has_file_ = false;
     bool is_deleted_ = false;

@@ -4,6 +4,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/experiment/variants.hpp"
+#include "engine/job/own_project.hpp"
 #include "engine/ptx/header.hpp"
 
 namespace spillway::gui {
@@ -209,6 +210,8 @@ Result<Gpu> LiveBuild::gpu() const {
 
 Result<Job> LiveBuild::chosen_job() const {
     SPILLWAY_LET(experiment, document_.experiment());
+    if (!experiment.settings.contains(project_key) && !document_.found_database().empty())
+        experiment = with_database(std::move(experiment), document_.found_database());
     SPILLWAY_LET(job, make_job(source(), experiment, {.arch = choices_.arch}, choices_.kernel));
     if (needs_nvcc_ && job.options.compiler == Compiler::automatic) job.options.compiler = Compiler::nvcc;
     return std::move(job);

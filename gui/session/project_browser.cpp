@@ -4,6 +4,7 @@
 
 #include "engine/base/background_free.hpp"
 #include "engine/base/text.hpp"
+#include "engine/job/own_project.hpp"
 #include "engine/report/project_tables.hpp"
 
 namespace spillway::gui {
@@ -27,14 +28,13 @@ KernelRows rows_of(const std::shared_ptr<const Project>& project, const Arrangem
     return rows;
 }
 
-std::string broken_files(const Project& project) {
+std::string files_left_out(const Project& project) {
     constexpr std::size_t most = 3;
     std::vector<std::string> lines;
-    for (const Sizing& sizing : project.files)
-        if (const auto line = sizing.succeeded ? ""
-                                               : fmt("{} is left out. {}", project.name_of(sizing),
-                                                     first_error({.diagnostics = sizing.diagnostics}));
-            !line.empty() && (lines.empty() || line != lines.back()))
+    for (const NotJudged& each : project.not_judged())
+        if (const auto line = fmt("{} is not judged. {}",
+                                  each.kernel.empty() ? each.file.filename().string() : each.kernel, each.reason);
+            lines.empty() || line != lines.back())
             lines.push_back(line);
     if (const std::size_t count = lines.size(); count > most) {
         lines.resize(most);
@@ -69,7 +69,7 @@ void ProjectBrowser::load() {
 
 void ProjectBrowser::accept(const Result<std::shared_ptr<const Project>>& project) {
     progress_.clear();
-    problem_ = project ? broken_files(**project) : project.error().message;
+    problem_ = project ? files_left_out(**project) : project.error().message;
     emit state_changed();
     if (!project) return;
     project_ = *project;
@@ -113,11 +113,8 @@ Result<> ProjectBrowser::open_in_editor() {
     const auto& [file, kernel] = selected_;
     SPILLWAY_TRY(files_.open(file->file));
     Workbench& bench = files_.current();
-    const auto has_options = [](const Experiment& experiment) {
-        return std::ranges::any_of(experiment.settings,
-                                   [](const auto& entry) { return entry.first.starts_with("compile."); });
-    };
-    if (!file->compile_commands.empty() && bench.document.experiment().transform(has_options) == false)
+    if (!file->compile_commands.empty() && !is_same_file(file->compile_commands, bench.document.found_database()) &&
+        !bench.document.experiment().value_or(Experiment{}).settings.contains(project_key))
         SPILLWAY_TRY(bench.import_options(file->compile_commands));
     Choices choices = bench.live.choices();
     choices.arch = file->options.arch;

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "engine/base/text.hpp"
-#include "engine/compile/compile_commands.hpp"
 #include "engine/experiment/compile_table.hpp"
 #include "engine/experiment/variants.hpp"
+#include "engine/job/own_project.hpp"
 #include "engine/results/measures.hpp"
 #include "engine/results/results_file.hpp"
 #include "engine/source/includes.hpp"
@@ -105,6 +105,7 @@ Result<> Workbench::open(const fs::path& path) {
     document.open(results, path);
     // Options from the command line go into the experiment, so that editing or sweeping again builds alike.
     std::vector<Edit> edits = edits_for(results.options, document.path().parent_path());
+    edits.push_back({std::string(project_key)});
     if (results.options.compiler == Compiler::nvcc) edits.push_back({"compile.compiler", {"nvcc"}});
     if (document.edit_experiment(edits)) document.experiment_text().setModified(false);
     store.replace(std::make_shared<const Results>(results));
@@ -151,7 +152,8 @@ Result<> Workbench::keep_guesses() {
 
 Result<ProjectOptions> Workbench::import_options(const fs::path& compile_commands) {
     SPILLWAY_LET(project, read_compile_commands(compile_commands, document.path()));
-    SPILLWAY_TRY(document.edit_experiment(edits_for(project.options, document.path().parent_path())));
+    SPILLWAY_TRY(document.edit_experiment(
+        {{std::string(project_key), {compile_commands.lexically_proximate(document.path().parent_path())}}}));
     return std::move(project);
 }
 

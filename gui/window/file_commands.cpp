@@ -9,6 +9,7 @@
 #include <algorithm>
 
 #include "engine/base/text.hpp"
+#include "engine/job/own_project.hpp"
 #include "engine/report/markdown.hpp"
 #include "engine/report/sweep_tables.hpp"
 #include "engine/results/outputs.hpp"
@@ -173,7 +174,11 @@ bool FileCommands::open(const std::vector<fs::path>& paths, std::vector<std::str
         if (!opened && !std::ranges::contains(problems, opened.error().message))
             problems.push_back(opened.error().message);
     }
-    report(problems.empty() ? Result<>() : bad_input(join(problems, "\n")), {});
+    const fs::path& database = bench().document.found_database();
+    const bool takes_it =
+        !database.empty() && !bench().document.experiment().value_or(Experiment{}).settings.contains(project_key);
+    report(problems.empty() ? Result<>() : bad_input(join(problems, "\n")),
+           takes_it ? qs("Taking the options from " + database.string()) : QString());
     return is_all_open;
 }
 
@@ -322,7 +327,7 @@ void FileCommands::import_options() {
     if (!report(project.transform([](const auto&) {}),
                 qs("Took the project's options. " + join(project.value_or(ProjectOptions{}).notes, " "))))
         return;
-    if (!project->warning.empty()) emit failed(qs(project->warning));
+    if (!project->difference.empty()) emit failed(qs(project->warning()));
 }
 
 void FileCommands::choose_toolkit() {

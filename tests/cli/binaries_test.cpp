@@ -81,7 +81,7 @@ TEST_F(Binaries, FiltersChooseWhatIsListed) {
     const json one = kernels_of({file, "--arch=sm_86", "--kernel=<94*", "--sass"});
     ASSERT_EQ(one.size(), 1U);
     EXPECT_THAT(one[0].at("sass").get<std::string>(), AllOf(HasSubstr("_Z4tileILi9400E"), HasSubstr("BAR.SYNC")));
-    for (const auto& [option, cause] : {std::pair{"--arch=sm_90", "It has code for sm_80, sm_86"},
+    for (const auto& [option, cause] : {std::pair{"--arch=sm_75", "It has code for sm_80, sm_86"},
                                         {"--kernel=tiel", "No kernel matches 'tiel'"},
                                         {"--cap=32", "already compiled"}}) {
         EXPECT_EQ(spillway({"inspect", file, option}), 2);
@@ -95,8 +95,6 @@ TEST_F(Binaries, WhatCannotBeReadSaysWhy) {
         return errors;
     };
     EXPECT_THAT(refusal("inspect", "/usr/bin/env"), HasSubstr("has no device code"));
-    EXPECT_THAT(refusal("inspect", build("ptx.o", {"-c", "-gencode=arch=compute_80,code=compute_80"})),
-                HasSubstr("has no SASS"));
     for (const char* kind : {"-cubin", "-fatbin", "-lib"}) {
         const std::string bytes = must(read_file(build(fmt("whole{}", kind), {kind})));
         EXPECT_THAT(refusal("inspect", scratch.write("cut", bytes.substr(0, bytes.size() - 100))),
@@ -138,8 +136,8 @@ TEST_F(Binaries, LimitsGoByPatternAndLaterOnesHold) {
     for (const json& message : checked.at("messages"))
         if (message.at("severity") == "error")
             failures.push_back(fmt("{} {}", message.at("kernel").dump(), message.at("rule").dump()));
-    EXPECT_THAT(failures,
-                ElementsAre(R"("recurses" "max-local")", R"("tile<128>" "max-regs")", R"("tile<9400>" "max-regs")"));
+    EXPECT_THAT(failures, ElementsAre(R"("recurses" "max-local")", R"("recurses" "not-judged")",
+                                      R"("tile<128>" "max-regs")", R"("tile<9400>" "max-regs")"));
 
     const auto check = [&](const std::string& text) {
         return spillway({"check", "k.cubin", "--limits", scratch.write("l.toml", text)});

@@ -15,7 +15,7 @@ std::string heavy(const std::string& name) {
         name);
 }
 
-class Check : public Cli {
+class CheckCommand : public Cli {
 protected:
     /// Checks them as k.cu.
     int check(const std::string& kernels, std::vector<std::string> arguments) {
@@ -36,7 +36,7 @@ protected:
     }
 };
 
-TEST_F(Check, ALimitIsMetExactlyAndBrokenByOne) {
+TEST_F(CheckCommand, ALimitIsMetExactlyAndBrokenByOne) {
     EXPECT_EQ(spillway({"check", sgemm, "--max-regs", "102", "--max-local", "0", "--min-occupancy", "0.25"}), 0);
     EXPECT_THAT(output, testing::StartsWith("sgemm.cu passes (1 kernel, NVRTC 13.0"));
 
@@ -56,7 +56,7 @@ TEST_F(Check, ALimitIsMetExactlyAndBrokenByOne) {
     expect_keys(result.at("messages").at(0), {{"rule", "max-local"}, {"value", 104}, {"limit", 103}});
 }
 
-TEST_F(Check, ABlockPastTheLaunchBoundsHasNoOccupancyAnywhere) {
+TEST_F(CheckCommand, ABlockPastTheLaunchBoundsHasNoOccupancyAnywhere) {
     scratch.write("l.cu", "__global__ void __launch_bounds__(128) k(int* p) { *p = 1; }");
     const auto names_the_bounds = HasSubstr("__launch_bounds__ allow 128");
     EXPECT_EQ(spillway({"check", "l.cu", "--min-occupancy", "1", "--block", "128"}), 0);
@@ -70,20 +70,20 @@ TEST_F(Check, ABlockPastTheLaunchBoundsHasNoOccupancyAnywhere) {
     EXPECT_THAT(output, names_the_bounds);
 }
 
-TEST_F(Check, EveryKernelIsFoundWhereItIsDefined) {
+TEST_F(CheckCommand, EveryKernelIsFoundWhereItIsDefined) {
     const fs::path header = scratch.write("inc/h.cuh", "\n" + heavy("in_header"));
     const std::string kernels = "#include \"inc/h.cuh\"\n__global__ void twice(int*) {}\n" + heavy("twice") +
                                 "template <class T> __global__ void never(T*) {}\n";
     scratch.write("k.spillway.toml", "kernel = 'in_header'");
     ASSERT_EQ(check(kernels, {"--max-local", "0"}), 1);
     EXPECT_THAT(messages(), ElementsAre("error max-local in_header 2", "error max-local twice(int const*, float*) 3",
-                                        "warning coverage null 4"));
+                                        "error not-judged never 4"));
     EXPECT_EQ(json::parse(output).at("messages").at(0).at("file"), header.string());
     EXPECT_EQ(check(kernels, {"--max-local", "0", "--kernel", "never<int>"}), 0);
     EXPECT_EQ(json::parse(output).at("kernels").size(), 1);
 }
 
-TEST_F(Check, LocalMemoryIsThatOfTheDeepestChainOfCalls) {
+TEST_F(CheckCommand, LocalMemoryIsThatOfTheDeepestChainOfCalls) {
     const std::string kernels = R"(template <int N> __device__ float pick(const int* in) {
   float a[N];
   for (int i = 0; i < N; ++i) a[i] = in[i];
@@ -107,9 +107,9 @@ __global__ void talks(int* p) { printf("%d", *p); }
     EXPECT_EQ(result.at("kernels").at(2).at("local_bytes"), nullptr);
 }
 
-TEST_F(Check, AGuessedBlockIsSaidAndAnUnknownOneFails) {
-    EXPECT_EQ(check(lean("a"), {"--min-occupancy", "1"}), 0);
-    EXPECT_THAT(messages(), ElementsAre("warning coverage a 1"));
+TEST_F(CheckCommand, AGuessedOrUnknownBlockFails) {
+    EXPECT_EQ(check(lean("a"), {"--min-occupancy", "1"}), 1);
+    EXPECT_THAT(messages(), ElementsAre("error not-judged a 1"));
     EXPECT_EQ(check(lean("a"), {"--min-occupancy", "1", "--block", "32"}), 1);
     EXPECT_THAT(messages(), ElementsAre("error min-occupancy a 1"));
     EXPECT_EQ(check(lean("a"), {"--min-occupancy", "0.667", "--block", "1024", "--arch", "sm_86"}), 0);
@@ -118,7 +118,7 @@ TEST_F(Check, AGuessedBlockIsSaidAndAnUnknownOneFails) {
     EXPECT_THAT(output, HasSubstr("unknown occupancy"));
 }
 
-TEST_F(Check, ABaselineFailsWhatIsWorseAndFollowsWhatIsBetter) {
+TEST_F(CheckCommand, ABaselineFailsWhatIsWorseAndFollowsWhatIsBetter) {
     const std::vector<std::string> ratchet{"check",           sgemm,    "--baseline", "b.json",
                                            "--save-baseline", "b.json", "--json"};
     ASSERT_EQ(spillway({"check", sgemm, "--save-baseline", "b.json", "--cap", "80"}), 0) << errors;
@@ -136,7 +136,7 @@ TEST_F(Check, ABaselineFailsWhatIsWorseAndFollowsWhatIsBetter) {
     EXPECT_EQ(check(lean("a"), {"--baseline", "k.json", "--block", "32"}), 0) << "the baseline's block was a guess";
 }
 
-TEST_F(Check, NoKernelLeavesItsBaselineByANewName) {
+TEST_F(CheckCommand, NoKernelLeavesItsBaselineByANewName) {
     ASSERT_EQ(check(lean("a") + lean("b"), {"--save-baseline", "k.json", "--arch", "sm_80"}), 0);
     const std::vector<std::string> compare{"--baseline", "k.json"};
     EXPECT_EQ(check(lean("a") + lean("b") + heavy("c"), compare), 0);
@@ -157,7 +157,7 @@ TEST_F(Check, NoKernelLeavesItsBaselineByANewName) {
     EXPECT_THAT(messages(), IsEmpty());
 }
 
-TEST_F(Check, ReadsTheFirstFormatOfBaseline) {
+TEST_F(CheckCommand, ReadsTheFirstFormatOfBaseline) {
     const std::string fixture = must(read_file(test_file("fixtures/baseline-1.json")));
     scratch.write("b.json", replace_all(fixture, "NVRTC 13.0", "NVRTC 12.4"));
     EXPECT_EQ(spillway({"check", sgemm, "--baseline", "b.json", "--json"}), 0) << errors;
@@ -166,7 +166,7 @@ TEST_F(Check, ReadsTheFirstFormatOfBaseline) {
     EXPECT_THAT(output, HasSubstr("uses 104 bytes of local memory; the baseline has 0."));
 }
 
-TEST_F(Check, WhatCannotBeCheckedDoesNotPass) {
+TEST_F(CheckCommand, WhatCannotBeCheckedDoesNotPass) {
     const std::string fixture = must(read_file(test_file("fixtures/baseline-1.json")));
     scratch.write("b.json", fixture);
     scratch.write("newer.json", replace_all(fixture, "\"format\": 1", "\"format\": 2"));

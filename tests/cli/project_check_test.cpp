@@ -37,7 +37,8 @@ TEST_F(ProjectCheck, ABrokenFileFailsItAndTheOthersAreStillChecked) {
     EXPECT_EQ(results.front().at("ruleId"), "broken-file");
     expect_keys(results.back(), {{"ruleId", "max-local"}, {"level", "error"}});
     EXPECT_EQ(results.back().at("locations").at(0).at("physicalLocation"),
-              json::parse(R"({"artifactLocation": {"uri": "src/table.cu"}, "region": {"startLine": 2}})"));
+              json::parse(R"({"artifactLocation": {"uri": "src/table.cu"},
+                              "region": {"startLine": 2, "startColumn": 1, "endLine": 3, "endColumn": 1}})"));
     EXPECT_THAT(scratch.read("o.xml"),
                 AllOf(HasSubstr(R"(tests="6" failures="4")"), HasSubstr("deep/fill &amp; &lt;co&gt;.cu (sm_80)")));
     EXPECT_THAT(scratch.read("o.md"), AllOf(HasSubstr("the check fails"), HasSubstr("| error | src/table.cu:2 |")));
@@ -47,7 +48,8 @@ TEST_F(ProjectCheck, ItsBaselineSeesAHeaderChangeAndSurvivesAMove) {
     ASSERT_EQ(spillway({"check", "src", "--arch=sm_80", "--arch=sm_89", "--save-baseline=src/b.json"}), 0) << errors;
     EXPECT_EQ(spillway({"check", "src", "--baseline=src/b.json"}), 0);
     EXPECT_EQ(errors, "");  // nothing is compiled again
-    EXPECT_EQ(output, "The check passes (4 kernels in 3 files, for sm_80, sm_89)\n");
+    EXPECT_THAT(output, AllOf(testing::StartsWith("Judged: 4 kernels with NVRTC 1"),
+                              testing::EndsWith(".\nThe check passes (4 kernels in 3 files, for sm_80, sm_89)\n")));
     grow_table();
     EXPECT_EQ(spillway({"check", "src", "--baseline=src/b.json"}), 1);
     EXPECT_THAT(errors, AllOf(HasSubstr("table.cu"), Not(HasSubstr("fill"))));

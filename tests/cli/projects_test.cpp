@@ -84,7 +84,7 @@ TEST_F(Projects, AnotherFilesKernelCanPadASharedVariableThatBothUse) {
     scratch.write("compile_commands.json",
                   R"([{"directory": ".", "file": "a.cu", "command": "nvcc -arch=sm_80 -dc a.cu"},
                                                {"directory": ".", "file": "b.cu", "command": "nvcc -arch=sm_80 -dc b.cu"}])");
-    EXPECT_EQ(inspect({"a.cu", "--rdc", "--arch=sm_80"}).at("shared_bytes"), 32);
+    EXPECT_EQ(inspect({"a.cu", "--rdc", "--arch=sm_80", "--compile-commands=none"}).at("shared_bytes"), 32);
     EXPECT_EQ(inspect({"a.cu", "--compile-commands=compile_commands.json"}).at("shared_bytes"), 256 + 32);
 }
 
@@ -163,7 +163,7 @@ TEST_F(Projects, AHeaderOpensQuietlyAndItsInstancesBaselineReplays) {
     ASSERT_EQ(spillway({"check", "outer.cuh", "--kernel=outer<8>", "--save-baseline=B"}), 0);
     EXPECT_EQ(spillway({"check", "outer.cuh", "--baseline=B"}), 0);
     EXPECT_EQ(spillway({"check", "outer.cuh", "--baseline=B", "--cap=32"}), 1);
-    EXPECT_EQ(spillway({"check", "outer.cuh", "--kernel=outer<8>", "--min-occupancy=0.1"}), 0);
+    EXPECT_EQ(spillway({"check", "outer.cuh", "--kernel=outer<8>", "--min-occupancy=0.1"}), 1);
     EXPECT_THAT(output, HasSubstr("guess"));
 }
 

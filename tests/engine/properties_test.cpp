@@ -297,7 +297,7 @@ RC_GTEST_PROP(Properties, LimitsAreReadOrRefusedWithACause, ()) {
         parse_limits(soup({"\n[[limit]]", "\nmax_regs = ", "\nmin_occupancy = ", "\nkernel = ", "\narch = ", "1", "0.5",
                            "-", "'k*'", "true", "["}),
                      "l.toml");
-    RC_ASSERT((entries ? std::ranges::all_of(*entries, &Limits::has_any, &LimitEntry::limits)
+    RC_ASSERT((entries ? std::ranges::all_of(entries->limits, &Limits::has_any, &LimitEntry::limits)
                        : entries.error().message.starts_with("l.toml")));
 }
 

@@ -124,7 +124,7 @@ TEST_F(Replays, ACarveOutHoldsByEveryRoute) {
 }
 
 TEST_F(Replays, AStaticKernelComesFromItsOwnFile) {
-    for (const std::string which : {"slow", "quick"}) {
+    for (const std::string& which : std::vector<std::string>{"slow", "quick"}) {
         capture({"same-name/" + which + ".cu", which == "slow" ? "same-name/quick.cu" : "same-name/slow.cu",
                  "same-name/main.cu"},
                 which);

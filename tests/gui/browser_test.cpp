@@ -59,7 +59,7 @@ TEST_F(Browsing, AFoldersKernelOpensInTheEditor) {
     scratch.write("project/scale.ptx", must(read_file(case_file("binaries/scale.ptx"))));
     ASSERT_TRUE(window->open(scratch / "project"));
     wait_for_names({"scale"});
-    EXPECT_THAT(label("project problem"), HasSubstr("broken.cu is left out"));
+    EXPECT_THAT(label("project problem"), HasSubstr("broken.cu is not judged"));
     click(0);
     find<QAbstractButton>("open in editor").click();
     wait_for_build();

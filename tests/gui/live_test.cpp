@@ -225,6 +225,15 @@ TEST_F(Live, ABrokenExperimentFileIsShownAndFollowedOnDisk) {
     EXPECT_EQ(label("launch problem"), "");
 }
 
+TEST_F(Live, ASourceFindsItsProjectAndWritesNothing) {
+    scratch.write("build/compile_commands.json",
+                  R"([{"directory": ".", "file": "../test.cu", "command": "nvcc -arch=sm_80 -DNAME=f"}])");
+    open_text("__global__ void NAME() {}");
+    EXPECT_THAT(label("build"), HasSubstr("sm_80"));
+    EXPECT_THAT(listing("PTX"), HasSubstr("_Z1fv"));
+    EXPECT_FALSE(is_present(scratch / "test.spillway.toml"));
+}
+
 TEST_F(Live, OptionsCanBeTakenFromAProject) {
     scratch.write("inc/h.cuh", "");
     open_text("#include <h.cuh>\n__global__ void NAME() {}");
@@ -233,9 +242,7 @@ TEST_F(Live, OptionsCanBeTakenFromAProject) {
         R"([{"directory": ".", "file": "test.cu", "arguments": ["nvcc", "-arch=sm_90a", "-Iinc", "-DNAME=f"]}])"));
     trigger("Take options from compile_commands.json");
     wait_for_build();
-    EXPECT_EQ(scratch.read("test.spillway.toml"),
-              "format = 1\n\n[compile]\ndefines = [\"NAME=f\"]\ninclude = [\"inc\"]\n"
-              "flags = [\"-gencode=arch=compute_90a,code=sm_90a\"]\n");
+    EXPECT_EQ(scratch.read("test.spillway.toml"), "format = 1\n\n[compile]\nproject = \"compile_commands.json\"\n");
     EXPECT_THAT(label("build"), HasSubstr("sm_90a"));
     EXPECT_THAT(listing("PTX"), HasSubstr("_Z1fv"));
 }
