@@ -152,10 +152,10 @@ private:
 
     /// A point that is well behind the best is dropped after one sample.
     [[nodiscard]] InitialSamples initial_samples() const {
-        constexpr double far_behind = 1.3;
-        constexpr double quick_ms = 0.5;
+        constexpr double given_up_ratio = 1.3;
+        constexpr double quick_kernel_ms = 0.5;
         if (request_.is_thorough || !best_ms_) return {5, std::numeric_limits<double>::max()};
-        return {best_ms_ < quick_ms ? 5 : 2, far_behind * *best_ms_};
+        return {best_ms_ < quick_kernel_ms ? 5 : 2, given_up_ratio * *best_ms_};
     }
 
     void note_best(const Point& point) {
