@@ -227,9 +227,9 @@ TEST_F(Live, ABrokenExperimentFileIsShownAndFollowedOnDisk) {
 
 TEST_F(Live, ASourceFindsItsProjectAndWritesNothing) {
     scratch.write("build/compile_commands.json",
-                  R"([{"directory": ".", "file": "../test.cu", "command": "nvcc -arch=sm_80 -DNAME=f"}])");
+                  R"([{"directory": ".", "file": "../test.cu", "command": "nvcc -arch=sm_90a -DNAME=f"}])");
     open_text("__global__ void NAME() {}");
-    EXPECT_THAT(label("build"), HasSubstr("sm_80"));
+    EXPECT_THAT(label("build"), HasSubstr("sm_90a"));
     EXPECT_THAT(listing("PTX"), HasSubstr("_Z1fv"));
     EXPECT_FALSE(is_present(scratch / "test.spillway.toml"));
 }
