@@ -326,6 +326,14 @@ private:
             }
             const auto& [file, then] = saved->second;
             ++judged_;
+            if (then->occupancy && !then->launch_is_guessed &&
+                std::ranges::any_of(sized.guesses,
+                                    [](const std::string& guess) { return guess.starts_with("launch.shared"); }))
+                messages.push_back(message_for(
+                    kernel_not_judged(sizing, sized,
+                                      "Its dynamic shared memory is no longer known, as it was for the baseline.",
+                                      "Give launch.shared in the experiment file, or save the baseline again."),
+                    &sized));
             if (stable_signature(sized.footprint.signature) != stable_signature(then->signature))
                 messages.push_back(about(sized, Severity::warning, Rule::baseline_kernels,
                                          fmt("is compared with the baseline's {}, which is gone.", then->signature)));

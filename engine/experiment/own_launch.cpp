@@ -128,13 +128,14 @@ std::vector<KnownLaunch> known_launches(const Subject& subject) {
         std::vector<std::string> sizes = reader.resolve(launch.block);
         const auto shared_bytes =
             scope->evaluate(launch.shared_bytes.empty() ? "0" : reader.resolve(launch.shared_bytes));
-        if (sizes.empty() || !shared_bytes || *shared_bytes < 0 || *shared_bytes > 1e9) return {};
-        sizes.resize(3, "1");
+        if (!shared_bytes || *shared_bytes < 0 || *shared_bytes > 1e9) return {};
+        sizes.resize(3, sizes.empty() ? "0" : "1");
         const auto size = [&](std::size_t axis) {
             return static_cast<std::uint32_t>(std::clamp(scope->evaluate(sizes[axis]).value_or(0), 0.0, 1e6));
         };
-        known.push_back({{size(0), size(1), size(2)}, static_cast<int>(*shared_bytes)});
-        if (!check_block(known.back().block)) return {};
+        const Dim3 block{size(0), size(1), size(2)};
+        known.push_back({block.volume() > 0 && check_block(block) ? std::optional(block) : std::nullopt,
+                         static_cast<int>(*shared_bytes)});
     }
     return known;
 }

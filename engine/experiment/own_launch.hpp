@@ -18,12 +18,11 @@ struct OwnLaunch {
 [[nodiscard]] OwnLaunch own_launch_of(const Subject& subject, const Scope& scope);
 
 struct KnownLaunch {
-    Dim3 block;
+    std::optional<Dim3> block;  // none unless it is a constant
     int shared_bytes = 0;
 };
 
-/// Every launch in the source that may be of the subject's kernel. None unless all have a constant block and constant
-/// dynamic shared memory.
+/// Every launch in the source that may be of the subject's kernel. None unless all have constant dynamic shared memory.
 [[nodiscard]] std::vector<KnownLaunch> known_launches(const Subject& subject);
 
 }  // namespace spillway

@@ -1,7 +1,6 @@
 #include "engine/project/footprint.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "engine/base/text.hpp"
 #include "engine/experiment/own_launch.hpp"
@@ -9,7 +8,7 @@
 #include "engine/job/kernel_occupancy.hpp"
 #include "engine/job/launching.hpp"
 #include "engine/job/whole_file.hpp"
-#include "engine/project/identity.hpp"
+#include "engine/project/definitions.hpp"
 #include "engine/project/kernel_uses.hpp"
 #include "engine/project/lambdas.hpp"
 #include "engine/ptx/module.hpp"
@@ -29,50 +28,47 @@ void add_occupancy(SizedKernel& sized, const Kernel& kernel, const KernelOccupan
     sized.footprint.occupancy = sized.occupancy.transform([](const Occupancy& known) { return known.fraction; });
 }
 
-/// Where the source itself tells the block of every launch, nothing is guessed: the worst of them counts.
+/// The worst of the source's own launches counts. Where it tells the block of every one, nothing is guessed.
 void take_own_launches(SizedKernel& sized, const Subject& subject, const KernelOccupancy& found) {
     if (!found.config || found.guesses.empty()) return;
-    const bool guesses_block = std::ranges::contains(found.guesses, "launch.block", &Field::key);
+    const auto guessed_block = std::ranges::find(found.guesses, "launch.block", &Field::key);
+    const bool guesses_block = guessed_block != found.guesses.end();
     const bool guesses_shared = std::ranges::contains(found.guesses, "launch.shared", &Field::key);
     std::optional<KernelOccupancy> worst;
+    bool knows_blocks = true;
     for (const auto& [block, shared_bytes] : known_launches(subject)) {
         KernelOccupancy own{found.config};
-        if (!guesses_block && block.volume() != own.config->block.volume()) return;
-        own.config->block = block;
+        if (!guesses_block && block && block->volume() != own.config->block.volume()) return;
+        knows_blocks &= block || !guesses_block;
+        own.config->block = block.value_or(own.config->block);
         if (guesses_shared || !subject.kernel.entry.dynamic_shared) own.config->shared_bytes = shared_bytes;
         own.occupancy = occupancy_of(subject.build.options.arch, subject.kernel, *own.config);
-        if (!own.occupancy || !check_block_for(subject.kernel, block)) return;
+        if (!own.occupancy || !check_block_for(subject.kernel, own.config->block)) return;
         if (!worst || own.occupancy->fraction < worst->occupancy->fraction) worst = own;
     }
     if (!worst) return;
+    if (!knows_blocks) worst->guesses = {*guessed_block};
     add_occupancy(sized, subject.kernel, *worst);
-    sized.block_is_guessed = false;
+    sized.block_is_guessed = !knows_blocks;
     sized.is_from_own_launches = guesses_block;
 }
 
-NotJudged uninstantiated(const fs::path& file, const KernelText& text) {
-    return {file,
-            {},
-            "It is a template that nothing instantiates.",
-            fmt("Check an instance with --kernel '{}<ARGUMENTS>', {}", text.name, or_exclude),
-            text.name,
-            text.line,
-            true};
-}
-
 void note_templates(Sizing& sizing, const Job& job) {
-    const auto add = [&](const fs::path& file, std::string_view text) {
-        if (!text.contains("__global__")) return;
-        for (const KernelText& kernel : outline_of(text).kernels)
-            if (!kernel.template_parameters.empty()) sizing.not_judged.push_back(uninstantiated(file, kernel));
-    };
-    add(job.source.path, job.source.text);
+    std::vector<std::pair<fs::path, std::string>> texts{{job.source.path, job.source.text}};
     for (const Header& header : local_headers(job.source, job.options.include_folders))
-        add(real_path(header.path), header_text(job.source, header.path).value_or(""));
-    std::set<std::string> compiled;
-    for (const SizedKernel& sized : sizing.kernels) compiled.insert(defined_name(sized.footprint.signature));
-    std::erase_if(sizing.not_judged,
-                  [&](const NotJudged& each) { return compiled.contains(unqualified_name(each.kernel)); });
+        texts.emplace_back(real_path(header.path), header_text(job.source, header.path).value_or(""));
+    KernelMacros macros;
+    for (const auto& [file, text] : texts) macros.read(text);
+    CompiledKernels compiled;
+    compiled.add(sizing);
+    for (const auto& [file, text] : texts)
+        for (const KernelText& kernel : macros.kernels_in(text)) {
+            if (kernel.template_parameters.empty()) continue;
+            NotJudged why =
+                uncompiled_kernel(file, kernel, "It is a template that nothing instantiates.",
+                                  fmt("Check an instance with --kernel '{}<ARGUMENTS>', {}", kernel.name, or_exclude));
+            if (!compiled.has(why)) sizing.not_judged.push_back(std::move(why));
+        }
 }
 
 void add_kernels(Sizing& sizing, CompilePool& pool, const Job& job, const Build& build,
@@ -94,7 +90,8 @@ void add_kernels(Sizing& sizing, CompilePool& pool, const Job& job, const Build&
             .stack = kernel->stack,
             .location = kernel->location,
             .block_is_guessed = !job.experiment.has_block() && !kernel->entry.required_block,
-            .notes = notes_on(build, *kernel)};
+            .notes = notes_on(build, *kernel),
+            .definition = kernel->location};
         const KernelOccupancy found = find_occupancy(pool, job, build, *kernel, outline, stop);
         add_occupancy(sized, *kernel, found);
         if (uses.are_all_launches_read(unqualified_name(kernel->name)))

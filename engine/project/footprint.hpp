@@ -37,6 +37,7 @@ struct SizedKernel {
     bool block_is_guessed = false;
     std::vector<std::string> notes;
     bool is_from_own_launches = false;  // its block is the worst of those that its source gives
+    Location definition;                // differs from `location` if it runs a lambda
     // In a binary:
     int cubin = 0;
     int reserved_shared_bytes = 0;  // which its shared memory includes

@@ -28,6 +28,8 @@ void pair_same_kernels(Pairing<Old, New>& pairing, const auto& place_of) {
     const auto exact = [&](const auto& each) {
         return (knows_lambdas ? each.footprint().lambda_hash : "") + plain(each);
     };
+    // Kernels of one name keep their order in a build. Pairing them by figures first would hide a swap.
+    pairing.pair_by(exact, Ties::if_as_many);
     pairing.pair_by([&](const auto& each) { return figures_key(each.footprint()) + exact(each); }, Ties::in_order);
     pairing.pair_by(exact, Ties::if_as_many);
     pairing.pair_by(plain, Ties::if_as_many);

@@ -6,6 +6,7 @@
 #include "engine/base/parallel.hpp"
 #include "engine/base/text.hpp"
 #include "engine/job/input.hpp"
+#include "engine/project/definitions.hpp"
 #include "engine/project/identity.hpp"
 #include "engine/project/project_loader.hpp"
 #include "engine/source/kernel_name.hpp"
@@ -29,7 +30,7 @@ void keep_matches(Project& project, const std::string& pattern) {
         sizing.is_whole_file = false;
         sizing.templates.clear();
         std::erase_if(sizing.not_judged, [&](const NotJudged& each) {
-            return each.is_uncompiled && match_kernel(pattern, "", each.kernel) != Match::exact;
+            return each.uncompiled && match_kernel(pattern, "", each.kernel) != Match::exact;
         });
         for (auto match = matches[i].begin(); SizedKernel& kernel : std::exchange(sizing.kernels, {})) {
             if (*match++ == (has_exact ? Match::exact : Match::partial))
@@ -43,17 +44,17 @@ void keep_matches(Project& project, const std::string& pattern) {
 /// A kernel's definition needs only one file that compiles it, and is reported only once.
 void drop_compiled_definitions(Project& project) {
     const auto has_any = [](const Sizing& sizing) {
-        return std::ranges::any_of(sizing.not_judged, &NotJudged::is_uncompiled);
+        return std::ranges::any_of(sizing.not_judged,
+                                   [](const NotJudged& each) { return each.uncompiled.has_value(); });
     };
     if (std::ranges::none_of(project.files, has_any)) return;
-    std::set<std::string> compiled;
-    for (const Sizing& sizing : project.files)
-        for (const SizedKernel& kernel : sizing.kernels) compiled.insert(defined_name(kernel.footprint.signature));
-    std::set<std::pair<fs::path, int>> reported;
+    CompiledKernels compiled;
+    for (const Sizing& sizing : project.files) compiled.add(sizing);
+    std::set<std::tuple<fs::path, int, std::string>> reported;
     for (Sizing& sizing : project.files)
         std::erase_if(sizing.not_judged, [&](const NotJudged& each) {
-            return each.is_uncompiled && (compiled.contains(unqualified_name(each.kernel)) ||
-                                          !reported.emplace(real_path(each.file), each.line).second);
+            return each.uncompiled &&
+                   (compiled.has(each) || !reported.emplace(real_path(each.file), each.line, each.kernel).second);
         });
 }
 

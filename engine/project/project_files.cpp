@@ -9,6 +9,7 @@
 #include "engine/compile/triton.hpp"
 #include "engine/job/input.hpp"
 #include "engine/job/own_project.hpp"
+#include "engine/project/definitions.hpp"
 #include "engine/source/text_file.hpp"
 
 namespace spillway {
@@ -19,9 +20,16 @@ bool is_tritons_ptx(const fs::path& path) {
     return is_file(fs::path(path).replace_extension(".cubin")) && triton_shared_bytes(path);
 }
 
-std::vector<KernelText> kernels_defined_in(const fs::path& path) {
-    const std::string text = read_text_file(path).value_or(TextFile{}).text;
-    return text.contains("__global__") ? outline_of(text).kernels : std::vector<KernelText>();
+std::string text_in(const fs::path& path) {
+    return is_file(path) ? read_text_file(path).value_or(TextFile{}).text : "";
+}
+
+bool defines_kernels(const fs::path& path) {
+    const Source source{path, text_in(path)};
+    KernelMacros macros;
+    macros.read(source.text);
+    for (const Header& header : local_headers(source, {})) macros.read(text_in(header.path));
+    return !macros.kernels_in(source.text).empty();
 }
 
 class FileFinder {
@@ -46,6 +54,7 @@ public:
             for (const ProjectFile& file : found_.files) listed.insert(real_path(file.path));
         for (const fs::path& link : links_)
             if (listed.insert(real_path(link)).second) SPILLWAY_TRY(add_source(link, false));
+        note_kernels_in_cpp_texts();
         return std::move(found_);
     }
 
@@ -100,7 +109,7 @@ private:
         const auto own = database->commands_for(path);
         const auto is_cuda = [](const CompileCommand& command) { return command.compiler.kind != CompilerKind::host; };
         for (const CompileCommand& command : own | std::views::filter(is_cuda)) add_entry(database, command, path);
-        if (std::ranges::any_of(own, is_cuda) || (!own.empty() && kernels_defined_in(path).empty())) return {};
+        if (std::ranges::any_of(own, is_cuda) || (!own.empty() && !defines_kernels(path))) return {};
         if (is_named)
             add({path, false, true, database, nullptr, read_compile_commands(database->path, path)});
         else
@@ -116,15 +125,24 @@ private:
         for (const auto& database : databases)
             for (const CompileCommand& command : database->commands_for(path))
                 if (command.compiler.kind != CompilerKind::host) return add_source(path, false);
-        for (const KernelText& kernel : kernels_defined_in(path))
-            found_.not_judged.push_back({real_path(path),
-                                         {},
-                                         "None of the sources compiles it.",
-                                         fmt("Name this file itself, {}", or_exclude),
-                                         kernel.name,
-                                         kernel.line,
-                                         true});
+        cpp_texts_.push_back(path);
         return {};
+    }
+
+    void note_kernels_in_cpp_texts() {
+        if (cpp_texts_.empty()) return;
+        KernelMacros macros;
+        std::set<fs::path> texts(cpp_texts_.begin(), cpp_texts_.end());
+        for (const ProjectFile& file : found_.files)
+            if (!file.is_binary) texts.insert(file.path);
+        for (const fs::path& path : cpp_texts_)
+            for (const Header& header : local_headers({path, text_in(path)}, {})) texts.insert(header.path);
+        for (const fs::path& path : texts) macros.read(text_in(path));
+        for (const fs::path& path : cpp_texts_)
+            for (const KernelText& kernel : macros.kernels_in(text_in(path)))
+                found_.not_judged.push_back(uncompiled_kernel(real_path(path), kernel,
+                                                              "None of the sources compiles it.",
+                                                              fmt("Name this file itself, {}", or_exclude)));
     }
 
     /// A link to a library would list it again. CMake's own folders hold copies of its targets' code.
@@ -167,7 +185,8 @@ private:
     ProjectFiles found_;
     std::set<fs::path> seen_;
     std::set<const CompileCommand*> seen_entries_;
-    std::vector<fs::path> links_;  // to sources
+    std::vector<fs::path> links_;      // to sources
+    std::vector<fs::path> cpp_texts_;  // that the project does not build as CUDA
 };
 
 }  // namespace

@@ -41,11 +41,14 @@ std::optional<KernelText> read_kernel(std::string_view text, Tokens tokens, std:
                 --head;
             std::size_t qualified = *name;
             while (qualified > index + 2 && tokens[qualified - 1].text == "::") qualified -= 2;
+            const std::size_t end = matching_bracket(tokens, i);
             return KernelText{std::string(tokens[*name].text),
                               template_parameters(tokens, index),
-                              spell(tokens.subspan(i, matching_bracket(tokens, i) - i)),
+                              spell(tokens.subspan(i, end - i)),
                               tokens[*name].line,
-                              {offset_of(head), offset_of(qualified), offset_of(i)}};
+                              {offset_of(head), offset_of(qualified), offset_of(i)},
+                              tokens[head].line,
+                              tokens[std::min(end, tokens.size() - 1)].line};
         }
     }
     return std::nullopt;

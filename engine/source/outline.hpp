@@ -41,6 +41,8 @@ struct KernelText {
         std::size_t name = 0;
         std::size_t body = 0;
     } places;
+    int first_line = 0;
+    int last_line = 0;
 };
 
 /// A `#define`, `const` or `constexpr` name and the text of its value.

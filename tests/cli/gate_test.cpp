@@ -269,6 +269,47 @@ TEST_F(Gate, ATuningDescriptionKeepsItsValuesItsTypesAndItsSizeMacros) {
     EXPECT_THAT(results.at("experiment").get<std::string>(), AllOf(HasSubstr("\"float\""), HasSubstr("(25) * 4")));
 }
 
+TEST_F(Gate, AKernelOfTheSameNameOrAMacroHidesNoDefinition) {
+    scratch.write(
+        "one/k.cu",
+        "namespace a { __global__ void k(float*) {} } namespace b { template <class T> __global__ void k(T*) {} }\n"
+        "template <class T> __global__ void over(T*) {}\ntemplate <class T> __global__ void over(T*, int) {}\n"
+        "template __global__ void over(int*);\n#include \"used.cuh\"\n");
+    scratch.write("one/macros.h", "#define G __global__\n#define KERNEL G void\n#define MAKE(n) KERNEL n() {}\n");
+    scratch.write("one/used.cuh", "#include \"macros.h\"\nKERNEL seen() {}\nMAKE(made)\n");
+    scratch.write("one/unused.cuh", "KERNEL k(int*) {}\nMAKE(other)\n");
+    EXPECT_EQ(check({"one", "--arch=sm_90", "--max-local=0"}), 1);
+    std::vector<std::string> names;
+    for (const json& each : report.at("not_judged")) names.push_back(each.at("kernel"));
+    EXPECT_THAT(names, testing::UnorderedElementsAre("b::k", "over", "k", "MAKE"));
+}
+
+TEST_F(Gate, ABaselineSeesSwappedFiguresAndTheSharedMemoryOfALaunchWithAnyBlock) {
+    const auto build = [&](const std::string& first, const std::string& second) {
+        for (const auto& [name, body] : {std::pair("a", first), {"b", second}})
+            scratch.write(
+                fmt("{}.cu", name),
+                fmt("static __global__ void k(float* p) {{ {} }}\nvoid {}() {{ k<<<1, 1>>>(0); }}\n", body, name));
+        shell(nvcc() + " -arch=sm_90 -c a.cu b.cu && rm -f both.a && ar rc both.a a.o b.o");
+    };
+    build(std::string(local_array), "");
+    ASSERT_EQ(check({"both.a", "--save-baseline=swap.json"}), 0);
+    build("", std::string(local_array));
+    EXPECT_EQ(check({"both.a", "--baseline=swap.json"}), 1);
+
+    const auto launch = [&](const std::string& how) {
+        scratch.write("k.cu", fmt("__global__ void k(float* p) {{ extern __shared__ float s[]; *p = *s; }}\n"
+                                  "void run(float* p, int n) {{ k<<<1, {}>>>(p); }}\n",
+                                  how));
+        return check({"k.cu", is_file(scratch / "k.json") ? "--baseline=k.json" : "--save-baseline=k.json"});
+    };
+    ASSERT_EQ(launch("256, 64"), 0);
+    EXPECT_EQ(launch("n, 64"), 0);
+    EXPECT_EQ(launch("n, 48000"), 1);
+    EXPECT_EQ(launch("256, n"), 1);
+    EXPECT_THAT(reasons(), HasSubstr("no longer known"));
+}
+
 TEST_F(Gate, ReportsFollowTheirSpecifications) {
     scratch.write("k.cu", offending_kernel() + "__global__ void bad(int* p) { *p = 1; }\n");
     shell(nvcc() + " -arch=sm_90 -cubin k.cu");
