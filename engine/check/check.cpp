@@ -253,7 +253,7 @@ private:
     Limits limits_for(const Sizing& sizing, const SizedKernel& sized) {
         Limits limits = wanted_.limits;
         for (const auto& [selector, own] : wanted_.entries.limits) {
-            if (!selector.matches(sizing.file, sizing.options.arch, sized.symbol, sized.footprint.signature)) continue;
+            if (!selector.matches(sizing, sized)) continue;
             limits.add(own);
             used_lines_.insert(selector.line);
         }

@@ -7,6 +7,7 @@
 #include "engine/base/text.hpp"
 #include "engine/experiment/toml.hpp"
 #include "engine/project/binary_sizing.hpp"
+#include "engine/project/footprint.hpp"
 #include "engine/source/kernel_name.hpp"
 #include "engine/source/text_file.hpp"
 
@@ -75,6 +76,12 @@ bool Selector::matches(const fs::path& path, const std::optional<Arch>& own_arch
     return (!arch || (own_arch && covers(*arch, *own_arch))) &&
            (kernel.empty() || (!signature.empty() && match_kernel(kernel, symbol, signature) == Match::exact)) &&
            (file.empty() || fits_file());
+}
+
+bool Selector::matches(const Sizing& sizing, const SizedKernel& sized) const {
+    return std::ranges::any_of(std::array{sizing.file, sized.location.file(sizing.file)}, [&](const fs::path& path) {
+        return matches(path, sizing.options.arch, sized.symbol, sized.footprint.signature);
+    });
 }
 
 Result<LimitsFile> parse_limits(std::string_view text, const fs::path& path) {

@@ -4,6 +4,9 @@
 
 namespace spillway {
 
+struct SizedKernel;
+struct Sizing;
+
 inline constexpr int limits_format = 1;
 
 /// What a kernel is held to.
@@ -27,6 +30,8 @@ struct Selector {
     /// What is not of one architecture, or has no signature, matches only if the selector names none either.
     [[nodiscard]] bool matches(const fs::path& path, const std::optional<Arch>& own_arch, const std::string& symbol,
                                const std::string& signature) const;
+    /// By the file that is compiled, or by the header that the kernel is in.
+    [[nodiscard]] bool matches(const Sizing& sizing, const SizedKernel& kernel) const;
 };
 
 /// One [[limit]].

@@ -32,6 +32,12 @@ bool defines_kernels(const fs::path& path) {
     return !macros.kernels_in(source.text).empty();
 }
 
+bool is_launching_source(const fs::path& path) {
+    const std::string text =
+        lower_case(path.extension().native()).starts_with(".c") && path.extension() != ".cuh" ? text_in(path) : "";
+    return text.contains("<<") && !outline_of(text).launches.empty();
+}
+
 class FileFinder {
 public:
     FileFinder(const fs::path& compile_commands, const std::stop_token& stop)
@@ -47,6 +53,7 @@ public:
                 default: return add_source(absolute(file_to_open(input)), true);
             }
         };
+        for (const fs::path& input : inputs) named_.insert(real_path(input));
         if (inputs.empty()) SPILLWAY_TRY(add_database(chosen_));
         for (const fs::path& input : inputs) SPILLWAY_TRY(add_input(input));
         std::set<fs::path> listed;
@@ -126,6 +133,12 @@ private:
             for (const CompileCommand& command : database->commands_for(path))
                 if (command.compiler.kind != CompilerKind::host) return add_source(path, false);
         cpp_texts_.push_back(path);
+        if (!named_.contains(real_path(path)) && is_launching_source(path))
+            found_.not_judged.push_back(
+                {path,
+                 {},
+                 "It launches kernels, and no database builds it as CUDA, so it may instantiate others.",
+                 fmt("Name this file itself, {}", or_exclude)});
         return {};
     }
 
@@ -183,6 +196,7 @@ private:
     const fs::path& chosen_;
     const std::stop_token& stop_;
     ProjectFiles found_;
+    std::set<fs::path> named_;
     std::set<fs::path> seen_;
     std::set<const CompileCommand*> seen_entries_;
     std::vector<fs::path> links_;      // to sources

@@ -177,7 +177,12 @@ std::string describe_coverage(const CheckOutcome& outcome) {
     std::string text = fmt("Judged: {}.", parts.empty() ? "nothing" : join(parts, ", "));
     if (const auto count = not_judged_in(outcome.project, outcome.messages).size(); count > 0)
         text += fmt(" Not judged: {}.", count);
-    if (!outcome.excluded.empty()) text += fmt(" Excluded: {}.", outcome.excluded.size());
+    constexpr std::size_t most_named = 5;
+    std::vector<std::string> names;
+    for (const Excluded& each : outcome.excluded | std::views::take(most_named))
+        names.push_back(each.kernel.empty() ? each.file.filename().string() : each.kernel);
+    if (outcome.excluded.size() > most_named) names.emplace_back("and others");
+    if (!names.empty()) text += fmt(" Excluded: {} ({}).", outcome.excluded.size(), join(names, ", "));
     return text;
 }
 

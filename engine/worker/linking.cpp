@@ -45,6 +45,10 @@ bool is_weak_in(std::string_view cubin, const std::string& symbol) {
     });
 }
 
+fs::path target_of_object(const fs::path& object) {
+    return object.native().contains(".dir/") ? fs::path(before(object.native(), ".dir/")) : object.parent_path();
+}
+
 /// The project's other relocatable files, which are compiled only when they might be needed.
 class OtherFiles {
 public:
@@ -105,6 +109,35 @@ public:
         }
     }
 
+    /// The linker keeps any one copy of a template or an inline function, and a file with other options may have
+    /// another.
+    bool has_other_copies() {
+        std::vector<std::string> weak;
+        for (const Function& function : build_.functions)
+            if (!std::ranges::contains(build_.kernels, function.symbol, &Kernel::symbol) &&
+                is_weak_in(build_.cubin, function.symbol))
+                weak.push_back(function.symbol);
+        if (weak.empty()) return false;
+        list_once();
+        std::vector<File*> wanted;
+        for (File& file : files_)
+            if (const CompileOptions options = options_of(*file.command, {}).value_or(ProjectOptions{}).options;
+                file.is_of_same_target &&
+                (options.defines != own_options_.defines || options.flags != own_options_.flags ||
+                 options.fast_math != own_options_.fast_math))
+                wanted.push_back(&file);
+        compile(wanted);
+        for (const File* file : wanted)
+            for (const std::string& symbol : file->build ? weak : std::vector<std::string>())
+                if (const auto code = instructions_of(file->build->cubin, symbol);
+                    !code.empty() && code != instructions_of(build_.cubin, symbol)) {
+                    ambiguity = fmt("{} compiles {} to other code, and the linker may keep either copy.",
+                                    file->source.path.filename().string(), readable_signature(symbol));
+                    return true;
+                }
+        return false;
+    }
+
     std::vector<const Build*> taken;
     std::string problem;    // the first file that could not be read or compiled
     std::string ambiguity;  // the first function that several files define
@@ -146,14 +179,13 @@ private:
         compile(found);
         std::erase_if(found, [&](const File* file) { return !defines(*file); });
         if (found.empty()) return false;
-        const auto target_of = [](const fs::path& object) {
-            return object.native().contains(".dir/") ? fs::path(before(object.native(), ".dir/"))
-                                                     : object.parent_path();
-        };
         const auto is_elsewhere = [&](const File* file) {
-            return target_of(file->command->output) != target_of(own_output_);
+            return target_of_object(file->command->output) != target_of_object(own_output_);
         };
         if (!std::ranges::all_of(found, is_elsewhere)) std::erase_if(found, is_elsewhere);
+        if (ambiguity.empty() && is_elsewhere(found.front()) && is_in_a_program(*found.front()->command))
+            ambiguity = fmt("{} is defined only in {}, which belongs to another program.", readable_signature(symbol),
+                            found.front()->source.path.filename().string());
         const auto other = std::ranges::find_if(
             found, [&](const File* file) { return file->build->ptx != found.front()->build->ptx; });
         if (other != found.end() && ambiguity.empty() && !is_weak_in(found.front()->build->cubin, symbol))
@@ -163,6 +195,15 @@ private:
                     (*other)->command->output.filename().string());
         take(*found.front());
         return true;
+    }
+
+    /// Whether its CMake target has a main function.
+    [[nodiscard]] bool is_in_a_program(const CompileCommand& command) const {
+        return command.output.native().contains(".dir/") &&
+               std::ranges::any_of(database_->commands, [&](const CompileCommand& each) {
+                   return target_of_object(each.output) == target_of_object(command.output) &&
+                          defines_main(read_text_file(each.file).value_or(TextFile{}).text);
+               });
     }
 
     void take(File& file) {
@@ -200,20 +241,21 @@ private:
         options.arch = chosen.arch;
         options.cap = chosen.cap == built_cap(chosen) ? built_cap(options) : chosen.cap;
         for (const Define& macro : chosen.defines)
-            if (!std::ranges::contains(own_defines_, macro)) define(options, macro);
+            if (!std::ranges::contains(own_options_.defines, macro)) define(options, macro);
         return options;
     }
 
     /// Of several entries for this file, it is the one with most of the build's defines and no others.
     void find_own_entry() {
-        own_defines_ = build_.options.defines;
+        own_options_ = build_.options;
         std::optional<std::size_t> most;
         for (const CompileCommand& command : database_->commands_for(source_.path)) {
-            const auto defines = options_of(command, {}).value_or(ProjectOptions{}).options.defines;
+            const CompileOptions options = options_of(command, {}).value_or(ProjectOptions{}).options;
+            const std::vector<Define>& defines = options.defines;
             const bool fits = std::ranges::all_of(
                 defines, [&](const Define& macro) { return std::ranges::contains(build_.options.defines, macro); });
             if (const std::size_t score = fits ? defines.size() + 1 : 0; score > most)
-                std::tie(most, own_defines_, own_output_) = std::tie(score, defines, command.output);
+                std::tie(most, own_options_, own_output_) = std::tie(score, options, command.output);
         }
     }
 
@@ -248,7 +290,7 @@ private:
     const CompileAlone& compile_alone_;
     bool is_listed_ = false;
     std::shared_ptr<const Database> database_;
-    std::vector<Define> own_defines_;  // that this file's entry has
+    CompileOptions own_options_;  // that this file's entry has
     fs::path own_output_;
     std::deque<File> files_;
 };
@@ -292,8 +334,9 @@ Result<> link_build(Build& build, const Source& source, const Toolchain& toolcha
     };
     const auto calls_indirectly = [](const Kernel& kernel) { return kernel.stack.calls_indirectly; };
     std::set<std::string> calls_others;
+    const bool has_other_copies = others.has_other_copies();
     for (const Kernel& kernel : build.kernels)
-        if (!kernel.stack.undefined.empty()) calls_others.insert(kernel.symbol);
+        if (has_other_copies || !kernel.stack.undefined.empty()) calls_others.insert(kernel.symbol);
     if (std::ranges::any_of(build.kernels, calls_indirectly)) others.take_target();
     others.take_sharers();
     auto output = link({});

@@ -310,6 +310,39 @@ TEST_F(Gate, ABaselineSeesSwappedFiguresAndTheSharedMemoryOfALaunchWithAnyBlock)
     EXPECT_THAT(reasons(), HasSubstr("no longer known"));
 }
 
+TEST_F(Gate, ALimitsFileKnowsAKernelsHeaderAndAFolderItsLaunchingCppFiles) {
+    scratch.write("src/vendor/t.cuh", offending_kernel());
+    scratch.write("src/k.cu", "#include \"vendor/t.cuh\"\n" + clean_kernel());
+    scratch.write("limit.toml", "[[limit]]\nfile = 't.cuh'\nmax_local = 0\n");
+    scratch.write("exclude.toml", "[[exclude]]\nfile = 'vendor/*'\n");
+    EXPECT_EQ(check({"src", "--arch=sm_90", "--max-regs=255", "--limits=limit.toml"}), 1);
+    EXPECT_EQ(check({"src", "--arch=sm_90", "--max-local=0", "--limits=exclude.toml"}), 0);
+    scratch.write("src/m.cpp", "void run(float* p) { t<2><<<1, 32>>>(p); }\n");
+    EXPECT_EQ(check({"src", "--arch=sm_90", "--max-local=0", "--limits=exclude.toml"}), 1);
+    EXPECT_THAT(reasons(), HasSubstr("It launches kernels"));
+}
+
+TEST_F(Gate, ALinkWithAnotherCopyOfAFunctionOrWithAnotherProgramIsNotJudged) {
+    const auto entry = [](const char* target, const std::string& name, const char* flag = "") {
+        return std::pair(
+            name, fmt("nvcc -arch=sm_90 -rdc=true {} -c {} -o CMakeFiles/{}.dir/{}.o", flag, name, target, name));
+    };
+    const std::string inlined = "inline __device__ __noinline__ void f(float* p) { *p = N; }\n";
+    scratch.write("k.cu", inlined + "__global__ void k(float* p) { f(p); }\n");
+    scratch.write("other.cu", inlined + "__device__ void g(float* p) { f(p); }\n");
+    write_database({entry("app", "k.cu", "-DN=1"), entry("app", "other.cu", "-DN=1 -DMORE")});
+    EXPECT_EQ(check({"k.cu", "--max-local=0"}), 0);
+    write_database({entry("app", "k.cu", "-DN=1"), entry("app", "other.cu", "-DN=2")});
+    EXPECT_EQ(check({"k.cu", "--max-local=0"}), 1);
+    EXPECT_THAT(errors, HasSubstr("may keep either copy"));
+
+    scratch.write("k.cu", "__device__ void h(float*);\n__global__ void k(float* p) { h(p); }\n");
+    scratch.write("mock.cu", "__device__ void h(float*) {}\nint main() {}\n");
+    write_database({entry("app", "k.cu"), entry("unit", "mock.cu")});
+    EXPECT_EQ(check({"k.cu", "--max-local=0"}), 1);
+    EXPECT_THAT(errors, HasSubstr("belongs to another program"));
+}
+
 TEST_F(Gate, ReportsFollowTheirSpecifications) {
     scratch.write("k.cu", offending_kernel() + "__global__ void bad(int* p) { *p = 1; }\n");
     shell(nvcc() + " -arch=sm_90 -cubin k.cu");
