@@ -6,6 +6,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/compile/dependencies.hpp"
+#include "engine/launch/pool_trials.hpp"
 #include "engine/remote/relay.hpp"
 #include "engine/worker/server.hpp"
 #include "engine/worker/worker.hpp"
@@ -18,7 +19,8 @@ extern "C" std::FILE* fopen(const char* path, const char* mode) {
     return real(path, mode);
 }
 
-/// With "--relay MILLISECONDS [COMMAND]" it is the far end of a remote GPU.
+/// With "--relay MILLISECONDS [COMMAND]" it is the far end of a remote GPU. With "--pool-trials STEM DEVICE" it works
+/// for a recorder.
 int main(int argc, char** argv) {
     unsetenv("SPILLWAY_LOG");  // what it writes to standard error is shown as the cause of its death
     const auto silence_ms =
@@ -26,6 +28,10 @@ int main(int argc, char** argv) {
     if (silence_ms)
         spillway::relay(std::chrono::milliseconds(*silence_ms),
                         argc > 3 ? std::vector<std::string>(argv + 3, argv + argc) : spillway::local_worker_command());
+    if (argc == 4 && std::string_view(argv[1]) == "--pool-trials") {
+        spillway::answer_pool_trials(argv[2], spillway::to_integer(argv[3]).value_or(0));
+        return 1;
+    }
     if (isatty(STDIN_FILENO) == 0) return spillway::serve();
     std::fputs("spillway-worker compiles and launches for spillway, which starts it. Run spillway instead.\n", stderr);
     return 2;

@@ -10,8 +10,8 @@ add_layer(table USES engine_source nlohmann_json::nlohmann_json)
 add_layer(compile BATCH 14 USES engine_device engine_ptx engine_source PRIVATE cuda_headers nlohmann_json::nlohmann_json)
 add_layer(listing USES engine_compile)
 add_layer(binary USES engine_compile)
-add_layer(capture O1 USES engine_device engine_source PRIVATE nlohmann_json::nlohmann_json zstd)
-add_layer(recorder USES engine_capture PRIVATE engine_compile cuda_headers)
+add_layer(capture O1 BATCH 12 USES engine_device engine_source PRIVATE nlohmann_json::nlohmann_json zstd)
+add_layer(recorder BATCH 16 USES engine_capture PRIVATE engine_binary cuda_headers)
 add_layer(launch USES engine_capture engine_compile PRIVATE cuda_headers)
 add_layer(experiment O1 USES engine_launch tomlplusplus::tomlplusplus PRIVATE muparser::muparser nlohmann_json::nlohmann_json)
 add_layer(instrument O1 USES engine_launch engine_listing)
@@ -26,8 +26,9 @@ add_layer(project USES engine_job)
 add_layer(check O1 USES engine_project engine_results)
 add_layer(report BATCH 12 USES engine_check engine_sweep)
 
-# The recorder links the last three, and has no use for their neighbours.
+# The recorder links all but the first, and has no use for their neighbours.
 set_source_files_properties(experiment/toml.cpp compile/cubin.cpp compile/cubin_sections.cpp source/kernel_name.cpp
+    binary/cubin_usage.cpp binary/stack_growth.cpp
     PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Unoptimised, Eigen is a hundred times slower, and hashing and expanding macros would hold up the tests.

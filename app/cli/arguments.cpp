@@ -4,6 +4,7 @@
 
 #include "app/cli/usage.hpp"
 #include "engine/base/text.hpp"
+#include "engine/capture/selection.hpp"
 #include "engine/experiment/setting_axes.hpp"
 #include "engine/results/measures.hpp"
 
@@ -167,7 +168,16 @@ void add_capture(CLI::App& command, Arguments& arguments) {
     add_number(command, "--skip", capture.skip, "Pass over this many of its launches", 0,
                std::numeric_limits<int>::max())
         ->excludes(list);
-    command.add_option("-o,--output", capture.output, "The capture; by default PROGRAM.capture")
+    add_number(command, "--top", capture.top, "Record this many kernels with the most GPU time, into a folder", 1,
+               max_top_kernels)
+        ->excludes(list);
+    command
+        .add_option("--stop-after", capture.stop_after,
+                    "End the program after this long, such as 20s or 5min, and keep what was recorded")
+        ->type_name("TIME");
+    command
+        .add_option("-o,--output", capture.output,
+                    "The capture or its folder; by default PROGRAM.capture, or with --top PROGRAM.captures")
         ->type_name("FILE.capture")
         ->excludes(list);
     command

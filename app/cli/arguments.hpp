@@ -106,6 +106,8 @@ struct ReportArguments {
 struct CaptureArguments {
     bool lists = false;
     std::optional<std::uint64_t> skip;
+    std::optional<int> top;
+    std::string stop_after;
     std::string output;
     std::optional<std::uint64_t> max_bytes;
     std::optional<double> tolerance;  // of a replay

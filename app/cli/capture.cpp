@@ -10,20 +10,14 @@
 #include "engine/capture/capture_file.hpp"
 #include "engine/job/capturing.hpp"
 #include "engine/report/capture_text.hpp"
+#include "engine/report/launch_summary_report.hpp"
+#include "engine/report/program_report.hpp"
 #include "engine/results/results_file.hpp"
 #include "engine/results/verdict_caveats.hpp"
 #include "engine/worker/compile_pool.hpp"
 
 namespace spillway::cli {
 namespace {
-
-void tell_what_happened(const CaptureReport& report, bool wanted_capture) {
-    if (!report.printed.empty()) tell(trim(report.printed));
-    for (const std::string& remark : remarks_on(report)) tell("spillway: " + remark);
-    if (report.capture) tell("spillway: " + describe_capture(report));
-    if (wanted_capture && !report.capture && !report.kernels.empty())
-        tell("It launched:\n" + to_text(kernels_table(report.kernels)));
-}
 
 /// So that a shell sees what it would have seen of the program, without a core dump of ours.
 void end_by_signal(int number) {
@@ -39,32 +33,76 @@ Result<> check_replaceable(const fs::path& output) {
         fmt("{} exists and is not a capture. Write to another file, such as NAME.capture.", output.string()));
 }
 
-}  // namespace
-
-Result<int> capture(const Arguments& arguments, const std::stop_token& stop) {
+Result<CaptureRequest> capture_request(const Arguments& arguments) {
     const CaptureArguments& options = arguments.capture;
     const std::string& kernel = arguments.source.kernel;
-    const auto toolchain = find_toolchain(arguments.toolkit);
-    if (!arguments.toolkit.empty()) SPILLWAY_TRY(toolchain);
     CaptureRequest request{.command = arguments.command,
                            .max_bytes = options.max_bytes.value_or(default_capture_limit),
-                           .cupti = toolchain.value_or(Toolchain{}).cupti};
-    if (!options.lists) {
-        request.selection = {kernel.empty() ? std::vector<std::string>() : std::vector{kernel}, options.skip,
-                             kernel.empty()};
-        request.output = options.output.empty() ? fs::path(request.command.front()).filename().string() + ".capture"
-                                                : options.output;
-        SPILLWAY_TRY(check_replaceable(request.output));
-    }
+                           .stop_after_seconds = parse_seconds(options.stop_after)};
+    if (!options.stop_after.empty() && !request.stop_after_seconds)
+        return bad_input(
+            fmt("--stop-after: '{}' is not a time. Write one such as 20s, 5min or 1h.", options.stop_after));
+    if (options.lists) return request;
+    const bool names_file = options.output.ends_with(".capture") && !is_folder(options.output);
+    if (names_file && options.top > 1)
+        return bad_input(
+            fmt("--top {} writes a folder of captures. Name a folder with -o, not {}.", *options.top, options.output));
+    request.is_output_a_folder =
+        !names_file && (options.top || options.output.ends_with('/') || is_folder(options.output));
+    request.selection = {kernel.empty() ? std::vector<std::string>() : std::vector{kernel}, options.skip,
+                         kernel.empty() || options.top, static_cast<std::size_t>(options.top.value_or(1)),
+                         request.is_output_a_folder ? max_recorded_launches : 1};
+    request.output = !options.output.empty() ? options.output
+                                             : fs::path(request.command.front()).filename().string() +
+                                                   (request.is_output_a_folder ? ".captures" : ".capture");
+    if (!request.is_output_a_folder) SPILLWAY_TRY(check_replaceable(request.output));
+    return request;
+}
+
+std::string survey_text(const ProgramSurvey& survey) {
+    const CaptureReport& report = survey.report;
+    std::string text = to_text(headroom_table(survey));
+    for (const RecordedKernel& kernel : report.recorded)
+        if (const KernelUse& use = *std::ranges::find(report.kernels, kernel.symbol, &KernelUse::symbol);
+            use.launches() > 1 && !kernel.launches.empty())
+            text += fmt("{}: {}\n", kernel.launches[0].path.filename().string(), describe_launches(use));
+    for (const std::string& remark : headroom_remarks(survey)) text += remark + "\n";
+    return text;
+}
+
+}  // namespace
+
+void tell_what_happened(const CaptureReport& report, bool wanted_capture) {
+    if (!report.printed.empty()) tell(trim(report.printed));
+    for (const std::string& remark : remarks_on(report)) tell("spillway: " + remark);
+    for (const RecordedKernel& kernel : report.recorded)
+        if (!kernel.launches.empty()) tell("spillway: " + describe_capture(kernel));
+    if (wanted_capture && report.first_capture() == nullptr && !report.kernels.empty())
+        tell("It launched:\n" + to_text(kernels_table({report})));
+}
+
+Result<int> capture(const Arguments& arguments, const std::stop_token& stop) {
+    const auto toolchain = find_toolchain(arguments.toolkit);
+    if (!arguments.toolkit.empty()) SPILLWAY_TRY(toolchain);
+    SPILLWAY_LET(request, capture_request(arguments));
+    request.cupti = toolchain.value_or(Toolchain{}).cupti;
     SPILLWAY_LET(launcher, chosen_launcher(arguments.source, stop));
     SPILLWAY_LET(report,
                  run_capture(launcher, request, arguments.json ? Streams::output_to_errors : Streams::inherited, stop));
 
-    tell_what_happened(report, !options.lists);
-    if (arguments.json)
-        print(json_text(capture_report_json(report)));
-    else if (options.lists && !report.kernels.empty())
-        print(to_text(kernels_table(report.kernels)));
+    tell_what_happened(report, !arguments.capture.lists);
+    ProgramSurvey survey = survey_of(report);
+    const bool surveys = request.is_output_a_folder && report.first_capture() != nullptr;
+    if (surveys && toolchain && report.end.signal == 0) {
+        CompilePool pool(*toolchain);
+        measure_headrooms(survey, pool, launcher, stop);
+    }
+    if (arguments.json) {
+        print(json_text(capture_report_json(survey)));
+    } else if (surveys || (arguments.capture.lists && !report.kernels.empty())) {
+        print(surveys ? survey_text(survey) : to_text(kernels_table(survey)));
+        if (const std::string idle = idle_remark(report); !idle.empty()) tell(idle);
+    }
     if (report.end.signal != 0 && !launcher.is_remote()) end_by_signal(report.end.signal);
     return report.end.status != 0 ? report.end.status : report.problem.empty() ? exit_done : exit_failed;
 }
@@ -116,10 +154,11 @@ Result<Arguments> after_running_main(Arguments arguments, Launcher& launcher, co
     SPILLWAY_LET(report, run_capture(launcher, request, Streams::output_to_errors, stop));
     tell_what_happened(report, true);
     if (stop.stop_requested() || report.end.signal == SIGINT) return cancelled();
-    if (!report.capture) return fail(ErrorKind::failed, "Nothing was captured.");
-    arguments.source.capture = report.output;
+    const KeptCapture* kept = report.first_capture();
+    if (kept == nullptr) return fail(ErrorKind::failed, "Nothing was captured.");
+    arguments.source.capture = kept->path;
     if (!arguments.source.kernel.empty() || !job.experiment.text_of("kernel").empty())
-        arguments.source.kernel = report.capture->kernel();
+        arguments.source.kernel = kept->capture.kernel();
     return arguments;
 }
 

@@ -133,6 +133,15 @@ std::optional<int> leading_integer(std::string_view text) {
     return to_integer(text.substr(0, text.find_first_not_of("0123456789")));
 }
 
+std::optional<double> parse_seconds(std::string_view text) {
+    double amount = 0;
+    const char* end = std::from_chars(text.data(), text.data() + text.size(), amount).ptr;
+    for (const auto& [unit, seconds] : {std::pair{"s", 1}, {"min", 60}, {"m", 60}, {"h", 3600}})
+        if (trim(text.substr(end - text.data())) == unit && amount > 0 && amount * seconds <= 1e6)
+            return amount * seconds;
+    return std::nullopt;
+}
+
 std::optional<std::string> nearest(std::string_view word, const std::vector<std::string>& candidates) {
     constexpr std::size_t longest = 200;  // a distance takes the product of two lengths to find
     if (word.size() > longest) return std::nullopt;

@@ -55,6 +55,9 @@ template <class T = int>
 /// The unsigned integer that `text` starts with, after any blanks.
 [[nodiscard]] std::optional<int> leading_integer(std::string_view text);
 
+/// Reads "30s", "5min" or "2h", up to a million seconds.
+[[nodiscard]] std::optional<double> parse_seconds(std::string_view text);
+
 /// The candidate that `word` is most likely a slip for.
 [[nodiscard]] std::optional<std::string> nearest(std::string_view word, const std::vector<std::string>& candidates);
 

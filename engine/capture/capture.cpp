@@ -29,6 +29,11 @@ bool is_sound(const Capture& capture, std::size_t index) {
         pointer && (pointer->holder >= index || pointer->offset >= capture.memory[pointer->holder].bytes ||
                     !memory.holds(pointer->value)))
         return false;
+    if (const auto& pool = memory.pool;
+        pool &&
+        (memory.kind != MemoryKind::device || pool->bytes > max_captured_bytes || pool->address >= address_space ||
+         !pool->holds(memory.address) || !pool->holds(memory.address + memory.bytes - 1)))
+        return false;
     if (memory.kind == MemoryKind::array) return is_sound(memory.shape) && memory.shape.bytes() == memory.bytes;
     return memory.is_mapped() ? memory.address != 0 : !memory.symbol.empty();
 }
@@ -84,6 +89,8 @@ Result<> check_capture(const Capture& capture) {
         return bad_input(fmt("It has more than the limit of {} allocations.", format_number(max_captured_allocations)));
     for (std::size_t i = 0; i < capture.memory.size(); ++i)
         if (!is_sound(capture, i)) return bad_input(fmt("Its allocation {} is not valid.", i));
+    if (capture.in_program && capture.in_program->siblings.size() > max_recorded_launches)
+        return bad_input("It names too many other launches.");
     if (overlaps(capture.memory)) return bad_input("Its allocations overlap.");
     if (!std::ranges::all_of(capture.textures, [&](const CapturedTexture& each) { return is_sound(capture, each); }))
         return bad_input("One of its texture objects is not valid.");

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/base/result.hpp"
+#include "engine/capture/launch_summary.hpp"
 #include "engine/device/launch_config.hpp"
 #include "engine/device/texture.hpp"
 
@@ -14,6 +15,19 @@ namespace spillway {
 inline constexpr std::uint64_t capture_block_bytes = std::uint64_t{4} << 20U;
 inline constexpr std::uint64_t default_capture_limit = std::uint64_t{8} << 30U;
 inline constexpr std::size_t max_captured_allocations = 20'000;
+inline constexpr std::size_t max_recorded_launches = 3;  // of one kernel
+
+/// The unit in which a replay maps memory.
+inline constexpr std::uint64_t gpu_page_bytes = std::uint64_t{2} << 20U;
+
+struct MemoryRange {
+    std::uint64_t address = 0;
+    std::uint64_t bytes = 0;
+
+    [[nodiscard]] std::uint64_t end() const { return address + bytes; }
+    [[nodiscard]] bool holds(std::uint64_t place) const { return place - address < bytes; }
+    auto operator<=>(const MemoryRange&) const = default;
+};
 
 enum class MemoryKind { device, host, variable, constant, array };
 
@@ -34,6 +48,7 @@ struct CapturedMemory {
     ArrayShape shape;    // of an array
     std::optional<CapturedPointer> pointer;
     std::vector<std::uint64_t> changed_blocks;  // in order
+    std::optional<MemoryRange> pool;            // the allocation, if this is only some pages of one
 
     /// Whether a replay puts it at the same address.
     [[nodiscard]] bool is_mapped() const { return kind == MemoryKind::device || kind == MemoryKind::host; }
@@ -61,10 +76,30 @@ struct CaptureOrigin {
     std::optional<std::uint64_t>
         repeat_ns;  // the median of the next launches with the same configuration and arguments
 
+    std::optional<int> local_bytes;         // of a thread
+    std::optional<int> spill_instructions;  // marked from CUDA 13 on
+
     /// Recording empties the GPU and reads all memory just before the launch, so its repeats tell its usual time
     /// better, unless they are so far off that they must have done other work.
     [[nodiscard]] std::optional<std::uint64_t> usual_ns() const;
     bool operator==(const CaptureOrigin&) const = default;
+};
+
+/// One of the launches of a kernel that were recorded together.
+struct SiblingCapture {
+    std::uint64_t id = 0;
+    std::uint64_t represented_ns = 0;  // the time of the kernel's launches that are more like it than like the others
+    bool operator==(const SiblingCapture&) const = default;
+};
+
+/// What the whole program did with a captured kernel.
+struct KernelInProgram {
+    LaunchSummary summary;
+    std::uint64_t launches = 0;  // more than the summary has, if some could not be read
+    std::uint64_t kernel_ns = 0;
+    std::uint64_t all_kernels_ns = 0;
+    std::vector<SiblingCapture> siblings;  // this capture first; see `sibling_path`
+    bool operator==(const KernelInProgram&) const = default;
 };
 
 /// One launch of a program: all that a capture file holds, but for the cubin and the memory's contents.
@@ -84,6 +119,7 @@ struct Capture {
     std::vector<CapturedTexture> textures;
     CaptureOrigin origin;
     std::string remote_path;  // set in a file that only describes a capture on a remote machine
+    std::optional<KernelInProgram> in_program;
 
     /// "scale<float, 4>".
     [[nodiscard]] std::string kernel() const;

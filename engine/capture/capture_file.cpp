@@ -37,9 +37,6 @@ std::uint64_t checksum_of(std::string_view stored, std::uint64_t index, std::uin
     return hash_of(bytes_of(std::array{hash_of(stored), index, id}));
 }
 
-/// Room in the description's block for `update_description`.
-constexpr std::size_t description_room = 256;
-
 /// Fills the block up to `stored_bytes` with a frame that zstd skips. False if there is no room for one.
 bool pad_block(std::string& block, std::uint32_t stored_bytes) {
     BlockHeader header;
@@ -90,7 +87,7 @@ Result<> check_room(const fs::path& path, std::span<const std::string_view> bloc
                          format_bytes(needed), format_bytes(available)));
 }
 
-bool write_blocks(std::FILE* file, std::span<const std::string_view> blocks, std::uint64_t id) {
+bool write_blocks(std::FILE* file, std::span<const std::string_view> blocks, std::uint64_t id, std::size_t room) {
     const auto put = [&](std::string_view bytes) {
         return !bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size();
     };
@@ -101,7 +98,7 @@ bool write_blocks(std::FILE* file, std::span<const std::string_view> blocks, std
         parallel_for(batch.size(), [&](std::size_t i) {
             compress_block(blocks[first + i], first + i, first + i == 0 ? 0 : id, batch[i]);
         });
-        if (first == 0 && !batch[0].empty()) pad_block(batch[0], batch[0].size() + description_room);
+        if (first == 0 && !batch[0].empty()) pad_block(batch[0], batch[0].size() + room);
         if (!std::ranges::all_of(batch, put)) return false;
         sync_file_range(fileno(file), 0, 0, SYNC_FILE_RANGE_WRITE);  // the disk works while the next are compressed
     }
@@ -115,7 +112,8 @@ std::unexpected<Error> cannot_write_capture() {
 
 }  // namespace
 
-Result<> write_capture(const fs::path& path, const Capture& capture, const CaptureContents& contents) {
+Result<> write_capture(const fs::path& path, const Capture& capture, const CaptureContents& contents,
+                       std::size_t room) {
     const std::string description = capture_json(capture);
     const auto blocks = blocks_of(description, contents);
     SPILLWAY_TRY(check_room(path, blocks));
@@ -123,7 +121,7 @@ Result<> write_capture(const fs::path& path, const Capture& capture, const Captu
     if (descriptor < 0) return cannot_write_capture();
     const auto close = [](std::FILE* file) { std::fclose(file); };
     const std::unique_ptr<std::FILE, decltype(close)> file(fdopen(descriptor, "wb"));
-    if (file && write_blocks(file.get(), blocks, capture.id)) return {};
+    if (file && write_blocks(file.get(), blocks, capture.id, room)) return {};
     auto failure = cannot_write_capture();
     unlink(path.c_str());
     return failure;
@@ -258,6 +256,10 @@ Result<> CaptureReader::read_changes(const Take& take) {
             places.push_back({i, offset, std::min(capture_block_bytes, capture_.memory[i].bytes - offset)});
         }
     return read_blocks(places, take);
+}
+
+fs::path sibling_path(const fs::path& capture, std::size_t index) {
+    return index == 0 ? capture : capture.parent_path() / fmt("{}.{}.capture", capture.stem().string(), index + 1);
 }
 
 Result<Capture> read_capture(const fs::path& path) {

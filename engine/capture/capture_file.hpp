@@ -11,7 +11,7 @@
 /// The file NAME.capture. docs/capturing.md has its format.
 namespace spillway {
 
-inline constexpr std::uint32_t capture_format = 2;
+inline constexpr std::uint32_t capture_format = 3;
 
 /// What follows a capture's description, in this order.
 struct CaptureContents {
@@ -21,10 +21,11 @@ struct CaptureContents {
 };
 
 /// Makes a new file that only the user can read. Refuses first if the disk might not hold it, and leaves no part of
-/// one.
-[[nodiscard]] Result<> write_capture(const fs::path& path, const Capture& capture, const CaptureContents& contents);
+/// one. The description may later grow by `room` compressed bytes.
+[[nodiscard]] Result<> write_capture(const fs::path& path, const Capture& capture, const CaptureContents& contents,
+                                     std::size_t room = 256);
 
-/// Writes the description of a finished capture again. It may be a few dozen bytes longer than it was.
+/// Writes the description of a finished capture again.
 [[nodiscard]] Result<> update_description(const fs::path& path, const Capture& capture);
 
 /// Puts a finished capture in the place of `path` in one step. The two must be on one file system.
@@ -65,6 +66,9 @@ private:
     Capture capture_;
     std::uint64_t blocks_read_ = 0;
 };
+
+/// Where the other launches of a capture's kernel are: NAME.2.capture and NAME.3.capture. Index 0 is itself.
+[[nodiscard]] fs::path sibling_path(const fs::path& capture, std::size_t index);
 
 /// The description alone, which is quick whatever the capture's size.
 [[nodiscard]] Result<Capture> read_capture(const fs::path& path);

@@ -52,9 +52,27 @@ void list_keys(Texture& it, const auto& key) {
 void list_keys(CapturedPointer& it, const auto& key) {
     key("holder", it.holder); key("offset", it.offset); key("value", it.value);
 }
+void list_keys(MemoryRange& it, const auto& key) { key("address", it.address); key("bytes", it.bytes); }
+void list_keys(LaunchGroup& it, const auto& key) {
+    key("key", it.key); key("shape_key", it.shape_key); key("grid", it.grid); key("block", it.block);
+    key("shared_bytes", it.shared_bytes); key("arguments", it.arguments); key("launches", it.launches);
+    key("timed", it.timed_launches); key("total_ns", it.total_ns);
+}
+void list_keys(PointerOverlap& it, const auto& key) {
+    key("first", it.first); key("second", it.second); key("same_address", it.is_same_address);
+}
+void list_keys(LaunchSummary& it, const auto& key) {
+    key("groups", it.groups); key("varying_parameters", it.varying_parameters); key("overlaps", it.overlaps);
+}
+void list_keys(SiblingCapture& it, const auto& key) { key("id", it.id); key("represented_ns", it.represented_ns); }
+void list_keys(KernelInProgram& it, const auto& key) {
+    key("summary", it.summary); key("launches", it.launches); key("kernel_ns", it.kernel_ns);
+    key("all_kernels_ns", it.all_kernels_ns); key("siblings", it.siblings);
+}
 void list_keys(CapturedMemory& it, const auto& key) {
     key("kind", it.kind); key("address", it.address); key("bytes", it.bytes); key("symbol", it.symbol);
     key("shape", it.shape); key("pointer", it.pointer); key("changed_blocks", it.changed_blocks);
+    key("pool", it.pool);
 }
 void list_keys(CapturedTexture& it, const auto& key) {
     key("handle", it.handle); key("texture", it.texture); key("memory", it.memory); key("offset", it.offset);
@@ -62,6 +80,7 @@ void list_keys(CapturedTexture& it, const auto& key) {
 void list_keys(CaptureOrigin& it, const auto& key) {
     key("program", it.program); key("folder", it.folder); key("source", it.source); key("gpu", it.gpu);
     key("launch_index", it.launch_index); key("time_ns", it.time_ns); key("repeat_ns", it.repeat_ns);
+    key("local_bytes", it.local_bytes); key("spill_instructions", it.spill_instructions);
 }
 void list_keys(Capture& it, const auto& key) {
     key("id", it.id); key("symbol", it.symbol); key("registers", it.registers); key("capability", it.capability);
@@ -69,26 +88,37 @@ void list_keys(Capture& it, const auto& key) {
     key("heap_bytes", it.heap_bytes); key("cubin_bytes", it.cubin_bytes); key("memory", it.memory);
     key("textures", it.textures); key("origin", it.origin); key("remote_path", it.remote_path);
     key("persisting_l2_bytes", it.persisting_l2_bytes); key("multiprocessors", it.multiprocessors);
+    key("in_program", it.in_program);
 }
 void list_keys(Selection& it, const auto& key) {
     key("patterns", it.patterns); key("skip", it.skip); key("takes_longest", it.takes_longest);
+    key("kernels", it.kernels); key("launches", it.launches);
 }
 void list_keys(RecorderSettings& it, const auto& key) {
     key("selection", it.selection); key("max_bytes", it.max_bytes); key("cupti", it.cupti);
 }
+void list_keys(TimeSpan& it, const auto& key) { key("s", it.start_ns); key("e", it.end_ns); key("b", it.busy_ns); }
 void list_keys(KernelUse& it, const auto& key) {
     key("symbol", it.symbol); key("direct", it.direct_launches); key("graph", it.graph_launches);
     key("timed", it.timed_launches); key("total_ns", it.total_ns); key("longest_ns", it.longest_ns);
     key("config", it.config); key("registers", it.registers); key("shared_bytes", it.static_shared_bytes);
-    key("capability", it.capability);
+    key("capability", it.capability); key("autotuning", it.autotuning_launches); key("spans", it.spans);
+    key("summary", it.summary);
 }
 void list_keys(CaptureAttempt& it, const auto& key) {
     key("symbol", it.symbol); key("launch_index", it.launch_index); key("started_ns", it.started_ns);
-    key("file", it.file); key("problem", it.problem); key("repeats_ns", it.repeats_ns);
+    key("file", it.file); key("problem", it.problem); key("repeats_ns", it.repeats_ns); key("time_ns", it.time_ns);
+    key("group_key", it.group_key); key("shape_key", it.shape_key);
 }
 void list_keys(ProcessLog& it, const auto& key) {
     key("kernels", it.kernels); key("attempts", it.attempts); key("problem", it.problem); key("ended", it.has_ended);
+    key("recording_ns", it.recording_ns); key("graph_pauses", it.has_graph_pauses);
 }
+void list_keys(PoolTrialStart& it, const auto& key) { key("device", it.device); key("variables", it.variables); }
+void list_keys(PoolTrialRequest& it, const auto& key) {
+    key("capture", it.capture); key("trials", it.trials); key("timeout_ms", it.timeout_ms);
+}
+void list_keys(PoolTrialAnswer& it, const auto& key) { key("passed", it.passed); key("problem", it.problem); }
 // clang-format on
 
 /// Strings hold any bytes, as parameters and paths do, so those that are not plain ASCII are written as %XX.
@@ -152,7 +182,7 @@ void read_into(const json& stored, T& value) {
         for (std::size_t i = 0; i < value.size(); ++i) read_into(stored.at(i), value[i]);
     } else {
         list_keys(value, [&](const char* key, auto& member) {
-            constexpr bool may_be_absent = requires { member.has_value(); };  // as those are that format 2 added
+            constexpr bool may_be_absent = requires { member.has_value(); };  // as those are that later formats added
             if (!may_be_absent || stored.contains(key)) read_into(stored.at(key), member);
         });
     }
@@ -180,6 +210,12 @@ Result<T> parse_capture_json(std::string_view text) try {
 template std::string capture_json(const Capture&);
 template std::string capture_json(const RecorderSettings&);
 template std::string capture_json(const ProcessLog&);
+template std::string capture_json(const PoolTrialStart&);
+template std::string capture_json(const PoolTrialRequest&);
+template std::string capture_json(const PoolTrialAnswer&);
+template Result<PoolTrialStart> parse_capture_json(std::string_view);
+template Result<PoolTrialRequest> parse_capture_json(std::string_view);
+template Result<PoolTrialAnswer> parse_capture_json(std::string_view);
 template Result<Capture> parse_capture_json(std::string_view);
 template Result<RecorderSettings> parse_capture_json(std::string_view);
 template Result<ProcessLog> parse_capture_json(std::string_view);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <map>
+#include <set>
 
 #include <sys/mman.h>
 
@@ -21,10 +22,14 @@ public:
           contents_(contents),
           allocations_(program.allocations) {
         std::ranges::sort(allocations_, {}, &CapturedMemory::address);
-        if (!allocations_.empty()) {
-            lowest_ = allocations_.front().address;
-            span_ = allocations_.back().address + allocations_.back().bytes - lowest_;
-        }
+        std::uint64_t highest = 0;
+        const auto cover = [&](const auto& range) {
+            lowest_ = std::min(lowest_, range.address);
+            highest = std::max(highest, range.address + range.bytes);
+            span_ = highest - lowest_;
+        };
+        std::ranges::for_each(allocations_, cover);
+        std::ranges::for_each(program.pools, cover);
         for (const LiveTexture& texture : program.textures) textures_[texture.handle] = &texture;
     }
 
@@ -36,10 +41,14 @@ public:
                 SPILLWAY_TRY(follow(allocation_at(word) != nullptr ? word : word - 1, std::nullopt));  // or an end
                 if (textures_.contains(word)) SPILLWAY_TRY(add_texture(word));
             }
+        for (const CapturedMemory& allocation : allocations_)
+            if (allocation.pool) SPILLWAY_TRY(add_once(allocation, std::nullopt));
         for (std::size_t holder = 0; holder < contents_.size(); ++holder)
             if (capture_.memory[holder].kind != MemoryKind::array) SPILLWAY_TRY(search(holder));
         return {};
     }
+
+    [[nodiscard]] std::vector<CapturedPointer> take_pool_pointers() { return std::move(pool_pointers_); }
 
 private:
     static std::uint64_t word_at(std::string_view bytes, std::size_t offset) {
@@ -67,6 +76,10 @@ private:
     /// These give the memory's index in the capture, or none if there is nothing that can be read.
     Result<std::optional<std::size_t>> follow(std::uint64_t address, const std::optional<CapturedPointer>& pointer) {
         const CapturedMemory* allocation = allocation_at(address);
+        if (pointer &&
+            std::ranges::any_of(program_.pools, [&](const MemoryRange& pool) { return pool.holds(address); }) &&
+            pool_pages_.insert(address / gpu_page_bytes).second)
+            pool_pointers_.push_back(*pointer);
         return allocation != nullptr ? add_once(*allocation, pointer) : std::nullopt;
     }
 
@@ -82,7 +95,7 @@ private:
         if (bytes_ + memory.bytes > max_bytes_)
             return bad_input(
                 fmt("It can reach {} of memory or more, which is over the limit of {}. Give the program a "
-                    "smaller problem or memory pool, or raise --max-size.",
+                    "smaller problem, or raise --max-size.",
                     format_bytes(bytes_ + memory.bytes), format_bytes(max_bytes_)));
         if (capture_.memory.size() == max_captured_allocations)
             return bad_input(
@@ -109,11 +122,13 @@ private:
     std::uint64_t max_bytes_;
     std::vector<ReachableMemory::Bytes>& contents_;
     std::vector<CapturedMemory> allocations_;
-    std::uint64_t lowest_ = 0;
+    std::uint64_t lowest_ = std::numeric_limits<std::uint64_t>::max();
     std::uint64_t span_ = 0;
     std::uint64_t bytes_ = 0;
     std::map<std::uint64_t, std::optional<std::size_t>> indices_;  // by address
     std::map<std::uint64_t, const LiveTexture*> textures_;         // that have not been met yet
+    std::set<std::uint64_t> pool_pages_;
+    std::vector<CapturedPointer> pool_pointers_;
 };
 
 }  // namespace
@@ -128,7 +143,11 @@ ReachableMemory::Bytes::Bytes(std::size_t size) : size_(size) {
 
 Result<ReachableMemory> ReachableMemory::read(Capture& capture, const ProgramMemory& program, std::uint64_t max_bytes) {
     ReachableMemory memory;
-    SPILLWAY_TRY(PointerSearch(capture, program, max_bytes, memory.before_).run());
+    capture.memory.clear();
+    capture.textures.clear();
+    PointerSearch search(capture, program, max_bytes, memory.before_);
+    SPILLWAY_TRY(search.run());
+    memory.pool_pointers_ = search.take_pool_pointers();
     std::ranges::sort(capture.textures, {}, &CapturedTexture::handle);
     return memory;
 }

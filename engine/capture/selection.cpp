@@ -1,15 +1,26 @@
 #include "engine/capture/selection.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "engine/base/text.hpp"
-#include "engine/source/kernel_name.hpp"
 
 namespace spillway {
 namespace {
 
-/// Expected times are estimates, so a kernel counts as leading a little before it does.
-constexpr double near_the_lead = 0.9;
+/// A kernel counts as leading well before it does, since its last launch may be the one that puts it ahead.
+constexpr double near_the_lead = 0.4;
+
+/// Recording launches that may never be used takes no more than this, and half as long as the program itself.
+constexpr double spare_seconds = 10;
+
+bool is_within_budget(const Standing& standing, double budgets) {
+    return standing.recording_seconds < budgets * (spare_seconds + (standing.program_seconds / 2));
+}
+
+bool has_file(const CaptureAttempt& attempt) {
+    return !attempt.file.empty();
+}
 
 }  // namespace
 
@@ -21,45 +32,51 @@ Match match_of(const Selection& selection, const std::string& symbol) {
     return best;
 }
 
-std::optional<double> KernelUse::expected_ns(std::uint64_t more) const {
-    if (timed_launches == 0) return std::nullopt;
-    return static_cast<double>(total_ns) / static_cast<double>(timed_launches) * static_cast<double>(launches() + more);
+std::uint64_t LaunchChooser::count(Match match) {
+    return match == Match::none ? 0 : (match == Match::exact ? exact_ : partial_).launches++;
 }
 
-void KernelUse::add(const KernelUse& other) {
-    KernelUse sum = other.longest_ns > longest_ns || launches() == 0 ? other : *this;
-    sum.direct_launches = direct_launches + other.direct_launches;
-    sum.graph_launches = graph_launches + other.graph_launches;
-    sum.timed_launches = timed_launches + other.timed_launches;
-    sum.total_ns = total_ns + other.total_ns;
-    *this = std::move(sum);
+void LaunchChooser::note_attempt(Match match) {
+    (match == Match::exact ? exact_ : partial_).is_done = true;
 }
 
-bool LaunchChooser::wants(Match match, const KernelUse& kernel, double leader_ns,
-                          const std::vector<CaptureAttempt>& attempts) const {
-    if (match == Match::none || (match == Match::partial && exact_.launches > 0)) return false;
-    if (!selection_.takes_longest) {
-        const Progress& progress = match == Match::exact ? exact_ : partial_;
-        return !progress.is_done && progress.launches >= selection_.skip.value_or(0);
-    }
-    const std::uint64_t first_wanted = selection_.skip.value_or(1);
-    if (kernel.direct_launches < first_wanted) return !selection_.skip;
-    return kernel.expected_ns(1).value_or(leader_ns) >= near_the_lead * leader_ns &&
-           std::ranges::none_of(attempts, [&](const CaptureAttempt& attempt) {
-               return attempt.launch_index >= first_wanted && attempt.symbol == kernel.symbol;
-           });
+bool LaunchChooser::wants(const OfferedLaunch& launch, const KernelUse& kernel,
+                          std::span<const CaptureAttempt> attempts, const Standing& standing) const {
+    if (launch.match == Match::none || (launch.match == Match::partial && exact_.launches > 0)) return false;
+    if (!selection_.takes_longest)
+        return !(launch.match == Match::exact ? exact_ : partial_).is_done &&
+               launch.match_index >= selection_.skip.value_or(0);
+    if (launch.index < selection_.skip.value_or(0) || (launch.is_autotuning && !selection_.names_kernel()))
+        return false;
+    if (attempts.empty() && !selection_.skip && is_within_budget(standing, launch.index < 2 ? 1 : 4)) return true;
+
+    const auto failures = std::ranges::count_if(attempts, [](const auto& each) { return !each.problem.empty(); });
+    if (failures >= 2 ||
+        kernel.expected_ns().value_or(selection_.skip ? HUGE_VAL : 0) < near_the_lead * standing.least_ns)
+        return false;
+    if (std::ranges::none_of(attempts, has_file)) return attempts.size() < 4;
+    if (selection_.skip) return false;
+    if (std::ranges::none_of(attempts, [](const auto& each) { return has_file(each) && each.launch_index > 0; }))
+        return attempts.size() < 4 && is_within_budget(standing, 3);
+    return is_within_budget(standing, 1) && wants_another(launch, attempts);
 }
 
-bool LaunchChooser::keeps(const KernelUse& kernel, double leader_ns) const {
-    return !selection_.takes_longest || kernel.direct_launches > 1 ||
-           kernel.expected_ns().value_or(leader_ns) >= near_the_lead * leader_ns;
+/// A program's launches often change gradually, so after the first few they are taken further and further apart.
+bool LaunchChooser::wants_another(const OfferedLaunch& launch, std::span<const CaptureAttempt> attempts) const {
+    constexpr std::size_t most_attempts = 7;
+    if (attempts.size() >= most_attempts ||
+        std::ranges::contains(attempts, launch.group_key, &CaptureAttempt::group_key))
+        return false;
+    const bool has_new_shape = !std::ranges::contains(attempts, launch.shape_key, &CaptureAttempt::shape_key);
+    const bool is_much_later = launch.index >= 4 * attempts.back().launch_index;
+    if (has_new_shape) return attempts.size() < 4 || is_much_later;
+    return selection_.launches > 1 && attempts.size() < 4 && (attempts.size() < 3 || is_much_later);
 }
 
-void LaunchChooser::count(Match match, bool was_captured) {
-    if (match == Match::none) return;
-    Progress& progress = match == Match::exact ? exact_ : partial_;
-    ++progress.launches;
-    progress.is_done |= was_captured;
+bool LaunchChooser::keeps(const KernelUse& kernel, std::uint64_t memory_bytes, const Standing& standing) const {
+    constexpr std::uint64_t small_bytes = std::uint64_t{64} << 20U;
+    return !selection_.takes_longest || memory_bytes <= small_bytes ||
+           kernel.expected_ns(1).value_or(HUGE_VAL) >= near_the_lead * standing.least_ns;
 }
 
 std::vector<KernelUse> matching_kernels(const Selection& selection, std::vector<KernelUse> kernels) {
@@ -69,20 +86,61 @@ std::vector<KernelUse> matching_kernels(const Selection& selection, std::vector<
     return kernels;
 }
 
-const CaptureAttempt* chosen_attempt(const Selection& selection, const std::vector<KernelUse>& kernels,
-                                     const std::vector<CaptureAttempt>& attempts) {
+std::vector<KernelUse> chosen_kernels(const Selection& selection, const std::vector<KernelUse>& kernels,
+                                      const std::vector<CaptureAttempt>& attempts) {
     std::vector<KernelUse> wanted = matching_kernels(selection, kernels);
-    if (selection.takes_longest && !wanted.empty()) wanted.resize(1);
-    const auto rank = [&](const CaptureAttempt& attempt) {
-        const bool is_first_launch = selection.takes_longest && !selection.skip && attempt.launch_index == 0;
-        return std::tuple(attempt.file.empty(), is_first_launch, attempt.started_ns);
+    const auto first_attempt = [&](const KernelUse& kernel) {
+        std::pair first(true, std::numeric_limits<std::int64_t>::max());
+        for (const CaptureAttempt& attempt : attempts)
+            if (attempt.symbol == kernel.symbol) first = std::min(first, {!has_file(attempt), attempt.started_ns});
+        return first;
     };
-    const CaptureAttempt* best = nullptr;
-    for (const CaptureAttempt& attempt : attempts)
-        if (std::ranges::contains(wanted, attempt.symbol, &KernelUse::symbol) &&
-            (best == nullptr || rank(attempt) < rank(*best)))
-            best = &attempt;
-    return best;
+    if (selection.takes_longest)
+        std::ranges::stable_sort(wanted, std::greater(), &KernelUse::rank_ns);
+    else
+        std::ranges::stable_sort(wanted, {}, first_attempt);
+    if (selection.patterns.empty())
+        std::erase_if(wanted, [](const KernelUse& kernel) { return is_autotuners_own(kernel.symbol); });
+    wanted.resize(std::min(wanted.size(), selection.kernels));
+    return wanted;
+}
+
+std::vector<CaptureAttempt> chosen_attempts(const Selection& selection, const KernelUse& kernel,
+                                            std::vector<CaptureAttempt> attempts) {
+    std::erase_if(attempts,
+                  [&](const CaptureAttempt& each) { return each.symbol != kernel.symbol || !has_file(each); });
+    const auto rank = [&](const CaptureAttempt& attempt) {
+        std::uint64_t shape_ns = 0;
+        std::uint64_t launches = 0;
+        for (const LaunchGroup& group : kernel.summary.groups) {
+            if (group.shape_key == attempt.shape_key) shape_ns += group.total_ns;
+            if (group.key == attempt.group_key && group.arguments) launches = group.launches;
+        }
+        if (!selection.takes_longest) return std::tuple(std::uint64_t{0}, std::uint64_t{0}, false, -attempt.started_ns);
+        return std::tuple(shape_ns, std::max<std::uint64_t>(launches, 1), attempt.launch_index > 0,
+                          -attempt.started_ns);
+    };
+    std::ranges::stable_sort(attempts, std::greater(), rank);
+    std::vector<CaptureAttempt> chosen;
+    for (const auto key : {&CaptureAttempt::shape_key, &CaptureAttempt::group_key})
+        for (const CaptureAttempt& attempt : attempts)
+            if (chosen.size() < selection.launches && !std::ranges::contains(chosen, attempt.*key, key))
+                chosen.push_back(attempt);
+    return chosen;
+}
+
+std::vector<std::uint64_t> represented_ns(const KernelUse& kernel, std::span<const CaptureAttempt> chosen) {
+    std::vector<std::uint64_t> times(chosen.size());
+    for (const LaunchGroup& group : chosen.empty() ? std::vector<LaunchGroup>() : kernel.summary.groups) {
+        const auto distance = [&](const CaptureAttempt& attempt) {
+            const double ratio =
+                (1 + group.mean_ns().value_or(0)) / static_cast<double>(1 + attempt.time_ns.value_or(0));
+            return std::tuple(attempt.group_key != group.key, attempt.shape_key != group.shape_key,
+                              std::abs(std::log(ratio)));
+        };
+        times[std::ranges::min_element(chosen, {}, distance) - chosen.begin()] += group.total_ns;
+    }
+    return times;
 }
 
 }  // namespace spillway

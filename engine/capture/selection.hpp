@@ -1,69 +1,75 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <vector>
+#include <span>
 
-#include "engine/device/launch_config.hpp"
+#include "engine/capture/capture.hpp"
+#include "engine/capture/kernel_use.hpp"
 #include "engine/source/kernel_name.hpp"
 
 namespace spillway {
 
-/// Which launch of a program to capture.
+inline constexpr int max_top_kernels = 50;
+
+/// Which launches of a program to capture.
 struct Selection {
     std::vector<std::string> patterns;  // a kernel must match one; with none, any does
     std::optional<std::uint64_t> skip;  // launches to pass over first
-    bool takes_longest = false;         // the match with the most GPU time, and not the first
+    bool takes_longest = false;         // the matches with the most GPU time, and not the first
+    std::size_t kernels = 1;
+    std::size_t launches = 1;  // of each, at most
+
+    /// Recording may wait for a kernel that the user has named for as long as it runs.
+    [[nodiscard]] bool names_kernel() const { return patterns.size() == 1 && kernels == 1; }
 };
 
 /// The best of its patterns'.
 [[nodiscard]] Match match_of(const Selection& selection, const std::string& symbol);
 
-/// What a program did with one kernel.
-struct KernelUse {
-    std::string symbol;
-    std::uint64_t direct_launches = 0;  // by calls of the driver
-    std::uint64_t graph_launches = 0;
-    std::uint64_t timed_launches = 0;  // of either kind
-    std::uint64_t total_ns = 0;        // of those
-    // Of its longest launch:
-    std::uint64_t longest_ns = 0;
-    LaunchConfig config;
-    int registers = 0;
-    int static_shared_bytes = 0;
-    int capability = 0;
-
-    [[nodiscard]] std::uint64_t launches() const { return std::max(direct_launches + graph_launches, timed_launches); }
-    /// With `more` launches to come, and those not yet timed, taken at the mean. None if none is timed.
-    [[nodiscard]] std::optional<double> expected_ns(std::uint64_t more = 0) const;
-    /// Adds another process's, or one launch's.
-    void add(const KernelUse& other);
-};
-
-/// A launch that has been captured, or why it could not be. It may yet lose to another.
+/// A launch that recording has begun on. With neither a file nor a problem it was dropped, or the program ended.
 struct CaptureAttempt {
     std::string symbol;
     std::uint64_t launch_index = 0;
     std::int64_t started_ns = 0;  // by the system's clock, which orders those of several processes
-    std::string file;             // empty if it failed
+    std::string file;
     std::string problem;
     std::vector<std::uint64_t> repeats_ns;  // of the next launches with the same configuration and arguments
+    std::optional<std::uint64_t> time_ns;
+    std::uint64_t group_key = 0;
+    std::uint64_t shape_key = 0;
 };
 
-/// Decides in one run of a program which launches to capture. The kernel with the most time is known only at the end,
-/// and a launch must be captured before it runs. So each kernel's first launch is captured, and kept if the kernel then
-/// leads; and one more is captured once the kernel is about to lead.
+/// A launch that is about to run.
+struct OfferedLaunch {
+    Match match = Match::none;
+    std::uint64_t index = 0;        // among its kernel's
+    std::uint64_t match_index = 0;  // among those of all kernels that match as well
+    std::uint64_t group_key = 0;
+    std::uint64_t shape_key = 0;
+    bool is_autotuning = false;
+};
+
+/// How the run stands.
+struct Standing {
+    double least_ns = 0;  // the expected time of the last kernel that would be taken if the program ended now
+    double recording_seconds = 0;
+    double program_seconds = 0;  // without those
+};
+
+/// Decides in one run of a program which launches to capture. The kernels with the most time are known only at the end,
+/// and a launch must be captured before it runs. So each kernel's first launch is captured, and later ones once the
+/// kernel is near the lead.
 class LaunchChooser {
 public:
     explicit LaunchChooser(Selection selection) : selection_(std::move(selection)) {}
 
-    /// `kernel` does not count the launch yet. `leader_ns` is the most expected time of any that matches.
-    [[nodiscard]] bool wants(Match match, const KernelUse& kernel, double leader_ns,
-                             const std::vector<CaptureAttempt>& attempts) const;
-    /// After the launch, which `kernel` counts.
-    [[nodiscard]] bool keeps(const KernelUse& kernel, double leader_ns) const;
-    void count(Match match, bool was_captured);
+    /// Gives its `match_index`.
+    std::uint64_t count(Match match);
+    /// `kernel` counts the launch already. The `attempts` are that kernel's.
+    [[nodiscard]] bool wants(const OfferedLaunch& launch, const KernelUse& kernel,
+                             std::span<const CaptureAttempt> attempts, const Standing& standing) const;
+    void note_attempt(Match match);
+    /// Whether a launch that has run is worth writing to the disk.
+    [[nodiscard]] bool keeps(const KernelUse& kernel, std::uint64_t memory_bytes, const Standing& standing) const;
 
 private:
     struct Progress {
@@ -71,16 +77,26 @@ private:
         bool is_done = false;
     };
 
+    [[nodiscard]] bool wants_another(const OfferedLaunch& launch, std::span<const CaptureAttempt> attempts) const;
+
     Selection selection_;
     Progress exact_;
     Progress partial_;
 };
 
-/// The attempt that the selection asks for, given the whole program's kernels with the longest first. Null if none is.
-[[nodiscard]] const CaptureAttempt* chosen_attempt(const Selection& selection, const std::vector<KernelUse>& kernels,
-                                                   const std::vector<CaptureAttempt>& attempts);
-
 /// Those that match best, in their order.
 [[nodiscard]] std::vector<KernelUse> matching_kernels(const Selection& selection, std::vector<KernelUse> kernels);
+
+/// The kernels that the selection asks for, the one that matters most first.
+[[nodiscard]] std::vector<KernelUse> chosen_kernels(const Selection& selection, const std::vector<KernelUse>& kernels,
+                                                    const std::vector<CaptureAttempt>& attempts);
+
+/// The attempts with a file that stand best for a kernel's launches. They differ in shape if they can.
+[[nodiscard]] std::vector<CaptureAttempt> chosen_attempts(const Selection& selection, const KernelUse& kernel,
+                                                          std::vector<CaptureAttempt> attempts);
+
+/// Divides the kernel's time among the attempts: each group's goes to the one that is most like it.
+[[nodiscard]] std::vector<std::uint64_t> represented_ns(const KernelUse& kernel,
+                                                        std::span<const CaptureAttempt> chosen);
 
 }  // namespace spillway

@@ -15,8 +15,8 @@ enum class ArrayCopy { into_array, out_of_array };
                                               CUdeviceptr rows, CUmemorytype rows_type) {
     // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): the driver wants unused fields zeroed
     CUDA_MEMCPY3D copy{};
-    copy.srcPitch = copy.dstPitch = copy.WidthInBytes = shape.width * shape.element_bytes();
-    copy.srcHeight = copy.dstHeight = copy.Height = std::max<std::uint64_t>(shape.height, 1);
+    copy.srcPitch = copy.dstPitch = copy.WidthInBytes = shape.row_bytes();
+    copy.srcHeight = copy.dstHeight = copy.Height = shape.rows();
     copy.Depth = std::max<std::uint64_t>(shape.depth, 1);
     copy.srcMemoryType = direction == ArrayCopy::into_array ? rows_type : CU_MEMORYTYPE_ARRAY;
     copy.dstMemoryType = direction == ArrayCopy::into_array ? CU_MEMORYTYPE_ARRAY : rows_type;

@@ -15,8 +15,10 @@ struct ArrayShape {
     unsigned channels = 1;
     unsigned flags = 0;
 
-    /// 0 for a format that is not plain integers, halves or floats.
+    /// Of a texel, or of a compressed block of 4 by 4. 0 for a video format.
     [[nodiscard]] std::uint64_t element_bytes() const;
+    [[nodiscard]] std::uint64_t row_bytes() const;
+    [[nodiscard]] std::uint64_t rows() const;
     /// With no padding between rows.
     [[nodiscard]] std::uint64_t bytes() const;
     bool operator==(const ArrayShape&) const = default;

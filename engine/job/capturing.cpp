@@ -3,11 +3,9 @@
 #include "engine/base/hash.hpp"
 #include "engine/base/text.hpp"
 #include "engine/capture/capture_file.hpp"
-#include "engine/compile/compile_commands.hpp"
 #include "engine/job/launching.hpp"
 #include "engine/launch/captured_workload.hpp"
 #include "engine/source/kernel_name.hpp"
-#include "engine/source/text_file.hpp"
 #include "engine/worker/compile_pool.hpp"
 #include "engine/worker/launcher.hpp"
 
@@ -20,24 +18,6 @@ std::string capture_file_name(std::string_view what, std::string_view key) {
     return fmt("{}-{:08x}.capture", name, static_cast<std::uint32_t>(hash_of(key)));
 }
 
-std::vector<fs::path> databases_near(const CaptureOrigin& origin) {
-    std::vector<fs::path> found;
-    const fs::path folder = origin.folder;
-    for (const fs::path& start :
-         {(folder / origin.program).parent_path(), folder, fs::path(origin.source).parent_path()})
-        for (const fs::path& database : databases_above(start))
-            if (!std::ranges::contains(found, database)) found.push_back(database);
-    return found;
-}
-
-/// In itself or in a header of its own.
-bool defines_kernel(const CompileCommand& command, const std::string& name) {
-    const auto project = options_of(command, {});
-    const auto file = project ? read_text_file(command.file) : cancelled();
-    return file && std::ranges::any_of(outline_of({command.file, file->text}, project->options.include_folders).kernels,
-                                       [&](const KernelText& kernel) { return unqualified_name(kernel.name) == name; });
-}
-
 }  // namespace
 
 Result<CaptureReport> run_capture(Launcher& launcher, CaptureRequest request, Streams streams,
@@ -46,19 +26,24 @@ Result<CaptureReport> run_capture(Launcher& launcher, CaptureRequest request, St
     if (!launcher.is_remote() && streams != Streams::collected) return capture_program(request, streams, stop);
     request.output =
         launcher.is_remote() ? fs::path(capture_file_name(output.stem().native(), output.native())) : output;
+    if (launcher.is_remote() && request.is_output_a_folder) request.output.replace_extension(".captures");
     if (launcher.is_remote()) request.cupti.clear();
     SPILLWAY_LET(report, launcher.capture(request, stop));
-    if (launcher.is_remote() && report.capture) {
-        SPILLWAY_TRY(write_remote_description(output, report));
-        report.capture->remote_path = std::exchange(report.output, output);
-    }
+    if (!launcher.is_remote() || report.first_capture() == nullptr) return std::move(report);
+    if (request.is_output_a_folder) SPILLWAY_TRY(make_capture_folder(output));
+    for (RecordedKernel& kernel : report.recorded)
+        for (std::size_t i = 0; auto& [path, capture] : kernel.launches) {
+            capture.remote_path = path;
+            path = request.is_output_a_folder ? output / path.filename() : sibling_path(output, i++);
+            SPILLWAY_TRY(write_remote_description(path, capture));
+        }
     return std::move(report);
 }
 
 Result<CaptureRequest> request_for_own_main(CompilePool& pool, const Job& job, std::vector<std::string> arguments,
                                             const std::stop_token& stop) {
     const fs::path& source = job.source.path;
-    Selection selection{.takes_longest = true};
+    Selection selection{.takes_longest = true, .launches = max_recorded_launches};
     for (const KernelText& kernel : outline_of(job.source, job.options.include_folders).kernels)
         selection.patterns.push_back(kernel.name);
     if (!job.kernel.empty()) selection.patterns = {job.kernel};
@@ -89,18 +74,6 @@ Result<Replayed> replay_capture(CompilePool& pool, Launcher& launcher, const fs:
     if (stop.stop_requested()) return cancelled();
     if (const auto loss = launcher.loss()) return std::unexpected(*loss);
     return replayed;
-}
-
-std::optional<KernelSource> find_kernel_source(const Capture& capture) {
-    const std::string name = unqualified_name(capture.kernel());
-    const fs::path named = is_file(capture.origin.source) ? real_path(capture.origin.source) : fs::path();
-    for (const fs::path& database : databases_near(capture.origin)) {
-        const auto read = read_database(database);
-        if (!read) continue;
-        for (const CompileCommand* command : (*read)->cuda_commands_near(named.empty() ? database : named))
-            if (command->file == named || defines_kernel(*command, name)) return KernelSource{command->file, database};
-    }
-    return named.empty() ? std::nullopt : std::optional(KernelSource{named});
 }
 
 }  // namespace spillway

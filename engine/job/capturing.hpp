@@ -25,13 +25,4 @@ namespace spillway {
                                               const Gpu& gpu, const OriginalTrial& trial, bool matches_cache,
                                               const std::stop_token& stop);
 
-/// Where a captured kernel is written.
-struct KernelSource {
-    fs::path file;              // the one to compile
-    fs::path compile_commands;  // empty if no database has it
-};
-
-/// Goes by the cubin's line information, and by a compile_commands.json near the program, its folder or that file.
-[[nodiscard]] std::optional<KernelSource> find_kernel_source(const Capture& capture);
-
 }  // namespace spillway

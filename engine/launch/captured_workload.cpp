@@ -59,7 +59,11 @@ public:
             const CapturedMemory& memory = capture.memory[i];
             if (memory.pointer) add(i, memory.pointer->value, follow(*memory.pointer));
             if (!memory.symbol.empty()) pointees_[i][0] = contents_of_variable(memory);
-            pointees_[i].try_emplace(0, fmt("{}_{}", memory.kind == MemoryKind::array ? "array" : "allocation", i));
+            pointees_[i].try_emplace(0, fmt("{}_{}",
+                                            memory.kind == MemoryKind::array ? "array"
+                                            : memory.pool                    ? "pool"
+                                                                             : "allocation",
+                                            i));
         }
     }
 

@@ -159,4 +159,16 @@ Result<std::string> DeviceBuffer::read(CUdeviceptr copy, std::uint64_t offset, s
     return contents;
 }
 
+std::vector<std::string> arguments_with_addresses(const Call& call, const std::vector<DeviceBuffer>& buffers) {
+    std::vector<std::string> arguments;
+    for (const Argument& argument : call.arguments) {
+        std::string& bytes = arguments.emplace_back(argument.bytes);
+        for (const Address& slot : argument.addresses) {
+            const std::string parameter = buffers.at(slot.buffer).parameter(slot.offset_in_buffer);
+            bytes.replace(slot.offset, parameter.size(), parameter);
+        }
+    }
+    return arguments;
+}
+
 }  // namespace spillway

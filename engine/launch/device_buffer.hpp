@@ -78,4 +78,8 @@ private:
     std::string parameter_;  // if that is not its address
 };
 
+/// The bytes of the call's arguments, as the kernel is given them.
+[[nodiscard]] std::vector<std::string> arguments_with_addresses(const Call& call,
+                                                                const std::vector<DeviceBuffer>& buffers);
+
 }  // namespace spillway

@@ -9,15 +9,17 @@ namespace {
 
 /// The driver takes a reservation's address only as a hint, and mostly moves one that is aligned to less than this.
 constexpr std::uint64_t reservation_unit = std::uint64_t{32} << 20U;
-constexpr std::uint64_t page_bytes = std::uint64_t{2} << 20U;
 
-/// The allocations of one kind, or of both, rounded out to whole units and merged where they touch.
+/// The allocations of one kind, or of both, rounded out to whole units and merged where they touch. Those of
+/// both take in the rest of each pool, so that nothing else is put there and any access to it faults.
 std::vector<MappedMemory::Range> ranges_of(const std::vector<CapturedMemory>& all, std::optional<MemoryKind> kind,
                                            std::uint64_t unit) {
     std::vector<std::pair<std::uint64_t, std::uint64_t>> bounds;
-    for (const CapturedMemory& memory : all)
+    for (const CapturedMemory& memory : all) {
+        const MemoryRange range = memory.pool && !kind ? *memory.pool : MemoryRange{memory.address, memory.bytes};
         if (memory.is_mapped() && memory.kind == kind.value_or(memory.kind))
-            bounds.emplace_back(memory.address / unit * unit, (memory.address + memory.bytes + unit - 1) / unit * unit);
+            bounds.emplace_back(range.address / unit * unit, (range.end() + unit - 1) / unit * unit);
+    }
     std::ranges::sort(bounds);
     std::vector<MappedMemory::Range> ranges;
     for (const auto& [start, end] : bounds) {
@@ -32,9 +34,15 @@ std::vector<MappedMemory::Range> ranges_of(const std::vector<CapturedMemory>& al
 Result<MappedMemory> MappedMemory::create(const std::vector<CapturedMemory>& memory, int device) {
     MappedMemory made;
     for (const Range range : ranges_of(memory, std::nullopt, reservation_unit)) SPILLWAY_TRY(made.reserve(range));
-    for (const MemoryKind kind : {MemoryKind::device, MemoryKind::host})
-        for (const Range range : ranges_of(memory, kind, page_bytes)) SPILLWAY_TRY(made.map(range, kind, device));
+    SPILLWAY_TRY(made.map_only(memory, device));
     return made;
+}
+
+Result<> MappedMemory::map_only(const std::vector<CapturedMemory>& memory, int device) {
+    mappings_.clear();
+    for (const MemoryKind kind : {MemoryKind::device, MemoryKind::host})
+        for (const Range range : ranges_of(memory, kind, gpu_page_bytes)) SPILLWAY_TRY(map(range, kind, device));
+    return {};
 }
 
 Result<> MappedMemory::reserve(Range range) {
@@ -51,7 +59,7 @@ Result<> MappedMemory::reserve(Range range) {
 
 Result<MappedMemory> MappedMemory::create_between_guards(std::uint64_t bytes, GuardAccess access, int device) {
     MappedMemory made;
-    bytes = (bytes + page_bytes) / page_bytes * page_bytes;
+    bytes = (bytes + gpu_page_bytes) / gpu_page_bytes * gpu_page_bytes;
     CUdeviceptr start = 0;
     const std::uint64_t reserved = bytes + (2 * reservation_unit);
     SPILLWAY_TRY(

@@ -11,6 +11,9 @@ public:
     /// Fails with `address_taken` if this process has something else there.
     [[nodiscard]] static Result<MappedMemory> create(const std::vector<CapturedMemory>& memory, int device);
 
+    /// Replaces all the memory with zeros for these, which must lie within those that it was created for.
+    [[nodiscard]] Result<> map_only(const std::vector<CapturedMemory>& memory, int device);
+
     struct Range {
         CUdeviceptr start = 0;
         std::uint64_t bytes = 0;

@@ -50,7 +50,7 @@ Result<Replay> Replay::open(const CaptureFile& file, const Gpu& gpu) {
     return replay;
 }
 
-Result<std::vector<DeviceBuffer>> Replay::make_buffers(std::vector<Buffer> specs, const SupportModule& support) {
+Result<std::vector<DeviceBuffer>> Replay::make_buffers(std::vector<Buffer> specs, const SupportModule* support) {
     const Capture& capture = reader_->capture();
     const auto lies_in_capture = [&](const Buffer& spec) {
         return !spec.captured || (spec.captured->memory < capture.memory.size() &&
@@ -87,14 +87,21 @@ Result<std::vector<DeviceBuffer>> Replay::make_buffers(std::vector<Buffer> specs
     SPILLWAY_TRY(reader_->read_changes(upload));
     for (DeviceBuffer& buffer : buffers) {
         const auto& place = buffer.spec().captured;
-        if (!place || capture.memory[place->memory].changed_blocks.empty()) continue;
-        SPILLWAY_LET(same, support.identical(buffer.address(), buffer.input(), buffer.spec().bytes()));
+        if (support == nullptr || !place || capture.memory[place->memory].changed_blocks.empty()) continue;
+        SPILLWAY_LET(same, support->identical(buffer.address(), buffer.input(), buffer.spec().bytes()));
         if (!same) SPILLWAY_TRY(buffer.keep_as_wanted());
     }
     SPILLWAY_TRY(make_textures(first_buffers));
     SPILLWAY_TRY(wait_for_gpu(60));  // the module goes now, and its variables with it
     reader_.reset();
     return buffers;
+}
+
+Result<> Replay::keep_of_pools(const std::vector<MemoryRange>& kept, int device) {
+    std::vector<CapturedMemory> memory = allocations_;
+    std::erase_if(memory, [](const CapturedMemory& each) { return each.pool.has_value(); });
+    for (const MemoryRange& range : kept) memory.push_back({.address = range.address, .bytes = range.bytes});
+    return memory_.map_only(memory, device);
 }
 
 Result<> Replay::make_textures(const std::vector<const DeviceBuffer*>& first_buffers) {

@@ -16,8 +16,12 @@ public:
     [[nodiscard]] static Result<Replay> open(const CaptureFile& file, const Gpu& gpu);
 
     /// Makes the buffers, with what they held before the launch as their input and what it left as what is wanted.
+    /// With no `support`, nothing is wanted.
     [[nodiscard]] Result<std::vector<DeviceBuffer>> make_buffers(std::vector<Buffer> specs,
-                                                                 const SupportModule& support);
+                                                                 const SupportModule* support);
+
+    /// Unmaps the pages of the pools that are not in `kept`. All of the memory loses its contents.
+    [[nodiscard]] Result<> keep_of_pools(const std::vector<MemoryRange>& kept, int device);
 
     /// Of the captured cubin.
     [[nodiscard]] const Launch& original() const { return original_; }

@@ -9,7 +9,7 @@ namespace spillway {
 
 Result<> Session::start_replay(Replay replay, Preparation preparation) {
     SPILLWAY_LET(buffers,
-                 replay_.emplace(std::move(replay)).make_buffers(std::move(preparation.workload.buffers), support_));
+                 replay_.emplace(std::move(replay)).make_buffers(std::move(preparation.workload.buffers), &support_));
     buffers_ = std::move(buffers);
     if (!preparation.reproduces) return {};
     SPILLWAY_LET(kernel, load(reference_.emplace(replay_->original())));

@@ -40,6 +40,53 @@ extern "C" __global__ void singles(int rounds, float* data) { chains(rounds, dat
 extern "C" __global__ void doubles(int rounds, double* data) { chains(rounds, data); }
 extern "C" __global__ void halves(int rounds, unsigned* data) { chains(rounds, data); }
 
+#if defined(__CUDA_ARCH_FEAT_SM90_ALL)
+// Only wgmma reaches Hopper's peak. A round is 8 of them.
+#define FOUR(i) "+f"(d[i]), "+f"(d[i + 1]), "+f"(d[i + 2]), "+f"(d[i + 3])
+#define SIXTEEN(i) FOUR(i), FOUR(i + 4), FOUR(i + 8), FOUR(i + 12)
+#define TENSOR_KERNEL(name, k, type, transposed)                                                                  \
+    extern "C" __global__ void name(int rounds, unsigned* data) {                                                 \
+        __shared__ __align__(128) unsigned tile[1024];                                                            \
+        for (int i = threadIdx.x; i < 1024; i += blockDim.x) tile[i] = data[i];                                   \
+        __syncthreads();                                                                                          \
+        const unsigned long long b = __cvta_generic_to_shared(tile) >> 4 | 8ULL << 16 | 16ULL << 32;              \
+        const unsigned a0 = data[0], a1 = data[1], a2 = data[2], a3 = data[3];                                    \
+        float d[64] = {};                                                                                         \
+        _Pragma("unroll 1") for (int round = 0; round < rounds; ++round) {                                        \
+            asm volatile("wgmma.fence.sync.aligned;");                                                            \
+            _Pragma("unroll") for (int i = 0; i < 8; ++i) asm volatile(                                           \
+                "wgmma.mma_async.sync.aligned.m64n128" k ".f32." type "." type " {"                               \
+                "%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,"  \
+                "%26,%27,%28,%29,%30,%31,%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47,%48,"    \
+                "%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63},{%64,%65,%66,%67},%68,1,1,1"        \
+                transposed ";"                                                                                    \
+                : SIXTEEN(0), SIXTEEN(16), SIXTEEN(32), SIXTEEN(48)                                               \
+                : "r"(a0), "r"(a1), "r"(a2), "r"(a3), "l"(b));                                                    \
+            asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;" ::: "memory");       \
+        }                                                                                                         \
+        if (d[0] == 1) data[0] = 0;                                                                               \
+    }
+#elif __CUDA_ARCH__ >= 800
+// A round is 128 of mma, which is as much work for each thread.
+#define TENSOR_KERNEL(name, k, type, transposed)                                                                  \
+    extern "C" __global__ void name(int rounds, unsigned* data) {                                                 \
+        float d[8][4];                                                                                            \
+        for (int i = 0; i < 32; ++i) d[i / 4][i % 4] = data[threadIdx.x + i];                                     \
+        const unsigned a = data[0];                                                                               \
+        _Pragma("unroll 1") for (int round = 0; round < rounds; ++round)                                          \
+            _Pragma("unroll") for (int i = 0; i < 128; ++i) asm volatile(                                         \
+                "mma.sync.aligned.m16n8" k ".row.col.f32." type "." type ".f32 "                                  \
+                "{%0,%1,%2,%3},{%4,%4,%4,%4},{%4,%4},{%0,%1,%2,%3};"                                              \
+                : "+f"(d[i % 8][0]), "+f"(d[i % 8][1]), "+f"(d[i % 8][2]), "+f"(d[i % 8][3]) : "r"(a));           \
+        for (int i = 0; i < 8; ++i)                                                                               \
+            if (d[i][0] == 1) data[i] = 0;                                                                        \
+    }
+#endif
+#if __CUDA_ARCH__ >= 800
+TENSOR_KERNEL(tensor_halves, "k16", "f16", ",0")
+TENSOR_KERNEL(tensor_tf32, "k8", "tf32", "")
+#endif
+
 extern "C" __global__ void reads(int count, uint4* data) {
     unsigned any = 0;
 #pragma unroll 4
@@ -66,13 +113,15 @@ Result<double> best_time(Launcher& launcher, Launch launch, int number, const st
 fs::path cache_file(const Gpu& gpu, const fs::path& folder) {
     std::string name = gpu.name;
     std::ranges::replace_if(name, [](char c) { return !is_identifier_char(c); }, '-');
-    return folder / fmt("ceilings-1-{}-{}sm-{}mib-cuda{}.txt", name, gpu.multiprocessors, gpu.memory_bytes >> 20U,
+    return folder / fmt("ceilings-2-{}-{}sm-{}mib-cuda{}.txt", name, gpu.multiprocessors, gpu.memory_bytes >> 20U,
                         gpu.driver_cuda);
 }
 
 std::string cache_text(const Ceilings& ceilings) {
     std::string text = fmt("single_gflops {}\ndouble_gflops {}\n", ceilings.single_gflops, ceilings.double_gflops);
     if (ceilings.half_gflops) text += fmt("half_gflops {}\n", *ceilings.half_gflops);
+    if (ceilings.tensor_half_gflops) text += fmt("tensor_f16_gflops {}\n", *ceilings.tensor_half_gflops);
+    if (ceilings.tensor_tf32_gflops) text += fmt("tensor_tf32_gflops {}\n", *ceilings.tensor_tf32_gflops);
     return text + fmt("memory_gb_per_s {}\n", ceilings.memory_gb_per_s);
 }
 
@@ -91,14 +140,15 @@ std::optional<Ceilings> cached_ceilings(const Gpu& gpu, const fs::path& folder) 
     const auto doubles = figure("double_gflops");
     const auto memory = figure("memory_gb_per_s");
     if (!singles || !doubles || !memory) return std::nullopt;
-    const Ceilings ceilings{*singles, *doubles, figure("half_gflops"), *memory};
+    const Ceilings ceilings{
+        *singles, *doubles, figure("half_gflops"), *memory, figure("tensor_f16_gflops"), figure("tensor_tf32_gflops")};
     return cache_text(ceilings) == text ? std::optional(ceilings) : std::nullopt;
 }
 
 Result<Ceilings> measure_ceilings(CompilePool& pool, Launcher& launcher, const Gpu& gpu, const std::stop_token& stop,
                                   const fs::path& folder) {
     const OpeningGpu opening = open_gpu_session(pool, launcher, gpu, stop);
-    SPILLWAY_LET(cubin, compile_own_kernels(pool, ceiling_kernels(), gpu, stop));
+    SPILLWAY_LET(cubin, compile_own_kernels(pool, ceiling_kernels(), gpu, stop, gpu.capability == 90 ? "a" : ""));
     SPILLWAY_LET(session, opening.get());
 
     const std::uint64_t bytes = std::clamp<std::uint64_t>(session.free_memory_bytes / 4, 1U << 20U, 1U << 30U);
@@ -119,6 +169,12 @@ Result<Ceilings> measure_ceilings(CompilePool& pool, Launcher& launcher, const G
     if (gpu.capability >= 53) {
         SPILLWAY_LET(halves, gflops("halves", 128, 2));
         ceilings.half_gflops = halves;
+    }
+    if (gpu.capability >= 80) {
+        SPILLWAY_LET(halves, gflops("tensor_halves", 64, 32));
+        SPILLWAY_LET(tf32, gflops("tensor_tf32", 64, 16));
+        ceilings.tensor_half_gflops = halves;
+        ceilings.tensor_tf32_gflops = tf32;
     }
 
     std::error_code error;

@@ -12,12 +12,14 @@ namespace spillway {
 class CompilePool;
 class Launcher;
 
-/// The roofs of a roofline chart, as short kernels reached them on one GPU. Tensor cores are not measured.
+/// The roofs of a roofline chart, as short kernels reached them on one GPU.
 struct Ceilings {
     double single_gflops = 0;
     double double_gflops = 0;
     std::optional<double> half_gflops;  // in packed pairs; none before capability 5.3
     double memory_gb_per_s = 0;
+    std::optional<double> tensor_half_gflops;  // dense; none before capability 8.0
+    std::optional<double> tensor_tf32_gflops;
     bool operator==(const Ceilings&) const = default;
 };
 

@@ -1,31 +1,12 @@
 #include "engine/recorder/allocations.hpp"
 
-#include <bit>
 #include <cstring>
-
-#include "engine/device/array_copy.hpp"
 
 namespace spillway::recorder {
 namespace {
 
 std::uint64_t as_address(const void* pointer) {
     return reinterpret_cast<std::uint64_t>(pointer);
-}
-
-bool read_memory(const CapturedMemory& memory, std::uint64_t offset, std::span<char> into) {
-    if (memory.kind == MemoryKind::array) {
-        const CUDA_MEMCPY3D copy = array_copy(ArrayCopy::out_of_array, std::bit_cast<CUarray>(memory.address),
-                                              memory.shape, as_address(into.data()), CU_MEMORYTYPE_HOST);
-        return api().cuMemcpy3D(&copy) == CUDA_SUCCESS;
-    }
-    if (memory.kind != MemoryKind::host)
-        return api().cuMemcpyDtoH(into.data(), memory.address + offset, into.size()) == CUDA_SUCCESS;
-    void* pinned = nullptr;  // the driver knows whether it went with its context
-    if (api().cuPointerGetAttribute(static_cast<void*>(&pinned), CU_POINTER_ATTRIBUTE_HOST_POINTER,
-                                    memory.address + offset) != CUDA_SUCCESS)
-        return false;
-    std::memcpy(into.data(), pinned, into.size());
-    return true;
 }
 
 }  // namespace
@@ -114,8 +95,29 @@ void Allocations::add_texture(std::uint64_t handle, const CUDA_RESOURCE_DESC& re
     if (texture.shape.bytes() > 0) textures_[handle] = live;
 }
 
+std::vector<ArgumentPointer> Allocations::pointers_in(const std::vector<std::string>& parameters) const {
+    constexpr std::size_t most_pointers = 64;
+    std::vector<ArgumentPointer> pointers;
+    for (std::size_t i = 0; i < parameters.size(); ++i)
+        for (std::size_t at = 0; at + 8 <= parameters[i].size() && pointers.size() < most_pointers; at += 8) {
+            std::uint64_t word = 0;
+            std::memcpy(&word, parameters[i].data() + at, sizeof word);
+            auto found = allocations_.upper_bound(word);
+            if (found == allocations_.begin() || word - (--found)->first >= found->second.bytes) continue;
+            // Neighbouring mappings are one allocation, and looking for its start would take long.
+            pointers.push_back(
+                {i, at, word, found->second.is_mapping ? 1 : found->first, found->second.kind == MemoryKind::host});
+        }
+    return pointers;
+}
+
+void Allocations::note_graph_memory(MemoryRange range) {
+    if (range.bytes == 0) return erase(range.address);
+    add(range.address, {MemoryKind::device, range.bytes});
+}
+
 ProgramMemory Allocations::memory() const {
-    ProgramMemory program{.read = read_memory};
+    ProgramMemory program;
     bool follows_mapping = false;
     for (const auto& [address, allocation] : allocations_) {
         auto& listed = program.allocations;

@@ -13,7 +13,12 @@ public:
     /// For a call that has succeeded.
     void note(CUpti_CallbackId function, const void* parameters);
 
-    /// Without a module's variables.
+    /// For a graph's node that allocates memory, or with no bytes for one that frees it.
+    void note_graph_memory(MemoryRange range);
+
+    [[nodiscard]] std::vector<ArgumentPointer> pointers_in(const std::vector<std::string>& parameters) const;
+
+    /// Without a module's variables, or a way to read it.
     [[nodiscard]] ProgramMemory memory() const;
 
 private:

@@ -6,12 +6,6 @@
 namespace spillway::recorder {
 namespace {
 
-LaunchConfig config_in(const auto& call) {
-    return {.grid = {call.gridDimX, call.gridDimY, call.gridDimZ},
-            .block = {call.blockDimX, call.blockDimY, call.blockDimZ},
-            .shared_bytes = static_cast<int>(call.sharedMemBytes)};
-}
-
 LaunchCall plain_launch(const void* parameters) {
     const auto& call = *static_cast<const cuLaunchKernel_params*>(parameters);
     return {call.f, config_in(call), call.hStream, call.kernelParams, call.extra};
@@ -28,21 +22,8 @@ LaunchCall extensible_launch(const void* parameters) {
     const auto& call = *static_cast<const cuLaunchKernelEx_params*>(parameters);
     if (call.config == nullptr) return {};
     LaunchCall launch{call.f, config_in(*call.config), call.config->hStream, call.kernelParams, call.extra};
-    for (const CUlaunchAttribute& attribute : std::span(call.config->attrs, call.config->numAttrs)) {
-        const auto& value = attribute.value;
-        if (attribute.id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE) launch.config.cooperative = value.cooperative != 0;
-        if (attribute.id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION && value.clusterDim.x > 0)
-            launch.config.cluster = Dim3{value.clusterDim.x, value.clusterDim.y, value.clusterDim.z};
-        if (attribute.id == CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION && value.preferredClusterDim.x > 0)
-            launch.config.preferred_cluster =
-                Dim3{value.preferredClusterDim.x, value.preferredClusterDim.y, value.preferredClusterDim.z};
-        if (attribute.id == CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE)
-            launch.config.cluster_scheduling = value.clusterSchedulingPolicyPreference;
-        if (attribute.id == CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT && value.sharedMemCarveout <= 100)
-            launch.config.carveout = value.sharedMemCarveout;
-        if (attribute.id == CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW)
-            launch.config.access_window = window_of(value.accessPolicyWindow);
-    }
+    for (const CUlaunchAttribute& attribute : std::span(call.config->attrs, call.config->numAttrs))
+        add_attribute(launch.config, attribute.id, attribute.value);
     return launch;
 }
 
@@ -56,6 +37,20 @@ LaunchCall with_per_thread_stream(LaunchCall launch) {
 AccessWindow window_of(const CUaccessPolicyWindow& window) {
     return {reinterpret_cast<std::uint64_t>(window.base_ptr), window.num_bytes,
             std::bit_cast<std::uint32_t>(window.hitRatio), window.hitProp, window.missProp};
+}
+
+void add_attribute(LaunchConfig& config, CUlaunchAttributeID id, const CUlaunchAttributeValue& value) {
+    if (id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE) config.cooperative = value.cooperative != 0;
+    if (id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION && value.clusterDim.x > 0)
+        config.cluster = Dim3{value.clusterDim.x, value.clusterDim.y, value.clusterDim.z};
+    if (id == CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION && value.preferredClusterDim.x > 0)
+        config.preferred_cluster =
+            Dim3{value.preferredClusterDim.x, value.preferredClusterDim.y, value.preferredClusterDim.z};
+    if (id == CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE)
+        config.cluster_scheduling = value.clusterSchedulingPolicyPreference;
+    if (id == CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT && value.sharedMemCarveout <= 100)
+        config.carveout = value.sharedMemCarveout;
+    if (id == CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW) config.access_window = window_of(value.accessPolicyWindow);
 }
 
 CUcontext context_of(CUstream stream) {
@@ -91,15 +86,21 @@ Result<CUfunction> function_of(const LaunchCall& call) {
     return function;
 }
 
-Result<std::vector<std::string>> parameters_of(const LaunchCall& call, CUfunction function) {
+std::vector<ParameterPlace> parameter_places(CUfunction function) {
+    std::vector<ParameterPlace> places;
+    for (ParameterPlace place;
+         api().cuFuncGetParamInfo(function, places.size(), &place.offset, &place.bytes) == CUDA_SUCCESS;)
+        places.push_back(place);
+    return places;
+}
+
+Result<std::vector<std::string>> parameters_of(const LaunchCall& call, const std::vector<ParameterPlace>& places) {
     const char* packed = nullptr;
     for (void** entry = call.extra; entry != nullptr && *entry != nullptr; entry += 2)
         if (reinterpret_cast<std::uintptr_t>(entry[0]) == CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT)
             packed = static_cast<const char*>(entry[1]);
     std::vector<std::string> parameters;
-    std::size_t offset = 0;
-    std::size_t bytes = 0;
-    while (api().cuFuncGetParamInfo(function, parameters.size(), &offset, &bytes) == CUDA_SUCCESS) {
+    for (const auto& [offset, bytes] : places) {
         if (call.parameters == nullptr && packed == nullptr)
             return bad_input("It was launched without its parameters.");
         parameters.emplace_back(

@@ -20,6 +20,15 @@ struct LaunchCall {
 /// None if `function` launches no kernel.
 [[nodiscard]] std::optional<LaunchCall> launch_call(CUpti_CallbackId function, const void* parameters);
 
+/// Of a call's parameters, or of a kernel node's.
+[[nodiscard]] LaunchConfig config_in(const auto& call) {
+    return {.grid = {call.gridDimX, call.gridDimY, call.gridDimZ},
+            .block = {call.blockDimX, call.blockDimY, call.blockDimZ},
+            .shared_bytes = static_cast<int>(call.sharedMemBytes)};
+}
+
+void add_attribute(LaunchConfig& config, CUlaunchAttributeID id, const CUlaunchAttributeValue& value);
+
 [[nodiscard]] AccessWindow window_of(const CUaccessPolicyWindow& window);
 
 /// The context in which the stream's kernels run, which need not be the current one. Null for a stream that is not
@@ -44,7 +53,15 @@ private:
 /// The kernel in the current context. This loads it if it is not loaded yet.
 [[nodiscard]] Result<CUfunction> function_of(const LaunchCall& call);
 
+struct ParameterPlace {
+    std::size_t offset = 0;
+    std::size_t bytes = 0;
+};
+
+[[nodiscard]] std::vector<ParameterPlace> parameter_places(CUfunction function);
+
 /// The bytes of each parameter.
-[[nodiscard]] Result<std::vector<std::string>> parameters_of(const LaunchCall& call, CUfunction function);
+[[nodiscard]] Result<std::vector<std::string>> parameters_of(const LaunchCall& call,
+                                                             const std::vector<ParameterPlace>& places);
 
 }  // namespace spillway::recorder

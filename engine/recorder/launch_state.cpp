@@ -74,7 +74,7 @@ void add_launch_state(Capture& capture, const LoadedKernel& kernel, CUstream str
     if (window && window->bytes == 0) window.reset();
 
     if (CUdevResource resource{};
-        api().cuCtxGetDevResource(context_of(stream), &resource, CU_DEV_RESOURCE_TYPE_SM) == CUDA_SUCCESS &&
+        api().cuCtxGetDevResource(kernel.context, &resource, CU_DEV_RESOURCE_TYPE_SM) == CUDA_SUCCESS &&
         std::cmp_less(resource.sm.smCount, device_attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device)))
         capture.multiprocessors = resource.sm.smCount;
 }

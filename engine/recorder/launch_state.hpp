@@ -14,6 +14,22 @@ struct LoadedKernel {
     CUfunction function = nullptr;
     CUmodule module = nullptr;
     Result<std::shared_ptr<const std::string>> cubin;
+    std::vector<ParameterPlace> parameters;
+    CUcontext context = nullptr;
+    int multiprocessors = 0;
+};
+
+/// A launch, by a call or in a graph, with copies of its arguments.
+struct KernelLaunch {
+    std::shared_ptr<const LoadedKernel> kernel;
+    LaunchConfig config;
+    std::vector<std::string> parameters;
+
+    /// Whether all its blocks may be on the GPU at once. Only such a kernel can wait for another, or for the host.
+    [[nodiscard]] bool may_be_resident() const {
+        const double blocks = config.grid.volume() / std::max(kernel->multiprocessors, 1);
+        return blocks <= 32 && blocks * config.block.volume() <= 2048;
+    }
 };
 
 /// The cache configuration of each function, which the driver has no call to read.

@@ -31,7 +31,8 @@ Result<> load_libraries(const std::string& cupti) {
 #define SPILLWAY_BIND_CUPTI(name) SPILLWAY_TRY(tools.bind(loaded.name, SPILLWAY_SYMBOL(name)));
         SPILLWAY_RECORDER_DRIVER(SPILLWAY_BIND_DRIVER)
         SPILLWAY_RECORDER_CUPTI(SPILLWAY_BIND_CUPTI)
-        return {};
+        SPILLWAY_TRY(driver.bind(loaded.graph_edges, "cuGraphGetEdges_v2"));
+        return driver.bind(loaded.add_graph_edges, "cuGraphAddDependencies_v2");
     };
     if (const auto bound = bind_all(); !bound)
         return fail(bound.error().kind,
@@ -61,6 +62,12 @@ Result<> check(CUptiResult status) {
                 fmt("CUPTI did not start ({}), so nothing was recorded. Run the program without any other profiler, "
                     "and with a toolkit that is no newer than the driver.",
                     text == nullptr ? "unknown error" : text));
+}
+
+std::uint64_t timestamp_ns() {
+    std::uint64_t now = 0;
+    loaded.cuptiGetTimestamp(&now);
+    return now;
 }
 
 int device_attribute(CUdevice_attribute attribute, CUdevice device) {

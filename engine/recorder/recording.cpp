@@ -3,10 +3,14 @@
 #include <cerrno>
 #include <random>
 
+#include "engine/binary/cubin_usage.hpp"
 #include "engine/compile/cubin.hpp"
+#include "engine/recorder/pool_trial_client.hpp"
 
 namespace spillway::recorder {
 namespace {
+
+constexpr const char* short_of_memory = "The host has too little memory for a copy of all that it can reach.";
 
 std::vector<CapturedMemory> variables_of(const LoadedKernel& kernel) {
     std::vector<CapturedMemory> variables;
@@ -40,38 +44,59 @@ CaptureOrigin origin_on(CUdevice device) {
 
 }  // namespace
 
-Result<Recording> Recording::start(const LaunchCall& call, const LoadedKernel& kernel, ProgramMemory program,
-                                   std::uint64_t max_bytes) {
+Result<Recording> Recording::prepare(const KernelLaunch& launch, CUstream stream, std::string stem) {
+    const LoadedKernel& kernel = *launch.kernel;
     SPILLWAY_LET(cubin, kernel.cubin);
-    SPILLWAY_LET(parameters, parameters_of(call, kernel.function));
-    CUdevice device = 0;
-    SPILLWAY_TRY(check(api().cuCtxGetDevice(&device), "Finding its GPU"));
-
+    const CurrentContext current(kernel.context);
     Recording recording;
+    SPILLWAY_TRY(check(api().cuCtxGetDevice(&recording.device_), "Finding its GPU"));
     std::random_device random;
     Capture& capture = recording.capture_ = {.id = (std::uint64_t{random()} << 32U) | random(),
                                              .symbol = kernel.symbol,
-                                             .capability = capability_of(device),
-                                             .config = call.config,
-                                             .parameters = std::move(parameters),
+                                             .capability = capability_of(recording.device_),
+                                             .config = launch.config,
+                                             .parameters = launch.parameters,
                                              .cubin_bytes = cubin->size(),
-                                             .origin = origin_on(device)};
-    add_launch_state(capture, kernel, call.stream, device);
-    program.variables = variables_of(kernel);
-    SPILLWAY_LET(memory, ReachableMemory::read(capture, program, max_bytes));
-    recording.cubin_ = cubin;
-    recording.program_ = std::move(program);
-    recording.memory_ = std::move(memory);
+                                             .origin = origin_on(recording.device_)};
+    add_launch_state(capture, kernel, stream, recording.device_);
+    recording.program_.variables = variables_of(kernel);
+    recording.kernel_ = launch.kernel;
+    recording.stem_ = std::move(stem);
+    recording.reader_ = std::make_unique<MemoryReader>(kernel.context);
+    capture.origin.source = source_of(*cubin, capture.symbol);
+    recording.is_under_mps_ = device_attribute(CU_DEVICE_ATTRIBUTE_MPS_ENABLED, recording.device_) != 0;
     return recording;
 }
 
-Result<> Recording::write(const fs::path& path, std::uint64_t launch_index, std::optional<std::uint64_t> time_ns) {
-    capture_.origin.source = source_of(*cubin_, capture_.symbol);
+Result<> Recording::read_memory(ProgramMemory program, const MemoryLimits& limits, std::uint64_t trial_timeout_ms,
+                                std::vector<PoolWindow>& earlier) try {
+    program.variables = std::move(program_.variables);
+    program.read = std::bind_front(&MemoryReader::read, reader_.get());
+    program_ = std::move(program);
+    PoolTrialClient client(stem_, is_under_mps_ ? std::nullopt : std::optional(device_), trial_timeout_ms,
+                           **kernel_->cubin);
+    SPILLWAY_LET(memory, read_launch_memory(capture_, program_, limits, client.tester(), earlier));
+    memory_ = std::move(memory);
+    return {};
+} catch (const std::bad_alloc&) {
+    return bad_input(short_of_memory);
+}
+
+Result<std::string> Recording::write(std::uint64_t launch_index) try {
+    constexpr std::size_t room_for_summary = std::size_t{64} << 10U;
+    const std::string& cubin = **kernel_->cubin;
     capture_.origin.launch_index = launch_index;
-    capture_.origin.time_ns = time_ns;
+    for (const auto& [symbol, usage] : kernels_in_cubin(cubin, capture_.capability))
+        if (symbol == capture_.symbol)
+            std::tie(capture_.origin.local_bytes, capture_.origin.spill_instructions) =
+                std::tie(usage.stack_bytes, usage.spill_instructions);
     SPILLWAY_TRY(memory_.read_changes(capture_, program_));
     SPILLWAY_TRY(check_capture(capture_));
-    return write_capture(path, capture_, memory_.contents(*cubin_));
+    SPILLWAY_TRY(write_capture(stem_ + ".capture", capture_, memory_.contents(cubin), room_for_summary));
+    memory_ = {};
+    return stem_ + ".capture";
+} catch (const std::bad_alloc&) {
+    return bad_input(short_of_memory);
 }
 
 }  // namespace spillway::recorder

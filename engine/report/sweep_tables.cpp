@@ -45,12 +45,12 @@ Table points_table(const Results& results, PointsLayout layout) {
     const auto memory = joined({local_memory_columns(), spills_to_shared ? static_shared_columns() : Columns<Point>()});
     const auto occupancy = joined({theoretical_occupancy_columns(), hardware_columns()});
     const auto rate = rate_columns(rate_of(results), best);
-    Table table =
-        table_of(layout == PointsLayout::resources_first
-                     ? joined({build, memory, occupancy, timing_columns(), rate, status_columns(), notes_columns()})
-                     : joined({build, occupancy, rate, timing_columns(), progress_columns(results, best), memory,
-                               notes_columns()}),
-                 results.points);
+    Table table = table_of(layout == PointsLayout::resources_first
+                               ? joined({build, memory, occupancy, timing_columns(), weighted_columns(), rate,
+                                         status_columns(), notes_columns()})
+                               : joined({build, occupancy, rate, timing_columns(), weighted_columns(),
+                                         progress_columns(results, best), memory, notes_columns()}),
+                           results.points);
     for (const auto& [row, point] : std::views::zip(table.rows, results.points)) {
         row.about = point_details(point);
         row.is_bold = &point == best;

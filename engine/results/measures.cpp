@@ -138,7 +138,7 @@ std::optional<std::size_t> best_of(const Results& results, bool (*is_eligible)(c
     double best_score = 0;
     for (std::size_t i = 0; i < results.points.size(); ++i) {
         const Point& point = results.points[i];
-        const auto value = value_of(point, rate);
+        const auto value = point.times ? at_time(point.work, rate, point.deciding_times().median_ms) : std::nullopt;
         if (!is_eligible(point) || !value) continue;
         const double score = rate == Measure::time ? -*value : *value;
         if (best && score <= best_score) continue;
@@ -165,7 +165,7 @@ std::optional<std::size_t> best_point(const Results& results) {
     for (std::size_t i = 0; i < results.points.size(); ++i) {
         const Point& point = results.points[i];
         if (may_be_named(point) && point.work == fastest.work &&
-            point.times->median_ms < 1.003 * fastest.times->median_ms &&
+            point.deciding_times().median_ms < 1.003 * fastest.deciding_times().median_ms &&
             changes(point.configuration) < changes(results.points[*best].configuration))
             best = i;
     }

@@ -37,6 +37,12 @@ Json counted_json(const Point& point) {
                          : Json();
 }
 
+Json other_samples_json(const Point& point) {
+    Json list = Json::array();
+    for (const auto& times : point.other_launch_times) list.push_back(times ? Json(times->samples_ms) : Json());
+    return list;
+}
+
 Cell spill_time_cell(const Point& point) {
     if (!point.profile || !point.resources || !point.resources->spills()) return {};
     const double share = point.profile->whole.spills;
@@ -70,7 +76,10 @@ Columns<Point> all_columns() {
          hardware_columns(),
          {{"local_uses", [](const Point& point) { return or_null(point.local_uses.transform(local_uses_json)); }},
           {"profile", [](const Point& point) { return point.profile ? time_profile_json(*point.profile) : Json(); }}},
-         of_part<Times>(&Point::times, {{"samples_ms", &Times::samples_ms}})});
+         of_part<Times>(&Point::times, {{"samples_ms", &Times::samples_ms}}),
+         weighted_columns(),
+         of_part<Times>(&Point::weighted_times, {{"weighted_samples_ms", &Times::samples_ms}}),
+         {{"other_launch_samples_ms", other_samples_json}}});
 }
 
 }  // namespace
@@ -152,6 +161,13 @@ Columns<Point> timing_columns() {
                         {"time_q3_ms", &Times::upper_quartile_ms},
                         {.heading = Column{"spread", "The interquartile range, as a share of the median", "", "", "-"},
                          .cell_of = [](const Times& times) { return percent_cell(times.relative_spread()); }}});
+}
+
+Columns<Point> weighted_columns() {
+    return of_part<Times>(
+        &Point::weighted_times,
+        {{"weighted_time_ms", &Times::median_ms,
+          Column{"weighted ms", "Over the recorded launches, each counting by its share of the kernel's time"}}});
 }
 
 Columns<Point> rate_columns(Measure rate, const Point* best) {

@@ -18,6 +18,7 @@ namespace spillway {
 /// What Nsight Compute measured.
 [[nodiscard]] Columns<Point> hardware_columns();
 [[nodiscard]] Columns<Point> timing_columns();
+[[nodiscard]] Columns<Point> weighted_columns();
 /// With a bar for the share of the `best` point's rate. None for `Measure::time`, which is no rate.
 [[nodiscard]] Columns<Point> rate_columns(Measure rate, const Point* best);
 [[nodiscard]] Columns<Point> status_columns();

@@ -59,6 +59,12 @@ struct Point {
     std::vector<std::string> unchecked;          // buffers that the kernel writes, and that were not compared
     std::string not_checked;                     // why it has not passed every check that it needs
     bool is_withheld = false;  // for that reason it may not be named fastest, as its source is a changed one
+    std::vector<std::optional<Times>> other_launch_times;  // for each of the capture's weighed launches but the first
+    /// Over all of those, each counting by its share. The source as written has about the same as its `times`.
+    std::optional<Times> weighted_times;
+
+    /// What it is compared by. It must have times.
+    [[nodiscard]] const Times& deciding_times() const { return weighted_times ? *weighted_times : *times; }
 };
 
 /// All that could have been tried.
@@ -70,11 +76,20 @@ struct SpaceSummary {
     std::size_t most_points = 0;  // that its budget allows; 0 for a budget of time. Not in a results file
 };
 
+/// One of the recorded launches of a kernel, and the share of the kernel's time in the program that it stands for.
+struct WeighedLaunch {
+    std::uint64_t launch_index = 0;
+    Dim3 grid;
+    Dim3 block;
+    double share = 0;
+};
+
 /// A capture's own cubin, launched again.
 struct ReplayedCapture {
     CaptureSummary summary;
-    std::optional<Times> times;                // none until it has been replayed,
-    std::optional<Reproduction> reproduction;  // or if that failed
+    std::optional<Times> times;                   // none until it has been replayed,
+    std::optional<Reproduction> reproduction;     // or if that failed
+    std::vector<WeighedLaunch> weighed_launches;  // this one first; empty if it is the only one that was measured
 };
 
 /// A sweep, with all that it takes to understand it or to run it again.

@@ -100,21 +100,31 @@ Dim3 dim3_from(const Json& sizes) {
     return {sizes.at(0), sizes.at(1), sizes.at(2)};
 }
 
+std::optional<Times> read_positive_times(const Json& samples) {
+    auto times = summarize(samples.is_null() ? std::vector<double>() : samples.get<std::vector<double>>());
+    if (times && std::ranges::min(times->samples_ms) <= 0) throw std::invalid_argument("a time is not above 0");
+    return times;
+}
+
 ReplayedCapture read_replay(const Json& object) {
-    return {{object.at("file"),
-             to_integer<std::uint64_t>(object.at("id").get<std::string>(), 16).value_or(0),
-             object.at("program"),
-             object.at("kernel"),
-             object.at("launch_index"),
-             {.grid = dim3_from(object.at("grid")),
-              .block = dim3_from(object.at("block")),
-              .shared_bytes = object.at("dynamic_shared_bytes")},
-             object.at("registers"),
-             maybe<double>(object, "time_in_program_ms")},
-            summarize(maybe<std::vector<double>>(object, "samples_ms").value_or(std::vector<double>())),
-            maybe<Json>(object, "reproduction").transform([](const Json& word) {
-                return named(word, reproduction_names);
-            })};
+    std::vector<WeighedLaunch> launches;
+    for (const Json& each : object.value("launches", Json::array()))
+        launches.push_back(
+            {each.at("launch_index"), dim3_from(each.at("grid")), dim3_from(each.at("block")), each.at("share")});
+    return {
+        {object.at("file"),
+         to_integer<std::uint64_t>(object.at("id").get<std::string>(), 16).value_or(0),
+         object.at("program"),
+         object.at("kernel"),
+         object.at("launch_index"),
+         {.grid = dim3_from(object.at("grid")),
+          .block = dim3_from(object.at("block")),
+          .shared_bytes = object.at("dynamic_shared_bytes")},
+         object.at("registers"),
+         maybe<double>(object, "time_in_program_ms")},
+        summarize(maybe<std::vector<double>>(object, "samples_ms").value_or(std::vector<double>())),
+        maybe<Json>(object, "reproduction").transform([](const Json& word) { return named(word, reproduction_names); }),
+        std::move(launches)};
 }
 
 Configuration read_configuration(const Json& object) {
@@ -165,6 +175,9 @@ Point read_point(const Json& object, std::size_t point_count) {
     point.unchecked = object.value("unchecked", std::vector<std::string>());
     point.not_checked = maybe<std::string>(object, "not_checked").value_or("");
     point.is_withheld = maybe<bool>(object, "withheld").value_or(false);
+    for (const Json& samples : object.value("other_launch_samples_ms", Json::array()))
+        point.other_launch_times.push_back(read_positive_times(samples));
+    point.weighted_times = read_positive_times(object.value("weighted_samples_ms", Json()));
     // The first release had only the note.
     point.overrides_attribute = maybe<bool>(object, "overrides_attribute")
                                     .value_or(std::ranges::any_of(point.notes, [](const std::string& note) {
@@ -229,9 +242,14 @@ Gpu read_gpu(const Json& object) {
 }
 
 Ceilings read_ceilings(const Json& object) {
-    const Ceilings ceilings{object.at("single_gflops"), object.at("double_gflops"),
-                            maybe<double>(object, "half_gflops"), object.at("memory_gbps")};
+    const Ceilings ceilings{object.at("single_gflops"),
+                            object.at("double_gflops"),
+                            maybe<double>(object, "half_gflops"),
+                            object.at("memory_gbps"),
+                            maybe<double>(object, "tensor_half_gflops"),
+                            maybe<double>(object, "tensor_tf32_gflops")};
     if (std::min({ceilings.single_gflops, ceilings.double_gflops, ceilings.half_gflops.value_or(1),
+                  ceilings.tensor_half_gflops.value_or(1), ceilings.tensor_tf32_gflops.value_or(1),
                   ceilings.memory_gb_per_s}) <= 0)
         throw std::invalid_argument("a ceiling is not above 0");
     return ceilings;

@@ -22,6 +22,8 @@ Json ceilings_json(const Ceilings& ceilings) {
     return {{"single_gflops", ceilings.single_gflops},
             {"double_gflops", ceilings.double_gflops},
             {"half_gflops", or_null(ceilings.half_gflops)},
+            {"tensor_half_gflops", or_null(ceilings.tensor_half_gflops)},
+            {"tensor_tf32_gflops", or_null(ceilings.tensor_tf32_gflops)},
             {"memory_gbps", ceilings.memory_gb_per_s}};
 }
 
@@ -86,6 +88,10 @@ Json gpu_json(const Gpu& gpu) {
 Json replay_json(const ReplayedCapture& replayed) {
     const CaptureSummary& summary = replayed.summary;
     const auto& times = replayed.times;
+    Json launches = Json::array();
+    for (const auto& [index, grid, block, share] : replayed.weighed_launches)
+        launches.push_back(
+            {{"launch_index", index}, {"grid", dim3_json(grid)}, {"block", dim3_json(block)}, {"share", share}});
     return {{"file", summary.file},
             {"id", fmt("{:016x}", summary.id)},
             {"program", summary.program},
@@ -98,7 +104,8 @@ Json replay_json(const ReplayedCapture& replayed) {
             {"time_in_program_ms", or_null(summary.time_in_program_ms)},
             {"reproduction", replayed.reproduction ? Json(reproduction_names[*replayed.reproduction]) : Json()},
             {"time_ms", times ? Json(times->median_ms) : Json()},
-            {"samples_ms", times ? Json(times->samples_ms) : Json()}};
+            {"samples_ms", times ? Json(times->samples_ms) : Json()},
+            {"launches", launches}};
 }
 
 std::string to_json(const Results& results) {

@@ -18,7 +18,10 @@ bool are_comparable(Measure deciding, const Point& a, const Point& b) {
 }
 
 bool is_faster(const Point& point, const Point& rival) {
-    return point.times->median_ms < rival.times->median_ms && !is_tie(*point.times, *rival.times);
+    const bool are_weighted = point.weighted_times && rival.weighted_times;
+    const Times& own = are_weighted ? *point.weighted_times : *point.times;
+    const Times& other = are_weighted ? *rival.weighted_times : *rival.times;
+    return own.median_ms < other.median_ms && !is_tie(own, other);
 }
 
 /// The timed points that launch this configuration's build with shared memory padding.
@@ -131,7 +134,7 @@ std::string leave_it(const Results& results, const Verdict& verdict) {
     });
     const Point& best = results.points[verdict.best];
     const bool is_itself = best.configuration == default_point.configuration;
-    const bool is_slower = !is_itself && !is_tie(*best.times, *default_point.times);
+    const bool is_slower = !is_itself && !is_tie(best.deciding_times(), default_point.deciding_times());
     return fmt(
         "{} {}beats its {}{}{}{}.",
         verdict.faster_with_padding ? "Leave the code as it is: no build" : "Leave it as it is: nothing",
@@ -216,15 +219,16 @@ std::optional<Verdict> verdict_on(const Results& results) {
     const Measure deciding = deciding_measure(results);
     Verdict verdict{.best = *index};
     for (std::size_t i = 0; i < results.points.size(); ++i)
-        if (const Point& other = results.points[i]; i != *index && is_contender(other) &&
-                                                    are_comparable(deciding, best, other) &&
-                                                    is_tie(*best.times, *other.times))
+        if (const Point& other = results.points[i];
+            i != *index && is_contender(other) && are_comparable(deciding, best, other) &&
+            best.weighted_times.has_value() == other.weighted_times.has_value() &&
+            is_tie(best.deciding_times(), other.deciding_times()))
             verdict.ties.push_back(i);
     std::ranges::sort(verdict.ties, {}, [&](std::size_t i) { return results.points[i].times->median_ms; });
 
     if (results.default_point && are_comparable(deciding, best, *results.default_point)) {
         const Point& default_point = *results.default_point;
-        verdict.gain = gain_of(*best.times, *default_point.times);
+        verdict.gain = gain_of(best.deciding_times(), default_point.deciding_times());
         verdict.leave_as_it_is = !is_faster(best, default_point);
         if (!verdict.leave_as_it_is) verdict.occupancy_is_reason = reason_for(results, best, default_point);
     }

@@ -18,6 +18,29 @@ std::string on_withheld_leader(const Results& results, const Point* named) {
                with_unit(value_of(leader, measure).value_or(0), measure), leader.not_checked);
 }
 
+std::string on_weighed_launches(const Results& results, const Point* named) {
+    const auto& own = results.default_point;
+    const std::vector<WeighedLaunch>& launches = results.capture->weighed_launches;
+    if (launches.empty() || named == nullptr || !own) return {};
+    std::vector<std::string> shares;
+    std::string losses;
+    for (std::size_t i = 0; i < launches.size(); ++i) {
+        shares.push_back(format_percent(launches[i].share));
+        const auto times_of = [&](const Point& point) {
+            return i == 0                                 ? point.times
+                   : i <= point.other_launch_times.size() ? point.other_launch_times[i - 1]
+                                                          : std::nullopt;
+        };
+        const auto [times, before] = std::pair(times_of(*named), times_of(*own));
+        if (times && before && times->median_ms > before->median_ms && !is_tie(*times, *before))
+            losses += fmt(" On launch {} (grid {}, block {}), '{}' takes {} more time than the source as written.",
+                          launches[i].launch_index + 1, to_string(launches[i].grid), to_string(launches[i].block),
+                          label_of(named->configuration), format_percent((times->median_ms / before->median_ms) - 1));
+    }
+    return fmt("That is over {} launches, which stand for {} of the kernel's time.{}", launches.size(),
+               join(shares, ", "), losses);
+}
+
 }  // namespace
 
 std::string replay_warning(const ReplayedCapture& replayed) {
@@ -39,6 +62,7 @@ std::vector<std::string> caveats_of(const Results& results, const Point* named) 
     if (named != nullptr && named->not_checked.empty() && !named->unchecked.empty())
         caveats.push_back(
             fmt("The experiment file leaves '{}' out of the output check.", join(named->unchecked, "', '")));
+    if (results.capture) caveats.insert(caveats.begin(), on_weighed_launches(results, named));
     if (results.capture) caveats.push_back(replay_warning(*results.capture));
     std::erase(caveats, "");
     return caveats;

@@ -134,10 +134,7 @@ Result<Budget> parse_budget(std::string_view text) {
         return bad_input(
             fmt("That is more than the limit of {} points in a search. Use a smaller budget.", max_search_points));
     }
-    for (const auto& [unit, seconds] : {std::pair{"s", 1}, {"min", 60}, {"m", 60}, {"h", 3600}}) {
-        const auto amount = text.ends_with(unit) ? number_in(std::string(trim(before(text, unit)))) : std::nullopt;
-        if (amount > 0 && *amount * seconds <= 1e6) return Budget{.seconds = *amount * seconds};
-    }
+    if (const auto seconds = parse_seconds(text)) return Budget{.seconds = seconds};
     return bad_input(
         fmt("'{}' is not a budget. Write a number of points, such as 100, or a time, such as 30s or 5min.", text));
 }

@@ -23,6 +23,7 @@ bool may_bound_threads(const Results& results, const Point& best) {
         return deciding_key(experiment, name, "launch.block") != "launch.block";
     };
     const bool is_written = best.configuration.block && !has_own_block(results, best);
+    if (!is_written && results.capture && results.capture->summary.most_threads > best.block) return false;
     if (!is_written && !(results.default_point && results.default_point->block <= best.block)) return false;
     return std::ranges::none_of(experiment.variants, [&](const std::string& name) {
         return name != best.configuration.variant && (has_its_own(name) || has_its_own(best.configuration.variant));

@@ -10,6 +10,7 @@
 #include "engine/sweep/adaptive_sampler.hpp"
 #include "engine/sweep/compile_prefetcher.hpp"
 #include "engine/sweep/measurer.hpp"
+#include "engine/sweep/other_launches.hpp"
 #include "engine/sweep/results_builder.hpp"
 #include "engine/sweep/resuming.hpp"
 #include "engine/sweep/schedule.hpp"
@@ -178,10 +179,8 @@ Result<Results> sweep_whole(CompilePool& pool, Launcher& launcher, const SweepRe
     return Sweep(pool, launcher, request, sweep_plan, space, stop, observer).run();
 }
 
-}  // namespace
-
-Result<Results> run_sweep(CompilePool& pool, Launcher& launcher, const SweepRequest& request,
-                          const std::stop_token& stop, const SweepObserver& observer) {
+Result<Results> sweep_one_launch(CompilePool& pool, Launcher& launcher, const SweepRequest& request,
+                                 const std::stop_token& stop, const SweepObserver& observer) {
     const bool resumes_search = request.earlier && request.earlier->is_search();
     if (!resumes_search && (request.earlier || !needs_space(request.axes, request.job)))
         return sweep_whole(pool, launcher, request, std::nullopt, stop, observer);
@@ -192,6 +191,18 @@ Result<Results> run_sweep(CompilePool& pool, Launcher& launcher, const SweepRequ
     SPILLWAY_LET(axes, restricted(request.axes, space));
     whole.axes = std::move(axes);
     return sweep_whole(pool, launcher, whole, SpaceSummary{space.size, space.space.allowed.size()}, stop, observer);
+}
+
+}  // namespace
+
+Result<Results> run_sweep(CompilePool& pool, Launcher& launcher, const SweepRequest& request,
+                          const std::stop_token& stop, const SweepObserver& observer) {
+    SPILLWAY_LET(results, sweep_one_launch(pool, launcher, request, stop, observer));
+    if (request.is_bare || !results.capture) return std::move(results);
+    add_other_launches(results, request, [&](const SweepRequest& other) {
+        return sweep_whole(pool, launcher, other, std::nullopt, stop, {});
+    });
+    return LiveResults(std::move(results), observer).change_whole();
 }
 
 Result<Results> run_pair(CompilePool& pool, Launcher& launcher, const Job& first, const Job& second, const Gpu& gpu,

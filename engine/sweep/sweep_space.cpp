@@ -43,12 +43,6 @@ std::vector<Axis> block_size_axes(const SweepAxes& axes, const Job& job) {
     return made;
 }
 
-bool builds_follow_block(const Job& job) {
-    return defines_see_block(job) || std::ranges::any_of(job.experiment.variants, [&](const std::string& variant) {
-               return with_configuration(job, {.variant = variant}).transform(defines_see_block).value_or(false);
-           });
-}
-
 /// Walks the combinations depth first, and tests each restriction as soon as the last of its names has a value.
 class SpaceWalk {
 public:
@@ -179,6 +173,12 @@ Result<std::string> describe_space(const SweepAxes& axes, const Job& job) {
     if (axes.budget && static_cast<double>(*axes.budget->points) < count)
         return fmt("{} of {}", *axes.budget->points, all);
     return count > max_points && is_counted && !axes.budget ? Result<std::string>(too_many_points()) : all;
+}
+
+bool builds_follow_block(const Job& job) {
+    return defines_see_block(job) || std::ranges::any_of(job.experiment.variants, [&](const std::string& variant) {
+               return with_configuration(job, {.variant = variant}).transform(defines_see_block).value_or(false);
+           });
 }
 
 bool needs_space(const SweepAxes& axes, const Job& job) {

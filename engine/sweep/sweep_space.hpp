@@ -33,4 +33,7 @@ struct SweepSpace {
 /// The axes of a sweep that tries all that is allowed.
 [[nodiscard]] Result<SweepAxes> restricted(SweepAxes axes, const SweepSpace& space);
 
+/// Whether each block is another build, in any variant.
+[[nodiscard]] bool builds_follow_block(const Job& job);
+
 }  // namespace spillway

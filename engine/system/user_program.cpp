@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <condition_variable>
 #include <csignal>
 #include <cstring>
 #include <fstream>
+#include <thread>
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -111,7 +113,16 @@ Result<FinishedProgram> run_user_program(const UserProgram& program, const std::
     {
         std::optional<SignalForwarding> forwarding;
         if (program.streams != Streams::collected) forwarding.emplace(id);
-        const std::stop_callback on_stop(stop, [&] { kill(id, SIGTERM); });
+        std::jthread killer;
+        const std::stop_callback on_stop(stop, [&] {
+            kill(id, SIGTERM);
+            killer = std::jthread([id](const std::stop_token& has_ended) {
+                std::mutex mutex;
+                std::unique_lock lock(mutex);
+                std::condition_variable_any().wait_for(lock, has_ended, std::chrono::seconds(5), [] { return false; });
+                if (!has_ended.stop_requested()) kill(id, SIGKILL);
+            });
+        });
         TEMP_FAILURE_RETRY(
             waitid(P_PID, id, &ended, WEXITED | WNOWAIT));  // its id stays taken while it may be signalled
     }

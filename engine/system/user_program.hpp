@@ -35,7 +35,7 @@ struct FinishedProgram {
     std::string output;  // its last lines, if it was collected
 };
 
-/// Waits for as long as it takes. A stop request sends it SIGTERM.
+/// Waits for as long as it takes. A stop request sends it SIGTERM, and SIGKILL five seconds later.
 [[nodiscard]] Result<FinishedProgram> run_user_program(const UserProgram& program, const std::stop_token& stop = {});
 
 }  // namespace spillway

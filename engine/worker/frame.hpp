@@ -10,7 +10,7 @@
 /// A frame is "SPWY", the protocol's version and the payload's length (32 bits each, little-endian), then the payload.
 namespace spillway {
 
-inline constexpr std::uint32_t protocol_version = 5;
+inline constexpr std::uint32_t protocol_version = 6;
 inline constexpr std::size_t max_frame_bytes = std::size_t{2} << 30U;
 
 [[nodiscard]] Result<std::string> make_frame(std::string_view payload);

@@ -12,14 +12,21 @@ namespace {
 void add_roofs(ChartData& data, const Ceilings& ceilings) {
     Panel& panel = data.panels.front();
     const double slope = std::log10(ceilings.memory_gb_per_s);
+    const bool needs_tensor_roofs =
+        std::ranges::any_of(panel.marks, [&](const Mark& mark) { return mark.y > std::log10(ceilings.single_gflops); });
     std::vector<double> reach{std::log10(ceilings.double_gflops) - slope - 1,
                               std::log10(ceilings.half_gflops.value_or(ceilings.single_gflops)) - slope + 1};
+    if (needs_tensor_roofs && ceilings.tensor_half_gflops)
+        reach.push_back(std::log10(*ceilings.tensor_half_gflops) - slope + 1);
     for (const Mark& mark : panel.marks) reach.insert(reach.end(), {mark.x - 0.3, mark.x + 1});
     const auto [left, right] = std::ranges::minmax(reach);
 
-    for (const auto& [name, gflops] : {std::pair<const char*, std::optional<double>>{"half", ceilings.half_gflops},
-                                       {"single", ceilings.single_gflops},
-                                       {"double", ceilings.double_gflops}}) {
+    for (const auto& [name, gflops] :
+         {std::pair<const char*, std::optional<double>>{"half", ceilings.half_gflops},
+          {"single", ceilings.single_gflops},
+          {"double", ceilings.double_gflops},
+          {"tensor half", needs_tensor_roofs ? ceilings.tensor_half_gflops : std::nullopt},
+          {"tensor tf32", needs_tensor_roofs ? ceilings.tensor_tf32_gflops : std::nullopt}}) {
         if (!gflops) continue;
         const double top = std::log10(*gflops);
         panel.curves.push_back({.stroke = Stroke::faint,

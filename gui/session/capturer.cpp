@@ -1,27 +1,31 @@
 #include "gui/session/capturer.hpp"
 
 #include "engine/base/text.hpp"
-#include "engine/report/capture_text.hpp"
-#include "engine/source/kernel_name.hpp"
+#include "engine/report/program_report.hpp"
 #include "engine/system/shell.hpp"
 #include "gui/common/qt_text.hpp"
 
 namespace spillway::gui {
 namespace {
 
-/// With no symbol it only lists the kernels.
+constexpr std::size_t recorded_kernels = 5;
+
+/// With no symbol it asks for the longest kernels.
 Result<CaptureRequest> request_for(CompilePool& pool, const ProgramChoice& program, const std::optional<Job>& own_main,
                                    const std::optional<std::string>& symbol, const std::stop_token& stop) {
     const std::vector<std::string> words = shell_words(program.command);
     const CaptureRequest typed{.command = words, .cupti = pool.toolchain().cupti};
     SPILLWAY_LET(request, own_main ? request_for_own_main(pool, *own_main, words, stop) : typed);
+    const std::string key = join({symbol.value_or(""), program.command, program.folder, request.output.native()}, "\n");
+    SPILLWAY_LET(output, kept_capture_path(
+                             fs::path(request.command.empty() ? "" : request.command[0]).filename().native(), key));
     request.folder = program.folder;
-    request.selection.reset();
-    if (!symbol) return std::move(request);
-    const std::string key = join({*symbol, program.command, program.folder, request.output.native()}, "\n");
-    SPILLWAY_LET(output, kept_capture_path(unqualified_name(without_parameters(readable_signature(*symbol))), key));
-    request.selection = {.patterns = {*symbol}, .takes_longest = true};
-    request.output = output;
+    request.output = output.replace_extension(".captures");
+    request.is_output_a_folder = true;
+    request.stop_after_seconds = parse_seconds(program.stop_after);
+    request.selection = {
+        .takes_longest = true, .kernels = symbol ? 1 : recorded_kernels, .launches = max_recorded_launches};
+    if (symbol) request.selection->patterns = {*symbol};
     return std::move(request);
 }
 
@@ -37,10 +41,13 @@ std::string Capturer::program_name() const {
     return words.empty() ? "" : fs::path(words.front()).filename();
 }
 
-void Capturer::list(const ProgramChoice& program) {
+void Capturer::record(const ProgramChoice& program) {
     if (is_busy()) return;
+    if (!program.stop_after.empty() && !parse_seconds(program.stop_after))
+        return show_outcome(bad_input(fmt("'{}' is not a time. Write one such as 20s or 5min.", program.stop_after)));
+    jobs_.abandon();
     program_ = program;
-    kernels_.clear();
+    survey_ = {};
     own_main_.reset();
     if (program.is_own_main) {
         const auto job = files_.current().live.job();
@@ -50,50 +57,102 @@ void Capturer::list(const ProgramChoice& program) {
     run(std::nullopt);
 }
 
-void Capturer::capture(std::size_t kernel) {
-    if (!is_busy()) run(kernels_.at(kernel).symbol);
+void Capturer::open_kernel(std::size_t kernel) {
+    const std::string& symbol = survey_.report.kernels.at(kernel).symbol;
+    const auto& recorded = survey_.report.recorded;
+    if (const auto found = std::ranges::find(recorded, symbol, &RecordedKernel::symbol);
+        found != recorded.end() && !found->launches.empty() && is_file(found->launches[0].path))
+        open_recorded(found - recorded.begin());
+    else if (!is_busy())
+        run(symbol);
 }
 
 void Capturer::run(const std::optional<std::string>& symbol) {
     Tools& tools = files_.tools();
-    report_ = {};
+    without_source_.reset();
     if (!tools.pool()) return show_outcome(std::unexpected(tools.pool().error()));
     GpuJob::Work work = [this, symbol, program = program_, own_main = own_main_,
                          pool = *tools.pool()](const GpuTurn& turn) -> GpuJob::Finish {
-        const auto report =
-            request_for(*pool, program, own_main, symbol, turn.stop).and_then([&](const CaptureRequest& request) {
-                return run_capture(turn.launcher, request, Streams::collected, turn.stop);
-            });
-        const bool needs_source = report && report->capture && !own_main;
-        return [this, report, source = needs_source ? find_kernel_source(*report->capture) : std::nullopt] {
-            finish(report, source);
-        };
+        auto survey = request_for(*pool, program, own_main, symbol, turn.stop)
+                          .and_then([&](const CaptureRequest& request) {
+                              return run_capture(turn.launcher, request, Streams::collected, turn.stop);
+                          })
+                          .transform(survey_of);
+        if (survey && own_main)
+            for (auto [kernel, entry] : std::views::zip(survey->report.recorded, survey->headrooms))
+                if (!kernel.launches.empty() && !is_library_kernel(kernel.symbol))
+                    entry.source = KernelSource{own_main->source.path};
+        return [this, symbol, survey] { symbol ? take_kernel(survey) : take_run(survey); };
     };
-    jobs_.add({symbol ? GpuJobKind::capture : GpuJobKind::kernel_list, program_name(),
+    jobs_.add({symbol ? GpuJobKind::capture : GpuJobKind::program_run, program_name(),
                [work = std::move(work)] { return work; }});
     show_outcome({});
 }
 
-void Capturer::finish(const Result<CaptureReport>& report, const std::optional<KernelSource>& source) {
-    if (!report) return show_outcome(std::unexpected(report.error()));
-    report_ = *report;
-    if (kernels_.empty()) kernels_ = report_.kernels;  // the times of a run that captures are disturbed
-    if (report_.capture && (source || own_main_)) return show_outcome(open(source.value_or(KernelSource{})));
-    problem_ = join(remarks_on(report_), " ");
+void Capturer::take_run(Result<ProgramSurvey> survey) {
+    if (!survey) return show_outcome(std::unexpected(survey.error()));
+    survey_ = std::move(*survey);
+    CaptureReport shown = survey_.report;
+    if (shown.first_capture() != nullptr) shown.problem.clear();  // each kernel's row has its own
+    problem_ = join(remarks_on(shown), " ");
     emit changed();
+    if (!survey_.report.kernels.empty()) emit recorded();
+    count_work();
 }
 
-Result<> Capturer::open(const KernelSource& source) {
-    if (!source.file.empty()) SPILLWAY_TRY(files_.open(source.file));
-    SPILLWAY_TRY(files_.current().use_capture(report_.output, *report_.capture, source.compile_commands));
-    const QString message = qs(describe_capture(report_));
-    report_.capture.reset();
-    emit opened(message);
-    return {};
+void Capturer::take_kernel(Result<ProgramSurvey> survey) {
+    if (!survey) return show_outcome(std::unexpected(survey.error()));
+    if (survey->report.first_capture() == nullptr)
+        return show_outcome(bad_input(join(remarks_on(survey->report), " ")));
+    auto& recorded = survey_.report.recorded;
+    const std::size_t index =
+        std::ranges::find(recorded, survey->report.recorded[0].symbol, &RecordedKernel::symbol) - recorded.begin();
+    recorded.resize(std::max(recorded.size(), index + 1));
+    survey_.headrooms.resize(recorded.size());
+    recorded[index] = std::move(survey->report.recorded[0]);
+    survey_.headrooms[index] = std::move(survey->headrooms[0]);
+    open_recorded(index);
+    count_work();
+}
+
+void Capturer::count_work() {
+    if (std::ranges::none_of(survey_.headrooms, [](const KernelHeadroom& each) { return each.source.has_value(); }))
+        return;
+    jobs_.add({GpuJobKind::headroom, program_name(), [this] {
+                   return [this, survey = survey_,
+                           pool = *files_.tools().pool()](const GpuTurn& turn) mutable -> GpuJob::Finish {
+                       measure_headrooms(survey, *pool, turn.launcher, turn.stop);
+                       return [this, survey] {
+                           for (auto [own, measured] : std::views::zip(survey_.headrooms, survey.headrooms))
+                               own.headroom = measured.headroom;
+                           emit changed();
+                       };
+                   };
+               }});
+}
+
+void Capturer::open_recorded(std::size_t index) {
+    const RecordedKernel& kernel = survey_.report.recorded[index];
+    const std::optional<KernelSource>& source = survey_.headrooms[index].source;
+    without_source_ = source ? std::nullopt : std::optional(index);
+    if (!source) return show_outcome({});
+    const auto open = [&]() -> Result<> {
+        for (int i = 0; i < files_.count(); ++i)  // it may have no file yet
+            if (files_.at(i).document.source().path == source->file) files_.show(files_.at(i));
+        if (files_.current().document.source().path != source->file) SPILLWAY_TRY(files_.open(source->file));
+        return files_.current().use_capture(kernel.launches[0].path, kernel.launches[0].capture,
+                                            source->compile_commands);
+    };
+    const Result<> outcome = open();
+    show_outcome(outcome);
+    if (outcome) emit opened(qs(describe_capture(kernel)));
 }
 
 void Capturer::use_source(const fs::path& file) {
-    if (report_.capture) show_outcome(open({file}));
+    if (!without_source_) return;
+    survey_.headrooms[*without_source_].source = KernelSource{file};
+    open_recorded(*without_source_);
+    count_work();
 }
 
 void Capturer::cancel() {
@@ -101,7 +160,7 @@ void Capturer::cancel() {
 }
 
 std::string Capturer::kernel_without_source() const {
-    return report_.capture ? report_.capture->kernel() : "";
+    return without_source_ ? survey_.report.recorded[*without_source_].launches[0].capture.kernel() : "";
 }
 
 void Capturer::show_outcome(const Result<>& outcome) {

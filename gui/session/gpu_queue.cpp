@@ -19,7 +19,8 @@ std::string doing(GpuJobKind kind) {
         case GpuJobKind::point_profiles: return "Profiling the points";
         case GpuJobKind::peak_rates: return "Measuring the GPU's peak rates";
         case GpuJobKind::hardware_counters: return "Running Nsight Compute";
-        case GpuJobKind::kernel_list: return "Running the program";
+        case GpuJobKind::program_run: return "Running the program";
+        case GpuJobKind::headroom: return "Counting the work of the program's kernels";
         case GpuJobKind::capture: return "Running the program again, to capture the launch";
     }
     std::unreachable();

@@ -20,7 +20,8 @@ enum class GpuJobKind {
     point_profiles,
     peak_rates,
     hardware_counters,
-    kernel_list,
+    program_run,
+    headroom,
     capture,
 };
 

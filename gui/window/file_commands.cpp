@@ -21,6 +21,7 @@
 #include "gui/common/qt_text.hpp"
 #include "gui/common/widgets.hpp"
 #include "gui/panels/capture_dialog.hpp"
+#include "gui/panels/stored_captures_dialog.hpp"
 #include "gui/report/html_report.hpp"
 #include "gui/window/browser_window.hpp"
 
@@ -152,10 +153,13 @@ void FileCommands::browse(const fs::path& path) {
 
 void FileCommands::capture() {
     finish_typing();
-    auto* dialog = new CaptureDialog(files_, &window_);
-    connect(&dialog->capturer(), &Capturer::opened, this, &FileCommands::done);
-    connect(&dialog->capturer(), &Capturer::opened, this, &FileCommands::captured);
-    dialog->open();
+    (new CaptureDialog(files_, capturer_, &window_))->open();
+}
+
+void FileCommands::show_stored_captures() {
+    const auto stored = captures_folder();
+    if (!stored) return emit failed(qs(stored.error().message));
+    (new StoredCapturesDialog(*stored, &window_))->open();
 }
 
 bool FileCommands::open(const std::vector<fs::path>& paths, std::vector<std::string> problems) {

@@ -5,7 +5,7 @@
 #include "engine/report/review.hpp"
 #include "gui/charts/chart_data.hpp"
 #include "gui/charts/sweep_chart.hpp"
-#include "gui/session/open_files.hpp"
+#include "gui/session/capturer.hpp"
 
 namespace spillway::gui {
 
@@ -25,6 +25,8 @@ public:
     void ask_and_open();
     void ask_and_open_folder();
     void capture();
+    void show_stored_captures();
+    [[nodiscard]] Capturer& capturer() { return capturer_; }
     /// False if one did not open. The reasons are shown together, after any `problems` from before.
     bool open(const std::vector<fs::path>& paths, std::vector<std::string> problems = {});
     bool save();
@@ -49,7 +51,6 @@ signals:
     void done(const QString& message);
     /// The current file is what the user asked for.
     void file_shown();
-    void captured();
 
 private:
     using Writer = std::function<void(const Results&, const std::vector<Review>&)>;
@@ -74,6 +75,7 @@ private:
 
     OpenFiles& files_;
     QWidget& window_;
+    Capturer capturer_{files_};
 };
 
 }  // namespace spillway::gui

@@ -18,6 +18,7 @@
 #include "gui/editor/source_pane.hpp"
 #include "gui/editor/source_tabs.hpp"
 #include "gui/panels/capture_dialog.hpp"
+#include "gui/panels/program_sidebar.hpp"
 #include "gui/session/session_keeper.hpp"
 #include "gui/window/browser_window.hpp"
 #include "gui/window/file_tabs.hpp"
@@ -45,6 +46,7 @@ MainWindow::MainWindow(Setup setup)
       workspaces_(new Workspaces(new FileTabs(files_, commands_))),
       start_page_(new StartPage(files_, commands_)),
       pages_(new QStackedWidget),
+      sidebar_(new ProgramSidebar(commands_.capturer())),
       export_menu_(new QMenu("&Export", this)),
       queue_status_(new QueueStatus(files_.tools().gpu_queue())),
       format_(new QLabel) {
@@ -54,7 +56,12 @@ MainWindow::MainWindow(Setup setup)
     pages_->addWidget(workspaces_);
     pages_->addWidget(start_page_);
     setCentralWidget(new QWidget);
-    column(centralWidget(), {notice_, pages_})->setStretchFactor(pages_, 1);
+    auto* beside = new QSplitter;
+    beside->addWidget(sidebar_);
+    beside->addWidget(pages_);
+    beside->setStretchFactor(1, 1);
+    beside->setChildrenCollapsible(false);
+    column(centralWidget(), {notice_, beside})->setStretchFactor(beside, 1);
     on_palette_change(*notice_, [this] { show_text(*message_, message_->text(), colours().error); });
     statusBar()->addPermanentWidget(queue_status_);
     statusBar()->addPermanentWidget(format_);
@@ -68,7 +75,8 @@ MainWindow::MainWindow(Setup setup)
     });
     connect(&commands_, &FileCommands::failed, this, &MainWindow::show_notice);
     connect(&commands_, &FileCommands::file_shown, this, &MainWindow::show_opened_file);
-    connect(&commands_, &FileCommands::captured, this, [this] { workspaces_->show_workspace(Workspace::tune); });
+    connect(&commands_.capturer(), &Capturer::opened, &commands_, &FileCommands::done);
+    connect(&commands_.capturer(), &Capturer::opened, this, [this] { workspaces_->show_workspace(Workspace::tune); });
     connect(workspaces_, &Workspaces::workspace_shown, this, &MainWindow::leave_start_page);
     connect(QGuiApplication::styleHints(), &QStyleHints::colorSchemeChanged, this, [this] { set_theme(theme_); });
 

@@ -74,6 +74,7 @@ private:
     Workspaces* workspaces_;
     StartPage* start_page_;
     QStackedWidget* pages_;
+    QWidget* sidebar_;
     QMenu* export_menu_;
     ToolBarActions tool_bar_actions_;
     QueueStatus* queue_status_;

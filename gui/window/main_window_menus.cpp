@@ -81,6 +81,7 @@ void MainWindow::add_file_menu() {
     for (const Sample& sample : installed_samples())
         add(*samples, literally(qs(sample.title)), {}, [this, path = sample.source] { open(path); });
     QAction* capture = add(menu, "Capture a &program\u2026", {"Ctrl+Shift+O"}, [this] { commands_.capture(); });
+    add(menu, "Store&d captures\u2026", {}, [this] { commands_.show_stored_captures(); });
 
     menu.addSeparator();
     add(menu, "&Save", QKeySequence::Save, [this] { commands_.save(); });
@@ -188,6 +189,9 @@ void MainWindow::add_view_menu() {
     QMenu& menu = *menuBar()->addMenu("&View");
     add(menu, "&Find a command\u2026", {"Ctrl+Shift+P"}, [this] { (new CommandPalette(*menuBar(), this))->open(); });
     add_workspace_entries(*menu.addMenu("Wor&kspace"));
+    add_switch(
+        menu, "The progra&m's kernels", [this] { return sidebar_->isVisible(); },
+        [this](bool on) { sidebar_->setVisible(on); });
     menu.addSeparator();
     const auto add_tab = [&](const char* text, const char* keys, ListingPane::Tab tab) {
         add(menu, text, {keys}, [this, tab] {

@@ -62,6 +62,30 @@ TEST_F(CaptureCommand, WritesTheCaptureOrSaysWhyNot) {
     EXPECT_EQ(spillway({"replay", "solver.capture"}), 3);
 }
 
+TEST_F(CaptureCommand, TopWritesAFolderAndNamesTheKernelsThatItLacks) {
+    const std::string program = pretend_program(scratch);
+    EXPECT_EQ(spillway({"capture", "--top", "2", "-o", "one.capture", "--", program}), 2);
+    ASSERT_EQ(spillway({"capture", "--top", "2", "--json", "--", program}), 1) << errors;
+    const json recorded = json::parse(output).at("recorded");
+    expect_keys(recorded.at(0),
+                {{"name", "relax"}, {"time_share", 6 / 6.5}, {"most_time_saved", nullptr}, {"source", nullptr}});
+    expect_keys(recorded.at(0).at("captures").at(0), {{"file", "solver.captures/1-relax.capture"}});
+    EXPECT_THAT(recorded.at(1).at("problem").get<std::string>(), HasSubstr("No launch of tiny"));
+    EXPECT_EQ(must(read_capture(scratch / "solver.captures/1-relax.capture")).in_program.value().all_kernels_ns,
+              6'500'000U);
+    EXPECT_EQ(spillway({"capture", "--top", "2", "--", "true"}), 1);
+    EXPECT_FALSE(is_present(scratch / "true.captures"));
+}
+
+TEST_F(CaptureCommand, StopAfterEndsTheProgramAndIsNoFailure) {
+    const std::string program = pretend_program(scratch);
+    EXPECT_EQ(spillway({"capture", "--stop-after", "20", "--", program}), 2);
+    ASSERT_EQ(spillway({"capture", "--stop-after", "1s", "--json", "--", "sh", "-c", program + "; exec sleep 30"}), 0)
+        << errors;
+    expect_keys(json::parse(output), {{"stopped", true}, {"signal", nullptr}});
+    EXPECT_TRUE(read_capture(scratch / "sh.capture"));
+}
+
 TEST_F(CaptureCommand, AProgramIsBuiltFromAFileWithAMain) {
     const Job job = job_of("#include <cstdio>\n__global__ void k() {}\nint main(int, char** v) { std::puts(v[1]); }");
     const CaptureRequest request{{"mine", "hello"}, must(pool().build_program(job.source, job.options))};

@@ -6,6 +6,7 @@
 #include "engine/compile/cubin.hpp"
 #include "engine/experiment/captured_launch.hpp"
 #include "engine/job/capturing.hpp"
+#include "engine/job/kernel_source.hpp"
 #include "engine/report/capture_text.hpp"
 #include "engine/results/results_file.hpp"
 #include "engine/results/verdict.hpp"
@@ -75,6 +76,23 @@ TEST_F(CaptureFiles, FormatTwoStillOpens) {
     EXPECT_TRUE(must(contents_of_capture(must(read_file(fixture)))) == pretend_contents());
 }
 
+TEST_F(CaptureFiles, FormatThreeStillOpens) {
+    const fs::path fixture = test_file("fixtures/capture-3.capture");
+    Capture& capture = program.capture;
+    capture.memory.back().pool = {PretendProgram::pool, 1U << 30U};
+    capture.origin.local_bytes = 16;
+    capture.origin.spill_instructions = 2;
+    capture.in_program = {{{{1, 2, {8}, {128}, 0, std::vector{raw_bytes(1000), std::string(pointer_mark)}, 3, 3, 600}},
+                           {0},
+                           {{1, 1, true}}},
+                          3,
+                          600,
+                          1000,
+                          {{7, 400}, {8, 200}}};
+    EXPECT_EQ(must(read_capture(fixture)), capture);
+    EXPECT_TRUE(must(contents_of_capture(must(read_file(fixture)))) == pretend_contents());
+}
+
 TEST_F(CaptureFiles, AnyChangedBitOrCutIsRefused) {
     const std::string bytes = scratch.read("a.capture");
     EXPECT_TRUE(rc::check([&](bool cuts) {
@@ -84,7 +102,7 @@ TEST_F(CaptureFiles, AnyChangedBitOrCutIsRefused) {
         RC_ASSERT(!contents_of_capture(cuts ? bytes.substr(0, at) : damaged));
     }));
     EXPECT_THAT(error_of(contents_of_capture(bytes.substr(0, bytes.size() - 1))), HasSubstr("It is cut short"));
-    EXPECT_THAT(error_of(contents_of_capture(std::string(bytes).replace(16, 1, "\3"))), HasSubstr("has format 3"));
+    EXPECT_THAT(error_of(contents_of_capture(std::string(bytes).replace(16, 1, "\4"))), HasSubstr("has format 4"));
     EXPECT_THAT(error_of(contents_of_capture("hello")), HasSubstr("is not a capture"));
 }
 
@@ -193,6 +211,8 @@ TEST_F(CaptureFiles, TheSourceIsFoundByLineInformationOrByTheProjectsDatabase) {
     scratch.write("src/other.cu", "__global__ void other() {}\n");
     Capture capture = program.capture;
     capture.origin.folder = scratch / "";
+    EXPECT_EQ(find_kernel_source(capture).value().file, real_path(source));
+    scratch.write("copy/graph.cu", graph_kernel);
     EXPECT_FALSE(find_kernel_source(capture));
     capture.origin.source = header;
     EXPECT_EQ(find_kernel_source(capture).value().file, real_path(header));
@@ -212,26 +232,6 @@ TEST(Selections, MatchNamesExactlyBeforeTheirParts) {
         EXPECT_EQ(match(exact), Match::exact) << exact;
     EXPECT_EQ(match("sca*float"), Match::partial);
     EXPECT_EQ(match("double"), Match::none);
-}
-
-TEST(Selections, TheLongestKernelsSecondLaunchIsChosenInOneRun) {
-    const Selection selection{.takes_longest = true};
-    const LaunchChooser chooser(selection);
-    std::vector<KernelUse> kernels{{"long"}, {"short"}};
-    std::vector<CaptureAttempt> attempts;
-    const auto leader = [&] {
-        return std::max(kernels[0].expected_ns().value_or(0), kernels[1].expected_ns().value_or(0));
-    };
-    for (const std::size_t which : {1, 1, 1, 0, 1, 0, 0, 1}) {
-        KernelUse& kernel = kernels[which];
-        const bool is_wanted = chooser.wants(Match::exact, kernel, leader(), attempts);
-        kernel.add({kernel.symbol, 1, 0, 1, which == 0 ? 1000U : 10U});
-        if (is_wanted && chooser.keeps(kernel, leader()))
-            attempts.push_back({kernel.symbol, kernel.direct_launches - 1, std::ssize(attempts), "file"});
-    }
-    const CaptureAttempt* chosen = chosen_attempt(selection, kernels, attempts);
-    EXPECT_EQ(chosen->symbol, "long");
-    EXPECT_EQ(chosen->launch_index, 1U);
 }
 
 TEST(CubinVariables, LeaveOutStringsAndAddresses) {

@@ -64,7 +64,7 @@ TEST_P(ExactReplays, GiveTheProgramsOutput) {
 
 INSTANTIATE_TEST_SUITE_P(Each, ExactReplays,
                          testing::Values("once", "pinned", "pool", "variables", "textures", "cooperative", "cluster",
-                                         "threads"));
+                                         "threads", "graph"));
 
 TEST_F(Captures, TheLongestKernelIsTakenPastItsFirstLaunch) {
     const CaptureReport report = capture("mixed");
@@ -72,7 +72,7 @@ TEST_F(Captures, TheLongestKernelIsTakenPastItsFirstLaunch) {
     EXPECT_EQ(report.kernels[0].launches(), 5U);
     EXPECT_EQ(report.kernels[0].timed_launches, 5U);
     EXPECT_EQ(report.kernels[0].config.grid, Dim3{256});
-    const Capture& captured = report.capture.value();
+    const Capture& captured = report.recorded.at(0).launches.at(0).capture;
     EXPECT_EQ(captured.kernel(), "slow");
     EXPECT_EQ(captured.origin.launch_index, 1U);
     EXPECT_EQ(captured.registers, report.kernels[0].registers);
@@ -121,10 +121,6 @@ TEST_F(Captures, NoPointCountsIfTheOriginalDoesNotReproduceItsOutput) {
 }
 
 TEST_F(Captures, WhatCannotBeCapturedIsNamed) {
-    const CaptureReport graph = capture("graph");
-    EXPECT_THAT(graph.problem, HasSubstr("scale ran only inside a CUDA graph"));
-    EXPECT_EQ(graph.printed, "no error\n");
-    EXPECT_EQ(graph.kernels.at(0).launches(), 3U);
     EXPECT_EQ(capture("nothing").problem, "The program launched no kernel.");
 
     CaptureRequest small = request_for("once");
@@ -134,7 +130,7 @@ TEST_F(Captures, WhatCannotBeCapturedIsNamed) {
 
     const CaptureReport crash = capture("crash");
     EXPECT_EQ(crash.end.signal, SIGKILL);
-    EXPECT_TRUE(crash.capture);
+    EXPECT_NE(crash.first_capture(), nullptr);
 }
 
 TEST_F(Captures, ChildProcessesAreRecordedTogether) {
@@ -143,7 +139,7 @@ TEST_F(Captures, ChildProcessesAreRecordedTogether) {
     fs::permissions(program, fs::perms::owner_all);
     request.command = {"sh", "-c", R"("$0" repeats & "$0" mixed; wait)", program};
     const CaptureReport report = must(capture_program(request, Streams::collected));
-    EXPECT_EQ(report.capture.value().kernel(), "slow");
+    EXPECT_EQ(report.recorded.at(0).launches.at(0).capture.kernel(), "slow");
     EXPECT_EQ(report.kernels.at(1).launches(), 10U);
 }
 
@@ -157,7 +153,7 @@ TEST_F(Captures, TheNestedPointersSampleIsCapturedAndSweptOnARemoteMachine) {
     const CaptureReport report = must(run_capture(launcher, request, Streams::collected, {}));
     ASSERT_EQ(report.problem, "");
     EXPECT_LT(fs::file_size(file), 10'000U);
-    EXPECT_GT(fs::file_size(report.capture->remote_path), 1'000'000U);
+    EXPECT_GT(fs::file_size(report.first_capture()->capture.remote_path), 1'000'000U);
 
     const Job job = captured_job("\n", "\n", sample);
     const Results results = must(

@@ -188,6 +188,10 @@ TEST_F(Counting, TheCeilingsLieAboveTheSgemm) {
     std::printf("%s in %.2f s: %.0f single, %.0f double, %.0f half GFLOP/s; %.0f GB/s\n", gpu().name.c_str(),
                 Seconds(Clock::now() - start).count(), ceilings.single_gflops, ceilings.double_gflops,
                 ceilings.half_gflops.value_or(0), ceilings.memory_gb_per_s);
+    if (gpu().capability >= 80) {
+        EXPECT_GT(ceilings.tensor_half_gflops, ceilings.tensor_tf32_gflops);
+        EXPECT_GT(ceilings.tensor_half_gflops, ceilings.single_gflops);
+    }
     EXPECT_EQ(cached_ceilings(gpu(), scratch / "cache"), ceilings);
     EXPECT_LT(ceilings.double_gflops, ceilings.single_gflops);
 

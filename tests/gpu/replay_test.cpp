@@ -1,44 +1,15 @@
 // A replay is the program's launch, and a wrong edit of it never passes.
 
-#include "engine/experiment/captured_launch.hpp"
-#include "engine/job/capturing.hpp"
 #include "engine/results/verdict.hpp"
 #include "engine/results/verdict_caveats.hpp"
 #include "engine/worker/sanitizer.hpp"
-#include "tests/gpu/gpu_test.hpp"
+#include "tests/gpu/program_test.hpp"
 
 namespace spillway::test {
 namespace {
 
-class Replays : public GpuTest {
+class Replays : public ProgramTest {
 protected:
-    /// Builds these files of tests/programs with nvcc, and captures the kernel with the most time.
-    Capture capture(const std::vector<std::string>& files, const std::string& argument = "") {
-        source_ = test_file("programs/" + files.front());
-        const Toolchain& tools = pool().toolchain();
-        Command build{{tools.nvcc, fmt("-arch=sm_{}", gpu().capability), "-o", scratch_ / "program", "-lcuda"}};
-        if (!tools.host_compiler.empty()) build.arguments.push_back("-ccbin=" + tools.host_compiler.string());
-        for (const std::string& file : files) build.arguments.push_back(test_file("programs/" + file));
-        if (const Finished built = must(run(build, Seconds(120))); built.status != 0)
-            throw std::runtime_error(built.output);
-        const CaptureReport report = must(capture_program({.command = {scratch_ / "program", argument},
-                                                           .selection = Selection{.takes_longest = true},
-                                                           .output = file_,
-                                                           .cupti = tools.cupti},
-                                                          Streams::collected));
-        if (!report.capture) throw std::runtime_error(report.problem + report.printed);
-        return *report.capture;
-    }
-
-    /// Sweeps the first of those files, with one edit.
-    Results edited(const std::string& from = "\n", const std::string& to = "\n", const std::string& experiment = "") {
-        Job job = job_of_file(source_);
-        EXPECT_THAT(job.source.text, HasSubstr(from));
-        job.source.text = replace_all(job.source.text, from, to);
-        return sweep(must(
-            make_job(job.source, must(with_capture(must(parse_experiment(experiment, {})), file_)), job.options, "")));
-    }
-
     static void expect_programs_launch(const Results& results) {
         EXPECT_EQ(results.points.at(0).status, Status::ok) << results.points[0].cause;
         const ReplayedCapture& replayed = results.capture.value();
@@ -53,11 +24,6 @@ protected:
         EXPECT_THAT(results.points[0].cause, HasSubstr(cause));
         EXPECT_EQ(best_point(results), none);
     }
-
-private:
-    Scratch scratch_;
-    fs::path file_ = scratch_ / "launch.capture";
-    fs::path source_;
 };
 
 TEST_F(Replays, AnOutputThatAnEarlierLaunchLeftDoesNotCountAsWritten) {

@@ -40,7 +40,10 @@ TEST_F(NewUser, GoesFromTheStartPageToAVerdictOnAProgramsHottestKernelInFourClic
     QTest::mouseClick(&find<QAbstractButton>("start: Capture a program"), Qt::LeftButton);
     QTest::keyClicks(&find<QLineEdit>("capture command"), gui::qs((scratch / "matmul").native()));
     QTest::mouseClick(&find<QAbstractButton>("run program"), Qt::LeftButton);
-    wait_until([this] { return find<QTableView>("program's kernels").model()->rowCount() == 2; });
+    wait_until([this] {
+        return find<QWidget>("program sidebar").isVisible() &&
+               find<QTableView>("program's kernels").model()->rowCount() == 2;
+    });
     click_row("program's kernels", 0);
     wait_until([this] { return bench().live.shown().kernel != nullptr; });
     wait_for_build();

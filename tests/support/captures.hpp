@@ -59,7 +59,7 @@ struct PretendProgram {
         ReachableMemory reachable = must(ReachableMemory::read(capture, memory(), default_capture_limit));
         contents[pool].back() = 'q';
         must(reachable.read_changes(capture, memory()));
-        must(write_capture(path, capture, reachable.contents("cubin")));
+        must(write_capture(path, capture, reachable.contents("cubin"), 512));
         return path;
     }
 };
@@ -70,10 +70,14 @@ inline fs::path pretend_program(const Scratch& scratch, const CaptureOrigin& ori
     program.capture.origin = origin;
     program.record(scratch / "recorded");
     const std::string symbol = program.capture.symbol;
+    const auto spans = [](std::uint64_t start_ns, std::uint64_t ns) {
+        return std::vector<TimeSpan>{{start_ns, start_ns + ns, ns}};
+    };
     scratch.write("log",
-                  capture_json(ProcessLog{{{"tiny", 1, 0, 1, 500'000, 500'000, {}, 8, 0, 90},
-                                           {symbol, 3, 0, 3, 6'000'000, 2'000'000, program.capture.config, 16, 0, 90}},
-                                          {{symbol, 1, 0, scratch / "attempt"}},
+                  capture_json(ProcessLog{{{"tiny", 1, 0, 1, 500'000, 500'000, {}, 8, 0, 90, 0, spans(1, 500'000)},
+                                           {symbol, 3, 0, 3, 6'000'000, 2'000'000, program.capture.config, 16, 0, 90, 0,
+                                            spans(900'000, 6'000'000)}},
+                                          {{symbol, 1, 0, scratch / "attempt", "", {}, origin.time_ns}},
                                           "",
                                           true}));
     const fs::path path = scratch.write("solver", R"sh(#!/bin/sh
