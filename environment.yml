@@ -13,6 +13,7 @@ dependencies:
   - clang-tools=22
   - clang-22  # for the built-in headers that clang-tidy needs
   - shellcheck
+  - pip  # downloads the CUDA grammar of tree-sitter
   # The window
   - qt6-main=6.8
   - qt6-charts=6.8
@@ -36,6 +37,7 @@ dependencies:
   - muparser
   - eigen=3.4
   - xxhash
+  - libtree-sitter=0.25
   - zstd-static
   - gtest
   - gmock

@@ -18,6 +18,15 @@ add_library(zstd INTERFACE)
 target_include_directories(zstd SYSTEM INTERFACE ${ZSTD_INCLUDE_DIR})
 target_link_libraries(zstd INTERFACE ${ZSTD_LIBRARY})
 
+# tree-sitter, and its CUDA grammar from the folder that scripts/fetch-grammar.sh unpacks.
+find_library(TREE_SITTER_LIBRARY NAMES libtree-sitter.a tree-sitter REQUIRED)
+find_path(TREE_SITTER_INCLUDE_DIR tree_sitter/api.h REQUIRED)
+find_path(CUDA_GRAMMAR_DIR src/parser.c REQUIRED)
+add_library(tree_sitter STATIC ${CUDA_GRAMMAR_DIR}/src/parser.c ${CUDA_GRAMMAR_DIR}/src/scanner.c)
+target_compile_options(tree_sitter PRIVATE -w -O0)
+target_include_directories(tree_sitter SYSTEM PUBLIC ${TREE_SITTER_INCLUDE_DIR})
+target_link_libraries(tree_sitter PUBLIC ${TREE_SITTER_LIBRARY})
+
 # For its demangler. conda's GCC has it among its own libraries, and Debian in libiberty-dev.
 find_library(IBERTY_LIBRARY libiberty.a HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} REQUIRED)
 

@@ -43,6 +43,11 @@ public:
     /// might be the fastest. A changed source is checked for races only if it leads.
     [[nodiscard]] Result<> compare(std::span<const Entry> entries);
 
+    /// Gives the launcher the series's buffers, for a launch that the caller makes itself.
+    [[nodiscard]] Result<> prepare_for(const Series& series) { return prepare(group_of(series)); }
+    /// For when another measurer has used the launcher.
+    void forget_preparation() { prepared_ = nullptr; }
+
     /// Whether the point may yet be named fastest.
     [[nodiscard]] bool may_be_named(const Point& point) const;
 
