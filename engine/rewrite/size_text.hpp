@@ -1,0 +1,24 @@
+#pragma once
+
+#include "engine/syntax/constants.hpp"
+
+/// A launch site's grid or block, as code to calculate with.
+namespace spillway {
+
+inline constexpr int max_block_threads = 1024;
+
+/// Operands for x, y and z. One that is known to be 1 is "1".
+using SizeText = std::array<std::string, 3>;
+
+/// None if evaluating it twice might differ from evaluating it once.
+[[nodiscard]] std::optional<SizeText> size_text_of(SyntaxNode expression, Constants& constants);
+
+/// "dim3(x)", "dim3(x, y)".
+[[nodiscard]] std::string as_dim3(const SizeText& size);
+
+/// The same, but only "x" where that will do in a launch.
+[[nodiscard]] std::string as_launch_size(const SizeText& size);
+
+[[nodiscard]] inline std::array<std::uint32_t, 3> axes_of(const Dim3& size) { return {size.x, size.y, size.z}; }
+
+}  // namespace spillway
