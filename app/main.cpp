@@ -49,6 +49,7 @@ Result<int> run(const cli::Arguments& arguments) {
     if (arguments.subcommand == cli::Subcommand::inspect) return cli::inspect(arguments, source.get_token());
     if (arguments.subcommand == cli::Subcommand::sweep) return cli::sweep(arguments, source.get_token());
     if (arguments.subcommand == cli::Subcommand::capture) return cli::capture(arguments, source.get_token());
+    if (arguments.subcommand == cli::Subcommand::optimize) return cli::optimize(arguments, source.get_token());
     if (arguments.subcommand == cli::Subcommand::replay) return cli::replay(arguments, source.get_token());
     if (arguments.subcommand == cli::Subcommand::diff) return cli::diff(arguments, source.get_token());
     if (arguments.subcommand == cli::Subcommand::profile) return cli::profile(arguments, source.get_token());

@@ -24,9 +24,10 @@ add_layer(profile O1 USES engine_experiment engine_instrument engine_worker)
 add_layer(verify O1 USES engine_job engine_profile)
 add_layer(results O1 BATCH 8 USES engine_table engine_verify)
 add_layer(sweep O1 BATCH 11 USES engine_results engine_search)
+add_layer(optimize O1 BATCH 6 USES engine_rewrite engine_sweep)
 add_layer(project USES engine_job)
 add_layer(check O1 USES engine_project engine_results)
-add_layer(report BATCH 12 USES engine_check engine_sweep)
+add_layer(report BATCH 12 USES engine_check engine_optimize)
 
 # The recorder links all but the first, and has no use for their neighbours.
 set_source_files_properties(experiment/toml.cpp compile/cubin.cpp compile/cubin_sections.cpp source/kernel_name.cpp

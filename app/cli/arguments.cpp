@@ -211,6 +211,20 @@ void add_run(CLI::App& command, Arguments& arguments) {
         ->needs(run);
 }
 
+void add_optimize(CLI::App& command, Arguments& arguments) {
+    OptimizeArguments& optimize = arguments.optimize;
+    command.add_option("FILE", arguments.source.file, "A CUDA source file or its experiment file; none for a program")->type_name("");
+    command.add_option("COMMAND", arguments.command, "After --, the program and its arguments; with --run, only the arguments")->type_name("");
+    command.add_flag("--run", arguments.sweep.runs_main, "Build the file with its main function, and run it")->excludes("--capture");
+    auto* build = command.add_option("--build", optimize.build, "The shell command that builds the program, so that the patch can be confirmed")->type_name("COMMAND");
+    command.add_flag("--in-place", optimize.is_in_place, "Build in this folder and not in a copy; your files are restored afterwards")->needs(build);
+    add_number(command, "--top", arguments.capture.top, "Optimize this many of the program's kernels, each with its own budget", 1, max_top_kernels);
+    command.add_option("--budget", optimize.budget, "About how long to take after the capture; 20s by default")->type_name("TIME");
+    command.add_flag("--inexact", optimize.allows_inexact, "Also use fast intrinsics and single-precision constants");
+    command.add_option("--patch", optimize.patch, "Write the patch to a file, and do not print it")->type_name("FILE");
+    command.add_flag("--apply", arguments.sweep.apply, "Write the patch into your files");
+}
+
 void add_sweep(CLI::App& command, SweepArguments& sweep, ChartArguments& chart) {
     command.add_option("--caps", sweep.caps, "auto, a list (24,32,none) or a range with both ends (24:148:4)")
         ->type_name("CAPS");
@@ -354,6 +368,7 @@ void define_program(CLI::App& app, Arguments& arguments) {
     };
     CLI::App& inspect = add(Subcommand::inspect, "inspect",
                             "Print the resource usage, PTX or SASS of the kernels in sources or binaries");
+    CLI::App& optimize = add(Subcommand::optimize, "optimize", "Find a patch that makes a program's hottest kernels faster, and check it");
     CLI::App& sweep = add(Subcommand::sweep, "sweep", "Compile a kernel under several register caps and time each");
     CLI::App& capture = add(Subcommand::capture, "capture", "Run a program, and list its kernels or record one launch");
     CLI::App& replay = add(Subcommand::replay, "replay", "Check and time a capture's own cubin; needs no source");
@@ -380,7 +395,7 @@ void define_program(CLI::App& app, Arguments& arguments) {
             ->add_option("FILE", arguments.files,
                          "CUDA sources, PTX, binaries or folders; none for all of --compile-commands")
             ->type_name("");
-    for (CLI::App* command : {&inspect, &sweep, &profile, &diff, &check}) add_source(*command, arguments.source);
+    for (CLI::App* command : {&inspect, &optimize, &sweep, &profile, &diff, &check}) add_source(*command, arguments.source);
     for (CLI::App* command : {&inspect, &diff, &check}) {
         command->get_option("--arch")
             ->multi_option_policy(CLI::MultiOptionPolicy::Join)
@@ -390,10 +405,10 @@ void define_program(CLI::App& app, Arguments& arguments) {
         command->get_option("--kernel")
             ->description("The kernel, as in 'scale<float, 4>'; in a binary or a project, a pattern with * and ?");
     }
-    for (CLI::App* command : {&inspect, &sweep, &capture, &replay, &profile, &diff, &check, &doctor})
+    for (CLI::App* command : {&inspect, &optimize, &sweep, &capture, &replay, &profile, &diff, &check, &doctor})
         add_common(*command, arguments);
     for (CLI::App* command : {&inspect, &profile, &diff, &check}) add_build_choice(*command, arguments.source);
-    for (CLI::App* command : {&inspect, &sweep, &capture, &replay, &profile, &diff, &doctor})
+    for (CLI::App* command : {&inspect, &optimize, &sweep, &capture, &replay, &profile, &diff, &doctor})
         command
             ->add_option("--remote", arguments.source.remote,
                          "Use a saved remote's GPUs, an ssh host's, or those behind a command prefix")
@@ -412,6 +427,7 @@ void define_program(CLI::App& app, Arguments& arguments) {
     add_occupancy(occupancy, arguments);
     add_sweep(sweep, arguments.sweep, arguments.chart);
     for (CLI::App* command : {&sweep, &profile}) add_run(*command, arguments);
+    add_optimize(optimize, arguments);
     add_capture(capture, arguments);
     add_replay(replay, arguments);
     chart.add_option("RESULTS", arguments.source.file, "What 'sweep --out' wrote")->required()->type_name("");
@@ -461,7 +477,12 @@ Arguments parse_arguments(int argc, char** argv) {
     CLI::App app;
     define_program(app, arguments);
     try {
-        app.parse(argc, argv);
+        // CLI11 would give optimize the first word after -- as its FILE.
+        const std::span words(argv, argc);
+        const bool optimizes = argc > 1 && words[1] == std::string_view("optimize");
+        const auto end = optimizes ? std::ranges::find(words, std::string_view("--")) : words.end();
+        app.parse(static_cast<int>(end - words.begin()), argv);
+        if (end != words.end()) arguments.command.insert(arguments.command.end(), std::next(end), words.end());
         if (arguments.source.file.empty() && !arguments.files.empty()) arguments.source.file = arguments.files.front();
     } catch (const CLI::ParseError& error) {
         arguments.exit_status = app.exit(error) == 0 ? 0 : 2;

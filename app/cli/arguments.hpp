@@ -113,6 +113,14 @@ struct CaptureArguments {
     std::optional<double> tolerance;  // of a replay
 };
 
+struct OptimizeArguments {
+    std::string build;
+    std::string budget = "20s";
+    std::string patch;
+    bool allows_inexact = false;
+    bool is_in_place = false;
+};
+
 enum class RemoteAction { list, add, remove };
 
 struct RemoteArguments {
@@ -125,6 +133,7 @@ enum class Subcommand {
     window,
     inspect,
     sweep,
+    optimize,
     capture,
     replay,
     profile,
@@ -152,6 +161,7 @@ struct Arguments {
     ReportArguments report;
     RemoteArguments remote;
     CaptureArguments capture;
+    OptimizeArguments optimize;
     std::vector<std::string> command;  // a program and its arguments; for --run, only those
     std::vector<std::string> files;    // for the window, inspect and check
     std::optional<int> exit_status;    // set if parsing has already said all there is to say

@@ -16,6 +16,7 @@ inline constexpr int exit_interrupted = 130;
 
 [[nodiscard]] Result<int> inspect(const Arguments& arguments, const std::stop_token& stop);
 [[nodiscard]] Result<int> sweep(const Arguments& typed, const std::stop_token& stop);
+[[nodiscard]] Result<int> optimize(const Arguments& arguments, const std::stop_token& stop);
 [[nodiscard]] Result<int> capture(const Arguments& arguments, const std::stop_token& stop);
 [[nodiscard]] Result<int> replay(const Arguments& arguments, const std::stop_token& stop);
 [[nodiscard]] Result<int> profile(const Arguments& typed, const std::stop_token& stop);

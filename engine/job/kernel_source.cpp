@@ -11,8 +11,8 @@
 namespace spillway {
 namespace {
 
-std::vector<fs::path> databases_near(const CaptureOrigin& origin) {
-    std::vector<fs::path> found;
+std::vector<fs::path> databases_near(const CaptureOrigin& origin, const fs::path& first) {
+    std::vector<fs::path> found(first.empty() ? 0 : 1, first);
     const fs::path folder = origin.folder;
     for (const fs::path& start :
          {(folder / origin.program).parent_path(), folder, fs::path(origin.source).parent_path()})
@@ -43,21 +43,30 @@ std::vector<fs::path> sources_defining(const std::string& name, const fs::path& 
     return found;
 }
 
+Result<Job> job_on(const KernelSource& source, int capability, const fs::path& capture, const std::string& kernel) {
+    SPILLWAY_LET(input, read_input(source.file));
+    SPILLWAY_LET(experiment, capture.empty() ? input.experiment : with_capture(input.experiment, capture));
+    if (!source.compile_commands.empty()) experiment = with_database(std::move(experiment), source.compile_commands);
+    SPILLWAY_LET(job, make_job(input.source, experiment, {}, kernel));
+    job.options.arch = default_arch(job.source.text, job.options, capability);
+    return as_built(std::move(job));
+}
+
 }  // namespace
 
-std::optional<KernelSource> find_kernel_source(const Capture& capture) {
+std::optional<KernelSource> find_kernel_source(const Capture& capture, const fs::path& database) {
     const CaptureOrigin& origin = capture.origin;
     const std::string name = unqualified_name(capture.kernel());
     const bool is_cuda = is_file(origin.source) && fs::path(origin.source).extension() != ".py";
     const fs::path named = is_cuda ? real_path(origin.source) : fs::path();
-    for (const fs::path& database : databases_near(origin)) {
-        const auto read = read_database(database);
+    for (const fs::path& each : databases_near(origin, database)) {
+        const auto read = read_database(each);
         if (!read) continue;
-        for (const CompileCommand* command : (*read)->cuda_commands_near(named.empty() ? database : named))
+        for (const CompileCommand* command : (*read)->cuda_commands_near(named.empty() ? each : named))
             if (const auto project = options_of(*command, {});
                 command->file == named ||
                 (project && defines_kernel(command->file, project->options.include_folders, name)))
-                return KernelSource{command->file, database};
+                return KernelSource{command->file, each};
     }
     if (named.extension() == ".cu") return KernelSource{named};
     for (const fs::path& folder : {(fs::path(origin.folder) / origin.program).parent_path(), fs::path(origin.folder)})
@@ -76,13 +85,12 @@ bool is_library_kernel(const std::string& symbol) {
     return std::ranges::any_of(starts, [&](std::string_view start) { return name.starts_with(start); });
 }
 
+Result<Job> job_for_source(const KernelSource& source, int capability) {
+    return job_on(source, capability, {}, "");
+}
+
 Result<Job> job_for_capture(const KernelSource& source, const fs::path& path, const Capture& capture) {
-    SPILLWAY_LET(input, read_input(source.file));
-    SPILLWAY_LET(experiment, with_capture(input.experiment, path));
-    if (!source.compile_commands.empty()) experiment = with_database(std::move(experiment), source.compile_commands);
-    SPILLWAY_LET(job, make_job(input.source, experiment, {}, capture.kernel()));
-    job.options.arch = default_arch(job.source.text, job.options, capture.capability);
-    return as_built(std::move(job));
+    return job_on(source, capture.capability, path, capture.kernel());
 }
 
 }  // namespace spillway

@@ -1,5 +1,7 @@
 #include "engine/rewrite/draft.hpp"
 
+#include <cmath>
+
 #include "engine/base/text.hpp"
 #include "engine/device/occupancy.hpp"
 #include "engine/rewrite/size_text.hpp"

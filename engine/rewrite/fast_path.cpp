@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "engine/base/text.hpp"
 #include "engine/rewrite/code_paths.hpp"
 #include "engine/rewrite/rewrite.hpp"

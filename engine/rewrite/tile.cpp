@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "engine/base/text.hpp"
 #include "engine/rewrite/rewrite.hpp"
 #include "engine/rewrite/size_text.hpp"
@@ -79,7 +81,8 @@ private:
     std::string instance_with(Constants& changed) {
         std::vector arguments = template_arguments(observed_.instance);
         const std::vector written = site_.call[Part::function].all(Syntax::template_function);
-        for (auto [argument, node] : std::views::zip(arguments, written.empty() ? written : written[0][Part::arguments].children()))
+        const std::vector nodes = written.empty() ? written : written[0][Part::arguments].children();
+        for (auto [argument, node] : std::views::zip(arguments, nodes))
             if (depends(node)) argument = std::to_string(changed.value_of(node).value_or(0));
         return arguments.empty() ? observed_.instance
                                  : fmt("{}<{}>", without_template_arguments(observed_.instance), join(arguments, ", "));

@@ -1,0 +1,175 @@
+#include "engine/optimize/rewrite_search.hpp"
+
+#include <cmath>
+
+namespace spillway {
+
+namespace {
+
+Combination without(Combination combination, std::size_t rewrite) {
+    combination.erase(rewrite);
+    return combination;
+}
+
+bool is_tuned(RewriteKind kind) { return !informs_compiler(kind) && !is_inexact(kind); }
+
+}  // namespace
+
+void RewriteSearch::time(std::vector<Combination> combinations, Clock::time_point deadline) {
+    std::set<Combination> seen;
+    std::erase_if(combinations, [&](const Combination& each) { return times_.contains(each) || !seen.insert(each).second; });
+    if (!combinations.empty() && Clock::now() < deadline) times_.merge(time_(combinations, deadline));
+}
+
+std::optional<double> RewriteSearch::time_of(const Combination& combination) const {
+    const auto found = times_.find(combination);
+    return found != times_.end() ? found->second : std::nullopt;
+}
+
+double RewriteSearch::cost_of(const Combination& combination) const {
+    const auto is_excluded = [&](std::size_t rewrite) { return excluded_.contains(rewrites_[rewrite].kind); };
+    return std::ranges::any_of(combination | std::views::keys, is_excluded) ? HUGE_VAL : time_of(combination).value_or(HUGE_VAL);
+}
+
+std::optional<double> RewriteSearch::speedup_from(const Combination& combination, std::size_t rewrite) const {
+    const auto own = time_of(combination);
+    const auto other = time_of(without(combination, rewrite));
+    return own && other ? std::optional(*other / *own) : std::nullopt;
+}
+
+Combination RewriteSearch::fastest() const {
+    Combination found;
+    for (const Combination& each : times_ | std::views::keys)
+        if (cost_of(each) < cost_of(found)) found = each;
+    return found;
+}
+
+Combination RewriteSearch::with(Combination combination, std::size_t rewrite, std::size_t value) const {
+    if (changes_launch_shape(rewrites_[rewrite].kind))
+        std::erase_if(combination, [&](const auto& entry) { return changes_launch_shape(rewrites_[entry.first].kind); });
+    combination[rewrite] = value;
+    return combination;
+}
+
+std::vector<Combination> RewriteSearch::with_kinds_toggled(const Combination& base, const Combination& all) const {
+    std::map<RewriteKind, std::array<Combination, 2>> toggled;
+    for (const std::size_t rewrite : all | std::views::keys) {
+        auto& [more, fewer] = toggled.try_emplace(rewrites_[rewrite].kind, std::array{base, base}).first->second;
+        more[rewrite] = 0;
+        fewer.erase(rewrite);
+    }
+    std::vector<Combination> found;
+    for (const auto& pair : toggled | std::views::values) found.insert(found.end(), pair.begin(), pair.end());
+    return found;
+}
+
+Combination RewriteSearch::informing(Clock::time_point deadline) {
+    Combination all;
+    for (std::size_t i = 0; i < rewrites_.size(); ++i)
+        if (informs_compiler(rewrites_[i].kind)) all[i] = 0;
+    std::vector first{Combination(), all};
+    std::ranges::copy(with_kinds_toggled(all, all), std::back_inserter(first));
+    std::ranges::copy(with_kinds_toggled({}, all), std::back_inserter(first));
+    time(first, deadline);
+    if (time_of(all)) return all;
+    std::vector<Combination> singles;
+    for (const auto& entry : all) singles.push_back({entry});
+    time(singles, deadline);
+    std::erase_if(all, [&](const auto& entry) { return !time_of({entry}); });
+    time({all}, deadline);
+    return all;
+}
+
+/// Each rewrite's first value comes before any one's second, in case the time runs out.
+std::vector<Combination> RewriteSearch::neighbours(const Combination& base, bool (*is_wanted)(RewriteKind)) const {
+    std::vector<std::tuple<std::size_t, std::size_t, std::size_t>> order;
+    for (std::size_t i = 0; i < rewrites_.size(); ++i)
+        for (std::size_t value = 0; is_wanted(rewrites_[i].kind) && value < rewrites_[i].values.size(); ++value)
+            // A wrong tile can fault, and then the worker has to start again.
+            order.emplace_back(rewrites_[i].kind == RewriteKind::tile ? SIZE_MAX : value, i, value);
+    std::ranges::sort(order);
+    std::vector<Combination> found;
+    found.reserve(order.size());
+    for (const auto& [turn, rewrite, value] : order) found.push_back(with(base, rewrite, value));
+    return found;
+}
+
+/// The best values of the rewrites that pay on `base`: all together, the first few, and each with the first.
+std::vector<Combination> RewriteSearch::joined_gains(const Combination& base) const {
+    std::vector<std::tuple<double, std::size_t, std::size_t>> gains;
+    for (std::size_t i = 0; i < rewrites_.size(); ++i) {
+        const auto cost = [&](std::size_t value) { return cost_of(with(base, i, value)); };
+        const std::size_t value = std::ranges::min(std::views::iota(0UZ, rewrites_[i].values.size()), {}, cost);
+        if (cost(value) * least_edit_speedup < cost_of(base)) gains.emplace_back(cost(value), i, value);
+    }
+    std::ranges::sort(gains);
+    std::vector<Combination> found;
+    Combination joined = base;
+    bool has_shape = false;
+    for (const auto& [cost, rewrite, value] : gains) {
+        if (changes_launch_shape(rewrites_[rewrite].kind) && std::exchange(has_shape, true)) continue;
+        found.push_back(joined = with(joined, rewrite, value));
+        found.push_back(with(found.front(), rewrite, value));
+    }
+    return found;
+}
+
+void RewriteSearch::explore(Clock::time_point deadline) {
+    constexpr double as_good = 1.02;
+    constexpr int most_passes = 3;
+    const Combination all = informing(deadline);
+    Combination base = cost_of(all) <= as_good * cost_of(fastest()) ? all : fastest();
+    for (int pass = 0; pass < most_passes; ++pass) {
+        std::vector batch = neighbours(base, is_tuned);
+        if (pass == 0 && time_of(all))
+            std::ranges::copy(neighbours(all, [](RewriteKind kind) { return kind == RewriteKind::coarsening || kind == RewriteKind::register_limit; }),
+                              std::back_inserter(batch));
+        time(batch, deadline);
+        batch = joined_gains(base);
+        std::ranges::copy(with_kinds_toggled(fastest(), all), std::back_inserter(batch));
+        time(batch, deadline);
+        if (cost_of(fastest()) * as_good > cost_of(base)) break;
+        base = fastest();
+    }
+}
+
+Combination RewriteSearch::best() {
+    std::vector<Combination> remainders;
+    for (Combination each : times_ | std::views::keys | std::views::filter([&](const auto& key) {
+                                return time_of(key) < cost_of(fastest());
+                            })) {
+        std::erase_if(each, [&](const auto& entry) { return excluded_.contains(rewrites_[entry.first].kind); });
+        remainders.push_back(each);
+    }
+    constexpr std::size_t most_remainders = 16;
+    remainders.resize(std::min(remainders.size(), most_remainders));
+    time(remainders);
+
+    Combination kept = fastest();
+    for (double least_ms = cost_of(kept);;) {
+        std::vector<Combination> batch;
+        std::vector<std::size_t> order;
+        for (const std::size_t rewrite : kept | std::views::keys) {
+            batch.push_back(without(kept, rewrite));
+            order.push_back(rewrite);
+        }
+        time(batch);
+        const auto is_needed = [&](std::size_t rewrite) {
+            return speedup_from(kept, rewrite).value_or(HUGE_VAL) >= least_edit_speedup;
+        };
+        std::erase_if(order, is_needed);
+        if (order.empty()) return kept;
+        // Two edits can each do the other's job, so those that do not pay go one after the other.
+        std::ranges::stable_sort(order, {}, [&](std::size_t rewrite) { return cost_of(without(kept, rewrite)); });
+        batch = {without(kept, order.front())};
+        for (const std::size_t rewrite : order | std::views::drop(1)) batch.push_back(without(batch.back(), rewrite));
+        time(batch);
+        kept = batch.front();
+        for (const Combination& fewer : batch) {
+            least_ms = std::min(least_ms, cost_of(fewer));
+            if (cost_of(fewer) < least_ms * least_edit_speedup) kept = fewer;
+        }
+    }
+}
+
+}  // namespace spillway
