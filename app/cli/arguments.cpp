@@ -213,13 +213,26 @@ void add_run(CLI::App& command, Arguments& arguments) {
 
 void add_optimize(CLI::App& command, Arguments& arguments) {
     OptimizeArguments& optimize = arguments.optimize;
-    command.add_option("FILE", arguments.source.file, "A CUDA source file or its experiment file; none for a program")->type_name("");
-    command.add_option("COMMAND", arguments.command, "After --, the program and its arguments; with --run, only the arguments")->type_name("");
-    command.add_flag("--run", arguments.sweep.runs_main, "Build the file with its main function, and run it")->excludes("--capture");
-    auto* build = command.add_option("--build", optimize.build, "The shell command that builds the program, so that the patch can be confirmed")->type_name("COMMAND");
-    command.add_flag("--in-place", optimize.is_in_place, "Build in this folder and not in a copy; your files are restored afterwards")->needs(build);
-    add_number(command, "--top", arguments.capture.top, "Optimize this many of the program's kernels, each with its own budget", 1, max_top_kernels);
-    command.add_option("--budget", optimize.budget, "About how long to take after the capture; 20s by default")->type_name("TIME");
+    command.add_option("FILE", arguments.source.file, "A CUDA source file or its experiment file; none for a program")
+        ->type_name("");
+    command
+        .add_option("COMMAND", arguments.command,
+                    "After --, the program and its arguments; with --run, only the arguments")
+        ->type_name("");
+    command.add_flag("--run", arguments.sweep.runs_main, "Build the file with its main function, and run it")
+        ->excludes("--capture");
+    auto* build = command
+                      .add_option("--build", optimize.build,
+                                  "The shell command that builds the program, so that the patch can be confirmed")
+                      ->type_name("COMMAND");
+    command
+        .add_flag("--in-place", optimize.is_in_place,
+                  "Build in this folder and not in a copy; your files are restored afterwards")
+        ->needs(build);
+    add_number(command, "--top", arguments.capture.top,
+               "Optimize this many of the program's kernels, each with its own budget", 1, max_top_kernels);
+    command.add_option("--budget", optimize.budget, "About how long to take after the capture; 20s by default")
+        ->type_name("TIME");
     command.add_flag("--inexact", optimize.allows_inexact, "Also use fast intrinsics and single-precision constants");
     command.add_option("--patch", optimize.patch, "Write the patch to a file, and do not print it")->type_name("FILE");
     command.add_flag("--apply", arguments.sweep.apply, "Write the patch into your files");
@@ -368,7 +381,8 @@ void define_program(CLI::App& app, Arguments& arguments) {
     };
     CLI::App& inspect = add(Subcommand::inspect, "inspect",
                             "Print the resource usage, PTX or SASS of the kernels in sources or binaries");
-    CLI::App& optimize = add(Subcommand::optimize, "optimize", "Find a patch that makes a program's hottest kernels faster, and check it");
+    CLI::App& optimize = add(Subcommand::optimize, "optimize",
+                             "Find a patch that makes a program's hottest kernels faster, and check it");
     CLI::App& sweep = add(Subcommand::sweep, "sweep", "Compile a kernel under several register caps and time each");
     CLI::App& capture = add(Subcommand::capture, "capture", "Run a program, and list its kernels or record one launch");
     CLI::App& replay = add(Subcommand::replay, "replay", "Check and time a capture's own cubin; needs no source");
@@ -395,7 +409,8 @@ void define_program(CLI::App& app, Arguments& arguments) {
             ->add_option("FILE", arguments.files,
                          "CUDA sources, PTX, binaries or folders; none for all of --compile-commands")
             ->type_name("");
-    for (CLI::App* command : {&inspect, &optimize, &sweep, &profile, &diff, &check}) add_source(*command, arguments.source);
+    for (CLI::App* command : {&inspect, &optimize, &sweep, &profile, &diff, &check})
+        add_source(*command, arguments.source);
     for (CLI::App* command : {&inspect, &diff, &check}) {
         command->get_option("--arch")
             ->multi_option_policy(CLI::MultiOptionPolicy::Join)

@@ -1,12 +1,13 @@
 #include "engine/optimize/optimize.hpp"
 
-#include <unistd.h>
-
 #include <iostream>
+
+#include <unistd.h>
 
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/loading.hpp"
+#include "engine/base/text.hpp"
 #include "engine/optimize/patch.hpp"
 #include "engine/report/optimization_report.hpp"
 #include "engine/results/json.hpp"
@@ -21,7 +22,9 @@ Result<BuildPlace> agreed_place(const Arguments& arguments) {
     if (arguments.optimize.is_in_place) return BuildPlace::in_place;
     const std::string why = why_not_copied(fs::current_path(), arguments.optimize.build, arguments.command.front());
     if (why.empty()) return BuildPlace::copy;
-    const std::string what = why + " So the patch has to be built here. Your files are restored afterwards, also after a crash or an interrupt.";
+    const std::string what =
+        why +
+        " So the patch has to be built here. Your files are restored afterwards, also after a crash or an interrupt.";
     if (isatty(STDIN_FILENO) == 0) return bad_input(what + " Pass --in-place to agree.");
     tell(what + " Go ahead? [y/N]");
     std::string answer;
@@ -31,9 +34,12 @@ Result<BuildPlace> agreed_place(const Arguments& arguments) {
 }
 
 Result<ProgramRequest> program_request(const Arguments& arguments) {
-    ProgramRequest request{arguments.command, fs::current_path(), arguments.optimize.build, BuildPlace::copy, arguments.source.kernel, arguments.capture.top};
+    ProgramRequest request{arguments.command, fs::current_path(),      arguments.optimize.build,
+                           BuildPlace::copy,  arguments.source.kernel, arguments.capture.top};
     if (!arguments.source.remote.empty())
-        return bad_input("A program is optimized on the machine that builds and runs it. With --remote, name a source file and --run or --capture.");
+        return bad_input(
+            "A program is optimized on the machine that builds and runs it. With --remote, name a source file and "
+            "--run or --capture.");
     if (request.build_command.empty()) return request;
     SPILLWAY_LET(place, agreed_place(arguments));
     request.place = place;
@@ -44,13 +50,19 @@ Result<> check_optimize_usage(const Arguments& arguments) {
     const bool has_file = !arguments.source.file.empty();
     const bool has_program = !arguments.command.empty() && !arguments.sweep.runs_main;
     if (has_file == has_program || (!has_file && (arguments.sweep.runs_main || !arguments.source.capture.empty())))
-        return bad_input("Name either a source file, as in 'optimize main.cu --run -- ARGS', or a program, as in 'optimize --build make -- ./app ARGS'.");
+        return bad_input(
+            "Name either a source file, as in 'optimize main.cu --run -- ARGS', or a program, as in 'optimize --build "
+            "make -- ./app ARGS'.");
     if (has_file && (!arguments.optimize.build.empty() || arguments.capture.top))
-        return bad_input("--build and --top are for a program. Leave out the source file, and name the program after --.");
+        return bad_input(
+            "--build and --top are for a program. Leave out the source file, and name the program after --.");
     if (!parse_seconds(arguments.optimize.budget))
-        return bad_input(fmt("--budget: '{}' is not a time. Write one such as 20s or 5min.", arguments.optimize.budget));
-    if (const fs::path patch = arguments.optimize.patch; is_file(patch) && patch.extension() != ".patch" && patch.extension() != ".diff")
-        return bad_input(fmt("{} exists and is not a patch. Write to another file, such as NAME.patch.", patch.string()));
+        return bad_input(
+            fmt("--budget: '{}' is not a time. Write one such as 20s or 5min.", arguments.optimize.budget));
+    if (const fs::path patch = arguments.optimize.patch;
+        is_file(patch) && patch.extension() != ".patch" && patch.extension() != ".diff")
+        return bad_input(
+            fmt("{} exists and is not a patch. Write to another file, such as NAME.patch.", patch.string()));
     for (const fs::path output : {arguments.optimize.patch, arguments.report.output})
         if (!output.empty() && (is_folder(output) || !is_folder(fs::absolute(output).parent_path())))
             return bad_input(fmt("{} cannot be written. Name a file in a folder that exists.", output.string()));
@@ -67,8 +79,8 @@ Result<Optimization> run_optimize(const Arguments& arguments, const std::stop_to
     SPILLWAY_LET(job, has_file ? load_job(arguments.source, gpu) : Job{});
     SPILLWAY_TRY(gpu);
     CompilePool pool(toolchain);
-    const OptimizeOptions options{*gpu, Seconds(*parse_seconds(arguments.optimize.budget)), arguments.optimize.allows_inexact,
-                                  [](const std::string& step) { tell(step); }};
+    const OptimizeOptions options{*gpu, Seconds(*parse_seconds(arguments.optimize.budget)),
+                                  arguments.optimize.allows_inexact, [](const std::string& step) { tell(step); }};
     if (arguments.sweep.runs_main || !request.build_command.empty()) tell(runs_more_than_once);
     if (!has_file) return optimize_program(pool, launcher, request, options, stop);
     if (arguments.sweep.runs_main) return optimize_own_main(pool, launcher, job, arguments.command, options, stop);

@@ -28,18 +28,6 @@ Pointee pointee_at(const Type& type, std::uint64_t offset, const std::string& na
     return {name};
 }
 
-/// Calls `visit` with the index of each parameter, and the offset and value of each word in it that may be a pointer.
-void for_each_word(const Capture& capture, const auto& visit) {
-    for (std::size_t index = 0; index < capture.parameters.size(); ++index) {
-        const std::string& bytes = capture.parameters[index];
-        for (std::size_t at = 0; at + sizeof(std::uint64_t) <= bytes.size(); at += 4) {
-            std::uint64_t word = 0;
-            std::memcpy(&word, bytes.data() + at, sizeof word);
-            visit(index, at, word);
-        }
-    }
-}
-
 class WorkloadMaker {
 public:
     WorkloadMaker(const Capture& capture, const Signature& signature, const std::vector<Variable>& variables)

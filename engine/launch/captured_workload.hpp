@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstring>
+
 #include "engine/capture/capture.hpp"
 #include "engine/launch/spec.hpp"
 
@@ -15,5 +17,17 @@ namespace spillway {
 
 /// Has the buffer's bytes compared as numbers of this type. False if they do not divide into such.
 bool set_element_type(Buffer& buffer, Scalar scalar);
+
+/// Calls `visit` with the index of each parameter, and the offset and value of each word in it that may be a pointer.
+void for_each_word(const Capture& capture, const auto& visit) {
+    for (std::size_t index = 0; index < capture.parameters.size(); ++index) {
+        const std::string& bytes = capture.parameters[index];
+        for (std::size_t at = 0; at + sizeof(std::uint64_t) <= bytes.size(); at += 4) {
+            std::uint64_t word = 0;
+            std::memcpy(&word, bytes.data() + at, sizeof word);
+            visit(index, at, word);
+        }
+    }
+}
 
 }  // namespace spillway

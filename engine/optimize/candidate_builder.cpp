@@ -1,5 +1,6 @@
 #include "engine/optimize/candidate_builder.hpp"
 
+#include "engine/base/text.hpp"
 #include "engine/source/kernel_name.hpp"
 #include "engine/worker/compile_pool.hpp"
 
@@ -10,7 +11,8 @@ namespace {
 Result<> compile_draft(CompilePool& pool, Job job, const RewritableKernel& kernel, std::optional<KeptHeaders> slice,
                        BuiltCandidate& candidate, const std::stop_token& stop) {
     SPILLWAY_LET(edits, edits_for(candidate.draft, kernel.syntax, kernel.observed));
-    SPILLWAY_LET(source, with_edits(job.source, slice ? within_slice(device_slice(kernel.syntax, *slice), edits) : edits));
+    SPILLWAY_LET(source,
+                 with_edits(job.source, slice ? within_slice(device_slice(kernel.syntax, *slice), edits) : edits));
     const std::string& name = candidate.draft.instance;
     if (slice && name.ends_with('>')) job.options.instance = name;
     if (slice == KeptHeaders::cuda) job.options.compiler = Compiler::nvrtc;

@@ -1,5 +1,6 @@
 #include "engine/optimize/candidate_measurer.hpp"
 
+#include "engine/base/text.hpp"
 #include "engine/sweep/adaptive_sampler.hpp"
 #include "engine/sweep/results_builder.hpp"
 
@@ -61,7 +62,8 @@ Result<> CandidateMeasurer::measure_own() {
     if (stop_.stop_requested()) return cancelled();
     const Point& first = point(own.index);
     if (first.status != Status::ok || !first.times)
-        return fail(ErrorKind::failed, "The source as written does not replay, so no edit of it can be checked. " + first.cause);
+        return fail(ErrorKind::failed,
+                    "The source as written does not replay, so no edit of it can be checked. " + first.cause);
     if (!first.unchecked.empty() && std::ranges::all_of(own_series().plan()->workload.buffers, &Buffer::checked))
         return fail(ErrorKind::failed, first.not_checked);
     best_ms_ = first.times->median_ms;

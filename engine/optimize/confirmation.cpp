@@ -1,5 +1,6 @@
 #include "engine/optimize/confirmation.hpp"
 
+#include "engine/base/text.hpp"
 #include "engine/source/kernel_name.hpp"
 
 namespace spillway {
@@ -37,7 +38,8 @@ bool has_undisturbed_time(const CaptureReport& report, const std::string& kernel
 
 std::string difference_between(const CaptureReport& before, const CaptureReport& after) {
     if (before.end.status != after.end.status)
-        return fmt("With the patch the program ends with status {}, and without it with {}.", after.end.status, before.end.status);
+        return fmt("With the patch the program ends with status {}, and without it with {}.", after.end.status,
+                   before.end.status);
     for (const std::string_view word : {"fail", "mismatch", "error", "incorrect", "wrong"})
         if (count_in(after.printed, word) > count_in(before.printed, word))
             return fmt("With the patch the program prints \"{}\" more often than without it.", word);
@@ -53,7 +55,8 @@ void confirm(KernelOptimization& kernel, const CaptureReport& before, const Capt
     const LaunchTotal old_all = total_of(before, kernel.name, true);
     const LaunchTotal new_all = total_of(after, kernel.name, true);
     if (kernel.in_program->speedup() < least_program_speedup)
-        kernel.withdraw(fmt("A replay was {:.2f} times as fast, but the rebuilt program does not show a gain.", *kernel.speedup));
+        kernel.withdraw(
+            fmt("A replay was {:.2f} times as fast, but the rebuilt program does not show a gain.", *kernel.speedup));
     else if (new_all.ms / new_all.launches > old_all.ms / old_all.launches)
         kernel.withdraw("The patch slows the template's other instances by more than this one gains.");
 }

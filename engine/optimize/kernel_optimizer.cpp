@@ -4,6 +4,7 @@
 
 #include "engine/base/log.hpp"
 #include "engine/base/parallel.hpp"
+#include "engine/base/text.hpp"
 #include "engine/job/launching.hpp"
 #include "engine/optimize/observing.hpp"
 #include "engine/optimize/recorded_launches.hpp"
@@ -38,7 +39,8 @@ public:
 
     Result<> run(KernelOptimization& result) {
         SPILLWAY_TRY(prepare());
-        options_.on_progress(fmt("Trying {} of {}", count_of(kernel_->rewrites.size(), "rewrite", "rewrites"), result.name));
+        options_.on_progress(
+            fmt("Trying {} of {}", count_of(kernel_->rewrites.size(), "rewrite", "rewrites"), result.name));
         search_.explore(deadline_in(options_.budget / 2));
         SPILLWAY_TRY(choose(result));
         SPILLWAY_TRY(try_inexact(result));
@@ -62,15 +64,20 @@ private:
         SPILLWAY_LET(syntax, read_kernel_syntax(job.source, job.options.include_folders,
                                                 unqualified_name(own().kernel->name), own().kernel->location));
         if (const fs::path& file = syntax.definition.file().path(); !context_.may_edit(file))
-            return fail(ErrorKind::failed, fmt("It is defined in {}, outside the current folder. Run Spillway in a folder that holds that file.", file.string()));
+            return fail(
+                ErrorKind::failed,
+                fmt("It is defined in {}, outside the current folder. Run Spillway in a folder that holds that file.",
+                    file.string()));
         SPILLWAY_LET(interface, pool_.describe(job.source, *own().default_build, stop_));
         const Outline outline;
         const Signature* signature = Subject{*own().default_build, *own().kernel, outline, &interface}.signature();
         std::vector<const Series*> series;
         series.reserve(launches_.size());
         for (const RecordedLaunch& launch : launches_) series.push_back(&launch.sweep_plan.series.front());
-        LaunchSummary program = launches_.front().capture.value_or(Capture{}).in_program.value_or(KernelInProgram{}).summary;
+        LaunchSummary program =
+            launches_.front().capture.value_or(Capture{}).in_program.value_or(KernelInProgram{}).summary;
         add_new(program.overlaps, context_.overlaps);
+        if (const auto& capture = launches_.front().capture) add_new(program.overlaps, overlaps_in(*capture));
         kernel_->syntax = std::move(syntax);
         kernel_->observed = observe(series, signature != nullptr ? *signature : Signature{}, program, options_.gpu);
         return {};
@@ -94,7 +101,8 @@ private:
             const auto candidate = future.get();
             if (slice_ || !candidate) continue;
             const Point& point = measurer_.point(measurer_.measure(*candidate));
-            if (point.status == Status::ok && point.times && std::abs((point.times->median_ms / own_ms) - 1) < same_time)
+            if (point.status == Status::ok && point.times &&
+                std::abs((point.times->median_ms / own_ms) - 1) < same_time)
                 slice_ = kept;
         }
         SPILLWAY_LOG(sweep, "slice {}", slice_ ? std::to_underlying(*slice_) : -1);
@@ -117,7 +125,8 @@ private:
             const std::stop_callback on_done(done, [&] { std::stop_source(either).request_stop(); });
             const std::stop_callback on_stop(stop_, [&] { std::stop_source(either).request_stop(); });
             parallel_for(built.size(), [&](std::size_t i) {
-                built[i].set_value(either.stop_requested() ? cancelled() : build(combinations[i], slice_, either.get_token()));
+                built[i].set_value(either.stop_requested() ? cancelled()
+                                                           : build(combinations[i], slice_, either.get_token()));
             });
         });
         CombinationTimes times;
@@ -141,7 +150,8 @@ private:
     Result<double> offer(const Combination& combination, std::optional<double> tolerance, KernelOptimization& result) {
         options_.on_progress("Checking " + kernel_->label_of(combination));
         SPILLWAY_LET(candidate, build(combination, std::nullopt, stop_));
-        SPILLWAY_LET(speedup, speedup_on_all(launches_, measurer_, candidate, tolerance, pool_.toolchain(), launcher_, stop_));
+        SPILLWAY_LET(speedup,
+                     speedup_on_all(launches_, measurer_, candidate, tolerance, pool_.toolchain(), launcher_, stop_));
         if (speedup < least_patch_speedup * result.speedup.value_or(1)) return speedup;
         chosen_ = combination;
         result.patched_name = candidate.kernel->name;
@@ -151,11 +161,16 @@ private:
         result.edits.clear();
         for (const auto& [index, value] : combination) {
             const Rewrite& rewrite = kernel_->rewrites[index];
-            result.edits.emplace_back(rewrite.kind, rewrite.values[value].label, rewrite.location.file(own().job.source.path),
-                                      rewrite.location.line(), rewrite.reason, rewrite.assumes, speedup_from(index));
+            result.edits.emplace_back(rewrite.kind, rewrite.values[value].label,
+                                      rewrite.location.file(own().job.source.path), rewrite.location.line(),
+                                      rewrite.reason, rewrite.assumes, speedup_from(index));
         }
         const auto limit = candidate.has_added_limit ? candidate.draft.register_limit : std::nullopt;
-        if (limit) result.remarks = {fmt("The patch also limits the kernel to {} registers, so that every block that could be launched before still can.", *limit)};
+        if (limit)
+            result.remarks = {
+                fmt("The patch also limits the kernel to {} registers, so that every block that could be launched "
+                    "before still can.",
+                    *limit)};
         result.change_with = [kernel = kernel_, combination, limit](const std::vector<bool>& chosen) {
             Combination some;
             for (const auto& [entry, is_chosen] : std::views::zip(combination, chosen))
@@ -187,7 +202,7 @@ private:
             if (const auto loss = launcher_.loss()) return std::unexpected(*loss);
             if (speedup) break;
             const auto kind_of = [&](const auto& entry) { return kernel_->rewrites[entry.first].kind; };
-            const RewriteKind suspect = kind_of(std::ranges::max(exact_, {}, kind_of));
+            const RewriteKind suspect = std::ranges::max(exact_ | std::views::transform(kind_of));
             search_.exclude(suspect);
             exclusions_[suspect] = speedup.error().message;
             result.why_unchanged = "The faster candidates did not pass. " + speedup.error().message;
@@ -242,14 +257,16 @@ private:
         for (std::size_t i = 0; i < kernel_->rewrites.size(); ++i) {
             const Rewrite& rewrite = kernel_->rewrites[i];
             if (chosen_.contains(i)) continue;
-            RejectedEdit rejected{rewrite.kind, rewrite.values.front().label, std::nullopt, "The budget ran out before it was tried."};
+            RejectedEdit rejected{rewrite.kind, rewrite.values.front().label, std::nullopt,
+                                  "The budget ran out before it was tried."};
             bool has_run = false;
             for (const auto& [combination, time_ms] : search_.times()) {
                 if (!combination.contains(i) || (has_run && !time_ms)) continue;
                 has_run |= time_ms.has_value();
                 rejected.reason = time_ms ? "It does not pay in the fastest combination." : failures_.at(combination);
                 if (const auto speedup = search_.speedup_from(combination, i); speedup > rejected.speedup)
-                    std::tie(rejected.speedup, rejected.label) = std::pair(speedup, rewrite.values[combination.at(i)].label);
+                    std::tie(rejected.speedup, rejected.label) =
+                        std::pair(speedup, rewrite.values[combination.at(i)].label);
             }
             if (inexact_speedups_.contains(i)) rejected.speedup = inexact_speedups_.at(i);
             if (exclusions_.contains(rewrite.kind)) rejected.reason = exclusions_.at(rewrite.kind);
@@ -258,14 +275,16 @@ private:
     }
 
     void add_limit(KernelOptimization& result) {
-        if (const auto& occupancy = measurer_.point(0).occupancy) result.remarks.push_back("It runs at " + describe(*occupancy));
+        if (const auto& occupancy = measurer_.point(0).occupancy)
+            result.remarks.push_back("It runs at " + describe(*occupancy));
         const auto& capture = launches_.front().capture;
         if (!counts_ || !capture || !capture->origin.usual_ns()) return;
         const auto cached = cached_ceilings(options_.gpu);
         if (const auto ceilings = cached ? *cached : measure_ceilings(pool_, launcher_, options_.gpu, stop_)) {
             const Headroom headroom = headroom_of(*counts_, *ceilings, *capture, options_.gpu);
-            result.remarks.push_back(fmt("It reaches {} of the GPU's peak rate for {}, which is the peak that it comes nearest to.",
-                                         format_percent(headroom.fraction), ceiling_names[headroom.ceiling]));
+            result.remarks.push_back(
+                fmt("It reaches {} of the GPU's peak rate for {}, which is the peak that it comes nearest to.",
+                    format_percent(headroom.fraction), ceiling_names[headroom.ceiling]));
         }
     }
 
@@ -305,9 +324,11 @@ Result<KernelOptimization> optimize_kernel(CompilePool& pool, Launcher& launcher
                                            const std::stop_token& stop) {
     const std::jthread ahead([&] { compile_ahead(pool, job, stop); });
     std::vector<std::string> remarks;
-    SPILLWAY_LET(launches, plan_recorded_launches(pool, launcher, as_in_program(job, pool.toolchain()), options.gpu, remarks, stop));
+    SPILLWAY_LET(launches, plan_recorded_launches(pool, launcher, as_in_program(job, pool.toolchain()), options.gpu,
+                                                  remarks, stop));
     KernelOptimization result{launches.front().sweep_plan.series.front().kernel->name};
-    if (const auto program = launches.front().capture.value_or(Capture{}).in_program; program && program->all_kernels_ns > 0)
+    if (const auto program = launches.front().capture.value_or(Capture{}).in_program;
+        program && program->all_kernels_ns > 0)
         result.time_share = static_cast<double>(program->kernel_ns) / static_cast<double>(program->all_kernels_ns);
     SPILLWAY_TRY(KernelOptimizer(pool, launcher, options, context, std::move(launches), stop).run(result));
     add_new(result.remarks, remarks);

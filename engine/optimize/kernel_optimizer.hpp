@@ -19,7 +19,7 @@ struct OptimizeOptions {
 
 /// What the rest of a program adds to a job's own capture.
 struct KernelContext {
-    std::vector<PointerOverlap> overlaps;                // in launches of the template's other instances
+    std::vector<PointerOverlap> overlaps;  // in launches of the template's other instances
     std::function<bool(const fs::path&)> may_edit = [](const fs::path&) { return true; };
 };
 
@@ -29,8 +29,8 @@ struct KernelContext {
 /// Has the pool compile what `optimize_kernel` will first ask for.
 void compile_ahead(CompilePool& pool, const Job& job, const std::stop_token& stop);
 
-/// Searches the rewrites of the job's kernel, and checks and times the best on each recorded launch. An error means that
-/// nothing could be tried.
+/// Searches the rewrites of the job's kernel, and checks and times the best on each recorded launch. An error means
+/// that nothing could be tried.
 [[nodiscard]] Result<KernelOptimization> optimize_kernel(CompilePool& pool, Launcher& launcher, const Job& job,
                                                          const OptimizeOptions& options, const KernelContext& context,
                                                          const std::stop_token& stop);

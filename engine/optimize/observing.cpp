@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "engine/launch/captured_workload.hpp"
+
 namespace spillway {
 
 namespace {
@@ -38,14 +40,10 @@ ObservedScalar observed_scalar(std::span<const Series* const> series, const Laun
 }
 
 bool may_alias(const LaunchPlan& plan, std::size_t parameter) {
-    const auto allocation_of = [&](const Address& address) {
-        const Buffer& buffer = plan.workload.buffers.at(address.buffer);
-        return buffer.captured ? buffer.captured->memory : address.buffer;
-    };
     for (const Address& own : plan.call.arguments.at(parameter).addresses)
         for (const Argument& argument : plan.call.arguments)
             for (const Address& other : argument.addresses)
-                if (&own != &other && allocation_of(own) == allocation_of(other)) return true;
+                if (&own != &other && own.buffer == other.buffer) return true;
     return false;
 }
 
@@ -91,7 +89,8 @@ ObservedLaunches observe(std::span<const Series* const> series, const Signature&
     const bool has_hidden_pointers = has_pointer_in_memory(signature, series.front()->plan()->workload);
     for (std::size_t i = 0; i < signature.parameters.size(); ++i) {
         for (const Member& leaf : leaves_of(signature.parameters[i]))
-            if (leaf.type.kind == Type::Kind::scalar) observed.scalars.push_back(observed_scalar(series, program, i, leaf));
+            if (leaf.type.kind == Type::Kind::scalar)
+                observed.scalars.push_back(observed_scalar(series, program, i, leaf));
         const auto involves = [&](const PointerOverlap& overlap) { return overlap.first == i || overlap.second == i; };
         if (signature.parameters[i].type.kind == Type::Kind::pointer)
             observed.pointers.emplace_back(
@@ -99,6 +98,19 @@ ObservedLaunches observe(std::span<const Series* const> series, const Signature&
                        std::ranges::any_of(series, [&](const Series* each) { return may_alias(*each->plan(), i); }));
     }
     return observed;
+}
+
+std::vector<PointerOverlap> overlaps_in(const Capture& capture) {
+    std::vector<PointerOverlap> overlaps;
+    for (const CapturedMemory& memory : capture.memory) {
+        std::optional<std::size_t> first;
+        for_each_word(capture, [&](std::size_t parameter, std::size_t, std::uint64_t word) {
+            if (memory.address == 0 || !memory.holds(word)) return;
+            if (first || !memory.is_mapped()) overlaps.emplace_back(first.value_or(parameter), parameter);
+            first = first.value_or(parameter);
+        });
+    }
+    return overlaps;
 }
 
 std::vector<ObservedLine> observed_lines(const Counts& counts) {

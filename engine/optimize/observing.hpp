@@ -12,6 +12,9 @@ namespace spillway {
 [[nodiscard]] ObservedLaunches observe(std::span<const Series* const> series, const Signature& signature,
                                        const LaunchSummary& program, const Gpu& gpu);
 
+/// For a capture that has no summary of its kernel's launches.
+[[nodiscard]] std::vector<PointerOverlap> overlaps_in(const Capture& capture);
+
 [[nodiscard]] std::vector<ObservedLine> observed_lines(const Counts& counts);
 
 }  // namespace spillway

@@ -1,6 +1,7 @@
 #include "engine/optimize/optimize.hpp"
 
 #include "engine/base/parallel.hpp"
+#include "engine/base/text.hpp"
 #include "engine/compile/compile_commands.hpp"
 #include "engine/experiment/captured_launch.hpp"
 #include "engine/job/capturing.hpp"
@@ -18,9 +19,13 @@ namespace {
 /// Builds the program with these changes, and gives the request that runs it.
 using Rebuild = std::function<Result<CaptureRequest>(const SourceChange&)>;
 
-double seconds_since(Clock::time_point start) { return Seconds(Clock::now() - start).count(); }
+double seconds_since(Clock::time_point start) {
+    return Seconds(Clock::now() - start).count();
+}
 
-bool has_edits(const KernelOptimization& kernel) { return !kernel.edits.empty(); }
+bool has_edits(const KernelOptimization& kernel) {
+    return !kernel.edits.empty();
+}
 
 class ProgramOptimizer {
 public:
@@ -42,7 +47,8 @@ public:
         SPILLWAY_LET(report, run_capture(launcher_, request, Streams::collected, stop_));
         if (stop_.stop_requested()) return cancelled();
         if (report.first_capture() == nullptr)
-            return fail(ErrorKind::failed, std::string(trim(fmt("Nothing was captured. {} {}\n{}", report.problem, describe(report.end), report.printed))));
+            return fail(ErrorKind::failed, std::string(trim(fmt("Nothing was captured. {} {}\n{}", report.problem,
+                                                                describe(report.end), report.printed))));
         if (report.end.status != 0) result_.remarks.push_back("Without a patch: " + describe(report.end));
         original_ = std::move(request);
         report_ = std::move(report);
@@ -54,7 +60,8 @@ public:
 
     [[nodiscard]] double share_of(const RecordedKernel& recorded) const {
         const KernelUse& use = *std::ranges::find(report_.kernels, recorded.symbol, &KernelUse::symbol);
-        return static_cast<double>(use.total_ns) / static_cast<double>(std::max<std::uint64_t>(report_.all_kernels_ns(), 1));
+        return static_cast<double>(use.total_ns) /
+               static_cast<double>(std::max<std::uint64_t>(report_.all_kernels_ns(), 1));
     }
 
     /// If `job` is an error, that is why the kernel stays as it is.
@@ -64,15 +71,19 @@ public:
             return without_template_arguments(other) == without_template_arguments(name);
         };
         for (const KernelUse& use : report_.kernels)
-            if (is_same_template(without_parameters(readable_signature(use.symbol)))) add_new(context.overlaps, use.summary.overlaps);
+            if (is_same_template(without_parameters(readable_signature(use.symbol))))
+                add_new(context.overlaps, use.summary.overlaps);
         auto optimized = job.and_then([&](const Job& own) -> Result<KernelOptimization> {
-            if (std::ranges::any_of(result_.kernels, [&](const auto& other) { return has_edits(other) && is_same_template(other.name); }))
+            if (std::ranges::any_of(result_.kernels, [&](const auto& other) {
+                    return has_edits(other) && is_same_template(other.name);
+                }))
                 return fail(ErrorKind::failed, "The patch for another instance of its template changes it too.");
             return optimize_kernel(pool_, launcher_, own, options_, context, stop_);
         });
         if (stop_.stop_requested()) return cancelled();
         KernelOptimization& kernel = result_.kernels.emplace_back(
-            optimized ? std::move(*optimized) : KernelOptimization{.name = name, .why_unchanged = optimized.error().message});
+            optimized ? std::move(*optimized)
+                      : KernelOptimization{.name = name, .why_unchanged = optimized.error().message});
         kernel.time_share = share_of(recorded);
         if (has_edits(kernel) && have_conflict(change_of(result_.kernels).edits))
             kernel.withdraw("The patch for a kernel with more time changes the same text.");
@@ -82,7 +93,9 @@ public:
     /// The patch that is left has run as it is.
     Result<> confirm_all(const Rebuild& rebuild) {
         std::vector<KernelOptimization>& kernels = result_.kernels;
-        const auto is_timed = [&](const auto& kernel) { return !has_edits(kernel) || has_undisturbed_time(report_, kernel.name); };
+        const auto is_timed = [&](const auto& kernel) {
+            return !has_edits(kernel) || has_undisturbed_time(report_, kernel.name);
+        };
         if (std::ranges::none_of(kernels, has_edits)) return {};
         launcher_.quit(stop_);  // the program may need the memory
         CaptureReport before = report_;
@@ -91,11 +104,15 @@ public:
             SPILLWAY_LET(timed, time(original_));
             before = std::move(timed);
         }
-        for (std::ptrdiff_t patched = 0; std::exchange(patched, std::ranges::count_if(kernels, has_edits)) != patched && patched > 0;) {
+        for (std::ptrdiff_t patched = 0;
+             std::exchange(patched, std::ranges::count_if(kernels, has_edits)) != patched && patched > 0;) {
             options_.on_progress("Building and running the program with the patch");
-            const auto after = rebuild(change_of(kernels)).and_then([&](const CaptureRequest& request) { return time(request); });
+            const auto after =
+                rebuild(change_of(kernels)).and_then([&](const CaptureRequest& request) { return time(request); });
             if (stop_.stop_requested()) return cancelled();
-            const std::string problem = after ? difference_between(before, *after) : "The patched program could not be built or run. " + after.error().message;
+            const std::string problem = after
+                                            ? difference_between(before, *after)
+                                            : "The patched program could not be built or run. " + after.error().message;
             auto with_edits = kernels | std::views::reverse | std::views::filter(has_edits);
             if (!problem.empty())
                 with_edits.front().withdraw(problem);
@@ -107,7 +124,8 @@ public:
     }
 
     /// `original_of` gives the user's own file for one that was compiled.
-    Result<Optimization> finish(const fs::path& folder, const std::function<fs::path(const fs::path&)>& original_of = std::identity()) {
+    Result<Optimization> finish(const fs::path& folder,
+                                const std::function<fs::path(const fs::path&)>& original_of = std::identity()) {
         const auto relocate = [original_of](SourceChange& change) {
             for (SourceEdit& edit : change.edits) edit.file = original_of(edit.file);
             for (EditedHeader& original : change.originals) original.path = original_of(original.path);
@@ -155,7 +173,8 @@ fs::path patch_folder(const Job& job) {
 std::vector<Job> jobs_in(const fs::path& database, const Gpu& gpu) {
     constexpr std::size_t most_files = 4;
     std::vector<Job> jobs;
-    if (const auto read = database.empty() ? cancelled() : read_database(database); read && (*read)->cuda_commands.size() <= most_files)
+    if (const auto read = database.empty() ? cancelled() : read_database(database);
+        read && (*read)->cuda_commands.size() <= most_files)
         for (const CompileCommand* command : (*read)->cuda_commands)
             if (auto job = job_for_source({command->file, database}, gpu.capability)) jobs.push_back(std::move(*job));
     return jobs;
@@ -166,8 +185,10 @@ Result<Job> job_for(const RecordedKernel& recorded, const fs::path& database) {
     const auto& [path, capture] = recorded.launches.front();
     const auto source = is_library_kernel(recorded.symbol) ? std::nullopt : find_kernel_source(capture, database);
     if (source) return job_for_capture(*source, path, capture);
-    return fail(ErrorKind::failed, is_library_kernel(recorded.symbol) ? "It is a library's kernel."
-                : "Its source was not found. Build with -lineinfo, or write a compile_commands.json.");
+    return fail(ErrorKind::failed,
+                is_library_kernel(recorded.symbol)
+                    ? "It is a library's kernel."
+                    : "Its source was not found. Build with -lineinfo, or write a compile_commands.json.");
 }
 
 }  // namespace
@@ -194,7 +215,8 @@ Result<Optimization> optimize_own_main(CompilePool& pool, Launcher& launcher, co
     const std::jthread ahead([&](const std::stop_token& done) { compile_ahead(pool, job, done); });
     SPILLWAY_LET(request, rebuild({}));
     SPILLWAY_TRY(optimizer.capture(request, {}));
-    const RecordedKernel& recorded = *std::ranges::find(optimizer.report().recorded, false, [](const auto& each) { return each.launches.empty(); });
+    const RecordedKernel& recorded =
+        *std::ranges::find(optimizer.report().recorded, false, [](const auto& each) { return each.launches.empty(); });
     const auto& [path, capture] = recorded.launches.front();
     SPILLWAY_LET(experiment, with_capture(job.experiment, path));
     SPILLWAY_LET(named, make_job(job.source, experiment, {}, capture.kernel()));
@@ -216,9 +238,12 @@ Result<Optimization> optimize_program(CompilePool& pool, Launcher& launcher, con
         SPILLWAY_TRY(tree->build(request.build_command, stop));
     }
     SPILLWAY_LET(database, tree->write_database());
-    Selection selection{.takes_longest = true, .kernels = static_cast<std::size_t>(request.top.value_or(usual_top)), .launches = max_recorded_launches};
+    Selection selection{.takes_longest = true,
+                        .kernels = static_cast<std::size_t>(request.top.value_or(usual_top)),
+                        .launches = max_recorded_launches};
     if (!request.kernel.empty()) selection.patterns = {request.kernel};
-    const CaptureRequest run{.command = request.command, .folder = tree->folder(), .selection = selection, .cupti = pool.toolchain().cupti};
+    const CaptureRequest run{
+        .command = request.command, .folder = tree->folder(), .selection = selection, .cupti = pool.toolchain().cupti};
     SPILLWAY_TRY(optimizer.capture(run, jobs_in(database, options.gpu)));
 
     std::vector<fs::path> sources;
@@ -227,9 +252,12 @@ Result<Optimization> optimize_program(CompilePool& pool, Launcher& launcher, con
         if (is_optional && optimizer.share_of(recorded) < least_share) break;
         Result<Job> job = job_for(recorded, database);
         if (job && is_optional && 5 * optimizer.seconds_so_far() > options.budget.count())
-            job = fail(ErrorKind::failed, "It was not tried, to stay within the budget. Raise --budget, or pass --top to give each kernel its own.");
+            job = fail(ErrorKind::failed,
+                       "It was not tried, to stay within the budget. Raise --budget, or pass --top to give each kernel "
+                       "its own.");
         if (job) sources.push_back(job->source.path);
-        SPILLWAY_TRY(optimizer.add(recorded, job, {.may_edit = [&](const fs::path& file) { return tree->holds(file); }}));
+        SPILLWAY_TRY(
+            optimizer.add(recorded, job, {.may_edit = [&](const fs::path& file) { return tree->holds(file); }}));
     }
     std::erase_if(sources, [&](const fs::path& source) { return !tree->holds(source); });
     bool has_rebuilt = false;

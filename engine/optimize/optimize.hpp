@@ -6,7 +6,8 @@
 /// From a program or a source to a measured, checked patch. None of these changes the user's files for good.
 namespace spillway {
 
-inline constexpr std::string_view runs_more_than_once = "The program will run more than once: to record its launches, and again to confirm a patch.";
+inline constexpr std::string_view runs_more_than_once =
+    "The program will run more than once: to record its launches, and again to confirm a patch.";
 
 /// On the job's capture or experiment file. There is no program to confirm the patch in.
 [[nodiscard]] Result<Optimization> optimize_job(CompilePool& pool, Launcher& launcher, const Job& job,

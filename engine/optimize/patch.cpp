@@ -1,5 +1,6 @@
 #include "engine/optimize/patch.hpp"
 
+#include "engine/base/text.hpp"
 #include "engine/source/text_file.hpp"
 #include "engine/system/process.hpp"
 
@@ -37,7 +38,8 @@ SourceChange change_of(std::span<const KernelOptimization> kernels) {
     for (const KernelOptimization& kernel : kernels) {
         std::ranges::copy(kernel.change.edits, std::back_inserter(all.edits));
         for (const EditedHeader& original : kernel.change.originals)
-            if (!std::ranges::contains(all.originals, original.path, &EditedHeader::path)) all.originals.push_back(original);
+            if (!std::ranges::contains(all.originals, original.path, &EditedHeader::path))
+                all.originals.push_back(original);
     }
     return all;
 }
@@ -65,8 +67,12 @@ Result<std::string> patch_text(std::span<const FileChange> files, const fs::path
         const std::string label = name.contains(' ') ? name + "\t" : name;
         SPILLWAY_TRY(write_file(temporary.path() / "a", file.before, Sync::no));
         SPILLWAY_TRY(write_file(temporary.path() / "b", file.after, Sync::no));
-        SPILLWAY_LET(diff, run({{"env", "LC_ALL=C", "diff", "--text", "--unified", "--label", "a/" + label, "--label", "b/" + label, "a", "b"}, temporary.path()}, Seconds(30)));
-        if (diff.status > 1) return fail(ErrorKind::missing, "The patch could not be written, as diff failed: " + diff.output);
+        SPILLWAY_LET(diff, run({{"env", "LC_ALL=C", "diff", "--text", "--unified", "--label", "a/" + label, "--label",
+                                 "b/" + label, "a", "b"},
+                                temporary.path()},
+                               Seconds(30)));
+        if (diff.status > 1)
+            return fail(ErrorKind::missing, "The patch could not be written, as diff failed: " + diff.output);
         patch += diff.output;
     }
     return patch;
@@ -75,7 +81,9 @@ Result<std::string> patch_text(std::span<const FileChange> files, const fs::path
 Result<> check_unchanged(std::span<const FileChange> files) {
     for (const FileChange& file : files)
         if (read_file(file.path).value_or("") != file.before)
-            return fail(ErrorKind::failed, fmt("{} has changed since it was measured, so nothing was applied. Optimize again.", file.path.string()));
+            return fail(ErrorKind::failed,
+                        fmt("{} has changed since it was measured, so nothing was applied. Optimize again.",
+                            file.path.string()));
     return {};
 }
 

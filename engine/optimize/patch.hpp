@@ -7,8 +7,8 @@ namespace spillway {
 /// Those of all the kernels together.
 [[nodiscard]] SourceChange change_of(std::span<const KernelOptimization> kernels);
 
-/// What the edits make of the files' bytes, with each file's encoding and line ends. For a file that no longer holds its
-/// original text, that text stands for its bytes.
+/// What the edits make of the files' bytes, with each file's encoding and line ends. For a file that no longer holds
+/// its original text, that text stands for its bytes.
 [[nodiscard]] Result<std::vector<FileChange>> file_changes(const SourceChange& change);
 
 /// A unified diff that `git apply` and `patch -p1` take in `folder`.

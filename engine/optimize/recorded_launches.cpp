@@ -1,5 +1,6 @@
 #include "engine/optimize/recorded_launches.hpp"
 
+#include "engine/base/text.hpp"
 #include "engine/experiment/captured_launch.hpp"
 #include "engine/sweep/other_launches.hpp"
 
@@ -11,14 +12,18 @@ Result<std::vector<RecordedLaunch>> plan_recorded_launches(CompilePool& pool, La
     const OpeningGpu opening = open_gpu_session(pool, launcher, gpu, stop);
     std::vector<RecordedLaunch> launches;
     const auto add = [&](const Job& own, double share, std::optional<Capture> capture) -> Result<> {
-        const SweepRequest request{.job = own, .axes = {.caps = std::vector{own.options.cap}, .padding = PaddingSweep::off}, .gpu = gpu, .is_bare = true};
+        const SweepRequest request{.job = own,
+                                   .axes = {.caps = std::vector{own.options.cap}, .padding = PaddingSweep::off},
+                                   .gpu = gpu,
+                                   .is_bare = true};
         SPILLWAY_LET(sweep_plan, plan_sweep(pool, opening, request, stop));
         SPILLWAY_TRY(sweep_plan.session);
         const Series& series = sweep_plan.series.front();
         if (series.kernel == nullptr) return fail(ErrorKind::failed, first_error(*series.default_build));
         if (!capture && !guesses_in(series.planning->fields).empty())
             return bad_input(
-                "The launch would be a guess, and a patch must be checked on a real one. Capture one from your program, "
+                "The launch would be a guess, and a patch must be checked on a real one. Capture one from your "
+                "program, "
                 "or describe it fully in the experiment file.");
         launches.emplace_back(request, std::move(sweep_plan), share, std::move(capture));
         return {};
@@ -51,12 +56,14 @@ Result<double> speedup_on_all(const std::vector<RecordedLaunch>& launches, Candi
     };
     double relative_time = 0;
     for (const RecordedLaunch& launch : launches) {
-        const std::string which = launches.size() > 1 ? fmt("On launch {}: ", launch.capture->origin.launch_index + 1) : "";
+        const std::string which =
+            launches.size() > 1 ? fmt("On launch {}: ", launch.capture->origin.launch_index + 1) : "";
         const Result<Gain> gain = gain_on(launch);
         if (!gain) return fail(gain.error().kind, which + gain.error().message);
         const bool is_surely_slower = gain->interval ? gain->interval->high < 0 : true;
         if (1 + gain->estimate < 1 / least_edit_speedup && is_surely_slower)
-            return fail(ErrorKind::failed, fmt("{}It takes {} longer.", which, format_percent((1 / (1 + gain->estimate)) - 1)));
+            return fail(ErrorKind::failed,
+                        fmt("{}It takes {} longer.", which, format_percent((1 / (1 + gain->estimate)) - 1)));
         relative_time += launch.share / (1 + gain->estimate);
     }
     return 1 / relative_time;

@@ -22,6 +22,7 @@ struct RecordedLaunch {
 /// measured the first launch's source as written, and is not used with a `tolerance`.
 [[nodiscard]] Result<double> speedup_on_all(const std::vector<RecordedLaunch>& launches, CandidateMeasurer& first,
                                             const BuiltCandidate& candidate, std::optional<double> tolerance,
-                                            const Toolchain& toolchain, Launcher& launcher, const std::stop_token& stop);
+                                            const Toolchain& toolchain, Launcher& launcher,
+                                            const std::stop_token& stop);
 
 }  // namespace spillway

@@ -11,13 +11,16 @@ Combination without(Combination combination, std::size_t rewrite) {
     return combination;
 }
 
-bool is_tuned(RewriteKind kind) { return !informs_compiler(kind) && !is_inexact(kind); }
+bool is_tuned(RewriteKind kind) {
+    return !informs_compiler(kind) && !is_inexact(kind);
+}
 
 }  // namespace
 
 void RewriteSearch::time(std::vector<Combination> combinations, Clock::time_point deadline) {
     std::set<Combination> seen;
-    std::erase_if(combinations, [&](const Combination& each) { return times_.contains(each) || !seen.insert(each).second; });
+    std::erase_if(combinations,
+                  [&](const Combination& each) { return times_.contains(each) || !seen.insert(each).second; });
     if (!combinations.empty() && Clock::now() < deadline) times_.merge(time_(combinations, deadline));
 }
 
@@ -28,7 +31,8 @@ std::optional<double> RewriteSearch::time_of(const Combination& combination) con
 
 double RewriteSearch::cost_of(const Combination& combination) const {
     const auto is_excluded = [&](std::size_t rewrite) { return excluded_.contains(rewrites_[rewrite].kind); };
-    return std::ranges::any_of(combination | std::views::keys, is_excluded) ? HUGE_VAL : time_of(combination).value_or(HUGE_VAL);
+    return std::ranges::any_of(combination | std::views::keys, is_excluded) ? HUGE_VAL
+                                                                            : time_of(combination).value_or(HUGE_VAL);
 }
 
 std::optional<double> RewriteSearch::speedup_from(const Combination& combination, std::size_t rewrite) const {
@@ -46,7 +50,8 @@ Combination RewriteSearch::fastest() const {
 
 Combination RewriteSearch::with(Combination combination, std::size_t rewrite, std::size_t value) const {
     if (changes_launch_shape(rewrites_[rewrite].kind))
-        std::erase_if(combination, [&](const auto& entry) { return changes_launch_shape(rewrites_[entry.first].kind); });
+        std::erase_if(combination,
+                      [&](const auto& entry) { return changes_launch_shape(rewrites_[entry.first].kind); });
     combination[rewrite] = value;
     return combination;
 }
@@ -118,12 +123,21 @@ void RewriteSearch::explore(Clock::time_point deadline) {
     constexpr double as_good = 1.02;
     constexpr int most_passes = 3;
     const Combination all = informing(deadline);
-    Combination base = cost_of(all) <= as_good * cost_of(fastest()) ? all : fastest();
+    // A test of a pointer's alignment keeps the compiler from treating its data as read-only, which can hide other
+    // gains.
+    Combination unaligned = all;
+    std::erase_if(unaligned, [&](const auto& entry) { return rewrites_[entry.first].kind == RewriteKind::alignment; });
+    const auto is_as_good = [&](const Combination& each) { return cost_of(each) <= as_good * cost_of(fastest()); };
+    Combination base = is_as_good(unaligned) ? unaligned : is_as_good(all) ? all : fastest();
     for (int pass = 0; pass < most_passes; ++pass) {
         std::vector batch = neighbours(base, is_tuned);
-        if (pass == 0 && time_of(all))
-            std::ranges::copy(neighbours(all, [](RewriteKind kind) { return kind == RewriteKind::coarsening || kind == RewriteKind::register_limit; }),
-                              std::back_inserter(batch));
+        if (pass == 0) {
+            const auto coarsens = [](RewriteKind kind) { return kind == RewriteKind::coarsening; };
+            const auto limits = [](RewriteKind kind) { return kind == RewriteKind::register_limit; };
+            for (const std::vector<Combination>& more :
+                 {neighbours(all, coarsens), neighbours(unaligned, coarsens), neighbours(unaligned, limits)})
+                batch.insert(batch.begin() + static_cast<std::ptrdiff_t>(batch.size() / 2), more.begin(), more.end());
+        }
         time(batch, deadline);
         batch = joined_gains(base);
         std::ranges::copy(with_kinds_toggled(fastest(), all), std::back_inserter(batch));

@@ -1,5 +1,6 @@
 #include "engine/optimize/work_tree.hpp"
 
+#include "engine/base/text.hpp"
 #include "engine/optimize/patch.hpp"
 #include "engine/system/shell.hpp"
 #include "engine/system/user_program.hpp"
@@ -56,9 +57,11 @@ std::string why_not_copied(const fs::path& folder, std::string_view build_comman
     };
     if (std::ranges::any_of(shell_words(build_command), leaves_copy))
         return "The build command has a path that would lead out of a copy of this folder.";
-    if (fs::path(program).is_absolute() ? is_inside(program, project) : program.contains('/') && !is_inside(project / program, project))
+    if (fs::path(program).is_absolute() ? is_inside(program, project)
+                                        : program.contains('/') && !is_inside(project / program, project))
         return "The program's path would lead out of a copy of this folder.";
-    if (is_inside(fs::temp_directory_path(), project)) return "This folder holds the temporary folder, where a copy would go.";
+    if (is_inside(fs::temp_directory_path(), project))
+        return "This folder holds the temporary folder, where a copy would go.";
     std::string why;
     std::uintmax_t bytes = 0;
     for_each_file(project, [&](const fs::directory_entry& entry) {
@@ -81,18 +84,23 @@ Result<std::unique_ptr<WorkTree>> WorkTree::create(const fs::path& project, Buil
     std::error_code error;
     for (const char* name : {"bin", "commands"}) fs::create_directory(root / name, error);
     if (const auto nvcc = find_on_path("nvcc")) {
-        SPILLWAY_TRY(write_file(root / "bin/nvcc",
-                                fmt("#!/bin/sh\nprintf '%s\\0' \"$PWD\" {1} \"$@\" >{0}/$$\nexec {1} \"$@\"\n",
-                                    shell_quoted((root / "commands").native()), shell_quoted(fs::absolute(*nvcc).native())),
-                                Sync::no));
+        SPILLWAY_TRY(
+            write_file(root / "bin/nvcc",
+                       fmt("#!/bin/sh\nprintf '%s\\0' \"$PWD\" {1} \"$@\" >{0}/$$\nexec {1} \"$@\"\n",
+                           shell_quoted((root / "commands").native()), shell_quoted(fs::absolute(*nvcc).native())),
+                       Sync::no));
         fs::permissions(root / "bin/nvcc", fs::perms::owner_all, error);
     }
     return std::make_unique<WorkTree>(own, folder, std::move(temporary));
 }
 
-WorkTree::~WorkTree() { std::ignore = restore(); }
+WorkTree::~WorkTree() {
+    std::ignore = restore();
+}
 
-bool WorkTree::holds(const fs::path& file) const { return is_inside(file, folder_); }
+bool WorkTree::holds(const fs::path& file) const {
+    return is_inside(file, folder_);
+}
 
 fs::path WorkTree::original_of(const fs::path& file) const {
     return holds(file) ? project_ / real_path(file).lexically_relative(folder_) : file;
@@ -102,11 +110,13 @@ Result<> WorkTree::build(const std::string& command, const std::stop_token& stop
     UserProgram shell{{"sh", "-c", command}, folder_, {{"PWD", folder_}}, Streams::collected};
     // In the user's own folder, a build system could note the path of our nvcc, which will be gone.
     if (folder_ != project_)
-        shell.variables.emplace_back("PATH", fmt("{}:{}", (temporary_.path() / "bin").string(), environment_variable("PATH").value_or("")));
+        shell.variables.emplace_back(
+            "PATH", fmt("{}:{}", (temporary_.path() / "bin").string(), environment_variable("PATH").value_or("")));
     SPILLWAY_LET(finished, run_user_program(shell, stop));
     if (stop.stop_requested()) return cancelled();
     if (finished.end.status == 0) return {};
-    return fail(ErrorKind::failed, fmt("The build command ended with status {}:\n{}", finished.end.status, trim(finished.output)));
+    return fail(ErrorKind::failed,
+                fmt("The build command ended with status {}:\n{}", finished.end.status, trim(finished.output)));
 }
 
 Result<fs::path> WorkTree::write_database() const {
@@ -118,18 +128,24 @@ Result<fs::path> WorkTree::write_database() const {
         const bool is_all_cuda = std::ranges::contains(words, "cu") || std::ranges::contains(words, "-x=cu");
         for (const std::string_view word : words | std::views::drop(2))
             if (word.ends_with(".cu") || (is_all_cuda && (word.ends_with(".cpp") || word.ends_with(".cc"))))
-                entries.push_back({{"directory", words[0]}, {"file", word}, {"arguments", std::vector(words.begin() + 1, words.end())}});
+                entries.push_back({{"directory", words[0]},
+                                   {"file", word},
+                                   {"arguments", std::vector(words.begin() + 1, words.end())}});
         return true;
     });
     if (entries.empty()) return fs::path();
     const fs::path path = temporary_.path() / "compile_commands.json";
-    return write_file(path, entries.dump(-1, ' ', false, Json::error_handler_t::replace), Sync::no).transform([&] { return path; });
+    return write_file(path, entries.dump(-1, ' ', false, Json::error_handler_t::replace), Sync::no).transform([&] {
+        return path;
+    });
 }
 
 Result<> WorkTree::patch(std::vector<FileChange> files, std::vector<fs::path> sources) {
     SPILLWAY_TRY(restore());
     // Its input ends only if we die without having ended it.
-    Command restorer{{"sh", "-c", R"(trap '' HUP INT TERM; echo; read -r _; while [ $# -gt 0 ]; do cat "$1" >"$2"; shift 2; done)", "sh"}};
+    Command restorer{{"sh", "-c",
+                      R"(trap '' HUP INT TERM; echo; read -r _; while [ $# -gt 0 ]; do cat "$1" >"$2"; shift 2; done)",
+                      "sh"}};
     for (const FileChange& file : files) {
         const fs::path backup = temporary_.path() / fmt("backup-{}", restorer.arguments.size());
         SPILLWAY_TRY(write_file(backup, file.before));

@@ -1,5 +1,6 @@
 #include "engine/report/optimization_report.hpp"
 
+#include "engine/base/text.hpp"
 #include "engine/results/json.hpp"
 
 namespace spillway {
@@ -9,11 +10,19 @@ namespace {
 Json kernel_optimization_json(const KernelOptimization& kernel) {
     Json edits = Json::array();
     for (const PatchEdit& edit : kernel.edits)
-        edits.push_back({{"kind", rewrite_names[edit.kind]}, {"label", edit.label}, {"file", edit.file.string()}, {"line", edit.line},
-                         {"speedup", or_null(edit.speedup)}, {"reason", edit.reason}, {"assumes", text_or_null(edit.assumes)}});
+        edits.push_back({{"kind", rewrite_names[edit.kind]},
+                         {"label", edit.label},
+                         {"file", edit.file.string()},
+                         {"line", edit.line},
+                         {"speedup", or_null(edit.speedup)},
+                         {"reason", edit.reason},
+                         {"assumes", text_or_null(edit.assumes)}});
     Json rejected = Json::array();
     for (const RejectedEdit& edit : kernel.rejected)
-        rejected.push_back({{"kind", rewrite_names[edit.kind]}, {"label", edit.label}, {"speedup", or_null(edit.speedup)}, {"reason", edit.reason}});
+        rejected.push_back({{"kind", rewrite_names[edit.kind]},
+                            {"label", edit.label},
+                            {"speedup", or_null(edit.speedup)},
+                            {"reason", edit.reason}});
     const auto& times = kernel.in_program;
     const bool is_confirmed = times && !kernel.edits.empty();
     return {{"name", kernel.name},
@@ -32,7 +41,9 @@ Json kernel_optimization_json(const KernelOptimization& kernel) {
 
 }  // namespace
 
-Cell speedup_cell(std::optional<double> speedup) { return speedup ? Cell{fmt("{:.2f}×", *speedup), speedup} : Cell{}; }
+Cell speedup_cell(std::optional<double> speedup) {
+    return speedup ? Cell{fmt("{:.2f}×", *speedup), speedup} : Cell{};
+}
 
 std::string headline_of(const KernelOptimization& kernel) {
     if (kernel.edits.empty()) return kernel.candidates > 0 ? "No faster version found" : "Not optimized";
@@ -46,33 +57,43 @@ std::vector<std::string> sentences_on(const KernelOptimization& kernel) {
         sentences.push_back(fmt("In the program, a launch takes {} ms as written, and {} ms with the patch.",
                                 format_number(times->before_ms), format_number(times->after_ms)));
     if (kernel.speedup)
-        sentences.push_back(fmt("Replayed on {}, the patch passes every check and is {:.2f} times as fast.{}",
-                                count_of(kernel.launches, "recorded launch", "recorded launches"), *kernel.speedup,
-                                kernel.in_program ? "" : " That is not confirmed in a program, as there was none to rebuild."));
+        sentences.push_back(
+            fmt("Replayed on {}, the patch passes every check and is {:.2f} times as fast.{}",
+                count_of(kernel.launches, "recorded launch", "recorded launches"), *kernel.speedup,
+                kernel.in_program ? "" : " That is not confirmed in a program, as there was none to rebuild."));
     if (kernel.relative_error)
-        sentences.push_back(fmt("Its results are inexact: the checks passed with a relative tolerance of {:g}.", *kernel.relative_error));
-    if (kernel.candidates > 0) sentences.push_back(fmt("{} tried.", count_of(kernel.candidates, "candidate was", "candidates were")));
+        sentences.push_back(fmt("Its results are inexact: the checks passed with a relative tolerance of {:g}.",
+                                *kernel.relative_error));
+    if (kernel.candidates > 0)
+        sentences.push_back(fmt("{} tried.", count_of(kernel.candidates, "candidate was", "candidates were")));
     sentences.insert(sentences.end(), kernel.remarks.begin(), kernel.remarks.end());
     return sentences;
 }
 
 Table edits_table(const KernelOptimization& kernel) {
-    Table table{{{"edit"}, {"where"}, {"gain", "How much faster the patch is with this edit than without it"}, {"why"}}};
+    Table table{
+        {{"edit"}, {"where"}, {"gain", "How much faster the patch is with this edit than without it"}, {"why"}}};
     for (const PatchEdit& edit : kernel.edits)
-        table.rows.push_back({{{edit.label}, {fmt("{}:{}", edit.file.filename().string(), edit.line)}, speedup_cell(edit.speedup), {edit.reason}}});
+        table.rows.push_back({{{edit.label},
+                               {fmt("{}:{}", edit.file.filename().string(), edit.line)},
+                               speedup_cell(edit.speedup),
+                               {edit.reason}}});
     return table;
 }
 
 Table rejected_table(const KernelOptimization& kernel) {
     Table table{{{"left out"}, {"gain", "The most that it gained in any combination"}, {"why"}}};
-    for (const RejectedEdit& edit : kernel.rejected) table.rows.push_back({{{edit.label}, speedup_cell(edit.speedup), {edit.reason}}});
+    for (const RejectedEdit& edit : kernel.rejected)
+        table.rows.push_back({{{edit.label}, speedup_cell(edit.speedup), {edit.reason}}});
     return table;
 }
 
 std::string optimization_text(const Optimization& optimization) {
     std::string text;
     for (const KernelOptimization& kernel : optimization.kernels) {
-        text += fmt("{}{}: {}\n", kernel.name, kernel.time_share ? fmt(" ({} of the GPU time)", format_percent(*kernel.time_share)) : "", headline_of(kernel));
+        text += fmt("{}{}: {}\n", kernel.name,
+                    kernel.time_share ? fmt(" ({} of the GPU time)", format_percent(*kernel.time_share)) : "",
+                    headline_of(kernel));
         for (const std::string& sentence : sentences_on(kernel)) text += sentence + "\n";
         if (!kernel.edits.empty()) text += "\n" + to_text(edits_table(kernel));
         for (const PatchEdit& edit : kernel.edits)
@@ -87,8 +108,13 @@ std::string optimization_text(const Optimization& optimization) {
 Json optimization_json(const Optimization& optimization) {
     Json kernels = Json::array();
     for (const KernelOptimization& kernel : optimization.kernels) kernels.push_back(kernel_optimization_json(kernel));
-    return {{"format", json_format}, {"device", optimization.gpu}, {"kernels", kernels}, {"patch", text_or_null(optimization.patch)},
-            {"remarks", optimization.remarks}, {"capture_seconds", optimization.capture_seconds}, {"seconds", optimization.seconds}};
+    return {{"format", json_format},
+            {"device", optimization.gpu},
+            {"kernels", kernels},
+            {"patch", text_or_null(optimization.patch)},
+            {"remarks", optimization.remarks},
+            {"capture_seconds", optimization.capture_seconds},
+            {"seconds", optimization.seconds}};
 }
 
 }  // namespace spillway

@@ -8,9 +8,10 @@ namespace {
 
 bool is_invariant(SyntaxNode index, SyntaxNode loop) {
     const auto stays = [&](SyntaxNode use) {
-        return !loop.contains(declaration_of(use)) && std::ranges::all_of(loop.mentions(use.text()), [](SyntaxNode each) {
-            return !is_written(each) && !each.parent().is(Syntax::argument_list);
-        });
+        return !loop.contains(declaration_of(use)) &&
+               std::ranges::all_of(loop.mentions(use.text()), [](SyntaxNode each) {
+                   return !is_written(each) && !each.parent().is(Syntax::argument_list);
+               });
     };
     return index.all(Syntax::call_expression).empty() && index.all(Syntax::subscript_expression).empty() &&
            index.all(Syntax::pointer_expression).empty() && std::ranges::all_of(index.all(Syntax::identifier), stays);
@@ -21,9 +22,12 @@ std::string first_test_of(SyntaxNode loop) {
     const SyntaxNode counter = loop[Part::initializer][Part::declarator];
     const SyntaxNode test = loop[Part::condition];
     const SyntaxNode start = counter[Part::value];
-    const auto is_plain = [](SyntaxNode node) { return !has_assignment(node) && node.all(Syntax::call_expression).empty(); };
+    const auto is_plain = [](SyntaxNode node) {
+        return !has_assignment(node) && node.all(Syntax::call_expression).empty();
+    };
     if (!start || !test.is(Syntax::binary_expression) || test[Part::left].text() != name_of(counter).text() ||
-        test.mentions(name_of(counter).text()).size() != 1 || loop[Part::initializer].children().size() != 2 || !is_plain(test) || !is_plain(start))
+        test.mentions(name_of(counter).text()).size() != 1 || loop[Part::initializer].children().size() != 2 ||
+        !is_plain(test) || !is_plain(start))
         return {};
     return fmt("{} {} {}", as_operand(start), test[Part::operation].text(), test[Part::right].text());
 }
@@ -52,16 +56,16 @@ Rewrites accumulator_rewrites(const KernelSyntax& kernel, const ObservedLaunches
         const std::string assumes =
             fmt("During the loop, no other pointer or thread accesses {}.", replace_all(element.text(), "\n", " "));
         const std::string_view indent = loop.indent();
-        found.push_back(
-            {RewriteKind::accumulator,
-             kernel.location_of(update),
-             "The element is loaded and stored once, and not in each iteration.",
-             assumes,
-             {editing(fmt("{} in a register at {}", element.text(), describe(kernel.location_of(update))),
-                      {insert_before(loop, fmt("if ({0}) {{  // {1}\n{2}auto {3} = {4};\n{2}", test, assumes, indent, name,
-                                               element.text())),
-                       replace(element, name),
-                       insert_after(loop, fmt("\n{0}{1} = {2};\n{0}}}", indent, element.text(), name))})}});
+        found.push_back({RewriteKind::accumulator,
+                         kernel.location_of(update),
+                         "The element is loaded and stored once, and not in each iteration.",
+                         assumes,
+                         {editing(fmt("{} in a register at {}", element.text(), describe(kernel.location_of(update))),
+                                  {insert_before(unroll_pragma_of(loop) ? unroll_pragma_of(loop) : loop,
+                                                 fmt("if ({0}) {{  // {1}\n{2}auto {3} = {4};\n{2}", test, assumes,
+                                                     indent, name, element.text())),
+                                   replace(element, name),
+                                   insert_after(loop, fmt("\n{0}{1} = {2};\n{0}}}", indent, element.text(), name))})}});
     }
     return found;
 }

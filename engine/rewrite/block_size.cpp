@@ -33,7 +33,8 @@ std::vector<SourceEdit> regrouped_site(const LaunchSite& site, Constants& consta
         const std::uint32_t after = axes_of(to).at(axis);
         const std::string& blocks = grid->at(axis);
         new_block.at(axis) = std::to_string(after);
-        if (!fixed && (block->at(axis) != "1" || before != 1)) tests.push_back(fmt("{} == {}", block->at(axis), before));
+        if (!fixed && (block->at(axis) != "1" || before != 1))
+            tests.push_back(fmt("{} == {}", block->at(axis), before));
         if (after > before) tests.push_back(fmt("{} % {} == 0", blocks, after / before));
         if (after > before) new_grid.at(axis) = fmt("{} / {}", blocks, after / before);
         if (after < before && axis > 0) tests.push_back(fmt("{} <= {}", blocks, max_grid_y / (before / after)));
@@ -51,7 +52,8 @@ std::vector<SourceEdit> regrouped_site(const LaunchSite& site, Constants& consta
 std::vector<Dim3> other_blocks(const Dim3& own, bool may_change_y) {
     std::vector<Dim3> blocks;
     const auto add = [&](double x_factor, double y_factor) {
-        const Dim3 block{static_cast<std::uint32_t>(own.x * x_factor), static_cast<std::uint32_t>(own.y * y_factor), own.z};
+        const Dim3 block{static_cast<std::uint32_t>(own.x * x_factor), static_cast<std::uint32_t>(own.y * y_factor),
+                         own.z};
         if (block.volume() == own.volume() * x_factor * y_factor && block.volume() >= 32) blocks.push_back(block);
     };
     for (const double factor : {0.5, 2.0, 0.25, 4.0}) add(factor, 1);
@@ -65,7 +67,8 @@ std::vector<Dim3> other_blocks(const Dim3& own, bool may_change_y) {
 
 Rewrites block_size_rewrites(const KernelSyntax& kernel, const ObservedLaunches& observed) {
     const LaunchConfig& first = observed.recorded.front();
-    if (kernel.sites.empty() || first.cluster || threads_cooperate(kernel) || !uses_only_global_index(kernel, 0)) return {};
+    if (kernel.sites.empty() || first.cluster || threads_cooperate(kernel) || !uses_only_global_index(kernel, 0))
+        return {};
     Constants constants(kernel);
     Rewrite rewrite{RewriteKind::block_size, kernel.location_of(kernel.sites.front().call),
                     "The same threads in other blocks fill the multiprocessors, or access memory, more evenly."};
@@ -80,7 +83,8 @@ Rewrites block_size_rewrites(const KernelSyntax& kernel, const ObservedLaunches&
             {to.y == 1 ? fmt("block {}", to.x) : fmt("block {}x{}", to.x, to.y), [=](Draft& draft) {
                  std::ranges::copy(edits, std::back_inserter(draft.edits));
                  draft.reshape = [=](LaunchConfig& config) { config = regrouped(config, from, to).value_or(config); };
-                 if (draft.most_threads) draft.most_threads = std::max(*draft.most_threads, static_cast<int>(to.volume()));
+                 if (draft.most_threads)
+                     draft.most_threads = std::max(*draft.most_threads, static_cast<int>(to.volume()));
              }});
     }
     return {rewrite};

@@ -10,8 +10,10 @@ namespace {
 
 std::string literal_of(Scalar scalar, long double value) {
     if (scalar == Scalar::boolean) return value == 0 ? "false" : "true";
-    if (!is_floating(scalar)) return fmt("{:.0f}{}", value, value > highest(Scalar::i32) && lowest(scalar) == 0 ? "u" : "");
-    std::string text = scalar == Scalar::f32 ? fmt("{}", static_cast<float>(value)) : fmt("{}", static_cast<double>(value));
+    if (!is_floating(scalar))
+        return fmt("{:.0f}{}", value, value > highest(Scalar::i32) && lowest(scalar) == 0 ? "u" : "");
+    std::string text =
+        scalar == Scalar::f32 ? fmt("{}", static_cast<float>(value)) : fmt("{}", static_cast<double>(value));
     if (text.find_first_of(".e") == std::string::npos) text += ".0";
     return scalar == Scalar::f32 ? text + "f" : text;
 }
@@ -60,11 +62,12 @@ void add_coarsened_range(CodePath& path, std::uint32_t blocks, std::uint32_t coa
     // general path, which must not hold up a short grid.
     constexpr std::uint32_t many_blocks = 2000;
     const std::uint32_t before_last = (blocks - 1) / coarsening;
-    if (before_last >= many_blocks)
+    if (before_last >= many_blocks) {
         path.tests.push_back(fmt("blockIdx.x < {}", before_last));
-    else
-        path.assumptions.push_back(fmt("blockIdx.x <= {}", before_last));
-    path.may_pass_last_block = before_last < many_blocks && blocks % coarsening != 0;
+        path.last_block = (before_last * coarsening) - 1;
+    } else if (blocks % coarsening == 0) {
+        path.last_block = blocks - 1;
+    }
 }
 
 CodePath fast_path_for(std::size_t launch, const Draft& draft, const KernelSyntax& kernel,

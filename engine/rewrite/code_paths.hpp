@@ -13,7 +13,7 @@ struct CodePath {
     std::vector<std::string> assumptions;          // that follow from them, and that the compiler would not see
     std::map<std::string, std::string> arguments;  // in place of a parameter or a built-in variable
     std::optional<std::uint32_t> block_x;          // set if each thread does the work of consecutive ones
-    bool may_pass_last_block = true;               // when coarsened
+    std::optional<std::uint32_t> last_block;       // of the original grid, if a coarsened path never passes it
 
     bool operator==(const CodePath&) const = default;
 };

@@ -25,8 +25,8 @@ struct Draft {
     std::vector<SourceEdit> parameter_edits;  // in the parameter list of the __global__ function
     std::vector<std::string> comments;        // to stand above it
     FastPath fast_path;
-    std::uint32_t coarsening = 1;  // a block does the work of so many along x
-    bool has_consecutive_threads = false;  // and each of its threads that of so many neighbours
+    std::uint32_t coarsening = 1;                // a block does the work of so many along x
+    bool has_consecutive_threads = false;        // and each of its threads that of so many neighbours
     std::function<void(LaunchConfig&)> reshape;  // what `edits` do to a launch's grid and block
     std::optional<int> most_threads;             // in a block, where the source fixes that
     std::optional<int> register_limit;

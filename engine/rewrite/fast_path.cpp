@@ -13,13 +13,15 @@ namespace {
 bool can_be_tested(const ObservedScalar& scalar) {
     return scalar.scalar != Scalar::f16 && scalar.scalar != Scalar::bf16 &&
            std::ranges::all_of(scalar.values, [&](long double value) {
-               return is_floating(scalar.scalar) ? std::isnormal(static_cast<float>(value)) : value > lowest(Scalar::i64);
+               return is_floating(scalar.scalar) ? std::isnormal(static_cast<float>(value))
+                                                 : value > lowest(Scalar::i64);
            });
 }
 
 bool fits_32_bits(const ObservedScalar& scalar) {
     return (scalar.scalar == Scalar::i64 || scalar.scalar == Scalar::u64) &&
-           std::ranges::all_of(scalar.values, [](long double value) { return value >= 0 && value <= highest(Scalar::i32); });
+           std::ranges::all_of(scalar.values,
+                               [](long double value) { return value >= 0 && value <= highest(Scalar::i32); });
 }
 
 std::string values_of(const ObservedScalar& scalar) {
@@ -38,8 +40,10 @@ Rewrites fast_path_rewrites(const KernelSyntax& kernel, const ObservedLaunches& 
     if (!can_wrap(kernel)) return found;
     const std::vector parameters = parameters_of(kernel.definition);
     const auto add = [&](RewriteKind kind, std::string label, std::string reason, auto set) {
-        found.push_back({kind, kernel.location_of(kernel.name()), std::move(reason), "",
-                         {{std::move(label), [set](Draft& draft) { set(draft.fast_path); }}}});
+        found.push_back(
+            {kind, kernel.location_of(kernel.name()), std::move(reason), "", {{std::move(label), [set](Draft& draft) {
+                                                                                   set(draft.fast_path);
+                                                                               }}}});
     };
     constexpr std::size_t most_scalars = 24;
     for (std::size_t i = 0; i < observed.scalars.size() && found.size() < most_scalars; ++i) {

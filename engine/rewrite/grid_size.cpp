@@ -7,7 +7,8 @@ namespace spillway {
 
 Rewrites grid_size_rewrites(const KernelSyntax& kernel, const ObservedLaunches& observed) {
     const LaunchConfig& first = observed.recorded.front();
-    if (kernel.sites.empty() || first.cluster || blocks_cooperate(kernel) || !has_only_grid_stride_loop(kernel)) return {};
+    if (kernel.sites.empty() || first.cluster || blocks_cooperate(kernel) || !has_only_grid_stride_loop(kernel))
+        return {};
     Constants constants(kernel);
     Rewrite rewrite{RewriteKind::grid_size, kernel.location_of(kernel.sites.front().call),
                     "A grid-stride loop works with any grid, and this one keeps the multiprocessors busier.",
@@ -17,7 +18,8 @@ Rewrites grid_size_rewrites(const KernelSyntax& kernel, const ObservedLaunches& 
         for (const LaunchSite& site : kernel.sites) {
             auto grid = size_text_of(site.grid, constants);
             if (!grid) return;
-            grid->front() = over == 1 ? fmt("{} * {}", grid->front(), times) : fmt("({} + {}) / {}", grid->front(), over - 1, over);
+            grid->front() =
+                over == 1 ? fmt("{} * {}", grid->front(), times) : fmt("({} + {}) / {}", grid->front(), over - 1, over);
             edits.push_back(replace(site.grid, as_launch_size(*grid)));
         }
         rewrite.values.push_back({over == 1 ? fmt("grid × {}", times) : fmt("grid ÷ {}", over), [=](Draft& draft) {

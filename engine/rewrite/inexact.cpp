@@ -13,8 +13,10 @@ bool is_double_literal(std::string_view text) {
 }  // namespace
 
 Rewrites inexact_rewrites(const KernelSyntax& kernel, const ObservedLaunches& observed) {
-    constexpr auto with_intrinsics = std::to_array<std::string_view>({"exp", "exp10", "log", "log2", "log10", "sin", "cos", "tan", "pow"});
-    const bool is_single_precision = !kernel.uses({"double"}) && !parameter_list_of(kernel.definition).text().contains("double") &&
+    constexpr auto with_intrinsics =
+        std::to_array<std::string_view>({"exp", "exp10", "log", "log2", "log10", "sin", "cos", "tan", "pow"});
+    const bool is_single_precision = !kernel.uses({"double"}) &&
+                                     !parameter_list_of(kernel.definition).text().contains("double") &&
                                      !observed.instance.contains("double");
     std::vector<SourceEdit> calls;
     std::vector<SourceEdit> literals;
@@ -39,11 +41,17 @@ Rewrites inexact_rewrites(const KernelSyntax& kernel, const ObservedLaunches& ob
     constexpr const char* assumes = "Other inputs lose no more accuracy than the measured ones.";
     Rewrites found;
     if (!calls.empty())
-        found.push_back({RewriteKind::fast_intrinsics, first_call, "An intrinsic function takes far fewer instructions, and is less accurate.",
-                         assumes, {editing("fast intrinsics", calls)}});
+        found.push_back({RewriteKind::fast_intrinsics,
+                         first_call,
+                         "An intrinsic function takes far fewer instructions, and is less accurate.",
+                         assumes,
+                         {editing("fast intrinsics", calls)}});
     if (!literals.empty())
-        found.push_back({RewriteKind::single_precision, first_literal, "A constant without the suffix f makes its expression double precision.",
-                         assumes, {editing("single-precision constants", literals)}});
+        found.push_back({RewriteKind::single_precision,
+                         first_literal,
+                         "A constant without the suffix f makes its expression double precision.",
+                         assumes,
+                         {editing("single-precision constants", literals)}});
     return found;
 }
 

@@ -7,7 +7,8 @@ namespace spillway {
 
 int largest_block(int capability, int registers) {
     int threads = max_block_threads;
-    while (threads > warp_size && occupancy_of(capability, {threads, registers}).value_or(Occupancy{1}).blocks_per_sm == 0)
+    while (threads > warp_size &&
+           occupancy_of(capability, {threads, registers}).value_or(Occupancy{1}).blocks_per_sm == 0)
         threads -= warp_size;
     return threads;
 }
@@ -21,17 +22,20 @@ int most_registers(int capability, int threads) {
 Rewrites register_limit_rewrites(const KernelSyntax& kernel, const ObservedLaunches& observed) {
     const SyntaxNode whole = with_prefixes(kernel.definition);
     const bool has_hidden_bounds = observed.launch_bound && !kernel.definition[Syntax::launch_bounds];
-    if (has_hidden_bounds || whole.has_word("__maxnreg__") || !kernel.name().parent().is(Syntax::function_declarator)) return {};
+    if (has_hidden_bounds || whole.has_word("__maxnreg__") || !kernel.name().parent().is(Syntax::function_declarator))
+        return {};
     const auto fixed_threads = empty_draft(kernel, observed).most_threads;
     Rewrite rewrite{RewriteKind::register_limit, kernel.location_of(kernel.name()),
                     "Fewer registers fit more warps on a multiprocessor, and more let the compiler overlap more work."};
     if (fixed_threads && !observed.launch_bound)
         rewrite.assumes = "No launch has a larger block than those in the source. A larger one would fail to launch.";
-    const int threads = observed.launch_bound.value_or(fixed_threads.value_or(largest_block(observed.capability, observed.registers)));
+    const int threads =
+        observed.launch_bound.value_or(fixed_threads.value_or(largest_block(observed.capability, observed.registers)));
     const int highest = most_registers(observed.capability, threads);
     for (const int limit : {highest, 32, 40, 48, 64, 80, 96, 128, 168})
-        if (limit == highest ? rewrite.values.empty()
-                             : limit < highest && 2 * limit > observed.registers && limit <= 2 * observed.registers + 16)
+        if (limit == highest
+                ? rewrite.values.empty()
+                : limit < highest && 2 * limit > observed.registers && limit <= 2 * observed.registers + 16)
             rewrite.values.push_back(
                 {fmt("up to {} registers", limit), [limit](Draft& draft) { draft.register_limit = limit; }});
     return {rewrite};

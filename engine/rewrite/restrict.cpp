@@ -15,7 +15,8 @@ Rewrites restrict_rewrites(const KernelSyntax& kernel, const ObservedLaunches& o
         names.emplace_back(name.text());
     }
     if (edits.empty()) return {};
-    const std::string assumes = fmt("No other pointer leads to the memory that the kernel accesses through {}.", join(names, ", "));
+    const std::string assumes =
+        fmt("No other pointer leads to the memory that the kernel accesses through {}.", join(names, ", "));
     return {{RewriteKind::restrict_pointers,
              kernel.location_of(kernel.name()),
              "The compiler may keep values in registers, and start loads before earlier stores.",

@@ -13,7 +13,9 @@ bool changes_launch_shape(RewriteKind kind) {
     return std::ranges::contains(std::array{block_size, coarsening, grid_size, tile}, kind);
 }
 
-bool is_inexact(RewriteKind kind) { return kind >= RewriteKind::single_precision; }
+bool is_inexact(RewriteKind kind) {
+    return kind >= RewriteKind::single_precision;
+}
 
 RewriteValue editing(std::string label, std::vector<SourceEdit> edits) {
     return {std::move(label),
@@ -22,7 +24,11 @@ RewriteValue editing(std::string label, std::vector<SourceEdit> edits) {
 
 Rewrites rewrites_for(const KernelSyntax& kernel, const ObservedLaunches& observed) {
     Rewrites all;
-    for (const auto find : {restrict_rewrites, fast_path_rewrites, coarsening_rewrites, block_size_rewrites, grid_size_rewrites, register_limit_rewrites, unroll_rewrites, accumulator_rewrites, square_rewrites, shared_padding_rewrites, occupancy_padding_rewrites, tile_rewrites, inexact_rewrites})
+    // Where two insert at one place, the earlier one's text comes first: a pragma must stand right before its loop.
+    for (const auto find :
+         {restrict_rewrites, fast_path_rewrites, coarsening_rewrites, block_size_rewrites, grid_size_rewrites,
+          register_limit_rewrites, accumulator_rewrites, unroll_rewrites, square_rewrites, shared_padding_rewrites,
+          occupancy_padding_rewrites, tile_rewrites, inexact_rewrites})
         for (Rewrite& rewrite : find(kernel, observed))
             if (!rewrite.values.empty()) all.push_back(std::move(rewrite));
     return all;

@@ -26,7 +26,24 @@ enum class RewriteKind {
     single_precision,
     fast_intrinsics,
 };
-inline constexpr auto rewrite_names = make_names<RewriteKind>({{RewriteKind::register_limit, "register_limit"}, {RewriteKind::occupancy_padding, "occupancy_padding"}, {RewriteKind::unroll, "unroll"}, {RewriteKind::constant_block, "constant_block"}, {RewriteKind::constant_grid, "constant_grid"}, {RewriteKind::narrow_index, "narrow_index"}, {RewriteKind::alignment, "alignment"}, {RewriteKind::shared_padding, "shared_padding"}, {RewriteKind::constant_argument, "constant_argument"}, {RewriteKind::accumulator, "accumulator"}, {RewriteKind::restrict_pointers, "restrict"}, {RewriteKind::block_size, "block_size"}, {RewriteKind::coarsening, "coarsening"}, {RewriteKind::grid_size, "grid_size"}, {RewriteKind::square, "square"}, {RewriteKind::tile, "tile"}, {RewriteKind::single_precision, "single_precision"}, {RewriteKind::fast_intrinsics, "fast_intrinsics"}});
+inline constexpr auto rewrite_names = make_names<RewriteKind>({{RewriteKind::register_limit, "register_limit"},
+                                                               {RewriteKind::occupancy_padding, "occupancy_padding"},
+                                                               {RewriteKind::unroll, "unroll"},
+                                                               {RewriteKind::constant_block, "constant_block"},
+                                                               {RewriteKind::constant_grid, "constant_grid"},
+                                                               {RewriteKind::narrow_index, "narrow_index"},
+                                                               {RewriteKind::alignment, "alignment"},
+                                                               {RewriteKind::shared_padding, "shared_padding"},
+                                                               {RewriteKind::constant_argument, "constant_argument"},
+                                                               {RewriteKind::accumulator, "accumulator"},
+                                                               {RewriteKind::restrict_pointers, "restrict"},
+                                                               {RewriteKind::block_size, "block_size"},
+                                                               {RewriteKind::coarsening, "coarsening"},
+                                                               {RewriteKind::grid_size, "grid_size"},
+                                                               {RewriteKind::square, "square"},
+                                                               {RewriteKind::tile, "tile"},
+                                                               {RewriteKind::single_precision, "single_precision"},
+                                                               {RewriteKind::fast_intrinsics, "fast_intrinsics"}});
 
 /// Whether it tells the compiler something, and so often gains only together with others.
 [[nodiscard]] bool informs_compiler(RewriteKind kind);

@@ -29,19 +29,22 @@ Rewrites shared_padding_rewrites(const KernelSyntax& kernel, const ObservedLaunc
         for (const SyntaxNode array : function.all(Syntax::array_declarator)) {
             const std::size_t dimensions = array.all(Syntax::array_declarator).size();
             const SyntaxNode name = name_of(array);
-            if (dimensions < 2 || !array.parent().is(Syntax::declaration) || !array.parent().has_word("__shared__")) continue;
+            if (dimensions < 2 || !array.parent().is(Syntax::declaration) || !array.parent().has_word("__shared__"))
+                continue;
             const std::vector uses = uses_of(name);
             const auto is_in_macro = [&](SyntaxNode macro) { return words_in(macro.text()).contains(name.text()); };
             if (!std::ranges::all_of(uses, [&](SyntaxNode use) { return is_element_access(use, dimensions); }) ||
-                std::ranges::none_of(uses, has_conflicts) || std::ranges::any_of(kernel.macros, is_in_macro) || !array[Part::size])
+                std::ranges::none_of(uses, has_conflicts) || std::ranges::any_of(kernel.macros, is_in_macro) ||
+                !array[Part::size])
                 continue;
-            Rewrite& rewrite = found.emplace_back(
-                RewriteKind::shared_padding, kernel.location_of(array),
-                "Longer rows put the elements of a column into different banks of shared memory.",
-                fmt("No index of {} runs past the end of its row.", name.text()));
+            Rewrite& rewrite =
+                found.emplace_back(RewriteKind::shared_padding, kernel.location_of(array),
+                                   "Longer rows put the elements of a column into different banks of shared memory.",
+                                   fmt("No index of {} runs past the end of its row.", name.text()));
             for (const int padding : {1, 4})
-                rewrite.values.push_back(editing(fmt("{} padded by {}", name.text(), padding),
-                                                 {replace(array[Part::size], fmt("{} + {}", as_operand(array[Part::size]), padding))}));
+                rewrite.values.push_back(
+                    editing(fmt("{} padded by {}", name.text(), padding),
+                            {replace(array[Part::size], fmt("{} + {}", as_operand(array[Part::size]), padding))}));
         }
     return found;
 }

@@ -13,8 +13,9 @@ std::optional<SizeText> size_text_of(SyntaxNode expression, Constants& constants
     SizeText size{"1", "1", "1"};
     const std::vector axes = constants.axes_of(expression);
     const bool are_written_here = !axes.empty() && expression.contains(axes.front());
-    const std::string whole = size_type_of(expression, constants) == SizeType::dim3 ? as_operand(expression)
-                                                                                    : fmt("dim3({})", expression.text());
+    const std::string whole = size_type_of(expression, constants) == SizeType::dim3
+                                  ? as_operand(expression)
+                                  : fmt("dim3({})", expression.text());
     for (std::size_t axis = 0; axis < 3 && (axes.empty() || axis < axes.size()); ++axis)
         if (axes.empty() || axes[axis].text() != "1")
             size.at(axis) = are_written_here ? as_operand(axes[axis]) : fmt("{}.{}", whole, "xyz"[axis]);
@@ -27,6 +28,8 @@ std::string as_dim3(const SizeText& size) {
     return fmt("dim3({})", join(axes, ", "));
 }
 
-std::string as_launch_size(const SizeText& size) { return size[1] == "1" && size[2] == "1" ? size[0] : as_dim3(size); }
+std::string as_launch_size(const SizeText& size) {
+    return size[1] == "1" && size[2] == "1" ? size[0] : as_dim3(size);
+}
 
 }  // namespace spillway

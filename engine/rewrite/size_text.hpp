@@ -19,6 +19,8 @@ using SizeText = std::array<std::string, 3>;
 /// The same, but only "x" where that will do in a launch.
 [[nodiscard]] std::string as_launch_size(const SizeText& size);
 
-[[nodiscard]] inline std::array<std::uint32_t, 3> axes_of(const Dim3& size) { return {size.x, size.y, size.z}; }
+[[nodiscard]] inline std::array<std::uint32_t, 3> axes_of(const Dim3& size) {
+    return {size.x, size.y, size.z};
+}
 
 }  // namespace spillway

@@ -23,7 +23,10 @@ Rewrites square_rewrites(const KernelSyntax& kernel, const ObservedLaunches& /*o
                                                          : fmt("({1} * {0} * {0})", base, is_single ? "1.0f" : "1.0")));
         }
     if (edits.empty()) return {};
-    return {{RewriteKind::square, first, "A product is one instruction, and at least as accurate as pow.", "",
+    return {{RewriteKind::square,
+             first,
+             "A product is one instruction, and at least as accurate as pow.",
+             "",
              {editing("x * x for pow(x, 2)", edits)}}};
 }
 

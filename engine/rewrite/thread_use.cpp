@@ -20,7 +20,8 @@ std::vector<SyntaxNode> own_macros_with(const KernelSyntax& kernel, std::string_
 /// The operands of a chain of one operator.
 void add_operands(SyntaxNode node, std::string_view operation, std::vector<SyntaxNode>& operands) {
     node = without_casts(node);
-    if (!node.is(Syntax::binary_expression) || node[Part::operation].text() != operation) return operands.push_back(node);
+    if (!node.is(Syntax::binary_expression) || node[Part::operation].text() != operation)
+        return operands.push_back(node);
     add_operands(node[Part::left], operation, operands);
     add_operands(node[Part::right], operation, operands);
 }
@@ -37,10 +38,13 @@ bool feeds_only(SyntaxNode use, SyntaxNode loop) {
     if (loop.contains(use)) return !loop[Part::body].contains(use);
     const SyntaxNode variable = name_of(use.enclosing(Syntax::init_declarator));
     const SyntaxNode counter = loop[Part::update][Part::left];
-    return variable && variable.begin() < use.begin() && std::ranges::all_of(uses_of(variable), [&](SyntaxNode next) {
-               return (variable == declaration_of(counter) && loop.contains(next)) ||
-                      (next.begin() > use.begin() && feeds_only(next, loop));
-           });
+    return variable && variable.begin() < use.begin() &&
+           std::ranges::all_of(
+               uses_of(variable),
+               [&](SyntaxNode next) {
+                   return (variable == declaration_of(counter) && loop.contains(next)) ||
+                          (next.begin() > use.begin() && feeds_only(next, loop));
+               });
 }
 
 bool steps_by_grid(SyntaxNode loop) {
@@ -53,7 +57,9 @@ bool steps_by_grid(SyntaxNode loop) {
 bool is_grid_stride(SyntaxNode function) {
     std::vector loops = function.all(Syntax::for_statement);
     std::erase_if(loops, std::not_fn(steps_by_grid));
-    const auto feeds_loop = [&](SyntaxNode use) { return use.parent().text().ends_with(".x") && feeds_only(use, loops[0]); };
+    const auto feeds_loop = [&](SyntaxNode use) {
+        return use.parent().text().ends_with(".x") && feeds_only(use, loops[0]);
+    };
     return loops.size() == 1 && function.has_word("blockIdx") &&
            std::ranges::all_of(function.mentions("gridDim"), feeds_loop) &&
            std::ranges::all_of(function.mentions("blockIdx"), feeds_loop);
@@ -83,7 +89,8 @@ bool shares_memory(const KernelSyntax& kernel) {
 bool threads_cooperate(const KernelSyntax& kernel) {
     return shares_memory(kernel) || blocks_cooperate(kernel) ||
            kernel.uses({"__shfl", "__syncwarp", "__ballot", "__any", "__all", "__activemask", "__match", "__reduce_",
-                        "warpSize", "coalesced_threads", "tiled_partition", "wmma", "asm", "__asm", "volatile", "Warp"}) ||
+                        "warpSize", "coalesced_threads", "tiled_partition", "wmma", "asm", "__asm", "volatile",
+                        "Warp"}) ||
            kernel.own_words.contains("cub") || kernel.callee_words.contains("cub");
 }
 
@@ -103,7 +110,8 @@ bool uses_only_global_index(const KernelSyntax& kernel, std::size_t axis) {
     for (const std::string_view variable : built_in_variables) {
         if (kernel.callee_words.contains(variable) || !own_macros_with(kernel, variable).empty()) return false;
         for (const SyntaxNode use : kernel.body().mentions(variable))
-            unexplained[variable] += !use.parent().is(Syntax::field_expression) || use.parent().text() == part(variable);
+            unexplained[variable] +=
+                !use.parent().is(Syntax::field_expression) || use.parent().text() == part(variable);
     }
     const bool has_index = unexplained["threadIdx"] > 0;
     SyntaxNode last_sum;
@@ -112,7 +120,8 @@ bool uses_only_global_index(const KernelSyntax& kernel, std::size_t axis) {
         std::vector<SyntaxNode> terms;
         add_operands(node, "+", terms);
         if (last_sum.contains(node) || !std::ranges::contains(terms, part("threadIdx"), &SyntaxNode::text) ||
-            std::ranges::none_of(terms, [&](SyntaxNode term) { return is_product_of(term, part("blockIdx"), part("blockDim")); }))
+            std::ranges::none_of(
+                terms, [&](SyntaxNode term) { return is_product_of(term, part("blockIdx"), part("blockDim")); }))
             continue;
         last_sum = node;
         for (const char* variable : {"threadIdx", "blockIdx", "blockDim"}) --unexplained[variable];

@@ -18,10 +18,12 @@ public:
         : kernel_(kernel), observed_(observed), site_(site), name_(name), constants_(kernel) {}
 
     [[nodiscard]] std::vector<RewriteValue> values() {
-        const SyntaxNode written = name_.parent().is(Syntax::preproc_def) ? name_.parent()[Part::value] : initializer_of(name_);
+        const SyntaxNode written =
+            name_.parent().is(Syntax::preproc_def) ? name_.parent()[Part::value] : initializer_of(name_);
         const auto value = to_integer(trim(before(written.text(), "//")));
         const bool sizes_grid = depends(site_.grid);
-        const bool sizes_work = depends(site_.block) || kernel_.own_words.contains(name_.text()) || depends(site_.call[Part::function]);
+        const bool sizes_work =
+            depends(site_.block) || kernel_.own_words.contains(name_.text()) || depends(site_.call[Part::function]);
         if (value < 2 || !sizes_work || !is_private(name_, 0) || depends(site_.shared_bytes) ||
             !(sizes_grid ? grid_has("/") : has_stride_loop()))
             return {};
@@ -40,7 +42,8 @@ private:
     bool depends(SyntaxNode expression) { return std::ranges::contains(constants_.inputs_of(expression), name_); }
 
     bool grid_has(std::string_view word) {
-        return site_.grid.has_word(word) || std::ranges::any_of(constants_.inputs_of(site_.grid), [&](SyntaxNode input) {
+        return site_.grid.has_word(word) ||
+               std::ranges::any_of(constants_.inputs_of(site_.grid), [&](SyntaxNode input) {
                    const SyntaxNode expression = constants_.expression_of(input);
                    return expression.has_word(word) && depends(expression);
                });
@@ -63,17 +66,21 @@ private:
                 return true;
             if (const SyntaxNode call = use.enclosing(Syntax::kernel_call_syntax).parent())
                 return std::ranges::contains(kernel_.sites, call, &LaunchSite::call);
-            if (std::ranges::any_of(kernel_.sites, [&](const LaunchSite& site) { return site.call[Part::function].contains(use); }))
+            if (std::ranges::any_of(kernel_.sites,
+                                    [&](const LaunchSite& site) { return site.call[Part::function].contains(use); }))
                 return true;
             const SyntaxNode declaration = use.enclosing(Syntax::declaration);
             SyntaxNode declarator = use;
             while (declarator && declarator.parent() != declaration) declarator = declarator.parent();
-            return declaration && initializer_of(name_of(declarator)).contains(use) && is_private(name_of(declarator), depth + 1);
+            return declaration && initializer_of(name_of(declarator)).contains(use) &&
+                   is_private(name_of(declarator), depth + 1);
         };
         const auto is_allowed_macro = [&](SyntaxNode macro) {
-            return !words_in(macro[Part::value].text()).contains(name.text()) || is_private(macro[Part::name], depth + 1);
+            return !words_in(macro[Part::value].text()).contains(name.text()) ||
+                   is_private(macro[Part::name], depth + 1);
         };
-        return std::ranges::all_of(kernel_.macros, is_allowed_macro) && std::ranges::all_of(kernel_.files, [&](const auto& file) {
+        return std::ranges::all_of(kernel_.macros, is_allowed_macro) &&
+               std::ranges::all_of(kernel_.files, [&](const auto& file) {
                    return std::ranges::all_of(file->root().mentions(name.text()), is_allowed);
                });
     }
@@ -97,15 +104,19 @@ private:
         if (!block || block->volume() > max_block_threads || block->volume() < 32 || grid.empty()) return std::nullopt;
         std::array<bool, 3> scales{};
         for (std::size_t axis = 0; axis < std::min(grid.size(), scales.size()); ++axis)
-            scales.at(axis) = depends(grid[axis]) && (block == old_block || axes_of(*block).at(axis) != axes_of(old_block).at(axis));
+            scales.at(axis) =
+                depends(grid[axis]) && (block == old_block || axes_of(*block).at(axis) != axes_of(old_block).at(axis));
         return RewriteValue{fmt("{} = {}", name_.text(), other), [=, instance = instance_with(changed)](Draft& draft) {
                                 draft.edits.push_back(edit);
                                 draft.instance = instance;
-                                draft.most_threads = draft.most_threads == old_block.volume() ? std::optional(static_cast<int>(block->volume())) : std::nullopt;
+                                draft.most_threads = draft.most_threads == old_block.volume()
+                                                         ? std::optional(static_cast<int>(block->volume()))
+                                                         : std::nullopt;
                                 draft.reshape = [=](LaunchConfig& config) {
                                     std::array sizes = axes_of(config.grid);
                                     for (auto [size, is_scaled] : std::views::zip(sizes, scales))
-                                        if (is_scaled) size = static_cast<std::uint32_t>(std::ceil(1.0 * size * own / other));
+                                        if (is_scaled)
+                                            size = static_cast<std::uint32_t>(std::ceil(1.0 * size * own / other));
                                     config.grid = {sizes[0], sizes[1], sizes[2]};
                                     config.block = *block;
                                 };
@@ -126,13 +137,17 @@ Rewrites tile_rewrites(const KernelSyntax& kernel, const ObservedLaunches& obser
     const auto has_observed_block = [&](const LaunchSite& site) {
         return constants.sizes_of(site.block) == observed.recorded.front().block;
     };
-    if (!kernel.are_all_sites_known() || blocks_cooperate(kernel) || !std::ranges::all_of(kernel.sites, has_observed_block)) return {};
+    if (!kernel.are_all_sites_known() || blocks_cooperate(kernel) ||
+        !std::ranges::all_of(kernel.sites, has_observed_block))
+        return {};
     const LaunchSite& site = kernel.sites.front();
     Rewrites found;
     for (const SyntaxNode name : constants.inputs_of(site.call[Syntax::kernel_call_syntax]))
         found.push_back({RewriteKind::tile, kernel.location_of(name),
                          "Another tile size changes how much data a block reuses, and how many blocks are resident.",
-                         fmt("{} is a tuning parameter: the kernel is right for the new value with any input, as it is with the recorded ones.", name.text()),
+                         fmt("{} is a tuning parameter: the kernel is right for the new value with any input, as it is "
+                             "with the recorded ones.",
+                             name.text()),
                          Tile(kernel, observed, site, name).values()});
     return found;
 }

@@ -20,14 +20,6 @@ double heat_of(SyntaxNode loop, const KernelSyntax& kernel, const ObservedLaunch
     return is_innermost ? heat : heat / 2;
 }
 
-/// The directive just before the loop, if that is one for unrolling.
-SyntaxNode unroll_pragma_of(SyntaxNode loop) {
-    SyntaxNode previous;
-    for (const SyntaxNode sibling : loop.parent().children())
-        if (sibling.end() <= loop.begin()) previous = sibling;
-    return previous.is(Syntax::preproc_call) && previous.text().contains("unroll") ? previous : SyntaxNode();
-}
-
 }  // namespace
 
 Rewrites unroll_rewrites(const KernelSyntax& kernel, const ObservedLaunches& observed) {
@@ -47,8 +39,9 @@ Rewrites unroll_rewrites(const KernelSyntax& kernel, const ObservedLaunches& obs
         for (const int count : {8, 4, 16, 2, 32, 1}) {
             const std::string pragma = fmt("#pragma unroll {}\n", count);
             const SyntaxNode own = unroll_pragma_of(loop);
-            rewrite.values.push_back(editing(fmt("unroll {} at {}", count, describe(location)),
-                                             {own ? replace(own, pragma) : insert_before(loop, pragma + std::string(loop.indent()))}));
+            rewrite.values.push_back(
+                editing(fmt("unroll {} at {}", count, describe(location)),
+                        {own ? replace(own, pragma) : insert_before(loop, pragma + std::string(loop.indent()))}));
         }
     }
     return found;

@@ -21,7 +21,8 @@ std::string unused_name(const KernelSyntax& kernel, std::string name) {
 
 std::string body_name(const KernelSyntax& kernel) {
     std::string name = fmt("{}_body", kernel.name().text());
-    while (std::ranges::any_of(kernel.files, [&](const auto& file) { return file->root().has_word(name); })) name += '_';
+    while (std::ranges::any_of(kernel.files, [&](const auto& file) { return file->root().has_word(name); }))
+        name += '_';
     return name;
 }
 
@@ -70,7 +71,8 @@ public:
             lines.push_back(fmt("// Each block does the work of {} of the {} blocks that the launch would have had.",
                                 draft_.coarsening, fmt("`{}`", block_count_name(kernel_))));
         if (paths.size() > 1)
-            lines.emplace_back("// The compiler knows what a fast path has tested. Any other launch takes the last branch.");
+            lines.emplace_back(
+                "// The compiler knows what a fast path has tested. Any other launch takes the last branch.");
         for (const CodePath& path : paths) {
             const bool is_first = &path == &paths.front();
             if (paths.size() > 1) {
@@ -121,9 +123,11 @@ private:
                                                               : name);
         };
         std::ranges::for_each(hidden_, add);
-        for (const SyntaxNode parameter : parameters_of(kernel_.definition)) add(std::string(name_of(parameter).text()));
+        for (const SyntaxNode parameter : parameters_of(kernel_.definition))
+            add(std::string(name_of(parameter).text()));
         const std::vector names = template_parameter_names(kernel_);
-        return wrapped(body_name(kernel_) + (names.empty() ? "(" : fmt("<{}>(", join(names, ", "))), arguments, ",", ");");
+        return wrapped(body_name(kernel_) + (names.empty() ? "(" : fmt("<{}>(", join(names, ", "))), arguments, ",",
+                       ");");
     }
 
     [[nodiscard]] CodeLines statements_of(const CodePath& path, bool is_fallback) const {
@@ -145,8 +149,13 @@ private:
             with_x["threadIdx"] = fmt("threadIdx.x % {} * {} + {}", *path.block_x / count, count, step);
         }
         const bool unrolls = !is_fallback && (path.block_x || !kernel_.uses({"for", "while"}));
-        CodeLines inner{fmt("const unsigned {} = blockIdx.x * {} + {};", block, count, within_group)};
-        if (path.may_pass_last_block) inner.push_back(fmt("if ({} >= {}) return;", block, blocks));
+        const std::string first =
+            path.last_block && !path.block_x ? fmt("min(blockIdx.x, {}u)", *path.last_block / count) : "blockIdx.x";
+        std::string index = fmt("{} * {} + {}", first, count, within_group);
+        if (path.last_block && path.block_x) index = fmt("min({}, {}u)", index, *path.last_block);
+        CodeLines inner{fmt("const unsigned {} = {};{}", block, index,
+                            path.last_block ? "  // min() tells the compiler the range" : "")};
+        if (!path.last_block) inner.push_back(fmt("if ({} >= {}) return;", block, blocks));
         append(inner, call(path, with_x), 0);
         if (shares_memory(kernel_)) inner.emplace_back("__syncthreads();");
         CodeLines lines{unrolls ? "#pragma unroll" : "#pragma unroll 1",
@@ -172,12 +181,15 @@ bool can_wrap(const KernelSyntax& kernel) {
     const auto head_has = [&](std::string_view word) { return std::ranges::any_of(whole.mentions(word), is_in_head); };
     return whole.starts_line() && head_has("__global__") && !head_has("...") && !head_has("__grid_constant__") &&
            kernel.name().parent().is(Syntax::function_declarator) && !tokens.empty() &&
-           matching_bracket(tokens, 0) == tokens.size() - 1 && std::ranges::none_of(whole.all(Syntax::error), is_in_head) &&
+           matching_bracket(tokens, 0) == tokens.size() - 1 &&
+           std::ranges::none_of(whole.all(Syntax::error), is_in_head) &&
            std::ranges::all_of(parameters_of(kernel.definition), is_named) &&
            kernel.definition.parent().is(Syntax::template_declaration) == !kernel.template_parameters().empty();
 }
 
-std::string block_count_name(const KernelSyntax& kernel) { return unused_name(kernel, "blocks"); }
+std::string block_count_name(const KernelSyntax& kernel) {
+    return unused_name(kernel, "blocks");
+}
 
 SourceEdit append_to_list(SyntaxNode list, std::string_view item) {
     const std::vector items = list.children();

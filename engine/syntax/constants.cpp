@@ -8,9 +8,13 @@ namespace {
 
 constexpr int deepest_constant = 40;
 
-bool is_name(SyntaxNode node) { return node.is(Syntax::identifier) || node.is(Syntax::type_identifier); }
+bool is_name(SyntaxNode node) {
+    return node.is(Syntax::identifier) || node.is(Syntax::type_identifier);
+}
 
-bool is_dim3_call(SyntaxNode node) { return node.is(Syntax::call_expression) && node[Part::function].text() == "dim3"; }
+bool is_dim3_call(SyntaxNode node) {
+    return node.is(Syntax::call_expression) && node[Part::function].text() == "dim3";
+}
 
 std::optional<std::int64_t> literal_value(std::string_view text) {
     text = text.substr(0, text.find_first_of("uUlL"));
@@ -64,16 +68,17 @@ SyntaxNode Constants::expression_of(SyntaxNode name) {
     if (const SyntaxNode macro = name.parent(); macro.is(Syntax::preproc_def)) {
         const std::string text = fmt("int x = {}\n;", macro[Part::value].text());
         const SyntaxNode root = macro_trees_.try_emplace(text, fs::path(), text).first->second.root();
-        return root.all(Syntax::error).empty() ? root[Syntax::declaration][Part::declarator][Part::value] : SyntaxNode();
+        return root.all(Syntax::error).empty() ? root[Syntax::declaration][Part::declarator][Part::value]
+                                               : SyntaxNode();
     }
     const SyntaxNode statement = statement_declaring(name);
     const bool has_alternative = statement.parent().is(Syntax::preproc_branch) && statement.parent().has_word("#else");
     if (!statement.is(Syntax::declaration) || has_alternative) return {};
-    const bool is_const = std::ranges::any_of(statement.children(), [](SyntaxNode word) {
-        return word.text() == "const" || word.text() == "constexpr";
-    });
-    const bool may_vary = !is_const && (!name.enclosing(Syntax::compound_statement) ||
-                                        std::ranges::any_of(uses_of(name), [&](SyntaxNode use) { return may_change(use, kernel_); }));
+    const bool is_const = std::ranges::any_of(
+        statement.children(), [](SyntaxNode word) { return word.text() == "const" || word.text() == "constexpr"; });
+    const bool may_vary =
+        !is_const && (!name.enclosing(Syntax::compound_statement) ||
+                      std::ranges::any_of(uses_of(name), [&](SyntaxNode use) { return may_change(use, kernel_); }));
     return may_vary ? SyntaxNode() : initializer_of(name);
 }
 
@@ -148,8 +153,9 @@ SizeType size_type_of(SyntaxNode expression, Constants& constants) {
             return type.ends_with('3') ? SizeType::unknown : SizeType::integer;
         return SizeType::unknown;
     }
-    return without_casts(expression).is(Syntax::binary_expression) || constants.value_of(expression) ? SizeType::integer
-                                                                                                     : SizeType::unknown;
+    return without_casts(expression).is(Syntax::binary_expression) || constants.value_of(expression)
+               ? SizeType::integer
+               : SizeType::unknown;
 }
 
 }  // namespace spillway

@@ -80,12 +80,12 @@ SyntaxNode initializer_of(SyntaxNode name) {
 
 std::vector<SyntaxNode> uses_of(SyntaxNode name) {
     const SyntaxNode statement = statement_declaring(name);
-    SyntaxNode scope = statement.is(Syntax::declaration) ? statement.parent()
-                                                         : statement.enclosing(Syntax::function_definition);
+    SyntaxNode scope =
+        statement.is(Syntax::declaration) ? statement.parent() : statement.enclosing(Syntax::function_definition);
     while (scope.is(Syntax::preproc_branch)) scope = scope.parent();
     std::vector uses = scope.mentions(name.text());
-    std::erase_if(uses,
-                  [&](SyntaxNode use) { return use == name || use.part() == Part::field || declaration_of(use) != name; });
+    std::erase_if(
+        uses, [&](SyntaxNode use) { return use == name || use.part() == Part::field || declaration_of(use) != name; });
     return uses;
 }
 
@@ -100,8 +100,9 @@ bool is_written(SyntaxNode use) {
     while (is_part_of_whole(use)) use = use.parent();
     const SyntaxNode user = use.parent();
     return (user.is(Syntax::assignment_expression) && use.part() == Part::left) || user.is(Syntax::update_expression) ||
-           user.is(Syntax::pointer_expression) || (user[Part::operation].text() == ">>" && use.part() == Part::right &&
-                                                   user.parent().is(Syntax::expression_statement));
+           user.is(Syntax::pointer_expression) ||
+           (user[Part::operation].text() == ">>" && use.part() == Part::right &&
+            user.parent().is(Syntax::expression_statement));
 }
 
 bool has_assignment(SyntaxNode expression) {
@@ -114,7 +115,8 @@ SyntaxNode without_casts(SyntaxNode expression) {
             expression = expression[Part::value];
         else if (expression.is(Syntax::parenthesized_expression) && expression.children().size() == 1)
             expression = expression.children().front();
-        else if (expression.is(Syntax::call_expression) && name_of(expression[Part::function]).text() == "static_cast" &&
+        else if (expression.is(Syntax::call_expression) &&
+                 name_of(expression[Part::function]).text() == "static_cast" &&
                  expression[Part::arguments].children().size() == 1)
             expression = expression[Part::arguments].children().front();
         else
@@ -135,6 +137,13 @@ std::vector<SyntaxNode> loops_in(SyntaxNode node) {
     for (const Syntax kind : {Syntax::for_statement, Syntax::while_statement, Syntax::do_statement})
         std::ranges::copy(node.all(kind), std::back_inserter(loops));
     return loops;
+}
+
+SyntaxNode unroll_pragma_of(SyntaxNode loop) {
+    SyntaxNode previous;
+    for (const SyntaxNode sibling : loop.parent().children())
+        if (sibling.end() <= loop.begin()) previous = sibling;
+    return previous.is(Syntax::preproc_call) && previous.text().contains("unroll") ? previous : SyntaxNode();
 }
 
 Words words_in(std::string_view code) {

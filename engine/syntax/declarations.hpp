@@ -47,6 +47,9 @@ using Words = std::set<std::string, std::less<>>;
 /// The for, while and do statements in it.
 [[nodiscard]] std::vector<SyntaxNode> loops_in(SyntaxNode node);
 
+/// The `#pragma unroll` just before the loop; null if there is none.
+[[nodiscard]] SyntaxNode unroll_pragma_of(SyntaxNode loop);
+
 /// Its identifiers and keywords, with those in its directives.
 [[nodiscard]] Words words_in(std::string_view code);
 

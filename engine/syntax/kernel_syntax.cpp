@@ -49,8 +49,8 @@ void find_uses(KernelSyntax& kernel) {
             else if (use != kernel.name() && (use.is(Syntax::identifier) || use.is(Syntax::type_identifier)))
                 kernel.has_other_uses = true;
         }
-    kernel.has_other_uses |= std::ranges::any_of(
-        kernel.macros, [&](SyntaxNode macro) { return words_in(macro.text()).contains(name); });
+    kernel.has_other_uses |=
+        std::ranges::any_of(kernel.macros, [&](SyntaxNode macro) { return words_in(macro.text()).contains(name); });
 }
 
 }  // namespace
@@ -90,9 +90,8 @@ Words with_macros(Words words, const std::vector<SyntaxNode>& macros) {
 bool runs_on_device(SyntaxNode function, const std::vector<SyntaxNode>& macros) {
     const Words head = head_words(function, macros);
     const bool has_on_earlier_line = with_prefixes(function).has_word("__device__");
-    return !head.contains("__global__") &&
-           (head.contains("__device__") || head.contains("constexpr") ||
-            (has_on_earlier_line && !function[Part::body].has_word("__device__")));
+    return !head.contains("__global__") && (head.contains("__device__") || head.contains("constexpr") ||
+                                            (has_on_earlier_line && !function[Part::body].has_word("__device__")));
 }
 
 Result<KernelSyntax> read_kernel_syntax(const Source& source, const std::vector<fs::path>& include_folders,

@@ -1,8 +1,8 @@
 #include "engine/syntax/tree.hpp"
 
-#include <tree_sitter/api.h>
-
 #include <memory>
+
+#include <tree_sitter/api.h>
 
 #include "engine/base/names.hpp"
 
@@ -12,9 +12,75 @@ namespace spillway {
 
 namespace {
 
-constexpr auto syntax_names = make_names<Syntax>({{Syntax::comment, "comment"}, {Syntax::identifier, "identifier"}, {Syntax::type_identifier, "type_identifier"}, {Syntax::number_literal, "number_literal"}, {Syntax::qualified_identifier, "qualified_identifier"}, {Syntax::template_function, "template_function"}, {Syntax::template_declaration, "template_declaration"}, {Syntax::template_instantiation, "template_instantiation"}, {Syntax::function_definition, "function_definition"}, {Syntax::function_declarator, "function_declarator"}, {Syntax::launch_bounds, "launch_bounds"}, {Syntax::parameter_declaration, "parameter_declaration"}, {Syntax::optional_parameter_declaration, "optional_parameter_declaration"}, {Syntax::declaration, "declaration"}, {Syntax::init_declarator, "init_declarator"}, {Syntax::pointer_declarator, "pointer_declarator"}, {Syntax::array_declarator, "array_declarator"}, {Syntax::reference_declarator, "reference_declarator"}, {Syntax::namespace_definition, "namespace_definition"}, {Syntax::linkage_specification, "linkage_specification"}, {Syntax::declaration_list, "declaration_list"}, {Syntax::compound_statement, "compound_statement"}, {Syntax::expression_statement, "expression_statement"}, {Syntax::for_statement, "for_statement"}, {Syntax::while_statement, "while_statement"}, {Syntax::do_statement, "do_statement"}, {Syntax::call_expression, "call_expression"}, {Syntax::kernel_call_syntax, "kernel_call_syntax"}, {Syntax::argument_list, "argument_list"}, {Syntax::initializer_list, "initializer_list"}, {Syntax::field_expression, "field_expression"}, {Syntax::subscript_expression, "subscript_expression"}, {Syntax::assignment_expression, "assignment_expression"}, {Syntax::update_expression, "update_expression"}, {Syntax::pointer_expression, "pointer_expression"}, {Syntax::binary_expression, "binary_expression"}, {Syntax::parenthesized_expression, "parenthesized_expression"}, {Syntax::cast_expression, "cast_expression"}, {Syntax::type_descriptor, "type_descriptor"}, {Syntax::preproc_def, "preproc_def"}, {Syntax::preproc_function_def, "preproc_function_def"}, {Syntax::preproc_call, "preproc_call"}, {Syntax::preproc_include, "preproc_include"}, {Syntax::error, "ERROR"}, {Syntax::preproc_branch, "preproc_if"}, {Syntax::preproc_branch, "preproc_ifdef"}, {Syntax::preproc_branch, "preproc_elif"}, {Syntax::preproc_branch, "preproc_else"}});
+constexpr auto syntax_names =
+    make_names<Syntax>({{Syntax::comment, "comment"},
+                        {Syntax::identifier, "identifier"},
+                        {Syntax::type_identifier, "type_identifier"},
+                        {Syntax::number_literal, "number_literal"},
+                        {Syntax::qualified_identifier, "qualified_identifier"},
+                        {Syntax::template_function, "template_function"},
+                        {Syntax::template_declaration, "template_declaration"},
+                        {Syntax::template_instantiation, "template_instantiation"},
+                        {Syntax::function_definition, "function_definition"},
+                        {Syntax::function_declarator, "function_declarator"},
+                        {Syntax::launch_bounds, "launch_bounds"},
+                        {Syntax::parameter_declaration, "parameter_declaration"},
+                        {Syntax::optional_parameter_declaration, "optional_parameter_declaration"},
+                        {Syntax::declaration, "declaration"},
+                        {Syntax::init_declarator, "init_declarator"},
+                        {Syntax::pointer_declarator, "pointer_declarator"},
+                        {Syntax::array_declarator, "array_declarator"},
+                        {Syntax::reference_declarator, "reference_declarator"},
+                        {Syntax::namespace_definition, "namespace_definition"},
+                        {Syntax::linkage_specification, "linkage_specification"},
+                        {Syntax::declaration_list, "declaration_list"},
+                        {Syntax::compound_statement, "compound_statement"},
+                        {Syntax::expression_statement, "expression_statement"},
+                        {Syntax::for_statement, "for_statement"},
+                        {Syntax::while_statement, "while_statement"},
+                        {Syntax::do_statement, "do_statement"},
+                        {Syntax::call_expression, "call_expression"},
+                        {Syntax::kernel_call_syntax, "kernel_call_syntax"},
+                        {Syntax::argument_list, "argument_list"},
+                        {Syntax::initializer_list, "initializer_list"},
+                        {Syntax::field_expression, "field_expression"},
+                        {Syntax::subscript_expression, "subscript_expression"},
+                        {Syntax::assignment_expression, "assignment_expression"},
+                        {Syntax::update_expression, "update_expression"},
+                        {Syntax::pointer_expression, "pointer_expression"},
+                        {Syntax::binary_expression, "binary_expression"},
+                        {Syntax::parenthesized_expression, "parenthesized_expression"},
+                        {Syntax::cast_expression, "cast_expression"},
+                        {Syntax::type_descriptor, "type_descriptor"},
+                        {Syntax::preproc_def, "preproc_def"},
+                        {Syntax::preproc_function_def, "preproc_function_def"},
+                        {Syntax::preproc_call, "preproc_call"},
+                        {Syntax::preproc_include, "preproc_include"},
+                        {Syntax::error, "ERROR"},
+                        {Syntax::preproc_branch, "preproc_if"},
+                        {Syntax::preproc_branch, "preproc_ifdef"},
+                        {Syntax::preproc_branch, "preproc_elif"},
+                        {Syntax::preproc_branch, "preproc_else"}});
 
-constexpr auto part_names = make_names<Part>({{Part::name, "name"}, {Part::type, "type"}, {Part::declarator, "declarator"}, {Part::parameters, "parameters"}, {Part::body, "body"}, {Part::value, "value"}, {Part::size, "size"}, {Part::function, "function"}, {Part::arguments, "arguments"}, {Part::argument, "argument"}, {Part::indices, "indices"}, {Part::field, "field"}, {Part::left, "left"}, {Part::right, "right"}, {Part::operation, "operator"}, {Part::initializer, "initializer"}, {Part::condition, "condition"}, {Part::update, "update"}, {Part::path, "path"}});
+constexpr auto part_names = make_names<Part>({{Part::name, "name"},
+                                              {Part::type, "type"},
+                                              {Part::declarator, "declarator"},
+                                              {Part::parameters, "parameters"},
+                                              {Part::body, "body"},
+                                              {Part::value, "value"},
+                                              {Part::size, "size"},
+                                              {Part::function, "function"},
+                                              {Part::arguments, "arguments"},
+                                              {Part::argument, "argument"},
+                                              {Part::indices, "indices"},
+                                              {Part::field, "field"},
+                                              {Part::left, "left"},
+                                              {Part::right, "right"},
+                                              {Part::operation, "operator"},
+                                              {Part::initializer, "initializer"},
+                                              {Part::condition, "condition"},
+                                              {Part::update, "update"},
+                                              {Part::path, "path"}});
 
 }  // namespace
 
@@ -51,17 +117,29 @@ SyntaxTree::SyntaxTree(std::filesystem::path path, std::string text) : path_(std
     ts_tree_cursor_delete(&cursor);
 }
 
-Syntax SyntaxNode::kind() const { return *this ? tree_->nodes_[index_].kind : Syntax::other; }
+Syntax SyntaxNode::kind() const {
+    return *this ? tree_->nodes_[index_].kind : Syntax::other;
+}
 
-Part SyntaxNode::part() const { return *this ? tree_->nodes_[index_].part : Part::none; }
+Part SyntaxNode::part() const {
+    return *this ? tree_->nodes_[index_].part : Part::none;
+}
 
-std::size_t SyntaxNode::begin() const { return *this ? tree_->nodes_[index_].begin : 0; }
+std::size_t SyntaxNode::begin() const {
+    return *this ? tree_->nodes_[index_].begin : 0;
+}
 
-std::size_t SyntaxNode::end() const { return *this ? tree_->nodes_[index_].end : 0; }
+std::size_t SyntaxNode::end() const {
+    return *this ? tree_->nodes_[index_].end : 0;
+}
 
-int SyntaxNode::line() const { return *this ? tree_->nodes_[index_].line : 0; }
+int SyntaxNode::line() const {
+    return *this ? tree_->nodes_[index_].line : 0;
+}
 
-int SyntaxNode::last_line() const { return *this ? tree_->nodes_[index_].last_line : 0; }
+int SyntaxNode::last_line() const {
+    return *this ? tree_->nodes_[index_].last_line : 0;
+}
 
 std::string_view SyntaxNode::text() const {
     return *this ? std::string_view(tree_->text_).substr(begin(), end() - begin()) : std::string_view();
