@@ -235,6 +235,7 @@ void add_optimize(CLI::App& command, Arguments& arguments) {
         ->type_name("TIME");
     command.add_flag("--inexact", optimize.allows_inexact, "Also use fast intrinsics and single-precision constants");
     command.add_option("--patch", optimize.patch, "Write the patch to a file, and do not print it")->type_name("FILE");
+    command.add_option("--report", arguments.report.output, "Write the result as one web page")->type_name("FILE.html");
     command.add_flag("--apply", arguments.sweep.apply, "Write the patch into your files");
 }
 

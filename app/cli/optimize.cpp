@@ -11,8 +11,9 @@
 #include "engine/optimize/patch.hpp"
 #include "engine/report/optimization_report.hpp"
 #include "engine/results/json.hpp"
-#include "engine/results/outputs.hpp"
 #include "engine/worker/compile_pool.hpp"
+#include "gui/report/html_report.hpp"
+#include "gui/window/application.hpp"
 
 namespace spillway::cli {
 
@@ -63,6 +64,8 @@ Result<> check_optimize_usage(const Arguments& arguments) {
         is_file(patch) && patch.extension() != ".patch" && patch.extension() != ".diff")
         return bad_input(
             fmt("{} exists and is not a patch. Write to another file, such as NAME.patch.", patch.string()));
+    if (const std::string& report = arguments.report.output; !report.empty() && !report.ends_with(".html"))
+        return bad_input("--report writes a web page. Name a file such as NAME.html.");
     for (const fs::path output : {arguments.optimize.patch, arguments.report.output})
         if (!output.empty() && (is_folder(output) || !is_folder(fs::absolute(output).parent_path())))
             return bad_input(fmt("{} cannot be written. Name a file in a folder that exists.", output.string()));
@@ -98,6 +101,10 @@ Result<int> optimize(const Arguments& arguments, const std::stop_token& stop) {
     // An empty one, so that no older patch is taken for this run's.
     if (!patch_file.empty()) SPILLWAY_TRY(write_file(patch_file, optimization.patch));
     if (has_patch && !patch_file.empty()) tell("Wrote " + patch_file);
+    if (!arguments.report.output.empty()) {
+        const gui::Application application(gui::Application::Screen::none);
+        SPILLWAY_TRY(write_file(arguments.report.output, gui::html_report(optimization)));
+    }
     if (arguments.sweep.apply) {
         SPILLWAY_TRY(apply_changes(optimization.files));
         for (const FileChange& file : optimization.files) tell(fmt("Changed {}", file.path.string()));

@@ -1,7 +1,7 @@
 #include "engine/optimize/candidate_builder.hpp"
 
 #include "engine/base/text.hpp"
-#include "engine/source/kernel_name.hpp"
+#include "engine/compile/flags.hpp"
 #include "engine/worker/compile_pool.hpp"
 
 namespace spillway {
@@ -10,12 +10,18 @@ namespace {
 
 Result<> compile_draft(CompilePool& pool, Job job, const RewritableKernel& kernel, std::optional<KeptHeaders> slice,
                        BuiltCandidate& candidate, const std::stop_token& stop) {
-    SPILLWAY_LET(edits, edits_for(candidate.draft, kernel.syntax, kernel.observed));
-    SPILLWAY_LET(source,
-                 with_edits(job.source, slice ? within_slice(device_slice(kernel.syntax, *slice), edits) : edits));
     const std::string& name = candidate.draft.instance;
+    SPILLWAY_LET(edits, edits_for(candidate.draft, kernel.syntax, kernel.observed));
+    SPILLWAY_LET(
+        source, with_edits(job.source, slice ? within_slice(device_slice(kernel.syntax, name, *slice), edits) : edits));
+
     if (slice && name.ends_with('>')) job.options.instance = name;
-    if (slice == KeptHeaders::cuda) job.options.compiler = Compiler::nvrtc;
+    if (slice == KeptHeaders::cuda) {
+        job.options.compiler = Compiler::nvrtc;
+        std::erase_if(job.options.flags,
+                      [](const std::string& flag) { return compiler_for_flags({.flags = {flag}}) == Compiler::nvcc; });
+        job.options.flags.emplace_back("--device-as-default-execution-space");
+    }
     SPILLWAY_LET(build, pool.compile(source, job.options, stop));
     if (!build.succeeded) return fail(ErrorKind::failed, "It does not compile. " + first_error(build));
     candidate.edits = std::move(edits);

@@ -93,7 +93,7 @@ std::size_t CandidateMeasurer::measure(const BuiltCandidate& candidate, std::opt
     return entry.index;
 }
 
-Result<Gain> CandidateMeasurer::compare(const BuiltCandidate& candidate) {
+Result<Gain> CandidateMeasurer::compare(const BuiltCandidate& candidate, bool may_write_nothing) {
     const std::array entries{Entry{0, &own_series()}, add(candidate, std::nullopt)};
     measurer_.prefetch_checks(entries[1]);
     measurer_.measure(entries[1], initial_samples_for({}, std::nullopt));
@@ -101,7 +101,10 @@ Result<Gain> CandidateMeasurer::compare(const BuiltCandidate& candidate) {
     if (measured.status == Status::ok) SPILLWAY_TRY(measurer_.compare(entries));
     if (stop_.stop_requested()) return cancelled();
     if (measured.status != Status::ok || !measured.times) return fail(ErrorKind::failed, measured.cause);
-    if (!measured.not_checked.empty()) return fail(ErrorKind::failed, measured.not_checked);
+    const bool writes_nothing = !std::ranges::contains(point(0).checks, Check::output) && measured.unchecked.empty() &&
+                                std::ranges::contains(measured.checks, Check::bounds);
+    if (!measured.not_checked.empty() && !(may_write_nothing && writes_nothing))
+        return fail(ErrorKind::missing, measured.not_checked);
     if (!point(0).times) return fail(ErrorKind::failed, point(0).cause);
     return gain_of(*measured.times, *point(0).times);
 }

@@ -32,7 +32,9 @@ public:
     std::size_t measure(const BuiltCandidate& candidate, std::optional<double> tolerance = {});
 
     /// Puts the candidate through every check, and times it in turn with the source as written.
-    [[nodiscard]] Result<Gain> compare(const BuiltCandidate& candidate);
+    /// The error is `missing` if a check could not be made. With `may_write_nothing`, a launch in which neither writes
+    /// anything passes.
+    [[nodiscard]] Result<Gain> compare(const BuiltCandidate& candidate, bool may_write_nothing);
 
     /// For when something else has used the launcher.
     void forget_preparation() { measurer_.forget_preparation(); }

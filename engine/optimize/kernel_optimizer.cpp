@@ -46,6 +46,11 @@ public:
         SPILLWAY_TRY(try_inexact(result));
         list_rejected(result);
         if (result.edits.empty()) add_limit(result);
+        if (constexpr double suspicious = 5; result.speedup > suspicious)
+            result.remarks.emplace_back(
+                "A gain this large can mean that the compiler now leaves out work that was repeated. The output is the "
+                "same, "
+                "but if the repeats are the point, as in a benchmark, do not apply the patch.");
         result.results = std::make_shared<const Results>(measurer_.results());
         result.candidates = search_.times().size();
         return {};
@@ -196,16 +201,22 @@ private:
         for (int attempt = 0; attempt < most_attempts; ++attempt) {
             exact_ = search_.best();
             if (stop_.stop_requested()) return cancelled();
-            if (search_.time_of({}).value_or(0) < least_patch_speedup * search_.time_of(exact_).value_or(1)) break;
+            if (search_.speedup_of(exact_) < least_patch_speedup) break;
             const auto speedup = offer(exact_, std::nullopt, result);
             if (stop_.stop_requested()) return cancelled();
             if (const auto loss = launcher_.loss()) return std::unexpected(*loss);
+            if (speedup && result.edits.empty())
+                result.why_unchanged =
+                    fmt("Timed in turn with the source as written, the best candidate is only {:.2f} times as fast.",
+                        *speedup);
             if (speedup) break;
             const auto kind_of = [&](const auto& entry) { return kernel_->rewrites[entry.first].kind; };
             const RewriteKind suspect = std::ranges::max(exact_ | std::views::transform(kind_of));
             search_.exclude(suspect);
             exclusions_[suspect] = speedup.error().message;
             result.why_unchanged = "The faster candidates did not pass. " + speedup.error().message;
+            // A check that cannot be made for one cannot be made for the next either.
+            if (speedup.error().kind == ErrorKind::missing) break;
         }
         if (!result.edits.empty()) result.why_unchanged.clear();
         exact_ = chosen_;
@@ -239,7 +250,10 @@ private:
             const std::string error = fmt("Its relative error on the first launch is under {:g}.", measured->first);
             kernel_->rewrites[i].reason += " " + error;
             const bool pays = inexact_speedups_[i] >= least_patch_speedup;
-            note = !pays ? "It does not pay." : options_.allows_inexact ? error : "It needs --inexact. " + error;
+            note = !pays ? "It does not pay."
+                   : options_.allows_inexact
+                       ? error
+                       : fmt("With --inexact it would gain {:.2f}× more. {}", inexact_speedups_[i], error);
             if (pays) all[i] = 0;
         }
         const auto measured = options_.allows_inexact && all != exact_ ? error_and_time(all) : std::nullopt;
@@ -263,12 +277,13 @@ private:
             for (const auto& [combination, time_ms] : search_.times()) {
                 if (!combination.contains(i) || (has_run && !time_ms)) continue;
                 has_run |= time_ms.has_value();
-                rejected.reason = time_ms ? "It does not pay in the fastest combination." : failures_.at(combination);
-                if (const auto speedup = search_.speedup_from(combination, i); speedup > rejected.speedup)
+                rejected.reason = time_ms ? "The result is as fast without it." : failures_.at(combination);
+                if (const auto speedup = search_.speedup_of(combination); speedup > rejected.speedup)
                     std::tie(rejected.speedup, rejected.label) =
                         std::pair(speedup, rewrite.values[combination.at(i)].label);
             }
-            if (inexact_speedups_.contains(i)) rejected.speedup = inexact_speedups_.at(i);
+            if (inexact_speedups_.contains(i))
+                rejected.speedup = inexact_speedups_.at(i) * search_.speedup_of(exact_).value_or(1);
             if (exclusions_.contains(rewrite.kind)) rejected.reason = exclusions_.at(rewrite.kind);
             result.rejected.push_back(std::move(rejected));
         }

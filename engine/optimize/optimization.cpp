@@ -4,7 +4,7 @@ namespace spillway {
 
 void KernelOptimization::withdraw(const std::string& why) {
     for (const PatchEdit& edit : std::exchange(edits, {}) | std::views::reverse)
-        rejected.insert(rejected.begin(), {edit.kind, edit.label, edit.speedup, why});
+        rejected.insert(rejected.begin(), {edit.kind, edit.label, speedup, why});
     why_unchanged = why;
     speedup.reset();
     relative_error.reset();

@@ -19,7 +19,7 @@ struct PatchEdit {
 struct RejectedEdit {
     RewriteKind kind = RewriteKind::unroll;
     std::string label;
-    std::optional<double> speedup;  // the most that adding it gained
+    std::optional<double> speedup;  // of the fastest candidate that has it, on the first launch
     std::string reason;
 };
 
@@ -70,6 +70,7 @@ struct Optimization {
     std::vector<KernelOptimization> kernels;  // with the most time first
     std::vector<FileChange> files;
     std::string patch;
+    fs::path folder;  // where the patch's paths start
     std::string gpu;
     std::vector<std::string> remarks;
     double capture_seconds = 0;  // with the first build

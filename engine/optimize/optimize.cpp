@@ -133,11 +133,18 @@ public:
         for (KernelOptimization& kernel : result_.kernels) {
             relocate(kernel.change);
             for (PatchEdit& edit : kernel.edits) edit.file = original_of(edit.file);
+            if (!kernel.edits.empty())
+                kernel.change_with = [relocate, own = kernel.change_with](const std::vector<bool>& chosen) {
+                    auto change = own(chosen);
+                    if (change) relocate(*change);
+                    return change;
+                };
         }
         SPILLWAY_LET(files, file_changes(change_of(result_.kernels)));
         SPILLWAY_LET(patch, patch_text(files, folder));
         result_.files = std::move(files);
         result_.patch = std::move(patch);
+        result_.folder = folder;
         result_.gpu = options_.gpu.name;
         result_.seconds = seconds_so_far();
         return std::move(result_);
@@ -274,7 +281,8 @@ Result<Optimization> optimize_program(CompilePool& pool, Launcher& launcher, con
         options.on_progress("Building again without the patch");
         SPILLWAY_TRY(tree->build(request.build_command, stop));
     }
-    return optimizer.finish(request.folder, [&](const fs::path& file) { return tree->original_of(file); });
+    return optimizer.finish(request.folder, [own = real_path(request.folder), built = tree->folder()](
+                                                const fs::path& file) { return own / file.lexically_relative(built); });
 }
 
 }  // namespace spillway

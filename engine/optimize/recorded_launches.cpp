@@ -46,13 +46,14 @@ Result<double> speedup_on_all(const std::vector<RecordedLaunch>& launches, Candi
                               const BuiltCandidate& candidate, std::optional<double> tolerance,
                               const Toolchain& toolchain, Launcher& launcher, const std::stop_token& stop) {
     const auto gain_on = [&](const RecordedLaunch& launch) -> Result<Gain> {
-        if (&launch == &launches.front() && !tolerance) return first.compare(candidate);
+        const bool is_first = &launch == &launches.front();
+        if (is_first && !tolerance) return first.compare(candidate, false);
         first.forget_preparation();
         SweepPlan sweep_plan = launch.sweep_plan;
         if (tolerance) sweep_plan.series.front().planning->plan->tolerance = tolerance;
         CandidateMeasurer measurer(toolchain, launcher, launch.request, std::move(sweep_plan), {}, stop);
         SPILLWAY_TRY(measurer.measure_own());
-        return measurer.compare(candidate);
+        return measurer.compare(candidate, !is_first);
     };
     double relative_time = 0;
     for (const RecordedLaunch& launch : launches) {
@@ -60,7 +61,7 @@ Result<double> speedup_on_all(const std::vector<RecordedLaunch>& launches, Candi
             launches.size() > 1 ? fmt("On launch {}: ", launch.capture->origin.launch_index + 1) : "";
         const Result<Gain> gain = gain_on(launch);
         if (!gain) return fail(gain.error().kind, which + gain.error().message);
-        const bool is_surely_slower = gain->interval ? gain->interval->high < 0 : true;
+        const bool is_surely_slower = !gain->interval || gain->interval->high < 0;
         if (1 + gain->estimate < 1 / least_edit_speedup && is_surely_slower)
             return fail(ErrorKind::failed,
                         fmt("{}It takes {} longer.", which, format_percent((1 / (1 + gain->estimate)) - 1)));

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "engine/base/parallel.hpp"
+
 namespace spillway {
 
 namespace {
@@ -33,6 +35,11 @@ double RewriteSearch::cost_of(const Combination& combination) const {
     const auto is_excluded = [&](std::size_t rewrite) { return excluded_.contains(rewrites_[rewrite].kind); };
     return std::ranges::any_of(combination | std::views::keys, is_excluded) ? HUGE_VAL
                                                                             : time_of(combination).value_or(HUGE_VAL);
+}
+
+std::optional<double> RewriteSearch::speedup_of(const Combination& combination) const {
+    const auto own = time_of(combination);
+    return own && time_of({}) ? std::optional(*time_of({}) / *own) : std::nullopt;
 }
 
 std::optional<double> RewriteSearch::speedup_from(const Combination& combination, std::size_t rewrite) const {
@@ -68,6 +75,13 @@ std::vector<Combination> RewriteSearch::with_kinds_toggled(const Combination& ba
     return found;
 }
 
+/// A test of a pointer's alignment keeps the compiler from treating its data as read-only, which can hide other gains.
+Combination RewriteSearch::without_alignment(Combination combination) const {
+    std::erase_if(combination,
+                  [&](const auto& entry) { return rewrites_[entry.first].kind == RewriteKind::alignment; });
+    return combination;
+}
+
 Combination RewriteSearch::informing(Clock::time_point deadline) {
     Combination all;
     for (std::size_t i = 0; i < rewrites_.size(); ++i)
@@ -75,6 +89,9 @@ Combination RewriteSearch::informing(Clock::time_point deadline) {
     std::vector first{Combination(), all};
     std::ranges::copy(with_kinds_toggled(all, all), std::back_inserter(first));
     std::ranges::copy(with_kinds_toggled({}, all), std::back_inserter(first));
+    // Where one compile takes seconds, this may be the only batch, so no core stays idle.
+    for (const Combination& more : neighbours(without_alignment(all), is_tuned))
+        if (std::ssize(std::set(first.begin(), first.end())) < core_count()) first.push_back(more);
     time(first, deadline);
     if (time_of(all)) return all;
     std::vector<Combination> singles;
@@ -123,10 +140,7 @@ void RewriteSearch::explore(Clock::time_point deadline) {
     constexpr double as_good = 1.02;
     constexpr int most_passes = 3;
     const Combination all = informing(deadline);
-    // A test of a pointer's alignment keeps the compiler from treating its data as read-only, which can hide other
-    // gains.
-    Combination unaligned = all;
-    std::erase_if(unaligned, [&](const auto& entry) { return rewrites_[entry.first].kind == RewriteKind::alignment; });
+    const Combination unaligned = without_alignment(all);
     const auto is_as_good = [&](const Combination& each) { return cost_of(each) <= as_good * cost_of(fastest()); };
     Combination base = is_as_good(unaligned) ? unaligned : is_as_good(all) ? all : fastest();
     for (int pass = 0; pass < most_passes; ++pass) {
@@ -149,9 +163,9 @@ void RewriteSearch::explore(Clock::time_point deadline) {
 
 Combination RewriteSearch::best() {
     std::vector<Combination> remainders;
-    for (Combination each : times_ | std::views::keys | std::views::filter([&](const auto& key) {
-                                return time_of(key) < cost_of(fastest());
-                            })) {
+    const double allowed_ms = cost_of(fastest());
+    for (Combination each : times_ | std::views::keys) {
+        if (time_of(each).value_or(HUGE_VAL) >= allowed_ms) continue;
         std::erase_if(each, [&](const auto& entry) { return excluded_.contains(rewrites_[entry.first].kind); });
         remainders.push_back(each);
     }

@@ -35,6 +35,9 @@ public:
 
     [[nodiscard]] std::optional<double> time_of(const Combination& combination) const;
 
+    /// Over the source as written.
+    [[nodiscard]] std::optional<double> speedup_of(const Combination& combination) const;
+
     /// How much faster it is than without this rewrite, if both were timed.
     [[nodiscard]] std::optional<double> speedup_from(const Combination& combination, std::size_t rewrite) const;
 
@@ -45,6 +48,7 @@ private:
     [[nodiscard]] double cost_of(const Combination& combination) const;
     [[nodiscard]] Combination fastest() const;
     [[nodiscard]] Combination with(Combination combination, std::size_t rewrite, std::size_t value) const;
+    [[nodiscard]] Combination without_alignment(Combination combination) const;
     [[nodiscard]] Combination informing(Clock::time_point deadline);
     [[nodiscard]] std::vector<Combination> with_kinds_toggled(const Combination& base, const Combination& all) const;
     [[nodiscard]] std::vector<Combination> neighbours(const Combination& base, bool (*is_wanted)(RewriteKind)) const;

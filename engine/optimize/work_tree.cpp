@@ -102,10 +102,6 @@ bool WorkTree::holds(const fs::path& file) const {
     return is_inside(file, folder_);
 }
 
-fs::path WorkTree::original_of(const fs::path& file) const {
-    return holds(file) ? project_ / real_path(file).lexically_relative(folder_) : file;
-}
-
 Result<> WorkTree::build(const std::string& command, const std::stop_token& stop) {
     UserProgram shell{{"sh", "-c", command}, folder_, {{"PWD", folder_}}, Streams::collected};
     // In the user's own folder, a build system could note the path of our nvcc, which will be gone.

@@ -24,8 +24,6 @@ public:
 
     [[nodiscard]] const fs::path& folder() const { return folder_; }
     [[nodiscard]] bool holds(const fs::path& file) const;
-    /// The user's own file for one of ours.
-    [[nodiscard]] fs::path original_of(const fs::path& file) const;
 
     /// Runs the command in a shell.
     [[nodiscard]] Result<> build(const std::string& command, const std::stop_token& stop);

@@ -82,10 +82,19 @@ Table edits_table(const KernelOptimization& kernel) {
 }
 
 Table rejected_table(const KernelOptimization& kernel) {
-    Table table{{{"left out"}, {"gain", "The most that it gained in any combination"}, {"why"}}};
+    Table table{{{"left out"},
+                 {"best with it", "The speedup of the fastest candidate that has this edit, on the first launch"},
+                 {"why"}}};
     for (const RejectedEdit& edit : kernel.rejected)
         table.rows.push_back({{{edit.label}, speedup_cell(edit.speedup), {edit.reason}}});
     return table;
+}
+
+std::vector<std::string> assumptions_of(const KernelOptimization& kernel) {
+    std::vector<std::string> sentences;
+    for (const PatchEdit& edit : kernel.edits)
+        if (!edit.assumes.empty()) sentences.push_back(fmt("\"{}\" assumes: {}", edit.label, edit.assumes));
+    return sentences;
 }
 
 std::string optimization_text(const Optimization& optimization) {
@@ -96,12 +105,13 @@ std::string optimization_text(const Optimization& optimization) {
                     headline_of(kernel));
         for (const std::string& sentence : sentences_on(kernel)) text += sentence + "\n";
         if (!kernel.edits.empty()) text += "\n" + to_text(edits_table(kernel));
-        for (const PatchEdit& edit : kernel.edits)
-            if (!edit.assumes.empty()) text += fmt("\"{}\" assumes: {}\n", edit.label, edit.assumes);
+        for (const std::string& assumption : assumptions_of(kernel)) text += assumption + "\n";
         if (!kernel.rejected.empty()) text += "\n" + to_text(rejected_table(kernel));
         text += "\n";
     }
     for (const std::string& remark : optimization.remarks) text += remark + "\n";
+    if (!optimization.patch.empty() && !is_same_file(optimization.folder, "."))
+        text += fmt("The patch applies in {}.\n", optimization.folder.string());
     return text;
 }
 

@@ -18,6 +18,9 @@ namespace spillway {
 [[nodiscard]] Table edits_table(const KernelOptimization& kernel);
 [[nodiscard]] Table rejected_table(const KernelOptimization& kernel);
 
+/// A sentence for each edit that assumes something.
+[[nodiscard]] std::vector<std::string> assumptions_of(const KernelOptimization& kernel);
+
 /// Without the patch.
 [[nodiscard]] std::string optimization_text(const Optimization& optimization);
 [[nodiscard]] Json optimization_json(const Optimization& optimization);

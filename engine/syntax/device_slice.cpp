@@ -1,6 +1,7 @@
 #include "engine/syntax/device_slice.hpp"
 
 #include "engine/base/text.hpp"
+#include "engine/source/tokens.hpp"
 
 namespace spillway {
 
@@ -56,6 +57,29 @@ bool is_header_kept(const KernelSyntax& kernel, SyntaxNode include, const Words&
            (kept == KeptHeaders::cuda_and_c && std::ranges::contains(numbers_and_types, name));
 }
 
+/// All of CUB takes seconds to compile, and has host code.
+std::string cub_includes(const Words& needed) {
+    std::string text;
+    for (const std::string_view header :
+         {"block_adjacent_difference", "block_discontinuity", "block_exchange", "block_histogram", "block_load",
+          "block_merge_sort", "block_radix_sort", "block_reduce", "block_scan", "block_shuffle", "block_store",
+          "warp_exchange", "warp_load", "warp_merge_sort", "warp_reduce", "warp_scan", "warp_store"})
+        if (std::ranges::contains(needed, replace_all(header, "_", ""), lower_case))
+            text += fmt("#include <cub/{}/{}.cuh>\n", before(header, "_"), header);
+    return text;
+}
+
+/// An #if can start in one declaration and end in another.
+std::string only_conditions_of(std::string_view code) {
+    std::string text;
+    for (const Token& token : tokenize(code))
+        if (const std::string_view name = trim(token.text.substr(1));
+            token.kind == TokenKind::directive &&
+            (name.starts_with("if") || name.starts_with("el") || name.starts_with("endif")))
+            text += fmt("\n{}\n", token.text);
+    return text + "\n";
+}
+
 /// Whether it stays though nothing names it.
 bool is_always_kept(const KernelSyntax& kernel, SyntaxNode item) {
     if (const SyntaxNode function = function_in(item))
@@ -66,16 +90,17 @@ bool is_always_kept(const KernelSyntax& kernel, SyntaxNode item) {
     if (item.is(Syntax::declaration) && !parameter_list_of(item) &&
         (item.has_word("__constant__") || item.has_word("__device__")))
         return true;
-    return names_declared_in(item).empty() && !item.has_word("std") && !item.is(Syntax::preproc_include);
+    return names_declared_in(item).empty() && !item.has_word("std") && !item.has_word("thrust") &&
+           !item.is(Syntax::preproc_include);
 }
 
 }  // namespace
 
-std::vector<SourceEdit> device_slice(const KernelSyntax& kernel, KeptHeaders kept) {
+std::vector<SourceEdit> device_slice(const KernelSyntax& kernel, std::string_view instance, KeptHeaders kept) {
     std::vector<SyntaxNode> items;
     for (const auto& file : kernel.files) add_items(file->root(), items);
     std::erase_if(items, [&](SyntaxNode item) { return std::ranges::contains(kernel.macros, item); });
-    Words needed;
+    Words needed = words_in(instance);
     std::vector<std::pair<SyntaxNode, Words>> unneeded;
     for (const SyntaxNode item : items)
         if (is_always_kept(kernel, item))
@@ -97,7 +122,9 @@ std::vector<SourceEdit> device_slice(const KernelSyntax& kernel, KeptHeaders kep
     std::vector<SourceEdit> edits;
     for (const SyntaxNode item : unneeded | std::views::keys)
         if (!item.is(Syntax::preproc_include) || !is_header_kept(kernel, item, needed, kept))
-            edits.push_back(replace(item, std::string(std::ranges::count(item.text(), '\n'), '\n')));
+            edits.push_back(replace(item, only_conditions_of(item.text())));
+        else if (kept == KeptHeaders::cuda && item.text().contains("cub/cub.cuh"))
+            edits.push_back(replace(item, cub_includes(needed)));
     return edits;
 }
 

@@ -13,7 +13,8 @@ enum class KeptHeaders {
 
 /// Edits that delete what the kernel does not need: host code, other kernels and most system headers. What is left
 /// compiles many times as quickly as the whole file, if it compiles.
-[[nodiscard]] std::vector<SourceEdit> device_slice(const KernelSyntax& kernel, KeptHeaders kept);
+[[nodiscard]] std::vector<SourceEdit> device_slice(const KernelSyntax& kernel, std::string_view instance,
+                                                   KeptHeaders kept);
 
 /// The slice's edits, and those of `edits` that it does not delete.
 [[nodiscard]] std::vector<SourceEdit> within_slice(std::vector<SourceEdit> slice, std::span<const SourceEdit> edits);

@@ -46,7 +46,8 @@ void find_uses(KernelSyntax& kernel) {
                 kernel.sites.emplace_back(call, sizes[0], sizes[1], sizes.size() > 2 ? sizes[2] : SyntaxNode());
             else if (name_of(declaration) == use && declaration.has_word("__global__"))
                 kernel.prototypes.push_back(declaration);
-            else if (use != kernel.name() && (use.is(Syntax::identifier) || use.is(Syntax::type_identifier)))
+            else if (use != kernel.name() && (use.is(Syntax::identifier) || use.is(Syntax::type_identifier)) &&
+                     !declaration_of(use).enclosing(Syntax::function_definition))
                 kernel.has_other_uses = true;
         }
     kernel.has_other_uses |=

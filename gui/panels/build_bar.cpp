@@ -83,9 +83,10 @@ BuildBar::BuildBar(Workbench& bench, const ToolBarActions& actions)
     QComboBox* gpus = gpu_chooser(bench);
     addWidget(gpus);
     add_with_text(actions.sweep);
+    add_with_text(actions.optimize);
     QFont bold = font();
     bold.setBold(true);
-    widgetForAction(actions.sweep)->setFont(bold);
+    widgetForAction(actions.optimize)->setFont(bold);
     // The lists give way in a narrow window, so that the rest stays in view.
     for (QComboBox* list : {variants_, gpus}) list->setMinimumWidth(6 * fontMetrics().height());
     kernels_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);

@@ -16,6 +16,7 @@ struct ToolBarActions {
     QList<QAction*> files;
     QList<QAction*> workspaces;
     QAction* sweep = nullptr;
+    QAction* optimize = nullptr;
 };
 
 /// Chooses the kernel, the variant, the architecture, the cap and the GPU.

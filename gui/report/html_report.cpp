@@ -5,7 +5,9 @@
 
 #include "engine/base/text.hpp"
 #include "engine/report/contents.hpp"
+#include "engine/report/optimization_report.hpp"
 #include "engine/report/profile_tables.hpp"
+#include "gui/charts/candidates_chart.hpp"
 #include "gui/charts/chart_export.hpp"
 #include "gui/charts/sweep_chart.hpp"
 #include "gui/common/theme.hpp"
@@ -56,6 +58,11 @@ std::string head(const std::string& title) {
 </head>
 )",
                element("title", title), colour_variables(false), colour_variables(true), rules);
+}
+
+std::string page(const std::string& title, const std::string& body) {
+    return fmt("<!DOCTYPE html>\n<html lang=\"en\">\n{}<body>\n<main>\n{}</main>\n</body>\n</html>\n", head(title),
+               body);
 }
 
 /// The usual chart, and those others that the results have something for.
@@ -191,8 +198,20 @@ std::string html_report(const Results& results, const std::vector<Review>& revie
     if (!contents.profile.empty())
         body += element("h2", "Where the time goes") + sections(contents.profile) + stall_legend();
     body += findings(results, reviews) + environment(contents.environment) + sources(results, contents, reviews);
-    return fmt("<!DOCTYPE html>\n<html lang=\"en\">\n{}<body>\n<main>\n{}</main>\n</body>\n</html>\n",
-               head(contents.title), body);
+    return page(contents.title, body);
+}
+
+std::string html_report(const Optimization& optimization) {
+    std::string body = element("p", "Spillway report", "aside") + list("ul", "remarks", optimization.remarks);
+    for (const KernelOptimization& kernel : optimization.kernels) {
+        body += element("h1", kernel.name) + element("p", headline_of(kernel), "verdict") +
+                element("p", join(sentences_on(kernel), " "));
+        if (kernel.results) body += figure(candidates_chart(*kernel.results));
+        body +=
+            table(edits_table(kernel)) + list("ul", "remarks", assumptions_of(kernel)) + table(rejected_table(kernel));
+    }
+    if (!optimization.patch.empty()) body += element("h2", "Patch") + element("pre", optimization.patch);
+    return page("Optimized on the " + optimization.gpu, body);
 }
 
 }  // namespace spillway::gui

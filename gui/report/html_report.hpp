@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/optimize/optimization.hpp"
 #include "engine/report/review.hpp"
 
 namespace spillway::gui {
@@ -8,5 +9,7 @@ namespace spillway::gui {
 
 /// One page that needs no other file and no script. It draws charts, so it must run on the application's thread.
 [[nodiscard]] std::string html_report(const Results& results, const std::vector<Review>& reviews = {});
+
+[[nodiscard]] std::string html_report(const Optimization& optimization);
 
 }  // namespace spillway::gui

@@ -11,6 +11,7 @@ namespace spillway::gui {
 std::string doing(GpuJobKind kind) {
     switch (kind) {
         case GpuJobKind::sweep: return "Sweeping";
+        case GpuJobKind::optimization: return "Optimizing";
         case GpuJobKind::edit_trial: return "Trying the edit";
         case GpuJobKind::measurement: return "Measuring";
         case GpuJobKind::pair_timing: return "Timing the two builds";

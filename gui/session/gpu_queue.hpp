@@ -12,6 +12,7 @@ class GpuJobs;
 
 enum class GpuJobKind {
     sweep,  // or a search
+    optimization,
     edit_trial,
     measurement,
     pair_timing,

@@ -7,6 +7,7 @@
 #include "gui/session/buffer_reader.hpp"
 #include "gui/session/comparer.hpp"
 #include "gui/session/lesson_link.hpp"
+#include "gui/session/optimizer.hpp"
 #include "gui/session/profiler.hpp"
 #include "gui/session/register_focus.hpp"
 #include "gui/session/sweeper.hpp"
@@ -64,6 +65,7 @@ struct Workbench {
     Comparer comparer{tools, live, jobs, store};
     Profiler profiler{live, jobs, store, comparer};
     Applier applier{document, headers, live, jobs, store, sweeper};
+    Optimizer optimizer{document, headers, live, jobs};
     AttemptHistory attempts{document, headers, live, jobs, store, sweeper, comparer};
     RegisterFocus focus{live};
     VariantBuilds variants{tools, live};

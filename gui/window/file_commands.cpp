@@ -314,6 +314,12 @@ void FileCommands::export_report() {
     });
 }
 
+void FileCommands::export_optimization_report() {
+    const fs::path path = ask_where_to_export("Write a report", export_name(".html"), {"Web page (*.html)"});
+    if (const Optimization* result = bench().optimizer.result(); result != nullptr && !path.empty())
+        report(write_file(path, html_report(*result)), "Wrote " + qs(path.native()));
+}
+
 void FileCommands::copy_markdown() {
     write_reviewed([this](const Results& results, const std::vector<Review>& reviews) {
         QApplication::clipboard()->setText(qs(markdown_report(results, reviews)));

@@ -39,6 +39,7 @@ public:
     void export_results();
     void export_t4();
     void export_report();
+    void export_optimization_report();
     void copy_markdown();
 
     void import_options();

@@ -19,6 +19,7 @@
 #include "gui/panels/lesson_panel.hpp"
 #include "gui/panels/log_panel.hpp"
 #include "gui/panels/occupancy_panel.hpp"
+#include "gui/panels/optimize_panel.hpp"
 #include "gui/panels/profile_panels.hpp"
 #include "gui/panels/registers_panel.hpp"
 #include "gui/panels/space_panel.hpp"
@@ -70,7 +71,7 @@ void FilePanes::add_panels() {
     add(PanelId::loops, make_loops_panel(bench_));
     add(PanelId::occupancy, occupancy_ = new OccupancyPanel(bench_.live));
     add(PanelId::variants, make_variants_panel(bench_));
-    add(PanelId::chart, chart_ = new ChartPanel(bench_, around_.export_menu));
+    add(PanelId::chart, make_charts());
     add(PanelId::points, make_points_panel(bench_));
     add(PanelId::parameters, make_parameters_panel(bench_));
     add(PanelId::attempts, attempts_ = new AttemptsPanel(bench_));
@@ -87,13 +88,33 @@ void FilePanes::add_panels() {
     connect(attempts_, &AttemptsPanel::failed, this, &FilePanes::failed);
 }
 
+QWidget* FilePanes::make_charts() {
+    auto* charts = new QStackedWidget;
+    auto* optimization = new OptimizePanel(bench_);
+    charts->addWidget(chart_ = new ChartPanel(bench_, around_.export_menu));
+    charts->addWidget(optimization);
+    const auto show_sweep = [this, charts] { charts->setCurrentWidget(chart_); };
+    connect(optimization, &OptimizePanel::closed, charts, show_sweep);
+    connect(&bench_.store, &ResultsStore::changed, charts, [this, show_sweep] {
+        if (bench_.store.is_sweeping()) show_sweep();
+    });
+    connect(optimization, &OptimizePanel::report_wanted, this, &FilePanes::optimization_report_wanted);
+    connect(&bench_.optimizer, &Optimizer::started, charts, [this, charts, optimization] {
+        charts->setCurrentWidget(optimization);
+        around_.workspaces.bring_forward(PanelId::chart);
+    });
+    return charts;
+}
+
 void FilePanes::start_sweep() {
+    static_cast<QStackedWidget*>(chart_->parentWidget())->setCurrentWidget(chart_);
     around_.workspaces.bring_forward(PanelId::chart);
     chart_->start_sweep();
 }
 
 void FilePanes::show() {
-    chart_->take_overlays_of(*static_cast<ChartPanel*>(around_.workspaces.pages(PanelId::chart).currentWidget()));
+    const auto* charts_before = static_cast<QStackedWidget*>(around_.workspaces.pages(PanelId::chart).currentWidget());
+    chart_->take_overlays_of(*static_cast<ChartPanel*>(charts_before->widget(0)));
     for (QWidget* page : pages_) static_cast<QStackedWidget*>(page->parentWidget())->setCurrentWidget(page);
     for (QToolBar* other : around_.window.findChildren<QToolBar*>(Qt::FindDirectChildrenOnly))
         around_.window.removeToolBar(other);

@@ -58,9 +58,12 @@ public:
 
 signals:
     void failed(const QString& message);
+    void optimization_report_wanted();
 
 private:
     void add_panels();
+    /// That of the sweep, and in its place that of an optimization.
+    [[nodiscard]] QWidget* make_charts();
     void add_page(QStackedWidget& place, QWidget* page);
     void follow_link(const QString& address);
 

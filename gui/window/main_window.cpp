@@ -111,6 +111,7 @@ void MainWindow::add_panes(Workbench* bench) {
     auto& made = panes_[bench] =
         std::make_unique<FilePanes>(*bench, Surroundings{*this, *workspaces_, export_menu_, tool_bar_actions_});
     connect(made.get(), &FilePanes::failed, &commands_, &FileCommands::failed);
+    connect(made.get(), &FilePanes::optimization_report_wanted, &commands_, &FileCommands::export_optimization_report);
     connect(&made->sources(), &SourceTabs::zoom_asked, this, [this](int steps) { set_zoom(zoom_ + steps); });
     connect(&bench->document, &Document::opened, this, [this] {
         workspaces_->offer_lesson(this->bench().document.sample().has_value());

@@ -18,6 +18,7 @@
 #include "gui/panels/chart_panel.hpp"
 #include "gui/panels/launch_panel.hpp"
 #include "gui/panels/log_panel.hpp"
+#include "gui/panels/optimize_dialog.hpp"
 #include "gui/panels/plain_table.hpp"
 #include "gui/panels/profile_panels.hpp"
 #include "gui/panels/space_panel.hpp"
@@ -314,6 +315,14 @@ void MainWindow::add_code_menu() {
 
 void MainWindow::add_run_menu() {
     QMenu& menu = *menuBar()->addMenu("&Run");
+    QAction* optimize = add(menu, "&Optimize", {"Ctrl+Shift+F5"}, [this] {
+        finish_typing();
+        make_optimize_dialog(bench(), this)->open();
+    });
+    optimize->setIcon(icon(Icon::run));
+    optimize->setToolTip("Find a checked patch that makes the kernel faster (Ctrl+Shift+F5)");
+    enable_while(optimize, [this] { return !bench().optimizer.is_running(); });
+    tool_bar_actions_.optimize = optimize;
     QAction* sweep = add(menu, "&Sweep", {"F5"}, [this] {
         if (bench().jobs.is_busy()) return bench().jobs.cancel();
         notice_->hide();
@@ -323,7 +332,7 @@ void MainWindow::add_run_menu() {
     connect(&files_, &OpenFiles::changed, sweep, [this, sweep] {
         const bool is_busy = bench().jobs.is_busy();
         sweep->setText(is_busy ? "&Cancel" : "&Sweep");
-        sweep->setIcon(icon(is_busy ? Icon::stop : Icon::run));
+        sweep->setIcon(icon(is_busy ? Icon::stop : Icon::measure));
         sweep->setToolTip(is_busy ? "Cancel this file's GPU jobs, and keep the finished points (F5)"
                                   : "Compile and time each register cap (F5)");
     });

@@ -256,7 +256,7 @@ TEST(SyntaxTrees, AnyTextCanBeReadAndSearchedForRewrites) {
             rewrite.values.front().apply(draft);
             const auto edits = must(edits_for(draft, *kernel, observed));
             EXPECT_NE(must(with_edits(source, edits)).text, damaged);
-            EXPECT_FALSE(have_conflict(within_slice(device_slice(*kernel, KeptHeaders::cuda), edits))) << damaged;
+            EXPECT_FALSE(have_conflict(within_slice(device_slice(*kernel, "k", KeptHeaders::cuda), edits))) << damaged;
         }
     }
     EXPECT_GT(read, 300);
