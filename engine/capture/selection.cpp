@@ -58,7 +58,15 @@ bool LaunchChooser::wants(const OfferedLaunch& launch, const KernelUse& kernel,
     if (selection_.skip) return false;
     if (std::ranges::none_of(attempts, [](const auto& each) { return has_file(each) && each.launch_index > 0; }))
         return attempts.size() < 4 && is_within_budget(standing, 3);
-    return is_within_budget(standing, 1) && wants_another(launch, attempts);
+    // One that was dropped, because its kernel was not yet near the lead, stands for no launch.
+    std::vector<CaptureAttempt> standing_for_one;
+    std::ranges::copy_if(attempts, std::back_inserter(standing_for_one),
+                         [](const CaptureAttempt& each) { return has_file(each) || !each.problem.empty(); });
+    constexpr std::size_t most_with_dropped = 12;
+    const bool is_new_shape = !std::ranges::contains(standing_for_one, launch.shape_key, &CaptureAttempt::shape_key);
+    return attempts.size() < most_with_dropped &&
+           is_within_budget(standing, is_new_shape && selection_.launches > 1 ? 3 : 1) &&
+           wants_another(launch, standing_for_one);
 }
 
 /// A program's launches often change gradually, so after the first few they are taken further and further apart.

@@ -35,20 +35,20 @@ Result<> compile_draft(CompilePool& pool, Job job, const RewritableKernel& kerne
 
 }  // namespace
 
-Draft RewritableKernel::draft_of(const Combination& combination) const {
-    Draft draft = empty_draft(syntax, observed);
+PatchDraft RewritableKernel::draft_of(const RewriteSet& combination) const {
+    PatchDraft draft = empty_draft(syntax, observed);
     for (const auto& [rewrite, value] : combination) rewrites[rewrite].values[value].apply(draft);
     return draft;
 }
 
-std::string RewritableKernel::label_of(const Combination& combination) const {
+std::string RewritableKernel::label_of(const RewriteSet& combination) const {
     std::vector<std::string> labels;
     for (const auto& [rewrite, value] : combination) labels.push_back(rewrites[rewrite].values[value].label);
     return labels.empty() ? "as written" : join(labels, ", ");
 }
 
 Result<BuiltCandidate> build_candidate(CompilePool& pool, Job job, const RewritableKernel& kernel,
-                                       const Combination& combination, std::optional<KeptHeaders> slice,
+                                       const RewriteSet& combination, std::optional<KeptHeaders> slice,
                                        const std::stop_token& stop) {
     BuiltCandidate candidate{kernel.label_of(combination), kernel.draft_of(combination)};
     SPILLWAY_TRY(compile_draft(pool, job, kernel, slice, candidate, stop));

@@ -12,15 +12,15 @@ struct RewritableKernel {
     ObservedLaunches observed;
     Rewrites rewrites;
 
-    [[nodiscard]] Draft draft_of(const Combination& combination) const;
+    [[nodiscard]] PatchDraft draft_of(const RewriteSet& combination) const;
     /// "__restrict__, n = 4096"; "as written" for none.
-    [[nodiscard]] std::string label_of(const Combination& combination) const;
+    [[nodiscard]] std::string label_of(const RewriteSet& combination) const;
 };
 
 /// A combination, compiled.
 struct BuiltCandidate {
     std::string label;
-    Draft draft;
+    PatchDraft draft;
     std::vector<SourceEdit> edits;
     std::shared_ptr<const Build> build;
     const Kernel* kernel = nullptr;  // in `build`
@@ -29,7 +29,7 @@ struct BuiltCandidate {
 
 /// With `slice`, only what the kernel needs is compiled. Any number of threads may call it.
 [[nodiscard]] Result<BuiltCandidate> build_candidate(CompilePool& pool, Job job, const RewritableKernel& kernel,
-                                                     const Combination& combination, std::optional<KeptHeaders> slice,
+                                                     const RewriteSet& combination, std::optional<KeptHeaders> slice,
                                                      const std::stop_token& stop);
 
 }  // namespace spillway

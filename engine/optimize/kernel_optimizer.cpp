@@ -46,7 +46,7 @@ public:
         SPILLWAY_TRY(try_inexact(result));
         list_rejected(result);
         if (result.edits.empty()) add_limit(result);
-        if (constexpr double suspicious = 5; result.speedup > suspicious)
+        if (constexpr double suspicious = 10; result.speedup > suspicious)
             result.remarks.emplace_back(
                 "A gain this large can mean that the compiler now leaves out work that was repeated. The output is the "
                 "same, "
@@ -59,7 +59,7 @@ public:
 private:
     [[nodiscard]] const Series& own() const { return measurer_.own_series(); }
 
-    [[nodiscard]] Result<BuiltCandidate> build(const Combination& combination, std::optional<KeptHeaders> slice,
+    [[nodiscard]] Result<BuiltCandidate> build(const RewriteSet& combination, std::optional<KeptHeaders> slice,
                                                const std::stop_token& stop) const {
         return build_candidate(pool_, own().job, *kernel_, combination, slice, stop);
     }
@@ -115,7 +115,7 @@ private:
         if (counts_) kernel_->observed.lines = observed_lines(*counts_);
         kernel_->rewrites = rewrites_for(kernel_->syntax, kernel_->observed);
         std::erase_if(kernel_->rewrites, [&](const Rewrite& rewrite) {
-            Draft draft;
+            PatchDraft draft;
             rewrite.values.front().apply(draft);
             return !std::ranges::all_of(draft.edits, context_.may_edit, &SourceEdit::file);
         });
@@ -123,7 +123,7 @@ private:
     }
 
     /// Launches each as soon as it has compiled.
-    CombinationTimes time(const std::vector<Combination>& combinations, Clock::time_point deadline) {
+    RewriteSetTimes time(const std::vector<RewriteSet>& combinations, Clock::time_point deadline) {
         std::vector<std::promise<Result<BuiltCandidate>>> built(combinations.size());
         const std::jthread compilers([&](const std::stop_token& done) {
             const std::stop_source either;
@@ -134,7 +134,7 @@ private:
                                                            : build(combinations[i], slice_, either.get_token()));
             });
         });
-        CombinationTimes times;
+        RewriteSetTimes times;
         for (auto [combination, promise] : std::views::zip(combinations, built)) {
             auto future = promise.get_future();
             if (stop_.stop_requested() || Clock::now() > deadline ||
@@ -152,7 +152,7 @@ private:
     }
 
     /// Gives its speedup, and makes it the result if that is enough.
-    Result<double> offer(const Combination& combination, std::optional<double> tolerance, KernelOptimization& result) {
+    Result<double> offer(const RewriteSet& combination, std::optional<double> tolerance, KernelOptimization& result) {
         options_.on_progress("Checking " + kernel_->label_of(combination));
         SPILLWAY_LET(candidate, build(combination, std::nullopt, stop_));
         SPILLWAY_LET(speedup,
@@ -177,10 +177,10 @@ private:
                     "before still can.",
                     *limit)};
         result.change_with = [kernel = kernel_, combination, limit](const std::vector<bool>& chosen) {
-            Combination some;
+            RewriteSet some;
             for (const auto& [entry, is_chosen] : std::views::zip(combination, chosen))
                 if (is_chosen) some.insert(entry);
-            Draft draft = kernel->draft_of(some);
+            PatchDraft draft = kernel->draft_of(some);
             if (limit && !some.empty()) draft.register_limit = limit;
             return edits_for(draft, kernel->syntax, kernel->observed).transform([&](std::vector<SourceEdit> edits) {
                 return change_of(kernel->syntax, std::move(edits));
@@ -224,7 +224,7 @@ private:
     }
 
     /// The smallest power of ten that the relative error stays under, and the time. None if it is 1% or more.
-    std::optional<std::pair<double, double>> error_and_time(const Combination& combination) {
+    std::optional<std::pair<double, double>> error_and_time(const RewriteSet& combination) {
         const auto candidate = build(combination, slice_, stop_);
         for (const double tolerance : {1e-6, 1e-5, 1e-4, 1e-3, 1e-2}) {
             if (!candidate) break;
@@ -236,11 +236,11 @@ private:
     }
 
     Result<> try_inexact(KernelOptimization& result) {
-        Combination all = exact_;
+        RewriteSet all = exact_;
         const auto exact_ms = search_.time_of(exact_);
         for (std::size_t i = 0; exact_ms && i < kernel_->rewrites.size(); ++i) {
             if (!is_inexact(kernel_->rewrites[i].kind)) continue;
-            Combination one = exact_;
+            RewriteSet one = exact_;
             one[i] = 0;
             const auto measured = error_and_time(one);
             std::string& note = exclusions_[kernel_->rewrites[i].kind];
@@ -261,7 +261,9 @@ private:
         // The checks also use other data, with a wider range.
         const double tolerance = 10 * measured->first;
         const auto speedup = offer(all, tolerance, result);
-        if (!speedup) result.remarks.push_back("The inexact edits did not pass. " + speedup.error().message);
+        for (const std::size_t index : all | std::views::keys)
+            if (const RewriteKind kind = kernel_->rewrites[index].kind; is_inexact(kind))
+                exclusions_[kind] = speedup ? "It does not pay on all the launches." : speedup.error().message;
         if (chosen_ == all) result.relative_error = tolerance;
         if (chosen_ == all) result.why_unchanged.clear();
         return stop_.stop_requested() ? cancelled() : Result<>();
@@ -314,9 +316,9 @@ private:
     RewriteSearch search_{kernel_->rewrites, std::bind_front(&KernelOptimizer::time, this)};
     std::optional<KeptHeaders> slice_;  // the quickest to compile of those that run as the whole file does
     Result<Counts> counts_ = cancelled();
-    Combination exact_;
-    Combination chosen_;
-    std::map<Combination, std::string> failures_;
+    RewriteSet exact_;
+    RewriteSet chosen_;
+    std::map<RewriteSet, std::string> failures_;
     std::map<RewriteKind, std::string> exclusions_;
     std::map<std::size_t, double> inexact_speedups_;
 };

@@ -8,13 +8,13 @@
 namespace spillway {
 
 /// For each rewrite that is used, by its index, the index of its value.
-using Combination = std::map<std::size_t, std::size_t>;
+using RewriteSet = std::map<std::size_t, std::size_t>;
 
 /// Milliseconds; none for a combination that does not compile, run or give the right output.
-using CombinationTimes = std::map<Combination, std::optional<double>>;
+using RewriteSetTimes = std::map<RewriteSet, std::optional<double>>;
 
 /// Times them in order, and leaves out those that it has not reached by the deadline.
-using TimeCombinations = std::function<CombinationTimes(const std::vector<Combination>&, Clock::time_point)>;
+using TimeRewriteSets = std::function<RewriteSetTimes(const std::vector<RewriteSet>&, Clock::time_point)>;
 
 /// An edit that gains less than this is not worth its lines.
 inline constexpr double least_edit_speedup = 1.01;
@@ -22,7 +22,7 @@ inline constexpr double least_edit_speedup = 1.01;
 /// Looks for the fastest combination of a kernel's exact rewrites, in batches that can be compiled together.
 class RewriteSearch {
 public:
-    RewriteSearch(const Rewrites& rewrites, TimeCombinations time) : rewrites_(rewrites), time_(std::move(time)) {}
+    RewriteSearch(const Rewrites& rewrites, TimeRewriteSets time) : rewrites_(rewrites), time_(std::move(time)) {}
 
     /// Starts from all that informs the compiler, since those gain together, and then adds what pays.
     void explore(Clock::time_point deadline);
@@ -31,32 +31,32 @@ public:
     void exclude(RewriteKind kind) { excluded_.insert(kind); }
 
     /// The fastest so far, without the edits that do not pay in it. Empty if nothing is faster than the source.
-    [[nodiscard]] Combination best();
+    [[nodiscard]] RewriteSet best();
 
-    [[nodiscard]] std::optional<double> time_of(const Combination& combination) const;
+    [[nodiscard]] std::optional<double> time_of(const RewriteSet& combination) const;
 
     /// Over the source as written.
-    [[nodiscard]] std::optional<double> speedup_of(const Combination& combination) const;
+    [[nodiscard]] std::optional<double> speedup_of(const RewriteSet& combination) const;
 
     /// How much faster it is than without this rewrite, if both were timed.
-    [[nodiscard]] std::optional<double> speedup_from(const Combination& combination, std::size_t rewrite) const;
+    [[nodiscard]] std::optional<double> speedup_from(const RewriteSet& combination, std::size_t rewrite) const;
 
-    [[nodiscard]] const CombinationTimes& times() const { return times_; }
+    [[nodiscard]] const RewriteSetTimes& times() const { return times_; }
 
 private:
-    void time(std::vector<Combination> combinations, Clock::time_point deadline = Clock::time_point::max());
-    [[nodiscard]] double cost_of(const Combination& combination) const;
-    [[nodiscard]] Combination fastest() const;
-    [[nodiscard]] Combination with(Combination combination, std::size_t rewrite, std::size_t value) const;
-    [[nodiscard]] Combination without_alignment(Combination combination) const;
-    [[nodiscard]] Combination informing(Clock::time_point deadline);
-    [[nodiscard]] std::vector<Combination> with_kinds_toggled(const Combination& base, const Combination& all) const;
-    [[nodiscard]] std::vector<Combination> neighbours(const Combination& base, bool (*is_wanted)(RewriteKind)) const;
-    [[nodiscard]] std::vector<Combination> joined_gains(const Combination& base) const;
+    void time(std::vector<RewriteSet> combinations, Clock::time_point deadline = Clock::time_point::max());
+    [[nodiscard]] double cost_of(const RewriteSet& combination) const;
+    [[nodiscard]] RewriteSet fastest() const;
+    [[nodiscard]] RewriteSet with(RewriteSet combination, std::size_t rewrite, std::size_t value) const;
+    [[nodiscard]] RewriteSet without_alignment(RewriteSet combination) const;
+    [[nodiscard]] RewriteSet informing(Clock::time_point deadline);
+    [[nodiscard]] std::vector<RewriteSet> with_kinds_toggled(const RewriteSet& base, const RewriteSet& all) const;
+    [[nodiscard]] std::vector<RewriteSet> neighbours(const RewriteSet& base, bool (*is_wanted)(RewriteKind)) const;
+    [[nodiscard]] std::vector<RewriteSet> joined_gains(const RewriteSet& base) const;
 
     const Rewrites& rewrites_;
-    TimeCombinations time_;
-    CombinationTimes times_;
+    TimeRewriteSets time_;
+    RewriteSetTimes times_;
     std::set<RewriteKind> excluded_;
 };
 

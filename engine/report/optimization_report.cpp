@@ -58,8 +58,8 @@ std::vector<std::string> sentences_on(const KernelOptimization& kernel) {
                                 format_number(times->before_ms), format_number(times->after_ms)));
     if (kernel.speedup)
         sentences.push_back(
-            fmt("Replayed on {}, the patch passes every check and is {:.2f} times as fast.{}",
-                count_of(kernel.launches, "recorded launch", "recorded launches"), *kernel.speedup,
+            fmt("Measured on its own in {}, the patched kernel passes every check and is {:.2f} times as fast.{}",
+                count_of(kernel.launches, "launch", "different launches"), *kernel.speedup,
                 kernel.in_program ? "" : " That is not confirmed in a program, as there was none to rebuild."));
     if (kernel.relative_error)
         sentences.push_back(fmt("Its results are inexact: the checks passed with a relative tolerance of {:g}.",

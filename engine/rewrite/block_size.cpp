@@ -80,7 +80,7 @@ Rewrites block_size_rewrites(const KernelSyntax& kernel, const ObservedLaunches&
             std::ranges::copy(regrouped_site(site, constants, from, to), std::back_inserter(edits));
         if (edits.empty()) continue;
         rewrite.values.push_back(
-            {to.y == 1 ? fmt("block {}", to.x) : fmt("block {}x{}", to.x, to.y), [=](Draft& draft) {
+            {to.y == 1 ? fmt("block {}", to.x) : fmt("block {}x{}", to.x, to.y), [=](PatchDraft& draft) {
                  std::ranges::copy(edits, std::back_inserter(draft.edits));
                  draft.reshape = [=](LaunchConfig& config) { config = regrouped(config, from, to).value_or(config); };
                  if (draft.most_threads)

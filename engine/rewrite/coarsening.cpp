@@ -24,7 +24,8 @@ std::vector<SourceEdit> coarsened_launches(const KernelSyntax& kernel, std::uint
     for (const LaunchSite& site : kernel.sites) {
         auto grid = size_text_of(site.grid, constants);
         if (!grid) return {};
-        edits.push_back(append_to_list(site.call[Part::arguments], grid->front()));
+        const bool is_integer = size_type_of(site.grid, constants) == SizeType::integer;
+        edits.push_back(append_to_list(site.call[Part::arguments], is_integer ? site.grid.text() : grid->front()));
         grid->front() = fmt("({} + {}) / {}", grid->front(), factor - 1, factor);
         edits.push_back(replace(site.grid, as_launch_size(*grid)));
     }
@@ -47,7 +48,7 @@ Rewrites coarsening_rewrites(const KernelSyntax& kernel, const ObservedLaunches&
         if (edits.empty() || first.grid.x < factor || first.grid.volume() / factor < observed.multiprocessors) continue;
         const auto add = [&](bool is_consecutive) {
             rewrite.values.push_back(
-                {fmt("coarsening by {} {}", factor, is_consecutive ? "threads" : "blocks"), [=](Draft& draft) {
+                {fmt("coarsening by {} {}", factor, is_consecutive ? "threads" : "blocks"), [=](PatchDraft& draft) {
                      std::ranges::copy(edits, std::back_inserter(draft.edits));
                      draft.coarsening = factor;
                      draft.has_consecutive_threads = is_consecutive;

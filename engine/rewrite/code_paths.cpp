@@ -70,7 +70,7 @@ void add_coarsened_range(CodePath& path, std::uint32_t blocks, std::uint32_t coa
     }
 }
 
-CodePath fast_path_for(std::size_t launch, const Draft& draft, const KernelSyntax& kernel,
+CodePath fast_path_for(std::size_t launch, const PatchDraft& draft, const KernelSyntax& kernel,
                        const ObservedLaunches& observed) {
     const FastPath& fast = draft.fast_path;
     const std::vector parameters = parameters_of(kernel.definition);
@@ -97,7 +97,8 @@ CodePath fast_path_for(std::size_t launch, const Draft& draft, const KernelSynta
 
 }  // namespace
 
-std::vector<CodePath> code_paths(const Draft& draft, const KernelSyntax& kernel, const ObservedLaunches& observed) {
+std::vector<CodePath> code_paths(const PatchDraft& draft, const KernelSyntax& kernel,
+                                 const ObservedLaunches& observed) {
     std::vector<CodePath> paths;
     for (std::size_t launch = 0; launch < observed.recorded.size(); ++launch)
         if (CodePath path = fast_path_for(launch, draft, kernel, observed);

@@ -19,7 +19,7 @@ struct CodePath {
 };
 
 /// A fast path for each recorded launch that differs in what the draft makes constant, and then the general path.
-[[nodiscard]] std::vector<CodePath> code_paths(const Draft& draft, const KernelSyntax& kernel,
+[[nodiscard]] std::vector<CodePath> code_paths(const PatchDraft& draft, const KernelSyntax& kernel,
                                                const ObservedLaunches& observed);
 
 /// "dim3(x)" or "dim3(x, blockIdx.y)": the built-in variable, as far as the kernel reads it, with another x.

@@ -13,7 +13,7 @@ namespace spillway {
 namespace {
 
 /// __launch_bounds__ where the block is known, as that is what people write and every toolkit has it.
-SourceEdit register_attribute(const Draft& draft, const KernelSyntax& kernel, const ObservedLaunches& observed) {
+SourceEdit register_attribute(const PatchDraft& draft, const KernelSyntax& kernel, const ObservedLaunches& observed) {
     const auto blocks_of = [&](int threads) {
         const auto fitting = occupancy_of(observed.capability, {threads, *draft.register_limit});
         return std::max(fitting.value_or(Occupancy{}).blocks_per_sm, 1);
@@ -28,8 +28,8 @@ SourceEdit register_attribute(const Draft& draft, const KernelSyntax& kernel, co
 
 }  // namespace
 
-Draft empty_draft(const KernelSyntax& kernel, const ObservedLaunches& observed) {
-    Draft draft{.instance = observed.instance};
+PatchDraft empty_draft(const KernelSyntax& kernel, const ObservedLaunches& observed) {
+    PatchDraft draft{.instance = observed.instance};
     if (!kernel.are_all_sites_known()) return draft;
     Constants constants(kernel);
     double most = 0;
@@ -41,7 +41,7 @@ Draft empty_draft(const KernelSyntax& kernel, const ObservedLaunches& observed) 
     return draft;
 }
 
-Result<std::vector<SourceEdit>> edits_for(const Draft& draft, const KernelSyntax& kernel,
+Result<std::vector<SourceEdit>> edits_for(const PatchDraft& draft, const KernelSyntax& kernel,
                                           const ObservedLaunches& observed) {
     const SyntaxNode whole = with_prefixes(kernel.definition);
     std::string comments;
@@ -58,7 +58,7 @@ Result<std::vector<SourceEdit>> edits_for(const Draft& draft, const KernelSyntax
     return edits;
 }
 
-LaunchConfig config_for(const Draft& draft, LaunchConfig config) {
+LaunchConfig config_for(const PatchDraft& draft, LaunchConfig config) {
     if (draft.reshape) draft.reshape(config);
     config.grid.x = (config.grid.x + draft.coarsening - 1) / draft.coarsening;
     config.shared_bytes += draft.padding_bytes;

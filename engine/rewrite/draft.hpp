@@ -20,7 +20,7 @@ struct FastPath {
 };
 
 /// A set of changes to one kernel. Each rewrite fills in its part, and `edits_for` writes them together.
-struct Draft {
+struct PatchDraft {
     std::vector<SourceEdit> edits;            // that depend on no other
     std::vector<SourceEdit> parameter_edits;  // in the parameter list of the __global__ function
     std::vector<std::string> comments;        // to stand above it
@@ -35,13 +35,13 @@ struct Draft {
 };
 
 /// The draft that changes nothing.
-[[nodiscard]] Draft empty_draft(const KernelSyntax& kernel, const ObservedLaunches& observed);
+[[nodiscard]] PatchDraft empty_draft(const KernelSyntax& kernel, const ObservedLaunches& observed);
 
 /// Fails if two of its parts change the same text.
-[[nodiscard]] Result<std::vector<SourceEdit>> edits_for(const Draft& draft, const KernelSyntax& kernel,
+[[nodiscard]] Result<std::vector<SourceEdit>> edits_for(const PatchDraft& draft, const KernelSyntax& kernel,
                                                         const ObservedLaunches& observed);
 
 /// What becomes of a launch. A coarsened kernel also takes the old grid's x as a last, unsigned argument.
-[[nodiscard]] LaunchConfig config_for(const Draft& draft, LaunchConfig config);
+[[nodiscard]] LaunchConfig config_for(const PatchDraft& draft, LaunchConfig config);
 
 }  // namespace spillway

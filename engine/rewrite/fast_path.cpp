@@ -40,10 +40,11 @@ Rewrites fast_path_rewrites(const KernelSyntax& kernel, const ObservedLaunches& 
     if (!can_wrap(kernel)) return found;
     const std::vector parameters = parameters_of(kernel.definition);
     const auto add = [&](RewriteKind kind, std::string label, std::string reason, auto set) {
-        found.push_back(
-            {kind, kernel.location_of(kernel.name()), std::move(reason), "", {{std::move(label), [set](Draft& draft) {
-                                                                                   set(draft.fast_path);
-                                                                               }}}});
+        found.push_back({kind,
+                         kernel.location_of(kernel.name()),
+                         std::move(reason),
+                         "",
+                         {{std::move(label), [set](PatchDraft& draft) { set(draft.fast_path); }}}});
     };
     constexpr std::size_t most_scalars = 24;
     for (std::size_t i = 0; i < observed.scalars.size() && found.size() < most_scalars; ++i) {

@@ -22,7 +22,7 @@ Rewrites grid_size_rewrites(const KernelSyntax& kernel, const ObservedLaunches& 
                 over == 1 ? fmt("{} * {}", grid->front(), times) : fmt("({} + {}) / {}", grid->front(), over - 1, over);
             edits.push_back(replace(site.grid, as_launch_size(*grid)));
         }
-        rewrite.values.push_back({over == 1 ? fmt("grid × {}", times) : fmt("grid ÷ {}", over), [=](Draft& draft) {
+        rewrite.values.push_back({over == 1 ? fmt("grid × {}", times) : fmt("grid ÷ {}", over), [=](PatchDraft& draft) {
                                       std::ranges::copy(edits, std::back_inserter(draft.edits));
                                       draft.reshape = [=](LaunchConfig& config) {
                                           config.grid.x = ((config.grid.x * times) + over - 1) / over;

@@ -37,7 +37,7 @@ Rewrites register_limit_rewrites(const KernelSyntax& kernel, const ObservedLaunc
                 ? rewrite.values.empty()
                 : limit < highest && 2 * limit > observed.registers && limit <= 2 * observed.registers + 16)
             rewrite.values.push_back(
-                {fmt("up to {} registers", limit), [limit](Draft& draft) { draft.register_limit = limit; }});
+                {fmt("up to {} registers", limit), [limit](PatchDraft& draft) { draft.register_limit = limit; }});
     return {rewrite};
 }
 

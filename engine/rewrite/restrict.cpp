@@ -21,7 +21,7 @@ Rewrites restrict_rewrites(const KernelSyntax& kernel, const ObservedLaunches& o
              kernel.location_of(kernel.name()),
              "The compiler may keep values in registers, and start loads before earlier stores.",
              assumes,
-             {{"__restrict__", [=](Draft& draft) {
+             {{"__restrict__", [=](PatchDraft& draft) {
                    std::ranges::copy(edits, std::back_inserter(draft.parameter_edits));
                    draft.comments.push_back("__restrict__: " + assumes);
                }}}}};

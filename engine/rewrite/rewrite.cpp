@@ -18,8 +18,9 @@ bool is_inexact(RewriteKind kind) {
 }
 
 RewriteValue editing(std::string label, std::vector<SourceEdit> edits) {
-    return {std::move(label),
-            [edits = std::move(edits)](Draft& draft) { std::ranges::copy(edits, std::back_inserter(draft.edits)); }};
+    return {std::move(label), [edits = std::move(edits)](PatchDraft& draft) {
+                std::ranges::copy(edits, std::back_inserter(draft.edits));
+            }};
 }
 
 Rewrites rewrites_for(const KernelSyntax& kernel, const ObservedLaunches& observed) {

@@ -53,7 +53,7 @@ inline constexpr auto rewrite_names = make_names<RewriteKind>({{RewriteKind::reg
 
 struct RewriteValue {
     std::string label;  // "unroll 8 at line 12"
-    std::function<void(Draft&)> apply;
+    std::function<void(PatchDraft&)> apply;
 };
 
 /// One way to change a kernel's source, such as an unroll count for one loop.

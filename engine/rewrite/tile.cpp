@@ -106,7 +106,8 @@ private:
         for (std::size_t axis = 0; axis < std::min(grid.size(), scales.size()); ++axis)
             scales.at(axis) =
                 depends(grid[axis]) && (block == old_block || axes_of(*block).at(axis) != axes_of(old_block).at(axis));
-        return RewriteValue{fmt("{} = {}", name_.text(), other), [=, instance = instance_with(changed)](Draft& draft) {
+        return RewriteValue{fmt("{} = {}", name_.text(), other),
+                            [=, instance = instance_with(changed)](PatchDraft& draft) {
                                 draft.edits.push_back(edit);
                                 draft.instance = instance;
                                 draft.most_threads = draft.most_threads == old_block.volume()

@@ -42,7 +42,7 @@ std::vector<std::string> template_parameter_names(const KernelSyntax& kernel) {
 
 class WrapperWriter {
 public:
-    WrapperWriter(const Draft& draft, const KernelSyntax& kernel) : draft_(draft), kernel_(kernel) {
+    WrapperWriter(const PatchDraft& draft, const KernelSyntax& kernel) : draft_(draft), kernel_(kernel) {
         const auto hide = [&](const char* name, bool is_changed) {
             if (is_changed && kernel.own_words.contains(name)) hidden_.emplace_back(name);
         };
@@ -165,7 +165,7 @@ private:
         return lines;
     }
 
-    const Draft& draft_;
+    const PatchDraft& draft_;
     const KernelSyntax& kernel_;
     std::vector<std::string> hidden_;
     std::string indent_ = "    ";
@@ -197,8 +197,8 @@ SourceEdit append_to_list(SyntaxNode list, std::string_view item) {
     return insert_after(items.back(), fmt(", {}", item));
 }
 
-std::vector<SourceEdit> wrapper_edits(const Draft& draft, const KernelSyntax& kernel, const ObservedLaunches& observed,
-                                      std::vector<SourceEdit> head) {
+std::vector<SourceEdit> wrapper_edits(const PatchDraft& draft, const KernelSyntax& kernel,
+                                      const ObservedLaunches& observed, std::vector<SourceEdit> head) {
     const SyntaxNode whole = with_prefixes(kernel.definition);
     const SyntaxNode list = parameter_list_of(kernel.definition);
     const WrapperWriter writer(draft, kernel);

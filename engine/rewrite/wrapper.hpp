@@ -10,7 +10,7 @@ namespace spillway {
 [[nodiscard]] bool can_wrap(const KernelSyntax& kernel);
 
 /// `head` holds the edits that belong to the __global__ function's head.
-[[nodiscard]] std::vector<SourceEdit> wrapper_edits(const Draft& draft, const KernelSyntax& kernel,
+[[nodiscard]] std::vector<SourceEdit> wrapper_edits(const PatchDraft& draft, const KernelSyntax& kernel,
                                                     const ObservedLaunches& observed, std::vector<SourceEdit> head);
 
 /// What the wrapper calls its parameter for the number of blocks before coarsening.

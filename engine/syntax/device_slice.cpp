@@ -50,9 +50,9 @@ bool is_header_kept(const KernelSyntax& kernel, SyntaxNode include, const Words&
         std::to_array<std::string_view>({"cuda/", "cuda_fp", "cuda_bf", "cuda_pipeline", "cuComplex", "curand_kernel",
                                          "cooperative_groups", "mma.h", "math_constants"});
     constexpr auto numbers_and_types = std::to_array<std::string_view>(
-        {"assert.h",  "cassert",  "cfloat",  "climits",    "cmath",       "cstddef",  "cstdint",
-         "cstdio",    "cstring",  "float.h", "inttypes.h", "limits",      "limits.h", "math.h",
-         "stdbool.h", "stdint.h", "stdio.h", "string.h",   "type_traits", "utility"});
+        {"assert.h", "cassert",   "cfloat",   "climits", "cmath",      "cstdlib",     "cstddef",
+         "cstdint",  "cstdio",    "cstring",  "float.h", "inttypes.h", "limits",      "limits.h",
+         "math.h",   "stdbool.h", "stdint.h", "stdio.h", "string.h",   "type_traits", "utility"});
     return std::ranges::any_of(cuda, [&](std::string_view start) { return name.starts_with(start); }) ||
            (kept == KeptHeaders::cuda_and_c && std::ranges::contains(numbers_and_types, name));
 }

@@ -25,9 +25,9 @@ protected:
     Rewrites rewrites_{rewrite_of(RewriteKind::restrict_pointers, 1), rewrite_of(RewriteKind::constant_argument, 1),
                        rewrite_of(RewriteKind::constant_block, 1),    rewrite_of(RewriteKind::unroll, 4),
                        rewrite_of(RewriteKind::coarsening, 2),        rewrite_of(RewriteKind::alignment, 1)};
-    RewriteSearch search_{rewrites_, [](const std::vector<Combination>& batch, Clock::time_point) {
-                              CombinationTimes times;
-                              for (const Combination& each : batch) {
+    RewriteSearch search_{rewrites_, [](const std::vector<RewriteSet>& batch, Clock::time_point) {
+                              RewriteSetTimes times;
+                              for (const RewriteSet& each : batch) {
                                   const bool has_all =
                                       each.contains(0) && each.contains(1) && each.contains(3) && each.at(3) == 2;
                                   times[each] = (has_all ? 0.5 : 1) * (each.contains(4) ? 0.9 : 1);
@@ -39,11 +39,11 @@ protected:
 
 TEST_F(SearchOfRewrites, FindsWhatGainsTogetherAndTakesOutWhatDoesNotPay) {
     search_.explore(Clock::time_point::max());
-    const Combination best = search_.best();
-    EXPECT_EQ(best, (Combination{{0, 0}, {1, 0}, {3, 2}, {4, 0}}));
+    const RewriteSet best = search_.best();
+    EXPECT_EQ(best, (RewriteSet{{0, 0}, {1, 0}, {3, 2}, {4, 0}}));
     EXPECT_EQ(search_.speedup_from(best, 0), 2);
     search_.exclude(RewriteKind::restrict_pointers);
-    EXPECT_EQ(search_.best(), (Combination{{4, 0}}));
+    EXPECT_EQ(search_.best(), (RewriteSet{{4, 0}}));
 }
 
 TEST_F(SearchOfRewrites, TriesNothingAfterItsDeadline) {

@@ -42,7 +42,7 @@ protected:
 
     /// The source with those values, which nvcc must accept.
     std::string patched(const std::vector<std::string>& labels) {
-        const Combination combination = combination_of(labels);
+        const RewriteSet combination = combination_of(labels);
         EXPECT_EQ(combination.size(), labels.size());
         built_ = must(build_candidate(pool(), job_, kernel_, combination, KeptHeaders::cuda, {}));
         return must(with_edits(job_.source, built_.edits)).text;
@@ -56,8 +56,8 @@ protected:
     [[nodiscard]] LaunchConfig launch() const { return config_for(built_.draft, kernel_.observed.recorded[0]); }
 
 private:
-    [[nodiscard]] Combination combination_of(const std::vector<std::string>& labels) const {
-        Combination combination;
+    [[nodiscard]] RewriteSet combination_of(const std::vector<std::string>& labels) const {
+        RewriteSet combination;
         for (std::size_t i = 0; i < kernel_.rewrites.size(); ++i)
             for (std::size_t value = 0; value < kernel_.rewrites[i].values.size(); ++value)
                 if (std::ranges::contains(labels, kernel_.rewrites[i].values[value].label)) combination[i] = value;
@@ -252,7 +252,7 @@ TEST(SyntaxTrees, AnyTextCanBeReadAndSearchedForRewrites) {
         if (!kernel) continue;
         ++read;
         for (const Rewrite& rewrite : rewrites_for(*kernel, observed)) {
-            Draft draft = empty_draft(*kernel, observed);
+            PatchDraft draft = empty_draft(*kernel, observed);
             rewrite.values.front().apply(draft);
             const auto edits = must(edits_for(draft, *kernel, observed));
             EXPECT_NE(must(with_edits(source, edits)).text, damaged);

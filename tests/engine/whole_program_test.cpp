@@ -233,5 +233,16 @@ TEST(SeveralLaunches, ASweepGoesOnToACapturesSiblingsOrSaysThatOneIsMissing) {
     EXPECT_TRUE(results.points.at(best_point(results).value()).weighted_times);
 }
 
+TEST(ChoosingLaunches, AShapeWhoseRecordingWasDroppedIsRecordedAgain) {
+    const LaunchChooser chooser({.takes_longest = true, .launches = 3});
+    const KernelUse kernel{.direct_launches = 11, .timed_launches = 10, .total_ns = 1000};
+    std::vector<CaptureAttempt> attempts{{.launch_index = 0, .group_key = 1, .shape_key = 1},
+                                         {.launch_index = 9, .file = "kept", .group_key = 2, .shape_key = 2}};
+    const OfferedLaunch launch{.match = Match::exact, .index = 10, .group_key = 1, .shape_key = 1};
+    EXPECT_TRUE(chooser.wants(launch, kernel, attempts, {.recording_seconds = 12}));
+    attempts[0].file = "kept too";
+    EXPECT_FALSE(chooser.wants(launch, kernel, attempts, {}));
+}
+
 }  // namespace
 }  // namespace spillway::test

@@ -115,7 +115,7 @@ TEST_P(Lessons, ComeWithCurrentResultsAndEveryLinkWorksWithoutALaunch) {
 
 INSTANTIATE_TEST_SUITE_P(Each, Lessons,
                          testing::Values("sgemm", "inlining", "one-register", "row-in-registers", "dynamic-shared",
-                                         "field-update", "nested-pointers", "sgemm-search"));
+                                         "field-update", "nested-pointers", "sgemm-search", "filter-patch"));
 
 using Samples = WindowTest;
 
