@@ -334,13 +334,13 @@ TEST_F(Gate, ALinkWithAnotherCopyOfAFunctionOrWithAnotherProgramIsNotJudged) {
     EXPECT_EQ(check({"k.cu", "--max-local=0"}), 0);
     write_database({entry("app", "k.cu", "-DN=1"), entry("app", "other.cu", "-DN=2")});
     EXPECT_EQ(check({"k.cu", "--max-local=0"}), 1);
-    EXPECT_THAT(errors, HasSubstr("may keep either copy"));
+    EXPECT_THAT(output, HasSubstr("may keep either copy"));
 
     scratch.write("k.cu", "__device__ void h(float*);\n__global__ void k(float* p) { h(p); }\n");
     scratch.write("mock.cu", "__device__ void h(float*) {}\nint main() {}\n");
     write_database({entry("app", "k.cu"), entry("unit", "mock.cu")});
     EXPECT_EQ(check({"k.cu", "--max-local=0"}), 1);
-    EXPECT_THAT(errors, HasSubstr("belongs to another program"));
+    EXPECT_THAT(output, HasSubstr("belongs to another program"));
 }
 
 TEST_F(Gate, ReportsFollowTheirSpecifications) {

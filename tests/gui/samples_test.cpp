@@ -140,7 +140,7 @@ TEST_F(Samples, ALessonTakesItsFiguresFromTheTableBesideIt) {
 TEST_F(Samples, ACardOpensACopy) {
     start();
     window->begin();
-    EXPECT_EQ(gui::installed_samples().size(), 8U);
+    EXPECT_EQ(gui::installed_samples().size(), 9U);
     find<QAbstractButton>("inlining").click();
     wait_until([this] { return source().contains("my_lil_kernel"); });
     const std::string installed = must(read_file(experiment_path(sample_path("inlining"))));
