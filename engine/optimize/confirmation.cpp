@@ -32,7 +32,7 @@ std::size_t count_in(const std::string& printed, std::string_view word) {
 }  // namespace
 
 bool has_undisturbed_time(const CaptureReport& report, const std::string& kernel) {
-    constexpr double long_enough_ms = 50;
+    constexpr double long_enough_ms = 20;
     return total_of(report, kernel).ms >= long_enough_ms;
 }
 

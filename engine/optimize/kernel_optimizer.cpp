@@ -199,7 +199,7 @@ private:
         constexpr int most_attempts = 3;
         result.why_unchanged = fmt("No rewrite makes it {} faster.", format_percent(least_patch_speedup - 1));
         for (int attempt = 0; attempt < most_attempts; ++attempt) {
-            exact_ = search_.best();
+            exact_ = search_.best(least_patch_speedup, deadline_);
             if (stop_.stop_requested()) return cancelled();
             if (search_.speedup_of(exact_) < least_patch_speedup) break;
             const auto speedup = offer(exact_, std::nullopt, result);
@@ -316,6 +316,7 @@ private:
     RewriteSearch search_{kernel_->rewrites, std::bind_front(&KernelOptimizer::time, this)};
     std::optional<KeptHeaders> slice_;  // the quickest to compile of those that run as the whole file does
     Result<Counts> counts_ = cancelled();
+    Clock::time_point deadline_ = deadline_in(options_.budget);
     RewriteSet exact_;
     RewriteSet chosen_;
     std::map<RewriteSet, std::string> failures_;

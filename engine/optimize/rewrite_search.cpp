@@ -161,7 +161,7 @@ void RewriteSearch::explore(Clock::time_point deadline) {
     }
 }
 
-RewriteSet RewriteSearch::best() {
+RewriteSet RewriteSearch::best(double least_speedup, Clock::time_point deadline) {
     std::vector<RewriteSet> remainders;
     const double allowed_ms = cost_of(fastest());
     for (RewriteSet each : times_ | std::views::keys) {
@@ -174,7 +174,9 @@ RewriteSet RewriteSearch::best() {
     time(remainders);
 
     RewriteSet kept = fastest();
-    for (double least_ms = cost_of(kept);;) {
+    if (speedup_of(kept) < least_speedup) return {};
+    double least_ms = cost_of(kept);
+    for (bool is_first = true;; is_first = false) {
         std::vector<RewriteSet> batch;
         std::vector<std::size_t> order;
         for (const std::size_t rewrite : kept | std::views::keys) {
@@ -186,7 +188,7 @@ RewriteSet RewriteSearch::best() {
             return speedup_from(kept, rewrite).value_or(HUGE_VAL) >= least_edit_speedup;
         };
         std::erase_if(order, is_needed);
-        if (order.empty()) return kept;
+        if (order.empty() || (!is_first && Clock::now() > deadline)) return kept;
         // Two edits can each do the other's job, so those that do not pay go one after the other.
         std::ranges::stable_sort(order, {}, [&](std::size_t rewrite) { return cost_of(without(kept, rewrite)); });
         batch = {without(kept, order.front())};

@@ -30,8 +30,9 @@ public:
     /// From now on, no result has this kind.
     void exclude(RewriteKind kind) { excluded_.insert(kind); }
 
-    /// The fastest so far, without the edits that do not pay in it. Empty if nothing is faster than the source.
-    [[nodiscard]] RewriteSet best();
+    /// The fastest so far, without the edits that do not pay in it. Empty if that is not `least_speedup` times as fast
+    /// as the source. Past the deadline, edits are taken out only once.
+    [[nodiscard]] RewriteSet best(double least_speedup = 1, Clock::time_point deadline = Clock::time_point::max());
 
     [[nodiscard]] std::optional<double> time_of(const RewriteSet& combination) const;
 

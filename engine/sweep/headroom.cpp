@@ -8,11 +8,17 @@
 namespace spillway {
 namespace {
 
-/// What threads ask for more than once may come from a cache, so no more counts than the memory that there is.
+/// The lanes of a warp that read one address share a sector, and what threads ask for more than once may come from a
+/// cache. So no more counts than the sectors that were needed, or than the memory that there is.
 double least_traffic_bytes(const Counts& counts, const Capture& capture) {
-    const auto bytes = static_cast<double>(capture.memory_bytes());
-    const double stored = std::min(static_cast<double>(counts.global_store_bytes), bytes);
-    return std::min(static_cast<double>(counts.global_load_bytes), bytes) + stored;
+    constexpr std::uint64_t sector_bytes = 32;
+    const auto bytes_of = [&](bool is_store, std::uint64_t requested) {
+        std::uint64_t needed = 0;
+        for (const AccessCounts& access : counts.accesses)
+            if (!access.is_shared && access.is_store == is_store) needed += sector_bytes * access.traffic.least;
+        return std::min({requested, capture.memory_bytes(), counts.accesses.empty() ? requested : needed});
+    };
+    return static_cast<double>(bytes_of(false, counts.global_load_bytes) + bytes_of(true, counts.global_store_bytes));
 }
 
 Result<Headroom> measure_headroom(CompilePool& pool, Launcher& launcher, const Job& job, const Capture& capture,
@@ -32,7 +38,7 @@ Result<Headroom> measure_headroom(CompilePool& pool, Launcher& launcher, const J
                     fmt("Its source does not give the captured output, perhaps for lack of its build's flags. {}",
                         outcome.cause));
     SPILLWAY_LET(copy,
-                 make_counting_copy(pool.toolchain(), build, kernel, plan.call.config, ProfileLevel::totals, stop));
+                 make_counting_copy(pool.toolchain(), build, kernel, plan.call.config, ProfileLevel::lines, stop));
     SPILLWAY_LET(counts, count_launch(launcher, copy, build, kernel, plan, stop));
     return headroom_of(counts, ceilings, capture, gpu);
 }

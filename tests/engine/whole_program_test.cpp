@@ -199,7 +199,9 @@ TEST(SeveralLaunches, TheWinnerIsChosenByItsWeightedTimeAndItsLossIsNamed) {
     const auto times = [](double ms) { return *summarize({ms, ms, ms}); };
     for (const auto& [cap, first, second] : {std::tuple(Cap(), 1.0, 10.0), {32, 0.5, 12.0}, {64, 1.1, 5.0}})
         results.points.push_back(
-            {.configuration = {cap}, .resources = Resources{.registers = 32}, .status = Status::ok,
+            {.configuration = {cap},
+             .resources = Resources{.registers = 32},
+             .status = Status::ok,
              .is_pending = false,
              .times = times(first),
              .other_launch_times = {times(second)},
