@@ -229,8 +229,8 @@ private:
         for (int round = 0; round < most_processes && next < shrinkings.size(); ++round) {
             std::vector<std::pair<PoolWindows, std::size_t>> steps{{windows, next}};
             for (std::size_t i = next; i < shrinkings.size(); ++i)
-                for (PoolWindows smaller = steps.back().first;
-                     const std::uint64_t bytes = shrinkings[i].largest(smaller);) {
+                for (PoolWindows smaller = steps.back().first; shrinkings[i].largest(smaller) > 0;) {
+                    const std::uint64_t bytes = shrinkings[i].largest(smaller);
                     shrinkings[i].limit(
                         smaller, bytes < mebibyte / 2
                                      ? 0

@@ -31,7 +31,7 @@ struct Selector {
     [[nodiscard]] bool matches(const fs::path& path, const std::optional<Arch>& own_arch, const std::string& symbol,
                                const std::string& signature) const;
     /// By the file that is compiled, or by the header that the kernel is in.
-    [[nodiscard]] bool matches(const Sizing& sizing, const SizedKernel& kernel) const;
+    [[nodiscard]] bool matches(const Sizing& sizing, const SizedKernel& sized) const;
 };
 
 /// One [[limit]].

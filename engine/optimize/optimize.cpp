@@ -249,7 +249,7 @@ Result<Optimization> optimize_program(CompilePool& pool, Launcher& launcher, con
                         .kernels = static_cast<std::size_t>(request.top.value_or(usual_top)),
                         .launches = max_recorded_launches};
     if (!request.kernel.empty()) selection.patterns = {request.kernel};
-    const CaptureRequest run{
+    CaptureRequest run{
         .command = request.command, .folder = tree->folder(), .selection = selection, .cupti = pool.toolchain().cupti};
     SPILLWAY_TRY(optimizer.capture(run, jobs_in(database, options.gpu)));
 

@@ -130,7 +130,7 @@ Result<fs::path> WorkTree::write_database() const {
         return true;
     });
     if (entries.empty()) return fs::path();
-    const fs::path path = temporary_.path() / "compile_commands.json";
+    fs::path path = temporary_.path() / "compile_commands.json";
     return write_file(path, entries.dump(-1, ' ', false, Json::error_handler_t::replace), Sync::no).transform([&] {
         return path;
     });

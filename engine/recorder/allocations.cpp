@@ -103,7 +103,9 @@ std::vector<ArgumentPointer> Allocations::pointers_in(const std::vector<std::str
             std::uint64_t word = 0;
             std::memcpy(&word, parameters[i].data() + at, sizeof word);
             auto found = allocations_.upper_bound(word);
-            if (found == allocations_.begin() || word - (--found)->first >= found->second.bytes) continue;
+            if (found == allocations_.begin()) continue;
+            --found;
+            if (word - found->first >= found->second.bytes) continue;
             // Neighbouring mappings are one allocation, and looking for its start would take long.
             pointers.push_back(
                 {i, at, word, found->second.is_mapping ? 1 : found->first, found->second.kind == MemoryKind::host});

@@ -19,17 +19,17 @@ bool is_invariant(SyntaxNode index, SyntaxNode loop) {
 
 /// "0 < n" for `for (int i = 0; i < n; ...)`. Empty for any other form.
 std::string first_test_of(SyntaxNode loop) {
-    const SyntaxNode counter = loop[Part::initializer][Part::declarator];
-    const SyntaxNode test = loop[Part::condition];
-    const SyntaxNode start = counter[Part::value];
+    const SyntaxNode counter = loop[SyntaxPart::initializer][SyntaxPart::declarator];
+    const SyntaxNode test = loop[SyntaxPart::condition];
+    const SyntaxNode start = counter[SyntaxPart::value];
     const auto is_plain = [](SyntaxNode node) {
         return !has_assignment(node) && node.all(Syntax::call_expression).empty();
     };
-    if (!start || !test.is(Syntax::binary_expression) || test[Part::left].text() != name_of(counter).text() ||
-        test.mentions(name_of(counter).text()).size() != 1 || loop[Part::initializer].children().size() != 2 ||
+    if (!start || !test.is(Syntax::binary_expression) || test[SyntaxPart::left].text() != name_of(counter).text() ||
+        test.mentions(name_of(counter).text()).size() != 1 || loop[SyntaxPart::initializer].children().size() != 2 ||
         !is_plain(test) || !is_plain(start))
         return {};
-    return fmt("{} {} {}", as_operand(start), test[Part::operation].text(), test[Part::right].text());
+    return fmt("{} {} {}", as_operand(start), test[SyntaxPart::operation].text(), test[SyntaxPart::right].text());
 }
 
 }  // namespace
@@ -38,17 +38,17 @@ Rewrites accumulator_rewrites(const KernelSyntax& kernel, const ObservedLaunches
     const std::vector pointers = unaliased_pointers(kernel, observed);
     Rewrites found;
     for (const SyntaxNode update : kernel.body().all(Syntax::assignment_expression)) {
-        const SyntaxNode element = update[Part::left];
-        const SyntaxNode pointer = element[Part::argument];
+        const SyntaxNode element = update[SyntaxPart::left];
+        const SyntaxNode pointer = element[SyntaxPart::argument];
         const SyntaxNode loop = update.enclosing(Syntax::for_statement);
         const SyntaxNode statement = update.parent();
         const std::string test = first_test_of(loop);
         const auto leaves_early = [&](const char* word) { return loop.has_word(word); };
-        if (!element.is(Syntax::subscript_expression) || update[Part::operation].text() == "=" || test.empty() ||
+        if (!element.is(Syntax::subscript_expression) || update[SyntaxPart::operation].text() == "=" || test.empty() ||
             !loop.parent().is(Syntax::compound_statement) ||
-            (statement != loop[Part::body] && statement.parent() != loop[Part::body]) ||
+            (statement != loop[SyntaxPart::body] && statement.parent() != loop[SyntaxPart::body]) ||
             !std::ranges::contains(pointers, statement_declaring(declaration_of(pointer))) ||
-            loop.mentions(pointer.text()).size() != 1 || !is_invariant(element[Part::indices], loop) ||
+            loop.mentions(pointer.text()).size() != 1 || !is_invariant(element[SyntaxPart::indices], loop) ||
             std::ranges::any_of(std::array{"return", "goto", "break", "continue"}, leaves_early))
             continue;
         std::string name = fmt("{}_sum", pointer.text());

@@ -17,11 +17,11 @@ bool is_only_read(SyntaxNode parameter) {
 /// At a launch that was not observed, perhaps.
 bool is_passed_twice(const KernelSyntax& kernel, std::size_t parameter) {
     return std::ranges::any_of(kernel.sites, [&](const LaunchSite& site) {
-        const std::vector arguments = site.call[Part::arguments].children();
+        const std::vector arguments = site.call[SyntaxPart::arguments].children();
         if (parameter >= arguments.size()) return false;
         const auto base_of = [](SyntaxNode argument) {
             argument = without_casts(argument);
-            while (argument.is(Syntax::binary_expression)) argument = without_casts(argument[Part::left]);
+            while (argument.is(Syntax::binary_expression)) argument = without_casts(argument[SyntaxPart::left]);
             return argument.text();
         };
         return std::ranges::count(arguments, base_of(arguments[parameter]), base_of) > 1;

@@ -14,7 +14,7 @@ bool can_coarsen(const KernelSyntax& kernel, const ObservedLaunches& observed) {
     return can_wrap(kernel) && kernel.are_all_sites_known() && !blocks_cooperate(kernel) &&
            !(shares_memory(kernel) && kernel.own_words.contains("return")) && kernel.own_words.contains("blockIdx") &&
            !kernel.callee_words.contains("blockIdx") && !kernel.callee_words.contains("gridDim") &&
-           kernel.definition[Part::declarator].all(Syntax::optional_parameter_declaration).empty() &&
+           kernel.definition[SyntaxPart::declarator].all(Syntax::optional_parameter_declaration).empty() &&
            std::ranges::all_of(observed.recorded, is_plain);
 }
 
@@ -25,7 +25,8 @@ std::vector<SourceEdit> coarsened_launches(const KernelSyntax& kernel, std::uint
         auto grid = size_text_of(site.grid, constants);
         if (!grid) return {};
         const bool is_integer = size_type_of(site.grid, constants) == SizeType::integer;
-        edits.push_back(append_to_list(site.call[Part::arguments], is_integer ? site.grid.text() : grid->front()));
+        edits.push_back(
+            append_to_list(site.call[SyntaxPart::arguments], is_integer ? site.grid.text() : grid->front()));
         grid->front() = fmt("({} + {}) / {}", grid->front(), factor - 1, factor);
         edits.push_back(replace(site.grid, as_launch_size(*grid)));
     }

@@ -22,7 +22,7 @@ void add_constant(CodePath& path, const ObservedScalar& scalar, std::size_t laun
     std::string value = literal_of(scalar.scalar, scalar.values[launch]);
     const bool is_member = scalar.name != name_of(parameter).text();
     // It may be an enumeration.
-    if (const SyntaxNode type = parameter[Part::type];
+    if (const SyntaxNode type = parameter[SyntaxPart::type];
         !is_member && (type.is(Syntax::type_identifier) || type.is(Syntax::qualified_identifier)))
         value = fmt("{}({})", type.text(), value);
     path.tests.push_back(fmt("{} == {}", scalar.name, value));
@@ -114,7 +114,7 @@ std::string with_other_x(const KernelSyntax& kernel, const std::string& variable
 }
 
 std::string pointer_type_of(SyntaxNode parameter) {
-    const SyntaxNode declarator = parameter[Part::declarator];
+    const SyntaxNode declarator = parameter[SyntaxPart::declarator];
     if (!declarator.is(Syntax::pointer_declarator) || name_of(parameter).parent() != declarator ||
         parameter.has_word("volatile"))
         return {};

@@ -24,13 +24,13 @@ Rewrites inexact_rewrites(const KernelSyntax& kernel, const ObservedLaunches& ob
     Location first_literal;
     for (const SyntaxNode function : kernel.functions()) {
         for (const SyntaxNode call : function.all(Syntax::call_expression)) {
-            std::string_view name = call[Part::function].text();
+            std::string_view name = call[SyntaxPart::function].text();
             if (name.starts_with("std::")) name = after(name, "::");
             const bool is_for_float = name.ends_with('f');
             name.remove_suffix(is_for_float ? 1 : 0);
             if (!std::ranges::contains(with_intrinsics, name) || !(is_for_float || is_single_precision)) continue;
             if (calls.empty()) first_call = kernel.location_of(call);
-            calls.push_back(replace(call[Part::function], fmt("__{}f", name)));
+            calls.push_back(replace(call[SyntaxPart::function], fmt("__{}f", name)));
         }
         for (const SyntaxNode number : function.all(Syntax::number_literal)) {
             if (!is_single_precision || !is_double_literal(number.text())) continue;

@@ -8,7 +8,7 @@ namespace {
 /// Whether it picks one element, so that it does not depend on how the rows are laid out.
 bool is_element_access(SyntaxNode use, std::size_t dimensions) {
     for (; dimensions > 0; --dimensions) {
-        if (use.part() != Part::argument || !use.parent().is(Syntax::subscript_expression)) return false;
+        if (use.part() != SyntaxPart::argument || !use.parent().is(Syntax::subscript_expression)) return false;
         use = use.parent();
     }
     while (use.parent().is(Syntax::parenthesized_expression)) use = use.parent();
@@ -35,16 +35,16 @@ Rewrites shared_padding_rewrites(const KernelSyntax& kernel, const ObservedLaunc
             const auto is_in_macro = [&](SyntaxNode macro) { return words_in(macro.text()).contains(name.text()); };
             if (!std::ranges::all_of(uses, [&](SyntaxNode use) { return is_element_access(use, dimensions); }) ||
                 std::ranges::none_of(uses, has_conflicts) || std::ranges::any_of(kernel.macros, is_in_macro) ||
-                !array[Part::size])
+                !array[SyntaxPart::size])
                 continue;
             Rewrite& rewrite =
                 found.emplace_back(RewriteKind::shared_padding, kernel.location_of(array),
                                    "Longer rows put the elements of a column into different banks of shared memory.",
                                    fmt("No index of {} runs past the end of its row.", name.text()));
             for (const int padding : {1, 4})
-                rewrite.values.push_back(
-                    editing(fmt("{} padded by {}", name.text(), padding),
-                            {replace(array[Part::size], fmt("{} + {}", as_operand(array[Part::size]), padding))}));
+                rewrite.values.push_back(editing(
+                    fmt("{} padded by {}", name.text(), padding),
+                    {replace(array[SyntaxPart::size], fmt("{} + {}", as_operand(array[SyntaxPart::size]), padding))}));
         }
     return found;
 }

@@ -6,7 +6,7 @@ namespace spillway {
 
 std::optional<SizeText> size_text_of(SyntaxNode expression, Constants& constants) {
     const auto may_have_state = [](SyntaxNode call) {
-        return call[Part::arguments].children().empty() && name_of(call[Part::function]);
+        return call[SyntaxPart::arguments].children().empty() && name_of(call[SyntaxPart::function]);
     };
     if (has_assignment(expression) || std::ranges::any_of(expression.all(Syntax::call_expression), may_have_state))
         return std::nullopt;

@@ -9,8 +9,8 @@ Rewrites square_rewrites(const KernelSyntax& kernel, const ObservedLaunches& /*o
     Location first;
     for (const SyntaxNode function : kernel.functions())
         for (const SyntaxNode call : function.all(Syntax::call_expression)) {
-            const std::string_view name = call[Part::function].text();
-            const std::vector arguments = call[Part::arguments].children();
+            const std::string_view name = call[SyntaxPart::function].text();
+            const std::vector arguments = call[SyntaxPart::arguments].children();
             if ((name != "powf" && name != "pow" && name != "std::pow") || arguments.size() != 2 ||
                 !std::ranges::contains(twos, arguments[1].text()) || has_assignment(arguments[0]) ||
                 !arguments[0].all(Syntax::call_expression).empty())

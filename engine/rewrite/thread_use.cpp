@@ -12,7 +12,7 @@ constexpr auto built_in_variables = std::to_array<std::string_view>({"threadIdx"
 std::vector<SyntaxNode> own_macros_with(const KernelSyntax& kernel, std::string_view word) {
     std::vector macros = kernel.macros;
     std::erase_if(macros, [&](SyntaxNode macro) {
-        return !kernel.own_words.contains(macro[Part::name].text()) || !words_in(macro.text()).contains(word);
+        return !kernel.own_words.contains(macro[SyntaxPart::name].text()) || !words_in(macro.text()).contains(word);
     });
     return macros;
 }
@@ -20,10 +20,10 @@ std::vector<SyntaxNode> own_macros_with(const KernelSyntax& kernel, std::string_
 /// The operands of a chain of one operator.
 void add_operands(SyntaxNode node, std::string_view operation, std::vector<SyntaxNode>& operands) {
     node = without_casts(node);
-    if (!node.is(Syntax::binary_expression) || node[Part::operation].text() != operation)
+    if (!node.is(Syntax::binary_expression) || node[SyntaxPart::operation].text() != operation)
         return operands.push_back(node);
-    add_operands(node[Part::left], operation, operands);
-    add_operands(node[Part::right], operation, operands);
+    add_operands(node[SyntaxPart::left], operation, operands);
+    add_operands(node[SyntaxPart::right], operation, operands);
 }
 
 bool is_product_of(SyntaxNode node, const std::string& a, const std::string& b) {
@@ -35,9 +35,9 @@ bool is_product_of(SyntaxNode node, const std::string& a, const std::string& b) 
 
 /// Whether the value goes nowhere but into the loop's header, perhaps by way of local variables.
 bool feeds_only(SyntaxNode use, SyntaxNode loop) {
-    if (loop.contains(use)) return !loop[Part::body].contains(use);
+    if (loop.contains(use)) return !loop[SyntaxPart::body].contains(use);
     const SyntaxNode variable = name_of(use.enclosing(Syntax::init_declarator));
-    const SyntaxNode counter = loop[Part::update][Part::left];
+    const SyntaxNode counter = loop[SyntaxPart::update][SyntaxPart::left];
     return variable && variable.begin() < use.begin() &&
            std::ranges::all_of(
                uses_of(variable),
@@ -48,9 +48,9 @@ bool feeds_only(SyntaxNode use, SyntaxNode loop) {
 }
 
 bool steps_by_grid(SyntaxNode loop) {
-    const SyntaxNode update = loop[Part::update];
-    const SyntaxNode step = update[Part::right];
-    return update[Part::operation].text() == "+=" &&
+    const SyntaxNode update = loop[SyntaxPart::update];
+    const SyntaxNode step = update[SyntaxPart::right];
+    return update[SyntaxPart::operation].text() == "+=" &&
            (step.has_word("gridDim") || initializer_of(declaration_of(step)).has_word("gridDim"));
 }
 
@@ -69,7 +69,8 @@ bool is_grid_stride(SyntaxNode function) {
 
 std::array<bool, 3> axes_read(const KernelSyntax& kernel, std::string_view variable) {
     std::string code(kernel.body().text());
-    for (const SyntaxNode macro : own_macros_with(kernel, variable)) code += fmt("\n{}", macro[Part::value].text());
+    for (const SyntaxNode macro : own_macros_with(kernel, variable))
+        code += fmt("\n{}", macro[SyntaxPart::value].text());
     const std::vector tokens = tokenize(code);
     std::array<bool, 3> read{};
     for (std::size_t i = 0; i < tokens.size(); ++i) {
@@ -135,9 +136,9 @@ bool has_only_grid_stride_loop(const KernelSyntax& kernel) {
     if (macros != own_macros_with(kernel, "blockIdx") || macros.size() > 1) return false;
     if (macros.empty()) return is_grid_stride(kernel.definition);
     // A macro that is the loop's header, as in Caffe and PyTorch.
-    const SyntaxTree loop({}, fmt("void f() {{ {}\n; }}", macros[0][Part::value].text()));
+    const SyntaxTree loop({}, fmt("void f() {{ {}\n; }}", macros[0][SyntaxPart::value].text()));
     return !kernel.body().has_word("gridDim") && !kernel.body().has_word("blockIdx") &&
-           kernel.body().mentions(macros[0][Part::name].text()).size() == 1 && is_grid_stride(loop.root());
+           kernel.body().mentions(macros[0][SyntaxPart::name].text()).size() == 1 && is_grid_stride(loop.root());
 }
 
 }  // namespace spillway

@@ -19,11 +19,11 @@ public:
 
     [[nodiscard]] std::vector<RewriteValue> values() {
         const SyntaxNode written =
-            name_.parent().is(Syntax::preproc_def) ? name_.parent()[Part::value] : initializer_of(name_);
+            name_.parent().is(Syntax::preproc_def) ? name_.parent()[SyntaxPart::value] : initializer_of(name_);
         const auto value = to_integer(trim(before(written.text(), "//")));
         const bool sizes_grid = depends(site_.grid);
-        const bool sizes_work =
-            depends(site_.block) || kernel_.own_words.contains(name_.text()) || depends(site_.call[Part::function]);
+        const bool sizes_work = depends(site_.block) || kernel_.own_words.contains(name_.text()) ||
+                                depends(site_.call[SyntaxPart::function]);
         if (value < 2 || !sizes_work || !is_private(name_, 0) || depends(site_.shared_bytes) ||
             !(sizes_grid ? grid_has("/") : has_stride_loop()))
             return {};
@@ -52,7 +52,7 @@ private:
     /// With one, the block's size does not limit the size of the problem.
     [[nodiscard]] bool has_stride_loop() const {
         return std::ranges::any_of(kernel_.body().all(Syntax::for_statement), [&](SyntaxNode loop) {
-            const SyntaxNode update = loop[Part::update];
+            const SyntaxNode update = loop[SyntaxPart::update];
             return update.has_word("+=") && (update.has_word("blockDim") || update.has_word(name_.text()));
         });
     }
@@ -61,13 +61,14 @@ private:
         constexpr int deepest = 8;
         if (!name || depth > deepest) return false;
         const auto is_allowed = [&](SyntaxNode use) {
-            if (use == name || use.part() == Part::field || use.parent().is(Syntax::preproc_branch) ||
+            if (use == name || use.part() == SyntaxPart::field || use.parent().is(Syntax::preproc_branch) ||
                 constants_.definition_of(use) != name || with_prefixes(kernel_.definition).contains(use))
                 return true;
             if (const SyntaxNode call = use.enclosing(Syntax::kernel_call_syntax).parent())
                 return std::ranges::contains(kernel_.sites, call, &LaunchSite::call);
-            if (std::ranges::any_of(kernel_.sites,
-                                    [&](const LaunchSite& site) { return site.call[Part::function].contains(use); }))
+            if (std::ranges::any_of(kernel_.sites, [&](const LaunchSite& site) {
+                    return site.call[SyntaxPart::function].contains(use);
+                }))
                 return true;
             const SyntaxNode declaration = use.enclosing(Syntax::declaration);
             SyntaxNode declarator = use;
@@ -76,8 +77,8 @@ private:
                    is_private(name_of(declarator), depth + 1);
         };
         const auto is_allowed_macro = [&](SyntaxNode macro) {
-            return !words_in(macro[Part::value].text()).contains(name.text()) ||
-                   is_private(macro[Part::name], depth + 1);
+            return !words_in(macro[SyntaxPart::value].text()).contains(name.text()) ||
+                   is_private(macro[SyntaxPart::name], depth + 1);
         };
         return std::ranges::all_of(kernel_.macros, is_allowed_macro) &&
                std::ranges::all_of(kernel_.files, [&](const auto& file) {
@@ -87,8 +88,8 @@ private:
 
     std::string instance_with(Constants& changed) {
         std::vector arguments = template_arguments(observed_.instance);
-        const std::vector written = site_.call[Part::function].all(Syntax::template_function);
-        const std::vector nodes = written.empty() ? written : written[0][Part::arguments].children();
+        const std::vector written = site_.call[SyntaxPart::function].all(Syntax::template_function);
+        const std::vector nodes = written.empty() ? written : written[0][SyntaxPart::arguments].children();
         for (auto [argument, node] : std::views::zip(arguments, nodes))
             if (depends(node)) argument = std::to_string(changed.value_of(node).value_or(0));
         return arguments.empty() ? observed_.instance

@@ -13,8 +13,8 @@ using CodeLines = std::vector<std::string>;
 /// Hides no parameter, and is no macro.
 std::string unused_name(const KernelSyntax& kernel, std::string name) {
     const std::string_view whole = with_prefixes(kernel.definition).text();
-    const Words head = words_in(whole.substr(0, whole.size() - kernel.body().text().size()));
-    const auto is_macro = [&](SyntaxNode macro) { return macro[Part::name].text() == name; };
+    const WordSet head = words_in(whole.substr(0, whole.size() - kernel.body().text().size()));
+    const auto is_macro = [&](SyntaxNode macro) { return macro[SyntaxPart::name].text() == name; };
     while (head.contains(name) || std::ranges::any_of(kernel.macros, is_macro)) name += '_';
     return name;
 }
@@ -30,10 +30,10 @@ std::string body_name(const KernelSyntax& kernel) {
 std::vector<std::string> template_parameter_names(const KernelSyntax& kernel) {
     std::vector<std::string> names;
     for (const SyntaxNode parameter : kernel.template_parameters()) {
-        const SyntaxNode name = parameter[Part::declarator] ? name_of(parameter)
-                                : parameter[Part::name]     ? parameter[Part::name]
-                                : parameter[Part::type]     ? SyntaxNode()
-                                                            : parameter[Syntax::type_identifier];
+        const SyntaxNode name = parameter[SyntaxPart::declarator] ? name_of(parameter)
+                                : parameter[SyntaxPart::name]     ? parameter[SyntaxPart::name]
+                                : parameter[SyntaxPart::type]     ? SyntaxNode()
+                                                                  : parameter[Syntax::type_identifier];
         if (!name) break;
         names.emplace_back(name.text());
     }

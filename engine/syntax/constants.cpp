@@ -13,7 +13,7 @@ bool is_name(SyntaxNode node) {
 }
 
 bool is_dim3_call(SyntaxNode node) {
-    return node.is(Syntax::call_expression) && node[Part::function].text() == "dim3";
+    return node.is(Syntax::call_expression) && node[SyntaxPart::function].text() == "dim3";
 }
 
 std::optional<std::int64_t> literal_value(std::string_view text) {
@@ -40,10 +40,10 @@ bool may_change(SyntaxNode use, const KernelSyntax& kernel) {
     if (!use.parent().is(Syntax::argument_list) || !call.is(Syntax::call_expression) ||
         call[Syntax::kernel_call_syntax])
         return false;
-    const std::string_view callee = name_of(call[Part::function]).text();
+    const std::string_view callee = name_of(call[SyntaxPart::function]).text();
     return std::ranges::any_of(kernel.files, [&](const auto& file) {
         return std::ranges::any_of(file->root().mentions(callee), [](SyntaxNode name) {
-            return !name.parent()[Part::parameters].all(Syntax::reference_declarator).empty();
+            return !name.parent()[SyntaxPart::parameters].all(Syntax::reference_declarator).empty();
         });
     });
 }
@@ -53,12 +53,12 @@ bool may_change(SyntaxNode use, const KernelSyntax& kernel) {
 SyntaxNode Constants::definition_of(SyntaxNode use) const {
     std::vector<SyntaxNode> found;
     for (const SyntaxNode macro : kernel_.macros)
-        if (macro[Part::name].text() == use.text()) found.push_back(macro[Part::name]);
+        if (macro[SyntaxPart::name].text() == use.text()) found.push_back(macro[SyntaxPart::name]);
     if (const SyntaxNode name = declaration_of(use); name && found.empty()) return name;
     if (found.empty())
         for (const auto& file : kernel_.files)
             for (const SyntaxNode name : file->root().mentions(use.text()))
-                if (name.part() == Part::declarator && statement_declaring(name).is(Syntax::declaration) &&
+                if (name.part() == SyntaxPart::declarator && statement_declaring(name).is(Syntax::declaration) &&
                     !name.enclosing(Syntax::compound_statement))
                     found.push_back(name);
     return found.size() == 1 ? found.front() : SyntaxNode();
@@ -66,9 +66,9 @@ SyntaxNode Constants::definition_of(SyntaxNode use) const {
 
 SyntaxNode Constants::expression_of(SyntaxNode name) {
     if (const SyntaxNode macro = name.parent(); macro.is(Syntax::preproc_def)) {
-        const std::string text = fmt("int x = {}\n;", macro[Part::value].text());
+        const std::string text = fmt("int x = {}\n;", macro[SyntaxPart::value].text());
         const SyntaxNode root = macro_trees_.try_emplace(text, fs::path(), text).first->second.root();
-        return root.all(Syntax::error).empty() ? root[Syntax::declaration][Part::declarator][Part::value]
+        return root.all(Syntax::error).empty() ? root[Syntax::declaration][SyntaxPart::declarator][SyntaxPart::value]
                                                : SyntaxNode();
     }
     const SyntaxNode statement = statement_declaring(name);
@@ -87,9 +87,9 @@ std::optional<std::int64_t> Constants::value_of(SyntaxNode expression, int depth
     if (!expression || depth > deepest_constant) return std::nullopt;
     if (expression.is(Syntax::number_literal)) return literal_value(expression.text());
     if (expression.is(Syntax::binary_expression)) {
-        const auto left = value_of(expression[Part::left], depth + 1);
-        const auto right = left ? value_of(expression[Part::right], depth + 1) : std::nullopt;
-        return right ? operate(expression[Part::operation].text(), *left, *right) : std::nullopt;
+        const auto left = value_of(expression[SyntaxPart::left], depth + 1);
+        const auto right = left ? value_of(expression[SyntaxPart::right], depth + 1) : std::nullopt;
+        return right ? operate(expression[SyntaxPart::operation].text(), *left, *right) : std::nullopt;
     }
     if (is_name(expression)) {
         const SyntaxNode name = definition_of(expression);
@@ -104,12 +104,12 @@ std::optional<std::int64_t> Constants::value_of(SyntaxNode expression, int depth
 
 std::vector<SyntaxNode> Constants::axes_of(SyntaxNode expression) {
     for (int depth = 0; depth < deepest_constant; ++depth) {
-        if (is_dim3_call(expression)) expression = expression[Part::arguments];
+        if (is_dim3_call(expression)) expression = expression[SyntaxPart::arguments];
         const bool is_list = expression.is(Syntax::argument_list) || expression.is(Syntax::initializer_list) ||
-                             expression.part() == Part::parameters;
+                             expression.part() == SyntaxPart::parameters;
         const std::vector parts = is_list ? expression.children() : std::vector{expression};
         if (parts.size() != 1) return parts;
-        expression = parts.front().is(Syntax::parameter_declaration) ? parts.front()[Part::type] : parts.front();
+        expression = parts.front().is(Syntax::parameter_declaration) ? parts.front()[SyntaxPart::type] : parts.front();
         const SizeType type = size_type_of(expression, *this);
         if (type == SizeType::integer) return {expression};
         if (is_name(expression))
@@ -147,7 +147,7 @@ SizeType size_type_of(SyntaxNode expression, Constants& constants) {
     if (is_dim3_call(expression)) return SizeType::dim3;
     if (const SyntaxNode name = is_name(expression) ? constants.definition_of(expression) : SyntaxNode();
         name && !name.parent().is(Syntax::preproc_def)) {
-        const std::string_view type = statement_declaring(name)[Part::type].text();
+        const std::string_view type = statement_declaring(name)[SyntaxPart::type].text();
         if (type == "dim3") return SizeType::dim3;
         if (type.contains("int") || type.contains("size_t") || type.contains("unsigned") || type.contains("long"))
             return type.ends_with('3') ? SizeType::unknown : SizeType::integer;

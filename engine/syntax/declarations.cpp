@@ -9,7 +9,7 @@ namespace {
 
 SyntaxNode name_declared_by(SyntaxNode statement, std::string_view word) {
     for (const SyntaxNode child : statement.children())
-        if (child.part() == Part::declarator && name_of(child).text() == word) return name_of(child);
+        if (child.part() == SyntaxPart::declarator && name_of(child).text() == word) return name_of(child);
     return {};
 }
 
@@ -19,7 +19,7 @@ SyntaxNode declaration_in(SyntaxNode scope, SyntaxNode use) {
     const bool is_function = scope.is(Syntax::function_definition);
     const bool is_template = scope.is(Syntax::template_declaration);
     for (const SyntaxNode item : is_function   ? parameters_of(scope)
-                                 : is_template ? scope[Part::parameters].children()
+                                 : is_template ? scope[SyntaxPart::parameters].children()
                                                : scope.children()) {
         if (item.begin() > use.begin()) break;
         const SyntaxNode name = item.is(Syntax::preproc_branch) ? declaration_in(item, use)
@@ -36,17 +36,17 @@ SyntaxNode declaration_in(SyntaxNode scope, SyntaxNode use) {
 SyntaxNode name_of(SyntaxNode node) {
     while (node && !node.is(Syntax::identifier))
         if (node.is(Syntax::qualified_identifier) || node.is(Syntax::template_function))
-            node = node[Part::name];
+            node = node[SyntaxPart::name];
         else if (node.is(Syntax::reference_declarator) && !node.children().empty())
             node = node.children().back();
         else
-            node = node[Part::declarator];
+            node = node[SyntaxPart::declarator];
     return node;
 }
 
 SyntaxNode parameter_list_of(SyntaxNode function) {
-    while (function && !function.is(Syntax::function_declarator)) function = function[Part::declarator];
-    return function[Part::parameters];
+    while (function && !function.is(Syntax::function_declarator)) function = function[SyntaxPart::declarator];
+    return function[SyntaxPart::parameters];
 }
 
 std::vector<SyntaxNode> parameters_of(SyntaxNode function) {
@@ -68,14 +68,15 @@ SyntaxNode declaration_of(SyntaxNode use) {
 }
 
 SyntaxNode statement_declaring(SyntaxNode name) {
-    while (name && !name[Part::type]) name = name.parent();
+    while (name && !name[SyntaxPart::type]) name = name.parent();
     return name;
 }
 
 SyntaxNode initializer_of(SyntaxNode name) {
     // The grammar takes "dim3 block(N)" for a function with a parameter of type N.
     const SyntaxNode declarator = name.parent();
-    return declarator.is(Syntax::function_declarator) ? declarator[Part::parameters] : declarator[Part::value];
+    return declarator.is(Syntax::function_declarator) ? declarator[SyntaxPart::parameters]
+                                                      : declarator[SyntaxPart::value];
 }
 
 std::vector<SyntaxNode> uses_of(SyntaxNode name) {
@@ -84,8 +85,9 @@ std::vector<SyntaxNode> uses_of(SyntaxNode name) {
         statement.is(Syntax::declaration) ? statement.parent() : statement.enclosing(Syntax::function_definition);
     while (scope.is(Syntax::preproc_branch)) scope = scope.parent();
     std::vector uses = scope.mentions(name.text());
-    std::erase_if(
-        uses, [&](SyntaxNode use) { return use == name || use.part() == Part::field || declaration_of(use) != name; });
+    std::erase_if(uses, [&](SyntaxNode use) {
+        return use == name || use.part() == SyntaxPart::field || declaration_of(use) != name;
+    });
     return uses;
 }
 
@@ -93,15 +95,15 @@ bool is_written(SyntaxNode use) {
     const auto is_part_of_whole = [](SyntaxNode node) {
         const SyntaxNode whole = node.parent();
         return whole.is(Syntax::parenthesized_expression) ||
-               (node.part() == Part::argument &&
+               (node.part() == SyntaxPart::argument &&
                 (whole.is(Syntax::field_expression) || whole.is(Syntax::subscript_expression) ||
                  (whole.is(Syntax::pointer_expression) && whole.text().starts_with('*'))));
     };
     while (is_part_of_whole(use)) use = use.parent();
     const SyntaxNode user = use.parent();
-    return (user.is(Syntax::assignment_expression) && use.part() == Part::left) || user.is(Syntax::update_expression) ||
-           user.is(Syntax::pointer_expression) ||
-           (user[Part::operation].text() == ">>" && use.part() == Part::right &&
+    return (user.is(Syntax::assignment_expression) && use.part() == SyntaxPart::left) ||
+           user.is(Syntax::update_expression) || user.is(Syntax::pointer_expression) ||
+           (user[SyntaxPart::operation].text() == ">>" && use.part() == SyntaxPart::right &&
             user.parent().is(Syntax::expression_statement));
 }
 
@@ -112,13 +114,13 @@ bool has_assignment(SyntaxNode expression) {
 SyntaxNode without_casts(SyntaxNode expression) {
     for (;;)
         if (expression.is(Syntax::cast_expression))
-            expression = expression[Part::value];
+            expression = expression[SyntaxPart::value];
         else if (expression.is(Syntax::parenthesized_expression) && expression.children().size() == 1)
             expression = expression.children().front();
         else if (expression.is(Syntax::call_expression) &&
-                 name_of(expression[Part::function]).text() == "static_cast" &&
-                 expression[Part::arguments].children().size() == 1)
-            expression = expression[Part::arguments].children().front();
+                 name_of(expression[SyntaxPart::function]).text() == "static_cast" &&
+                 expression[SyntaxPart::arguments].children().size() == 1)
+            expression = expression[SyntaxPart::arguments].children().front();
         else
             return expression;
 }
@@ -146,8 +148,8 @@ SyntaxNode unroll_pragma_of(SyntaxNode loop) {
     return previous.is(Syntax::preproc_call) && previous.text().contains("unroll") ? previous : SyntaxNode();
 }
 
-Words words_in(std::string_view code) {
-    Words words;
+WordSet words_in(std::string_view code) {
+    WordSet words;
     for (const Token& token : tokenize(code))
         if (token.kind == TokenKind::word)
             words.emplace(token.text);

@@ -7,7 +7,7 @@
 /// What names mean, as far as one syntax tree tells.
 namespace spillway {
 
-using Words = std::set<std::string, std::less<>>;
+using WordSet = std::set<std::string, std::less<>>;
 
 /// The identifier that a declaration, a declarator or a function's definition declares, without its scope or template
 /// arguments. Also the name in a call's `function`. Null if there is none.
@@ -51,6 +51,6 @@ using Words = std::set<std::string, std::less<>>;
 [[nodiscard]] SyntaxNode unroll_pragma_of(SyntaxNode loop);
 
 /// Its identifiers and keywords, with those in its directives.
-[[nodiscard]] Words words_in(std::string_view code);
+[[nodiscard]] WordSet words_in(std::string_view code);
 
 }  // namespace spillway

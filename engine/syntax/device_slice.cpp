@@ -12,9 +12,9 @@ void add_items(SyntaxNode scope, std::vector<SyntaxNode>& items) {
     for (const SyntaxNode child : scope.children())
         if (child.is(Syntax::preproc_branch))
             add_items(child, items);
-        else if (child[Part::body].is(Syntax::declaration_list))
-            add_items(child[Part::body], items);
-        else if (child.part() != Part::name && child.part() != Part::condition)
+        else if (child[SyntaxPart::body].is(Syntax::declaration_list))
+            add_items(child[SyntaxPart::body], items);
+        else if (child.part() != SyntaxPart::name && child.part() != SyntaxPart::condition)
             items.push_back(child);
 }
 
@@ -24,22 +24,23 @@ SyntaxNode function_in(SyntaxNode item) {
     return item.is(Syntax::function_definition) ? item : SyntaxNode();
 }
 
-Words names_declared_in(SyntaxNode item) {
-    Words names;
+WordSet names_declared_in(SyntaxNode item) {
+    WordSet names;
     for (const Syntax kind : {Syntax::identifier, Syntax::type_identifier})
         for (const SyntaxNode name : item.all(kind)) {
-            const bool is_declared = name.part() == Part::declarator ||
-                                     (name.part() == Part::name && !name.parent().is(Syntax::qualified_identifier));
+            const bool is_declared =
+                name.part() == SyntaxPart::declarator ||
+                (name.part() == SyntaxPart::name && !name.parent().is(Syntax::qualified_identifier));
             if (is_declared && !name.enclosing(Syntax::compound_statement) &&
                 !name.enclosing(Syntax::parameter_declaration) &&
-                !name.enclosing(Syntax::init_declarator)[Part::value].contains(name))
+                !name.enclosing(Syntax::init_declarator)[SyntaxPart::value].contains(name))
                 names.emplace(name.text());
         }
     return names;
 }
 
-bool is_header_kept(const KernelSyntax& kernel, SyntaxNode include, const Words& needed, KeptHeaders kept) {
-    const std::string_view quoted = include[Part::path].text();
+bool is_header_kept(const KernelSyntax& kernel, SyntaxNode include, const WordSet& needed, KeptHeaders kept) {
+    const std::string_view quoted = include[SyntaxPart::path].text();
     const std::string_view name = quoted.size() > 2 ? quoted.substr(1, quoted.size() - 2) : quoted;
     if (std::ranges::any_of(kernel.files,
                             [&](const auto& file) { return file->path().filename() == fs::path(name).filename(); }))
@@ -58,7 +59,7 @@ bool is_header_kept(const KernelSyntax& kernel, SyntaxNode include, const Words&
 }
 
 /// All of CUB takes seconds to compile, and has host code.
-std::string cub_includes(const Words& needed) {
+std::string cub_includes(const WordSet& needed) {
     std::string text;
     for (const std::string_view header :
          {"block_adjacent_difference", "block_discontinuity", "block_exchange", "block_histogram", "block_load",
@@ -100,16 +101,17 @@ std::vector<SourceEdit> device_slice(const KernelSyntax& kernel, std::string_vie
     std::vector<SyntaxNode> items;
     for (const auto& file : kernel.files) add_items(file->root(), items);
     std::erase_if(items, [&](SyntaxNode item) { return std::ranges::contains(kernel.macros, item); });
-    Words needed = words_in(instance);
-    std::vector<std::pair<SyntaxNode, Words>> unneeded;
+    WordSet needed = words_in(instance);
+    std::vector<std::pair<SyntaxNode, WordSet>> unneeded;
     for (const SyntaxNode item : items)
         if (is_always_kept(kernel, item))
             needed.merge(words_in(item.text()));
         else if (const SyntaxNode function = function_in(item))
-            unneeded.emplace_back(
-                item, runs_on_device(function, kernel.macros) ? Words{std::string(name_of(function).text())} : Words());
+            unneeded.emplace_back(item, runs_on_device(function, kernel.macros)
+                                            ? WordSet{std::string(name_of(function).text())}
+                                            : WordSet());
         else
-            unneeded.emplace_back(item, item.has_word("__global__") ? Words() : names_declared_in(item));
+            unneeded.emplace_back(item, item.has_word("__global__") ? WordSet() : names_declared_in(item));
     const auto take_if_needed = [&](const auto& entry) {
         const bool is_needed =
             std::ranges::any_of(entry.second, [&](const std::string& name) { return needed.contains(name); });

@@ -6,11 +6,12 @@ namespace spillway {
 
 namespace {
 
-Words head_words(SyntaxNode function, const std::vector<SyntaxNode>& macros) {
+WordSet head_words(SyntaxNode function, const std::vector<SyntaxNode>& macros) {
     // The grammar leaves a macro before the type out of the definition, but it is mostly on the same line.
     const std::string_view text = function.file().text();
     const std::size_t begin = text.rfind('\n', function.begin()) + 1;
-    return with_macros(words_in(text.substr(begin, std::max(function[Part::body].begin(), begin) - begin)), macros);
+    return with_macros(words_in(text.substr(begin, std::max(function[SyntaxPart::body].begin(), begin) - begin)),
+                       macros);
 }
 
 std::vector<SyntaxNode> all_in(const KernelSyntax& kernel, Syntax kind) {
@@ -42,7 +43,7 @@ void find_uses(KernelSyntax& kernel) {
             const SyntaxNode call = use.enclosing(Syntax::call_expression);
             const SyntaxNode declaration = use.enclosing(Syntax::declaration);
             const std::vector sizes = call[Syntax::kernel_call_syntax].children();
-            if (name_of(call[Part::function]) == use && sizes.size() >= 2 && call.all(Syntax::error).empty())
+            if (name_of(call[SyntaxPart::function]) == use && sizes.size() >= 2 && call.all(Syntax::error).empty())
                 kernel.sites.emplace_back(call, sizes[0], sizes[1], sizes.size() > 2 ? sizes[2] : SyntaxNode());
             else if (name_of(declaration) == use && declaration.has_word("__global__"))
                 kernel.prototypes.push_back(declaration);
@@ -58,7 +59,8 @@ void find_uses(KernelSyntax& kernel) {
 
 std::vector<SyntaxNode> KernelSyntax::template_parameters() const {
     const SyntaxNode outer = definition.parent();
-    return outer.is(Syntax::template_declaration) ? outer[Part::parameters].children() : std::vector<SyntaxNode>();
+    return outer.is(Syntax::template_declaration) ? outer[SyntaxPart::parameters].children()
+                                                  : std::vector<SyntaxNode>();
 }
 
 std::vector<SyntaxNode> KernelSyntax::functions() const {
@@ -69,7 +71,7 @@ std::vector<SyntaxNode> KernelSyntax::functions() const {
 
 bool KernelSyntax::uses(std::initializer_list<std::string_view> prefixes) const {
     return std::ranges::any_of(prefixes, [&](std::string_view prefix) {
-        return std::ranges::any_of(std::array{&own_words, &callee_words}, [&](const Words* words) {
+        return std::ranges::any_of(std::array{&own_words, &callee_words}, [&](const WordSet* words) {
             const auto found = words->lower_bound(prefix);
             return found != words->end() && found->starts_with(prefix);
         });
@@ -81,18 +83,19 @@ Location KernelSyntax::location_of(SyntaxNode node) const {
     return {.header = node.file().path(), .header_line = node.line()};
 }
 
-Words with_macros(Words words, const std::vector<SyntaxNode>& macros) {
+WordSet with_macros(WordSet words, const std::vector<SyntaxNode>& macros) {
     for (std::size_t known = 0; std::exchange(known, words.size()) != words.size();)
         for (const SyntaxNode macro : macros)
-            if (words.contains(macro[Part::name].text())) words.merge(words_in(macro.text()));
+            if (words.contains(macro[SyntaxPart::name].text())) words.merge(words_in(macro.text()));
     return words;
 }
 
 bool runs_on_device(SyntaxNode function, const std::vector<SyntaxNode>& macros) {
-    const Words head = head_words(function, macros);
+    const WordSet head = head_words(function, macros);
     const bool has_on_earlier_line = with_prefixes(function).has_word("__device__");
-    return !head.contains("__global__") && (head.contains("__device__") || head.contains("constexpr") ||
-                                            (has_on_earlier_line && !function[Part::body].has_word("__device__")));
+    return !head.contains("__global__") &&
+           (head.contains("__device__") || head.contains("constexpr") ||
+            (has_on_earlier_line && !function[SyntaxPart::body].has_word("__device__")));
 }
 
 Result<KernelSyntax> read_kernel_syntax(const Source& source, const std::vector<fs::path>& include_folders,

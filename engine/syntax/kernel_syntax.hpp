@@ -25,11 +25,11 @@ struct KernelSyntax {
     std::vector<SyntaxNode> prototypes;
     std::vector<LaunchSite> sites;
     bool has_other_uses = false;  // its name is also in a macro, a function pointer or an overload, for example
-    Words own_words;              // of its body, and of the macros there
-    Words callee_words;
+    WordSet own_words;            // of its body, and of the macros there
+    WordSet callee_words;
 
     [[nodiscard]] SyntaxNode name() const { return name_of(definition); }
-    [[nodiscard]] SyntaxNode body() const { return definition[Part::body]; }
+    [[nodiscard]] SyntaxNode body() const { return definition[SyntaxPart::body]; }
     /// Empty unless it is a template.
     [[nodiscard]] std::vector<SyntaxNode> template_parameters() const;
     /// The definition, and then the callees.
@@ -50,6 +50,6 @@ struct KernelSyntax {
 [[nodiscard]] bool runs_on_device(SyntaxNode function, const std::vector<SyntaxNode>& macros);
 
 /// The words, with those of the macros among them, and so on.
-[[nodiscard]] Words with_macros(Words words, const std::vector<SyntaxNode>& macros);
+[[nodiscard]] WordSet with_macros(WordSet words, const std::vector<SyntaxNode>& macros);
 
 }  // namespace spillway

@@ -62,25 +62,25 @@ constexpr auto syntax_names =
                         {Syntax::preproc_branch, "preproc_elif"},
                         {Syntax::preproc_branch, "preproc_else"}});
 
-constexpr auto part_names = make_names<Part>({{Part::name, "name"},
-                                              {Part::type, "type"},
-                                              {Part::declarator, "declarator"},
-                                              {Part::parameters, "parameters"},
-                                              {Part::body, "body"},
-                                              {Part::value, "value"},
-                                              {Part::size, "size"},
-                                              {Part::function, "function"},
-                                              {Part::arguments, "arguments"},
-                                              {Part::argument, "argument"},
-                                              {Part::indices, "indices"},
-                                              {Part::field, "field"},
-                                              {Part::left, "left"},
-                                              {Part::right, "right"},
-                                              {Part::operation, "operator"},
-                                              {Part::initializer, "initializer"},
-                                              {Part::condition, "condition"},
-                                              {Part::update, "update"},
-                                              {Part::path, "path"}});
+constexpr auto part_names = make_names<SyntaxPart>({{SyntaxPart::name, "name"},
+                                                    {SyntaxPart::type, "type"},
+                                                    {SyntaxPart::declarator, "declarator"},
+                                                    {SyntaxPart::parameters, "parameters"},
+                                                    {SyntaxPart::body, "body"},
+                                                    {SyntaxPart::value, "value"},
+                                                    {SyntaxPart::size, "size"},
+                                                    {SyntaxPart::function, "function"},
+                                                    {SyntaxPart::arguments, "arguments"},
+                                                    {SyntaxPart::argument, "argument"},
+                                                    {SyntaxPart::indices, "indices"},
+                                                    {SyntaxPart::field, "field"},
+                                                    {SyntaxPart::left, "left"},
+                                                    {SyntaxPart::right, "right"},
+                                                    {SyntaxPart::operation, "operator"},
+                                                    {SyntaxPart::initializer, "initializer"},
+                                                    {SyntaxPart::condition, "condition"},
+                                                    {SyntaxPart::update, "update"},
+                                                    {SyntaxPart::path, "path"}});
 
 }  // namespace
 
@@ -98,8 +98,8 @@ SyntaxTree::SyntaxTree(std::filesystem::path path, std::string text) : path_(std
         nodes_.push_back({ts_node_is_missing(node) ? Syntax::error
                           : ts_node_is_named(node) ? syntax_names.parse(ts_node_type(node)).value_or(Syntax::other)
                                                    : Syntax::token,
-                          part != nullptr ? part_names.parse(part).value_or(Part::none) : Part::none, parent, index + 1,
-                          ts_node_start_byte(node), ts_node_end_byte(node),
+                          part != nullptr ? part_names.parse(part).value_or(SyntaxPart::none) : SyntaxPart::none,
+                          parent, index + 1, ts_node_start_byte(node), ts_node_end_byte(node),
                           static_cast<int>(ts_node_start_point(node).row) + 1,
                           static_cast<int>(ts_node_end_point(node).row) + 1});
         if (ts_tree_cursor_goto_first_child(&cursor)) {
@@ -121,8 +121,8 @@ Syntax SyntaxNode::kind() const {
     return *this ? tree_->nodes_[index_].kind : Syntax::other;
 }
 
-Part SyntaxNode::part() const {
-    return *this ? tree_->nodes_[index_].part : Part::none;
+SyntaxPart SyntaxNode::part() const {
+    return *this ? tree_->nodes_[index_].part : SyntaxPart::none;
 }
 
 std::size_t SyntaxNode::begin() const {
@@ -171,7 +171,7 @@ bool SyntaxNode::contains(SyntaxNode other) const {
     return *this && tree_ == other.tree_ && other.index_ >= index_ && other.index_ < tree_->nodes_[index_].next;
 }
 
-SyntaxNode SyntaxNode::operator[](Part wanted) const {
+SyntaxNode SyntaxNode::operator[](SyntaxPart wanted) const {
     for (std::uint32_t i = index_ + 1; contains({tree_, i}); i = tree_->nodes_[i].next)
         if (tree_->nodes_[i].part == wanted) return {tree_, i};
     return {};

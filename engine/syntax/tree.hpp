@@ -61,7 +61,7 @@ enum class Syntax : std::uint8_t {
 };
 
 /// What a node is to its parent.
-enum class Part : std::uint8_t {
+enum class SyntaxPart : std::uint8_t {
     none,
     name,
     type,
@@ -98,7 +98,7 @@ public:
     [[nodiscard]] const SyntaxTree& file() const { return *tree_; }
     [[nodiscard]] Syntax kind() const;
     [[nodiscard]] bool is(Syntax wanted) const { return tree_ != nullptr && kind() == wanted; }
-    [[nodiscard]] Part part() const;
+    [[nodiscard]] SyntaxPart part() const;
     [[nodiscard]] std::string_view text() const;
     [[nodiscard]] std::size_t begin() const;
     [[nodiscard]] std::size_t end() const;
@@ -112,7 +112,7 @@ public:
     [[nodiscard]] SyntaxNode enclosing(Syntax wanted) const;
     [[nodiscard]] bool contains(SyntaxNode other) const;
     /// Its first child that is this part of it, or of this kind.
-    [[nodiscard]] SyntaxNode operator[](Part wanted) const;
+    [[nodiscard]] SyntaxNode operator[](SyntaxPart wanted) const;
     [[nodiscard]] SyntaxNode operator[](Syntax wanted) const;
     /// Without tokens and comments.
     [[nodiscard]] std::vector<SyntaxNode> children() const;
@@ -142,7 +142,7 @@ private:
 
     struct Node {
         Syntax kind = Syntax::other;
-        Part part = Part::none;
+        SyntaxPart part = SyntaxPart::none;
         std::uint32_t parent = 0;
         std::uint32_t next = 0;  // the first node that is not inside this one
         std::uint32_t begin = 0;

@@ -65,12 +65,12 @@ private:
         if (what_->currentIndex() == own_launch) return OwnLaunch{};
         if (what_->currentIndex() == own_main) return OwnMain{shell_words(arguments_->text().toStdString())};
         const Kernel* kernel = bench_.live.shown().kernel;
-        const ProgramRequest request{shell_words(program_->text().toStdString()),
-                                     to_path(folder_->text()),
-                                     build_->text().toStdString(),
-                                     in_place_->isChecked() ? BuildPlace::in_place : BuildPlace::copy,
-                                     kernel != nullptr ? unqualified_name(kernel->name) : "",
-                                     1};
+        ProgramRequest request{shell_words(program_->text().toStdString()),
+                               to_path(folder_->text()),
+                               build_->text().toStdString(),
+                               in_place_->isChecked() ? BuildPlace::in_place : BuildPlace::copy,
+                               kernel != nullptr ? unqualified_name(kernel->name) : "",
+                               1};
         if (request.command.empty() || request.build_command.empty() || !is_folder(request.folder))
             return bad_input("Name the project's folder, the command that builds it, and the program to run.");
         if (bench_.tools.remote())

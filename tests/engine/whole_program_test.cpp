@@ -111,7 +111,7 @@ protected:
     static constexpr std::uint64_t start = 0x7f0000000000;
 
     Result<std::uint64_t> recorded_bytes(const std::vector<MemoryRange>& touched) {
-        const ProgramMemory program{.allocations = {{MemoryKind::device, start, 60 * 1024 * one_mib}},
+        const ProgramMemory program{.allocations = {{MemoryKind::device, start, one_mib * 60 * 1024}},
                                     .read = [](const CapturedMemory&, std::uint64_t, std::span<char> into) {
                                         std::ranges::fill(into, 0);
                                         return true;
