@@ -123,6 +123,12 @@ void add_diff(CLI::App& command, Arguments& arguments) {
     option("--variant-b", second.variant, "NAME", "Its variant");
     option("--cap-b", second.cap, "N|none", "Its cap");
     option("--define-b", second.defines, "NAME[=VALUE]", "One more define");
+    option("--flag-b", second.flags, "FLAG", "One more compiler flag, as in --flag-b=-rdc=true");
+    option("--arch-b", second.arch, "sm_NN", "Its architecture");
+    option("--toolkit-b", arguments.diff.second_toolkit, "FOLDER", "Its CUDA toolkit");
+    option("--rev-b", second.revision, "REV", "Its git revision; by default the working tree");
+    command.add_option("--rev", arguments.source.revision, "Take the first build's sources from a git revision")
+        ->type_name("REV");
     auto* ptx = command.add_flag("--ptx", arguments.inspect.ptx, "Compare the PTX");
     command.add_flag("--sass", arguments.inspect.sass, "Compare the SASS, as by default")->excludes(ptx);
     command.add_flag("--no-launch", arguments.sweep.no_launch, "Do not time the two, even with a GPU");

@@ -27,6 +27,7 @@ struct SourceArguments {
     std::string compile_commands;
     std::string experiment;
     std::string capture;
+    std::string revision;
     std::string remote;
     int gpu = 0;
     bool operator==(const SourceArguments&) const = default;
@@ -42,6 +43,7 @@ struct InspectArguments {
 
 struct DiffArguments {
     SourceArguments second;  // only where it differs from the first
+    std::string second_toolkit;
 };
 
 struct ChartArguments {

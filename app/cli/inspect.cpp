@@ -60,6 +60,10 @@ Result<std::vector<KernelEntry>> make_entries(CompilePool& pool, const Job& job,
         if (launch.occupancy && !launch.problem.empty()) tell(fmt("{}: {}", entry.kernel->name, launch.problem));
     }
     SPILLWAY_TRY(list_code(entries, pool.toolchain(), build, arguments.inspect, stop));
+    for (auto& [kernel, launch, listings] : entries)
+        if (const auto peak = listings.pressure ? peak_row(listings.pressure->pressure) : std::nullopt)
+            if (const auto syntax = syntax_of(job.source, build, *kernel))
+                listings.variables = variables_at(*syntax, listings.pressure->sass, listings.pressure->pressure, *peak);
     return entries;
 }
 

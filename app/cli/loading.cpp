@@ -11,6 +11,7 @@
 #include "engine/experiment/captured_launch.hpp"
 #include "engine/job/input.hpp"
 #include "engine/job/own_project.hpp"
+#include "engine/job/revision.hpp"
 #include "engine/remote/host.hpp"
 
 namespace spillway::cli {
@@ -120,7 +121,7 @@ Result<Job> load_job(const SourceArguments& arguments, const Result<Gpu>& gpu) {
                                                               gpu ? std::optional(gpu->capability) : std::nullopt));
     job.options.arch = arch;
     tell_if_not_built(job.options);
-    return std::move(job);
+    return arguments.revision.empty() ? std::move(job) : at_revision(std::move(job), arguments.revision);
 }
 
 std::vector<InputFile> inputs_of(const SourceArguments& arguments, const Job& job) {
@@ -175,7 +176,9 @@ Result<ProjectRequest> project_request(const std::vector<std::string>& files, co
         SPILLWAY_LET(experiment,
                      arguments.capture.empty() ? job.experiment : with_capture(job.experiment, arguments.capture));
         job.experiment = experiment;
-        return with_configuration(std::move(job), {.variant = arguments.variant});
+        SPILLWAY_LET(dated,
+                     arguments.revision.empty() ? std::move(job) : at_revision(std::move(job), arguments.revision));
+        return with_configuration(std::move(dated), {.variant = arguments.variant});
     };
     return ProjectRequest{.inputs = {files.begin(), files.end()},
                           .compile_commands = arguments.compile_commands,
@@ -185,7 +188,7 @@ Result<ProjectRequest> project_request(const std::vector<std::string>& files, co
                           .options = options,
                           .cap = arguments.cap.empty() ? std::nullopt : std::optional<Cap>(std::in_place, cap),
                           .usual_archs = gpus_arch,
-                          .adapt = is_adapted ? std::function(adapt) : nullptr,
+                          .adapt = is_adapted || !arguments.revision.empty() ? std::function(adapt) : nullptr,
                           .experiment = arguments.experiment};
 }
 
@@ -236,13 +239,24 @@ bool has_database(const SourceArguments& arguments) {
     return input && !database_of(input->source.path, input->experiment).value_or(fs::path()).empty();
 }
 
+bool has_two_sides(const Arguments& arguments) {
+    const auto sides = sources_of(arguments);
+    return !arguments.diff.second.file.empty() || !arguments.diff.second_toolkit.empty() || sides[0] != sides[1];
+}
+
+std::string side_name(const SourceArguments& side) {
+    return side.revision.empty() ? side.file : fmt("{} at {}", side.file, side.revision);
+}
+
 std::array<SourceArguments, 2> sources_of(const Arguments& arguments) {
     SourceArguments second = arguments.source;
     const SourceArguments& own = arguments.diff.second;
-    for (const auto part :
-         {&SourceArguments::file, &SourceArguments::kernel, &SourceArguments::variant, &SourceArguments::cap})
+    for (const auto part : {&SourceArguments::file, &SourceArguments::kernel, &SourceArguments::variant,
+                            &SourceArguments::cap, &SourceArguments::arch})
         if (!(own.*part).empty()) second.*part = own.*part;
     second.defines.insert(second.defines.end(), own.defines.begin(), own.defines.end());
+    second.flags.insert(second.flags.end(), own.flags.begin(), own.flags.end());
+    second.revision = own.revision;
     return {arguments.source, second};
 }
 

@@ -45,6 +45,17 @@ void tell_not_judged(const Project& project);
 /// Whether the one source takes its options from a compilation database.
 [[nodiscard]] bool has_database(const SourceArguments& arguments);
 
+/// Whether the arguments of a diff make its two sides differ at all.
+[[nodiscard]] bool has_two_sides(const Arguments& arguments);
+
+/// That of the second side, if it has its own.
+[[nodiscard]] inline const std::string& second_toolkit(const Arguments& arguments) {
+    return arguments.diff.second_toolkit.empty() ? arguments.toolkit : arguments.diff.second_toolkit;
+}
+
+/// "k.cu", or "k.cu at HEAD~1".
+[[nodiscard]] std::string side_name(const SourceArguments& side);
+
 /// The two sides of a diff. The second is the first, but for what is said of it.
 [[nodiscard]] std::array<SourceArguments, 2> sources_of(const Arguments& arguments);
 

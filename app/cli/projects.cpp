@@ -2,6 +2,8 @@
 #include "app/cli/console.hpp"
 #include "app/cli/loading.hpp"
 #include "engine/base/text.hpp"
+#include "engine/job/input.hpp"
+#include "engine/listing/diff.hpp"
 #include "engine/project/project_listing.hpp"
 #include "engine/report/project_json.hpp"
 #include "engine/report/project_tables.hpp"
@@ -75,16 +77,21 @@ Result<int> inspect_project(const Arguments& arguments, const std::stop_token& s
 
 Result<int> diff_projects(const Arguments& arguments, const std::stop_token& stop) {
     const auto sides = sources_of(arguments);
-    if (arguments.diff.second.file.empty() && sides[0] == sides[1])
-        return bad_input("Name a second build to compare this with.");
-    if (arguments.inspect.ptx || arguments.inspect.sass)
+    if (!has_two_sides(arguments)) return bad_input("Name a second build to compare this with.");
+    const bool lists = arguments.inspect.ptx || arguments.inspect.sass;
+    if (lists && (arguments.source.kernel.empty() || arguments.json))
         return bad_input(
-            "Binaries and projects are compared by their resource usage. For a kernel's listing, use 'spillway inspect "
-            "--kernel'.");
+            "Binaries and projects are compared by their resource usage. To compare listings too, name a kernel with "
+            "--kernel, without --json.");
+    for (const SourceArguments& side : sides)
+        if (!side.revision.empty() && role_of(side.file) == InputRole::binary)
+            return bad_input("A revision is read for sources only. Build both revisions, and name the two binaries.");
     SPILLWAY_LET(toolchain, find_toolchain(arguments.toolkit));
     CompilePool pool(toolchain);
     SPILLWAY_LET(before, load_side(pool, sides[0], !arguments.toolkit.empty(), stop));
-    SPILLWAY_LET(after, load_side(pool, sides[1], !arguments.toolkit.empty(), stop));
+    SPILLWAY_LET(second_toolchain, find_toolchain(second_toolkit(arguments)));
+    CompilePool second_pool(second_toolchain);
+    SPILLWAY_LET(after, load_side(second_pool, sides[1], !second_toolkit(arguments).empty(), stop));
     const ProjectDiff diff = diff_projects(before, after);
     if (arguments.json) {
         write_diff_json(diff, before, after, print);
@@ -93,9 +100,18 @@ Result<int> diff_projects(const Arguments& arguments, const std::stop_token& sto
             tell_problems(*side);
             tell_not_judged(*side);
         }
-        print(fmt("A  {}: {}\nB  {}: {}\n{}\n", sides[0].file, describe_size(before), sides[1].file,
+        print(fmt("A  {}: {}\nB  {}: {}\n{}\n", side_name(sides[0]), describe_size(before), side_name(sides[1]),
                   describe_size(after), describe(diff)));
         if (!diff.changes.empty()) print("\n" + to_text(changes_table(diff, before, after)));
+    }
+    for (const KernelChange& change : diff.changes) {
+        if (!lists || change.before.kernel == nullptr || change.after.kernel == nullptr) continue;
+        const Listed listed = arguments.inspect.ptx ? Listed::ptx : Listed::sass;
+        SPILLWAY_LET(old_code, list_kernels(pool, {change.before}, listed, stop));
+        SPILLWAY_LET(new_code, list_kernels(second_pool, {change.after}, listed, stop));
+        const std::vector rows = diff_listings(old_code.at(0).sass, new_code.at(0).sass);
+        print(fmt("\n{} for {}: {}\n{}", change.after.kernel->footprint.name, change.after.file->options.arch.name(),
+                  describe(rows), to_text(rows, old_code[0].sass, new_code[0].sass)));
     }
     return before.is_whole() && after.is_whole() ? exit_done : exit_failed;
 }

@@ -4,6 +4,7 @@
 #include <functional>
 #include <unordered_map>
 
+#include "engine/base/hash.hpp"
 #include "engine/base/text.hpp"
 #include "engine/binary/stack_growth.hpp"
 #include "engine/compile/cubin.hpp"
@@ -94,6 +95,7 @@ std::vector<CubinKernel> kernels_in_cubin(std::string_view cubin, int capability
         const auto is = [&](std::string_view prefix) { return section.name.starts_with(prefix); };
         const int size = as_count(section.header.sh_size);
         if (is(".text.")) read_code_header(section.header, usage_of(after(section.name, ".text.")));
+        if (is(".text.")) usage_of(after(section.name, ".text.")).code_hash = hash_of(section.bytes);
         if (is(".nv.shared.")) usage_of(after(section.name, ".shared.")).shared_bytes = size;
         if (is(".nv.constant2.")) usage_of(after(section.name, "2.")).constant_bytes = size;
         if (section.name == ".nv.constant3") common_constant_bytes = size;

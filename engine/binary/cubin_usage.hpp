@@ -20,6 +20,7 @@ struct CubinUsage {
     std::optional<int> max_threads;
     std::optional<int> required_threads;
     bool is_relocatable = false;
+    std::uint64_t code_hash = 0;  // of its instructions
 };
 
 struct CubinKernel {

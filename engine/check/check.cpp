@@ -6,6 +6,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/check/baseline_pairing.hpp"
+#include "engine/device/launch_resources.hpp"
 #include "engine/project/identity.hpp"
 #include "engine/source/kernel_name.hpp"
 
@@ -289,6 +290,11 @@ private:
                                               : "Give the launch in the experiment file, or the block with --block."),
                 &sized));
         if (!sizing.is_binary) check_coverage(sized, messages);
+        const bool knows_block = sized.demand && !sized.block_is_guessed && sized.guesses.empty();
+        if (const auto problem =
+                knows_block ? why_block_does_not_fit(sizing.options.arch.capability, *sized.demand) : std::nullopt)
+            messages.push_back(about(sized, Severity::error, Rule::cannot_launch,
+                                     fmt("cannot be launched. {} {}", problem->cause, problem->remedy)));
     }
 
     Messages check_file(const Sizing& sizing) {

@@ -5,6 +5,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/compile/flags.hpp"
+#include "engine/device/launch_resources.hpp"
 #include "engine/source/kernel_name.hpp"
 
 namespace spillway {
@@ -171,6 +172,12 @@ std::vector<std::string> notes_on(const Build& build, const Kernel& kernel) {
     std::vector<std::string> notes = cap_notes(build, kernel);
     if (build.compiler == Compiler::ptxas && build.options.cap) notes.emplace_back(fixed_ptx_note);
     for (std::string& note : figure_notes(kernel)) notes.push_back(std::move(note));
+    const int capability = build.options.arch.capability;
+    if (const auto bounds = why_bounds_cannot_hold(capability, kernel.entry.max_threads.value_or(1),
+                                                   kernel.entry.min_blocks.value_or(1)))
+        notes.push_back(bounds->cause + " " + bounds->remedy);
+    if (std::string stack = stack_reservation(capability, kernel.resources.total_frame().stack_bytes); !stack.empty())
+        notes.push_back(std::move(stack));
     return notes;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/base/text.hpp"
+#include "engine/device/gpu_models.hpp"
 
 namespace spillway {
 
@@ -20,11 +21,19 @@ bool Arch::runs_on(int gpu_capability) const {
 }
 
 Result<Arch> parse_arch(std::string_view text) {
-    std::string_view digits = text.starts_with("sm_") || text.starts_with("compute_") ? after(text, "_") : "";
+    if (const auto model = find_gpu_model(text)) return Arch{model->capability};
+    const bool has_prefix = text.starts_with("sm_") || text.starts_with("compute_");
+    const bool has_point = after(text, ".").find_last_of("0123456789") == 0;
+    const std::string number = has_point ? fmt("{}{}", before(text, "."), after(text, ".")) : std::string(text);
+    std::string_view digits = has_prefix ? after(text, "_") : std::string_view(number);
     const std::string suffix(digits.ends_with('a') || digits.ends_with('f') ? digits.substr(digits.size() - 1) : "");
     digits.remove_suffix(suffix.size());
-    if (const auto capability = to_integer(digits); capability && *capability >= 10) return Arch{*capability, suffix};
-    return bad_input(fmt("'{}' is not an architecture. Write one such as sm_80, sm_90a or compute_100f.", text));
+    if (const auto capability = to_integer(digits); capability >= 10 && (has_prefix || capability < 200))
+        return Arch{*capability, suffix};
+    return bad_input(
+        fmt("'{}' is not an architecture. Write one such as sm_80, sm_90a, compute_100f or 8.6, or a common GPU such "
+            "as A100.",
+            text));
 }
 
 std::string names_of(const std::vector<Arch>& archs) {

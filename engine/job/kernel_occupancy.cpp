@@ -1,6 +1,7 @@
 #include "engine/job/kernel_occupancy.hpp"
 
 #include "engine/base/text.hpp"
+#include "engine/device/launch_resources.hpp"
 #include "engine/experiment/launch_limits.hpp"
 
 namespace spillway {
@@ -11,6 +12,9 @@ KernelOccupancy occupancy_in(const Planning& planning, const Build& build, const
     KernelOccupancy found{planning.config, occupancy_of(arch, kernel, *planning.config)};
     if (const auto fits = check_block_for(kernel, planning.config->block); !fits)
         found.problem = fits.error().message;
+    else if (const auto problem =
+                 why_block_does_not_fit(arch.capability, demand_of(kernel.resources, *planning.config)))
+        found.problem = problem->cause + " " + problem->remedy;
     else if (!found.occupancy)
         found.problem = kernel.resources.is_lower_bound
                             ? "Its code could not be linked."

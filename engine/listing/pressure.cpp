@@ -65,8 +65,11 @@ public:
                 std::tie(ranks_[number], rows_[number]) = std::pair(rank, row);
     }
 
-    [[nodiscard]] Location location_of(std::size_t number) const {
-        return ranks_[number] > 0 ? sass_[rows_[number]].location() : Location{};
+    [[nodiscard]] std::map<std::size_t, std::size_t> rows() const {
+        std::map<std::size_t, std::size_t> by_register;
+        for (std::size_t number = 0; number < ranks_.size(); ++number)
+            if (ranks_[number] > 0) by_register[number] = rows_[number];
+        return by_register;
     }
 
     RegisterSet worked;
@@ -124,8 +127,9 @@ std::map<Location, int> peaks_by_line(const Listing& sass, const Pressure& press
     return peaks;
 }
 
-std::vector<LiveValues> live_values(const Listing& sass, const Pressure& pressure, std::size_t row) {
-    RegisterSet wanted = pressure.at(row).live;
+std::map<std::size_t, std::size_t> charged_rows(const Listing& sass, const Pressure& pressure, std::size_t row,
+                                                RegisterSet wanted) {
+    wanted &= pressure.at(row).live;
     wanted.reset(stack_pointer);
     Charges charges(sass, pressure);
     follow(sass, pressure, predecessors(sass), row, wanted, [&](std::size_t at, const RegisterSet& registers) {
@@ -138,9 +142,15 @@ std::vector<LiveValues> live_values(const Listing& sass, const Pressure& pressur
         return at == row ? registers : registers & ~pressure[at].written;
     });
 
+    return charges.rows();
+}
+
+std::vector<LiveValues> live_values(const Listing& sass, const Pressure& pressure, std::size_t row) {
+    const RegisterSet& live = pressure.at(row).live;
+    const auto rows = charged_rows(sass, pressure, row, live);
     std::map<Location, RegisterSet> by_line;
-    for (std::size_t number = 0; number < wanted.size(); ++number)
-        if (pressure[row].live[number]) by_line[charges.location_of(number)].set(number);
+    for (std::size_t number = 0; number < live.size(); ++number)
+        if (live[number]) by_line[rows.contains(number) ? sass[rows.at(number)].location() : Location{}].set(number);
     std::vector<LiveValues> values;
     values.reserve(by_line.size());
     for (const auto& [line, registers] : by_line) values.push_back({line, registers});

@@ -45,6 +45,10 @@ struct LiveValues {
 /// line that uses it next.
 [[nodiscard]] std::vector<LiveValues> live_values(const Listing& sass, const Pressure& pressure, std::size_t row);
 
+/// For each register of `wanted` that is live at `row`, the row that it is charged to in that way, if there is one.
+[[nodiscard]] std::map<std::size_t, std::size_t> charged_rows(const Listing& sass, const Pressure& pressure,
+                                                              std::size_t row, RegisterSet wanted);
+
 /// "R0, R4-R7".
 [[nodiscard]] std::string to_string(const RegisterSet& registers);
 

@@ -82,6 +82,13 @@ std::string title_of(FindingKind kind) {
         case FindingKind::load_latency: return "Waiting for loads";
         case FindingKind::barrier_wait: return "Waiting at a barrier";
         case FindingKind::harmless_spills: return "Harmless spills";
+        case FindingKind::cannot_launch: return "A kernel that cannot be launched";
+        case FindingKind::launch_bounds: return "Launch bounds that cannot be met";
+        case FindingKind::build_flag: return "A compiler flag that can raise the register count";
+        case FindingKind::large_stack: return "A stack frame that takes much GPU memory";
+        case FindingKind::wide_division: return "64-bit integer division";
+        case FindingKind::narrow_access: return "Narrow accesses that could be one";
+        case FindingKind::generic_shared: return "Shared memory reached through generic addresses";
     }
     return {};
 }
@@ -90,11 +97,12 @@ std::vector<Finding> findings_for(const KernelFacts& facts) {
     constexpr int most_of_a_kind = 5;
     const Survey survey(facts);
     Findings all;
-    for (const auto check :
-         {check_remarks, check_local_memory, check_arithmetic, check_loads, check_counts, check_launch, check_time})
+    for (const auto check : {check_remarks, check_local_memory, check_arithmetic, check_loads, check_slow_paths,
+                             check_counts, check_launch, check_time})
         check(survey, all);
     std::ranges::stable_sort(all, std::greater(), [](const Finding& finding) {
-        return std::tuple(finding.kind != FindingKind::harmless_spills, finding.time_share, finding.weight);
+        return std::tuple(finding.kind == FindingKind::cannot_launch, finding.kind != FindingKind::harmless_spills,
+                          finding.time_share, finding.weight);
     });
 
     Findings kept;

@@ -27,6 +27,13 @@ enum class FindingKind {
     load_latency,
     barrier_wait,
     harmless_spills,
+    cannot_launch,
+    launch_bounds,
+    build_flag,
+    large_stack,
+    wide_division,
+    narrow_access,
+    generic_shared,
 };
 inline constexpr auto finding_names = make_names<FindingKind>({{FindingKind::spills, "spills"},
                                                                {FindingKind::local_array, "local_array"},
@@ -45,7 +52,14 @@ inline constexpr auto finding_names = make_names<FindingKind>({{FindingKind::spi
                                                                {FindingKind::compiler_remark, "compiler_remark"},
                                                                {FindingKind::load_latency, "load_latency"},
                                                                {FindingKind::barrier_wait, "barrier_wait"},
-                                                               {FindingKind::harmless_spills, "harmless_spills"}});
+                                                               {FindingKind::harmless_spills, "harmless_spills"},
+                                                               {FindingKind::cannot_launch, "cannot_launch"},
+                                                               {FindingKind::launch_bounds, "launch_bounds"},
+                                                               {FindingKind::build_flag, "build_flag"},
+                                                               {FindingKind::large_stack, "large_stack"},
+                                                               {FindingKind::wide_division, "wide_division"},
+                                                               {FindingKind::narrow_access, "narrow_access"},
+                                                               {FindingKind::generic_shared, "generic_shared"}});
 
 /// "Register spills".
 [[nodiscard]] std::string title_of(FindingKind kind);

@@ -44,6 +44,7 @@ using Findings = std::vector<Finding>;
 void check_local_memory(const Survey& survey, Findings& findings);
 void check_arithmetic(const Survey& survey, Findings& findings);
 void check_loads(const Survey& survey, Findings& findings);
+void check_slow_paths(const Survey& survey, Findings& findings);
 void check_counts(const Survey& survey, Findings& findings);
 void check_remarks(const Survey& survey, Findings& findings);
 void check_launch(const Survey& survey, Findings& findings);

@@ -30,15 +30,37 @@ bool is_double_literal(const Token& token) {
            (text.contains('.') || text.contains('e'));
 }
 
-std::optional<Finding> accidental_double(const Line& line) {
+/// Whether no line of the kernel has the word double, and no double comes from or goes to its caller or memory.
+bool is_float_kernel(const Survey& survey) {
+    const FunctionCode& kernel = survey.code.functions.front();
+    const auto moves_double = [](const Statement& statement) {
+        return statement.has("f64") && (statement.has("global") || statement.has("shared") || statement.has("const") ||
+                                        statement.address().contains("_param_"));
+    };
+    std::map<std::string, std::pair<Location, int>> spans;  // the first and last line in each file
+    for (const Location& line : kernel.locations) {
+        if (!line.is_known()) continue;
+        auto& [first, last] = spans.try_emplace(line.header, line, 0).first->second;
+        if (line.line() < first.line()) first = line;
+        last = std::max(last, line.line());
+    }
+    for (auto [line, last] : spans | std::views::values)
+        for (; line.line() <= last; ++(line.header.empty() ? line.source_line : line.header_line))
+            if (std::ranges::contains(survey.text_at(line), "double", &Token::text)) return false;
+    return !survey.facts.kernel.signature.contains("double") && std::ranges::none_of(kernel.statements, moves_double);
+}
+
+std::optional<Finding> accidental_double(const Line& line, bool is_in_float_kernel) {
     const bool comes_back = line.has_opcode("cvt.rn.f32.f64") || line.has_opcode("cvt.rn.ftz.f32.f64");
     const bool widens = line.has_opcode("cvt.f64.f32") || line.has_opcode("cvt.ftz.f64.f32");
-    if (!widens || !comes_back || line.says("double")) return std::nullopt;
+    if (!widens || !(comes_back || is_in_float_kernel) || line.says("double")) return std::nullopt;
     int operations = 0;
     bool has_constant = false;
     for (const Statement* instruction : line.instructions) {
         const FloatWork work = operation_of(*instruction).arithmetic;
-        if (work.precision != Precision::fp64 || work.flops() == 0) continue;
+        const bool is_other_work = is_in_float_kernel && (instruction->name() == "call" ||
+                                                          (instruction->name() == "setp" && instruction->has("f64")));
+        if (!is_other_work && (work.precision != Precision::fp64 || work.flops() == 0)) continue;
         ++operations;
         has_constant |= instruction->text.contains(", 0d");
     }
@@ -47,8 +69,9 @@ std::optional<Finding> accidental_double(const Line& line) {
     const bool can_take_suffix = literal != line.text.end() && literal->kind == TokenKind::number;
     return Finding{
         .kind = FindingKind::accidental_double,
-        .evidence = fmt("A float is widened for {} in double precision, and the result is rounded to float again.",
-                        count_of(operations, "operation", "operations")),
+        .evidence = fmt(
+            "A float is widened for {} in double precision, {}.", count_of(operations, "operation", "operations"),
+            comes_back ? "and the result is rounded to float again" : "though the kernel takes and gives no double"),
         .advice = can_take_suffix ? fmt("Write {0}f for {0}, and likewise any other constant here.", literal->text)
                                   : "Make the constants floats, and call the float form of each function."};
 }
@@ -142,6 +165,7 @@ std::optional<Finding> costly_math(const Survey& survey, const Line& line) {
 }  // namespace
 
 void check_arithmetic(const Survey& survey, Findings& findings) {
+    const bool is_for_floats = !survey.code.functions.empty() && is_float_kernel(survey);
     for (std::size_t index = 0; index < survey.code.functions.size(); ++index) {
         const FunctionCode& function = survey.code.functions[index];
         std::map<Location, std::vector<const Statement*>> by_line;
@@ -159,7 +183,7 @@ void check_arithmetic(const Survey& survey, Findings& findings) {
                 finding->weight = heat * share;
                 findings.push_back(std::move(*finding));
             };
-            add(accidental_double(line), 0.8);
+            add(accidental_double(line, is_for_floats), 0.8);
             if (heat < least_heat) continue;
             add(common_value(line), 0.4);
             add(costly_math(survey, line), 0.5);

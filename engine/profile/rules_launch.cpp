@@ -1,7 +1,9 @@
 #include <algorithm>
 
 #include "engine/base/text.hpp"
+#include "engine/device/launch_resources.hpp"
 #include "engine/device/occupancy_steps.hpp"
+#include "engine/listing/instruction.hpp"
 #include "engine/profile/rules.hpp"
 
 namespace spillway {
@@ -75,18 +77,70 @@ void check_grid_size(const LaunchConfig& config, const Gpu& gpu, Findings& findi
                         idle});
 }
 
+/// Whether it has found one. Then a cap is not the first thing to try.
+bool check_flags(const KernelFacts& facts, Findings& findings) {
+    const CompileOptions& options = facts.build.options;
+    const auto is_debug = [](const std::string& flag) { return flag == "-G" || flag.ends_with("-device-debug"); };
+    const auto is_call = [](const ListingLine& line) { return opcode_of(line.text).starts_with("CALL.ABS"); };
+    const int registers = facts.kernel.resources.registers;
+    if (std::ranges::any_of(options.flags, is_debug))
+        findings.push_back({FindingKind::build_flag,
+                            {},
+                            fmt("-G turns off the optimization of device code, so its {} registers and its speed are "
+                                "not those of a release build.",
+                                registers),
+                            "Use -lineinfo in its place.",
+                            1});
+    else if (options.relocatable && facts.sass != nullptr && std::ranges::any_of(*facts.sass, is_call))
+        findings.push_back({FindingKind::build_flag,
+                            {},
+                            fmt("It takes {} registers with -rdc, under which the functions that it calls are compiled "
+                                "apart from it, as are the "
+                                "compiler's own for division.",
+                                registers),
+                            "If it calls nothing in another file, build it without -rdc. Otherwise try -dlto.",
+                            0.3});
+    else
+        return false;
+    return true;
+}
+
+void check_resources(const Survey& survey, Findings& findings) {
+    const KernelFacts& facts = survey.facts;
+    const Kernel& kernel = facts.kernel;
+    const int capability = facts.build.options.arch.capability;
+    const auto add = [&](FindingKind kind, const std::optional<LaunchProblem>& problem) {
+        if (problem) findings.push_back({kind, {}, problem->cause, problem->remedy, 1});
+    };
+    if (const auto config = survey.config())
+        add(FindingKind::cannot_launch, why_block_does_not_fit(capability, demand_of(kernel.resources, *config)));
+    add(FindingKind::launch_bounds,
+        why_bounds_cannot_hold(capability, kernel.entry.max_threads.value_or(1), kernel.entry.min_blocks.value_or(1)));
+    constexpr int large_frame_bytes = 4096;
+    if (const int bytes = kernel.resources.total_frame().stack_bytes; bytes >= large_frame_bytes)
+        if (const std::string reserved = stack_reservation(capability, bytes, facts.gpu); !reserved.empty())
+            findings.push_back(
+                {FindingKind::large_stack,
+                 {},
+                 reserved,
+                 "Shrink its local arrays, or give it a buffer in global memory for the threads that you launch.",
+                 0.1});
+}
+
 }  // namespace
 
 void check_launch(const Survey& survey, Findings& findings) {
     const KernelFacts& facts = survey.facts;
     if (facts.plan != nullptr && facts.gpu != nullptr) check_grid_size(facts.plan->call.config, *facts.gpu, findings);
+    check_resources(survey, findings);
+    const bool has_flag = check_flags(facts, findings);
     const auto config = survey.config();
     const Resources& resources = facts.kernel.resources;
     const auto occupancy = config ? occupancy_of(facts.build.options.arch, resources, *config) : std::nullopt;
     if (!occupancy || occupancy->blocks_per_sm == 0) return;
     const BlockDemand demand = demand_of(resources, *config);
     check_block_size(facts.build.options.arch.capability, demand, *occupancy, findings);
-    check_step(facts, demand, findings);
+    if (!has_flag) check_step(facts, demand, findings);
 }
 
 }  // namespace spillway

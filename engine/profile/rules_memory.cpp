@@ -3,6 +3,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/profile/rules.hpp"
+#include "engine/profile/variables.hpp"
 
 namespace spillway {
 namespace {
@@ -162,6 +163,15 @@ std::string parameter_name(const KernelFacts& facts, std::size_t index) {
     return fmt("parameter {}", index + 1);
 }
 
+/// " Here that is 'a', by the index 'i'."; empty if none can be named.
+std::string names_of_arrays(const KernelFacts& facts) {
+    const auto syntax = syntax_of(facts.source, facts.build, facts.kernel);
+    std::vector<std::string> names;
+    for (const VariableUse& array : syntax ? local_arrays(*syntax, *facts.sass) : std::vector<VariableUse>())
+        names.push_back(fmt("'{}'{}", array.name, array.index.empty() ? "" : fmt(", by the index '{}'", array.index)));
+    return names.empty() ? "" : fmt(" Here that is {}.", join(names, "; and "));
+}
+
 void check_parameter_copies(const KernelFacts& facts, Findings& findings) {
     for (const ParameterCopy& copy : facts.kernel.parameter_copies)
         findings.push_back(
@@ -218,8 +228,8 @@ void check_local_memory(const Survey& survey, Findings& findings) {
     if (arrays.instructions > 0)
         findings.push_back({FindingKind::local_array, arrays.busiest_line(),
                             fmt("An array that is indexed at run time cannot be kept in registers, and costs {} of "
-                                "local memory.",
-                                accesses(arrays)),
+                                "local memory.{}",
+                                accesses(arrays), names_of_arrays(survey.facts)),
                             "Make every index a compile-time constant, as by unrolling the loops over it, or move it "
                             "to shared memory.",
                             weight(arrays)});

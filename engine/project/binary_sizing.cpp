@@ -58,6 +58,7 @@ Sizing size_binary(const fs::path& file, const Binary& binary, const BinaryArch&
                           .unbounded_stack = !usage.stack_bytes || usage.hides_frames,
                           .is_lower_bound = usage.is_relocatable},
             .stack = {.bytes = usage.stack_bytes},
+            .code_hash = usage.code_hash,
             .cubin = cubin,
             .reserved_shared_bytes = usage.reserved_shared_bytes};
         add_occupancy(sizing.kernels[i], usage, code.arch, block, launch_shared_bytes);

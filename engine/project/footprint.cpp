@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "engine/base/hash.hpp"
 #include "engine/base/text.hpp"
+#include "engine/compile/cubin.hpp"
 #include "engine/experiment/own_launch.hpp"
 #include "engine/job/arch_guards.hpp"
 #include "engine/job/kernel_occupancy.hpp"
@@ -91,7 +93,8 @@ void add_kernels(Sizing& sizing, CompilePool& pool, const Job& job, const Build&
             .location = kernel->location,
             .block_is_guessed = !job.experiment.has_block() && !kernel->entry.required_block,
             .notes = notes_on(build, *kernel),
-            .definition = kernel->location};
+            .definition = kernel->location,
+            .code_hash = hash_of(instructions_of(build.cubin, kernel->symbol))};
         const KernelOccupancy found = find_occupancy(pool, job, build, *kernel, outline, stop);
         add_occupancy(sized, *kernel, found);
         if (uses.are_all_launches_read(unqualified_name(kernel->name)))

@@ -38,6 +38,7 @@ struct SizedKernel {
     std::vector<std::string> notes;
     bool is_from_own_launches = false;  // its block is the worst of those that its source gives
     Location definition;                // differs from `location` if it runs a lambda
+    std::uint64_t code_hash = 0;        // of its instructions
     // In a binary:
     int cubin = 0;
     int reserved_shared_bytes = 0;  // which its shared memory includes

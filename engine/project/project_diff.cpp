@@ -64,7 +64,10 @@ std::optional<KernelChange> change_between(const ProjectKernel& before, const Pr
     const double gain = change.occupancy_gain();
     if (change.began_to_spill || more_spills > 0 || more_local > 0 || gain < 0) return change;
     const bool is_better = change.stopped_spilling || more_spills < 0 || more_local < 0 || gain > 0;
-    if (!is_better && more_registers == 0 && more_shared == 0) return std::nullopt;
+    if (!is_better && more_registers == 0 && more_shared == 0) {
+        change.trend = Trend::code_differs;
+        return before.kernel->code_hash != after.kernel->code_hash ? std::optional(change) : std::nullopt;
+    }
     if (is_better || std::pair(more_registers, more_shared) < std::pair(0, 0)) change.trend = Trend::better;
     return change;
 }
@@ -113,6 +116,9 @@ ProjectDiff diff_projects(const Project& before, const Project& after) {
     pair_same_kernels(kernels, capability_of);
     kernels.pair_by([&](const FiledKernel& each) { return capability_of(each) + without_parameters(each.stable); },
                     Kernels::Ties::skip);
+
+    if (before.asked_archs.size() == 1 && after.asked_archs.size() == 1 && before.asked_archs != after.asked_archs)
+        pair_same_kernels(kernels, [](const FiledKernel& each) { return each.file; });
 
     ProjectDiff diff;
     for (const auto& [then, now] : kernels.pairs) {

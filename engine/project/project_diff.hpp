@@ -4,9 +4,18 @@
 
 namespace spillway {
 
-enum class Trend { worse, added, removed, better };
-inline constexpr auto trend_names = make_names<Trend>(
-    {{Trend::worse, "worse"}, {Trend::added, "added"}, {Trend::removed, "removed"}, {Trend::better, "better"}});
+enum class Trend {
+    worse,
+    added,
+    removed,
+    better,
+    code_differs,  // though its figures are the same
+};
+inline constexpr auto trend_names = make_names<Trend>({{Trend::worse, "worse"},
+                                                       {Trend::added, "added"},
+                                                       {Trend::removed, "removed"},
+                                                       {Trend::better, "better"},
+                                                       {Trend::code_differs, "code_differs"}});
 
 struct KernelChange {
     Trend trend = Trend::worse;

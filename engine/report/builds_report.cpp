@@ -11,6 +11,8 @@ Json side_json(const ComparedBuild& side) {
     const Inspection& seen = side.inspection;
     Json object{
         {"file", seen.job.source.path.string()}, {"kernel", seen.kernel->name}, {"cap", or_null(seen.job.options.cap)}};
+    object["arch"] = seen.build->options.arch.name();
+    object["compiler_version"] = seen.build->compiler_version;
     add_resources(object, seen.kernel->resources);
     add_occupancy(object, seen.occupancy);
     object["time_ms"] = side.timed.times ? Json(side.timed.times->median_ms) : Json();
@@ -63,17 +65,22 @@ Json builds_report_json(const BuildsReport& report) {
 }
 
 std::string builds_report_text(const BuildsReport& report) {
-    const Build& build = *report.a.inspection.build;
+    const auto target_of_side = [](const ComparedBuild& side) {
+        const Build& build = *side.inspection.build;
+        return fmt("{}, {}", compiler_label(build.compiler, build.compiler_version), build.options.arch.name());
+    };
+    const std::string first = target_of_side(report.a);
+    const std::string second = target_of_side(report.b);
     std::string problems;
     for (const auto& [name, side] : {std::pair{"A", &report.a}, {"B", &report.b}})
         if (!side->timed.problem.empty())
             problems +=
                 fmt("{} {}: {}\n", name, side->timed.status == Status::ok ? "has not passed every check" : "failed",
                     side->timed.problem);
-    return fmt("A  {}\nB  {}\n{}, {}\n\n{}{}\n{} instructions: {}\n{}", report.a.label, report.b.label,
-               compiler_label(build.compiler, build.compiler_version), build.options.arch.name(),
-               to_text(figures_table(report)), problems, report.listed == Listed::ptx ? "PTX" : "SASS",
-               describe(report.rows), to_text(report.rows, report.before, report.after));
+    return fmt("A  {}\nB  {}\n{}\n\n{}{}\n{} instructions: {}\n{}", report.a.label, report.b.label,
+               first == second ? first : fmt("A with {}; B with {}", first, second), to_text(figures_table(report)),
+               problems, report.listed == Listed::ptx ? "PTX" : "SASS", describe(report.rows),
+               to_text(report.rows, report.before, report.after));
 }
 
 }  // namespace spillway

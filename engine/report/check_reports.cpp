@@ -60,6 +60,9 @@ std::pair<const char*, const char*> explanation_of(std::optional<Rule> rule) {
                     "'spillway inspect --pressure' shows the lines that use it, and why."};
         case Rule::min_occupancy:
             return {"A kernel has less occupancy than its limit.", "'spillway occupancy' tells what would raise it."};
+        case Rule::cannot_launch:
+            return {"A kernel's block needs more registers or shared memory than a multiprocessor has.",
+                    "Add __launch_bounds__, or launch a smaller block."};
         case Rule::baseline_regs: return {"A kernel's registers differ from the baseline's.", save_again};
         case Rule::baseline_local: return {"A kernel's local memory differs from the baseline's.", save_again};
         case Rule::baseline_spills: return {"A kernel's spills differ from the baseline's.", save_again};

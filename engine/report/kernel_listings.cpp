@@ -13,6 +13,7 @@ std::string KernelListings::code_text() const {
 void add_listings(Json& kernel, const KernelListings& listings) {
     if (listings.ptx || listings.sass) kernel[listings.sass ? "sass" : "ptx"] = listings.code_text();
     if (listings.pressure) add_register_report(kernel, *listings.pressure);
+    if (listings.pressure) kernel["variables"] = listings.variables ? variables_json(*listings.variables) : Json();
     if (listings.sass && listings.with_control) add_scheduling(kernel, *listings.sass);
 }
 

@@ -94,7 +94,8 @@ Table changes_table(const ProjectDiff& diff, const Project& before, const Projec
     table.columns.insert(table.columns.end(),
                          {{"remark"}, kernel_heading(arch), kernel_heading(file), kernel_heading(name)});
     for (const KernelChange& change : diff.changes) {
-        auto& cells = table.rows.emplace_back(std::vector<Cell>{{trend_names[change.trend]}}).cells;
+        auto& cells =
+            table.rows.emplace_back(std::vector<Cell>{{replace_all(trend_names[change.trend], "_", " ")}}).cells;
         const ListedKernel own(change.after.kernel != nullptr ? after : before, change.either());
         for (const KernelOrder figure : figures) {
             std::string text = figure == occupancy && change.occupancy ? format_percent(*change.occupancy)
@@ -122,9 +123,11 @@ std::string describe(const ProjectDiff& diff) {
             std::ranges::count_if(diff.changes, [](const auto& change) { return change.occupancy_gain() < 0; });
         fell > 0)
         worst.push_back(counted(fell) + " fell to a lower occupancy step");
-    return fmt("{} worse{}, {} added, {} removed, {} better, {} unchanged.", count(Trend::worse),
+    const bool has_other_code = std::ranges::contains(diff.changes, Trend::code_differs, &KernelChange::trend);
+    return fmt("{} worse{}, {} added, {} removed, {} better, {}{} unchanged.", count(Trend::worse),
                worst.empty() ? "" : fmt(" ({})", join(worst, ", ")), count(Trend::added), count(Trend::removed),
-               count(Trend::better), counted(diff.unchanged));
+               count(Trend::better), has_other_code ? count(Trend::code_differs) + " whose code differs, " : "",
+               counted(diff.unchanged));
 }
 
 }  // namespace spillway

@@ -94,8 +94,12 @@ std::string source_report_text(const SourceReport& report) {
     if (text.empty() && !report.kernels.empty()) text = resources_text(report);
     SourceTexts texts(report.source);
     for (const KernelEntry& entry : report.kernels)
-        if (const auto& pressure = entry.listings.pressure)
+        if (const auto& pressure = entry.listings.pressure) {
             text += fmt("\n{}\n{}", entry.kernel->name, pressure_text(*pressure, texts));
+            if (const auto& variables = entry.listings.variables)
+                text += fmt("\nBy variable, at the peak. {}\n{}", variables_are_inferred,
+                            to_text(variables_table(*variables)));
+        }
     return text;
 }
 

@@ -3,8 +3,7 @@
 #include <cmath>
 
 #include "engine/base/text.hpp"
-#include "engine/device/occupancy.hpp"
-#include "engine/rewrite/size_text.hpp"
+#include "engine/device/launch_resources.hpp"
 #include "engine/rewrite/wrapper.hpp"
 #include "engine/syntax/constants.hpp"
 

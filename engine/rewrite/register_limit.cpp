@@ -5,20 +5,6 @@
 
 namespace spillway {
 
-int largest_block(int capability, int registers) {
-    int threads = max_block_threads;
-    while (threads > warp_size &&
-           occupancy_of(capability, {threads, registers}).value_or(Occupancy{1}).blocks_per_sm == 0)
-        threads -= warp_size;
-    return threads;
-}
-
-int most_registers(int capability, int threads) {
-    int registers = 255;
-    while (registers > 1 && largest_block(capability, registers) < threads) --registers;
-    return registers;
-}
-
 Rewrites register_limit_rewrites(const KernelSyntax& kernel, const ObservedLaunches& observed) {
     const SyntaxNode whole = with_prefixes(kernel.definition);
     const bool has_hidden_bounds = observed.launch_bound && !kernel.definition[Syntax::launch_bounds];

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/base/names.hpp"
+#include "engine/device/launch_resources.hpp"
 #include "engine/rewrite/draft.hpp"
 
 namespace spillway {
@@ -72,10 +73,6 @@ using Rewrites = std::vector<Rewrite>;
 
 /// A value that only adds these edits.
 [[nodiscard]] RewriteValue editing(std::string label, std::vector<SourceEdit> edits);
-
-/// The most threads that a block can have with so many registers each, and the other way round.
-[[nodiscard]] int largest_block(int capability, int registers);
-[[nodiscard]] int most_registers(int capability, int threads);
 
 // One for each file of this folder that is named after a rewrite.
 [[nodiscard]] Rewrites restrict_rewrites(const KernelSyntax& kernel, const ObservedLaunches& observed);

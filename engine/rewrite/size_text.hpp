@@ -5,8 +5,6 @@
 /// A launch site's grid or block, as code to calculate with.
 namespace spillway {
 
-inline constexpr int max_block_threads = 1024;
-
 /// Operands for x, y and z. One that is known to be 1 is "1".
 using SizeText = std::array<std::string, 3>;
 

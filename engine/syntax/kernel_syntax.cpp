@@ -116,9 +116,8 @@ Result<KernelSyntax> read_kernel_syntax(const Source& source, const std::vector<
         });
     if (namesakes.size() != 1)
         return fail(ErrorKind::failed,
-                    fmt("The definition of {} was not found in {} or in its own headers. A kernel that a macro "
-                        "defines cannot be rewritten.",
-                        name, source.path.filename().string()));
+                    fmt("The definition of {} was not found in {} or in its own headers. Does a macro define it?", name,
+                        source.path.filename().string()));
     kernel.definition = namesakes.front();
     kernel.own_words = with_macros(words_in(kernel.body().text()), kernel.macros);
     find_callees(kernel);

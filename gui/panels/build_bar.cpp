@@ -6,9 +6,11 @@
 #include <QMenu>
 #include <QSlider>
 #include <QSpinBox>
+#include <QStyledItemDelegate>
 #include <QToolButton>
 
 #include "engine/base/text.hpp"
+#include "engine/device/gpu_models.hpp"
 #include "engine/source/kernel_name.hpp"
 #include "gui/common/qt_text.hpp"
 #include "gui/common/theme.hpp"
@@ -34,6 +36,20 @@ protected:
     QValidator::State validate(QString& text, int&) const override {
         return QString("none").startsWith(text) || (text.toInt() > 0 && text.toInt() < no_cap) ? QValidator::Acceptable
                                                                                                : QValidator::Invalid;
+    }
+};
+
+/// Names some GPUs beside each architecture in the open list.
+class ArchitectureDelegate : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+    [[nodiscard]] QString displayText(const QVariant& value, const QLocale& /*locale*/) const override {
+        std::vector<std::string> names;
+        for (const GpuModel& model :
+             gpu_models(parse_arch(value.toString().toStdString()).value_or(Arch{0}).capability) | std::views::take(3))
+            names.emplace_back(model.name);
+        return value.toString() + (names.empty() ? "" : qs("  \u00B7  " + join(names, ", ")));
     }
 };
 
@@ -77,6 +93,7 @@ BuildBar::BuildBar(Workbench& bench, const ToolBarActions& actions)
     addSeparator();
     add_kernel_picker();
     variants_slot_ = addWidget(variants_);
+    architectures_->setItemDelegate(new ArchitectureDelegate(architectures_));
     addWidget(architectures_);
     add_cap_picker();
     addSeparator();
@@ -189,6 +206,8 @@ void BuildBar::show_choices() {
     for (const Arch& arch : bench_.tools.architectures()) architectures_->addItem(qs(arch.name()));
     if (architectures_->findText(qs(choices.arch.name())) < 0) architectures_->addItem(qs(choices.arch.name()));
     architectures_->setCurrentText(qs(choices.arch.name()));
+    architectures_->view()->setMinimumWidth(architectures_->view()->sizeHintForColumn(0) +
+                                            (2 * fontMetrics().height()));
 }
 
 void BuildBar::show_kernels() {

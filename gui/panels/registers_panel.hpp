@@ -5,12 +5,13 @@
 #include "gui/panels/plain_table.hpp"
 #include "gui/session/workbench.hpp"
 
+class QAbstractButton;
 class QLabel;
 class QSpinBox;
 
 namespace spillway::gui {
 
-/// Which source lines hold registers at one instruction, or where one register is written and read.
+/// Which source lines or variables hold registers at one instruction, or where one register is written and read.
 class RegistersPanel : public QWidget {
 public:
     explicit RegistersPanel(Workbench& bench);
@@ -18,14 +19,16 @@ public:
 private:
     void refresh();
     void show_live_values(std::size_t row);
+    void show_variables(std::size_t row);
     void show_register(int number);
     void pick(std::size_t row);
 
     Workbench& bench_;
+    QAbstractButton* by_variable_;
     QSpinBox* register_;
     QLabel* note_;
     PlainTable* table_;
-    std::vector<LiveValues> values_;
+    std::vector<Location> lines_;    // of the table's rows
     std::vector<std::size_t> uses_;  // rows of the listing
 };
 

@@ -7,6 +7,7 @@
 #include "gui/charts/chart_view.hpp"
 #include "gui/listing/diff_view.hpp"
 #include "gui/listing/listing_view.hpp"
+#include "gui/panels/plain_table.hpp"
 #include "tests/support/window.hpp"
 
 namespace spillway::test {
@@ -80,6 +81,10 @@ TEST_F(Tools, PressureIsInTheGutterTheListingAndThePanel) {
     EXPECT_TRUE(editor().marks().registers.at(24).is_alarming);
     EXPECT_EQ(column("live values", "Line").at(0), "24");
     screenshot("peak");
+    find<QAbstractButton>("by variable").click();
+    EXPECT_EQ(find<gui::PlainTable>("live values").contents().rows.at(0).cells.at(0).text, "acc");
+    screenshot("variables");
+    find<QAbstractButton>("by variable").click();
 
     trigger("Next barrier");
     wait_until([this] { return label("registers note").contains("BAR.SYNC"); });

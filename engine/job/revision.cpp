@@ -1,0 +1,51 @@
+#include "engine/job/revision.hpp"
+
+#include "engine/base/text.hpp"
+#include "engine/source/text_file.hpp"
+#include "engine/system/process.hpp"
+
+namespace spillway {
+
+namespace {
+
+Result<Finished> git_beside(const fs::path& file, std::vector<std::string> arguments) {
+    arguments.insert(arguments.begin(), {"git", "-C", real_path(file).parent_path()});
+    return run({.arguments = std::move(arguments), .error_log = "/dev/null"}, Seconds(60));
+}
+
+/// None if the commit lacks it.
+Result<std::optional<std::string>> text_in(const std::string& commit, const fs::path& file) {
+    SPILLWAY_LET(shown,
+                 git_beside(file, {"cat-file", "blob", fmt("{}:./{}", commit, real_path(file).filename().string())}));
+    if (shown.status != 0) return std::nullopt;
+    return decode_text(shown.output).transform([](const TextFile& decoded) { return std::optional(decoded.text); });
+}
+
+}  // namespace
+
+Result<Job> at_revision(Job job, const std::string& revision) {
+    if (!find_on_path("git"))
+        return fail(ErrorKind::missing, "Reading a revision takes git, which is not on the PATH.");
+    SPILLWAY_LET(parsed,
+                 git_beside(job.source.path, {"rev-parse", "--verify", "--end-of-options", revision + "^{commit}"}));
+    if (parsed.status != 0)
+        return bad_input(fmt(
+            "'{}' is no revision of a git repository that holds {}. Name a branch, a tag or a commit, such as HEAD~1.",
+            revision, job.source.path.filename().string()));
+    const std::string commit(trim(parsed.output));
+    SPILLWAY_LET(text, text_in(commit, job.source.path));
+    job.source.text = text.value_or("");
+    // A header of that time may lead to others.
+    std::set<fs::path> seen;
+    for (bool has_more = true; std::exchange(has_more, false);)
+        for (const Header& header : local_headers(job.source, job.options.include_folders)) {
+            if (!seen.insert(header.path).second) continue;
+            SPILLWAY_LET(old, text_in(commit, header.path));
+            if (!old || header_text(job.source, header.path).value_or("") == *old) continue;
+            set_header_text(job.source, header.path, *old);
+            has_more = true;
+        }
+    return job;
+}
+
+}  // namespace spillway

@@ -1,0 +1,85 @@
+#include "engine/profile/variables.hpp"
+
+#include "engine/base/text.hpp"
+#include "engine/listing/instruction.hpp"
+#include "engine/source/kernel_name.hpp"
+#include "engine/syntax/line_variables.hpp"
+
+namespace spillway {
+
+namespace {
+
+constexpr int register_bytes = 4;
+
+VariableUse& use_of(std::vector<VariableUse>& uses, const KernelSyntax& kernel, SyntaxNode name) {
+    const VariableUse wanted{std::string(name.text()), name ? kernel.location_of(name) : Location{}};
+    const auto found = std::ranges::find_if(
+        uses, [&](const VariableUse& use) { return use.name == wanted.name && use.location == wanted.location; });
+    return found != uses.end() ? *found : uses.emplace_back(wanted);
+}
+
+SyntaxNode variable_of_row(const LineVariables& lines, const ListingLine& line) {
+    return lines.assigned_at(line.locations(),
+                             line.local == LocalAccess::none && mnemonic_of(line.text).starts_with("LD"));
+}
+
+/// Each word of the frame counts for the variable that is first spilled to it.
+void add_spills(std::vector<VariableUse>& uses, const KernelSyntax& kernel, const LineVariables& lines,
+                const Listing& sass, const Pressure& pressure) {
+    std::set<std::string_view> slots;
+    for (std::size_t row = 0; row < sass.size(); ++row) {
+        const ListingLine& line = sass[row];
+        if (line.cause != LocalCause::spill || line.local != LocalAccess::store ||
+            !slots.insert(before(after(line.text, "["), "]")).second)
+            continue;
+        const auto rows = charged_rows(sass, pressure, row, pressure[row].read);
+        const int words = opcode_of(line.text).contains(".128") ? 4 : opcode_of(line.text).contains(".64") ? 2 : 1;
+        use_of(uses, kernel, rows.empty() ? SyntaxNode() : variable_of_row(lines, sass[rows.begin()->second]))
+            .spilled_bytes += words * register_bytes;
+    }
+}
+
+}  // namespace
+
+Result<KernelSyntax> syntax_of(const Source& source, const Build& build, const Kernel& kernel) {
+    return read_kernel_syntax(source, build.options.include_folders, unqualified_name(kernel.name), kernel.location);
+}
+
+std::vector<VariableUse> local_arrays(const KernelSyntax& kernel, const Listing& sass) {
+    const LineVariables lines(kernel);
+    std::vector<VariableUse> uses;
+    std::set<Origin> seen;
+    for (const ListingLine& line : sass) {
+        if (line.cause != LocalCause::array || !seen.insert(line.origin).second) continue;
+        const std::vector elements = lines.indexed_at(line.locations());
+        if (elements.empty() ||
+            std::ranges::count(elements, elements[0].array, &IndexedElement::array) != std::ssize(elements))
+            continue;
+        VariableUse& use = use_of(uses, kernel, elements[0].array);
+        use.array_bytes = lines.bytes_of(elements[0].array);
+        // In a loop that was unrolled, the counter is a constant, and the address a fixed place in the frame.
+        const bool has_index_register = !line.text.contains("[R1+") && !line.text.contains("[R1]");
+        if (use.index.empty() && has_index_register && elements.size() == 1) use.index = elements[0].index;
+    }
+    return uses;
+}
+
+std::vector<VariableUse> variables_at(const KernelSyntax& kernel, const Listing& sass, const Pressure& pressure,
+                                      std::size_t row) {
+    const LineVariables lines(kernel);
+    std::vector uses = local_arrays(kernel, sass);
+    const RegisterSet& live = pressure.at(row).live;
+    const auto rows = charged_rows(sass, pressure, row, live);
+    for (std::size_t number = 0; number < live.size(); ++number)
+        if (live[number])
+            use_of(uses, kernel, rows.contains(number) ? variable_of_row(lines, sass[rows.at(number)]) : SyntaxNode())
+                .registers.set(number);
+    add_spills(uses, kernel, lines, sass, pressure);
+    std::ranges::stable_sort(uses, std::greater(), [](const VariableUse& use) {
+        return std::pair(!use.name.empty(), (register_bytes * static_cast<std::int64_t>(use.registers.count())) +
+                                                use.local_bytes().value_or(use.spilled_bytes));
+    });
+    return uses;
+}
+
+}  // namespace spillway
