@@ -33,7 +33,10 @@ bool is_passed_twice(const KernelSyntax& kernel, std::size_t parameter) {
 std::vector<SyntaxNode> unaliased_pointers(const KernelSyntax& kernel, const ObservedLaunches& observed) {
     const std::vector parameters = parameters_of(kernel.definition);
     std::vector<SyntaxNode> found;
-    if (blocks_cooperate(kernel)) return found;
+    // With a macro or an #if among the parameters, their places need not be those of the arguments.
+    if (blocks_cooperate(kernel) || !parameter_list_of(kernel.definition).all(Syntax::error).empty() ||
+        !std::ranges::all_of(parameters, [](SyntaxNode parameter) { return static_cast<bool>(name_of(parameter)); }))
+        return found;
     for (const auto& [index, may_alias] : observed.pointers)
         // A compiler may move such a pointer's loads and stores across a barrier.
         if (index < parameters.size() && !may_alias && !is_passed_twice(kernel, index) &&

@@ -32,7 +32,12 @@ std::vector<SourceEdit> regrouped_site(const LaunchSite& site, Constants& consta
         const std::uint32_t before = axes_of(from).at(axis);
         const std::uint32_t after = axes_of(to).at(axis);
         const std::string& blocks = grid->at(axis);
-        new_block.at(axis) = std::to_string(after);
+        // In terms of the old size, so that the two still fit if a constant that gives both is changed.
+        const std::string& threads = block->at(axis);
+        new_block.at(axis) = !fixed || to_integer(threads) ? std::to_string(after)
+                             : after == before             ? threads
+                             : after > before              ? fmt("{} * {}", threads, after / before)
+                                                           : fmt("{} / {}", threads, before / after);
         if (!fixed && (block->at(axis) != "1" || before != 1))
             tests.push_back(fmt("{} == {}", block->at(axis), before));
         if (after > before) tests.push_back(fmt("{} % {} == 0", blocks, after / before));

@@ -10,10 +10,11 @@ namespace {
 
 bool can_coarsen(const KernelSyntax& kernel, const ObservedLaunches& observed) {
     const auto is_plain = [](const LaunchConfig& config) { return !config.cooperative && !config.cluster; };
-    // A thread that returned early would wait at the barrier between two blocks' work, and not at the body's.
+    // A thread that returned early would go on, and meet the others at the wrong barrier or shuffle.
     return can_wrap(kernel) && kernel.are_all_sites_known() && !blocks_cooperate(kernel) &&
-           !(shares_memory(kernel) && kernel.own_words.contains("return")) && kernel.own_words.contains("blockIdx") &&
-           !kernel.callee_words.contains("blockIdx") && !kernel.callee_words.contains("gridDim") &&
+           !(threads_cooperate(kernel) && kernel.own_words.contains("return")) &&
+           kernel.own_words.contains("blockIdx") && !kernel.callee_words.contains("blockIdx") &&
+           !kernel.callee_words.contains("gridDim") &&
            kernel.definition[SyntaxPart::declarator].all(Syntax::optional_parameter_declaration).empty() &&
            std::ranges::all_of(observed.recorded, is_plain);
 }

@@ -83,12 +83,10 @@ std::array<bool, 3> axes_read(const KernelSyntax& kernel, std::string_view varia
     return read;
 }
 
-bool shares_memory(const KernelSyntax& kernel) {
-    return kernel.uses({"__shared__", "__syncthreads", "this_thread_block", "__barrier", "__pipeline", "TempStorage"});
-}
-
 bool threads_cooperate(const KernelSyntax& kernel) {
-    return shares_memory(kernel) || blocks_cooperate(kernel) ||
+    return kernel.uses(
+               {"__shared__", "__syncthreads", "this_thread_block", "__barrier", "__pipeline", "TempStorage"}) ||
+           blocks_cooperate(kernel) ||
            kernel.uses({"__shfl", "__syncwarp", "__ballot", "__any", "__all", "__activemask", "__match", "__reduce_",
                         "warpSize", "coalesced_threads", "tiled_partition", "wmma", "asm", "__asm", "volatile",
                         "Warp"}) ||

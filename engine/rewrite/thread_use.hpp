@@ -8,10 +8,7 @@ namespace spillway {
 /// Which of x, y and z of a built-in variable its body and the macros there read.
 [[nodiscard]] std::array<bool, 3> axes_read(const KernelSyntax& kernel, std::string_view variable);
 
-/// Whether a block's threads may exchange data in memory.
-[[nodiscard]] bool shares_memory(const KernelSyntax& kernel);
-
-/// That, or anything else that makes it matter which threads are in one warp or block.
+/// Whether it may matter which threads are in one warp or block, as when they exchange data.
 [[nodiscard]] bool threads_cooperate(const KernelSyntax& kernel);
 
 /// Whether a block may wait for another, or otherwise depends on how the blocks are scheduled.

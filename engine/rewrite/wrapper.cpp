@@ -157,7 +157,7 @@ private:
                             path.last_block ? "  // min() tells the compiler the range" : "")};
         if (!path.last_block) inner.push_back(fmt("if ({} >= {}) return;", block, blocks));
         append(inner, call(path, with_x), 0);
-        if (shares_memory(kernel_)) inner.emplace_back("__syncthreads();");
+        if (threads_cooperate(kernel_)) inner.emplace_back("__syncthreads();");
         CodeLines lines{unrolls ? "#pragma unroll" : "#pragma unroll 1",
                         fmt("for (unsigned {0} = 0; {0} < {1}; ++{0}) {{", step, count)};
         append(lines, inner, 1);

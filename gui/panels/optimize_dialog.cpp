@@ -9,6 +9,7 @@
 #include <QLineEdit>
 #include <QPushButton>
 
+#include "engine/base/text.hpp"
 #include "engine/source/kernel_name.hpp"
 #include "engine/system/shell.hpp"
 #include "gui/common/qt_text.hpp"
@@ -38,6 +39,8 @@ public:
         form_->addRow("&Build command", build_);
         form_->addRow("&Program", program_);
         form_->addRow("", in_place_);
+        budget_->setText("20s");
+        form_->addRow("&Time", budget_);
         form_->addRow("", inexact_);
         form_->addRow(note_);
         form_->addRow(buttons);
@@ -85,7 +88,9 @@ private:
     void start() {
         const auto chosen = target();
         if (!chosen) return show_text(*note_, qs(chosen.error().message), colours().error);
-        bench_.optimizer.start(*chosen, inexact_->isChecked());
+        const auto seconds = parse_seconds(budget_->text().trimmed().toStdString());
+        if (!seconds) return show_text(*note_, "Write a time such as 20s or 5min.", colours().error);
+        bench_.optimizer.start(*chosen, Seconds(*seconds), inexact_->isChecked());
         accept();
     }
 
@@ -96,6 +101,7 @@ private:
     QLineEdit* folder_ = line_edit("optimize folder", "");
     QLineEdit* build_ = line_edit("optimize build", "make -j");
     QLineEdit* program_ = line_edit("optimize program", "./app 4096");
+    QLineEdit* budget_ = line_edit("optimize budget", "20s");
     QCheckBox* in_place_ = new QCheckBox("Build in this folder, not in a copy. The files are &restored afterwards.");
     QCheckBox* inexact_ = new QCheckBox("Allow &inexact edits: fast intrinsics and single-precision constants");
     QLabel* note_ = plain_label("optimize note");

@@ -21,7 +21,7 @@ Result<Optimization> optimize(const OptimizeTarget& target, CompilePool& pool, c
 Optimizer::Optimizer(Document& document, OpenHeaders& headers, LiveBuild& live, FileJobs& jobs)
     : document_(document), headers_(headers), live_(live), jobs_(jobs) {}
 
-void Optimizer::start(OptimizeTarget target, bool allows_inexact) {
+void Optimizer::start(OptimizeTarget target, Seconds budget, bool allows_inexact) {
     if (is_running()) return;
     live_.show_document();
     result_.reset();
@@ -32,9 +32,9 @@ void Optimizer::start(OptimizeTarget target, bool allows_inexact) {
     const auto job = live_.job();
     if (!job) return jobs_.report(job.error());
     jobs_.launch(GpuJobKind::optimization,
-                 [this, target = std::move(target), allows_inexact, job = *job](
+                 [this, target = std::move(target), budget, allows_inexact, job = *job](
                      CompilePool& pool, const Gpu& gpu, const GpuTurn& turn) -> Result<GpuJob::Finish> {
-                     OptimizeOptions options{.gpu = gpu, .allows_inexact = allows_inexact};
+                     OptimizeOptions options{.gpu = gpu, .budget = budget, .allows_inexact = allows_inexact};
                      options.on_progress = [&](const std::string& step) {
                          turn.post([this, step] {
                              progress_ = step;

@@ -27,7 +27,7 @@ class Optimizer : public QObject {
 public:
     Optimizer(Document& document, OpenHeaders& headers, LiveBuild& live, FileJobs& jobs);
 
-    void start(OptimizeTarget target, bool allows_inexact);
+    void start(OptimizeTarget target, Seconds budget, bool allows_inexact);
 
     [[nodiscard]] bool is_running() const { return jobs_.has(GpuJobKind::optimization); }
     [[nodiscard]] const std::string& progress() const { return progress_; }

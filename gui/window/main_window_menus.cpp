@@ -191,7 +191,7 @@ void MainWindow::add_view_menu() {
     add(menu, "&Find a command\u2026", {"Ctrl+Shift+P"}, [this] { (new CommandPalette(*menuBar(), this))->open(); });
     add_workspace_entries(*menu.addMenu("Wor&kspace"));
     add_switch(
-        menu, "The program's kernels", [this] { return sidebar_->isVisible(); },
+        menu, "T&he program's kernels", [this] { return sidebar_->isVisible(); },
         [this](bool on) { sidebar_->setVisible(on); });
     menu.addSeparator();
     const auto add_tab = [&](const char* text, const char* keys, ListingPane::Tab tab) {

@@ -152,7 +152,7 @@ QLayout* StartPage::make_ways_in() {
     add_way("A project or a binary", "Every kernel of a folder, a compile_commands.json or a library.",
             {{"Folder\u2026", Icon::open, &FileCommands::ask_and_open_folder},
              {"File\u2026", Icon::project, &FileCommands::ask_and_open}});
-    add_way("A running program", "Record one real launch, with its data, and tune that kernel alone.",
+    add_way("A running program", "Record its hottest kernels with their data, and make them faster.",
             {{"Capture a program\u2026", Icon::capture, &FileCommands::capture}});
     return ways;
 }

@@ -56,14 +56,14 @@ TEST_F(SearchOfRewrites, TriesNothingAfterItsDeadline) {
 Optimization optimized_in_mode(int mode) {
     const Job job = job_of(R"(__global__ void k(int mode, float* out) {
     #pragma unroll
-    for (int i = 0; i < 200; ++i) out[i * threadIdx.x] = mode;
+    for (int i = 0; i < 64; ++i) out[i * threadIdx.x] = mode;
 }
 )",
                            fmt("[launch]\nblock = 32\ngrid = 1\n[args]\nmode = {}\nout = {{ count = 8000, fill = "
                                "'zeros' }}\n[compile]\ncompiler = 'nvrtc'\n",
                                mode));
     Launcher launcher(fake_worker());
-    return must(optimize_job(pool(), launcher, job, {must(launcher.gpus()).front(), Seconds(200)}, {}));
+    return must(optimize_job(pool(), launcher, job, {must(launcher.gpus()).front(), Seconds(3600)}, {}));
 }
 
 TEST(Optimizing, GivesACheckedPatchAndSaysThatItIsNotConfirmed) {

@@ -128,6 +128,7 @@ TEST_F(Rewriting, CoarseningByThreadsOfAlignedPointersGivesVectorLoads) {
 TEST_F(Rewriting, CoarseningIsRefusedWhereItWouldChangeTheResult) {
     for (const auto& [from, to] : std::to_array<std::pair<std::string, std::string>>({
              {"if (i < n)", "if (i >= n) return; __syncthreads();"},
+             {"if (i < n)", "if (i >= n) return; n = __shfl_sync(~0u, n, 0);"},
              {"if (i < n)", "__threadfence(); if (i < n)"},
              {"void run(", "void* address = (void*)k;\nvoid run("},
              {"void run(", "#define LAUNCH k<<<1, 1>>>(0, 0, 0)\nvoid run("},
@@ -146,9 +147,10 @@ TEST_F(Rewriting, CoarseningIsRefusedWhereItWouldChangeTheResult) {
 
 TEST_F(Rewriting, AnotherBlockKeepsTheNumberOfThreads) {
     read(scaling_program);
-    EXPECT_THAT(patched({"block 128"}), HasSubstr("k<<<grid.x * 2, 128>>>"));
-    EXPECT_THAT(patched({"block 512"}),
-                HasSubstr("k<<<(grid.x % 2 == 0 ? dim3(grid.x / 2) : grid), (grid.x % 2 == 0 ? dim3(512) : block)>>>"));
+    EXPECT_THAT(patched({"block 128"}), HasSubstr("k<<<grid.x * 2, block.x / 2>>>"));
+    EXPECT_THAT(
+        patched({"block 512"}),
+        HasSubstr("k<<<(grid.x % 2 == 0 ? dim3(grid.x / 2) : grid), (grid.x % 2 == 0 ? dim3(block.x * 2) : block)>>>"));
     EXPECT_EQ(launch(), (LaunchConfig{.grid = {32768}, .block = {512}}));
     read_with("2 * in[i]", "in[threadIdx.x]");
     EXPECT_FALSE(offers(RewriteKind::block_size));

@@ -1,4 +1,5 @@
 #include <QAbstractButton>
+#include <QLineEdit>
 #include <QPlainTextEdit>
 #include <QTest>
 #include <QTreeWidget>
@@ -16,9 +17,9 @@ using OptimizeButton = WindowTest;
 /// The test double takes longer for larger code, so it pays not to unroll.
 constexpr const char* unrolled_twice = R"(__global__ void k(int mode, float* out) {
     #pragma unroll
-    for (int i = 0; i < 100; ++i) out[i * threadIdx.x] += mode;
+    for (int i = 0; i < 40; ++i) out[i * threadIdx.x] += mode;
     #pragma unroll
-    for (int i = 0; i < 100; ++i) out[i * blockIdx.x] *= mode;  // <b>
+    for (int i = 0; i < 40; ++i) out[i * blockIdx.x] *= mode;  // <b>
 }
 )";
 
@@ -29,6 +30,7 @@ TEST_F(OptimizeButton, LeadsToAPatchWhoseTickedEditsAreAppliedAsOneStep) {
               "}\n[compile]\ncompiler = 'nvrtc'\n");
     trigger("Optimize");
     screenshot("optimize-dialog", &find<QWidget>("optimize dialog"));
+    find<QLineEdit>("optimize budget").setText("1h");  // so that a busy machine tries the same candidates
     QTest::mouseClick(&find<QAbstractButton>("start optimizing"), Qt::LeftButton);
     wait_until([this] { return !bench().optimizer.is_running(); });
     wait_for_widgets();
@@ -63,7 +65,7 @@ TEST_F(OptimizeButton, LeadsToAPatchWhoseTickedEditsAreAppliedAsOneStep) {
 TEST_F(OptimizeButton, RefusesAGuessedLaunch) {
     start({.launch_worker = fake_worker()});
     open_text(unrolled_twice);
-    bench().optimizer.start(gui::OwnLaunch{}, false);
+    bench().optimizer.start(gui::OwnLaunch{}, Seconds(20), false);
     wait_until([this] { return !bench().optimizer.is_running(); });
     wait_for_widgets();
     EXPECT_THAT(label("optimize details"), HasSubstr("would be a guess"));
