@@ -87,6 +87,7 @@ std::string describe_launches(const KernelUse& kernel) {
     if (summary.launches() == 0) return {};
     std::string text = describe_shapes(kernel);
     std::vector<std::string> varying;
+    varying.reserve(summary.varying_parameters.size());
     for (const std::size_t parameter : summary.varying_parameters) varying.push_back(std::to_string(parameter + 1));
     if (!varying.empty())
         text += fmt(" The value of parameter{} {} changes between launches.", varying.size() > 1 ? "s" : "",

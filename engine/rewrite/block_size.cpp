@@ -46,9 +46,9 @@ std::vector<SourceEdit> regrouped_site(const LaunchSite& site, Constants& consta
         if (after < before) new_grid.at(axis) = fmt("{} * {}", blocks, before / after);
     }
     const auto choice = [&](const SizeText& size, SyntaxNode otherwise) {
-        if (tests.empty()) return replace(otherwise, as_launch_size(size));
+        if (tests.empty()) return replace(otherwise, launch_size_text(size));
         const bool is_dim3 = size_type_of(otherwise, constants) == SizeType::dim3;
-        return replace(otherwise, fmt("({} ? {} : {})", join(tests, " && "), as_dim3(size),
+        return replace(otherwise, fmt("({} ? {} : {})", join(tests, " && "), dim3_text(size),
                                       is_dim3 ? std::string(otherwise.text()) : fmt("dim3({})", otherwise.text())));
     };
     return {choice(new_grid, site.grid), choice(new_block, site.block)};

@@ -29,7 +29,7 @@ std::vector<SourceEdit> coarsened_launches(const KernelSyntax& kernel, std::uint
         edits.push_back(
             append_to_list(site.call[SyntaxPart::arguments], is_integer ? site.grid.text() : grid->front()));
         grid->front() = fmt("({} + {}) / {}", grid->front(), factor - 1, factor);
-        edits.push_back(replace(site.grid, as_launch_size(*grid)));
+        edits.push_back(replace(site.grid, launch_size_text(*grid)));
     }
     for (const SyntaxNode prototype : kernel.prototypes)
         edits.push_back(append_to_list(parameter_list_of(prototype), "unsigned " + block_count_name(kernel)));

@@ -54,7 +54,7 @@ void add_sizes(CodePath& path, const KernelSyntax& kernel, const std::string& si
         if (is_index_read && (axis > 0 || x.ends_with(".x")))
             path.assumptions.push_back(fmt("{}.{} < {}", index, "xyz"[axis], known.at(axis)));
     }
-    path.arguments[size] = as_dim3(known);
+    path.arguments[size] = dim3_text(known);
 }
 
 void add_coarsened_range(CodePath& path, std::uint32_t blocks, std::uint32_t coarsening) {
@@ -110,7 +110,7 @@ std::vector<CodePath> code_paths(const PatchDraft& draft, const KernelSyntax& ke
 
 std::string with_other_x(const KernelSyntax& kernel, const std::string& variable, const std::string& x) {
     const std::array read = axes_read(kernel, variable);
-    return as_dim3({x, read[1] ? variable + ".y" : "1", read[2] ? variable + ".z" : "1"});
+    return dim3_text({x, read[1] ? variable + ".y" : "1", read[2] ? variable + ".z" : "1"});
 }
 
 std::string pointer_type_of(SyntaxNode parameter) {

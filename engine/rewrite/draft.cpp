@@ -14,7 +14,7 @@ namespace {
 /// __launch_bounds__ where the block is known, as that is what people write and every toolkit has it.
 SourceEdit register_attribute(const PatchDraft& draft, const KernelSyntax& kernel, const ObservedLaunches& observed) {
     const auto blocks_of = [&](int threads) {
-        const auto fitting = occupancy_of(observed.capability, {threads, *draft.register_limit});
+        const auto fitting = occupancy_of(observed.capability, BlockDemand{threads, *draft.register_limit});
         return std::max(fitting.value_or(Occupancy{}).blocks_per_sm, 1);
     };
     if (const SyntaxNode own = kernel.definition[Syntax::launch_bounds]; !own.children().empty())

@@ -20,7 +20,7 @@ Rewrites grid_size_rewrites(const KernelSyntax& kernel, const ObservedLaunches& 
             if (!grid) return;
             grid->front() =
                 over == 1 ? fmt("{} * {}", grid->front(), times) : fmt("({} + {}) / {}", grid->front(), over - 1, over);
-            edits.push_back(replace(site.grid, as_launch_size(*grid)));
+            edits.push_back(replace(site.grid, launch_size_text(*grid)));
         }
         rewrite.values.push_back({over == 1 ? fmt("grid × {}", times) : fmt("grid ÷ {}", over), [=](PatchDraft& draft) {
                                       std::ranges::copy(edits, std::back_inserter(draft.edits));

@@ -22,14 +22,14 @@ std::optional<SizeText> size_text_of(SyntaxNode expression, Constants& constants
     return size;
 }
 
-std::string as_dim3(const SizeText& size) {
+std::string dim3_text(const SizeText& size) {
     std::vector axes(size.begin(), size.end());
     while (axes.size() > 1 && axes.back() == "1") axes.pop_back();
     return fmt("dim3({})", join(axes, ", "));
 }
 
-std::string as_launch_size(const SizeText& size) {
-    return size[1] == "1" && size[2] == "1" ? size[0] : as_dim3(size);
+std::string launch_size_text(const SizeText& size) {
+    return size[1] == "1" && size[2] == "1" ? size[0] : dim3_text(size);
 }
 
 }  // namespace spillway

@@ -12,10 +12,10 @@ using SizeText = std::array<std::string, 3>;
 [[nodiscard]] std::optional<SizeText> size_text_of(SyntaxNode expression, Constants& constants);
 
 /// "dim3(x)", "dim3(x, y)".
-[[nodiscard]] std::string as_dim3(const SizeText& size);
+[[nodiscard]] std::string dim3_text(const SizeText& size);
 
 /// The same, but only "x" where that will do in a launch.
-[[nodiscard]] std::string as_launch_size(const SizeText& size);
+[[nodiscard]] std::string launch_size_text(const SizeText& size);
 
 [[nodiscard]] inline std::array<std::uint32_t, 3> axes_of(const Dim3& size) {
     return {size.x, size.y, size.z};

@@ -135,6 +135,7 @@ void add_other_launches(Results& results, const SweepRequest& request, const Swe
     if (others.empty()) return;
 
     std::vector<double> shares;
+    shares.reserve(weighed.size());
     for (WeighedLaunch& launch : weighed) shares.push_back(launch.share /= all_ns);
     take_outcomes(*results.default_point, true, others);
     const auto original = all_times_of(*results.default_point, weighed.size());

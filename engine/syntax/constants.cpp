@@ -107,7 +107,7 @@ std::vector<SyntaxNode> Constants::axes_of(SyntaxNode expression) {
         if (is_dim3_call(expression)) expression = expression[SyntaxPart::arguments];
         const bool is_list = expression.is(Syntax::argument_list) || expression.is(Syntax::initializer_list) ||
                              expression.part() == SyntaxPart::parameters;
-        const std::vector parts = is_list ? expression.children() : std::vector{expression};
+        std::vector parts = is_list ? expression.children() : std::vector{expression};
         if (parts.size() != 1) return parts;
         expression = parts.front().is(Syntax::parameter_declaration) ? parts.front()[SyntaxPart::type] : parts.front();
         const SizeType type = size_type_of(expression, *this);
