@@ -172,8 +172,7 @@ private:
 
 /// A patch's paths start at the current folder, or at the source's if that lies outside it.
 fs::path patch_folder(const Job& job) {
-    const fs::path relative = real_path(job.source.path).lexically_relative(real_path("."));
-    return relative.empty() || *relative.begin() == ".." ? job.source.path.parent_path() : real_path(".");
+    return is_inside(job.source.path, real_path(".")) ? real_path(".") : job.source.path.parent_path();
 }
 
 /// Those of a small project.

@@ -10,11 +10,6 @@ namespace spillway {
 
 namespace {
 
-bool is_inside(const fs::path& file, const fs::path& folder) {
-    const fs::path relative = real_path(file).lexically_relative(folder);
-    return !relative.empty() && *relative.begin() != "..";
-}
-
 void mark_changed(const fs::path& file) {
     std::error_code error;
     fs::last_write_time(file, fs::file_time_type::clock::now(), error);
@@ -48,6 +43,11 @@ Result<> copy_project(const fs::path& project, const fs::path& copy, const fs::p
 }
 
 }  // namespace
+
+bool is_inside(const fs::path& file, const fs::path& folder) {
+    const fs::path relative = real_path(file).lexically_relative(folder);
+    return !relative.empty() && *relative.begin() != "..";
+}
 
 std::string why_not_copied(const fs::path& folder, std::string_view build_command, const std::string& program) {
     constexpr std::uintmax_t most_bytes = std::uintmax_t{2} << 30U;

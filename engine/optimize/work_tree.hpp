@@ -5,6 +5,9 @@
 
 namespace spillway {
 
+/// `folder` is a real path.
+[[nodiscard]] bool is_inside(const fs::path& file, const fs::path& folder);
+
 /// Why a copy of the folder could not be built and run; empty if it can.
 [[nodiscard]] std::string why_not_copied(const fs::path& folder, std::string_view build_command,
                                          const std::string& program);

@@ -194,6 +194,13 @@ TEST(Headrooms, TheNearestCeilingBoundsTheSavingButL2DoesNot) {
     EXPECT_DOUBLE_EQ(headroom_of(counts, ceilings, capture, gpu).fraction, 0.75);
 }
 
+TEST(Headrooms, AnAddressThatAWholeWarpReadsCountsOnce) {
+    const Capture capture{.memory = {{.bytes = 1'000'000}}, .origin = {.time_ns = 1000}};
+    const Counts counts{.global_load_bytes = 128'000,
+                        .accesses = {{.traffic = {.requests = 1000, .cost = 1000, .least = 1000}}}};
+    EXPECT_DOUBLE_EQ(headroom_of(counts, {1000, 500, 2000, 100}, capture, {}).fraction, 0.32);
+}
+
 TEST(SeveralLaunches, TheWinnerIsChosenByItsWeightedTimeAndItsLossIsNamed) {
     Results results{.capture = ReplayedCapture{.weighed_launches = {{1, {8}, {64}, 0.25}, {4, {80}, {64}, 0.75}}}};
     const auto times = [](double ms) { return *summarize({ms, ms, ms}); };
