@@ -74,8 +74,7 @@ Result<Counts> CandidateMeasurer::count(const CountingCopy& copy) {
     const Series& own = own_series();
     SPILLWAY_TRY(measurer_.prepare_for(own));
     SPILLWAY_LET(counts, count_launch(launcher_, copy, *own.default_build, *own.kernel, *own.plan(), stop_));
-    count_ = {CountedWork{static_cast<double>(counts.flops()),
-                          static_cast<double>(counts.global_load_bytes + counts.global_store_bytes)}};
+    count_ = {work_in(counts)};
     results_.change_whole([&](Results& results) {
         for (std::size_t index = 0; index < results.points.size(); ++index) record_count(results, {&index, 1}, count_);
     });

@@ -8,7 +8,7 @@
 #include "engine/job/launching.hpp"
 #include "engine/optimize/observing.hpp"
 #include "engine/optimize/recorded_launches.hpp"
-#include "engine/source/kernel_name.hpp"
+#include "engine/profile/variables.hpp"
 #include "engine/sweep/headroom.hpp"
 #include "engine/sweep/results_builder.hpp"
 
@@ -49,8 +49,7 @@ public:
         if (constexpr double suspicious = 10; result.speedup > suspicious)
             result.remarks.emplace_back(
                 "A gain this large can mean that the compiler now leaves out work that was repeated. The output is the "
-                "same, "
-                "but if the repeats are the point, as in a benchmark, do not apply the patch.");
+                "same, but if the repeats are the point, as in a benchmark, do not apply the patch.");
         result.results = std::make_shared<const Results>(measurer_.results());
         result.candidates = search_.times().size();
         return {};
@@ -66,8 +65,7 @@ private:
 
     Result<> observe_launches() {
         const Job& job = own().job;
-        SPILLWAY_LET(syntax, read_kernel_syntax(job.source, job.options.include_folders,
-                                                unqualified_name(own().kernel->name), own().kernel->location));
+        SPILLWAY_LET(syntax, syntax_of(job.source, *own().default_build, *own().kernel));
         if (const fs::path& file = syntax.definition.file().path(); !context_.may_edit(file))
             return fail(
                 ErrorKind::failed,

@@ -34,8 +34,7 @@ std::optional<SeriesCount> WorkCounter::count(Launcher& launcher, const Series& 
         return is_missed ? SeriesCount{.remarks = {"FLOP were not counted. " + counts.error().message}} : SeriesCount{};
     }
 
-    SeriesCount count{CountedWork{static_cast<double>(counts->flops()),
-                                  static_cast<double>(counts->global_load_bytes + counts->global_store_bytes)}};
+    SeriesCount count{work_in(*counts)};
     std::vector<std::string> unknown;
     for (const NamedCount& instruction : counts->not_understood) unknown.push_back(instruction.name);
     if (!unknown.empty() && !declared.flops && counts->flops() > 0)
@@ -44,6 +43,11 @@ std::optional<SeriesCount> WorkCounter::count(Launcher& launcher, const Series& 
     if (const auto remark = disagreement(declared.flops, count.work->flops); remark && unknown.empty())
         count.remarks.push_back(*remark);
     return count;
+}
+
+CountedWork work_in(const Counts& counts) {
+    return {static_cast<double>(counts.flops()),
+            static_cast<double>(counts.global_load_bytes + counts.global_store_bytes)};
 }
 
 void record_count(Results& results, std::span<const std::size_t> points, const SeriesCount& count) {

@@ -32,6 +32,8 @@ private:
     std::jthread maker_;
 };
 
+[[nodiscard]] CountedWork work_in(const Counts& counts);
+
 /// Gives the points of a series the counted work, and its FLOP where none are declared.
 void record_count(Results& results, std::span<const std::size_t> points, const SeriesCount& count);
 
