@@ -83,6 +83,9 @@ Result<int> diff_projects(const Arguments& arguments, const std::stop_token& sto
         return bad_input(
             "Binaries and projects are compared by their resource usage. To compare listings too, name a kernel with "
             "--kernel, without --json.");
+    // A project's listings are made from the files as they are now.
+    if (lists && !(sides[0].revision + sides[1].revision).empty())
+        return bad_input("To compare a revision's listing, name the kernel's source file and one architecture.");
     for (const SourceArguments& side : sides)
         if (!side.revision.empty() && role_of(side.file) == InputRole::binary)
             return bad_input("A revision is read for sources only. Build both revisions, and name the two binaries.");

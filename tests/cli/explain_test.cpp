@@ -118,6 +118,8 @@ TEST_F(Explaining, ADiffTakesAnotherArchitectureFlagOrRevision) {
     EXPECT_EQ(spillway({"diff", ".", "--rev=HEAD", "--json"}), 0) << errors;
     EXPECT_EQ(json::parse(output).at("counts").at("worse"), 1);
     EXPECT_EQ(scratch.read("size.h"), "#define N 16\n");
+    EXPECT_EQ(spillway({"diff", ".", "--rev=HEAD", "--kernel=k", "--sass"}), 2);
+    EXPECT_THAT(errors, HasSubstr("name the kernel's source file"));
     EXPECT_EQ(spillway({"diff", "k.cu", "--rev=--all"}), 2);
     EXPECT_THAT(errors, HasSubstr("is no revision"));
 }
