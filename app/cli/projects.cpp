@@ -43,10 +43,12 @@ void print_listings(const Project& project, const std::vector<ProjectKernel>& ke
     }
 }
 
-Result<Project> load_side(CompilePool& pool, const SourceArguments& side, bool names_toolkit,
+Result<Project> load_side(CompilePool& pool, const SourceArguments& side, bool names_toolkit, bool has_revision,
                           const std::stop_token& stop) {
     SPILLWAY_LET(request, project_request({side.file}, side, std::nullopt, stop));
     request.names_toolkit = names_toolkit;
+    request.reads_only_sources = has_revision;
+    request.revision = side.revision;
     return load_with_progress(pool, request, stop);
 }
 
@@ -84,17 +86,18 @@ Result<int> diff_projects(const Arguments& arguments, const std::stop_token& sto
             "Binaries and projects are compared by their resource usage. To compare listings too, name a kernel with "
             "--kernel, without --json.");
     // A project's listings are made from the files as they are now.
-    if (lists && !(sides[0].revision + sides[1].revision).empty())
+    const bool has_revision = !(sides[0].revision + sides[1].revision).empty();
+    if (lists && has_revision)
         return bad_input("To compare a revision's listing, name the kernel's source file and one architecture.");
     for (const SourceArguments& side : sides)
         if (!side.revision.empty() && role_of(side.file) == InputRole::binary)
             return bad_input("A revision is read for sources only. Build both revisions, and name the two binaries.");
     SPILLWAY_LET(toolchain, find_toolchain(arguments.toolkit));
     CompilePool pool(toolchain);
-    SPILLWAY_LET(before, load_side(pool, sides[0], !arguments.toolkit.empty(), stop));
+    SPILLWAY_LET(before, load_side(pool, sides[0], !arguments.toolkit.empty(), has_revision, stop));
     SPILLWAY_LET(second_toolchain, find_toolchain(second_toolkit(arguments)));
     CompilePool second_pool(second_toolchain);
-    SPILLWAY_LET(after, load_side(second_pool, sides[1], !second_toolkit(arguments).empty(), stop));
+    SPILLWAY_LET(after, load_side(second_pool, sides[1], !second_toolkit(arguments).empty(), has_revision, stop));
     const ProjectDiff diff = diff_projects(before, after);
     if (arguments.json) {
         write_diff_json(diff, before, after, print);

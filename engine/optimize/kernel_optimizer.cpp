@@ -195,7 +195,7 @@ private:
     /// If the best fails a check, the kind of edit that is likeliest to blame is ruled out, and the next best is tried.
     Result<> choose(KernelOptimization& result) {
         constexpr int most_attempts = 3;
-        result.why_unchanged = fmt("No rewrite makes it {} faster.", format_percent(least_patch_speedup - 1));
+        result.why_unchanged = describe_no_gain(kernel_->rewrites, search_.times(), least_patch_speedup);
         for (int attempt = 0; attempt < most_attempts; ++attempt) {
             exact_ = search_.best(least_patch_speedup, deadline_);
             if (stop_.stop_requested()) return cancelled();
@@ -294,8 +294,7 @@ private:
             result.remarks.push_back("It runs at " + describe(*occupancy));
         const auto& capture = launches_.front().capture;
         if (!counts_ || !capture || !capture->origin.usual_ns()) return;
-        const auto cached = cached_ceilings(options_.gpu);
-        if (const auto ceilings = cached ? *cached : measure_ceilings(pool_, launcher_, options_.gpu, stop_)) {
+        if (const auto ceilings = ceilings_of(pool_, launcher_, options_.gpu, stop_)) {
             const Headroom headroom = headroom_of(*counts_, *ceilings, *capture, options_.gpu);
             result.remarks.push_back(
                 fmt("It reaches {} of the GPU's peak rate for {}, which is the peak that it comes nearest to.",

@@ -4,6 +4,8 @@
 
 #include "engine/base/parallel.hpp"
 
+#include "engine/base/text.hpp"
+
 namespace spillway {
 
 namespace {
@@ -200,6 +202,18 @@ RewriteSet RewriteSearch::best(double least_speedup, Clock::time_point deadline)
             if (cost_of(fewer) < least_ms * least_edit_speedup) kept = fewer;
         }
     }
+}
+
+std::string describe_no_gain(const Rewrites& rewrites, const RewriteSetTimes& times, double least_speedup) {
+    std::set<std::size_t> tried;
+    for (const RewriteSet& combination : times | std::views::keys)
+        for (const std::size_t index : combination | std::views::keys) tried.insert(index);
+    const auto exact = static_cast<std::size_t>(
+        std::ranges::count_if(rewrites, [](const Rewrite& rewrite) { return !is_inexact(rewrite.kind); }));
+    const std::string gain = format_percent(least_speedup - 1);
+    if (tried.size() >= exact) return fmt("No rewrite makes it {} faster.", gain);
+    return fmt("The budget ran out after {} of its {} rewrites, with no gain of {}. Raise --budget to try the rest.",
+               tried.size(), exact, gain);
 }
 
 }  // namespace spillway

@@ -183,4 +183,9 @@ Result<Ceilings> measure_ceilings(CompilePool& pool, Launcher& launcher, const G
     return ceilings;
 }
 
+Result<Ceilings> ceilings_of(CompilePool& pool, Launcher& launcher, const Gpu& gpu, const std::stop_token& stop) {
+    const auto cached = cached_ceilings(gpu);
+    return cached ? *cached : measure_ceilings(pool, launcher, gpu, stop);
+}
+
 }  // namespace spillway

@@ -31,4 +31,8 @@ struct Ceilings {
                                                 const std::stop_token& stop = {},
                                                 const fs::path& folder = cache_folder());
 
+/// The cached ones, or else measures them.
+[[nodiscard]] Result<Ceilings> ceilings_of(CompilePool& pool, Launcher& launcher, const Gpu& gpu,
+                                           const std::stop_token& stop = {});
+
 }  // namespace spillway

@@ -6,6 +6,7 @@
 #include "engine/base/parallel.hpp"
 #include "engine/base/text.hpp"
 #include "engine/job/input.hpp"
+#include "engine/job/revision.hpp"
 #include "engine/project/definitions.hpp"
 #include "engine/project/identity.hpp"
 #include "engine/project/project_loader.hpp"
@@ -69,6 +70,15 @@ void doubt_shared_kernels(Project& project) {
                 kernel.block_is_guessed = kernel.footprint.launch_is_guessed = true;
 }
 
+std::vector<fs::path> sources_deleted_since(const ProjectRequest& request) {
+    std::vector<fs::path> sources;
+    for (const fs::path& input : request.inputs)
+        if (!request.revision.empty() && is_folder(input))
+            std::ranges::copy_if(files_deleted_since(input, request.revision), std::back_inserter(sources),
+                                 [](const fs::path& file) { return file.extension() == ".cu"; });
+    return sources;
+}
+
 fs::path common_folder(const std::vector<Sizing>& files) {
     fs::path root = files.front().file.parent_path();
     for (const Sizing& sizing : files)
@@ -128,6 +138,9 @@ Result<Project> load_project(CompilePool& pool, const ProjectRequest& request, c
             return role_of(input) == InputRole::compile_commands;
         });
     for (NotJudged& each : files.not_judged) project.files.push_back(unsized(std::move(each)));
+    for (const fs::path& file : sources_deleted_since(request))
+        project.files.push_back(unsized({file, {}, fmt("It is in {}, but is not on disk now.", request.revision),
+                                         "Compare with a checkout of that revision."}));
     drop_compiled_definitions(project);
     doubt_shared_kernels(project);
     const auto is_empty = [&] {

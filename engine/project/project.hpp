@@ -24,6 +24,9 @@ struct ProjectRequest {
     /// experiment file's [compile] table does not count.
     bool needs_own_build = false;
     bool names_toolkit = false;  // the user chose the pool's
+    /// It is compared with a git revision, which has only sources. So nothing that was built is read.
+    bool reads_only_sources = false;
+    std::string revision;  // that `adapt` reads the sources from, if any
     /// Whether the user has excluded a whole file, which then need not be read.
     std::function<bool(const fs::path& file)> is_excluded;
 };

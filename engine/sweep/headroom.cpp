@@ -25,8 +25,7 @@ Result<Headroom> measure_headroom(CompilePool& pool, Launcher& launcher, const J
                                   const std::stop_token& stop) {
     if (!capture.origin.usual_ns()) return fail(ErrorKind::failed, "Its launch was not timed.");
     SPILLWAY_LET(gpu, gpu_for(capture, launcher, stop));
-    const auto cached = cached_ceilings(gpu);
-    SPILLWAY_LET(ceilings, cached ? *cached : measure_ceilings(pool, launcher, gpu, stop));
+    SPILLWAY_LET(ceilings, ceilings_of(pool, launcher, gpu, stop));
     SPILLWAY_LET(staged, stage(pool, launcher, job, gpu, stop));
     const auto& [build, kernel, plan, guesses, session] = staged;
     Timing untimed = plan.timing;

@@ -132,8 +132,7 @@ std::string describe(const Counts& counts) {
 Result<> add_ceilings(CompilePool& pool, Launcher& launcher, Results& results, const Gpu& gpu,
                       const std::stop_token& stop) {
     SPILLWAY_TRY(check_same_gpu(results, gpu));
-    const auto cached = cached_ceilings(gpu);
-    SPILLWAY_LET(ceilings, cached ? *cached : measure_ceilings(pool, launcher, gpu, stop));
+    SPILLWAY_LET(ceilings, ceilings_of(pool, launcher, gpu, stop));
     results.ceilings = ceilings;
     return {};
 }

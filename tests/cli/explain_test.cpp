@@ -104,8 +104,9 @@ TEST_F(Explaining, ADiffTakesAnotherArchitectureFlagOrRevision) {
     scratch.write("k.cu",
                   "#include \"size.h\"\n__global__ void k(int* p) { __shared__ int s[N]; s[*p] = 1; *p = s[p[1]]; }\n");
     scratch.write("size.h", "#define N 8\n");
+    scratch.write("gone.cu", "__global__ void gone() {}\n");
     ASSERT_EQ(must(run({{"sh", "-c",
-                         "git init -q && git add k.cu size.h && git -c user.name=t -c user.email=t@t.invalid commit "
+                         "git init -q && git add k.cu size.h gone.cu && git -c user.name=t -c user.email=t@t.invalid commit "
                          "-qm first"},
                         scratch / ""},
                        Seconds(30)))
@@ -122,6 +123,13 @@ TEST_F(Explaining, ADiffTakesAnotherArchitectureFlagOrRevision) {
     EXPECT_THAT(errors, HasSubstr("name the kernel's source file"));
     EXPECT_EQ(spillway({"diff", "k.cu", "--rev=--all"}), 2);
     EXPECT_THAT(errors, HasSubstr("is no revision"));
+
+    fs::remove(scratch / "gone.cu");
+    scratch.write("built.cubin", build_of("__global__ void built() {}").cubin);
+    EXPECT_EQ(spillway({"diff", ".", "--rev=HEAD"}), 0) << errors;
+    EXPECT_THAT(errors, HasSubstr("It is in HEAD, but is not on disk now."));
+    EXPECT_THAT(errors, HasSubstr("only sources are read from a revision"));
+    EXPECT_THAT(output, testing::Not(HasSubstr("1 unchanged")));
 }
 
 }  // namespace

@@ -50,6 +50,9 @@ TEST_F(SearchOfRewrites, TriesNothingAfterItsDeadline) {
     search_.explore(Clock::now());
     EXPECT_THAT(search_.best(), IsEmpty());
     EXPECT_THAT(search_.times(), IsEmpty());
+    EXPECT_THAT(describe_no_gain(rewrites_, search_.times(), 1.03), HasSubstr("ran out after 0 of its 6 rewrites"));
+    search_.explore(Clock::time_point::max());
+    EXPECT_THAT(describe_no_gain(rewrites_, search_.times(), 1.03), HasSubstr("No rewrite"));
 }
 
 /// The test double takes longer for larger code, so it pays not to unroll.
