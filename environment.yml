@@ -31,6 +31,7 @@ dependencies:
   - cuda-cuobjdump
   # Libraries
   - cli11
+  - libboost-headers
   - nlohmann_json
   - tomlplusplus
   - libiconv
@@ -47,6 +48,11 @@ dependencies:
   - cuda-cupti-dev=12.9  # cupti
   - cuda-cupti=13.1  # cupti-libraries
   - cuda-cupti-dev=13.1  # cupti-libraries
+  # In a folder too, with a Python that they all support. mcp is the Model Context Protocol's own client, for a test
+  - python=3.12  # python-tools
+  - ruff  # python-tools
+  - mypy  # python-tools
+  - mcp  # python-tools
   # Headers only: ./dev installs these without the libraries that they depend on (2 MB instead of 1 GB)
   - libcublas-dev
   - libcufft-dev

@@ -31,7 +31,7 @@ add_layer(report BATCH 12 USES engine_check engine_optimize)
 
 # The recorder links all but the first, and has no use for their neighbours.
 set_source_files_properties(experiment/toml.cpp compile/cubin.cpp compile/cubin_sections.cpp source/kernel_name.cpp
-    binary/cubin_usage.cpp binary/stack_growth.cpp
+    binary/cubin_usage.cpp binary/slow_paths.cpp binary/stack_growth.cpp
     PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Unoptimised, Eigen is a hundred times slower, and hashing and expanding macros would hold up the tests.

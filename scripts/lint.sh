@@ -11,6 +11,10 @@ files=("$@")
 if $fix; then exec clang-format -i "${files[@]}"; fi
 clang-format --dry-run --Werror "${files[@]}"
 shellcheck dev .ci/run scripts/*.sh resources/completions/*.bash
+PATH=$PATH:$PWD/.deps/env/python-tools/bin
+ruff check --quiet scripts tests
+ruff format --check --quiet scripts tests
+mypy --strict --no-error-summary --cache-dir build/mypy scripts
 
 # Every file is checked with the defines and libraries of all. clang must be told where GCC's standard library is.
 compiler=$(sed -n 's/^CMAKE_CXX_COMPILER:[A-Z]*=//p' build/CMakeCache.txt)

@@ -3,6 +3,7 @@
 set -euo pipefail
 
 spillway=$(realpath "$1")
+scripts=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
 cd "$2"
 
 record() {
@@ -22,4 +23,8 @@ record() {
 while read -r sample; do
     if grep -q '^int main' "$sample/$sample.cu"; then record "$sample" results --run; else record "$sample" results; fi
 done <contents.txt
+for sample in sgemm row-in-registers field-update; do
+    findings=$("$scripts/record-findings.py" "$spillway" "$sample/$sample.cu")
+    echo "$findings" >"$sample/findings.json"
+done
 record field-update blocks --blocks 32,64,128,256,512,768 --no-throttle

@@ -334,6 +334,9 @@ void add_check(CLI::App& command, Arguments& arguments) {
     command.add_option("--min-occupancy", check.min_occupancy, "Minimum theoretical occupancy, from 0 to 1")
         ->type_name("FRACTION")
         ->check(check_fraction);
+    for (const auto& [path, name] : slow_path_names.entries)
+        add_number(command, fmt("--max-{}", name).c_str(), check.max_slow_paths[path],
+                   fmt("Fail if a kernel has more than N {}", slow_path_meanings[path]).c_str(), 0, 1 << 30);
     command.add_option("--baseline", check.baseline, "Fail if a kernel is worse than in this file")
         ->type_name("FILE")
         ->check(check_named);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/binary/slow_paths.hpp"
 #include "engine/device/occupancy.hpp"
 
 namespace spillway::cli {
@@ -91,6 +92,7 @@ struct CheckArguments {
     std::optional<int> max_registers;
     std::optional<int> max_local_bytes;
     std::optional<double> min_occupancy;
+    std::map<SlowPath, std::optional<int>> max_slow_paths;
     std::string baseline;
     std::string save_baseline;
     std::string limits;

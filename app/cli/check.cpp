@@ -17,6 +17,8 @@ namespace {
 Result<Requirements> requirements_of(const CheckArguments& arguments) {
     Requirements wanted{{arguments.max_registers, arguments.max_local_bytes, arguments.min_occupancy},
                         arguments.limits};
+    for (const auto& [path, most] : arguments.max_slow_paths)
+        if (most) wanted.limits.max_slow_paths[path] = *most;
     if (!arguments.limits.empty()) {
         SPILLWAY_LET(entries, read_limits(arguments.limits));
         wanted.entries = std::move(entries);

@@ -43,18 +43,28 @@ void read_code_header(const Elf64_Shdr& header, CubinUsage& usage) {
     usage.barriers = std::max(usage.barriers, as_count((header.sh_flags >> 20U) & 0x7FU));
 }
 
-/// Marks the kernels whose stack can grow past the size that the cubin gives.
-void find_hidden_frames(std::string_view cubin, int capability,
-                        const std::function<CubinUsage*(std::string_view symbol)>& usage_of) {
+/// Counts the slow paths, and marks the kernels whose stack can grow past the size that the cubin gives.
+void read_machine_code(std::string_view cubin, int capability,
+                       const std::function<CubinUsage*(std::string_view symbol)>& usage_of) {
     const auto sections = sections_of(cubin);
     std::vector<std::vector<std::uint64_t>> callees(sections.size());
+    std::vector<std::vector<std::uint64_t>> divisions(sections.size());
     std::vector<bool> has_users_callee(sections.size());
     for (const auto& [name, entry] : symbols_of(cubin)) {  // a callee in its kernel's section is $KERNEL$CALLEE
         if (!name.starts_with('$') || ELF64_ST_TYPE(entry.st_info) != STT_FUNC || entry.st_shndx >= sections.size())
             continue;
         callees[entry.st_shndx].push_back(entry.st_value);
+        if (const auto routine = after(name, "$__cuda_sm20_");
+            (routine.starts_with("div_") || routine.starts_with("rem_")) &&
+            (routine.ends_with("_s64") || routine.ends_with("_u64")))
+            divisions[entry.st_shndx].push_back(entry.st_value);
         if (!name.contains("$__")) has_users_callee[entry.st_shndx] = true;
     }
+    // Otherwise a call out of a section goes to the driver's own code, such as printf.
+    const bool has_function_sections =
+        is_relocatable(cubin) || std::ranges::any_of(sections, [&](const Section& section) {
+            return section.name.starts_with(".text.") && usage_of(after(section.name, ".text.")) == nullptr;
+        });
     std::vector<CubinUsage*> calling_out;
     bool has_allocating_function = false;
     for (std::size_t i = 0; i < sections.size(); ++i) {
@@ -67,6 +77,8 @@ void find_hidden_frames(std::string_view cubin, int capability,
         usage->hides_frames = growth.allocates || (has_users_callee[i] && growth.recurses) ||
                               (usage->stack_bytes == 0 && !usage->is_relocatable && growth.stores_locally);
         if (growth.calls_other_section) calling_out.push_back(usage);
+        if (!growth.calls_other_section || !has_function_sections)
+            usage->slow_paths = count_slow_paths(sections[i].bytes, divisions[i], capability);
     }
     for (CubinUsage* usage : calling_out) usage->hides_frames |= has_allocating_function;
 }
@@ -112,7 +124,7 @@ std::vector<CubinKernel> kernels_in_cubin(std::string_view cubin, int capability
         }
     }
     if (capability >= 70)
-        find_hidden_frames(cubin, capability, [&](std::string_view symbol) {
+        read_machine_code(cubin, capability, [&](std::string_view symbol) {
             return places.contains(symbol) ? &usage_of(symbol) : nullptr;
         });
     for (auto& [symbol, usage] : kernels) {

@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/binary/slow_paths.hpp"
+
 namespace spillway {
 
 /// What a cubin records of one kernel. Registers, stack and shared memory are what 'cuobjdump -res-usage' prints.
@@ -20,7 +22,8 @@ struct CubinUsage {
     std::optional<int> max_threads;
     std::optional<int> required_threads;
     bool is_relocatable = false;
-    std::uint64_t code_hash = 0;  // of its instructions
+    std::uint64_t code_hash = 0;               // of its instructions
+    std::optional<SlowPathCounts> slow_paths;  // none if it calls code in another section, or before sm_70
 };
 
 struct CubinKernel {

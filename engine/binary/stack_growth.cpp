@@ -3,12 +3,10 @@
 #include <algorithm>
 #include <set>
 
-#include "engine/compile/cubin_sections.hpp"
+#include "engine/binary/machine_code.hpp"
 
 namespace spillway {
 namespace {
-
-constexpr std::size_t instruction_bytes = 16;
 
 /// The lowest 12 bits of an instruction. The top three of them give the form of its operands.
 enum class Opcode : std::uint16_t {
@@ -42,12 +40,6 @@ bool moves_stack_by_register(std::uint64_t word) {
     }
 }
 
-/// From the next instruction. From sm_90 on, the lowest bits are in a field of their own.
-std::int64_t call_distance(std::uint64_t word, int capability) {
-    const std::int64_t upper = static_cast<std::int64_t>(word) >> 34;  // NOLINT(hicpp-signed-bitwise): keeps the sign
-    return 4 * (capability >= 90 ? (upper * 256) + static_cast<std::int64_t>((word >> 16U) & 0xFFU) : upper);
-}
-
 /// What cannot be taken away, starting from the functions that call none, is in a cycle or leads to one.
 bool has_cycle(const std::vector<std::set<std::size_t>>& calls) {
     std::vector<bool> ends(calls.size());
@@ -73,7 +65,7 @@ StackGrowth stack_growth_in(std::string_view code, const std::vector<std::uint64
             at < callees.front())
             continue;
         growth.recurses |= opcode == Opcode::call_register;  // the pointer may lead back to it
-        const std::uint64_t target = at + instruction_bytes + call_distance(word, capability);
+        const std::uint64_t target = call_target(code, at, capability);
         if (const auto callee = std::ranges::lower_bound(callees, target);
             opcode == Opcode::call_relative && callee != callees.end() && *callee == target)
             calls[std::ranges::upper_bound(callees, at) - callees.begin() - 1].insert(callee - callees.begin());

@@ -81,6 +81,17 @@ void check_limits(const SizedKernel& sized, const Limits& wanted, Messages& mess
     if (const auto most = wanted.max_local_bytes; most && (!now.local_bytes || now.local_bytes > most))
         messages.push_back(about(sized, Severity::error, Rule::max_local,
                                  fmt("{}; the limit is {}.", local_use(sized), *most), now.local_bytes, most));
+    for (const auto& [path, most] : wanted.max_slow_paths)
+        if (!sized.slow_paths)
+            messages.push_back(about(sized, Severity::error, Rule::max_slow_path,
+                                     fmt("has an unknown {} count. It is counted from sm_70 on, and only in a kernel "
+                                         "that calls no separately compiled function.",
+                                         slow_path_names[path]),
+                                     {}, most));
+        else if (const int count = (*sized.slow_paths)[path]; count > most)
+            messages.push_back(about(sized, Severity::error, Rule::max_slow_path,
+                                     fmt("has {} {}; the limit is {}.", count, slow_path_meanings[path], most), count,
+                                     most));
     const auto least = wanted.min_occupancy;
     if (least && !now.occupancy)
         messages.push_back(about(sized, Severity::error, Rule::min_occupancy,

@@ -44,6 +44,12 @@ std::string read_key(std::string_view key, const toml::node& node, LimitEntry& e
     };
     if (key == "max_regs") return whole(entry.limits.max_registers, 1, max_registers);
     if (key == "max_local") return whole(entry.limits.max_local_bytes, 0, 1 << 30);
+    if (const auto path = key.starts_with("max_") ? slow_path_names.parse(after(key, "max_")) : std::nullopt) {
+        std::optional<int> most;
+        std::string problem = whole(most, 0, 1 << 30);
+        entry.limits.max_slow_paths[*path] = most.value_or(0);
+        return problem;
+    }
     if (key == "min_occupancy") {
         const auto least = entry.limits.min_occupancy = node.value<double>();
         return least >= 0 && least <= 1 ? "" : "min_occupancy takes a fraction from 0 to 1. For 50%, write 0.5.";
@@ -53,7 +59,8 @@ std::string read_key(std::string_view key, const toml::node& node, LimitEntry& e
         return text.empty() ? fmt("{} takes one pattern in quotes.", key) : "";
     }
     if (key != "arch")
-        return unknown_key_message(key, {"kernel", "file", "arch", "max_regs", "max_local", "min_occupancy"});
+        return unknown_key_message(key, {"kernel", "file", "arch", "max_regs", "max_local", "min_occupancy", "max_fp64",
+                                         "max_div64", "max_narrow", "max_generic"});
     const auto arch = parse_arch(text);
     if (arch) entry.selector.arch = *arch;
     return arch ? "" : arch.error().message;
@@ -65,6 +72,7 @@ void Limits::add(const Limits& more) {
     if (more.max_registers) max_registers = more.max_registers;
     if (more.max_local_bytes) max_local_bytes = more.max_local_bytes;
     if (more.min_occupancy) min_occupancy = more.min_occupancy;
+    for (const auto& [path, most] : more.max_slow_paths) max_slow_paths[path] = most;
 }
 
 bool Selector::matches(const fs::path& path, const std::optional<Arch>& own_arch, const std::string& symbol,

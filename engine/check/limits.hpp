@@ -14,8 +14,11 @@ struct Limits {
     std::optional<int> max_registers;
     std::optional<int> max_local_bytes;
     std::optional<double> min_occupancy;
+    std::map<SlowPath, int> max_slow_paths;
 
-    [[nodiscard]] bool has_any() const { return max_registers || max_local_bytes || min_occupancy; }
+    [[nodiscard]] bool has_any() const {
+        return max_registers || max_local_bytes || min_occupancy || !max_slow_paths.empty();
+    }
     /// Puts those that `more` has in the place of these.
     void add(const Limits& more);
 };

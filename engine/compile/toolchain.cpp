@@ -118,6 +118,19 @@ std::optional<Toolchain> find_release(std::string_view release) {
     return std::nullopt;
 }
 
+std::vector<Toolchain> installed_toolkits() {
+    std::vector<fs::path> places = usual_places();
+    std::error_code error;
+    for (const auto& entry : fs::directory_iterator("/usr/local", error))
+        if (entry.path().filename().native().starts_with("cuda-")) places.push_back(entry.path());
+    std::vector<Toolchain> toolkits;
+    for (const fs::path& place : places)
+        if (const auto found = find_toolchain(place);
+            found && !std::ranges::contains(toolkits, found->root, &Toolchain::root))
+            toolkits.push_back(*found);
+    return toolkits;
+}
+
 std::string version_in_banner(std::string_view banner) {
     const auto rest = after(after(banner, "Cuda compilation tools, release "), ", V");
     return std::string(rest.substr(0, rest.find_first_not_of("0123456789.")));

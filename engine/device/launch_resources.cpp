@@ -50,7 +50,8 @@ std::optional<LaunchProblem> why_block_does_not_fit(int capability, const BlockD
                                                 : ", and more as they are allocated 8 registers and 4 warps at a time;",
             format_number(registers_of_multiprocessor), most_registers(capability, threads)),
         fmt("Add __launch_bounds__({}) to the kernel, or launch at most {} threads per block.", threads,
-            largest_block(capability, demand.registers))};
+            largest_block(capability, demand.registers)),
+        fmt("__launch_bounds__({})", threads)};
 }
 
 std::optional<LaunchProblem> why_bounds_cannot_hold(int capability, int threads, int blocks) {
@@ -63,7 +64,8 @@ std::optional<LaunchProblem> why_bounds_cannot_hold(int capability, int threads,
             threads, blocks,
             has_too_many_threads ? format_number(threads * blocks) + " threads" : fmt("{} such blocks", blocks),
             capability, format_number(has_too_many_threads ? resident_threads(capability) : fitting->blocks_per_sm)),
-        fmt("Write __launch_bounds__({}, {}) for this architecture.", threads, fitting->blocks_per_sm)};
+        fmt("Write __launch_bounds__({}, {}) for this architecture.", threads, fitting->blocks_per_sm),
+        fmt("__launch_bounds__({}, {})", threads, fitting->blocks_per_sm)};
 }
 
 std::string stack_reservation(int capability, int frame_bytes, const Gpu* gpu) {

@@ -15,6 +15,7 @@ inline constexpr int max_block_threads = 1024;
 struct LaunchProblem {
     std::string cause;
     std::string remedy;
+    std::string attribute;  // that mends it, if one does
 };
 
 /// None if a block's registers and shared memory fit a multiprocessor, or if the architecture is not known.

@@ -129,4 +129,13 @@ OccupancyCurves occupancy_curves(int capability, const BlockDemand& demand) {
     return curves;
 }
 
+std::vector<Step> register_steps(int capability, const BlockDemand& demand) {
+    std::vector<Step> steps;
+    for (const Step& step : occupancy_curves(capability, demand).registers) {
+        if (!steps.empty() && steps.back().occupancy.fraction == step.occupancy.fraction) steps.pop_back();
+        if (step.occupancy.blocks_per_sm > 0) steps.push_back(step);
+    }
+    return steps;
+}
+
 }  // namespace spillway

@@ -23,6 +23,9 @@ struct Step {
 /// The next steps in words, and how many more registers would cost nothing.
 [[nodiscard]] std::vector<std::string> advice_on(int capability, const BlockDemand& demand);
 
+/// For each occupancy that the block can have, the most registers that allow it. The fewest registers come first.
+[[nodiscard]] std::vector<Step> register_steps(int capability, const BlockDemand& demand);
+
 /// The least unused shared memory for each lower number of blocks on a multiprocessor, or for `most` of them,
 /// evenly spread down to one block.
 [[nodiscard]] std::vector<int> paddings_for(int capability, const BlockDemand& demand, int most);

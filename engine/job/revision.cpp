@@ -49,8 +49,10 @@ Result<Job> at_revision(Job job, const std::string& revision) {
 }
 
 std::vector<fs::path> files_deleted_since(const fs::path& folder, const std::string& revision) {
-    const auto listed = run({.arguments = {"git", "-C", folder, "ls-tree", "-rz", "--name-only", "--end-of-options", revision},
-                             .error_log = "/dev/null"}, Seconds(60));
+    const auto listed =
+        run({.arguments = {"git", "-C", folder, "ls-tree", "-rz", "--name-only", "--end-of-options", revision},
+             .error_log = "/dev/null"},
+            Seconds(60));
     std::vector<fs::path> files;
     for (const auto name : std::views::split(listed ? std::string_view(listed->output) : "", '\0'))
         if (fs::path file = real_path(folder) / std::string_view(name); !name.empty() && !is_file(file))

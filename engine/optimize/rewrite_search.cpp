@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "engine/base/parallel.hpp"
-
 #include "engine/base/text.hpp"
 
 namespace spillway {

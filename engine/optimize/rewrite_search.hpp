@@ -20,7 +20,8 @@ using TimeRewriteSets = std::function<RewriteSetTimes(const std::vector<RewriteS
 inline constexpr double least_edit_speedup = 1.01;
 
 /// Why there is no patch when no candidate was fast enough. It speaks only of the rewrites that ran.
-[[nodiscard]] std::string describe_no_gain(const Rewrites& rewrites, const RewriteSetTimes& times, double least_speedup);
+[[nodiscard]] std::string describe_no_gain(const Rewrites& rewrites, const RewriteSetTimes& times,
+                                           double least_speedup);
 
 /// Looks for the fastest combination of a kernel's exact rewrites, in batches that can be compiled together.
 class RewriteSearch {

@@ -93,6 +93,13 @@ std::string title_of(FindingKind kind) {
     return {};
 }
 
+bool has_rewrite(FindingKind kind) {
+    using enum FindingKind;
+    return std::ranges::contains(std::array{bank_conflicts, accidental_double, repeated_load, block_size,
+                                            occupancy_step, wide_division, narrow_access},
+                                 kind);
+}
+
 std::vector<Finding> findings_for(const KernelFacts& facts) {
     constexpr int most_of_a_kind = 5;
     const Survey survey(facts);

@@ -3,7 +3,7 @@
 #include "engine/device/gpu.hpp"
 #include "engine/experiment/plan.hpp"
 #include "engine/instrument/counts.hpp"
-#include "engine/listing/listing.hpp"
+#include "engine/listing/pressure.hpp"
 #include "engine/profile/time_profile.hpp"
 
 namespace spillway {
@@ -64,6 +64,9 @@ inline constexpr auto finding_names = make_names<FindingKind>({{FindingKind::spi
 /// "Register spills".
 [[nodiscard]] std::string title_of(FindingKind kind);
 
+/// Whether 'spillway optimize' has a rewrite for it.
+[[nodiscard]] bool has_rewrite(FindingKind kind);
+
 struct Finding {
     FindingKind kind = FindingKind::spills;
     Location location;  // the kernel's own, if it is about all of it
@@ -71,6 +74,7 @@ struct Finding {
     std::string advice;                // empty where the cause is not known
     double weight = 0;                 // for ranking only: a rough share of the kernel's work, and no speed-up
     std::optional<double> time_share;  // the most that a fix could win back; none unless samples tell
+    std::string attribute;             // that mends it, if written into the kernel's definition
     bool operator==(const Finding&) const = default;
 };
 
@@ -94,6 +98,7 @@ struct KernelFacts {
     std::optional<MeasuredStep> step;
     const Interface* interface = nullptr;  // for the names of parameters
     const TimeProfile* time = nullptr;
+    const Pressure* pressure = nullptr;  // for the names of spilled variables
 };
 
 /// Those that could win back the most time first, then the weightiest. It starts no program and needs no GPU.

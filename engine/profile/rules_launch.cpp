@@ -110,7 +110,7 @@ void check_resources(const Survey& survey, Findings& findings) {
     const Kernel& kernel = facts.kernel;
     const int capability = facts.build.options.arch.capability;
     const auto add = [&](FindingKind kind, const std::optional<LaunchProblem>& problem) {
-        if (problem) findings.push_back({kind, {}, problem->cause, problem->remedy, 1});
+        if (problem) findings.push_back({kind, {}, problem->cause, problem->remedy, 1, {}, problem->attribute});
     };
     if (const auto config = survey.config())
         add(FindingKind::cannot_launch, why_block_does_not_fit(capability, demand_of(kernel.resources, *config)));

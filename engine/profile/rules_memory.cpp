@@ -172,6 +172,20 @@ std::string names_of_arrays(const KernelFacts& facts) {
     return names.empty() ? "" : fmt(" Here that is {}.", join(names, "; and "));
 }
 
+/// A sentence; empty if no spilled variable can be named.
+std::string names_of_spills(const KernelFacts& facts) {
+    constexpr std::size_t most_named = 3;
+    const auto syntax = facts.pressure != nullptr ? syntax_of(facts.source, facts.build, facts.kernel) : cancelled();
+    if (!syntax) return {};
+    const auto spilled = spilled_variables(*syntax, *facts.sass, *facts.pressure);
+    if (std::ranges::all_of(spilled, &std::string::empty, &VariableUse::name)) return {};
+    std::vector<std::string> names;
+    for (const VariableUse& use : spilled | std::views::take(most_named))
+        names.push_back(
+            fmt("{} ({} B)", use.name.empty() ? "values with no name" : "'" + use.name + "'", use.spilled_bytes));
+    return fmt(" Inferred from the source lines, the largest spills are of {}.", join(names, ", "));
+}
+
 void check_parameter_copies(const KernelFacts& facts, Findings& findings) {
     for (const ParameterCopy& copy : facts.kernel.parameter_copies)
         findings.push_back(
@@ -222,8 +236,8 @@ void check_local_memory(const Survey& survey, Findings& findings) {
     const int registers = survey.facts.kernel.resources.registers;
     if (spills.instructions > 0)
         findings.push_back({FindingKind::spills, spills.busiest_line(),
-                            fmt("Its values do not fit in {} registers: loops hold {} of local memory for spills.",
-                                registers, accesses(spills)),
+                            fmt("Its values do not fit in {} registers: loops hold {} of local memory for spills.{}",
+                                registers, accesses(spills), names_of_spills(survey.facts)),
                             advice_on_spills(survey.facts), weight(spills)});
     if (arrays.instructions > 0)
         findings.push_back({FindingKind::local_array, arrays.busiest_line(),

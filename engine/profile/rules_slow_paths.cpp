@@ -33,9 +33,7 @@ void check_wide_divisions(const Survey& survey, const FunctionCode& function, Fi
                             "bits, and calls a long subroutine "
                             "if not. That takes registers even where it is never called.",
                             count_of(lines.size(), "division", "divisions")),
-                        "Use 32-bit indices if the sizes allow. 'spillway optimize' tries a fast path with constant or "
-                        "32-bit arguments.",
-                        0.2});
+                        "Use 32-bit indices if the sizes allow.", 0.2});
 }
 
 /// Whether the register is a pointer plus an index times a multiple of 16. Then every thread's address is as aligned as

@@ -15,7 +15,13 @@ VariableUse& use_of(std::vector<VariableUse>& uses, const KernelSyntax& kernel, 
     const VariableUse wanted{std::string(name.text()), name ? kernel.location_of(name) : Location{}};
     const auto found = std::ranges::find_if(
         uses, [&](const VariableUse& use) { return use.name == wanted.name && use.location == wanted.location; });
-    return found != uses.end() ? *found : uses.emplace_back(wanted);
+    if (found != uses.end()) return *found;
+    VariableUse& added = uses.emplace_back(wanted);
+    if (!name) return added;
+    added.lines = {added.location};
+    for (const SyntaxNode use : uses_of(name))
+        if (kernel.location_of(use) != added.lines.back()) added.lines.push_back(kernel.location_of(use));
+    return added;
 }
 
 SyntaxNode variable_of_row(const LineVariables& lines, const ListingLine& line) {
@@ -39,7 +45,62 @@ void add_spills(std::vector<VariableUse>& uses, const KernelSyntax& kernel, cons
     }
 }
 
+/// Gives the declared name of each live register's variable, which is null where it has none.
+std::map<std::size_t, SyntaxNode> owners_at(const LineVariables& lines, const Listing& sass, const Pressure& pressure,
+                                            std::size_t row) {
+    const RegisterSet& live = pressure.at(row).live;
+    const auto rows = charged_rows(sass, pressure, row, live);
+    std::map<std::size_t, SyntaxNode> owners;
+    for (std::size_t number = 0; number < live.size(); ++number)
+        if (live[number])
+            owners[number] = rows.contains(number) ? variable_of_row(lines, sass[rows.at(number)]) : SyntaxNode();
+    return owners;
+}
+
+std::vector<std::size_t> peaks_of_parts(const Pressure& pressure) {
+    constexpr std::size_t most_parts = 120;
+    const std::size_t length = (pressure.size() + most_parts - 1) / most_parts;
+    std::vector<std::size_t> rows;
+    for (const auto part : pressure | std::views::chunk(std::max<std::size_t>(length, 1)))
+        if (const auto peak = std::ranges::max_element(part, {}, &RegisterUse::count); peak->count() > 0)
+            rows.push_back(peak - pressure.begin());
+    return rows;
+}
+
 }  // namespace
+
+VariablesAlong variables_along(const KernelSyntax& kernel, const Listing& sass, const Pressure& pressure) {
+    constexpr std::size_t most_named = 6;
+    const LineVariables lines(kernel);
+    VariablesAlong along{peaks_of_parts(pressure)};
+    const std::vector<int> zeros(along.rows.size());
+    VariablesAlong::Band others{"other variables", {}, zeros};
+    VariablesAlong::Band unnamed{"no name", {}, zeros};
+    std::vector<SyntaxNode> names;
+    for (std::size_t part = 0; part < along.rows.size(); ++part)
+        for (const SyntaxNode name : owners_at(lines, sass, pressure, along.rows[part]) | std::views::values) {
+            const auto place = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
+            if (name && place == names.size()) {
+                names.push_back(name);
+                along.bands.emplace_back(std::string(name.text()), kernel.location_of(name), zeros);
+            }
+            ++(name ? along.bands[place] : unnamed).registers[part];
+        }
+    std::ranges::stable_sort(along.bands, std::greater(),
+                             [](const VariablesAlong::Band& band) { return std::ranges::max(band.registers); });
+    for (; along.bands.size() > most_named; along.bands.pop_back())
+        std::ranges::transform(others.registers, along.bands.back().registers, others.registers.begin(), std::plus());
+    for (const VariablesAlong::Band& rest : {others, unnamed})
+        if (rest.registers != zeros) along.bands.push_back(rest);
+    return along;
+}
+
+std::vector<VariableUse> spilled_variables(const KernelSyntax& kernel, const Listing& sass, const Pressure& pressure) {
+    std::vector<VariableUse> uses;
+    add_spills(uses, kernel, LineVariables(kernel), sass, pressure);
+    std::ranges::stable_sort(uses, std::greater(), &VariableUse::spilled_bytes);
+    return uses;
+}
 
 Result<KernelSyntax> syntax_of(const Source& source, const Build& build, const Kernel& kernel) {
     return read_kernel_syntax(source, build.options.include_folders, unqualified_name(kernel.name), kernel.location);
@@ -68,12 +129,8 @@ std::vector<VariableUse> variables_at(const KernelSyntax& kernel, const Listing&
                                       std::size_t row) {
     const LineVariables lines(kernel);
     std::vector uses = local_arrays(kernel, sass);
-    const RegisterSet& live = pressure.at(row).live;
-    const auto rows = charged_rows(sass, pressure, row, live);
-    for (std::size_t number = 0; number < live.size(); ++number)
-        if (live[number])
-            use_of(uses, kernel, rows.contains(number) ? variable_of_row(lines, sass[rows.at(number)]) : SyntaxNode())
-                .registers.set(number);
+    for (const auto& [number, name] : owners_at(lines, sass, pressure, row))
+        use_of(uses, kernel, name).registers.set(number);
     add_spills(uses, kernel, lines, sass, pressure);
     std::ranges::stable_sort(uses, std::greater(), [](const VariableUse& use) {
         return std::pair(!use.name.empty(), (register_bytes * static_cast<std::int64_t>(use.registers.count())) +

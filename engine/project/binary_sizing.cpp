@@ -59,6 +59,8 @@ Sizing size_binary(const fs::path& file, const Binary& binary, const BinaryArch&
                           .is_lower_bound = usage.is_relocatable},
             .stack = {.bytes = usage.stack_bytes},
             .code_hash = usage.code_hash,
+            .slow_paths =
+                usage.slow_paths.transform([&](const auto& counts) { return for_signature(counts, signature); }),
             .cubin = cubin,
             .reserved_shared_bytes = usage.reserved_shared_bytes};
         add_occupancy(sizing.kernels[i], usage, code.arch, block, launch_shared_bytes);

@@ -4,6 +4,7 @@
 
 #include "engine/base/hash.hpp"
 #include "engine/base/text.hpp"
+#include "engine/binary/cubin_usage.hpp"
 #include "engine/compile/cubin.hpp"
 #include "engine/experiment/own_launch.hpp"
 #include "engine/job/arch_guards.hpp"
@@ -79,6 +80,9 @@ void add_kernels(Sizing& sizing, CompilePool& pool, const Job& job, const Build&
     const KernelUses uses(job.source, job.options.include_folders, outline);
     sizing.launches_of_others = uses.other_files_kernels();
     LambdaFinder lambdas(job.source, build);
+    std::map<std::string_view, CubinUsage> usages;
+    for (const auto& [symbol, usage] : kernels_in_cubin(build.cubin, build.options.arch.capability))
+        usages[symbol] = usage;
     for (const Kernel* kernel : kernels) {
         SizedKernel sized{
             .footprint = {.name = unique_name(build, *kernel),
@@ -95,6 +99,8 @@ void add_kernels(Sizing& sizing, CompilePool& pool, const Job& job, const Build&
             .notes = notes_on(build, *kernel),
             .definition = kernel->location,
             .code_hash = hash_of(instructions_of(build.cubin, kernel->symbol))};
+        if (const auto& counts = usages[kernel->symbol].slow_paths)
+            sized.slow_paths = for_signature(*counts, kernel->signature);
         const KernelOccupancy found = find_occupancy(pool, job, build, *kernel, outline, stop);
         add_occupancy(sized, *kernel, found);
         if (uses.are_all_launches_read(unqualified_name(kernel->name)))

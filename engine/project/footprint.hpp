@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/binary/slow_paths.hpp"
 #include "engine/job/job.hpp"
 #include "engine/project/not_judged.hpp"
 
@@ -39,6 +40,7 @@ struct SizedKernel {
     bool is_from_own_launches = false;  // its block is the worst of those that its source gives
     Location definition;                // differs from `location` if it runs a lambda
     std::uint64_t code_hash = 0;        // of its instructions
+    std::optional<SlowPathCounts> slow_paths;
     // In a binary:
     int cubin = 0;
     int reserved_shared_bytes = 0;  // which its shared memory includes

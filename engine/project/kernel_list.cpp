@@ -36,6 +36,11 @@ std::vector<ProjectKernel> kernels_of(const Project& project, const KernelFilter
     return kernels;
 }
 
+std::optional<SlowPath> slow_path_of(KernelOrder order) {
+    if (order < KernelOrder::fp64 || order > KernelOrder::generic) return std::nullopt;
+    return static_cast<SlowPath>(std::to_underlying(order) - std::to_underlying(KernelOrder::fp64));
+}
+
 void sort_kernels(std::vector<ProjectKernel>& kernels, KernelOrder order, bool is_reversed) {
     const auto sort_by = [&](const auto& key_of) {
         std::ranges::stable_sort(kernels, [&](const ProjectKernel& a, const ProjectKernel& b) {
@@ -62,6 +67,13 @@ void sort_kernels(std::vector<ProjectKernel>& kernels, KernelOrder order, bool i
                 const auto& occupancy = each.kernel->occupancy;
                 return occupancy && !occupancy->limiters.empty() ? std::optional(occupancy->limiters.front())
                                                                  : std::nullopt;
+            });
+        case KernelOrder::fp64:
+        case KernelOrder::div64:
+        case KernelOrder::narrow:
+        case KernelOrder::generic:
+            return sort_by([path = slow_path_of(order).value_or(SlowPath::fp64)](Each each) {
+                return -each.kernel->slow_paths.value_or(SlowPathCounts{})[path];
             });
         case KernelOrder::arch: return sort_by([](Each each) { return std::tie(each.file->options.arch); });
         case KernelOrder::file: return sort_by([](Each each) { return std::string_view(each.file->file.native()); });

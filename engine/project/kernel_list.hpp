@@ -14,7 +14,25 @@ struct ProjectKernel {
 
 [[nodiscard]] std::vector<ProjectKernel> kernels_of(const Project& project);
 
-enum class KernelOrder { spills, name, registers, stack, shared, block, occupancy, limiter, arch, file };
+enum class KernelOrder {
+    spills,
+    name,
+    registers,
+    stack,
+    shared,
+    block,
+    occupancy,
+    limiter,
+    fp64,
+    div64,
+    narrow,
+    generic,
+    arch,
+    file
+};
+
+/// The one that this column counts, if it counts one.
+[[nodiscard]] std::optional<SlowPath> slow_path_of(KernelOrder order);
 
 /// Rising, except that the most spills come first, and then the most local memory.
 void sort_kernels(std::vector<ProjectKernel>& kernels, KernelOrder order, bool is_reversed = false);

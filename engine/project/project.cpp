@@ -139,7 +139,9 @@ Result<Project> load_project(CompilePool& pool, const ProjectRequest& request, c
         });
     for (NotJudged& each : files.not_judged) project.files.push_back(unsized(std::move(each)));
     for (const fs::path& file : sources_deleted_since(request))
-        project.files.push_back(unsized({file, {}, fmt("It is in {}, but is not on disk now.", request.revision),
+        project.files.push_back(unsized({file,
+                                         {},
+                                         fmt("It is in {}, but is not on disk now.", request.revision),
                                          "Compare with a checkout of that revision."}));
     drop_compiled_definitions(project);
     doubt_shared_kernels(project);

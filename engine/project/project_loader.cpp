@@ -128,7 +128,9 @@ private:
         if (request_.is_excluded && request_.is_excluded(file.path))
             return std::vector{unsized({file.path, {}, "It is excluded."})};
         if (file.is_binary && request_.reads_only_sources)
-            return std::vector{unsized({file.path, {}, "It is a binary, and only sources are read from a revision.",
+            return std::vector{unsized({file.path,
+                                        {},
+                                        "It is a binary, and only sources are read from a revision.",
                                         "Build both revisions, and compare the two binaries."})};
         if (file.is_binary) return read(file);
         SPILLWAY_TRY(file.built);
@@ -156,8 +158,8 @@ private:
 
     /// Not if the user has asked for another build than the project's.
     [[nodiscard]] bool may_take_built_code(const ProjectFile& file) const {
-        return file.command != nullptr && !request_.cap && request_.options == CompileOptions{} && !request_.adapt && !request_.reads_only_sources &&
-               (!request_.names_toolkit || request_.needs_own_build);
+        return file.command != nullptr && !request_.cap && request_.options == CompileOptions{} && !request_.adapt &&
+               !request_.reads_only_sources && (!request_.names_toolkit || request_.needs_own_build);
     }
 
     Route route_of(const ProjectFile& file) {

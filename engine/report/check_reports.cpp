@@ -60,6 +60,9 @@ std::pair<const char*, const char*> explanation_of(std::optional<Rule> rule) {
                     "'spillway inspect --pressure' shows the lines that use it, and why."};
         case Rule::min_occupancy:
             return {"A kernel has less occupancy than its limit.", "'spillway occupancy' tells what would raise it."};
+        case Rule::max_slow_path:
+            return {"A kernel has more instructions of a slow kind than its limit.",
+                    "'spillway profile --no-launch' names the source lines."};
         case Rule::cannot_launch:
             return {"A kernel's block needs more registers or shared memory than a multiprocessor has.",
                     "Add __launch_bounds__, or launch a smaller block."};

@@ -45,6 +45,18 @@ Cell local_cell(Listed kernel) {
                  : Cell{fmt("\u2265{}", used.total_frame().stack_bytes), 0};
 }
 
+ColumnOf<ListedKernel> slow_path_column(SlowPath path) {
+    const auto count_in = [path](Listed kernel) {
+        return kernel.sized.slow_paths.transform([path](const SlowPathCounts& counts) { return counts[path]; });
+    };
+    return {slow_path_names[path] + "_instructions", [=](Listed kernel) { return or_null(count_in(kernel)); },
+            Column{slow_path_names[path], "How many it has of: " + slow_path_meanings[path]},
+            [=](Listed kernel) {
+                const auto count = count_in(kernel);
+                return !count ? unknown_cell() : *count > 0 ? Cell{std::to_string(*count), *count} : Cell{};
+            }};
+}
+
 const ColumnOf<ListedKernel>& column_for(KernelOrder order) {
     using enum KernelOrder;
     static const std::map<KernelOrder, ColumnOf<ListedKernel>> columns{
@@ -67,6 +79,10 @@ const ColumnOf<ListedKernel>& column_for(KernelOrder order) {
           [](Listed kernel) { return block_cell(kernel.sized.footprint.block, kernel.sized.block_is_guessed); }}},
         {occupancy, part_column<ListedKernel>(occupancy_column(), occupancy_of)},
         {limiter, part_column<ListedKernel>(limiters_column(), occupancy_of)},
+        {fp64, slow_path_column(SlowPath::fp64)},
+        {div64, slow_path_column(SlowPath::div64)},
+        {narrow, slow_path_column(SlowPath::narrow)},
+        {generic, slow_path_column(SlowPath::generic)},
         {arch, {"arch", [](Listed kernel) { return kernel.file.options.arch.name(); }, Column{"arch"}}},
         {file,
          {"file", [](Listed kernel) { return kernel.file.file.native(); }, Column{"file"},
@@ -94,6 +110,7 @@ Columns<ListedKernel> json_columns(bool is_binary) {
                                                                         return kernel.sized.footprint.launch_is_guessed;
                                                                     }}});
     add_columns(columns, occupancy_columns(), occupancy_of);
+    for (const KernelOrder count : {fp64, div64, narrow, generic}) columns.push_back(column_for(count));
     return columns;
 }
 
@@ -112,7 +129,7 @@ Json kernel_json(const ListedKernel& kernel) {
     static const auto of_source = json_columns(false);
     static const auto of_binary = json_columns(true);
     Json entry = Json::object();
-    entry.get_ref<Json::object_t&>().reserve(40);  // growing would copy every key and value
+    entry.get_ref<Json::object_t&>().reserve(48);  // growing would copy every key and value
     add_values(entry, kernel.file.is_binary ? of_binary : of_source, &kernel);
     return entry;
 }

@@ -19,8 +19,9 @@ struct ListedKernel {
 
 /// The columns of a list of kernels, each by the order that it sorts in.
 inline constexpr std::array kernel_list_columns{
-    KernelOrder::name,  KernelOrder::registers, KernelOrder::spills,  KernelOrder::stack, KernelOrder::shared,
-    KernelOrder::block, KernelOrder::occupancy, KernelOrder::limiter, KernelOrder::arch,  KernelOrder::file};
+    KernelOrder::name,   KernelOrder::registers, KernelOrder::spills,  KernelOrder::stack, KernelOrder::shared,
+    KernelOrder::block,  KernelOrder::occupancy, KernelOrder::limiter, KernelOrder::fp64,  KernelOrder::div64,
+    KernelOrder::narrow, KernelOrder::generic,   KernelOrder::arch,    KernelOrder::file};
 
 [[nodiscard]] const Column& kernel_heading(KernelOrder column);
 [[nodiscard]] Cell kernel_cell(const ListedKernel& kernel, KernelOrder column);

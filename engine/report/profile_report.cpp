@@ -4,6 +4,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/report/profile_tables.hpp"
+#include "engine/results/finding_json.hpp"
 #include "engine/results/time_columns.hpp"
 #include "engine/sweep/profiling.hpp"
 
@@ -31,14 +32,6 @@ Json counts_json(const Counts& counts) {
     return object;
 }
 
-Json finding_json(const Finding& finding) {
-    Json entry{{"kind", finding_names[finding.kind]}, {"title", title_of(finding.kind)}};
-    entry.update(location_json(finding.location));
-    entry.update(
-        {{"evidence", finding.evidence}, {"advice", finding.advice}, {"time_share", or_null(finding.time_share)}});
-    return entry;
-}
-
 std::string findings_text(const ProfileReport& report) {
     std::string text;
     for (const Finding& finding : report.findings) {
@@ -47,6 +40,7 @@ std::string findings_text(const ProfileReport& report) {
             fmt("{}:{}: {}{}. {}\n", finding.location.file(report.seen.job.source.path).filename().string(),
                 finding.location.line(), title_of(finding.kind), stake.empty() ? "" : ", " + stake, finding.evidence);
         if (!finding.advice.empty()) text += fmt("    {}\n", finding.advice);
+        if (has_rewrite(finding.kind)) text += "    'spillway optimize' tries a rewrite for this.\n";
     }
     if (!text.empty()) return text;
     return report.profile.counts ? "No findings.\n" : "No static findings. Run on a GPU for the rest.\n";
@@ -62,8 +56,7 @@ Result<ProfileReport> make_profile_report(CompilePool& pool, Launcher* launcher,
     });
     SPILLWAY_LET(seen, inspect_kernel(pool, job, stop));
     const auto target = gpu ? std::optional(Target{*gpu}) : std::nullopt;
-    SPILLWAY_TRY(inspect(
-        pool, job, Inspection(seen), target, stop, [&](const Inspection& now) { seen = now; }, WithPressure::no));
+    SPILLWAY_TRY(inspect(pool, job, Inspection(seen), target, stop, [&](const Inspection& now) { seen = now; }));
     const auto launched = launching.get();
     if (stop.stop_requested()) return cancelled();
     ProfileReport report{std::move(seen), label_of({job.options.cap}), launched ? gpu->name : "",

@@ -161,6 +161,7 @@ void write_check_json(const CheckOutcome& outcome, const Limits& limits, const W
     root["limits"] = {{"max_regs", or_null(limits.max_registers)},
                       {"max_local", or_null(limits.max_local_bytes)},
                       {"min_occupancy", or_null(limits.min_occupancy)}};
+    for (const auto& [path, most] : limits.max_slow_paths) root["limits"]["max_" + slow_path_names[path]] = most;
     Json& messages = root["messages"] = Json::array();
     for (const CheckMessage& message : outcome.messages) messages.push_back(message_json(message));
     const auto kernels = kernels_of(outcome.project);

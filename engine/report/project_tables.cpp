@@ -80,6 +80,11 @@ std::vector<std::string> notes_on(const Project& project) {
         notes.emplace_back("A binary does not record dynamic shared memory, which can lower the occupancy.");
     if (any([](const Sizing&, const SizedKernel& kernel) { return kernel.reserved_shared_bytes > 0; }))
         notes.emplace_back("From sm_90 on, a binary's shared memory includes 1 KiB that the system reserves.");
+    for (const auto& [path, name] : slow_path_names.entries)
+        if (any([path](const Sizing&, const SizedKernel& kernel) {
+                return kernel.slow_paths && (*kernel.slow_paths)[path] > 0;
+            }))
+            notes.push_back(fmt("{}: the kernel has so many {}.", name, slow_path_meanings[path]));
     if (any([](const Sizing&, const SizedKernel& kernel) { return kernel.resources.is_lower_bound; }))
         notes.emplace_back("\u2265 marks relocatable code, to which linking can add.");
     return notes;

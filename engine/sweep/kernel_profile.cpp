@@ -72,8 +72,8 @@ std::vector<Finding> findings_on(const Inspection& inspection, const Gpu* gpu, c
                                  const TimeProfile* time, std::optional<MeasuredStep> step) {
     if (inspection.kernel == nullptr) return {};
     return findings_for({inspection.job.source, *inspection.build, *inspection.kernel, inspection.sass.get(),
-                         inspection.config, inspection.plan.get(), gpu, counts, step, inspection.interface.get(),
-                         time});
+                         inspection.config, inspection.plan.get(), gpu, counts, step, inspection.interface.get(), time,
+                         inspection.pressure.get()});
 }
 
 }  // namespace spillway

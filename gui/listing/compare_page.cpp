@@ -65,6 +65,7 @@ void ComparePage::refresh() {
     const auto changes = comparer.changes();
     controls_->setVisible(comparer.is_pinned());
     code_->setCurrentIndex(static_cast<int>(comparer.code()));
+    time_->setVisible(!comparer.has_own_second());
     time_->setEnabled(bench_.live.gpu().has_value() && !bench_.jobs.has(GpuJobKind::pair_timing));
     time_->setToolTip(bench_.live.gpu() ? "Launch both builds" : "Timing needs a GPU");
     view_->show_alignment(comparer.alignment(), comparer.code() == Code::sass ? Language::sass : Language::ptx,
@@ -76,9 +77,9 @@ void ComparePage::refresh() {
     const std::string text = changes.empty() ? waiting : in_words(changes, comparer.alignment().get());
     show_text(*changes_, qs(comparer.problem().empty() ? text : comparer.problem()), colours().text);
     show_text(*sides_,
-              changes.empty() ? ""
-                              : qs(fmt("Left, the pinned build: {}. Right: {}.", comparer.pinned_label(),
-                                       label_of(bench_.live.shown_configuration()))),
+              changes.empty()
+                  ? ""
+                  : qs(fmt("Left, the pinned build: {}. Right: {}.", comparer.pinned_label(), comparer.second_label())),
               colours().faint_text);
 }
 

@@ -60,6 +60,8 @@ ListingPane::ListingPane(Workbench& bench, SourceTabs& sources)
         if (!sass_->isVisible()) show_tab(sass_tab);
         sass_->go_to(row);
     });
+    connect(&bench.focus, &RegisterFocus::lines_wanted, this,
+            [this](const std::vector<Location>& lines) { follow_listing(*ptx_, {lines}); });
     connect(&compare_->view(), &DiffView::picked, this, &ListingPane::link_editor);
     connect(&bench.comparer, &Comparer::changed, this,
             [this] { tabs_->setTabText(diff_tab, bench_.comparer.is_pinned() ? "Diff \u25CF" : "Diff"); });

@@ -3,6 +3,7 @@
 #include <QAbstractButton>
 #include <QBoxLayout>
 #include <QComboBox>
+#include <QDialog>
 #include <QLabel>
 #include <QTextBrowser>
 #include <algorithm>
@@ -14,23 +15,33 @@
 #include "gui/common/theme.hpp"
 #include "gui/common/widgets.hpp"
 #include "gui/panels/launch_button.hpp"
+#include "gui/panels/optimize_dialog.hpp"
 #include "gui/panels/plain_table.hpp"
 #include "gui/panels/table_panel.hpp"
 
 namespace spillway::gui {
 namespace {
 
+/// A link that carries out the finding's remedy, if Spillway can.
+QString remedy_link(const Finding& finding, std::ptrdiff_t index) {
+    const QString link = " <a href='%1#%2'><b>%3</b></a>";
+    if (!finding.attribute.empty())
+        return link.arg("attribute").arg(index).arg(qs("Write " + finding.attribute).toHtmlEscaped());
+    return has_rewrite(finding.kind) ? link.arg("optimize").arg(index).arg("Try a rewrite with Optimize") : "";
+}
+
 QString as_html(const std::vector<Finding>& findings) {
     const auto escaped = [](const std::string& text) { return qs(text).toHtmlEscaped(); };
     QString html;
     for (const Finding& finding : findings)
-        html += QString("<p style='margin:0 0 7px 0'><b>%1</b>%2%3<br>%4 <i>%5</i></p>")
+        html += QString("<p style='margin:0 0 7px 0'><b>%1</b>%2%3<br>%4 <i>%5</i>%6</p>")
                     .arg(escaped(title_of(finding.kind)),
                          finding.location.is_known() ? QString(", <a href='#%1'>").arg(&finding - findings.data()) +
                                                            escaped(describe(finding.location)) + "</a>"
                                                      : "",
                          describe_stake(finding).empty() ? "" : ": " + escaped(describe_stake(finding)),
-                         escaped(finding.evidence), escaped(finding.advice));
+                         escaped(finding.evidence), escaped(finding.advice),
+                         remedy_link(finding, &finding - findings.data()));
     return html;
 }
 
@@ -103,11 +114,14 @@ QWidget* make_findings_panel(Workbench& bench) {
         if (bench.profiler.is_current() || bench.profiler.findings().empty())
             list->setHtml(as_html(bench.profiler.findings()));
     }).after(&bench.profiler, &Profiler::changed);
-    QObject::connect(list, &QTextBrowser::anchorClicked, panel, [&bench](const QUrl& address) {
-        const auto& findings = bench.profiler.findings();
-        if (const std::size_t index = address.fragment().toUInt();
-            index < findings.size() && bench.live.matches_editor())
-            bench.go_to(findings[index].location);
+    QObject::connect(list, &QTextBrowser::anchorClicked, panel, [=, &bench](const QUrl& address) {
+        const std::size_t index = address.fragment().toUInt();
+        if (index >= bench.profiler.findings().size() || !bench.live.matches_editor()) return;
+        const Finding finding = bench.profiler.findings()[index];
+        if (address.path() == "optimize") return make_optimize_dialog(bench, panel->window())->open();
+        if (address.path() != "attribute") return bench.go_to(finding.location);
+        if (const auto written = bench.set_attribute(finding.attribute); !written)
+            show_text(*note, qs(written.error().message), colours().error);
     });
     return panel;
 }

@@ -9,7 +9,6 @@
 #include "engine/listing/instruction.hpp"
 #include "engine/report/code_tables.hpp"
 #include "engine/report/sweep_tables.hpp"
-#include "engine/report/variables_report.hpp"
 #include "gui/common/qt_text.hpp"
 #include "gui/common/theme.hpp"
 #include "gui/common/widgets.hpp"
@@ -18,12 +17,9 @@ namespace spillway::gui {
 
 RegistersPanel::RegistersPanel(Workbench& bench)
     : bench_(bench),
-      by_variable_(button("By variable", this, [this] { refresh(); })),
       register_(new QSpinBox),
       note_(plain_label("registers note")),
       table_(new PlainTable("live values")) {
-    by_variable_->setObjectName("by variable");
-    by_variable_->setCheckable(true);
     register_->setObjectName("register");
     register_->setAccessibleName("The register to follow");
     register_->setRange(-1, max_registers - 1);
@@ -38,7 +34,7 @@ RegistersPanel::RegistersPanel(Workbench& bench)
         });
     };
     column(this, {row({go("The peak", RegisterFocus::Goal::peak), go("Next barrier", RegisterFocus::Goal::next_barrier),
-                       by_variable_, nullptr, register_}),
+                       nullptr, register_}),
                   note_, table_})
         ->setStretchFactor(table_, 1);
     connect(register_, &QSpinBox::valueChanged, this,
@@ -54,10 +50,7 @@ void RegistersPanel::refresh() {
     register_->setValue(number.value_or(-1));
     lines_.clear();
     uses_.clear();
-    if (at)
-        return number                      ? show_register(*number)
-               : by_variable_->isChecked() ? show_variables(*at)
-                                           : show_live_values(*at);
+    if (at) return number ? show_register(*number) : show_live_values(*at);
     if (const std::string problem = bench_.focus.why_no_row(); !problem.empty())
         show_text(*note_, qs(problem), colours().warning);
     else
@@ -79,21 +72,6 @@ void RegistersPanel::show_live_values(std::size_t row) {
     const std::vector values = live_values(*shown.sass, *shown.pressure, row);
     for (const LiveValues& each : values) lines_.push_back(each.location);
     table_->show_data(live_values_table(values, shown.job.source));
-}
-
-void RegistersPanel::show_variables(std::size_t row) {
-    const Inspection& shown = bench_.live.shown();
-    const auto syntax = syntax_of(shown.job.source, *shown.build, *shown.kernel);
-    const auto variables =
-        syntax ? variables_at(*syntax, *shown.sass, *shown.pressure, row) : std::vector<VariableUse>();
-    show_text(
-        *note_,
-        qs(syntax ? fmt("{} live at {}. {}", count_of(shown.pressure->at(row).count(), "register is", "registers are"),
-                        opcode_of(shown.sass->at(row).text), variables_are_inferred)
-                  : syntax.error().message),
-        syntax ? colours().text : colours().warning);
-    for (const VariableUse& each : variables) lines_.push_back(each.location);
-    table_->show_data(variables_table(variables));
 }
 
 void RegistersPanel::show_register(int number) {

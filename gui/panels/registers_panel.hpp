@@ -5,13 +5,12 @@
 #include "gui/panels/plain_table.hpp"
 #include "gui/session/workbench.hpp"
 
-class QAbstractButton;
 class QLabel;
 class QSpinBox;
 
 namespace spillway::gui {
 
-/// Which source lines or variables hold registers at one instruction, or where one register is written and read.
+/// Which source lines hold registers at one instruction, or where one register is written and read.
 class RegistersPanel : public QWidget {
 public:
     explicit RegistersPanel(Workbench& bench);
@@ -19,12 +18,10 @@ public:
 private:
     void refresh();
     void show_live_values(std::size_t row);
-    void show_variables(std::size_t row);
     void show_register(int number);
     void pick(std::size_t row);
 
     Workbench& bench_;
-    QAbstractButton* by_variable_;
     QSpinBox* register_;
     QLabel* note_;
     PlainTable* table_;

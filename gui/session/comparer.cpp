@@ -1,5 +1,6 @@
 #include "gui/session/comparer.hpp"
 
+#include "engine/base/parallel.hpp"
 #include "engine/base/text.hpp"
 
 namespace spillway::gui {
@@ -27,6 +28,32 @@ void Comparer::pin(const Results& results, const Point& point) {
     const auto job = job_of(results, point);
     start(point.configuration, job, {});
     if (is_pinned_ && point.times) pinned_time_ = Timed{*job, *point.times, provenance(results), results.is_recorded};
+}
+
+void Comparer::pin_pair(const std::array<Inspection, 2>& builds,
+                        const std::array<std::shared_ptr<CompilePool>, 2>& pools) {
+    unpin();
+    is_pinned_ = true;
+    configuration_ = live_.shown_configuration();
+    std::tie(pinned_, second_) = std::tie(builds[0], builds[1]);
+    align();
+    compile_runner_.start([=, this](const std::stop_token& stop, const JobRunner::Post& post) {
+        parallel_for(builds.size(), [&](std::size_t i) {
+            const auto sass = list_sass(pools.at(i)->toolchain(), *builds.at(i).build, *builds.at(i).kernel, stop);
+            post([=, this] {
+                if (sass) (i == 0 ? pinned_ : *second_).sass = std::make_shared<const Listing>(*sass);
+                if (!sass) problem_ = sass.error().message;
+                align();
+            });
+        });
+    });
+}
+
+std::string Comparer::second_label() const {
+    const std::string label = label_of(live_.shown_configuration());
+    return !second_ ? label
+                    : fmt("{}, {}, {}", label, second_->build->options.arch.name(),
+                          compiler_label(second_->build->compiler, second_->build->compiler_version));
 }
 
 void Comparer::note_shown_time(const Results& results, const Point& point) {
@@ -58,6 +85,7 @@ void Comparer::unpin() {
     compile_runner_.abandon();
     is_pinned_ = false;
     pinned_ = {};
+    second_.reset();
     pinned_time_.reset();
     problem_.clear();
     align();
@@ -66,7 +94,7 @@ void Comparer::unpin() {
 
 void Comparer::take_pinned_build_of(const Comparer& other) {
     const Inspection& wanted = other.pinned_;
-    if (wanted.kernel == nullptr) return unpin();
+    if (wanted.kernel == nullptr || other.second_) return unpin();
     if (wanted.kernel == pinned_.kernel && other.configuration_ == configuration_) return;
     start(other.configuration_, wanted.job, wanted);
     if (other.pinned_time_) pinned_time_ = other.pinned_time_;
@@ -80,13 +108,13 @@ void Comparer::compare(Code code) {
 
 void Comparer::align() {
     const auto listing_of = [&](const Inspection& side) { return code_ == Code::sass ? side.sass : side.ptx; };
-    const std::pair wanted(listing_of(pinned_), listing_of(live_.shown()));
+    const std::pair wanted(listing_of(pinned_), listing_of(second()));
     if (std::exchange(aligned_, wanted) != wanted) {
         align_runner_.abandon();
         alignment_ = nullptr;
         if (wanted.first && wanted.second)
             align_runner_.start([this, before = wanted.first, after = wanted.second,
-                                 sources = std::array{live_.shown().job.source, pinned_.job.source}](
+                                 sources = std::array{second().job.source, pinned_.job.source}](
                                     const std::stop_token&, const JobRunner::Post& post) {
                 Alignment aligned{before, after, diff_listings(*before, *after), instruction_mix(*before, *after)};
                 for (const auto& [listing, source] : std::views::zip(std::array{after, before}, sources)) {
@@ -106,7 +134,7 @@ void Comparer::align() {
 
 std::string Comparer::pinned_label() const {
     std::vector<std::string> parts{label_of(configuration_)};
-    const Inspection& shown = live_.shown();
+    const Inspection& shown = second();
     if (pinned_.kernel == nullptr || shown.kernel == nullptr) return parts.front();
     if (pinned_.kernel->name != shown.kernel->name) parts.insert(parts.begin(), pinned_.kernel->name);
     if (pinned_.job.source.path != shown.job.source.path)
@@ -114,7 +142,8 @@ std::string Comparer::pinned_label() const {
     else if (pinned_.job.source.text != shown.job.source.text)
         parts.emplace_back("before the edits");
     if (pinned_.build->options.arch != shown.build->options.arch) parts.push_back(pinned_.build->options.arch.name());
-    if (pinned_.build->compiler != shown.build->compiler)
+    if (pinned_.build->compiler != shown.build->compiler ||
+        pinned_.build->compiler_version != shown.build->compiler_version)
         parts.push_back(compiler_label(pinned_.build->compiler, pinned_.build->compiler_version));
     return join(parts, ", ");
 }
@@ -130,7 +159,7 @@ std::optional<Comparer::Timed> Comparer::swept_time(const Inspection& inspection
 }
 
 std::vector<Change> Comparer::changes() const {
-    const Inspection& shown = live_.shown();
+    const Inspection& shown = second();
     if (pinned_.kernel == nullptr || shown.kernel == nullptr) return {};
     std::vector<Change> all = changes_in_resources(pinned_, shown);
     std::erase_if(all, [](const Change& change) { return change.difference.empty(); });
@@ -148,7 +177,7 @@ std::vector<Change> Comparer::changes() const {
 }
 
 void Comparer::time_both() {
-    if (pinned_.kernel == nullptr || live_.shown().kernel == nullptr) return;
+    if (pinned_.kernel == nullptr || live_.shown().kernel == nullptr || second_) return;
     jobs_.launch(
         GpuJobKind::pair_timing,
         [this, a = pinned_.exact_job(), b = live_.shown().exact_job(), shown = live_.shown().job,

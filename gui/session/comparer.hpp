@@ -37,6 +37,10 @@ public:
     void pin(const Configuration& configuration);
     /// Pins a point of these results, whose source may be another than the document's.
     void pin(const Results& results, const Point& point);
+    /// Compares the first with the second, and not with the shown build. Each pool is that of its build's toolkit.
+    void pin_pair(const std::array<Inspection, 2>& builds, const std::array<std::shared_ptr<CompilePool>, 2>& pools);
+    [[nodiscard]] bool has_own_second() const { return second_.has_value(); }
+    [[nodiscard]] std::string second_label() const;
     /// The time of a build that is shown and is not the sweep's.
     void note_shown_time(const Results& results, const Point& point);
     void unpin();
@@ -73,6 +77,7 @@ private:
 
     void start(const Configuration& configuration, const Result<Job>& job, const Inspection& known);
     void align();
+    [[nodiscard]] const Inspection& second() const { return second_ ? *second_ : live_.shown(); }
     [[nodiscard]] std::optional<Timed> swept_time(const Inspection& inspection,
                                                   const Configuration& configuration) const;
 
@@ -83,6 +88,7 @@ private:
     bool is_pinned_ = false;
     Configuration configuration_;
     Inspection pinned_;
+    std::optional<Inspection> second_;
     Code code_ = Code::sass;
     std::optional<Timed> pinned_time_;
     std::optional<Timed> other_time_;  // from `time_both`

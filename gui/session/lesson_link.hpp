@@ -17,6 +17,7 @@ enum class View {
     ptx_diff,
     peak,
     barrier,
+    variables,
     findings,
     spills,
     variants,

@@ -1,6 +1,8 @@
 #include "gui/session/profiler.hpp"
 
+#include "engine/base/text.hpp"
 #include "engine/sweep/profiling.hpp"
+#include "gui/session/samples.hpp"
 
 namespace spillway::gui {
 
@@ -115,7 +117,7 @@ void Profiler::look_again() {
     const auto pinned = profile_of(comparer_.pinned(), comparer_.pinned_configuration(), pinned_);
     const bool has_another_pinned = std::exchange(pinned_, pinned) != pinned;
     const auto results = store_.is_sweeping() ? nullptr : store_.results();
-    const decltype(grounds_) grounds{shown.ptx, shown.sass, shown.plan, shown_, results};
+    const decltype(grounds_) grounds{shown.ptx, shown.sass, shown.plan, shown_, results, shown.pressure};
     if (std::exchange(grounds_, grounds) == grounds) return has_another_pinned ? emit changed() : void();
     is_current_ = false;
     runner_.abandon();
@@ -127,8 +129,16 @@ void Profiler::look_again() {
                    configuration = live_.shown_configuration(),
                    gpu = live_.gpu()](const std::stop_token&, const JobRunner::Post& post) {
         const Point* point = results ? point_for(*results, configuration, shown) : nullptr;
-        post([this, found = findings_on(shown, gpu ? &*gpu : nullptr, counts, time.get(),
-                                        point != nullptr ? measured_step(*results, *point) : std::nullopt)] {
+        std::vector found = findings_on(shown, gpu ? &*gpu : nullptr, counts, time.get(),
+                                        point != nullptr ? measured_step(*results, *point) : std::nullopt);
+        if (point != nullptr && results->is_recorded && results->gpu && counts == nullptr &&
+            configuration == Configuration{.variant = configuration.variant})
+            for (Finding& recorded :
+                 recorded_findings(results->source.path, configuration.variant) | std::views::reverse) {
+                recorded.evidence += fmt(" Recorded on the {}.", results->gpu->name);
+                found.insert(found.begin(), std::move(recorded));
+            }
+        post([this, found] {
             findings_ = found;
             is_current_ = true;
             emit changed();

@@ -32,6 +32,8 @@ public:
 signals:
     void changed();
     void row_wanted(std::size_t row);
+    /// Asks the editor to mark these lines, and the listings to mark their instructions.
+    void lines_wanted(const std::vector<spillway::Location>& lines);
 
 private:
     void follow_build();

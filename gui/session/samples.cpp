@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/base/text.hpp"
+#include "engine/results/finding_json.hpp"
 #include "engine/results/results_file.hpp"
 
 namespace spillway::gui {
@@ -42,6 +43,11 @@ std::optional<Sample> sample_at(const fs::path& source) {
 bool is_among_samples(const fs::path& file) {
     std::error_code error;
     return fs::weakly_canonical(file, error).native().starts_with(samples_folder().native() + "/");
+}
+
+std::vector<Finding> recorded_findings(const fs::path& source, const std::string& variant) {
+    const Json all = Json::parse(read_file(source.parent_path() / "findings.json").value_or(""), nullptr, false);
+    return all.contains(variant) ? read_counted_findings(all.at(variant)) : std::vector<Finding>();
 }
 
 Result<Results> recorded_results(const Sample& sample, const std::string& name) {

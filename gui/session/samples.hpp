@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/profile/findings.hpp"
 #include "engine/results/results.hpp"
 #include "engine/system/files.hpp"
 
@@ -28,5 +29,8 @@ struct Sample {
 
 /// `name` is "results" for the sweep that the experiment file describes.
 [[nodiscard]] Result<Results> recorded_results(const Sample& sample, const std::string& name);
+
+/// The bank conflicts, divergence and uncoalesced accesses that were counted for a variant with no cap.
+[[nodiscard]] std::vector<Finding> recorded_findings(const fs::path& source, const std::string& variant);
 
 }  // namespace spillway::gui

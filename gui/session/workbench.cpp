@@ -143,6 +143,17 @@ Result<> Workbench::edit_field(Edit edit) {
     return document.edit_experiment({edit});
 }
 
+Result<> Workbench::set_attribute(const std::string& attribute) {
+    const Inspection& shown = live.shown();
+    if (shown.kernel == nullptr || !live.matches_editor()) return bad_input("Wait for the source to compile.");
+    const Location location = shown.kernel->location;
+    SPILLWAY_LET(file, location.header.empty() ? &document : headers.open(location.header));
+    SPILLWAY_LET(text, edit_kernel(file->source().text, shown.kernel->name, {attribute}));
+    replace_text(file->source_text(), text);
+    go_to(location);
+    return {};
+}
+
 Result<> Workbench::keep_guesses() {
     std::vector<Edit> edits;
     for (const Field& field : fields())

@@ -7,6 +7,7 @@
 #include "gui/session/buffer_reader.hpp"
 #include "gui/session/comparer.hpp"
 #include "gui/session/lesson_link.hpp"
+#include "gui/session/matrix_builds.hpp"
 #include "gui/session/optimizer.hpp"
 #include "gui/session/profiler.hpp"
 #include "gui/session/register_focus.hpp"
@@ -37,6 +38,8 @@ struct Workbench {
     [[nodiscard]] Result<> follow(const LessonLink& link);
     /// Changes a field where it is decided: in the chosen variant, if that sets it.
     [[nodiscard]] Result<> edit_field(Edit edit);
+    /// Writes an attribute into the shown kernel's definition, in place of any that limits its registers.
+    [[nodiscard]] Result<> set_attribute(const std::string& attribute);
     /// Writes every guess into the experiment file.
     [[nodiscard]] Result<> keep_guesses();
     /// Writes the options that a project gives the source into the experiment file.
@@ -69,6 +72,7 @@ struct Workbench {
     AttemptHistory attempts{document, headers, live, jobs, store, sweeper, comparer};
     RegisterFocus focus{live};
     VariantBuilds variants{tools, live};
+    MatrixBuilds matrix{tools, live, comparer};
 
 private:
     void follow_kernel();

@@ -18,12 +18,14 @@
 #include "gui/panels/launch_panel.hpp"
 #include "gui/panels/lesson_panel.hpp"
 #include "gui/panels/log_panel.hpp"
+#include "gui/panels/matrix_panel.hpp"
 #include "gui/panels/occupancy_panel.hpp"
 #include "gui/panels/optimize_panel.hpp"
 #include "gui/panels/profile_panels.hpp"
 #include "gui/panels/registers_panel.hpp"
 #include "gui/panels/space_panel.hpp"
 #include "gui/panels/table_panels.hpp"
+#include "gui/panels/variables_panel.hpp"
 
 namespace spillway::gui {
 
@@ -66,11 +68,13 @@ void FilePanes::add_panels() {
     add(PanelId::lesson, lesson);
     add(PanelId::log, log_ = new LogPanel(bench_));
     add(PanelId::listing, listing_);
+    add(PanelId::variables, new VariablesPanel(bench_));
     add(PanelId::registers, new RegistersPanel(bench_));
     add(PanelId::spills, make_spills_panel(bench_));
     add(PanelId::loops, make_loops_panel(bench_));
     add(PanelId::occupancy, occupancy_ = new OccupancyPanel(bench_.live));
     add(PanelId::variants, make_variants_panel(bench_));
+    add(PanelId::matrix, make_matrix_panel(bench_, [this] { show_view(View::sass_diff); }));
     add(PanelId::chart, make_charts());
     add(PanelId::points, make_points_panel(bench_));
     add(PanelId::parameters, make_parameters_panel(bench_));
@@ -158,6 +162,9 @@ void FilePanes::show_view(View view) {
             bench_.focus.pick_register({});
             return bench_.focus.go_to(view == View::peak ? RegisterFocus::Goal::peak
                                                          : RegisterFocus::Goal::next_barrier);
+        case View::variables:
+            workspaces.bring_forward(PanelId::variables);
+            return bench_.focus.go_to(RegisterFocus::Goal::peak);
         case View::findings:
         case View::time: return workspaces.bring_forward(view == View::time ? PanelId::stalls : PanelId::findings);
         case View::why: return workspaces.bring_forward(PanelId::difference);

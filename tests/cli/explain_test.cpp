@@ -55,6 +55,37 @@ TEST_F(Explaining, SlowPathsAreFoundAndTheirRemediesEndThem) {
         EXPECT_THAT(findings("fp64", {"--kernel", kernel}), Contains("accidental_double")) << kernel;
 }
 
+TEST_F(Explaining, SlowPathsAreCountedInABinaryOfEveryGenerationAndCanBeLimited) {
+    const auto count = [&](const char* file, const char* kernel, const char* key, const Arch& arch, const char* macro) {
+        scratch.write(
+            "k.cubin",
+            build_of(must(read_file(path_of(file))), {.arch = arch, .defines = {must(parse_define(macro))}}).cubin);
+        EXPECT_EQ(spillway({"inspect", "k.cubin", "--json", "--kernel", kernel}), 0) << errors;
+        return json::parse(output).at("kernels").at(0).at(key).get<int>();
+    };
+    for (const Arch& arch : {Arch{80}, Arch{120}}) {
+        SCOPED_TRACE(arch.name());
+        EXPECT_GT(count("div64", "*", "div64_instructions", arch, "A"), 0);
+        EXPECT_EQ(count("div64", "*", "div64_instructions", arch, "INDEX=unsigned"), 0);
+        EXPECT_GT(count("generic-shared", "*", "generic_instructions", arch, "A"), 0);
+        EXPECT_EQ(count("generic-shared", "*", "generic_instructions", arch, "OFFSET"), 0);
+        EXPECT_EQ(count("narrow-loads", "by_reference", "narrow_instructions", arch, "A"), 16);
+        EXPECT_EQ(count("narrow-loads", "by_copy", "narrow_instructions", arch, "A"), 0);
+        EXPECT_GT(count("fp64", "compare", "fp64_instructions", arch, "A"), 0);
+    }
+    EXPECT_EQ(spillway({"check", "k.cubin", "--max-fp64=0"}), 1);
+    EXPECT_THAT(output, HasSubstr("double-precision instructions"));
+    scratch.write("limits.toml", "[[limit]]\nmax_div64 = 0\n");
+    EXPECT_EQ(spillway({"check", path_of("div64"), "--limits=limits.toml"}), 1);
+    EXPECT_EQ(spillway({"check", path_of("div64"), "--limits=limits.toml", "-DINDEX=unsigned"}), 0) << output;
+}
+
+TEST_F(Explaining, ASpillNamesItsVariableAndADebugBuildItsFlag) {
+    EXPECT_EQ(spillway({"profile", sgemm, "--cap=64", "--no-launch"}), 0) << errors;
+    EXPECT_THAT(output, HasSubstr("the largest spills are of 'acc'"));
+    EXPECT_THAT(findings("div64", {"--flag=-G"}), Contains("build_flag"));
+}
+
 TEST_F(Explaining, RegistersAndLocalMemoryAreGivenByVariable) {
     const json tile = variables({sgemm});
     expect_keys(tile.at(0), {{"name", "acc"}, {"line", 8}, {"registers", 64}, {"local_bytes", 0}});
@@ -105,13 +136,14 @@ TEST_F(Explaining, ADiffTakesAnotherArchitectureFlagOrRevision) {
                   "#include \"size.h\"\n__global__ void k(int* p) { __shared__ int s[N]; s[*p] = 1; *p = s[p[1]]; }\n");
     scratch.write("size.h", "#define N 8\n");
     scratch.write("gone.cu", "__global__ void gone() {}\n");
-    ASSERT_EQ(must(run({{"sh", "-c",
-                         "git init -q && git add k.cu size.h gone.cu && git -c user.name=t -c user.email=t@t.invalid commit "
-                         "-qm first"},
-                        scratch / ""},
-                       Seconds(30)))
-                  .status,
-              0);
+    ASSERT_EQ(
+        must(run({{"sh", "-c",
+                   "git init -q && git add k.cu size.h gone.cu && git -c user.name=t -c user.email=t@t.invalid commit "
+                   "-qm first"},
+                  scratch / ""},
+                 Seconds(30)))
+            .status,
+        0);
     scratch.write("size.h", "#define N 16\n");
     EXPECT_EQ(spillway({"diff", "k.cu", "--rev=HEAD", "--json"}), 0) << errors;
     EXPECT_EQ(json::parse(output).at("a").at("shared_bytes"), 32);

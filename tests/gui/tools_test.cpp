@@ -2,9 +2,12 @@
 #include <QComboBox>
 #include <QLineEdit>
 #include <QSpinBox>
+#include <QTableWidget>
 #include <QTest>
+#include <QTextBrowser>
 
 #include "gui/charts/chart_view.hpp"
+#include "gui/charts/variables_plot.hpp"
 #include "gui/listing/diff_view.hpp"
 #include "gui/listing/listing_view.hpp"
 #include "gui/panels/plain_table.hpp"
@@ -72,6 +75,57 @@ TEST_F(Tools, AnEditIsComparedWithThePinnedBaseline) {
     EXPECT_THAT(label("changes"), HasSubstr("not measured"));
 }
 
+TEST_F(Tools, VariablesAreChartedAndMarkTheirLines) {
+    open_sample("sgemm");
+    const auto& plot = show<gui::VariablesPlot>("variables plot");
+    wait_until([&] { return !plot.along().bands.empty() && label("variables note").contains("the peak"); });
+    EXPECT_EQ(plot.along().bands.at(0).name, "acc");
+    EXPECT_NEAR(std::ranges::max(plot.along().bands.at(0).registers), 64, 1);  // an instruction's result is live too
+    for (std::size_t part = 0; part < plot.along().rows.size(); ++part) {
+        int stacked = 0;
+        for (const auto& band : plot.along().bands) stacked += band.registers[part];
+        EXPECT_EQ(stacked, bench().live.shown().pressure->at(plot.along().rows[part]).count());
+    }
+    EXPECT_EQ(column("variables", "Variable").at(0), "acc");
+    screenshot("variables");
+    click_row("variables", 0);
+    wait_until([this] { return sass().link().locations.size() > 1; });
+    EXPECT_THAT(sass().link().locations, AllOf(Contains(Location{8}), Contains(Location{24})));
+}
+
+TEST_F(Tools, TwoCellsOfTheMatrixAreComparedAndFollowEdits) {
+    open_text("__global__ void k(float* p) { p[threadIdx.x] *= 2; }\n");
+    auto& matrix = show<QTableWidget>("matrix");
+    wait_until([&] {
+        return matrix.rowCount() == 7 && matrix.item(6, 0)->text().contains("registers") &&
+               matrix.item(1, 0)->text().contains("no spills");
+    });
+    for (const int row : {1, 6}) matrix.item(row, 0)->setSelected(true);
+    find<QAbstractButton>("Compare the two").click();
+    wait_until([this] { return bench().comparer.alignment() != nullptr; });
+    EXPECT_THAT(label("compared"), AllOf(HasSubstr("sm_80"), HasSubstr("sm_120")));
+    screenshot("matrix");
+    gui::replace_text(bench().document.source_text(), "__global__ void k(float* p) { *p = sqrtf(*p); }\n");
+    wait_until([this] {
+        return bench().comparer.alignment() && to_text(*bench().comparer.alignment()->before).contains("MUFU");
+    });
+    EXPECT_THAT(label("compared"), HasSubstr("sm_120"));
+}
+
+TEST_F(Tools, AKernelThatCannotLaunchIsMendedFromItsFinding) {
+    open_text(must(read_file(case_file("explain/too-many.cu"))));
+    bench().pick_kernel("lattice<double>");
+    const auto is_blocked = [this] {
+        return std::ranges::contains(bench().profiler.findings(), FindingKind::cannot_launch, &Finding::kind);
+    };
+    wait_until([&] { return bench().profiler.is_current() && is_blocked(); });
+    emit show<QTextBrowser>("findings").anchorClicked(QUrl("attribute#0"));
+    EXPECT_THAT(source(), HasSubstr("__launch_bounds__(768)"));
+    wait_for_build();
+    wait_until([&] { return bench().profiler.is_current() && !is_blocked(); });
+    EXPECT_LE(bench().live.shown().kernel->resources.registers, 80);
+}
+
 TEST_F(Tools, PressureIsInTheGutterTheListingAndThePanel) {
     open_sample("sgemm");
     trigger("Go to the register peak");
@@ -81,11 +135,6 @@ TEST_F(Tools, PressureIsInTheGutterTheListingAndThePanel) {
     EXPECT_TRUE(editor().marks().registers.at(24).is_alarming);
     EXPECT_EQ(column("live values", "Line").at(0), "24");
     screenshot("peak");
-    find<QAbstractButton>("by variable").click();
-    EXPECT_EQ(find<gui::PlainTable>("live values").contents().rows.at(0).cells.at(0).text, "acc");
-    screenshot("variables");
-    find<QAbstractButton>("by variable").click();
-
     trigger("Next barrier");
     wait_until([this] { return label("registers note").contains("BAR.SYNC"); });
     click_row("live values", 0);
