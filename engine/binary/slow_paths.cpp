@@ -1,6 +1,7 @@
 #include "engine/binary/slow_paths.hpp"
 
 #include <algorithm>
+#include <bitset>
 #include <map>
 
 #include "engine/binary/machine_code.hpp"
@@ -18,10 +19,15 @@ struct MachineInstruction {
         f2f_64 = 0x110,
         s2r = 0x119,
         call_relative = 0x144,
+        bra = 0x147,
+        exit = 0x14D,
         ld = 0x180,
         ldg = 0x181,
         st = 0x185,
         stg = 0x186,
+        sts = 0x188,
+        red = 0x18E,
+        atomg = 0x1A8,
         s2ur = 0x1C3,
     };
 
@@ -60,13 +66,14 @@ public:
         const unsigned format = access.bits(73, 3);
         const unsigned offset = access.bits(40, 24);
         if (format > widest_narrow_format) return;
-        Piece& piece = pieces_[access.bits(24, 8)][{access.operation(), offset / 16}];
+        Piece& piece = pieces_[access.bits(24, 8)][{access.operation(), access.bits(12, 4), offset / 16}];
         piece.bytes |= ((1U << (1U << (format / 2))) - 1) << (offset % 16);
         ++piece.accesses;
         if (piece.bytes == whole_piece) found_ += std::exchange(piece, {}).accesses;
     }
 
-    void forget(unsigned address_register) { pieces_.at(address_register).clear(); }
+    void forget(unsigned address_register) { pieces_.erase(address_register); }
+    void forget_all() { pieces_.clear(); }
     [[nodiscard]] int found() const { return found_; }
 
 private:
@@ -75,7 +82,8 @@ private:
         int accesses = 0;
     };
 
-    std::array<std::map<std::pair<MachineInstruction::Operation, unsigned>, Piece>, 256> pieces_;
+    std::map<unsigned, std::map<std::tuple<MachineInstruction::Operation, unsigned, unsigned>, Piece>>
+        pieces_;  // by predicate too
     int found_ = 0;
 };
 
@@ -86,6 +94,8 @@ SlowPathCounts count_slow_paths(std::string_view code, const std::vector<std::ui
     SlowPathCounts counts;
     NarrowAccesses narrow;
     bool widens = false;
+    bool moves_doubles = false;
+    std::bitset<256> holds_double;  // computed by the last instruction that wrote it
     bool addresses_shared = false;
     for (std::size_t at = 0; at < code.size(); at += instruction_bytes) {
         const auto instruction = read_at<MachineInstruction>(code, at);
@@ -96,11 +106,18 @@ SlowPathCounts count_slow_paths(std::string_view code, const std::vector<std::ui
         if (operation == ld || operation == st) ++counts[SlowPath::generic];
         if (operation == call_relative && std::ranges::contains(divisions, call_target(code, at, capability)))
             ++counts[SlowPath::div64];
+        if (operation == bra || operation == exit) narrow.forget_all();
         if (operation == ldg || operation == stg) narrow.add(instruction);
-        if (operation != stg) narrow.forget(instruction.destination());
+        const bool is_fp64 = operation >= dmul && operation <= dfma && operation != dsetp;
+        const bool is_store =
+            operation == stg || operation == st || operation == sts || operation == red || operation == atomg;
+        moves_doubles |= is_store && holds_double[instruction.bits(32, 8)];
+        if (is_store || operation == dsetp) continue;
+        narrow.forget(instruction.destination());
+        holds_double[instruction.destination()] = is_fp64;
     }
     counts[SlowPath::narrow] = narrow.found();
-    if (!widens) counts[SlowPath::fp64] = 0;
+    if (!widens || moves_doubles) counts[SlowPath::fp64] = 0;
     if (!addresses_shared) counts[SlowPath::generic] = 0;
     return counts;
 }

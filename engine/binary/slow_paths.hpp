@@ -18,10 +18,10 @@ inline constexpr auto slow_path_names = make_names<SlowPath>({{SlowPath::fp64, "
 
 /// What is counted, in the plural.
 inline constexpr auto slow_path_meanings = make_names<SlowPath>(
-    {{SlowPath::fp64, "double-precision instructions, though it has no double parameter, and widens a float"},
+    {{SlowPath::fp64, "double-precision instructions on widened floats"},
      {SlowPath::div64, "calls of the subroutines for 64-bit integer division"},
      {SlowPath::narrow, "narrow global loads and stores that 16-byte ones could replace if the address is aligned"},
-     {SlowPath::generic, "generic loads and stores (LD, ST), and it takes the generic address of shared memory"}});
+     {SlowPath::generic, "generic loads and stores (LD, ST) that may reach shared memory"}});
 
 /// How many instructions of each kind a kernel's machine code holds, however often they run.
 struct SlowPathCounts {

@@ -30,8 +30,38 @@ bool is_double_literal(const Token& token) {
            (text.contains('.') || text.contains('e'));
 }
 
+/// The names that the source's typedefs, aliases and macros give to double.
+std::set<std::string> names_of_double(const Source& source) {
+    std::set<std::string> names{"double"};
+    const std::string text = replace_all(source.text, "#define", "using");
+    const std::vector tokens = tokenize(text);
+    for (const auto& [first, second, third, fourth] : std::views::adjacent<4>(tokens)) {
+        if (first.text == "typedef" && second.text == "double") names.emplace(third.text);
+        if (first.text == "using" && (third.text == "=" ? fourth : third).text == "double") names.emplace(second.text);
+    }
+    return names;
+}
+
+/// Whether the line assigns to a variable whose nearest declaration above it is of a double.
+bool assigns_to_double(const Survey& survey, const Line& line, const std::set<std::string>& doubles) {
+    constexpr int reach = 100;
+    const auto is_type = [&](const Token& token) { return token.text == "float" || doubles.contains(std::string(token.text)); };
+    for (const auto& [name, sign] : std::views::pairwise(line.text)) {
+        if (name.kind != TokenKind::word || !std::set<std::string_view>{"=", "+=", "-=", "*=", "/="}.contains(sign.text)) continue;
+        const std::optional<bool> is_double = [&]() -> std::optional<bool> {
+            for (Location above = line.location; above.line() > std::max(0, line.location.line() - reach);
+                 --(above.header.empty() ? above.source_line : above.header_line))
+                for (const auto& [type, declared] : std::views::pairwise(survey.text_at(above)))
+                    if (declared.text == name.text && is_type(type)) return type.text != "float";
+            return std::nullopt;
+        }();
+        if (is_double.value_or(false)) return true;
+    }
+    return false;
+}
+
 /// Whether no line of the kernel has the word double, and no double comes from or goes to its caller or memory.
-bool is_float_kernel(const Survey& survey) {
+bool is_float_kernel(const Survey& survey, const std::set<std::string>& doubles) {
     const FunctionCode& kernel = survey.code.functions.front();
     const auto moves_double = [](const Statement& statement) {
         return statement.has("f64") && (statement.has("global") || statement.has("shared") || statement.has("const") ||
@@ -46,14 +76,19 @@ bool is_float_kernel(const Survey& survey) {
     }
     for (auto [line, last] : spans | std::views::values)
         for (; line.line() <= last; ++(line.header.empty() ? line.source_line : line.header_line))
-            if (std::ranges::contains(survey.text_at(line), "double", &Token::text)) return false;
+            if (std::ranges::any_of(survey.text_at(line),
+                                    [&](const Token& token) { return doubles.contains(std::string(token.text)); }))
+                return false;
     return !survey.facts.kernel.signature.contains("double") && std::ranges::none_of(kernel.statements, moves_double);
 }
 
-std::optional<Finding> accidental_double(const Line& line, bool is_in_float_kernel) {
+std::optional<Finding> accidental_double(const Line& line, bool is_in_float_kernel,
+                                         const std::set<std::string>& doubles) {
     const bool comes_back = line.has_opcode("cvt.rn.f32.f64") || line.has_opcode("cvt.rn.ftz.f32.f64");
     const bool widens = line.has_opcode("cvt.f64.f32") || line.has_opcode("cvt.ftz.f64.f32");
-    if (!widens || !(comes_back || is_in_float_kernel) || line.says("double")) return std::nullopt;
+    if (!widens || !(comes_back || is_in_float_kernel) ||
+        std::ranges::any_of(doubles, [&](const std::string& name) { return line.says(name); }))
+        return std::nullopt;
     int operations = 0;
     bool has_constant = false;
     for (const Statement* instruction : line.instructions) {
@@ -165,7 +200,8 @@ std::optional<Finding> costly_math(const Survey& survey, const Line& line) {
 }  // namespace
 
 void check_arithmetic(const Survey& survey, Findings& findings) {
-    const bool is_for_floats = !survey.code.functions.empty() && is_float_kernel(survey);
+    const std::set doubles = names_of_double(survey.facts.source);
+    const bool is_for_floats = !survey.code.functions.empty() && is_float_kernel(survey, doubles);
     for (std::size_t index = 0; index < survey.code.functions.size(); ++index) {
         const FunctionCode& function = survey.code.functions[index];
         std::map<Location, std::vector<const Statement*>> by_line;
@@ -183,7 +219,8 @@ void check_arithmetic(const Survey& survey, Findings& findings) {
                 finding->weight = heat * share;
                 findings.push_back(std::move(*finding));
             };
-            add(accidental_double(line, is_for_floats), 0.8);
+            if (auto found = accidental_double(line, is_for_floats, doubles); found && !assigns_to_double(survey, line, doubles))
+                add(found, 0.8);
             if (heat < least_heat) continue;
             add(common_value(line), 0.4);
             add(costly_math(survey, line), 0.5);

@@ -10,6 +10,7 @@ namespace spillway {
 namespace {
 
 constexpr int register_bytes = 4;
+constexpr int unknown_array_bytes = 128;  // for ranking only
 
 VariableUse& use_of(std::vector<VariableUse>& uses, const KernelSyntax& kernel, SyntaxNode name) {
     const VariableUse wanted{std::string(name.text()), name ? kernel.location_of(name) : Location{}};
@@ -25,8 +26,10 @@ VariableUse& use_of(std::vector<VariableUse>& uses, const KernelSyntax& kernel, 
 }
 
 SyntaxNode variable_of_row(const LineVariables& lines, const ListingLine& line) {
-    return lines.assigned_at(line.locations(),
-                             line.local == LocalAccess::none && mnemonic_of(line.text).starts_with("LD"));
+    const auto mnemonic = mnemonic_of(line.text);
+    const SyntaxNode assigned =
+        lines.assigned_at(line.locations(), line.local == LocalAccess::none && mnemonic.starts_with("LD"));
+    return assigned || mnemonic != "LDS" ? assigned : lines.shared_array_at(line.locations());
 }
 
 /// Each word of the frame counts for the variable that is first spilled to it.
@@ -54,6 +57,13 @@ std::map<std::size_t, SyntaxNode> owners_at(const LineVariables& lines, const Li
     for (std::size_t number = 0; number < live.size(); ++number)
         if (live[number])
             owners[number] = rows.contains(number) ? variable_of_row(lines, sass[rows.at(number)]) : SyntaxNode();
+    // What a variable's lines compute beyond its own size are temporaries and addresses.
+    std::vector<std::pair<SyntaxNode, std::optional<std::int64_t>>> room;
+    for (SyntaxNode& owner : owners | std::views::values) {
+        auto left = std::ranges::find(room, owner, [](const auto& entry) { return entry.first; });
+        if (left == room.end()) left = room.insert(room.end(), {owner, lines.most_registers_of(owner)});
+        if (left->second && --*left->second < 0) owner = {};
+    }
     return owners;
 }
 
@@ -134,7 +144,7 @@ std::vector<VariableUse> variables_at(const KernelSyntax& kernel, const Listing&
     add_spills(uses, kernel, lines, sass, pressure);
     std::ranges::stable_sort(uses, std::greater(), [](const VariableUse& use) {
         return std::pair(!use.name.empty(), (register_bytes * static_cast<std::int64_t>(use.registers.count())) +
-                                                use.local_bytes().value_or(use.spilled_bytes));
+                                                use.local_bytes().value_or(use.spilled_bytes + unknown_array_bytes));
     });
     return uses;
 }

@@ -7,7 +7,7 @@ namespace spillway {
 Table variables_table(const std::vector<VariableUse>& variables) {
     Table table{{{"variable"},
                  {"line", "Of its declaration"},
-                 {"registers"},
+                 {"registers", "For an array in shared memory, those that hold values loaded from it"},
                  {"local", "Its spills, or its size as an array in local memory", "B"},
                  {"why local"}}};
     for (const VariableUse& use : variables) {

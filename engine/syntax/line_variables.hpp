@@ -24,6 +24,12 @@ public:
     /// null if the line goes on to calculate with what it loads.
     [[nodiscard]] SyntaxNode assigned_at(std::span<const Location> origin, bool is_load) const;
 
+    /// The one array in shared memory that the line indexes; null if there are none or several.
+    [[nodiscard]] SyntaxNode shared_array_at(std::span<const Location> origin) const;
+
+    /// How many registers can hold it, if it is a number or a pointer, or an array of numbers.
+    [[nodiscard]] std::optional<std::int64_t> most_registers_of(SyntaxNode variable) const;
+
     [[nodiscard]] std::vector<IndexedElement> indexed_at(std::span<const Location> origin) const;
 
     /// None unless its sizes are constants and its elements are plain numbers.
@@ -33,7 +39,12 @@ private:
     using Line = std::pair<std::string, int>;
 
     /// Follows a reference or a pointer parameter to the caller's variable. `calls` starts with the use's own call.
-    [[nodiscard]] SyntaxNode variable_of(SyntaxNode expression, std::span<const Location> calls) const;
+    [[nodiscard]] SyntaxNode variable_of(SyntaxNode expression, std::span<const Location> calls,
+                                         bool is_shared = false) const;
+    /// The object whose member function the code is in.
+    [[nodiscard]] SyntaxNode object_of(std::span<const Location> calls) const;
+    /// The array or struct that a line such as `mma_sync(c[i], ...);` or `sum.add(x);` works on.
+    [[nodiscard]] SyntaxNode passed_first_at(std::span<const Location> origin) const;
     [[nodiscard]] std::vector<SyntaxNode> nodes_at(const Location& location, Syntax kind) const;
 
     const KernelSyntax& kernel_;

@@ -80,6 +80,59 @@ TEST_F(Explaining, SlowPathsAreCountedInABinaryOfEveryGenerationAndCanBeLimited)
     EXPECT_EQ(spillway({"check", path_of("div64"), "--limits=limits.toml", "-DINDEX=unsigned"}), 0) << output;
 }
 
+TEST_F(Explaining, DoublesThatAreMeantAndStoresThatExcludeEachOtherAreNoSlowPaths) {
+    scratch.write("k.cu", R"(typedef double real;
+extern "C" __global__ void mixed(double* p, float* q) { p[threadIdx.x] += q[threadIdx.x]; }
+__global__ void either(float* p, int k) {
+    p += threadIdx.x * 4;
+    if (k == 0) p[0] = 1;
+    if (k == 5) p[1] = 2;
+    if (k == 9) p[2] = 3;
+    if (k == 77) p[3] = 4;
+})");
+    EXPECT_EQ(spillway({"check", "k.cu", "--max-fp64=0", "--max-narrow=0", "--arch=NVIDIA H100 80GB HBM3"}), 0)
+        << output;
+    scratch.write("k.cu",
+                  "typedef double real;\n__global__ void k(float* p, int n) {\n real s = 0;\n for (int i = 0; i < n; "
+                  "++i) s += p[i] * 0.1;\n *p = s;\n}");
+    EXPECT_EQ(spillway({"profile", "k.cu", "--no-launch"}), 0);
+    EXPECT_THAT(output, Not(HasSubstr("Unintended")));
+}
+
+TEST_F(Explaining, FragmentsAndObjectsAreNamedAndAScalarHasOneRegister) {
+    scratch.write("k.cu", R"(#include <mma.h>
+using namespace nvcuda::wmma;
+struct Table {
+    int words[40];
+    __device__ void add(int i, int value) {
+        words[i] += value;
+    }
+};
+__global__ void product(float* out, const half* in, int n, float scale) {
+    fragment<accumulator, 16, 16, 16, float> sums[6];
+    fragment<matrix_a, 16, 16, 16, half, row_major> a;
+    fragment<matrix_b, 16, 16, 16, half, row_major> b;
+    for (int j = 0; j < 6; ++j)
+        fill_fragment(sums[j], scale);
+    for (int i = 0; i < n; ++i)
+        for (int j = 0; j < 6; ++j) {
+            load_matrix_sync(a, in + 256 * i, 16);
+            load_matrix_sync(b, in + 256 * (i + j), 16);
+            mma_sync(sums[j], a, b, sums[j]);
+        }
+    for (int j = 0; j < 6; ++j)
+        store_matrix_sync(out + 256 * j, sums[j], 16, mem_row_major);
+}
+__global__ void count(int* p, int n) {
+    Table table{};
+    for (int i = 0; i < n; ++i)
+        table.add(p[i], i);
+    *p = table.words[n];
+})");
+    expect_keys(variables({"k.cu", "--kernel=product"}).at(0), {{"name", "sums"}});
+    expect_keys(variables({"k.cu", "--kernel=count"}).at(0), {{"name", "table"}});
+}
+
 TEST_F(Explaining, ASpillNamesItsVariableAndADebugBuildItsFlag) {
     EXPECT_EQ(spillway({"profile", sgemm, "--cap=64", "--no-launch"}), 0) << errors;
     EXPECT_THAT(output, HasSubstr("the largest spills are of 'acc'"));
@@ -153,6 +206,8 @@ TEST_F(Explaining, ADiffTakesAnotherArchitectureFlagOrRevision) {
     EXPECT_EQ(scratch.read("size.h"), "#define N 16\n");
     EXPECT_EQ(spillway({"diff", ".", "--rev=HEAD", "--kernel=k", "--sass"}), 2);
     EXPECT_THAT(errors, HasSubstr("name the kernel's source file"));
+    EXPECT_EQ(spillway({"diff", "k.cu", "--rev=HEAD", "--flag=--pre-include=" + (scratch / "size.h").string()}), 2);
+    EXPECT_THAT(errors, HasSubstr("pre-included"));
     EXPECT_EQ(spillway({"diff", "k.cu", "--rev=--all"}), 2);
     EXPECT_THAT(errors, HasSubstr("is no revision"));
 
