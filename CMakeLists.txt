@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Spillway VERSION 0.1.0 LANGUAGES C CXX)
+project(Spillway VERSION 0.3.0 LANGUAGES C CXX)
 
 option(SPILLWAY_REQUIRE_HIGHLIGHTING "Fail if KSyntaxHighlighting is missing" OFF)
 option(BUILD_TESTING "Build the tests" ON)

@@ -14,11 +14,18 @@ target_link_libraries(spillway-capture PRIVATE engine_recorder ${CMAKE_DL_LIBS})
 target_link_options(spillway-capture PRIVATE -static-libstdc++ -static-libgcc -Wl,--no-undefined,--gc-sections
     -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/capture.map)
 
-file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
-add_executable(spillway main.cpp ${commands})
-target_include_directories(spillway PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(spillway PRIVATE gui_window CLI11::CLI11)
-target_compile_definitions(spillway PRIVATE SPILLWAY_VERSION="${PROJECT_VERSION}")
-target_precompile_headers(spillway REUSE_FROM gui_headers)
-compile_in_batches(spillway 10)
+file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp mcp/*.cpp)
+add_library(commands STATIC ${commands})
+target_include_directories(commands PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(commands PUBLIC spillway_engine PRIVATE CLI11::CLI11)
+target_precompile_headers(commands REUSE_FROM engine_headers)
+compile_in_batches(commands 11)
+
+add_executable(spillway-window window_main.cpp)
+target_link_libraries(spillway-window PRIVATE commands gui_window)
+target_precompile_headers(spillway-window REUSE_FROM gui_headers)
+
+# It links no Qt, and starts spillway-window for the window, charts and web pages.
+add_executable(spillway main.cpp)
+target_link_libraries(spillway PRIVATE commands)
 add_dependencies(spillway spillway-worker spillway-capture)

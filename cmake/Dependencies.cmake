@@ -6,6 +6,10 @@ find_package(muparser REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(Qt6 6.8 REQUIRED COMPONENTS Widgets Charts Svg)
 
+find_path(PFR_INCLUDE_DIR boost/pfr.hpp REQUIRED)
+add_library(boost_pfr INTERFACE)
+target_include_directories(boost_pfr SYSTEM INTERFACE ${PFR_INCLUDE_DIR})
+
 # xxHash is used as a header alone.
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 add_library(xxhash INTERFACE)

@@ -1,6 +1,8 @@
 # Each folder of engine/ and gui/ is a library that can include only the headers of those that it links.
 
 option(SPILLWAY_WHOLE_UNITS "Compile each target as one file, which is quickest where nothing will be edited" OFF)
+set(SPILLWAY_SANITIZE "" CACHE STRING "A pattern for the folders of engine/ to test under the sanitizers as well")
+set(SPILLWAY_SANITIZER_FLAGS -fsanitize=address,undefined -fno-sanitize-recover=all)
 set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
@@ -33,6 +35,14 @@ function(add_layer folder)
     file(MAKE_DIRECTORY ${includes}/${part})
     file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${includes}/${part}/${folder} SYMBOLIC)
     target_include_directories(${target} PUBLIC ${includes})
+
+    if(part STREQUAL engine AND folder MATCHES "^(${SPILLWAY_SANITIZE})$")
+        add_library(${target}_sanitized OBJECT ${sources})
+        target_link_libraries(${target}_sanitized PRIVATE ${target} ${arg_PRIVATE})
+        target_compile_options(${target}_sanitized PRIVATE ${SPILLWAY_SANITIZER_FLAGS} -O0 -g1)
+        set_target_properties(${target}_sanitized PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+        set_property(GLOBAL APPEND PROPERTY SPILLWAY_SANITIZED_LAYERS ${target}_sanitized)
+    endif()
 
     set(headers ${part}_headers)
     set(level "")

@@ -90,7 +90,7 @@ fi
 mv -- "$work/new" "$home"
 ln -sfn ../lib/spillway/bin/spillway "$target/bin/spillway"
 shared_files "$home" | while read -r file; do install -D -m 644 -- "$home/$file" "$target/$file"; done
-desktop_entry >"$target/share/applications/spillway.desktop"
+if [[ -f $home/bin/spillway-window ]]; then desktop_entry >"$target/share/applications/spillway.desktop"; fi
 
 if $lists; then
     { echo bin/spillway && shared_files "$home" && (cd "$target" && find lib/spillway ! -type d); } |

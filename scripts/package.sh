@@ -1,10 +1,12 @@
 #!/usr/bin/env bash
-# Packs build/ into dist/spillway.tar.xz. With --with-tests, the GPU tests too.
+# Packs build/ into dist/spillway.tar.xz. With --with-tests, the GPU tests too. With --no-window, into
+# dist/spillway-cli.tar.xz, without Qt.
 set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 limit_bytes=55000000
 archive=$root/dist/spillway.tar.xz
+[[ ${1:-} == --no-window ]] && archive=$root/dist/spillway-cli.tar.xz
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 

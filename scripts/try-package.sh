@@ -16,7 +16,7 @@ fail() {
 try() {
     local spillway=(env -i HOME="$work" "$1") sample=$2/share/spillway/samples/sgemm/sgemm.cu
     if find "$2" -name 'libnv*' -o -name 'libcud*' -o -name 'nv*' | grep .; then fail "$2 holds NVIDIA files."; fi
-    if env -i ldd "$2"/bin/spillway{,-worker} "$2"/plugins/*/*.so | grep -F -e 'not found' -e "$root"; then
+    if env -i ldd "$2"/bin/spillway{,-window,-worker} "$2"/plugins/*/*.so | grep -F -e 'not found' -e "$root"; then
         fail "$2 needs libraries that are not in it."
     fi
     rm -f results.json chart.svg report.html
@@ -62,4 +62,12 @@ ln -s "$root/build/toolkit" .local/share/spillway/toolkit
 try spillway/bin/spillway spillway
 checkup=$(env -i HOME="$work" spillway/bin/spillway doctor)
 [[ $checkup == *"$(realpath "$root/build/toolkit")/bin/nvcc"* ]] || fail "The package did not find the user's toolkit."
+
+"$root/scripts/stage.sh" "$root/build" "$work/small" --no-window
+if find small -iname '*qt*' | grep .; then fail "The package without the window holds Qt."; fi
+small/install.sh "$work/small prefix"
+small=(env -i HOME="$work" "$work/small prefix/bin/spillway")
+"${small[@]}" check small/share/spillway/samples/sgemm/sgemm.cu --arch sm_90 --max-regs 128
+"${small[@]}" chart results.json -o chart.svg 2>refusal.txt && fail "It drew a chart with no Qt."
+grep -q "full package" refusal.txt
 echo "The install and the package work."

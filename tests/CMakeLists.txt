@@ -32,7 +32,7 @@ function(add_tests name)
     compile_in_batches(${name} 10)
     target_link_libraries(${name} PRIVATE test_support ${arg_LIBRARIES})
     target_precompile_headers(${name} REUSE_FROM test_support)
-    add_dependencies(${name} spillway spillway-worker fake-worker)
+    add_dependencies(${name} spillway spillway-window fake-worker)
     set(discovery DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
     gtest_discover_tests(${name} ${discovery} TEST_FILTER ${on_caching}
         PROPERTIES TIMEOUT 300 ENVIRONMENT RC_PARAMS=seed=1)
@@ -46,6 +46,24 @@ add_tests(spillway-cli-tests FOLDERS cli LIBRARIES GTest::gtest_main rapidcheck)
 add_tests(spillway-gui-tests FOLDERS gui LIBRARIES window_support)
 add_tests(spillway-gpu-tests FOLDERS gpu LIBRARIES window_support cuda_headers)
 
+# The engine's quick tests again, linked with sanitized copies of its folders. The workers that they start are the
+# ordinary ones, as a sanitized one would not fit in a compile's memory limit.
+get_property(sanitized_layers GLOBAL PROPERTY SPILLWAY_SANITIZED_LAYERS)
+if(sanitized_layers)
+    add_executable(spillway-sanitized-tests $<TARGET_OBJECTS:spillway-engine-tests>)
+    target_link_libraries(spillway-sanitized-tests PRIVATE ${sanitized_layers} test_support GTest::gtest_main rapidcheck
+        engine_recorder)
+    target_link_options(spillway-sanitized-tests PRIVATE ${SPILLWAY_SANITIZER_FLAGS})
+    add_dependencies(spillway-sanitized-tests spillway-engine-tests)
+    set(quick Verdict Cells KernelEdits Fuzz Rewriting SyntaxTrees Text* Outline Repairs KernelName* SavedElsewhere HostileFile
+        ResultsFile Preamble Statements Operations Propert* Registers PtxSource Python* Listing Patches CaptureFiles
+        CubinVariables PtxasReport CompileCommands Alignment Diff Expression* Experiment Editing Npy Fatbins LineMarkers)
+    list(JOIN quick ".*:" quick)
+    add_test(NAME TheQuickTestsPassUnderTheSanitizers COMMAND spillway-sanitized-tests --gtest_brief=1 --gtest_filter=${quick}.*)
+    set_tests_properties(TheQuickTestsPassUnderTheSanitizers PROPERTIES TIMEOUT 600 FIXTURES_REQUIRED cache COST 100
+        ENVIRONMENT "RC_PARAMS=seed=1;SPILLWAY_TEST_CACHE=${shared_cache}")
+endif()
+
 if(SPILLWAY_THREAD_TESTS)  # for scripts/thread-sanitizer.sh: the tests with threads, and no window to build
     add_executable(spillway-thread-tests
         engine/axes_test.cpp engine/cache_test.cpp engine/killing_test.cpp engine/precompiled_test.cpp
@@ -58,4 +76,4 @@ file(GLOB benchmarks CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(spillway-bench ${benchmarks})
 target_link_libraries(spillway-bench PRIVATE test_support cuda_headers gui_window Qt6::Test)
 target_precompile_headers(spillway-bench REUSE_FROM test_support)
-add_dependencies(spillway-bench spillway)
+add_dependencies(spillway-bench spillway spillway-window)

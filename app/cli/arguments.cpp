@@ -2,105 +2,15 @@
 
 #include <CLI/CLI.hpp>
 
+#include "app/cli/options.hpp"
 #include "app/cli/usage.hpp"
 #include "engine/base/text.hpp"
-#include "engine/capture/selection.hpp"
-#include "engine/experiment/setting_axes.hpp"
-#include "engine/results/measures.hpp"
+#include "engine/base/version.hpp"
 
 namespace spillway::cli {
 namespace {
 
-/// CLI11 would read a leading zero as octal.
-std::string as_decimal(std::string text) {
-    while (text.size() > 1 && text.starts_with('0')) text.erase(0, 1);
-    return text;
-}
-
-void add_toolkit(CLI::App& command, Arguments& arguments) {
-    command.add_option("--toolkit", arguments.toolkit, "The CUDA toolkit's folder (or set SPILLWAY_TOOLKIT)")
-        ->type_name("FOLDER");
-}
-
-void add_common(CLI::App& command, Arguments& arguments) {
-    add_toolkit(command, arguments);
-    command.add_flag("--json", arguments.json, "Print the result as JSON");
-}
-
-void add_gpu(CLI::App& command, SourceArguments& source) {
-    command.add_option("--gpu", source.gpu, "Which GPU, as 'spillway doctor' numbers them")
-        ->type_name("N")
-        ->transform(as_decimal);
-}
-
-void add_source(CLI::App& command, SourceArguments& source) {
-    const auto option = [&](const char* name, auto& value, const char* type, const char* help) {
-        return command.add_option(name, value, help)->type_name(type)->allow_extra_args(false)->group("COMPILING");
-    };
-    option("--kernel", source.kernel, "NAME", "The kernel; a template with its arguments, such as 'scale<float, 4>'");
-    option("--arch", source.arch, "sm_NN", "The architecture; by default the project's, or the GPU's, or sm_90")
-        ->transform([](const std::string& text) { return text == "native" ? "" : text; });
-    option("-D,--define", source.defines, "NAME[=VALUE]", "Define a macro");
-    option("-I,--include", source.include_folders, "FOLDER", "Search a folder for headers");
-    option("--compiler", source.compiler, "NAME", "auto is NVRTC, then nvcc if that fails")
-        ->check(CLI::IsMember(compiler_names.all()));
-    option("--std", source.standard, "c++NN", "The language standard");
-    command.add_flag("--fast-math", source.fast_math, "Compile with --use_fast_math")->group("COMPILING");
-    command.add_flag("--rdc", source.relocatable, "Compile relocatable device code")->group("COMPILING");
-    option("--flag", source.flags, "FLAG", "Another compiler flag, as in --flag=--fmad=false");
-    option("--compile-commands", source.compile_commands, "FILE",
-           "Take the file's options from a compile_commands.json");
-    option("--experiment", source.experiment, "FILE",
-           "The experiment file; by default NAME.spillway.toml beside the source");
-    option("--capture", source.capture, "FILE", "Take the launch and its data from what 'spillway capture' wrote");
-    add_gpu(command, source);
-}
-
-void add_axes(CLI::App& command, ChartArguments& chart) {
-    auto* roofline =
-        command.add_flag("--roofline", chart.roofline, "Draw a roofline; a sweep measures the GPU's peak rates for it");
-    command
-        .add_flag("--heat-map", chart.heat_map,
-                  "Draw a heat map of what --y names, as is usual where blocks are crossed with another axis")
-        ->excludes(roofline);
-    auto* progress = command.add_flag("--progress", chart.progress, "Draw the best time against the points tried")
-                         ->excludes(roofline)
-                         ->excludes("--heat-map");
-    command.add_flag("--importance", chart.importance, "Draw how much each parameter matters")
-        ->excludes(roofline)
-        ->excludes("--heat-map")
-        ->excludes(progress);
-    command.add_option("--parameters", chart.parameters, "Draw a heat map of these two parameters")
-        ->type_name("NAME,NAME")
-        ->excludes(roofline)
-        ->excludes(progress)
-        ->excludes("--importance");
-    command.add_option("--x", chart.x, "What the chart's x axis shows")
-        ->type_name("MEASURE")
-        ->check(CLI::IsMember(measure_names.all()));
-    command.add_option("--y", chart.y, "What its y axis shows")
-        ->type_name("MEASURE")
-        ->check(CLI::IsMember(measure_names.all()));
-}
-
-void add_build_choice(CLI::App& command, SourceArguments& source) {
-    command.add_option("--cap", source.cap, "Maximum registers per thread (--maxrregcount)")->type_name("N|none");
-    command.add_option("--variant", source.variant, "A variant of the experiment file")->type_name("NAME");
-}
-
-CLI::Option* add_number(CLI::App& command, const char* name, auto& value, const char* help, int least, int most) {
-    return command.add_option(name, value, help)
-        ->type_name("N")
-        ->transform(as_decimal)
-        ->check([=](const std::string& text) {
-            const auto number = to_integer(text);
-            return number >= least && number <= most
-                       ? ""
-                       : fmt("'{}' is not a plain whole number from {} to {}.", text, least, most);
-        });
-}
-
-void add_inspect(CLI::App& command, InspectArguments& inspect) {
+void add_inspect(CLI::App& command, InspectRequest& inspect) {
     add_number(command, "--block", inspect.block, "Threads per block, for the occupancy", 1, 1024);
     auto* ptx = command.add_flag("--ptx", inspect.ptx, "Print the PTX");
     auto* sass = command.add_flag("--sass", inspect.sass, "Print the SASS")->excludes(ptx);
@@ -111,7 +21,7 @@ void add_inspect(CLI::App& command, InspectArguments& inspect) {
 }
 
 void add_diff(CLI::App& command, Arguments& arguments) {
-    SourceArguments& second = arguments.diff.second;
+    SourceRequest& second = arguments.diff.second;
     command.add_option("FILE_B", second.file, "The file to compare it with; by default the same")->type_name("");
     const auto option = [&](const char* name, auto& value, const char* type, const char* help) {
         command.add_option(name, value, help)
@@ -149,170 +59,6 @@ void add_occupancy(CLI::App& command, Arguments& arguments) {
     command.add_flag("--json", arguments.json, "Print the result as JSON");
 }
 
-void add_timing(CLI::App& command, SweepArguments& sweep) {
-    command.add_option("--timeout", sweep.timeout, "Seconds that one launch may take; 10 by default")
-        ->type_name("SECONDS")
-        ->check(CLI::Range(0.001, 3600.0).description(""));
-    command
-        .add_option("--cache", sweep.cache,
-                    "L2 before each launch; by default flushed, or for a capture as in its program")
-        ->type_name("STATE")
-        ->check(CLI::IsMember(cache_names.all()));
-}
-
-void add_capture(CLI::App& command, Arguments& arguments) {
-    CaptureArguments& capture = arguments.capture;
-    command.add_option("COMMAND", arguments.command, "The program and its arguments, after --")
-        ->required()
-        ->type_name("");
-    auto* list = command.add_flag("--list", capture.lists, "Only list the program's kernels, by their GPU time");
-    command
-        .add_option("--kernel", arguments.source.kernel,
-                    "A name or part of one, with * and ?; by default the kernel with the most GPU time")
-        ->type_name("PATTERN")
-        ->excludes(list);
-    add_number(command, "--skip", capture.skip, "Pass over this many of its launches", 0,
-               std::numeric_limits<int>::max())
-        ->excludes(list);
-    add_number(command, "--top", capture.top, "Record this many kernels with the most GPU time, into a folder", 1,
-               max_top_kernels)
-        ->excludes(list);
-    command
-        .add_option("--stop-after", capture.stop_after,
-                    "End the program after this long, such as 20s or 5min, and keep what was recorded")
-        ->type_name("TIME");
-    command
-        .add_option("-o,--output", capture.output,
-                    "The capture or its folder; by default PROGRAM.capture, or with --top PROGRAM.captures")
-        ->type_name("FILE.capture")
-        ->excludes(list);
-    command
-        .add_option("--max-size", capture.max_bytes,
-                    "Refuse a kernel that can reach more memory than this; 8GiB by default")
-        ->transform(CLI::AsSizeValue(false).description(""))
-        ->type_name("SIZE")
-        ->excludes(list);
-    command.positionals_at_end();
-}
-
-void add_replay(CLI::App& command, Arguments& arguments) {
-    command.add_option("FILE", arguments.source.file, "What 'spillway capture' wrote")->required()->type_name("");
-    command
-        .add_option("--tolerance", arguments.capture.tolerance,
-                    "How far a float may be from the captured one, relative to its size")
-        ->type_name("FRACTION")
-        ->check(CLI::NonNegativeNumber.description(""));
-    add_timing(command, arguments.sweep);
-    add_gpu(command, arguments.source);
-}
-
-void add_run(CLI::App& command, Arguments& arguments) {
-    auto* run = command
-                    .add_flag("--run", arguments.sweep.runs_main,
-                              "Build the file with its main function, run it, and capture the launch")
-                    ->excludes("--capture")
-                    ->excludes("--no-launch");
-    command.add_option("ARGS", arguments.command, "With --run, the program's arguments, after --")
-        ->type_name("")
-        ->needs(run);
-}
-
-void add_optimize(CLI::App& command, Arguments& arguments) {
-    OptimizeArguments& optimize = arguments.optimize;
-    command.add_option("FILE", arguments.source.file, "A CUDA source file or its experiment file; none for a program")
-        ->type_name("");
-    command
-        .add_option("COMMAND", arguments.command,
-                    "After --, the program and its arguments; with --run, only the arguments")
-        ->type_name("");
-    command.add_flag("--run", arguments.sweep.runs_main, "Build the file with its main function, and run it")
-        ->excludes("--capture");
-    auto* build = command
-                      .add_option("--build", optimize.build,
-                                  "The shell command that builds the program, so that the patch can be confirmed")
-                      ->type_name("COMMAND");
-    command
-        .add_flag("--in-place", optimize.is_in_place,
-                  "Build in this folder and not in a copy; your files are restored afterwards")
-        ->needs(build);
-    add_number(command, "--top", arguments.capture.top,
-               "Optimize this many of the program's kernels, each with its own budget", 1, max_top_kernels);
-    command.add_option("--budget", optimize.budget, "About how long to take after the capture; 20s by default")
-        ->type_name("TIME");
-    command.add_flag("--inexact", optimize.allows_inexact, "Also use fast intrinsics and single-precision constants");
-    command.add_option("--patch", optimize.patch, "Write the patch to a file, and do not print it")->type_name("FILE");
-    command.add_option("--report", arguments.report.output, "Write the result as one web page")->type_name("FILE.html");
-    command.add_flag("--apply", arguments.sweep.apply, "Write the patch into your files");
-}
-
-void add_sweep(CLI::App& command, SweepArguments& sweep, ChartArguments& chart) {
-    command.add_option("--caps", sweep.caps, "auto, a list (24,32,none) or a range with both ends (24:148:4)")
-        ->type_name("CAPS");
-    command
-        .add_option("--blocks", sweep.blocks,
-                    "Block sizes: a list (64,128), a range (32:512:32) or shapes (16x16,32x8)")
-        ->type_name("LIST");
-    auto* variants =
-        command.add_option("--variant", sweep.variants, "Only this variant of the experiment file; may be repeated")
-            ->type_name("NAME")
-            ->allow_extra_args(false);
-    command.add_flag("--no-variants", sweep.no_variants, "The file as written, and none of its variants")
-        ->excludes(variants);
-    command.add_flag("--throttle,!--no-throttle", sweep.throttle,
-                     "Also lower one build's occupancy step by step, by padding its shared memory");
-    command.add_flag("--thorough", sweep.thorough, "Time every point equally often, however slow it is");
-    command.add_flag("--spill-map", sweep.spill_map, "Find the cap at which each source line first spills");
-    command
-        .add_option("--vary", sweep.vary,
-                    "Try each value of a define, a template parameter, or block_x, block_y or block_z")
-        ->type_name("NAME=a,b")
-        ->allow_extra_args(false);
-    command.add_option("--where", sweep.restrictions, "Only points for which this holds; may be repeated")
-        ->type_name("EXPRESSION")
-        ->allow_extra_args(false);
-    command
-        .add_option("--budget", sweep.budget, "Search, and stop after this many points or this long: 100, 30s, 5min")
-        ->type_name("BUDGET");
-    command.add_option("--seed", sweep.seed, "Of the search's random choices; 1 by default")->type_name("N");
-    auto* no_launch = command.add_flag("--no-launch", sweep.no_launch, "Only compile; needs no GPU");
-    command.add_flag("--smem-spilling", sweep.spills_to_shared, "Also try spilling to shared memory; needs CUDA 13");
-    command
-        .add_flag("--profile", sweep.profile,
-                  "Add each point's time by line and price of spills, and say why the fastest wins")
-        ->excludes(no_launch);
-    command.add_flag("--ncu", sweep.ncu, "Add achieved occupancy and DRAM traffic from Nsight Compute")
-        ->excludes(no_launch);
-    command
-        .add_flag("--suggest", sweep.suggest, "Compile and time the edits of the source that would keep the best cap")
-        ->excludes(no_launch);
-    command
-        .add_flag("--apply", sweep.apply,
-                  "The same, and write the fastest into the source, and its block into the experiment file")
-        ->excludes(no_launch);
-    add_timing(command, sweep);
-    command.add_option("--out", sweep.out, "Write a results file")->type_name("RESULTS.json");
-    command.add_option("--csv", sweep.csv, "Write the table")->type_name("FILE");
-    command.add_option("--t4", sweep.t4, "Write the points in the T4 format of Kernel Tuner and KTT")
-        ->type_name("FILE");
-    command.add_option("--chart", chart.output, "Write the chart")->type_name("FILE.{png,svg,pdf}");
-    command
-        .add_option("--save-buffers", sweep.save_buffers,
-                    "Write each buffer, after the fastest point's launch, as NAME.npy")
-        ->type_name("FOLDER")
-        ->excludes(no_launch);
-    add_axes(command, chart);
-    auto* resume =
-        command.add_option("--resume", sweep.resume, "Finish the sweep that wrote this, with its points and options")
-            ->type_name("RESULTS.json");
-    for (const char* settled : {"--caps", "--blocks", "--variant", "--no-variants", "--throttle", "--vary",
-                                "--no-launch", "--smem-spilling", "--cache", "--where", "--seed"})
-        resume->excludes(settled);
-    for (const SettingAxis& axis : setting_axes())
-        command.add_option("--" + replace_all(axis.name, "_", "-"), sweep.lists[axis.name], axis.help)
-            ->type_name("LIST")
-            ->excludes(resume);
-}
-
 std::string check_fraction(const std::string& text) {
     double fraction = 0;
     return CLI::detail::lexical_cast(text, fraction) && fraction >= 0 && fraction <= 1
@@ -326,7 +72,7 @@ std::string check_named(const std::string& text) {
 }
 
 void add_check(CLI::App& command, Arguments& arguments) {
-    CheckArguments& check = arguments.check;
+    CheckRequest& check = arguments.check;
     add_number(command, "--max-regs", check.max_registers, "Maximum registers per thread", 1, 255);
     add_number(command, "--max-local", check.max_local_bytes,
                "Maximum local memory per thread, including the functions that it calls", 0, 1 << 30)
@@ -363,6 +109,22 @@ void add_report(CLI::App& command, Arguments& arguments) {
     add_toolkit(command, arguments);
 }
 
+void add_mcp(CLI::App& command, Arguments& arguments) {
+    command
+        .add_option("FOLDER", arguments.files,
+                    "The folders that it may read, by default the current one. After them and --, the one program that "
+                    "it may run")
+        ->type_name("")
+        ->check(CLI::ExistingDirectory.description(""));
+
+    command
+        .add_option("--build", arguments.optimize.build,
+                    "The shell command that builds the program, in a copy of this folder")
+        ->type_name("COMMAND");
+    add_toolkit(command, arguments);
+    add_gpu(command, arguments.source);
+}
+
 void add_remote(CLI::App& command, Arguments& arguments) {
     RemoteArguments& remote = arguments.remote;
     command.require_subcommand(0, 1);
@@ -380,8 +142,8 @@ void add_remote(CLI::App& command, Arguments& arguments) {
 
 void define_program(CLI::App& app, Arguments& arguments) {
     app.name("spillway");
-    app.description("Spillway shows what a CUDA kernel's registers cost. With no subcommand it opens the window.");
-    app.set_version_flag("--version", "spillway " SPILLWAY_VERSION);
+    app.description("Spillway measures CUDA kernels and makes them faster. With no subcommand it opens the window.");
+    app.set_version_flag("--version", "spillway " + version());
     app.require_subcommand(0, 1);
     app.add_option("FILE", arguments.files, "CUDA sources, PTX, binaries, folders or results files to open")
         ->type_name("");
@@ -407,9 +169,15 @@ void define_program(CLI::App& app, Arguments& arguments) {
     CLI::App& chart = add(Subcommand::chart, "chart", "Draw a results file");
     CLI::App& report = add(Subcommand::report, "report", "Write a results file as one HTML page or as Markdown");
     add_remote(add(Subcommand::remote, "remote", "Save, list and remove remote GPUs"), arguments);
+    CLI::App& mcp = add(Subcommand::mcp, "mcp",
+                        "Serve a coding agent over the Model Context Protocol, on standard input and output");
     CLI::App& doctor = add(Subcommand::doctor, "doctor", "Report the compilers, disassembler, driver and GPUs");
     for (CLI::App* command : {&sweep, &profile})
-        command->add_option("FILE", arguments.source.file, "A CUDA source file, or PTX")->required()->type_name("");
+        command
+            ->add_option("FILE", arguments.source.file,
+                         "A CUDA source file, PTX, or a Python script with CUDA in its strings")
+            ->required()
+            ->type_name("");
     diff.add_option("FILE", arguments.source.file,
                     "A CUDA source file or PTX; or a binary, a folder or a compile_commands.json")
         ->required()
@@ -433,9 +201,9 @@ void define_program(CLI::App& app, Arguments& arguments) {
     for (CLI::App* command : {&inspect, &optimize, &sweep, &capture, &replay, &profile, &diff, &check, &doctor})
         add_common(*command, arguments);
     for (CLI::App* command : {&inspect, &profile, &diff, &check}) add_build_choice(*command, arguments.source);
-    for (CLI::App* command : {&inspect, &optimize, &sweep, &capture, &replay, &profile, &diff, &doctor})
+    for (CLI::App* command : {&inspect, &optimize, &sweep, &capture, &replay, &profile, &diff, &mcp, &doctor})
         command
-            ->add_option("--remote", arguments.source.remote,
+            ->add_option("--remote", arguments.remote_gpu,
                          "Use a saved remote's GPUs, an ssh host's, or those behind a command prefix")
             ->type_name("REMOTE")
             ->check([](const std::string& text) { return text.empty() ? "The remote's name is empty." : ""; });
@@ -446,6 +214,7 @@ void define_program(CLI::App& app, Arguments& arguments) {
                     "Another cap, or a variant: say what accounts for the difference in time")
         ->type_name("N|none|VARIANT")
         ->excludes("--no-launch");
+    add_mcp(mcp, arguments);
     add_diff(diff, arguments);
     add_check(check, arguments);
     add_report(report, arguments);
@@ -502,10 +271,11 @@ Arguments parse_arguments(int argc, char** argv) {
     CLI::App app;
     define_program(app, arguments);
     try {
-        // CLI11 would give optimize the first word after -- as its FILE.
+        // CLI11 would take the first word after -- for a FILE or a FOLDER.
         const std::span words(argv, argc);
-        const bool optimizes = argc > 1 && words[1] == std::string_view("optimize");
-        const auto end = optimizes ? std::ranges::find(words, std::string_view("--")) : words.end();
+        const bool ends_in_command =
+            argc > 1 && (words[1] == std::string_view("optimize") || words[1] == std::string_view("mcp"));
+        const auto end = ends_in_command ? std::ranges::find(words, std::string_view("--")) : words.end();
         app.parse(static_cast<int>(end - words.begin()), argv);
         if (end != words.end()) arguments.command.insert(arguments.command.end(), std::next(end), words.end());
         if (arguments.source.file.empty() && !arguments.files.empty()) arguments.source.file = arguments.files.front();

@@ -6,44 +6,13 @@
 #include <string>
 #include <vector>
 
-#include "engine/binary/slow_paths.hpp"
+#include "engine/api/requests.hpp"
 #include "engine/device/occupancy.hpp"
 
 namespace spillway::cli {
 
-/// How to compile a file; shared by the window and the subcommands that take one.
-struct SourceArguments {
-    std::string file;
-    std::string kernel;
-    std::string variant;
-    std::string cap;
-    std::string arch;
-    std::vector<std::string> defines;
-    std::vector<std::string> include_folders;
-    std::string compiler = "auto";
-    std::string standard;
-    bool fast_math = false;
-    bool relocatable = false;
-    std::vector<std::string> flags;
-    std::string compile_commands;
-    std::string experiment;
-    std::string capture;
-    std::string revision;
-    std::string remote;
-    int gpu = 0;
-    bool operator==(const SourceArguments&) const = default;
-};
-
-struct InspectArguments {
-    std::optional<int> block;
-    bool ptx = false;
-    bool sass = false;
-    bool pressure = false;
-    bool control = false;
-};
-
 struct DiffArguments {
-    SourceArguments second;  // only where it differs from the first
+    SourceRequest second;  // only where it differs from the first
     std::string second_toolkit;
 };
 
@@ -86,19 +55,6 @@ struct SweepArguments {
     std::string budget;
     std::string seed;
     std::string t4;
-};
-
-struct CheckArguments {
-    std::optional<int> max_registers;
-    std::optional<int> max_local_bytes;
-    std::optional<double> min_occupancy;
-    std::map<SlowPath, std::optional<int>> max_slow_paths;
-    std::string baseline;
-    std::string save_baseline;
-    std::string limits;
-    std::string sarif;
-    std::string junit;
-    std::string markdown;
 };
 
 struct ReportArguments {
@@ -147,27 +103,29 @@ enum class Subcommand {
     chart,
     report,
     remote,
+    mcp,
     doctor
 };
 
 struct Arguments {
     Subcommand subcommand = Subcommand::window;
     std::string toolkit;
+    std::string remote_gpu;
     bool json = false;
-    SourceArguments source;
-    InspectArguments inspect;
+    SourceRequest source;
+    InspectRequest inspect;
     SweepArguments sweep;
     DiffArguments diff;
     std::string against;  // for profile
     BlockDemand demand;
     ChartArguments chart;
-    CheckArguments check;
+    CheckRequest check;
     ReportArguments report;
     RemoteArguments remote;
     CaptureArguments capture;
     OptimizeArguments optimize;
     std::vector<std::string> command;  // a program and its arguments; for --run, only those
-    std::vector<std::string> files;    // for the window, inspect and check
+    std::vector<std::string> files;    // for the window, inspect and check; for mcp, the folders
     std::optional<int> exit_status;    // set if parsing has already said all there is to say
 };
 

@@ -6,7 +6,6 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
-#include "app/cli/loading.hpp"
 #include "engine/capture/capture_file.hpp"
 #include "engine/job/capturing.hpp"
 #include "engine/report/capture_text.hpp"
@@ -81,21 +80,22 @@ void tell_what_happened(const CaptureReport& report, bool wanted_capture) {
         tell("It launched:\n" + to_text(kernels_table({report})));
 }
 
-Result<int> capture(const Arguments& arguments, const std::stop_token& stop) {
+Result<int> capture(const Arguments& arguments, const Context& context) {
+    const auto& [engine, renderer, stop] = context;
     const auto toolchain = find_toolchain(arguments.toolkit);
     if (!arguments.toolkit.empty()) SPILLWAY_TRY(toolchain);
     SPILLWAY_LET(request, capture_request(arguments));
     request.cupti = toolchain.value_or(Toolchain{}).cupti;
-    SPILLWAY_LET(launcher, chosen_launcher(arguments.source, stop));
-    SPILLWAY_LET(report,
-                 run_capture(launcher, request, arguments.json ? Streams::output_to_errors : Streams::inherited, stop));
+    SPILLWAY_LET(launcher, engine.launcher(stop));
+    SPILLWAY_LET(
+        report, run_capture(*launcher, request, arguments.json ? Streams::output_to_errors : Streams::inherited, stop));
 
     tell_what_happened(report, !arguments.capture.lists);
     ProgramSurvey survey = survey_of(report);
     const bool surveys = request.is_output_a_folder && report.first_capture() != nullptr;
     if (surveys && toolchain && report.end.signal == 0) {
         CompilePool pool(*toolchain);
-        measure_headrooms(survey, pool, launcher, stop);
+        measure_headrooms(survey, pool, *launcher, stop);
     }
     if (arguments.json) {
         print(json_text(capture_report_json(survey)));
@@ -103,20 +103,20 @@ Result<int> capture(const Arguments& arguments, const std::stop_token& stop) {
         print(surveys ? survey_text(survey) : to_text(kernels_table(survey)));
         if (const std::string idle = idle_remark(report); !idle.empty()) tell(idle);
     }
-    if (report.end.signal != 0 && !launcher.is_remote()) end_by_signal(report.end.signal);
+    if (report.end.signal != 0 && !launcher->is_remote()) end_by_signal(report.end.signal);
     return report.end.status != 0 ? report.end.status : report.problem.empty() ? exit_done : exit_failed;
 }
 
-Result<int> replay(const Arguments& arguments, const std::stop_token& stop) {
+Result<int> replay(const Arguments& arguments, const Context& context) {
+    const auto& [engine, renderer, stop] = context;
     const fs::path path = arguments.source.file;
     SPILLWAY_LET(recorded, read_capture(path));
-    SPILLWAY_LET(launcher, chosen_launcher(arguments.source, stop));
-    SPILLWAY_LET(gpu, chosen_gpu(launcher, arguments.source, stop));
-    SPILLWAY_LET(toolchain, find_toolchain(arguments.toolkit));
-    CompilePool pool(toolchain);
+    SPILLWAY_LET(launcher, engine.launcher(stop));
+    SPILLWAY_LET(gpu, engine.gpu(arguments.source.gpu, stop));
+    SPILLWAY_LET(pool, engine.pool());
     Timing timing{cache_names.parse(arguments.sweep.cache).value_or(CacheMode::flushed)};
     timing.timeout_seconds = arguments.sweep.timeout.value_or(timing.timeout_seconds);
-    SPILLWAY_LET(replay, replay_capture(pool, launcher, path, gpu, {timing, arguments.capture.tolerance},
+    SPILLWAY_LET(replay, replay_capture(*pool, *launcher, path, gpu, {timing, arguments.capture.tolerance},
                                         arguments.sweep.cache.empty(), stop));
     const Outcome& outcome = replay.outcome;
     timing.cache = replay.cache;
@@ -143,15 +143,16 @@ Result<int> replay(const Arguments& arguments, const std::stop_token& stop) {
     return fail(ErrorKind::failed, outcome.cause);
 }
 
-Result<Arguments> after_running_main(Arguments arguments, Launcher& launcher, const std::stop_token& stop) {
+Result<Arguments> after_running_main(Arguments arguments, const Context& context) {
     if (!std::exchange(arguments.sweep.runs_main, false)) return arguments;
-    SPILLWAY_LET(gpu, chosen_gpu(launcher, arguments.source, stop));
-    SPILLWAY_LET(job, load_job(arguments.source, gpu));
-    SPILLWAY_LET(toolchain, find_toolchain(arguments.toolkit));
-    CompilePool pool(toolchain);
+    const auto& [engine, renderer, stop] = context;
+    SPILLWAY_LET(launcher, engine.launcher(stop));
+    SPILLWAY_LET(gpu, engine.gpu(arguments.source.gpu, stop));
+    SPILLWAY_LET(job, engine.load_job(arguments.source, gpu));
+    SPILLWAY_LET(pool, engine.pool());
     tell(fmt("Building and running {}", job.source.path.filename().string()));
-    SPILLWAY_LET(request, request_for_own_main(pool, job, arguments.command, stop));
-    SPILLWAY_LET(report, run_capture(launcher, request, Streams::output_to_errors, stop));
+    SPILLWAY_LET(request, request_for_own_main(*pool, job, arguments.command, stop));
+    SPILLWAY_LET(report, run_capture(*launcher, request, Streams::output_to_errors, stop));
     tell_what_happened(report, true);
     if (stop.stop_requested() || report.end.signal == SIGINT) return cancelled();
     const KeptCapture* kept = report.first_capture();

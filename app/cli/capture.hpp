@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/cli/arguments.hpp"
+#include "app/cli/commands.hpp"
 #include "engine/worker/launcher.hpp"
 
 namespace spillway::cli {
@@ -9,7 +9,6 @@ namespace spillway::cli {
 void tell_what_happened(const CaptureReport& report, bool wanted_capture);
 
 /// With --run: builds and runs the file, and gives the arguments with its capture in place of that option.
-[[nodiscard]] Result<Arguments> after_running_main(Arguments arguments, Launcher& launcher,
-                                                   const std::stop_token& stop);
+[[nodiscard]] Result<Arguments> after_running_main(Arguments arguments, const Context& context);
 
 }  // namespace spillway::cli

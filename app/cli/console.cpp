@@ -41,4 +41,27 @@ void tell(const std::vector<Diagnostic>& diagnostics) {
     for (const Diagnostic& diagnostic : diagnostics) tell(to_string(diagnostic));
 }
 
+void tell_problems(const Project& project) {
+    std::set<std::string> told;
+    for (const Sizing& sizing : project.files)
+        for (Diagnostic diagnostic : sizing.diagnostics) {
+            if (diagnostic.file.empty()) diagnostic.file = sizing.file;
+            if ((!sizing.succeeded || diagnostic.severity != Severity::note) &&
+                told.insert(to_string(diagnostic)).second)
+                tell(to_string(diagnostic));
+        }
+}
+
+void tell_not_judged(const Project& project) {
+    std::set<NotJudged> told;
+    for (const Sizing& sizing : project.files)
+        for (const NotJudged& each : sizing.not_judged)
+            if (told.insert(each).second)
+                tell(to_string(Diagnostic{Severity::warning,
+                                          each.file,
+                                          each.line > 0 ? std::optional(each.line) : std::nullopt,
+                                          {},
+                                          each.text()}));
+}
+
 }  // namespace spillway::cli

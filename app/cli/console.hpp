@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "engine/base/result.hpp"
-#include "engine/compile/build.hpp"
+#include "engine/project/project.hpp"
 
 namespace spillway::cli {
 
@@ -15,5 +15,9 @@ void print(std::string_view text);
 /// A line of progress or a message, to standard error.
 void tell(std::string_view line);
 void tell(const std::vector<Diagnostic>& diagnostics);
+
+/// The errors and warnings of the files, each once.
+void tell_problems(const Project& project);
+void tell_not_judged(const Project& project);
 
 }  // namespace spillway::cli

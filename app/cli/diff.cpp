@@ -1,78 +1,95 @@
-#include <array>
-#include <future>
+#include "engine/listing/diff.hpp"
 
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
-#include "app/cli/loading.hpp"
 #include "engine/base/text.hpp"
 #include "engine/job/input.hpp"
-#include "engine/job/launching.hpp"
-#include "engine/listing/ptx.hpp"
-#include "engine/listing/sass.hpp"
-#include "engine/report/builds_report.hpp"
+#include "engine/report/project_json.hpp"
+#include "engine/report/project_tables.hpp"
 #include "engine/results/json.hpp"
-#include "engine/sweep/comparison.hpp"
-#include "engine/worker/compile_pool.hpp"
 
 namespace spillway::cli {
 namespace {
 
-Result<ComparedBuild> compile_side(CompilePool& pool, const SourceArguments& source, const Job& job, bool as_ptx,
-                                   const std::stop_token& stop) {
-    SPILLWAY_LET(inspection, inspect_kernel(pool, job, stop));
-    if (!as_ptx) {
-        SPILLWAY_LET(sass, list_sass(pool.toolchain(), *inspection.build, *inspection.kernel, stop));
-        inspection.sass = std::make_shared<const Listing>(std::move(sass));
-    }
-    Configuration configuration{job.options.cap, source.variant};
-    for (const std::string& text : source.defines) set_defines(configuration.defines, {*parse_define(text)});
-    return ComparedBuild{fmt("{}: {}, {}{}{}", side_name(source), inspection.kernel->name, label_of(configuration),
-                             source.flags.empty() ? "" : ", ", join(source.flags, " ")),
-                         std::move(inspection)};
+/// The second is the first, but for what is said of it.
+std::array<SourceRequest, 2> sources_of(const Arguments& arguments) {
+    SourceRequest second = arguments.source;
+    const SourceRequest& own = arguments.diff.second;
+    for (const auto part : {&SourceRequest::file, &SourceRequest::kernel, &SourceRequest::variant, &SourceRequest::cap,
+                            &SourceRequest::arch})
+        if (!(own.*part).empty()) second.*part = own.*part;
+    second.defines.insert(second.defines.end(), own.defines.begin(), own.defines.end());
+    second.flags.insert(second.flags.end(), own.flags.begin(), own.flags.end());
+    second.revision = own.revision;
+    return {arguments.source, second};
 }
 
-Result<std::array<ComparedBuild, 2>> compile_sides(CompilePool& pool, CompilePool& second_pool,
-                                                   const Arguments& arguments, const Result<Gpu>& gpu,
-                                                   const std::stop_token& stop) {
-    const auto sources = sources_of(arguments);
-    SPILLWAY_LET(a, load_chosen_job(sources[0], gpu));
-    SPILLWAY_LET(b, load_chosen_job(sources[1], gpu));
-    std::array jobs{a, b};
-    std::ignore = compile_with_one_compiler(pool, jobs, stop);
-    const auto side = [&](std::size_t i) {
-        return compile_side(i == 0 ? pool : second_pool, sources.at(i), jobs.at(i), arguments.inspect.ptx, stop);
-    };
-    auto pending = std::async(std::launch::async, side, 1);
-    SPILLWAY_LET(first, side(0));
-    SPILLWAY_LET(second, pending.get());
-    return std::array{std::move(first), std::move(second)};
+bool has_two_sides(const Arguments& arguments) {
+    const auto sides = sources_of(arguments);
+    return !arguments.diff.second.file.empty() || !arguments.diff.second_toolkit.empty() || sides[0] != sides[1];
+}
+
+Result<Project> load_side(Engine& engine, const SourceRequest& side, bool has_revision, const std::stop_token& stop) {
+    SPILLWAY_LET(request, engine.project_request({side.file}, side, std::nullopt, stop));
+    request.reads_only_sources = has_revision;
+    request.revision = side.revision;
+    return engine.load_project(request, stop);
+}
+
+Result<int> diff_projects(const Arguments& arguments, Engine& first, Engine& second, const std::stop_token& stop) {
+    const auto sides = sources_of(arguments);
+    if (!has_two_sides(arguments)) return bad_input("Name a second build to compare this with.");
+    const bool lists = arguments.inspect.ptx || arguments.inspect.sass;
+    if (lists && (arguments.source.kernel.empty() || arguments.json))
+        return bad_input(
+            "Binaries and projects are compared by their resource usage. To compare listings too, name a kernel with "
+            "--kernel, without --json.");
+    // A project's listings are made from the files as they are now.
+    const bool has_revision = !(sides[0].revision + sides[1].revision).empty();
+    if (lists && has_revision)
+        return bad_input("To compare a revision's listing, name the kernel's source file and one architecture.");
+    for (const SourceRequest& side : sides)
+        if (!side.revision.empty() && role_of(side.file) == InputRole::binary)
+            return bad_input("A revision is read for sources only. Build both revisions, and name the two binaries.");
+    SPILLWAY_LET(before, load_side(first, sides[0], has_revision, stop));
+    SPILLWAY_LET(after, load_side(second, sides[1], has_revision, stop));
+    const ProjectDiff diff = spillway::diff_projects(before, after);
+    if (arguments.json) {
+        write_diff_json(diff, before, after, print);
+    } else {
+        for (const Project* side : {&before, &after}) {
+            tell_problems(*side);
+            tell_not_judged(*side);
+        }
+        print(fmt("A  {}: {}\nB  {}: {}\n{}\n", side_name(sides[0]), describe_size(before), side_name(sides[1]),
+                  describe_size(after), describe(diff)));
+        if (!diff.changes.empty()) print("\n" + to_text(changes_table(diff, before, after)));
+    }
+    for (const KernelChange& change : diff.changes) {
+        if (!lists || change.before.kernel == nullptr || change.after.kernel == nullptr) continue;
+        const Listed listed = arguments.inspect.ptx ? Listed::ptx : Listed::sass;
+        SPILLWAY_LET(old_code, list_kernels(**first.pool(), {change.before}, listed, stop));
+        SPILLWAY_LET(new_code, list_kernels(**second.pool(), {change.after}, listed, stop));
+        const std::vector rows = diff_listings(old_code.at(0).sass, new_code.at(0).sass);
+        print(fmt("\n{} for {}: {}\n{}", change.after.kernel->footprint.name, change.after.file->options.arch.name(),
+                  describe(rows), to_text(rows, old_code[0].sass, new_code[0].sass)));
+    }
+    return before.is_whole() && after.is_whole() ? exit_done : exit_failed;
 }
 
 }  // namespace
 
-Result<int> diff(const Arguments& arguments, const std::stop_token& stop) {
+Result<int> diff(const Arguments& arguments, const Context& context) {
+    Engine other({arguments.diff.second_toolkit, arguments.remote_gpu, [](std::string_view line) { tell(line); }});
+    Engine& second = arguments.diff.second_toolkit.empty() ? context.engine : other;
     if (names_project({arguments.source.file}, arguments.source) || is_project(arguments.diff.second.file))
-        return diff_projects(arguments, stop);
+        return diff_projects(arguments, context.engine, second, context.stop);
     if (!has_two_sides(arguments))
         return bad_input("Name a second file, or say how the second build differs, as with --cap-b or --variant-b.");
-    SPILLWAY_LET(launcher, chosen_launcher(arguments.source, stop));
-    const bool launches = !arguments.sweep.no_launch;
-    const Result<Gpu> gpu =
-        launches || arguments.source.arch.empty() ? chosen_gpu(launcher, arguments.source, stop) : Gpu{};
-    SPILLWAY_LET(toolchain, find_toolchain(arguments.toolkit));
-    CompilePool pool(toolchain);
-    SPILLWAY_LET(second_toolchain, find_toolchain(second_toolkit(arguments)));
-    CompilePool second_pool(second_toolchain);
-    SPILLWAY_LET(sides, compile_sides(pool, second_pool, arguments, gpu, stop));
-    if (launches && gpu && !arguments.diff.second_toolkit.empty()) {
-        tell("No times. Builds of two toolkits are not timed against each other.");
-    } else if (launches && gpu) {
-        const auto timed = time_pair(pool, launcher, sides[0].inspection.job, sides[1].inspection.job, *gpu, stop);
-        if (stop.stop_requested()) return cancelled();
-        if (timed) std::tie(sides[0].timed, sides[1].timed) = *timed;
-        if (!timed) tell("No times. " + timed.error().message);
-    }
-    const BuildsReport report = compare_builds(sides[0], sides[1], arguments.inspect.ptx ? Listed::ptx : Listed::sass);
+    const Listed listed = arguments.inspect.ptx ? Listed::ptx : Listed::sass;
+    SPILLWAY_LET(
+        sides, context.engine.compare(sources_of(arguments), second, listed, !arguments.sweep.no_launch, context.stop));
+    const BuildsReport report = compare_builds(sides[0], sides[1], listed);
     print(arguments.json ? json_text(builds_report_json(report)) : builds_report_text(report));
     return exit_done;
 }

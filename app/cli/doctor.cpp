@@ -2,7 +2,6 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
-#include "app/cli/loading.hpp"
 #include "engine/report/checkup_report.hpp"
 #include "engine/results/json.hpp"
 #include "engine/worker/compile_pool.hpp"
@@ -10,9 +9,10 @@
 
 namespace spillway::cli {
 
-Result<int> doctor(const Arguments& arguments, const std::stop_token& stop) {
-    SPILLWAY_LET(launcher, chosen_launcher(arguments.source, stop));
-    Machine machine{.toolchain = find_toolchain(arguments.toolkit), .gpus = launcher.gpus(stop)};
+Result<int> doctor(const Arguments& arguments, const Context& context) {
+    const std::stop_token& stop = context.stop;
+    SPILLWAY_LET(launcher, context.engine.launcher(stop));
+    Machine machine{.toolchain = find_toolchain(arguments.toolkit), .gpus = launcher->gpus(stop)};
     if (machine.toolchain) machine.versions = CompilePool(*machine.toolchain).versions(stop);
     const std::vector<Checkup> checkups = diagnose(machine);
     print(arguments.json ? json_text(checkups_json(checkups)) : checkups_text(checkups));

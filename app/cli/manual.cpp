@@ -3,6 +3,7 @@
 
 #include "app/cli/usage.hpp"
 #include "engine/base/text.hpp"
+#include "engine/base/version.hpp"
 
 namespace spillway::cli {
 namespace {
@@ -90,7 +91,7 @@ std::string manual_page(const Usage& program, std::string_view pattern) {
     std::vector<std::string> synopses;
     synopses.reserve(commands.size());
     for (const Command& command : commands) synopses.push_back(synopsis(command));
-    const std::string page = replace_all(pattern, "@VERSION@", SPILLWAY_VERSION);
+    const std::string page = replace_all(pattern, "@VERSION@", version());
     return replace_all(replace_all(page, "@SYNOPSIS@", join(synopses, "\n.br\n")), "@OPTIONS@\n", sections(commands));
 }
 

@@ -1,11 +1,9 @@
-#include "app/cli/chart.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
 #include "engine/base/text.hpp"
 #include "engine/device/occupancy_steps.hpp"
 #include "engine/report/occupancy_json.hpp"
 #include "engine/results/json.hpp"
-#include "gui/charts/occupancy_chart.hpp"
 
 namespace spillway::cli {
 namespace {
@@ -34,15 +32,14 @@ Result<> check_demand(int capability, const BlockDemand& demand) {
 
 }  // namespace
 
-Result<int> occupancy(const Arguments& arguments) {
+Result<int> occupancy(const Arguments& arguments, const Context& context) {
     SPILLWAY_LET(capability, parse_capability(arguments.source.arch));
     const BlockDemand& demand = arguments.demand;
     SPILLWAY_TRY(check_demand(capability, demand));
     const auto found = occupancy_of(capability, demand);
     if (!found)
         return fail(ErrorKind::missing, "The CUDA headers that Spillway was built with lack this architecture.");
-    if (!arguments.chart.output.empty())
-        SPILLWAY_TRY(write_chart(gui::occupancy_chart(capability, demand), arguments.chart.output));
+    if (!arguments.chart.output.empty()) SPILLWAY_TRY(context.renderer->write_occupancy_chart(capability, arguments));
     std::vector<std::string> lines = advice_on(capability, demand);
     lines.insert(lines.begin(), describe(*found));
     print(arguments.json ? json_text(occupancy_json(capability, demand, *found)) : join(lines, "\n") + "\n");

@@ -6,14 +6,11 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
-#include "app/cli/loading.hpp"
 #include "engine/base/text.hpp"
 #include "engine/optimize/patch.hpp"
 #include "engine/report/optimization_report.hpp"
 #include "engine/results/json.hpp"
 #include "engine/worker/compile_pool.hpp"
-#include "gui/report/html_report.hpp"
-#include "gui/window/application.hpp"
 
 namespace spillway::cli {
 
@@ -37,7 +34,7 @@ Result<BuildPlace> agreed_place(const Arguments& arguments) {
 Result<ProgramRequest> program_request(const Arguments& arguments) {
     ProgramRequest request{arguments.command, fs::current_path(),      arguments.optimize.build,
                            BuildPlace::copy,  arguments.source.kernel, arguments.capture.top};
-    if (!arguments.source.remote.empty())
+    if (!arguments.remote_gpu.empty())
         return bad_input(
             "A program is optimized on the machine that builds and runs it. With --remote, name a source file and "
             "--run or --capture.");
@@ -72,28 +69,23 @@ Result<> check_optimize_usage(const Arguments& arguments) {
     return {};
 }
 
-Result<Optimization> run_optimize(const Arguments& arguments, const std::stop_token& stop) {
+Result<Optimization> run_optimize(const Arguments& arguments, const Context& context) {
     SPILLWAY_TRY(check_optimize_usage(arguments));
-    const bool has_file = !arguments.source.file.empty();
-    SPILLWAY_LET(request, has_file ? ProgramRequest{} : program_request(arguments));
-    SPILLWAY_LET(toolchain, find_toolchain(arguments.toolkit));
-    SPILLWAY_LET(launcher, chosen_launcher(arguments.source, stop));
-    const Result<Gpu> gpu = chosen_gpu(launcher, arguments.source, stop);
-    SPILLWAY_LET(job, has_file ? load_job(arguments.source, gpu) : Job{});
-    SPILLWAY_TRY(gpu);
-    CompilePool pool(toolchain);
-    const OptimizeOptions options{*gpu, Seconds(*parse_seconds(arguments.optimize.budget)),
-                                  arguments.optimize.allows_inexact, [](const std::string& step) { tell(step); }};
-    if (arguments.sweep.runs_main || !request.build_command.empty()) tell(runs_more_than_once);
-    if (!has_file) return optimize_program(pool, launcher, request, options, stop);
-    if (arguments.sweep.runs_main) return optimize_own_main(pool, launcher, job, arguments.command, options, stop);
-    return optimize_job(pool, launcher, job, options, stop);
+    Engine::OptimizeRequest request{.source = arguments.source,
+                                    .budget = Seconds(*parse_seconds(arguments.optimize.budget)),
+                                    .allows_inexact = arguments.optimize.allows_inexact};
+    if (arguments.sweep.runs_main) request.main_arguments = arguments.command;
+    if (arguments.source.file.empty()) {
+        SPILLWAY_LET(program, program_request(arguments));
+        request.program = program;
+    }
+    return context.engine.optimize(request, context.stop);
 }
 
 }  // namespace
 
-Result<int> optimize(const Arguments& arguments, const std::stop_token& stop) {
-    SPILLWAY_LET(optimization, run_optimize(arguments, stop));
+Result<int> optimize(const Arguments& arguments, const Context& context) {
+    SPILLWAY_LET(optimization, run_optimize(arguments, context));
     const std::string& patch_file = arguments.optimize.patch;
     const bool has_patch = !optimization.patch.empty();
     print(arguments.json ? json_text(optimization_json(optimization))
@@ -101,10 +93,8 @@ Result<int> optimize(const Arguments& arguments, const std::stop_token& stop) {
     // An empty one, so that no older patch is taken for this run's.
     if (!patch_file.empty()) SPILLWAY_TRY(write_file(patch_file, optimization.patch));
     if (has_patch && !patch_file.empty()) tell("Wrote " + patch_file);
-    if (!arguments.report.output.empty()) {
-        const gui::Application application(gui::Application::Screen::none);
-        SPILLWAY_TRY(write_file(arguments.report.output, gui::html_report(optimization)));
-    }
+    if (!arguments.report.output.empty())
+        SPILLWAY_TRY(write_file(arguments.report.output, context.renderer->web_page(optimization)));
     if (arguments.sweep.apply) {
         SPILLWAY_TRY(apply_changes(optimization.files));
         for (const FileChange& file : optimization.files) tell(fmt("Changed {}", file.path.string()));

@@ -5,8 +5,6 @@
 #include "engine/results/outputs.hpp"
 #include "engine/results/results_file.hpp"
 #include "engine/worker/compile_pool.hpp"
-#include "gui/report/html_report.hpp"
-#include "gui/window/application.hpp"
 
 namespace spillway::cli {
 namespace {
@@ -24,33 +22,28 @@ Result<Markup> markup_of(const ReportArguments& arguments) {
 }
 
 /// What goes wrong here is said in the report too, and does not stop it.
-std::vector<Review> reviews_of(const Results& results, const fs::path& toolkit, const std::stop_token& stop) {
-    const auto toolchain = find_toolchain(toolkit);
-    if (!toolchain) return {failed_review(toolchain.error())};
-    CompilePool pool(*toolchain);
-    return review_results(pool, results, stop);
-}
-
-std::string page_of(const Results& results, const std::vector<Review>& reviews) {
-    const gui::Application application(gui::Application::Screen::none);
-    return gui::html_report(results, reviews);
+std::vector<Review> reviews_of(const Results& results, const Context& context) {
+    const auto pool = context.engine.pool();
+    return pool ? review_results(**pool, results, context.stop) : std::vector{failed_review(pool.error())};
 }
 
 }  // namespace
 
-Result<int> report(const Arguments& arguments, const std::stop_token& stop) {
+Result<int> report(const Arguments& arguments, const Context& context) {
+    const std::stop_token& stop = context.stop;
     const ReportArguments& wanted = arguments.report;
     SPILLWAY_LET(markup, markup_of(wanted));
     SPILLWAY_LET(results, read_results(arguments.source.file));
     auto inputs = spillway::inputs_of(job_of(results, {}).value_or(Job{results.source}));
     inputs.push_back({arguments.source.file, "the results file"});
     SPILLWAY_TRY(check_not_input(wanted.output, inputs));
-    const auto reviews = wanted.no_findings ? std::vector<Review>() : reviews_of(results, arguments.toolkit, stop);
+    const auto reviews = wanted.no_findings ? std::vector<Review>() : reviews_of(results, context);
     if (stop.stop_requested()) return cancelled();
     for (const Review& review : reviews)
         if (!review.is_made) tell(review.basis);
 
-    const std::string text = markup == Markup::html ? page_of(results, reviews) : markdown_report(results, reviews);
+    const std::string text =
+        markup == Markup::html ? context.renderer->web_page(results, reviews) : markdown_report(results, reviews);
     if (wanted.output.empty())
         print(text);
     else

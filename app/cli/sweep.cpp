@@ -6,10 +6,8 @@
 #include <unistd.h>
 
 #include "app/cli/capture.hpp"
-#include "app/cli/chart.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
-#include "app/cli/loading.hpp"
 #include "app/cli/sweep_progress.hpp"
 #include "engine/base/text.hpp"
 #include "engine/compile/flags.hpp"
@@ -26,14 +24,13 @@
 #include "engine/sweep/recommendation.hpp"
 #include "engine/sweep/resuming.hpp"
 #include "engine/worker/compile_pool.hpp"
-#include "gui/charts/chart_export.hpp"
 
 namespace spillway::cli {
 namespace {
 
 /// Finds out before the sweep, not after it, that a result would have nowhere to go.
-Result<> check_outputs(const Arguments& arguments) {
-    if (!arguments.chart.output.empty()) SPILLWAY_TRY(gui::picture_format(arguments.chart.output));
+Result<> check_outputs(const Arguments& arguments, const Context& context) {
+    if (!arguments.chart.output.empty()) SPILLWAY_TRY(context.renderer->check_picture_name(arguments.chart.output));
     const std::array paths{arguments.sweep.out, arguments.sweep.csv, arguments.sweep.t4, arguments.chart.output};
     for (const auto& path : paths) {
         if (path.empty()) continue;
@@ -72,11 +69,11 @@ Result<> write_results(const fs::path& path, const Results& results, std::string
     return write_file(path, text);
 }
 
-Result<SweepRequest> make_request(Launcher& launcher, const Arguments& arguments, const std::stop_token& stop) {
+Result<SweepRequest> make_request(Engine& engine, const Arguments& arguments, const std::stop_token& stop) {
     const SweepArguments& sweep = arguments.sweep;
     const bool needs_gpu = !sweep.no_launch || arguments.source.arch.empty();
-    const Result<Gpu> gpu = needs_gpu ? chosen_gpu(launcher, arguments.source, stop) : Gpu{};
-    SPILLWAY_LET(job, load_job(arguments.source, gpu));
+    const Result<Gpu> gpu = needs_gpu ? engine.gpu(arguments.source.gpu, stop) : Gpu{};
+    SPILLWAY_LET(job, engine.load_job(arguments.source, gpu));
 
     AxesText text{.caps = sweep.caps,
                   .vary = sweep.vary,
@@ -175,19 +172,21 @@ int exit_status(const Results& results, bool wants_launches) {
 
 }  // namespace
 
-Result<int> sweep(const Arguments& typed, const std::stop_token& stop) {
-    SPILLWAY_TRY(check_outputs(typed));
-    if (typed.sweep.ncu && !typed.source.remote.empty()) return bad_input(no_nsight_on_a_remote().error().message);
-    SPILLWAY_LET(launcher, chosen_launcher(typed.source, stop));
-    SPILLWAY_LET(arguments, after_running_main(typed, launcher, stop));
-    const Result<Toolchain> toolchain = find_toolchain(arguments.toolkit);
-    CompilePool pool(toolchain.value_or(Toolchain{}));
+Result<int> sweep(const Arguments& typed, const Context& context) {
+    const auto& [engine, renderer, stop] = context;
+    SPILLWAY_TRY(check_outputs(typed, context));
+    if (typed.sweep.ncu && !typed.remote_gpu.empty()) return bad_input(no_nsight_on_a_remote().error().message);
+    SPILLWAY_LET(worker, engine.launcher(stop));
+    Launcher& launcher = *worker;
+    SPILLWAY_LET(arguments, after_running_main(typed, context));
+    const Result<CompilePool*> compilers = engine.pool();
     // Nothing can be compiled until the driver has started and named the GPU's architecture.
     auto warming = std::async(std::launch::async, [&] {
-        if (toolchain && !arguments.sweep.no_launch) pool.warm_up();
+        if (compilers && !arguments.sweep.no_launch) (*compilers)->warm_up();
     });
-    SPILLWAY_LET(request, make_request(launcher, arguments, stop));
-    SPILLWAY_TRY(toolchain);
+    SPILLWAY_LET(request, make_request(engine, arguments, stop));
+    SPILLWAY_TRY(compilers);
+    CompilePool& pool = **compilers;
     warming.get();
     const std::vector<InputFile> inputs = inputs_of(arguments.source, request.job);
     SPILLWAY_TRY(check_against_inputs(arguments, inputs, pool));
@@ -204,7 +203,8 @@ Result<int> sweep(const Arguments& typed, const std::stop_token& stop) {
         SPILLWAY_TRY(write_results(outputs.out, results, to_json(results)));
     if (!outputs.csv.empty()) SPILLWAY_TRY(write_results(outputs.csv, results, to_csv(exact_points_table(results))));
     if (!outputs.t4.empty()) SPILLWAY_TRY(write_results(outputs.t4, results, to_t4(results)));
-    if (const auto drawn = arguments.chart.output.empty() ? Result<>() : write_chart(results, arguments.chart);
+    if (const auto drawn =
+            arguments.chart.output.empty() ? Result<>() : renderer->write_chart(results, arguments.chart);
         !drawn) {
         if (status == exit_done) return std::unexpected(drawn.error());
         tell(drawn.error().message);

@@ -12,6 +12,7 @@
 #include "engine/compile/dependencies.hpp"
 #include "engine/compile/flags.hpp"
 #include "engine/source/text_file.hpp"
+#include "engine/system/process.hpp"
 #include "engine/system/shell.hpp"
 
 namespace spillway {
@@ -40,12 +41,33 @@ CompileCommand read_entry(const nlohmann::json& entry, const fs::path& database)
     return command;
 }
 
+/// Ninja's own tool prints the commands, and runs none of them.
+Result<TextFile> ninjas_database(const fs::path& path) {
+    if (!find_on_path("ninja"))
+        return fail(ErrorKind::missing, fmt("Reading {} takes ninja, which is not on the PATH.", path.string()));
+    SPILLWAY_LET(
+        listed,
+        run({{"ninja", "-f", "./" + path.filename().string(), "-t", "compdb", "-x"}, path.parent_path(), "/dev/null"},
+            Seconds(60)));
+    if (listed.status != 0)
+        return bad_input(fmt("Ninja cannot read {}. Run 'ninja -t compdb' in its folder to see why.", path.string()));
+    return TextFile{std::move(listed.output)};
+}
+
+/// Ninja also lists the steps that link, copy and generate.
+bool compiles_a_source(const nlohmann::json& entry) {
+    const std::string ending = lower_case(fs::path(entry.at("file").get<std::string>()).extension().native());
+    return (ending == ".cu" || ending == ".cpp" || ending == ".cc" || ending == ".cxx" || ending == ".c") &&
+           entry.value("command", "").contains(" -o");
+}
+
 Result<std::shared_ptr<const Database>> parse_database(const fs::path& path) try {
-    SPILLWAY_LET(file, read_text_file(path, 256U << 20U));
+    SPILLWAY_LET(file, is_ninja_file(path) ? ninjas_database(path) : read_text_file(path, 256U << 20U));
     if (const auto checked = check_json_limits(file.text, 16'000'000); !checked)
         return bad_input(fmt("Cannot open {}. {}", path.string(), checked.error().message));
     auto database = std::make_shared<Database>(path);
-    for (const auto& entry : nlohmann::json::parse(file.text)) database->commands.push_back(read_entry(entry, path));
+    for (const auto& entry : nlohmann::json::parse(file.text))
+        if (!is_ninja_file(path) || compiles_a_source(entry)) database->commands.push_back(read_entry(entry, path));
     std::ranges::stable_sort(database->commands, {}, &CompileCommand::file);
     for (const CompileCommand& command : database->commands)
         if (command.compiler.kind != CompilerKind::host) database->cuda_commands.push_back(&command);
@@ -101,6 +123,10 @@ Result<std::shared_ptr<const Database>> read_database(const fs::path& path) {
     if (kept.size() >= most_kept) kept.clear();
     kept[whole] = {std::move(state), database};
     return database;
+}
+
+bool is_ninja_file(const fs::path& path) {
+    return path.extension() == ".ninja";
 }
 
 std::vector<fs::path> databases_above(const fs::path& folder) {

@@ -32,7 +32,9 @@ struct Database {
     [[nodiscard]] std::vector<const CompileCommand*> cuda_commands_near(const fs::path& source) const;
 };
 
-/// The file is parsed again only when it has changed.
+[[nodiscard]] bool is_ninja_file(const fs::path& path);
+
+/// Of a compile_commands.json or a build.ninja. The file is parsed again only when it has changed.
 [[nodiscard]] Result<std::shared_ptr<const Database>> read_database(const fs::path& path);
 
 /// Each compile_commands.json in the folder or one above it, or in the `build` of one of those, the nearest first.

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "engine/base/text.hpp"
+#include "engine/compile/python_packages.hpp"
 #include "engine/system/shell.hpp"
 
 namespace spillway {
@@ -53,6 +54,11 @@ std::string explain_missing_header(const std::string& name, const Source& source
     for (const fs::path& folder : folders)
         if (is_present(folder / name) && !is_file(folder / name))
             return "The header is not a regular file. " + read_file(folder / name).error().message;
+    if (is_torch_header(name) && !torch_headers_in(options))
+        return fmt(
+            "{} is one of PyTorch's headers. Activate the Python environment that has torch, and start Spillway there.",
+            name);
+    if (name == "Python.h") return "Python.h is in Python's development package, such as python3-dev. Install that.";
     if (name.starts_with("nvToolsExt")) return fmt("From CUDA 12.9 on, {0} is nvtx3/{0}. Include that.", name);
     const auto* package =
         std::ranges::find_if(packages, [&](const Package& each) { return name.starts_with(each.header); });

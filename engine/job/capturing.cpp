@@ -6,6 +6,8 @@
 #include "engine/job/launching.hpp"
 #include "engine/launch/captured_workload.hpp"
 #include "engine/source/kernel_name.hpp"
+#include "engine/source/text_file.hpp"
+#include "engine/syntax/python_source.hpp"
 #include "engine/worker/compile_pool.hpp"
 #include "engine/worker/launcher.hpp"
 
@@ -16,6 +18,21 @@ std::string capture_file_name(std::string_view what, std::string_view key) {
     std::string name(what.substr(0, 60));
     std::ranges::replace_if(name, std::not_fn(is_identifier_char), '_');
     return fmt("{}-{:08x}.capture", name, static_cast<std::uint32_t>(hash_of(key)));
+}
+
+/// A program that runs the script, with the source's CUDA in its strings, as if from the script's own file.
+Result<std::string> script_runner(const Source& source) {
+    SPILLWAY_LET(file, read_text_file(source.path));
+    SPILLWAY_LET(script, stored_text(source.path, file.text, source.text));
+    const auto literal = [](std::string_view text) {
+        std::string digits;
+        for (const char c : text) digits += fmt("{:02x}", static_cast<unsigned char>(c));
+        return fmt("os.fsdecode(bytes.fromhex('{}'))", digits);
+    };
+    return fmt(
+        "#!/usr/bin/env python3\nimport os, sys\nsys.argv[0] = __file__ = {}\nsys.path[0] = os.path.dirname(__file__)\n"
+        "exec(compile({}, __file__, 'exec'))\n",
+        literal(source.path.native()), literal(script));
 }
 
 }  // namespace
@@ -48,7 +65,8 @@ Result<CaptureRequest> request_for_own_main(CompilePool& pool, const Job& job, s
         selection.patterns.push_back(kernel.name);
     if (!job.kernel.empty()) selection.patterns = {job.kernel};
     SPILLWAY_LET(output, kept_capture_path(source.stem().native(), source.native()));
-    SPILLWAY_LET(executable, pool.build_program(job.source, as_built(job).options, stop));
+    SPILLWAY_LET(executable, is_python(source) ? script_runner(job.source)
+                                               : pool.build_program(job.source, as_built(job).options, stop));
     arguments.insert(arguments.begin(), source.stem());
     return CaptureRequest{.command = std::move(arguments),
                           .executable = std::move(executable),

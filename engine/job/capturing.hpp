@@ -10,8 +10,9 @@ namespace spillway {
 [[nodiscard]] Result<CaptureReport> run_capture(Launcher& launcher, CaptureRequest request, Streams streams,
                                                 const std::stop_token& stop);
 
-/// Builds the job's file as a program, and asks for its kernel; with none chosen, for that of the file's kernels which
-/// has the most GPU time. The capture goes into `captures_folder`, in place of the file's last.
+/// Builds the job's file as a program, or takes its Python script, and asks for its kernel; with none chosen, for that
+/// of the file's kernels which has the most GPU time. The capture goes into `captures_folder`, in place of the file's
+/// last.
 [[nodiscard]] Result<CaptureRequest> request_for_own_main(CompilePool& pool, const Job& job,
                                                           std::vector<std::string> arguments,
                                                           const std::stop_token& stop);

@@ -5,10 +5,13 @@
 
 #include "engine/base/text.hpp"
 #include "engine/binary/binary_format.hpp"
+#include "engine/compile/compile_commands.hpp"
 #include "engine/compile/limits.hpp"
 #include "engine/experiment/t1.hpp"
 #include "engine/source/text_file.hpp"
+#include "engine/syntax/python_source.hpp"
 #include "engine/system/mapped_file.hpp"
+#include "engine/system/shell.hpp"
 
 namespace spillway {
 namespace {
@@ -28,7 +31,7 @@ bool is_json(const fs::path& path) {
 
 Result<Input> read_source_input(const fs::path& path, const fs::path& experiment) {
     SPILLWAY_LET(file, read_text_file(file_to_open(path), max_source_bytes(file_to_open(path))));
-    Input input{{fs::absolute(file_to_open(path)).lexically_normal(), std::move(file.text)}};
+    Input input{{fs::absolute(file_to_open(path)).lexically_normal(), compiled_text(file_to_open(path), file.text)}};
     input.experiment.path = experiment.empty() ? experiment_path(input.source.path) : experiment;
     if (experiment.empty() && !is_present(input.experiment.path)) return input;
     SPILLWAY_LET(settings, read_experiment(input.experiment.path));
@@ -55,6 +58,18 @@ Result<Input> refuse_binary(const fs::path& path, const fs::path&) {
             path.filename().string()));
 }
 
+bool is_script_without_cuda(const fs::path& path) {
+    const auto file = is_python(path) ? read_text_file(path) : cancelled();
+    return file && !has_cuda_strings(file->text);
+}
+
+Result<Input> refuse_script(const fs::path& path, const fs::path&) {
+    return bad_input(
+        fmt("{} has no CUDA source in its strings. 'spillway inspect' lists the kernels that Triton has compiled for "
+            "it. {}",
+            path.filename().string(), capture_advice(path)));
+}
+
 const InputKind& input_kind_of(const fs::path& path) {
     return *std::ranges::find_if(input_kinds(), [&](const InputKind& kind) { return kind.recognises(path); });
 }
@@ -72,10 +87,12 @@ std::span<const InputKind> input_kinds() {
          refuse_binary},
         {"", [](Path path) { return is_json(path) && is_t1_file(path); }, InputRole::translated,
          read_tuning_description},
+        {"build.ninja", is_ninja_file, InputRole::compile_commands, read_source_input},
         {"", [](Path path) { return is_json(path) && is_compilation_database(path); }, InputRole::compile_commands,
          read_source_input},
+        {"", is_script_without_cuda, InputRole::script, refuse_script},
         {"*.json", is_json, InputRole::results, read_source_input},
-        {"*.cu *.cuh *.h *.hpp *.ptx", [](Path) { return true; }, InputRole::source, read_source_input},
+        {"*.cu *.cuh *.h *.hpp *.ptx *.py", [](Path) { return true; }, InputRole::source, read_source_input},
     });
     return kinds;
 }
@@ -86,14 +103,21 @@ InputRole role_of(const fs::path& path) {
 
 bool is_project(const fs::path& path) {
     const InputRole role = role_of(path);
-    return role == InputRole::binary || role == InputRole::folder || role == InputRole::compile_commands;
+    return role == InputRole::binary || role == InputRole::folder || role == InputRole::compile_commands ||
+           role == InputRole::script;
 }
 
 fs::path file_to_open(const fs::path& path) {
     const std::string& name = path.native();
     if (!name.ends_with(experiment_ending)) return name;
     const std::string stem = name.substr(0, name.size() - experiment_ending.size());
-    return stem + (!is_present(stem + ".cu") && is_present(stem + ".ptx") ? ".ptx" : ".cu");
+    for (const char* ending : {".cu", ".ptx", ".py"})
+        if (is_present(stem + ending)) return stem + ending;
+    return stem + ".cu";
+}
+
+std::string capture_advice(const fs::path& script) {
+    return "To run it and record its kernels: spillway capture --top 3 -- python3 " + shell_quoted(script.string());
 }
 
 Result<Input> read_input(const fs::path& path, const fs::path& experiment) {

@@ -13,6 +13,9 @@ namespace spillway {
 /// The source, if this is an experiment file; otherwise the file itself.
 [[nodiscard]] fs::path file_to_open(const fs::path& path);
 
+/// A sentence with the command that captures a Python script.
+[[nodiscard]] std::string capture_advice(const fs::path& script);
+
 /// A source and its experiment.
 struct Input {
     Source source;
@@ -28,6 +31,7 @@ enum class InputRole {
     binary,
     folder,
     compile_commands,
+    script,  // in Python, whose kernels are compiled when it runs, as Triton's and Numba's are
 };
 
 /// One kind of file that the user can name.

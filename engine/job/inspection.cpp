@@ -4,8 +4,11 @@
 #include <thread>
 
 #include "engine/base/background_free.hpp"
+#include "engine/compile/python_packages.hpp"
 #include "engine/job/arch_guards.hpp"
 #include "engine/job/kernel_occupancy.hpp"
+#include "engine/job/kernel_source.hpp"
+#include "engine/job/quick_build.hpp"
 #include "engine/listing/ptx.hpp"
 #include "engine/listing/sass.hpp"
 #include "engine/source/kernel_name.hpp"
@@ -21,24 +24,28 @@ std::shared_ptr<const Listing> share(Listing listing) {
 }
 
 bool can_reuse_build(const Inspection& known, const Job& job) {
-    if (!known.build || known.job.source != job.source) return false;
+    if (!known.build || known.is_quick_build || known.job.source != job.source) return false;
     CompileOptions wanted = job.options;
     wanted.instance = known.build->options.instance;
     if (wanted.compiler == Compiler::automatic) wanted.compiler = known.build->compiler;
     return wanted == known.build->options && (job.kernel == known.job.kernel || find_kernel(*known.build, job.kernel));
 }
 
-void take_occupancy(Inspection& now, const Planning& planning) {
-    const KernelOccupancy found = occupancy_in(planning, *now.build, *now.kernel);
+void take_occupancy(Inspection& now, const Planning& planning, const Outline& outline) {
+    const KernelOccupancy found = occupancy_in(planning, now.job, {*now.build, *now.kernel, outline},
+                                               KernelUses(now.job.source, now.job.options.include_folders, outline));
+    now.block_is_guessed = found.block_is_guessed;
     now.config = found.config;
     now.occupancy = found.occupancy;
 }
 
 void describe_kernel(Inspection& now, const Outline& outline, const Inspection& known) {
     const Build& build = *now.build;
-    now.kernel = find_kernel(build, now.job.kernel).value_or(&build.kernels.front());
+    const auto own = std::ranges::find_if_not(build.kernels, is_library_name, &Kernel::name);
+    now.kernel =
+        find_kernel(build, now.job.kernel).value_or(own != build.kernels.end() ? &*own : &build.kernels.front());
     const Planning planning = plan_launch(now.job.experiment, {build, *now.kernel, outline});
-    take_occupancy(now, planning);
+    take_occupancy(now, planning, outline);
     const bool is_known = now.build == known.build && now.kernel == known.kernel;
     now.ptx = is_known ? known.ptx : share(list_ptx(build, now.kernel->symbol));
     if (is_known) now.sass = known.sass;
@@ -56,8 +63,23 @@ Result<> plan_fields(CompilePool& pool, Inspection& now, const Outline& outline,
         plan_launch(now.job.experiment, subject_for(*now.build, *now.kernel, outline, *now.interface, target));
     now.fields = planning.fields;
     if (planning.plan) now.plan = std::make_shared<const LaunchPlan>(*planning.plan);
-    if (planning.config) take_occupancy(now, planning);  // it may use a value that only the parameters give
+    if (planning.config) take_occupancy(now, planning, outline);  // it may use a value that only the parameters give
     return {};
+}
+
+/// After an edit, gives the figures and the SASS long before the whole file has compiled.
+void publish_quick_build(CompilePool& pool, Inspection now, const Inspection& known, const std::stop_token& stop,
+                         const std::function<void(const Inspection&)>& publish) {
+    if (!known.has_quick_build || now.job.kernel != known.job.kernel || now.job.source.path != known.job.source.path)
+        return;
+    auto build = compile_quickly(pool, now.job, *known.kernel, stop);
+    if (!build) return;
+    now.build = std::make_shared<const Build>(std::move(*build));
+    now.has_quick_build = now.is_quick_build = true;
+    describe_kernel(now, outline_of(now.job.source, now.job.options.include_folders), {});
+    publish(now);
+    now.sass = list_sass(pool.toolchain(), *now.build, *now.kernel, stop).transform(share).value_or(nullptr);
+    if (now.sass) publish(now);
 }
 
 }  // namespace
@@ -70,6 +92,7 @@ Result<> inspect(CompilePool& pool, const Job& job, const Inspection& known, con
     if (can_reuse_build(known, job)) {
         now.build = known.build;
     } else {
+        publish_quick_build(pool, now, known, stop, publish);
         SPILLWAY_LET(build, compile_job(pool, job, stop, [&](const Build& failed) {
                          now.build = std::make_shared<const Build>(failed);
                          publish(now);
@@ -82,6 +105,8 @@ Result<> inspect(CompilePool& pool, const Job& job, const Inspection& known, con
         if (!text.template_parameters.empty())
             now.template_parameters[unqualified_name(text.name)] = text.template_parameters;
     if (!now.build->kernels.empty()) describe_kernel(now, outline, known);
+    now.has_quick_build =
+        now.kernel != nullptr && known.has_quick_build && now.kernel->signature == known.kernel->signature;
     publish(now);
     if (now.kernel == nullptr) return {};
 
@@ -93,6 +118,10 @@ Result<> inspect(CompilePool& pool, const Job& job, const Inspection& known, con
     };
     const Inspection compiled = now;
     const std::jthread planner([&, planned = now]() mutable {
+        if (with_pressure == WithPressure::yes && torch_headers_in(job.options))
+            publish_with([&, is_same = is_quick_build_the_same(pool, job, *planned.build, *planned.kernel, stop)] {
+                now.has_quick_build = is_same;
+            });
         const auto status = plan_fields(pool, planned, outline, target, stop);
         auto guard_notes = explain_empty_kernels(pool, job, *planned.build, {planned.kernel}, stop);
         publish_with([&] {

@@ -30,11 +30,14 @@ struct Inspection {
     std::string interface_problem;
     std::vector<Diagnostic> guard_notes;
     std::shared_ptr<const Pressure> pressure;  // of `sass`
-    std::string pressure_problem;              // why there will be no `pressure`
+    bool block_is_guessed = true;
+    /// The kernel can be compiled without the rest of its file, and gives the same code that way. See quick_build.hpp.
+    bool has_quick_build = false;
+    bool is_quick_build = false;   // this is that, and the whole file's build is still to come
+    std::string pressure_problem;  // why there will be no `pressure`
 
     /// The job, naming the kernel and the compiler that it came to.
     [[nodiscard]] Job exact_job() const;
-    [[nodiscard]] bool block_is_guessed() const { return !job.experiment.has_block(); }
 };
 
 /// Hands over what it knows as it learns it: first resources and PTX, then the launch's fields, then SASS, and last its

@@ -10,6 +10,7 @@
 #include "engine/experiment/compile_table.hpp"
 #include "engine/experiment/guess.hpp"
 #include "engine/experiment/variants.hpp"
+#include "engine/job/framework_options.hpp"
 #include "engine/job/own_project.hpp"
 #include "engine/source/kernel_name.hpp"
 #include "engine/source/template_arguments.hpp"
@@ -96,6 +97,10 @@ Result<Job> make_job(Source source, Experiment experiment, const CompileOptions&
         options = std::move(project.options);
     }
     add_options(options, chosen);
+    if (CompileOptions framework = framework_options(source, options); framework != CompileOptions{}) {
+        add_options(framework, options);
+        options = std::move(framework);
+    }
     options.arch = chosen.arch;
     options.cap = chosen.cap;
     SPILLWAY_TRY(check_options(options));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/job/kernel_uses.hpp"
 #include "engine/job/launching.hpp"
 
 namespace spillway {
@@ -10,12 +11,16 @@ struct KernelOccupancy {
     std::optional<Occupancy> occupancy;
     std::string problem;         // why that is unknown, or why the block cannot be launched
     std::vector<Field> guesses;  // those that it depends on
+    bool block_is_guessed = true;
+    bool is_from_own_launches = false;  // its block is the worst of those that its source gives
 };
 
-[[nodiscard]] KernelOccupancy occupancy_in(const Planning& planning, const Build& build, const Kernel& kernel);
+/// Where the job leaves the launch open, the worst of the source's own launches counts.
+[[nodiscard]] KernelOccupancy occupancy_in(const Planning& planning, const Job& job, const Subject& subject,
+                                           const KernelUses& uses);
 
 /// Compiles for the parameters only if the block or its shared memory is in terms of them.
-[[nodiscard]] KernelOccupancy find_occupancy(CompilePool& pool, const Job& job, const Build& build,
-                                             const Kernel& kernel, const Outline& outline, const std::stop_token& stop);
+[[nodiscard]] KernelOccupancy find_occupancy(CompilePool& pool, const Job& job, const Subject& subject,
+                                             const KernelUses& uses, const std::stop_token& stop);
 
 }  // namespace spillway

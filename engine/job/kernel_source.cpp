@@ -7,6 +7,7 @@
 #include "engine/job/own_project.hpp"
 #include "engine/source/kernel_name.hpp"
 #include "engine/source/text_file.hpp"
+#include "engine/syntax/python_source.hpp"
 
 namespace spillway {
 namespace {
@@ -24,7 +25,7 @@ std::vector<fs::path> databases_near(const CaptureOrigin& origin, const fs::path
 /// In itself or in a header of its own.
 bool defines_kernel(const fs::path& path, const std::vector<fs::path>& include_folders, const std::string& name) {
     const auto file = read_text_file(path);
-    return file && std::ranges::any_of(outline_of({path, file->text}, include_folders).kernels,
+    return file && std::ranges::any_of(outline_of({path, compiled_text(path, file->text)}, include_folders).kernels,
                                        [&](const KernelText& kernel) { return unqualified_name(kernel.name) == name; });
 }
 
@@ -37,7 +38,7 @@ std::vector<fs::path> sources_defining(const std::string& name, const fs::path& 
          entry != fs::recursive_directory_iterator() && ++seen <= most_entries; entry.increment(error)) {
         const fs::path& path = entry->path();
         if (entry.depth() >= 2 || path.filename().native().starts_with('.')) entry.disable_recursion_pending();
-        if (path.extension() == ".cu" && is_file(path) && defines_kernel(path, {}, name))
+        if ((path.extension() == ".cu" || is_python(path)) && is_file(path) && defines_kernel(path, {}, name))
             found.push_back(real_path(path));
     }
     return found;
@@ -68,6 +69,11 @@ std::optional<KernelSource> find_kernel_source(const Capture& capture, const fs:
                 (project && defines_kernel(command->file, project->options.include_folders, name)))
                 return KernelSource{command->file, each};
     }
+    // load_inline compiles a copy of the script's string.
+    if (const auto scripts =
+            named.filename() == "cuda.cu" ? sources_defining(name, origin.folder) : std::vector<fs::path>();
+        scripts.size() == 1)
+        return KernelSource{scripts.front()};
     if (named.extension() == ".cu") return KernelSource{named};
     for (const fs::path& folder : {(fs::path(origin.folder) / origin.program).parent_path(), fs::path(origin.folder)})
         if (const auto sources = sources_defining(name, folder); sources.size() == 1)
@@ -76,7 +82,10 @@ std::optional<KernelSource> find_kernel_source(const Capture& capture, const fs:
 }
 
 bool is_library_kernel(const std::string& symbol) {
-    const std::string name = without_parameters(readable_signature(symbol));
+    return is_library_name(without_parameters(readable_signature(symbol)));
+}
+
+bool is_library_name(std::string_view name) {
     constexpr auto starts = std::to_array<std::string_view>(
         {"cub::",     "thrust::",  "at::",       "c10::",   "cutlass::", "cutlass_", "cudnn",
          "cublas",    "cusparse",  "cusolver",   "nccl",    "nvjet_",    "xla::",    "stream_executor::",

@@ -16,6 +16,7 @@ struct KernelSource {
 [[nodiscard]] std::optional<KernelSource> find_kernel_source(const Capture& capture, const fs::path& database = {});
 
 /// Whether its name is that of one of NVIDIA's libraries or of a framework's, which the user does not edit.
+[[nodiscard]] bool is_library_name(std::string_view name);
 [[nodiscard]] bool is_library_kernel(const std::string& symbol);
 
 /// The source for a GPU of this compute capability, with the options of its experiment file and its project.

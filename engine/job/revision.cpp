@@ -2,6 +2,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/source/text_file.hpp"
+#include "engine/syntax/python_source.hpp"
 #include "engine/system/process.hpp"
 
 namespace spillway {
@@ -34,14 +35,34 @@ Result<Job> at_revision(Job job, const std::string& revision) {
             revision, job.source.path.filename().string()));
     const std::string commit(trim(parsed.output));
     SPILLWAY_LET(text, text_in(commit, job.source.path));
-    job.source.text = text.value_or("");
+    job.source.text = compiled_text(job.source.path, text.value_or(""));
     // A header of that time may lead to others.
     std::set<fs::path> seen;
+    // Only a header that is found through an include folder can be given another text.
+    const auto headers = [&] {
+        Source including = job.source;
+        for (const std::string& name : job.options.pre_includes) including.text += fmt("\n#include \"{}\"", name);
+        return local_headers(including, job.options.include_folders);
+    };
+    const auto is_named_in_full = [&](const fs::path& header) {
+        const auto names_it = [&](const Header& other) {
+            return header_text(job.source, other.path).value_or("").contains(header.native());
+        };
+        return job.source.text.contains(header.native()) || std::ranges::any_of(headers(), names_it) ||
+               std::ranges::any_of(job.options.pre_includes, [&](const std::string& name) {
+                   return fs::path(name).filename() == header.filename();
+               });
+    };
     for (bool has_more = true; std::exchange(has_more, false);)
-        for (const Header& header : local_headers(job.source, job.options.include_folders)) {
+        for (const Header& header : headers()) {
             if (!seen.insert(header.path).second) continue;
             SPILLWAY_LET(old, text_in(commit, header.path));
             if (!old || header_text(job.source, header.path).value_or("") == *old) continue;
+            if (is_named_in_full(header.path))
+                return bad_input(fmt(
+                    "{} has changed since {}, and cannot be read from there, as it is pre-included or included by its "
+                    "full path. Compare with a checkout of that revision.",
+                    header.path.string(), revision));
             set_header_text(job.source, header.path, *old);
             has_more = true;
         }

@@ -20,6 +20,7 @@ public:
 
     [[nodiscard]] const Series& own_series() const { return sweep_plan_.series.front(); }
     [[nodiscard]] const Point& point(std::size_t index) const { return results_.point(index); }
+    [[nodiscard]] const Point& last_point() const { return results_.now().points.back(); }
     [[nodiscard]] Results results() { return results_.change_whole(); }
 
     /// Comes first. Fails unless the source as written gives the reference's output, and that can be checked.

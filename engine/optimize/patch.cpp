@@ -2,6 +2,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/source/text_file.hpp"
+#include "engine/syntax/python_source.hpp"
 #include "engine/system/process.hpp"
 
 namespace spillway {
@@ -49,8 +50,9 @@ Result<std::vector<FileChange>> file_changes(const SourceChange& change) {
     for (const auto& [path, text] : change.originals) {
         const std::vector edits = edits_of(path, change.edits);
         const std::string bytes = read_file(path).value_or("");
-        if (const auto file = decode_text(bytes); file && file->text == text) {
-            SPILLWAY_LET(after, edited_bytes(bytes, *file, edits));
+        if (const auto file = decode_text(bytes); file && compiled_text(path, file->text) == text) {
+            SPILLWAY_LET(stored, stored_edits(path, file->text, edits));
+            SPILLWAY_LET(after, edited_bytes(bytes, *file, stored));
             files.emplace_back(path, bytes, std::move(after));
         } else {
             files.emplace_back(path, text, with_edits(text, edits));

@@ -39,6 +39,7 @@ bool covers(const Arch& wanted, const Arch& own) {
 Sizing size_binary(const fs::path& file, const Binary& binary, const BinaryArch& code, std::optional<int> block) {
     Sizing sizing{.file = file, .options = {.arch = code.arch}, .succeeded = true, .is_binary = true, .binary = {file}};
     const auto launch_shared_bytes = code.kernels.size() == 1 ? triton_shared_bytes(file) : std::nullopt;
+    if (launch_shared_bytes) sizing.variant = describe_triton_entry(file);
     sizing.kernels.resize(code.kernels.size());
     parallel_for_many(code.kernels.size(), [&](std::size_t i) {
         const auto& [name, cubin, usage] = code.kernels[i];

@@ -6,13 +6,12 @@
 #include "engine/base/text.hpp"
 #include "engine/binary/cubin_usage.hpp"
 #include "engine/compile/cubin.hpp"
-#include "engine/experiment/own_launch.hpp"
+#include "engine/experiment/launch_limits.hpp"
 #include "engine/job/arch_guards.hpp"
 #include "engine/job/kernel_occupancy.hpp"
 #include "engine/job/launching.hpp"
 #include "engine/job/whole_file.hpp"
 #include "engine/project/definitions.hpp"
-#include "engine/project/kernel_uses.hpp"
 #include "engine/project/lambdas.hpp"
 #include "engine/ptx/module.hpp"
 #include "engine/source/kernel_name.hpp"
@@ -22,6 +21,8 @@ namespace {
 
 void add_occupancy(SizedKernel& sized, const Kernel& kernel, const KernelOccupancy& found) {
     sized.why_no_occupancy = found.problem;
+    sized.block_is_guessed = found.block_is_guessed;
+    sized.is_from_own_launches = found.is_from_own_launches;
     if (!found.config || !check_block_for(kernel, found.config->block)) return;
     sized.guesses = guesses_in(found.guesses);
     sized.demand = demand_of(kernel.resources, *found.config);
@@ -29,31 +30,6 @@ void add_occupancy(SizedKernel& sized, const Kernel& kernel, const KernelOccupan
     sized.footprint.block = sized.demand->threads;
     sized.footprint.launch_is_guessed = !sized.guesses.empty();
     sized.footprint.occupancy = sized.occupancy.transform([](const Occupancy& known) { return known.fraction; });
-}
-
-/// The worst of the source's own launches counts. Where it tells the block of every one, nothing is guessed.
-void take_own_launches(SizedKernel& sized, const Subject& subject, const KernelOccupancy& found) {
-    if (!found.config || found.guesses.empty()) return;
-    const auto guessed_block = std::ranges::find(found.guesses, "launch.block", &Field::key);
-    const bool guesses_block = guessed_block != found.guesses.end();
-    const bool guesses_shared = std::ranges::contains(found.guesses, "launch.shared", &Field::key);
-    std::optional<KernelOccupancy> worst;
-    bool knows_blocks = true;
-    for (const auto& [block, shared_bytes] : known_launches(subject)) {
-        KernelOccupancy own{found.config};
-        if (!guesses_block && block && block->volume() != own.config->block.volume()) return;
-        knows_blocks &= block || !guesses_block;
-        own.config->block = block.value_or(own.config->block);
-        if (guesses_shared || !subject.kernel.entry.dynamic_shared) own.config->shared_bytes = shared_bytes;
-        own.occupancy = occupancy_of(subject.build.options.arch, subject.kernel, *own.config);
-        if (!own.occupancy || !check_block_for(subject.kernel, own.config->block)) return;
-        if (!worst || own.occupancy->fraction < worst->occupancy->fraction) worst = own;
-    }
-    if (!worst) return;
-    if (!knows_blocks) worst->guesses = {*guessed_block};
-    add_occupancy(sized, subject.kernel, *worst);
-    sized.block_is_guessed = !knows_blocks;
-    sized.is_from_own_launches = guesses_block;
 }
 
 void note_templates(Sizing& sizing, const Job& job) {
@@ -95,16 +71,13 @@ void add_kernels(Sizing& sizing, CompilePool& pool, const Job& job, const Build&
             .resources = kernel->resources,
             .stack = kernel->stack,
             .location = kernel->location,
-            .block_is_guessed = !job.experiment.has_block() && !kernel->entry.required_block,
+
             .notes = notes_on(build, *kernel),
             .definition = kernel->location,
             .code_hash = hash_of(instructions_of(build.cubin, kernel->symbol))};
         if (const auto& counts = usages[kernel->symbol].slow_paths)
             sized.slow_paths = for_signature(*counts, kernel->signature);
-        const KernelOccupancy found = find_occupancy(pool, job, build, *kernel, outline, stop);
-        add_occupancy(sized, *kernel, found);
-        if (uses.are_all_launches_read(unqualified_name(kernel->name)))
-            take_own_launches(sized, {build, *kernel, outline}, found);
+        add_occupancy(sized, *kernel, find_occupancy(pool, job, {build, *kernel, outline}, uses, stop));
         if (const auto lambda = lambdas.run_by(*kernel)) {
             sized.location = lambda->location;
             sized.footprint.lambda_hash = lambda->hash;

@@ -70,7 +70,8 @@ struct Sizing {
     /// The file that its figures were read from, which may be the project's object for `file`, and any PTX of that
     /// which was assembled for them.
     Source binary;
-    fs::path toolkit;  // that compiled it, if that is the project's and not Spillway's usual one
+    std::string variant;  // what tells one of Triton's entries from the others
+    fs::path toolkit;     // that compiled it, if that is the project's and not Spillway's usual one
 
     [[nodiscard]] bool has_arch() const { return is_sized && (succeeded || compiler); }
 };

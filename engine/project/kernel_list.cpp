@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "engine/base/text.hpp"
+#include "engine/job/kernel_source.hpp"
 #include "engine/source/kernel_name.hpp"
 
 namespace spillway {
@@ -80,7 +81,17 @@ void sort_kernels(std::vector<ProjectKernel>& kernels, KernelOrder order, bool i
     }
 }
 
-std::vector<KernelGroup> group_kernels(const std::vector<ProjectKernel>& kernels) {
+std::vector<ProjectKernel> take_library_kernels(std::vector<ProjectKernel>& kernels) {
+    const auto libraries = std::ranges::stable_partition(
+        kernels, [](const ProjectKernel& each) { return !is_library_name(each.kernel->footprint.name); });
+    if (libraries.size() == kernels.size()) return {};
+    std::vector taken(libraries.begin(), libraries.end());
+    kernels.resize(kernels.size() - taken.size());
+    return taken;
+}
+
+std::vector<KernelGroup> group_kernels(std::vector<ProjectKernel> kernels) {
+    std::vector libraries = take_library_kernels(kernels);
     std::vector<KernelGroup> groups;
     std::unordered_map<std::string, std::size_t> places;
     for (const ProjectKernel& each : kernels) {
@@ -89,6 +100,7 @@ std::vector<KernelGroup> group_kernels(const std::vector<ProjectKernel>& kernels
         if (is_new) groups.push_back({place->first});
         groups[place->second].kernels.push_back(each);
     }
+    if (!libraries.empty()) groups.push_back({"Library kernels", std::move(libraries)});
     return groups;
 }
 

@@ -51,8 +51,11 @@ struct KernelGroup {
     std::vector<ProjectKernel> kernels;
 };
 
-/// The groups are in the order of their first kernels.
-[[nodiscard]] std::vector<KernelGroup> group_kernels(const std::vector<ProjectKernel>& kernels);
+/// Takes the kernels of libraries such as CUB out of a list that also has others, and gives them.
+[[nodiscard]] std::vector<ProjectKernel> take_library_kernels(std::vector<ProjectKernel>& kernels);
+
+/// The groups are in the order of their first kernels. Those of libraries come last, as one group.
+[[nodiscard]] std::vector<KernelGroup> group_kernels(std::vector<ProjectKernel> kernels);
 
 /// The kernels that have one register count and one occupancy.
 struct KernelSpot {

@@ -50,6 +50,7 @@ public:
                 case InputRole::folder: return add_folder(absolute(input));
                 case InputRole::compile_commands: return add_database(input);
                 case InputRole::binary: add({absolute(input), true, true}); return {};
+                case InputRole::script: return add_script(absolute(input));
                 default: return add_source(absolute(file_to_open(input)), true);
             }
         };
@@ -94,6 +95,15 @@ private:
             return bad_input(
                 fmt("{} has no entry for a CUDA file. Configure the project with CUDA.", database->path.string()));
         for (const CompileCommand* command : database->cuda_commands) add_entry(database, *command, command->file);
+        return {};
+    }
+
+    Result<> add_script(const fs::path& script) {
+        const std::vector entries = triton_entries_of(script);
+        if (entries.empty())
+            return bad_input(fmt("{} has no CUDA source in its strings, and Triton's cache has no kernel of it. {}",
+                                 script.filename().string(), capture_advice(script)));
+        for (const fs::path& entry : entries) add({entry, true, true});
         return {};
     }
 

@@ -47,10 +47,17 @@ std::string what_changed(const Results& earlier, const Results& later) {
         parts.push_back(changed_lines(earlier.source.text, later.source.text));
     if (differ(earlier.headers, later.headers)) parts.emplace_back("a header");
     if (earlier.experiment != later.experiment) parts.emplace_back("the experiment");
-    if (earlier.points.front().kernel != point.kernel) parts.push_back(point.kernel);
+    if (earlier.points.front().kernel != point.kernel && point.times) parts.push_back(point.kernel);
     if (earlier.points.front().configuration != point.configuration) parts.push_back(label_of(point.configuration));
-    if (earlier.gpu->name != later.gpu->name) parts.push_back(later.gpu->name);
+    if (later.gpu && earlier.gpu->name != later.gpu->name) parts.push_back(later.gpu->name);
     return join(parts, "; ");
+}
+
+Cell failure_cell(Status status) {
+    return {.text = status == Status::compile_error  ? "does not compile"
+                    : status == Status::not_launched ? "not checked"
+                                                     : "wrong",
+            .is_alarming = true};
 }
 
 Cell change_cell(const StoredAttempt& earlier, const StoredAttempt& later) {
@@ -73,24 +80,31 @@ Table attempts_table(const std::vector<StoredAttempt>& attempts) {
                  {"best of its sweep"},
                  {"measured (UTC)"}}};
     double longest_ms = 0;
-    for (const StoredAttempt& attempt : attempts) longest_ms = std::max(longest_ms, times_of(attempt).median_ms);
+    for (const StoredAttempt& attempt : attempts | std::views::filter(&StoredAttempt::has_passed))
+        longest_ms = std::max(longest_ms, times_of(attempt).median_ms);
     for (std::size_t i = attempts.size(); i-- > 0;) {
         const Results& results = *attempts[i].results;
         const Point& point = results.points.front();
         const Point& best = results.points.back();
-        const double ms = point.times->median_ms;
+        const auto earlier = attempts | std::views::take(i) | std::views::reverse;
+        const auto before = std::ranges::find_if(earlier, &StoredAttempt::has_passed);
+        const bool has_earlier = before != earlier.end();
         table.rows.push_back({{number_cell(attempts[i].number),
-                               {format_number(ms), ms, ms / longest_ms},
-                               i > 0 ? change_cell(attempts[i - 1], attempts[i]) : Cell{},
-                               cell_in(registers_column(), *point.resources),
-                               cell_in(local_columns().front(), *point.resources),
+                               point.times ? Cell{format_number(point.times->median_ms), point.times->median_ms,
+                                                  point.times->median_ms / longest_ms}
+                                           : Cell{},
+                               !point.times  ? failure_cell(point.status)
+                               : has_earlier ? change_cell(*before, attempts[i])
+                                             : Cell{},
+                               point.resources ? cell_in(registers_column(), *point.resources) : Cell{},
+                               point.resources ? cell_in(local_columns().front(), *point.resources) : Cell{},
                                point.occupancy ? percent_cell(point.occupancy->fraction) : Cell{},
-                               {i > 0 ? what_changed(*attempts[i - 1].results, results) : ""},
+                               {has_earlier ? what_changed(*before->results, results) : ""},
                                {&best == &point ? ""
                                                 : fmt("{} ms with {}", format_number(best.times->median_ms),
                                                       label_of(best.configuration))},
                                {replace_all(results.created.substr(0, 16), "T", " ")}},
-                              provenance(results)});
+                              point.times ? provenance(results) : point.cause});
     }
     return table;
 }
@@ -98,6 +112,7 @@ Table attempts_table(const std::vector<StoredAttempt>& attempts) {
 std::string describe_progress(const std::vector<StoredAttempt>& attempts) {
     if (attempts.empty()) return {};
     const StoredAttempt& last = attempts.back();
+    if (!last.has_passed()) return fmt("Attempt {} did not pass. {}", last.number, last.results->points.front().cause);
     auto alike = attempts | std::views::filter([&](const StoredAttempt& other) {
                      return are_comparable_attempts(*other.results, *last.results);
                  });

@@ -62,7 +62,7 @@ const ColumnOf<ListedKernel>& column_for(KernelOrder order) {
     static const std::map<KernelOrder, ColumnOf<ListedKernel>> columns{
         {name,
          {"name", name_in_json, Column{"kernel"},
-          [](Listed kernel) { return Cell{kernel.sized.label(kernel.file.file)}; }}},
+          [](Listed kernel) { return Cell{shortened_name(kernel.sized.label(kernel.file.file))}; }}},
         {registers, part_column<ListedKernel>(registers_column(Digits::plain), resources_of)},
         {spills,
          {"spill_bytes", of_footprint(&Footprint::spill_bytes),
@@ -86,7 +86,9 @@ const ColumnOf<ListedKernel>& column_for(KernelOrder order) {
         {arch, {"arch", [](Listed kernel) { return kernel.file.options.arch.name(); }, Column{"arch"}}},
         {file,
          {"file", [](Listed kernel) { return kernel.file.file.native(); }, Column{"file"},
-          [](Listed kernel) { return Cell{kernel.project.name_of(kernel.file)}; }}}};
+          [](Listed kernel) {
+              return Cell{kernel.file.variant.empty() ? kernel.project.name_of(kernel.file) : kernel.file.variant};
+          }}}};
     return columns.at(order);
 }
 
@@ -103,6 +105,7 @@ Columns<ListedKernel> json_columns(bool is_binary) {
                        {{"stack_bytes", [](Listed kernel) { return or_null(kernel.sized.stack.bytes); }},
                         {"callees", [](Listed) { return nullptr; }},
                         {"reserved_shared_bytes", [](Listed kernel) { return kernel.sized.reserved_shared_bytes; }},
+                        {"variant", [](Listed kernel) { return text_or_null(kernel.file.variant); }},
                         {"spill_instructions", of_footprint(&Footprint::spill_instructions)}});
     columns.insert(
         columns.end(),

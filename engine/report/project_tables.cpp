@@ -26,7 +26,7 @@ std::string remarks_on(const KernelChange& change) {
 
 Table kernels_table(const Project& project, const std::vector<ProjectKernel>& kernels) {
     std::vector columns(kernel_list_columns.begin(), kernel_list_columns.end());
-    if (project.file_count() == 1) columns.pop_back();
+    if (project.file_count() == 1 && project.files.front().variant.empty()) columns.pop_back();
     std::ranges::rotate(columns, columns.begin() + 1);
     Table table;
     for (const KernelOrder column : columns) table.columns.push_back(kernel_heading(column));
@@ -84,7 +84,7 @@ std::vector<std::string> notes_on(const Project& project) {
         if (any([path](const Sizing&, const SizedKernel& kernel) {
                 return kernel.slow_paths && (*kernel.slow_paths)[path] > 0;
             }))
-            notes.push_back(fmt("{}: the kernel has so many {}.", name, slow_path_meanings[path]));
+            notes.push_back(fmt("{}: the number of {}.", name, slow_path_meanings[path]));
     if (any([](const Sizing&, const SizedKernel& kernel) { return kernel.resources.is_lower_bound; }))
         notes.emplace_back("\u2265 marks relocatable code, to which linking can add.");
     return notes;
@@ -133,6 +133,11 @@ std::string describe(const ProjectDiff& diff) {
                worst.empty() ? "" : fmt(" ({})", join(worst, ", ")), count(Trend::added), count(Trend::removed),
                count(Trend::better), has_other_code ? count(Trend::code_differs) + " whose code differs, " : "",
                counted(diff.unchanged));
+}
+
+std::string library_kernels_note(std::size_t count) {
+    return fmt("Not listed: {} of libraries such as CUB and Thrust. To see them, use --kernel or --json.",
+               count_of(count, "kernel", "kernels"));
 }
 
 }  // namespace spillway

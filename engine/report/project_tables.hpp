@@ -19,4 +19,7 @@ namespace spillway {
 /// "2 worse (1 began to spill), 1 added, 0 removed, 3 better, 120 unchanged."
 [[nodiscard]] std::string describe(const ProjectDiff& diff);
 
+/// For a table that leaves out so many kernels of libraries.
+[[nodiscard]] std::string library_kernels_note(std::size_t count);
+
 }  // namespace spillway

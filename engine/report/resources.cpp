@@ -103,7 +103,7 @@ std::array<Gauge, 4> gauges_of(const Inspection& now, const Inspection& before) 
     for (int blocks = 1; own.occupancy.blocks_per_sm > 0 && blocks * occupancy.fill / own.occupancy.blocks_per_sm < 1;
          ++blocks)
         occupancy.steps.push_back(blocks * occupancy.fill / own.occupancy.blocks_per_sm);
-    occupancy.hint = fmt("{} threads{}, limited by {}", own.demand.threads, now.block_is_guessed() ? " (a guess)" : "",
+    occupancy.hint = fmt("{} threads{}, limited by {}", own.demand.threads, now.block_is_guessed ? " (a guess)" : "",
                          describe(own.occupancy.limiters));
     occupancy.about += fmt(" Here {} blocks, or {} warps.", own.occupancy.blocks_per_sm, own.occupancy.warps_per_sm);
     occupancy.is_alarming = own.occupancy.blocks_per_sm == 0;

@@ -2,9 +2,12 @@
 
 #include "engine/base/text.hpp"
 #include "engine/job/inspection.hpp"
+#include "engine/job/kernel_source.hpp"
+#include "engine/report/project_tables.hpp"
 #include "engine/report/register_report.hpp"
 #include "engine/results/json.hpp"
 #include "engine/results/resource_columns.hpp"
+#include "engine/source/kernel_name.hpp"
 
 namespace spillway {
 namespace {
@@ -16,19 +19,21 @@ std::optional<int> block_of(const KernelEntry& entry) {
 Columns<KernelEntry> entry_columns(const SourceReport& report) {
     Columns<KernelEntry> columns;
     add_columns(columns,
-                Columns<Kernel>{{"name", &Kernel::name, Column{"kernel"},
-                                 [&](const Kernel& kernel) { return Cell{unique_name(report.build, kernel)}; }},
-                                {"symbol", &Kernel::symbol},
-                                {"signature", &Kernel::signature},
-                                {"file", [&](const Kernel&) { return report.source.path.native(); }},
-                                {"arch", [&](const Kernel&) { return report.build.options.arch.name(); }},
-                                {"notes", [&](const Kernel& kernel) { return notes_on(report.build, kernel); }}},
+                Columns<Kernel>{
+                    {"name", &Kernel::name, Column{"kernel"},
+                     [&](const Kernel& kernel) { return Cell{shortened_name(unique_name(*report.build, kernel))}; }},
+                    {"symbol", &Kernel::symbol},
+                    {"signature", &Kernel::signature},
+                    {"file", [&](const Kernel&) { return report.source.path.native(); }},
+                    {"arch", [&](const Kernel&) { return report.build->options.arch.name(); }},
+                    {"notes", [&](const Kernel& kernel) { return notes_on(*report.build, kernel); }}},
                 [](const KernelEntry& entry) { return entry.kernel; });
     add_columns(columns, resource_columns(Digits::plain, FrameScope::own),
                 [](const KernelEntry& entry) { return &entry.kernel->resources; });
-    columns.push_back({"block", [](const KernelEntry& entry) { return or_null(block_of(entry)); }, Column{"block"},
-                       [&](const KernelEntry& entry) { return block_cell(block_of(entry), report.block_is_guessed); }});
-    columns.push_back({"block_guessed", [&](const KernelEntry&) { return report.block_is_guessed; }});
+    columns.push_back(
+        {"block", [](const KernelEntry& entry) { return or_null(block_of(entry)); }, Column{"block"},
+         [](const KernelEntry& entry) { return block_cell(block_of(entry), entry.launch.block_is_guessed); }});
+    columns.push_back({"block_guessed", [](const KernelEntry& entry) { return entry.launch.block_is_guessed; }});
     add_columns(columns, occupancy_columns(),
                 [](const KernelEntry& entry) { return address_or_null(entry.launch.occupancy); });
     return columns;
@@ -56,12 +61,16 @@ Table entries_table(const SourceReport& report) {
     return table;
 }
 
-std::string resources_text(const SourceReport& report) {
-    const Build& build = report.build;
+std::string resources_text(SourceReport report) {
+    const Build& build = *report.build;
     std::string notes;
+    if (const auto is_library = [](const KernelEntry& entry) { return is_library_name(entry.kernel->name); };
+        std::ranges::any_of(report.kernels, is_library) && !std::ranges::all_of(report.kernels, is_library))
+        notes = library_kernels_note(std::erase_if(report.kernels, is_library)) + "\n";
     for (const KernelEntry& entry : report.kernels)
         for (const auto& note : notes_on(build, *entry.kernel)) notes += fmt("{}: {}\n", entry.kernel->name, note);
-    if (report.block_is_guessed) notes += "* a guess; give the block with --block or in the experiment file\n";
+    if (std::ranges::any_of(report.kernels, [](const KernelEntry& entry) { return entry.launch.block_is_guessed; }))
+        notes += "* a guess; give the block with --block or in the experiment file\n";
     return fmt("{}, {}, {}\n{}{}", compiler_label(build.compiler, build.compiler_version), build.options.arch.name(),
                build.options.cap ? fmt("cap {}", *build.options.cap) : "no cap", to_text(entries_table(report)), notes);
 }
@@ -69,7 +78,7 @@ std::string resources_text(const SourceReport& report) {
 }  // namespace
 
 Json source_report_json(const SourceReport& report) {
-    const Build& build = report.build;
+    const Build& build = *report.build;
     Json kernels = json_of(entry_columns(report), report.kernels);
     for (std::size_t i = 0; i < kernels.size(); ++i) {
         add_location(kernels[i], report.kernels[i].kernel->location);

@@ -14,11 +14,10 @@ struct KernelEntry {
 
 /// What `inspect` says of one source.
 struct SourceReport {
-    const Source& source;
-    const Build& build;
+    Source source;
+    std::shared_ptr<const Build> build;
     std::vector<KernelEntry> kernels;
     std::vector<KernelText> templates;  // that are not instantiated
-    bool block_is_guessed = false;
 };
 
 [[nodiscard]] Json source_report_json(const SourceReport& report);

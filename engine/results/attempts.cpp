@@ -21,6 +21,12 @@ std::set<int> attempt_numbers(const fs::path& folder) {
     return numbers;
 }
 
+bool is_attempt(const Results& results) {
+    const auto is_timed = [](const Point& point) { return point.times && point.resources; };
+    const bool has_failed = results.points.size() == 1 && !results.points.front().times;
+    return has_failed || (results.gpu && !results.points.empty() && std::ranges::all_of(results.points, is_timed));
+}
+
 }  // namespace
 
 std::optional<Results> attempt_from(const Results& sweep) {
@@ -41,7 +47,8 @@ std::optional<Results> attempt_from(const Results& sweep) {
                     .timer_floor_ms = sweep.timer_floor_ms,
                     .timer = sweep.timer,
                     .headers = sweep.headers,
-                    .capture = sweep.capture};
+                    .capture = sweep.capture,
+                    .version = sweep.version};
     if (const auto best = best_point(sweep); best && !is_tie(*sweep.points[*best].times, *own->times))
         attempt.points.push_back(sweep.points[*best]);
     for (Point& point : attempt.points) {
@@ -65,22 +72,22 @@ bool are_comparable_attempts(const Results& a, const Results& b) {
         const auto& times = each.points.front().times;
         return each.timer == Timer::events && times && times->median_ms < short_launch_ms;
     };
+    if (!a.points.front().times || !b.points.front().times) return false;
     if (a.timer != b.timer && (has_events_in_time(a) || has_events_in_time(b))) return false;
     return a.gpu->name == b.gpu->name && a.timing.cache == b.timing.cache && problem_size(a) == problem_size(b) &&
            without_template_arguments(a.points.front().kernel) == without_template_arguments(b.points.front().kernel);
 }
 
-fs::path attempts_folder(const fs::path& state_folder, const fs::path& source) {
-    return state_folder / "attempts" / fmt("{:016x}", hash_of(real_path(source).native()));
+fs::path attempts_folder(const fs::path& source) {
+    return xdg_folder("XDG_STATE_HOME", ".local/state") / "spillway/attempts" /
+           fmt("{:016x}", hash_of(real_path(source).native()));
 }
 
 std::vector<StoredAttempt> read_attempts(const fs::path& folder) {
     std::vector<StoredAttempt> attempts;
     const std::set<int> numbers = attempt_numbers(folder);
     for (const int number : numbers | std::views::reverse | std::views::take(max_shown_attempts))
-        if (auto results = read_results(folder / fmt("{}.json", number));
-            results && results->gpu && !results->points.empty() &&
-            std::ranges::all_of(results->points, [](const Point& point) { return point.times.has_value(); }))
+        if (auto results = read_results(folder / fmt("{}.json", number)); results && is_attempt(*results))
             attempts.push_back({number, std::make_shared<const Results>(std::move(*results))});
     std::ranges::reverse(attempts);
     return attempts;

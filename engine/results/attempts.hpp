@@ -5,7 +5,8 @@
 namespace spillway {
 
 /// An attempt is one measured state of a source. It is kept as a results file, whose first point is the source as it
-/// was built then, and whose second, if it has one, is a faster point that a sweep found.
+/// was built then, and whose second, if it has one, is a faster point that a sweep found. An edit that was tried
+/// and did not pass is kept too, with its cause and no time.
 
 /// None unless the source itself ran soundly and was timed.
 [[nodiscard]] std::optional<Results> attempt_from(const Results& sweep);
@@ -15,12 +16,14 @@ namespace spillway {
 /// Whether their times are for the same work on the same GPU.
 [[nodiscard]] bool are_comparable_attempts(const Results& a, const Results& b);
 
-/// Where the attempts of that source are kept, under `state_folder`.
-[[nodiscard]] fs::path attempts_folder(const fs::path& state_folder, const fs::path& source);
+/// Where the attempts of that source are kept, in the user's state folder.
+[[nodiscard]] fs::path attempts_folder(const fs::path& source);
 
 struct StoredAttempt {
     int number = 0;  // from 1
     std::shared_ptr<const Results> results;
+
+    [[nodiscard]] bool has_passed() const { return results->points.front().times.has_value(); }
 };
 
 inline constexpr std::size_t max_shown_attempts = 200;

@@ -117,6 +117,7 @@ struct Results {
     HeaderHashes headers;
     std::optional<ReplayedCapture> capture;
     std::optional<SpaceSummary> space;  // none where the points are all that there is
+    std::string version;                // of the Spillway that measured it; empty if the file does not say
 
     [[nodiscard]] bool is_search() const { return space && space->is_searched; }
 };

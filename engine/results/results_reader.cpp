@@ -289,7 +289,8 @@ Result<Results> read_root(const Json& root) {
         .cancelled = root.at("cancelled"),
         .guesses = root.at("guesses"),
         .remarks = root.at("remarks"),
-        .printed = root.at("printed")};
+        .printed = root.at("printed"),
+        .version = maybe<std::string>(root, "spillway_version").value_or("")};
     SPILLWAY_TRY(check_source_size(results.source.text));
     for (const Json& header : root.at("source").value("edited_headers", Json::array())) {
         set_header_text(results.source, read_path(header.at("path")), header.at("text"));

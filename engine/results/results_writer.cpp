@@ -120,6 +120,7 @@ std::string to_json(const Results& results) {
                       {"compiler_version", results.compiler_version},
                       {"arch", results.options.arch.name()},
                       {"created", results.created},
+                      {"spillway_version", text_or_null(results.version)},
                       {"summary", summary_of(results)},
                       {"best", or_null(best_point(results))},
                       {"verdict", or_null(verdict_on(results).transform(verdict_json))},

@@ -77,4 +77,11 @@ Match match_kernel(std::string_view pattern, const std::string& symbol, const st
     return fits("*" + wanted + "*", name) ? Match::partial : Match::none;
 }
 
+std::string shortened_name(std::string_view name) {
+    constexpr std::size_t start = 56;
+    constexpr std::size_t end = 21;
+    if (name.size() <= start + end + 3 || !is_printable_ascii(name)) return std::string(name);
+    return fmt("{}...{}", name.substr(0, start), name.substr(name.size() - end));
+}
+
 }  // namespace spillway

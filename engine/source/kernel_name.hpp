@@ -32,4 +32,7 @@ enum class Match { none, partial, exact };
 /// name is partial. A name may have * and ? in it, and blanks do not count.
 [[nodiscard]] Match match_kernel(std::string_view pattern, const std::string& symbol, const std::string& signature);
 
+/// For a table: a name of more than 80 characters loses its middle.
+[[nodiscard]] std::string shortened_name(std::string_view name);
+
 }  // namespace spillway

@@ -7,6 +7,7 @@
 #include "engine/experiment/variants.hpp"
 #include "engine/source/text_file.hpp"
 #include "engine/sweep/caps.hpp"
+#include "engine/syntax/python_source.hpp"
 #include "engine/system/shell.hpp"
 
 namespace spillway {
@@ -170,7 +171,7 @@ Result<std::vector<std::string>> apply_to_files(const Recommendation& recommenda
     SPILLWAY_LET(source, read_text_file(job.source.path));
     SPILLWAY_LET(settings, is_present(settings_path) ? read_text_file(settings_path) : TextFile{});
     SPILLWAY_LET(experiment, parse_experiment(settings.text, settings_path));
-    job.source.text = source.text;
+    job.source.text = compiled_text(job.source.path, source.text);
     const auto capture = job.experiment.settings.extract("capture");  // which an option may have given
     job.experiment = experiment;
     if (capture) job.experiment.settings["capture"] = capture.mapped();
@@ -190,7 +191,8 @@ Result<std::vector<std::string>> apply_to_files(const Recommendation& recommenda
     if (application.file) {
         const auto& [path, text] = *application.file;
         SPILLWAY_LET(old, read_text_file(path));
-        SPILLWAY_LET(bytes, encode_text(text, old.format));
+        SPILLWAY_LET(stored, stored_text(path, old.text, text));
+        SPILLWAY_LET(bytes, encode_text(stored, old.format));
         files.emplace_back(path, bytes);
     }
     std::vector<std::string> written;

@@ -4,20 +4,13 @@
 #include <utility>
 
 #include "engine/base/text.hpp"
+#include "engine/base/version.hpp"
 #include "engine/compile/cubin.hpp"
 #include "engine/compile/flags.hpp"
 #include "engine/results/spill_map.hpp"
 
 namespace spillway {
 namespace {
-
-std::string utc_now() {
-    const std::time_t now = std::time(nullptr);
-    std::tm parts{};
-    std::string text(32, '\0');
-    text.resize(std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts)));
-    return text;
-}
 
 /// Whether the experiment file says that it need not compute what the first does.
 bool is_apart(const Series& series, const Series& first) {
@@ -45,6 +38,7 @@ Results describe_sweep(const Job& job, const SweepPlan& sweep_plan) {
     results.options.compiler = first.default_build->compiler;
     if (results.options.compiler == Compiler::ptxas) results.remarks.emplace_back(fixed_ptx_note);
     if (first.configuration.variant.empty()) results.options.instance = first.default_build->options.instance;
+    results.version = version();
     if (const auto& session = sweep_plan.session) {
         results.gpu = session->gpu;
         results.ceilings = cached_ceilings(session->gpu);
@@ -167,6 +161,14 @@ void note_poor_guess(Results& results) {
 void map_spills(Results& results, const Toolchain& toolchain, const std::stop_token& stop) {
     auto uses = find_local_uses(toolchain, results.points, stop);
     for (std::size_t i = 0; i < uses.size(); ++i) results.points[i].local_uses = std::move(uses[i]);
+}
+
+std::string utc_now() {
+    const std::time_t now = std::time(nullptr);
+    std::tm parts{};
+    std::string text(32, '\0');
+    text.resize(std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts)));
+    return text;
 }
 
 }  // namespace spillway

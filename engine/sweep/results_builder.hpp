@@ -45,4 +45,7 @@ void note_poor_guess(Results& results);
 /// Gives each point that has its build, or no stack frame, its uses of local memory.
 void map_spills(Results& results, const Toolchain& toolchain, const std::stop_token& stop);
 
+/// In ISO 8601.
+[[nodiscard]] std::string utc_now();
+
 }  // namespace spillway

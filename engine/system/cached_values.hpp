@@ -3,7 +3,8 @@
 #include <cstring>
 #include <ranges>
 
-#include "engine/base/members.hpp"
+#include <boost/pfr/core.hpp>
+
 #include "engine/system/cache.hpp"
 
 /// Plain structs in a `Cache`, as the bytes that they have in memory. So a key must name the program that wrote them;
@@ -26,7 +27,8 @@ void append_bytes(std::string& bytes, const T& value) {
         append_bytes(bytes, value.size());
         for (const auto& item : value) append_bytes(bytes, item);
     } else {
-        std::apply([&](const auto&... members) { (append_bytes(bytes, members), ...); }, members_of(value));
+        std::apply([&](const auto&... members) { (append_bytes(bytes, members), ...); },
+                   boost::pfr::structure_tie(value));
     }
 }
 
@@ -49,7 +51,7 @@ template <class T>
         for (auto& item : value) item = take_bytes<typename T::value_type>(bytes);
     } else {
         std::apply([&]<class... Members>(Members&... members) { ((members = take_bytes<Members>(bytes)), ...); },
-                   members_of(value));
+                   boost::pfr::structure_tie(value));
     }
     return value;
 }

@@ -138,6 +138,21 @@ Result<Build> CompilePool::compile_alone(const Source& source, const CompileOpti
     const bool has_host_code = needs_nvcc(quick);
     if (on_first_failure && !has_host_code) on_first_failure(quick);
     auto full = with(Compiler::nvcc);
+    if (full && !full->succeeded && has_host_code) {
+        CompileJob on_device{toolchain_, source, options};
+        on_device.options.compiler = Compiler::nvrtc;
+        on_device.options.flags.emplace_back("--device-as-default-execution-space");
+        const auto suggests_it = [](const Diagnostic& each) { return each.message.contains("-default-device"); };
+        if (const auto hint = std::ranges::find_if(quick.diagnostics, suggests_it);
+            hint != quick.diagnostics.end() &&
+            cached<Build>(on_device, Product::cubin, stop).value_or(Build{}).succeeded) {
+            quick.diagnostics = {*hint,
+                                 {.severity = Severity::note,
+                                  .message = "It compiles with that flag. Pass --flag=-default-device, or add "
+                                             "-default-device to the compiler flags."}};
+            return std::move(quick);
+        }
+    }
     if (full ? full->succeeded || has_host_code : full.error().kind == ErrorKind::cancelled) return full;
     if (has_host_code)
         quick.diagnostics.push_back(

@@ -7,6 +7,7 @@
 #include "engine/base/text.hpp"
 #include "engine/compile/limits.hpp"
 #include "engine/compile/preamble.hpp"
+#include "engine/compile/python_packages.hpp"
 
 namespace spillway {
 namespace {
@@ -14,6 +15,8 @@ namespace {
 /// Each takes some 200 MB of memory and as much in a temporary file.
 constexpr int most_precompiling = 4;
 constexpr int most_tries = 5;
+/// PyTorch's headers alone can take nvcc as long as the usual limit.
+constexpr int torch_time_factor = 5;
 
 Request request_for(const CompileJob& job, Product product) {
     if (product == Product::debug_ptx) return DescribeInterface{job};
@@ -72,21 +75,22 @@ void Compilers::give_back(WorkerSlots::iterator slot) {
     given_back_.notify_all();
 }
 
-Result<Reply> Compilers::ask(WorkerSlot& slot, const Request& request, const std::stop_token& stop) const {
+Result<Reply> Compilers::ask(WorkerSlot& slot, const Request& request, Seconds limit,
+                             const std::stop_token& stop) const {
     const OnStop on_stop = slot.headers.identity.empty() ? OnStop::kill : OnStop::interrupt;
     const bool was_idle = slot.worker.is_running();
-    auto reply = slot.worker.exchange(request, limit_, stop, on_stop);
+    auto reply = slot.worker.exchange(request, limit, stop, on_stop);
     // That a worker died while it was idle, or was killed from outside, says nothing about this job.
     for (int tries = 1; tries < most_tries && !reply && reply.error().kind == ErrorKind::failed; ++tries) {
         if ((!was_idle || tries > 1) && !slot.worker.was_killed()) break;
-        reply = slot.worker.exchange(request, limit_, stop, on_stop);
+        reply = slot.worker.exchange(request, limit, stop, on_stop);
     }
     if (const auto refusal = reply ? std::nullopt : memory_refusal(reply.error().message))
         return std::unexpected(*refusal);
     if (!reply && reply.error().kind == ErrorKind::timed_out)
         reply.error().message =
             fmt("The compiler was stopped at its limit of {} s. Look for runaway templates, macros or unrolling.",
-                limit_.count());
+                limit.count());
     return reply;
 }
 
@@ -94,7 +98,8 @@ Result<Reply> Compilers::compile(CompileJob job, Product product, const std::sto
     std::string identity = precompiled_identity(job);
     const auto slot = take(identity.empty() ? Headers{} : Headers{std::move(identity), product}, stop);
     job.precompiles = !slot->headers.identity.empty();
-    auto reply = ask(*slot, request_for(job, product), stop);
+    auto reply = ask(*slot, request_for(job, product),
+                     torch_headers_in(job.options) ? torch_time_factor * limit_ : limit_, stop);
 
     // A compile is stopped by the next key press. Its successor can start up during the pause that follows.
     if (stop.stop_requested() && !slot->worker.is_running() && job.options.compiler == Compiler::nvrtc) {
@@ -111,7 +116,7 @@ Result<Reply> Compilers::compile(CompileJob job, Product product, const std::sto
 
 Result<Reply> Compilers::probe(const Toolchain& toolchain, const std::stop_token& stop) {
     const auto slot = take({}, stop);
-    auto reply = ask(*slot, toolchain, stop);
+    auto reply = ask(*slot, toolchain, limit_, stop);
     give_back(slot);
     return reply;
 }

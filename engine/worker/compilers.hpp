@@ -37,7 +37,8 @@ private:
     /// The slot's headers are the wanted ones, or none if too many workers are precompiling already.
     [[nodiscard]] WorkerSlots::iterator take(Headers wanted, const std::stop_token& stop);
     void give_back(WorkerSlots::iterator slot);
-    [[nodiscard]] Result<Reply> ask(WorkerSlot& slot, const Request& request, const std::stop_token& stop) const;
+    [[nodiscard]] Result<Reply> ask(WorkerSlot& slot, const Request& request, Seconds limit,
+                                    const std::stop_token& stop) const;
 
     std::vector<std::string> worker_command_;
     Seconds limit_;

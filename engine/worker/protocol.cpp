@@ -2,9 +2,9 @@
 
 #include <utility>
 
+#include <boost/pfr/core.hpp>
 #include <nlohmann/json.hpp>
 
-#include "engine/base/members.hpp"
 #include "engine/base/text.hpp"
 
 namespace spillway {
@@ -34,7 +34,8 @@ json pack(const T& value) {
         if constexpr (std::ranges::range<T>)
             for (const auto& item : value) parts.push_back(pack(item));
         else
-            std::apply([&](const auto&... members) { (parts.push_back(pack(members)), ...); }, members_of(value));
+            std::apply([&](const auto&... members) { (parts.push_back(pack(members)), ...); },
+                       boost::pfr::structure_tie(value));
         return parts;
     }
 }
@@ -56,7 +57,8 @@ void unpack(const json& packed, T& value) {
         if constexpr (requires { value.resize(0); }) value.resize(packed.size());
         for (auto& item : value) unpack(packed.at(index++), item);
     } else {
-        std::apply([&](auto&... members) { (unpack(packed.at(index++), members), ...); }, members_of(value));
+        std::apply([&](auto&... members) { (unpack(packed.at(index++), members), ...); },
+                   boost::pfr::structure_tie(value));
     }
 }
 

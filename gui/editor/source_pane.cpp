@@ -6,6 +6,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/source/repairs.hpp"
+#include "engine/syntax/python_source.hpp"
 #include "gui/common/icons.hpp"
 #include "gui/common/qt_text.hpp"
 #include "gui/common/widgets.hpp"
@@ -51,7 +52,7 @@ Result<> SourcePane::go_to_include() {
 }
 
 void SourcePane::repair() {
-    replace_text(*editor_->document(), repaired(document_.source().text));
+    replace_text(*editor_->document(), repaired(document_.text()));
 }
 
 void SourcePane::show_marks() {
@@ -121,7 +122,7 @@ void SourcePane::list_problems() {
     problems_->setFixedHeight(std::min(height + 2, 7 * fontMetrics().height()));
     problems_->setVisible(!listed_.empty());
     const bool has_failed = listed_for_ && !listed_for_->succeeded;
-    repair_->setVisible(has_failed && !find_repairs(document_.source().text).empty());
+    repair_->setVisible(has_failed && !is_python(document_.path()) && !find_repairs(document_.source().text).empty());
 }
 
 void SourcePane::go_to_problem(int row) {

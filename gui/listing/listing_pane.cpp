@@ -74,6 +74,7 @@ ListingPane::ListingPane(Workbench& bench, SourceTabs& sources)
     });
     connect(&bench.live, &LiveBuild::changed, this, &ListingPane::refresh);
     connect(&bench.profiler, &Profiler::changed, this, &ListingPane::show_figures);
+    connect(&second_timer_, &QTimer::timeout, this, &ListingPane::show_caption);
     on_palette_change(*this, [this] { refresh(); });
     show_tab(sass_tab);
     refresh();
@@ -135,7 +136,13 @@ void ListingPane::refresh() {
                                                         : qs(shown.sass_problem));
     show_text(*stale_, qs(is_stale || !shown.sass ? live.why_stale() : shown.pressure_problem), colours().warning);
 
-    activity_ = live.is_compiling() ? "compiling\u2026" : awaits_sass && !is_stale ? "disassembling\u2026" : "";
+    const bool is_compiling = live.is_compiling() || shown.is_quick_build;
+    activity_ = live.is_compiling()        ? "compiling\u2026"
+                : shown.is_quick_build     ? "compiling the rest of the file\u2026"
+                : awaits_sass && !is_stale ? "disassembling\u2026"
+                                           : "";
+    if (is_compiling && !second_timer_.isActive()) compile_start_ = Clock::now();
+    is_compiling ? second_timer_.start(std::chrono::seconds(1)) : second_timer_.stop();
     show_caption();
     if (old_sass != &sass_->listing() || old_ptx != &ptx_->listing() || !live.matches_editor()) follow_cursor();
 }
@@ -149,12 +156,15 @@ void ListingPane::show_caption() {
         wordings = {fmt("{} \u00B7 {}", compiler_label(build->compiler, build->compiler_version), rest),
                     fmt("{}\u00B7 {}", compiler_label(build->compiler, ""), rest), configuration};
     }
+    const auto seconds = static_cast<int>(Seconds(Clock::now() - compile_start_).count());
+    const std::string activity =
+        second_timer_.isActive() && seconds > 1 ? fmt("{} {} s", activity_, seconds) : activity_;
     const int room = width() - tabs_->sizeHint().width() - (6 * fontMetrics().height());
     const auto fits = [&](const std::string& text) {
-        return caption_->fontMetrics().horizontalAdvance(qs(activity_ + "  " + text)) <= room;
+        return caption_->fontMetrics().horizontalAdvance(qs(activity + "  " + text)) <= room;
     };
     const auto fitting = std::ranges::find_if(wordings, fits);
-    show_text(*caption_, qs(trim(activity_ + "  " + (fitting == wordings.end() ? wordings.back() : *fitting))),
+    show_text(*caption_, qs(trim(activity + "  " + (fitting == wordings.end() ? wordings.back() : *fitting))),
               colours().faint_text);
     caption_->setToolTip(tool_tip(wordings.front()));
 }

@@ -50,6 +50,8 @@ private:
     ComparePage* compare_;
     QWidget* paste_ = nullptr;
     std::string activity_;
+    QTimer second_timer_;  // runs while the file compiles
+    Clock::time_point compile_start_;
 };
 
 }  // namespace spillway::gui

@@ -11,6 +11,7 @@
 #include <QSettings>
 
 #include "engine/base/text.hpp"
+#include "engine/syntax/python_source.hpp"
 #include "gui/common/qt_text.hpp"
 #include "gui/common/theme.hpp"
 #include "gui/common/widgets.hpp"
@@ -29,8 +30,9 @@ CaptureDialog::CaptureDialog(OpenFiles& files, Capturer& capturer, QWidget* pare
       command_(line_edit("capture command", {})),
       folder_(line_edit("capture folder", "where the program runs")),
       stop_after_(line_edit("stop after", "for a program that runs long, such as 20s")),
-      own_main_(new QCheckBox("&Build and run the main function of " +
-                              printable(files.current().document.name()).replace("&", "&&"))),
+      own_main_(new QCheckBox(
+          (is_python(files.current().document.path()) ? "Run the &script " : "&Build and run the main function of ") +
+          printable(files.current().document.name()).replace("&", "&&"))),
       printed_(new QPlainTextEdit),
       status_(plain_label("capture status")),
       problem_(plain_label("capture problem")) {
@@ -43,7 +45,7 @@ CaptureDialog::CaptureDialog(OpenFiles& files, Capturer& capturer, QWidget* pare
     folder_->setText(QSettings().value(folder_key, remote ? "" : QDir::currentPath()).toString());
     const Document& document = files.current().document;
     own_main_->setObjectName("own main");
-    own_main_->setEnabled(defines_main(document.source().text));
+    own_main_->setEnabled(document.can_run());
     own_main_->setChecked(own_main_->isEnabled() && (command_->text().isEmpty() || document.sample()));
     if (own_main_->isChecked()) command_->clear();
     printed_->setAccessibleName("The program's output");

@@ -27,9 +27,9 @@ public:
         setWindowTitle("Optimize");
         setAttribute(Qt::WA_DeleteOnClose);
         setMinimumWidth(36 * fontMetrics().height());
-        what_->addItems({"The launch that is set up or captured", "This file, built with its main function",
-                         "A program with its own build"});
-        what_->setCurrentIndex(defines_main(bench.document.source().text) ? own_main : own_launch);
+        what_->addItems(
+            {"The launch that is set up or captured", "This file, run as a program", "A program with its own build"});
+        what_->setCurrentIndex(bench.document.can_run() ? own_main : own_launch);
         folder_->setText(qs(bench.document.path().parent_path().native()));
         auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
         buttons->addButton("&Optimize", QDialogButtonBox::AcceptRole)->setObjectName("start optimizing");

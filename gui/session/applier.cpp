@@ -59,7 +59,7 @@ Result<> Applier::apply() {
     }
     if (!application.settings.empty()) SPILLWAY_TRY(document_.edit_experiment(application.settings));
     recommendation_.reset();
-    if (application.file) replace_text(edited->source_text(), application.file->text);
+    if (application.file) SPILLWAY_TRY(edited->set_source(application.file->text));
     if (const Kernel* kernel = live_.shown().kernel; kernel != nullptr && edited != &document_)
         emit edited->line_wanted(kernel->location.line());
     live_.choose_configuration({live_.built_cap(), kept.variant});  // another cap would override the attribute

@@ -17,6 +17,11 @@ AttemptHistory::AttemptHistory(Document& document, OpenHeaders& headers, LiveBui
         set_measures_edits(false);
         follow_document();
     });
+    // 'spillway mcp' adds to the folder, which may not exist yet and so cannot be watched.
+    connect(&poll_, &QTimer::timeout, this, [this] {
+        if (!folder_.empty() && !reader_.is_busy() && folder_state() != read_state_) read_stored();
+    });
+    poll_.start(std::chrono::milliseconds(500));
     connect(&document, &Document::state_changed, this, &AttemptHistory::follow_document, Qt::QueuedConnection);
     connect(&sweeper, &Sweeper::sweep_finished, this, [this, &results_store] { record(*results_store.results()); });
     connect(&live, &LiveBuild::changed, this, &AttemptHistory::measure_if_edited, Qt::QueuedConnection);
@@ -24,7 +29,7 @@ AttemptHistory::AttemptHistory(Document& document, OpenHeaders& headers, LiveBui
 
 fs::path AttemptHistory::folder() const {
     const fs::path& name = document_.origin();
-    return name.empty() ? name : attempts_folder(sessions_folder().parent_path(), name);
+    return name.empty() ? name : attempts_folder(name);
 }
 
 /// Under a new name, the attempts so far are added to any that it has.
@@ -32,12 +37,23 @@ void AttemptHistory::follow_document() {
     const fs::path now = folder();
     if (std::exchange(folder_, now) == now) return;
     for (StoredAttempt& attempt : attempts_) store(attempt = {0, attempt.results});
+    read_stored();
+}
+
+fs::file_time_type AttemptHistory::folder_state() const {
+    std::error_code error;
+    return fs::last_write_time(folder_, error);
+}
+
+void AttemptHistory::read_stored() {
+    read_state_ = folder_state();
     reader_.start([this, folder = folder_](const std::stop_token&, const JobRunner::Post& post) {
         post([this, stored = read_attempts(folder)] {
             std::erase_if(attempts_, [&](const StoredAttempt& own) {
                 return std::ranges::contains(stored, own.number, &StoredAttempt::number);
             });
             attempts_.insert(attempts_.begin(), stored.begin(), stored.end());
+            std::ranges::stable_sort(attempts_, {}, &StoredAttempt::number);
             emit changed();
         });
     });
@@ -46,6 +62,7 @@ void AttemptHistory::follow_document() {
 void AttemptHistory::store(StoredAttempt& attempt) {
     const Result<> written = folder_.empty() ? Result<>() : write_attempt(folder_, attempt);
     problem_ = written ? "" : written.error().message;
+    read_state_ = {};
     if (attempt.number == 0) attempt.number = static_cast<int>(attempts_.size());
 }
 
@@ -55,6 +72,7 @@ void AttemptHistory::record(const Results& results) {
     const bool repeats = !attempts_.empty() && is_same_attempt(*attempts_.back().results, *attempt);
     if (repeats && attempt->points.size() == 1 && attempts_.back().results->points.size() > 1)
         attempt->points.push_back(attempts_.back().results->points.back());
+    reader_.abandon();
     StoredAttempt& kept = repeats ? attempts_.back() : attempts_.emplace_back();
     kept.results = std::make_shared<const Results>(std::move(*attempt));
     store(kept);
@@ -107,7 +125,7 @@ Result<> AttemptHistory::go_back_to(std::size_t index) {
         SPILLWAY_LET(header, headers_.open(path));
         replace_text(header->source_text(), text);
     }
-    replace_text(document_.source_text(), results->source.text);
+    SPILLWAY_TRY(document_.set_source(results->source.text));
     replace_text(document_.experiment_text(), results->experiment);
     const Configuration& configuration = results->points.front().configuration;
     live_.choose_configuration({configuration.cap, configuration.variant});

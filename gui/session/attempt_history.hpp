@@ -40,6 +40,8 @@ signals:
 private:
     [[nodiscard]] fs::path folder() const;
     void follow_document();
+    [[nodiscard]] fs::file_time_type folder_state() const;
+    void read_stored();
     void record(const Results& results);
     void store(StoredAttempt& attempt);
     void measure_if_edited();
@@ -50,7 +52,9 @@ private:
     FileJobs& jobs_;
     Comparer& comparer_;
     std::vector<StoredAttempt> attempts_;
-    fs::path folder_;  // empty while they are only in memory
+    fs::path folder_;                // empty while they are only in memory
+    fs::file_time_type read_state_;  // of the folder, when it was last read
+    QTimer poll_;
     std::string problem_;
     bool measures_edits_ = false;
     std::optional<Job> measured_;

@@ -5,6 +5,7 @@
 #include "engine/base/text.hpp"
 #include "engine/compile/compile_commands.hpp"
 #include "engine/compile/limits.hpp"
+#include "engine/syntax/python_source.hpp"
 #include "gui/common/qt_text.hpp"
 
 namespace spillway::gui {
@@ -32,11 +33,27 @@ Document::Document() {
 }
 
 Source Document::source() const {
-    return {path_, source_.utf8()};
+    return {path_, compiled_text(path_, text())};
+}
+
+Result<> Document::set_source(const std::string& compiled) {
+    return stored_text(path_, text(), compiled).transform([this](const std::string& stored) {
+        replace_text(source_text(), stored);
+    });
+}
+
+Result<> Document::edit_source(const std::vector<SourceEdit>& edits) {
+    SPILLWAY_LET(stored, stored_edits(path_, text(), edits));
+    replace_text(source_text(), with_edits(text(), stored));
+    return {};
 }
 
 Result<Experiment> Document::experiment() const {
     return parse_experiment(experiment_.utf8(), experiment_path(path_));
+}
+
+bool Document::can_run() const {
+    return is_python(path_) || defines_main(text());
 }
 
 bool Document::is_modified() const {

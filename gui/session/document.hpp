@@ -5,6 +5,7 @@
 #include "engine/experiment/editing.hpp"
 #include "engine/results/results.hpp"
 #include "engine/source/outline.hpp"
+#include "engine/syntax/source_edit.hpp"
 #include "gui/session/file_watch.hpp"
 #include "gui/session/samples.hpp"
 #include "gui/session/stored_text.hpp"
@@ -25,7 +26,13 @@ public:
 
     [[nodiscard]] QTextDocument& source_text() { return source_.text(); }
     [[nodiscard]] QTextDocument& experiment_text() { return experiment_.text(); }
+    /// What is compiled. For a Python script, that is the CUDA in its strings.
     [[nodiscard]] Source source() const;
+    /// What is in the editor, and is saved.
+    [[nodiscard]] const std::string& text() const { return source_.utf8(); }
+    /// These two change what is compiled, in one step that can be undone.
+    [[nodiscard]] Result<> set_source(const std::string& compiled);
+    [[nodiscard]] Result<> edit_source(const std::vector<SourceEdit>& edits);
     [[nodiscard]] Result<Experiment> experiment() const;
     [[nodiscard]] const fs::path& path() const { return path_; }
     /// The compilation database that was found for the file when it was opened; empty if none was.
@@ -38,6 +45,8 @@ public:
     [[nodiscard]] bool has_file() const { return has_file_; }
     /// The sample that it started as.
     [[nodiscard]] const std::optional<Sample>& sample() const { return sample_; }
+    /// Whether it is a whole program: a Python script, or a source with a main function.
+    [[nodiscard]] bool can_run() const;
     [[nodiscard]] bool is_modified() const;
     /// Whether it is a new file in which nothing was ever typed.
     [[nodiscard]] bool is_blank() const;

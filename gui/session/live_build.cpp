@@ -225,7 +225,8 @@ Result<Job> LiveBuild::own_job(const Configuration& configuration) const {
 Result<Job> LiveBuild::job() const {
     SPILLWAY_LET(job, chosen_job());
     const bool may_be_new = is_compiling_ && !job.kernel.empty();
-    if (latest_.kernel != nullptr && !find_kernel(*latest_.build, job.kernel) && !may_be_new)
+    if (latest_.kernel != nullptr && (latest_.is_quick_build || !find_kernel(*latest_.build, job.kernel)) &&
+        !may_be_new)
         job.kernel = unique_name(*latest_.build, *latest_.kernel);
     return std::move(job);
 }
@@ -258,7 +259,9 @@ void LiveBuild::compile() {
     follow_flags();
     const auto job =
         chosen_job().and_then([this](const Job& common) { return with_configuration(common, choices_.configuration); });
-    start(job, can_reuse_ ? shown_ : Inspection{});
+    Inspection known = can_reuse_ || shown_.has_quick_build ? shown_ : Inspection{};
+    known.is_quick_build |= !can_reuse_;  // which is never reused
+    start(job, known);
 }
 
 void LiveBuild::start(const Result<Job>& job, const Inspection& known) {

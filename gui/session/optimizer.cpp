@@ -82,7 +82,7 @@ Result<> Optimizer::apply() {
         documents.push_back(document);
     }
     for (const auto& [document, original] : std::views::zip(documents, wanted.originals))
-        replace_text(document->source_text(), with_edits(original.text, edits_of(original.path, wanted.edits)));
+        SPILLWAY_TRY(document->edit_source(edits_of(original.path, wanted.edits)));
     return {};
 }
 

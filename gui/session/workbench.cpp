@@ -149,7 +149,7 @@ Result<> Workbench::set_attribute(const std::string& attribute) {
     const Location location = shown.kernel->location;
     SPILLWAY_LET(file, location.header.empty() ? &document : headers.open(location.header));
     SPILLWAY_LET(text, edit_kernel(file->source().text, shown.kernel->name, {attribute}));
-    replace_text(file->source_text(), text);
+    SPILLWAY_TRY(file->set_source(text));
     go_to(location);
     return {};
 }

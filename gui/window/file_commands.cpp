@@ -236,7 +236,7 @@ bool FileCommands::save_as() {
 }
 
 bool FileCommands::save_to(Document& document, const fs::path& path) {
-    if (const auto encoded = encode_text(document.source().text, document.format()); !encoded) {
+    if (const auto encoded = encode_text(document.text(), document.format()); !encoded) {
         if (ask(window_, encoded.error().message + " Save it as UTF-8?", QMessageBox::Yes | QMessageBox::Cancel) !=
             QMessageBox::Yes)
             return false;

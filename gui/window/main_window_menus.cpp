@@ -7,6 +7,7 @@
 #include <QStackedWidget>
 #include <QToolBar>
 
+#include "engine/base/version.hpp"
 #include "gui/common/focus.hpp"
 #include "gui/common/menus.hpp"
 #include "gui/common/qt_text.hpp"
@@ -389,9 +390,9 @@ void MainWindow::add_help_menu() {
     });
     add(menu, "&About", {}, [this] {
         QMessageBox::about(this, "Spillway",
-                           "Spillway " SPILLWAY_VERSION
-                           " shows what a CUDA kernel's registers cost.\n\nIts source is under the MIT licence. "
-                           "This program includes Qt Charts, and so is under the GNU GPL, version 3.");
+                           "Spillway " + qs(version()) +
+                               " measures CUDA kernels and makes them faster.\n\nIts source is under the MIT licence. "
+                               "This program includes Qt Charts, and so is under the GNU GPL, version 3.");
     });
 }
 

@@ -6,6 +6,7 @@
 #include <QPushButton>
 #include <QToolButton>
 
+#include "engine/compile/python_packages.hpp"
 #include "gui/common/qt_text.hpp"
 #include "gui/common/theme.hpp"
 
@@ -177,6 +178,12 @@ void StartPage::refresh(QMenu* gpus) {
         auto* item = new QListWidgetItem(QFileInfo(path).fileName() + "  \u00B7  " + QFileInfo(path).path(), recent_);
         item->setData(Qt::UserRole, path);
         item->setToolTip(tool_tip(path.toStdString()));
+    }
+    for (const fs::path& build : torch_extension_builds()) {
+        auto* item = new QListWidgetItem(
+            printable(build.parent_path().filename().native()) + "  \u00B7  PyTorch extension", recent_);
+        item->setData(Qt::UserRole, qs(build.native()));
+        item->setToolTip(tool_tip(build.native()));
     }
     recent_->setVisible(recent_->count() > 0);
     no_recent_->setVisible(recent_->count() == 0);

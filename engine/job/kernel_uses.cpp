@@ -1,4 +1,4 @@
-#include "engine/project/kernel_uses.hpp"
+#include "engine/job/kernel_uses.hpp"
 
 #include <algorithm>
 
