@@ -138,9 +138,12 @@ Result<fs::path> WorkTree::write_database() const {
 
 Result<> WorkTree::patch(std::vector<FileChange> files, std::vector<fs::path> sources) {
     SPILLWAY_TRY(restore());
-    // Its input ends only if we die without having ended it.
-    Command restorer{{"sh", "-c",
-                      R"(trap '' HUP INT TERM; echo; read -r _; while [ $# -gt 0 ]; do cat "$1" >"$2"; shift 2; done)",
+    // Its input ends only if we die without having ended it. It opens each backup before it says that it is ready,
+    // since another run of Spillway may then clear our temporary folder away.
+    Command restorer{{"sh", "-c", R"(trap '' HUP INT TERM
+rest() { shift 2; hold "$@"; }
+hold() { if [ $# = 0 ]; then echo; read -r _; else { rest "$@"; cat <&3 >"$2"; } 3<"$1"; fi; }
+hold "$@")",
                       "sh"}};
     for (const FileChange& file : files) {
         const fs::path backup = temporary_.path() / fmt("backup-{}", restorer.arguments.size());

@@ -129,11 +129,17 @@ TEST(WorkTrees, ACopyIsBuiltAndPatchedAndTheProjectStaysAsItIs) {
 TEST(WorkTrees, AFilePatchedInPlaceIsRestoredAfterACrash) {
     const Scratch scratch;
     const fs::path path = scratch.write("k.cu", "old");
+    const fs::path header = scratch.write("k.h", "a");
+    fs::create_directory(scratch / "tmp");
     const pid_t child = fork();
     if (child == 0) {
+        setenv("TMPDIR", (scratch / "tmp").c_str(), 1);
         const auto tree = WorkTree::create(path.parent_path(), BuildPlace::in_place);
-        if (tree && (*tree)->patch({{path, "old", "new"}}, {}) && scratch.read("k.cu") == "new") raise(SIGKILL);
-        _exit(0);
+        if (!tree || !(*tree)->patch({{path, "old", "new"}, {header, "a", "b"}}, {}) || scratch.read("k.cu") != "new")
+            _exit(0);
+        for (const auto& entry : fs::directory_iterator(scratch / "tmp"))
+            fs::remove_all(entry);  // as another run would
+        raise(SIGKILL);
     }
     int status = 0;
     waitpid(child, &status, 0);
@@ -141,6 +147,7 @@ TEST(WorkTrees, AFilePatchedInPlaceIsRestoredAfterACrash) {
     for (int wait = 0; wait < 1000 && scratch.read("k.cu") != "old"; ++wait)
         std::this_thread::sleep_for(std::chrono::milliseconds(10));
     EXPECT_EQ(scratch.read("k.cu"), "old");
+    EXPECT_EQ(scratch.read("k.h"), "a");
 }
 
 TEST(Confirming, AGainMustShowInTheProgramAndCostOtherInstancesNoMore) {
