@@ -181,7 +181,7 @@ private:
         SourceRequest second = first;
         second.file = arguments.value("file_b", first.file);
         second.arch = arguments.value("arch_b", "");
-        if (arguments.contains("cap_b")) second.cap = std::to_string(arguments.at("cap_b").get<int>());
+        if (arguments.contains("cap_b")) second.cap = arguments.at("cap_b").dump();
         if (arguments.contains("define_b")) second.defines = {arguments.at("define_b").get<std::string>()};
         SPILLWAY_TRY(check_source(second.file));
         SPILLWAY_LET(sides, engine_.compare({first, second}, engine_, Listed::sass, true, stop));

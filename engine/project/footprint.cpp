@@ -15,6 +15,7 @@
 #include "engine/project/lambdas.hpp"
 #include "engine/ptx/module.hpp"
 #include "engine/source/kernel_name.hpp"
+#include "engine/syntax/python_source.hpp"
 
 namespace spillway {
 namespace {
@@ -52,6 +53,11 @@ void note_templates(Sizing& sizing, const Job& job) {
 
 void add_kernels(Sizing& sizing, CompilePool& pool, const Job& job, const Build& build,
                  const std::vector<const Kernel*>& kernels, const std::stop_token& stop) {
+    for (const Diagnostic& diagnostic : build.diagnostics)
+        if (diagnostic.message.contains(script_doubt_start))
+            sizing.not_judged.push_back({sizing.file, sizing.options.arch,
+                                         std::string(after(diagnostic.message, script_doubt_start)),
+                                         fmt("Check the code that the script builds, {}", or_exclude)});
     const Outline outline = outline_of(job.source, job.options.include_folders);
     const KernelUses uses(job.source, job.options.include_folders, outline);
     sizing.launches_of_others = uses.other_files_kernels();

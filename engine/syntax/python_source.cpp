@@ -4,7 +4,8 @@
 #include <map>
 
 #include "engine/base/text.hpp"
-#include "engine/syntax/python_strings.hpp"
+#include "engine/source/tokens.hpp"
+#include "engine/syntax/python_builds.hpp"
 
 namespace spillway {
 namespace {
@@ -22,6 +23,8 @@ struct CudaString {
     PythonString literal;
     Substitution substitution = Substitution::none;
     bool starts_source = false;        // otherwise Python joins it to the one before
+    std::vector<std::string> values;   // after its %, if they go by position
+    bool sees_names = false;           // its fields are the script's own names
     std::size_t compiled_begin = 0;    // where its text starts in the compiled text
     std::vector<std::size_t> offsets;  // in the script: of each of those bytes, and of the end
     std::vector<bool> is_filled_in;
@@ -45,11 +48,23 @@ std::vector<CudaString> cuda_strings_in(std::string_view script) {
                (between.contains('+') || !between.ends_with('\n'));
     };
     std::vector<CudaString> found;
+    const PythonStatements statements(script);
     const std::vector literals = strings_in_python(script);
     for (const auto joined : literals | std::views::chunk_by(are_joined)) {
         std::string text;
         for (const PythonString& literal : joined) text += text_in_quotes(script, literal);
         if (!is_cuda_text(text)) continue;
+        const std::string_view statement = statements.statement_at(joined.front().start);
+        if (statement.find_first_not_of("\" \t") == std::string_view::npos) continue;  // a docstring
+        const std::string_view operand =
+            trim(after(statement.substr(joined.back().stop() - statements.offset_of(statement)), "%"));
+        std::vector<std::string> values;
+        if (operand.starts_with('('))
+            std::ranges::copy(statements.items_at(statements.offset_of(operand)) |
+                                  std::views::transform([](auto item) { return std::string(item); }),
+                              std::back_inserter(values));
+        else
+            values.emplace_back(trim(operand.substr(0, operand.find_first_of(",)"))));
         const auto next = trim(before(std::string_view(code).substr(joined.back().stop()), "\n"));
         const auto substitution = next.starts_with(".format(") ? Substitution::braces
                                   : next.starts_with('%')      ? Substitution::percent
@@ -58,22 +73,10 @@ std::vector<CudaString> cuda_strings_in(std::string_view script) {
                                       : Substitution::none;
         for (const PythonString& literal : joined)
             found.push_back(
-                {literal, literal.is_formatted ? Substitution::braces : substitution, &literal == &joined.front()});
+                {literal, literal.is_formatted ? Substitution::braces : substitution, &literal == &joined.front(),
+                 values, literal.is_formatted || operand.starts_with("locals()") || operand.starts_with("globals()")});
     }
     return found;
-}
-
-/// The names that are assigned to once, at the top level, and get a whole number.
-std::map<std::string, std::string, std::less<>> python_constants(std::string_view script) {
-    const std::string code = python_code_of(script);
-    std::map<std::string, std::string, std::less<>> constants;
-    for (const auto line : split(code, '\n')) {
-        const auto name = trim(before(line, "="));
-        if (!line.contains('=') || !is_identifier(name)) continue;
-        const auto [entry, is_new] = constants.try_emplace(std::string(name), trim(after(line, "=")));
-        if (!is_new || !line.starts_with(name) || !to_integer<std::int64_t>(entry->second)) entry->second = name;
-    }
-    return constants;
 }
 
 /// The first piece of a string's text: how many bytes of the script it takes, and what Python makes of it.
@@ -100,29 +103,57 @@ Piece first_piece(std::string_view rest, const CudaString& string) {
     if (rest[0] == '{') return field(1, '}', 0);
     if (rest.starts_with("${")) return field(2, '}', 0);
     if (rest.starts_with("%(")) return field(2, ')', 1);
+    if (rest[0] == '%' && std::string_view("dis").contains(next)) return {2, "", true};
     return {1, rest[0] == '$' ? "" : std::string(1, rest[0]), rest[0] == '$'};
 }
 
+struct LaidOut {
+    std::string text;
+    std::set<std::string> unknown_fields;
+};
+
+/// A field is its whole number if the script has only one, and else stays a name for the user to define.
+std::string field_text(const std::string& expression, bool sees_names, const PythonStatements& statements,
+                       LaidOut& laid_out) {
+    const std::string_view value = sees_names ? statements.value_of(expression) : expression;
+    if (sees_names && to_integer<std::int64_t>(value)) return std::string(value);
+    laid_out.unknown_fields.insert(expression);
+    return expression;
+}
+
 /// Fills in each string's offsets.
-std::string lay_out(std::string_view script, std::vector<CudaString>& strings) {
-    const auto constants = python_constants(script);
-    std::string compiled;
+LaidOut lay_out(std::string_view script, std::vector<CudaString>& strings) {
+    const PythonStatements statements(script);
+    LaidOut laid_out;
+    std::string& compiled = laid_out.text;
+    std::map<std::pair<std::string, bool>, std::string> fields;
     std::ptrdiff_t lines_behind = 0;
     std::size_t done = 0;
+    std::size_t position = 0;
     for (CudaString& string : strings) {
-        const auto passed = script.substr(done, string.literal.begin - done);
-        lines_behind += std::ranges::count(passed, '\n');
+        lines_behind += std::ranges::count(script.substr(done, string.literal.begin - done), '\n');
         // A line that goes on from one string to the next stays one line.
         if (string.starts_source || compiled.ends_with('\n') || compiled.ends_with(';'))
             for (; lines_behind > 0; --lines_behind) compiled += '\n';
+        if (string.starts_source) position = 0;
         string.compiled_begin = compiled.size();
         for (done = string.literal.begin; done < string.literal.end;) {
             Piece piece = first_piece(script.substr(done, string.literal.end - done), string);
-            if (const auto known = constants.find(piece.text);
-                known != constants.end() && piece.is_filled_in && string.literal.is_formatted)
+            const bool is_by_position =
+                piece.is_filled_in && piece.text.empty() && string.substitution == Substitution::percent;
+            if (is_by_position && position < string.values.size()) piece.text = string.values[position++];
+            if (piece.is_filled_in) {
+                const auto [known, is_new] = fields.try_emplace({piece.text, string.sees_names || is_by_position});
+                if (is_new) known->second = field_text(piece.text, known->first.second, statements, laid_out);
                 piece.text = known->second;
+            }
             lines_behind +=
                 std::ranges::count(script.substr(done, piece.length), '\n') - std::ranges::count(piece.text, '\n');
+            // The lines that Python joins at a backslash are made up for where the next line starts.
+            const bool starts_line =
+                piece.text.empty() ? compiled.empty() || compiled.ends_with('\n') : piece.text == "\n";
+            if (starts_line && lines_behind > 0 && !compiled.ends_with('\\') && !compiled.ends_with("\\\n"))
+                piece.text.append(std::exchange(lines_behind, 0), '\n');
             compiled += piece.text;
             string.offsets.insert(string.offsets.end(), piece.text.size(), done);
             string.is_filled_in.insert(string.is_filled_in.end(), piece.text.size(), piece.is_filled_in);
@@ -130,38 +161,26 @@ std::string lay_out(std::string_view script, std::vector<CudaString>& strings) {
         }
         string.offsets.push_back(string.literal.end);
     }
-    return compiled;
+    return laid_out;
 }
 
-/// One for each call that compiles.
-std::vector<PythonBuild> builds_in(std::string_view script) {
-    using enum PythonCompiler;
-    const std::string code = python_code_of(script);
-    const std::vector literals = strings_in_python(script);
-    const auto end_of_brackets = [&](std::size_t at) {
-        for (int depth = 0; at < code.size(); ++at)
-            if (code[at] == '(' || code[at] == '[')
-                ++depth;
-            else if ((code[at] == ')' || code[at] == ']') && --depth <= 0)
-                break;
-        return at;
-    };
-    std::vector<PythonBuild> builds;
-    for (const auto& [call, keyword, compiler] : {std::tuple{"RawKernel(", "(", cupy},
-                                                  {"RawModule(", "(", cupy},
-                                                  {"load_inline(", "extra_cuda_cflags", load_inline},
-                                                  {"SourceModule(", "(", pycuda}})
-        for (std::size_t at = 0; (at = code.find(call, at)) != std::string::npos; ++at) {
-            PythonBuild& build = builds.emplace_back(compiler);
-            const std::size_t begin = code.find(keyword, at);
-            const std::size_t end = std::min(end_of_brackets(at), end_of_brackets(begin));
-            for (const PythonString& literal : literals)
-                if (const auto text = text_in_quotes(script, literal);
-                    literal.begin > begin && literal.end < end && !text.contains('\n') &&
-                    (text.starts_with('-') || (text == "nvcc" && compiler == cupy)))
-                    build.flags.emplace_back(text);
+/// The strings are compiled as one file, so a macro of one reaches the later ones. Empty if that changes none of them.
+std::string leaking_macro(std::string_view compiled, const std::vector<CudaString>& strings) {
+    std::map<std::string_view, std::size_t> defined;  // and in which source
+    std::size_t source = 0;
+    for (const CudaString& string : strings) {
+        source += string.starts_source ? 1 : 0;
+        for (const Token& token : tokenize(compiled.substr(string.compiled_begin, string.offsets.size() - 1))) {
+            const std::vector words =
+                token.kind == TokenKind::directive ? tokenize(token.text.substr(1)) : std::vector{token};
+            if (words.size() > 1 && (words[0].text == "define" || words[0].text == "undef"))
+                defined[words[1].text] = source;
+            for (const Token& word : words)
+                if (const auto macro = defined.find(word.text); macro != defined.end() && macro->second != source)
+                    return std::string(word.text);
         }
-    return builds;
+    }
+    return {};
 }
 
 /// As it must be written between the string's quotes. None if it cannot be.
@@ -196,21 +215,29 @@ bool has_cuda_strings(std::string_view script) {
 std::string compiled_text(const fs::path& path, std::string_view stored) {
     if (!is_script(path, stored)) return std::string(stored);
     std::vector strings = cuda_strings_in(stored);
-    std::string compiled = lay_out(stored, strings) + "\n";
-    const std::vector builds = builds_in(stored);
-    const PythonBuild first = builds.empty() ? PythonBuild{} : builds.front();
-    if (std::ranges::any_of(builds, [&](const PythonBuild& other) {
-            return other.compiler != first.compiler || other.flags != first.flags;
-        }))
-        compiled += "#warning The script compiles its strings in different ways. Spillway compiles all as the first.\n";
-    return fmt("{}{}{} {}\n", compiled, build_comment, python_compiler_names[first.compiler], join(first.flags, " "));
+    auto [compiled, unknown_fields] = lay_out(stored, strings);
+    std::set<std::size_t> starts;
+    for (const CudaString& string : strings) starts.insert(string.literal.start);
+    auto [build, calls, doubts] = script_build_of(stored, PythonStatements(stored), starts);
+    if (const std::string macro = calls > 1 ? leaking_macro(compiled, strings) : ""; !macro.empty())
+        doubts.insert(
+            fmt("The macro {} of one string reaches another, since Spillway compiles them as one file.", macro));
+    compiled += "\n";
+    for (const std::string& field : unknown_fields)
+        if (is_identifier(field))
+            compiled += fmt("#ifndef {1}\n#warning {0}The script computes {1}. Give its value with -D.\n#endif\n",
+                            script_doubt_start, field);
+        else
+            doubts.insert("The script computes a value that it fills into a string.");
+    for (const std::string& doubt : doubts) compiled += fmt("#warning {}{}\n", script_doubt_start, doubt);
+    return fmt("{}{}{} {}\n", compiled, build_comment, python_compiler_names[build.compiler], join(build.flags, " "));
 }
 
 Result<std::vector<SourceEdit>> stored_edits(const fs::path& path, std::string_view stored,
                                              std::vector<SourceEdit> edits) {
     if (!is_script(path, stored)) return edits;
     std::vector strings = cuda_strings_in(stored);
-    const std::string wanted = with_edits(lay_out(stored, strings), edits);
+    const std::string wanted = with_edits(lay_out(stored, strings).text, edits);
     for (SourceEdit& edit : edits) {
         const auto string = std::ranges::find_if(strings, [&](const CudaString& each) {
             return each.compiled_begin <= edit.begin && edit.end < each.compiled_begin + each.offsets.size();
@@ -235,7 +262,7 @@ Result<std::vector<SourceEdit>> stored_edits(const fs::path& path, std::string_v
     // An edit can join with the quotes or backslashes beside it.
     const std::string script = with_edits(stored, edits);
     strings = cuda_strings_in(script);
-    if (replace_all(lay_out(script, strings), "\n", "") != replace_all(wanted, "\n", ""))
+    if (replace_all(lay_out(script, strings).text, "\n", "") != replace_all(wanted, "\n", ""))
         return bad_input(
             fmt("The change cannot be written into {}, as Python would read it otherwise. Make it by hand.",
                 path.filename().string()));

@@ -10,6 +10,9 @@ namespace spillway {
 [[nodiscard]] bool is_python(const fs::path& path);
 [[nodiscard]] bool has_cuda_strings(std::string_view script);
 
+/// Where the script may compile something else than that CUDA, the compiler gives a warning that starts so.
+inline constexpr std::string_view script_doubt_start = "These figures may not be those of the script. ";
+
 [[nodiscard]] std::string compiled_text(const fs::path& path, std::string_view stored);
 
 /// The same edits, of the stored text. Each must lie within one string.

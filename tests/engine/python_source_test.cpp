@@ -64,6 +64,20 @@ TEST(PythonSource, JoinedStringsAndPercentFieldsAreReadAsPythonWould) {
     EXPECT_FALSE(has_cuda_strings("'''Write a __global__ function.'''\n@triton.jit\ndef k(): pass\n"));
 }
 
+TEST(PythonSource, LinesStayThoseOfTheScriptAfterABackslashAndADocstringIsNoSource) {
+    const std::string compiled = compiled_text("k.py", R"py("""__global__ void example() {}"""
+N = 7
+s = """\
+#define A(x) \
+    x
+__global__ void k(int* p) { *p = A(%d) + %s; }
+""" % (N, 2)
+)py");
+    EXPECT_EQ(line_of(compiled, 4), "#define A(x)     x");
+    EXPECT_EQ(line_of(compiled, 6), "__global__ void k(int* p) { *p = A(7) + 2; }");
+    EXPECT_THAT(compiled, Not(HasSubstr("example")));
+}
+
 RC_GTEST_PROP(PythonSource, AnyInsertionReadsBackAsItWasWritten, ()) {
     const std::string opening = *rc::gen::element<std::string>("'''", "r\"\"\"", "f'''");
     const auto inserted = *rc::gen::container<std::string>(rc::gen::elementOf(std::string("a{}%\\\n\"' #")));
