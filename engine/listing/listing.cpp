@@ -37,9 +37,7 @@ Origin Origins::of(std::vector<Place> places, int ptx_line) {
         const bool is_shown = header != build_.headers.end() && (!header->is_library || place.file == outermost);
         if (place.file == build_.unit_path) source_line = place.line;
         if (place.file != build_.unit_path && !is_shown) continue;
-        // In PTX, each instruction has a line of its own, which would divide the original's line among many rows.
-        const int call_line = build_.compiler == Compiler::ptxas ? 0 : source_line;
-        const Location location = is_shown ? Location{call_line, header->path, place.line} : Location{source_line};
+        const Location location = is_shown ? Location{source_line, header->path, place.line} : Location{source_line};
         std::erase(locations, location);
         locations.insert(locations.begin(), location);
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/base/parallel.hpp"
+#include "engine/listing/profiled_lines.hpp"
 #include "engine/listing/sass.hpp"
 
 namespace spillway {
@@ -39,7 +40,7 @@ std::vector<std::optional<std::vector<LocalUse>>> find_local_uses(const Toolchai
         const auto sass = find_kernel(*point.build, point.kernel).and_then([&](const Kernel* kernel) {
             return list_sass(toolchain, *point.build, *kernel, stop);
         });
-        if (sass) uses[wanted[i]] = local_uses(*sass);
+        if (sass) uses[wanted[i]] = local_uses(with_profiled_lines(*sass, *point.build));
     });
     for (std::size_t i = 0; i < points.size(); ++i)
         if (!uses[i] && points[i].resources) uses[i] = uses[first_alike(i)];

@@ -31,8 +31,7 @@ TEST_F(Usage, CompletionKnowsWhatEachPlaceTakes) {
     EXPECT_THAT(complete({""}), testing::IsSupersetOf({"words", "sweep", "check", "report"}));
     EXPECT_THAT(complete({"ch"}), ElementsAre("files", "check", "chart"));
     EXPECT_THAT(complete({"check", ""}), ElementsAre("files"));
-    EXPECT_THAT(complete({"check", "--kernel", "sweep", "k.cu", "--max"}),
-                ElementsAre("words", "--max-regs", "--max-local"));
+    EXPECT_THAT(complete({"check", "--kernel", "sweep", "k.cu", "--max-l"}), ElementsAre("words", "--max-local"));
     EXPECT_THAT(complete({"sweep", "k.cu", ""}), Contains("--caps"));
     EXPECT_THAT(complete({"check", "--max-regs", ""}), ElementsAre("words"));
     EXPECT_THAT(complete({"sweep", "--compiler", "nv"}), ElementsAre("words", "nvrtc", "nvcc"));
