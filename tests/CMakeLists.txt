@@ -55,7 +55,7 @@ if(sanitized_layers)
         engine_recorder)
     target_link_options(spillway-sanitized-tests PRIVATE ${SPILLWAY_SANITIZER_FLAGS})
     add_dependencies(spillway-sanitized-tests spillway-engine-tests)
-    set(quick Verdict Cells KernelEdits Fuzz Rewriting SyntaxTrees Text* Outline Repairs KernelName* SavedElsewhere HostileFile
+    set(quick Verdict Cells KernelEdits Fuzz Rewriting SyntaxTrees Text* Outline Repairs ForumPost Stubs KernelName* SavedElsewhere HostileFile
         ResultsFile Preamble Statements Operations Propert* Registers PtxSource Python* Listing Patches CaptureFiles
         CubinVariables PtxasReport CompileCommands Alignment Diff Expression* Experiment Editing Npy Fatbins LineMarkers)
     list(JOIN quick ".*:" quick)

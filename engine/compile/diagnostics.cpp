@@ -7,7 +7,9 @@
 #include "engine/compile/missing_headers.hpp"
 #include "engine/ptx/header.hpp"
 #include "engine/ptx/module.hpp"
+#include "engine/source/forum_post.hpp"
 #include "engine/source/repairs.hpp"
+#include "engine/source/stubs.hpp"
 #include "engine/source/tokens.hpp"
 
 namespace spillway {
@@ -83,14 +85,6 @@ void shorten(std::string& message) {
     message += fmt(" [cut at the limit of {}]", format_bytes(max_message_bytes));
 }
 
-std::vector<std::string> undefined_names(const std::vector<Diagnostic>& diagnostics) {
-    std::vector<std::string> names;
-    for (const Diagnostic& diagnostic : diagnostics)
-        if (diagnostic.kind == DiagnosticKind::undefined_name && !std::ranges::contains(names, diagnostic.subject))
-            names.push_back(diagnostic.subject);
-    return names;
-}
-
 std::optional<std::string> missing_header(const std::vector<Diagnostic>& diagnostics) {
     const auto found = std::ranges::find(diagnostics, DiagnosticKind::missing_header, &Diagnostic::kind);
     return found == diagnostics.end() ? std::nullopt : std::optional(found->subject);
@@ -153,8 +147,18 @@ std::vector<Diagnostic> parse_diagnostics(std::string_view log, const Source& so
     return diagnostics;
 }
 
+std::vector<std::string> undefined_names(const std::vector<Diagnostic>& diagnostics) {
+    std::vector<std::string> names;
+    for (const Diagnostic& diagnostic : diagnostics)
+        if (diagnostic.kind == DiagnosticKind::undefined_name && !std::ranges::contains(names, diagnostic.subject))
+            names.push_back(diagnostic.subject);
+    return names;
+}
+
 void add_hints(Build& build, const Source& source, const Toolchain& toolchain) {
     if (build.succeeded) {
+        if (std::string warning = stubs_warning(source.text); !warning.empty())
+            build.diagnostics.push_back({Severity::warning, source.path, {}, {}, std::move(warning)});
         if (build.kernels.empty())
             build.diagnostics.push_back({Severity::note, source.path, {}, {}, why_no_kernel(build, source)});
         return;
@@ -170,6 +174,12 @@ void add_hints(Build& build, const Source& source, const Toolchain& toolchain) {
             damage.push_back(
                 {.message = fmt("The define {} opens a comment and does not close it. Each define stands alone.",
                                 to_string({macro}))});
+    if (const int line = first_prose_line(source.text); line > 0)
+        damage.push_back({Severity::error,
+                          source.path,
+                          line,
+                          {},
+                          "This line is prose, not code. If you pasted a whole post, keep only its code."});
     for (const Repair& repair : find_repairs(source.text)) {
         const Diagnostic hint{Severity::error, source.path, repair.line, {}, repair.problem};
         if (damage.size() < max_diagnostics && !std::ranges::contains(damage, hint)) damage.push_back(hint);

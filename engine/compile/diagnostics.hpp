@@ -15,6 +15,8 @@ inline constexpr std::size_t max_diagnostics = 200;
 [[nodiscard]] std::vector<Diagnostic> parse_diagnostics(std::string_view log, const Source& source,
                                                         std::string_view unit_path, std::string_view ptx = {});
 
+[[nodiscard]] std::vector<std::string> undefined_names(const std::vector<Diagnostic>& diagnostics);
+
 /// Adds what the compiler does not say: damage from pasting, the list of undefined names, where to get a missing
 /// header, a file with no kernel.
 void add_hints(Build& build, const Source& source, const Toolchain& toolchain);

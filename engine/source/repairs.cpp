@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "engine/base/text.hpp"
+#include "engine/source/forum_post.hpp"
 #include "engine/source/tokens.hpp"
 
 namespace spillway {
@@ -74,7 +75,8 @@ void scan(std::string_view whole, std::string_view part, int first_line, std::ve
 
 std::vector<Repair> find_repairs(std::string_view text) {
     std::vector<Repair> repairs;
-    scan(text, text, 1, repairs);
+    const std::string code = with_prose_blanked(text);
+    scan(code, code, 1, repairs);
     return repairs;
 }
 

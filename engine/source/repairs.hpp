@@ -15,7 +15,7 @@ struct Repair {
     std::string problem;
 };
 
-/// In the order of the text. Comments and string literals are left alone.
+/// In the order of the text. Comments, string literals and the prose of a forum post are left alone.
 [[nodiscard]] std::vector<Repair> find_repairs(std::string_view text);
 
 [[nodiscard]] std::string repaired(std::string_view text);
