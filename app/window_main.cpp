@@ -48,7 +48,12 @@ Result<gui::Axes> axes_of(const Results& results, const ChartArguments& argument
 
 Result<> write_picture(const gui::ChartData& data, const ChartArguments& arguments) {
     const gui::Application application(gui::Application::Screen::none);
-    return gui::export_chart(data, arguments.output);
+    const gui::PictureLayout usual = gui::usual_layout(data);
+    const gui::PictureLayout layout{
+        {arguments.width.value_or(usual.inches.width()), arguments.height.value_or(usual.inches.height())},
+        arguments.font_size.value_or(usual.font_points),
+        !arguments.omits_title};
+    return gui::export_chart(data, layout, arguments.output);
 }
 
 class QtRenderer : public Renderer {

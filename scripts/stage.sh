@@ -36,7 +36,7 @@ add_qt_files() {
     local plugin
     for plugin in platforms/libq{offscreen,xcb,wayland-generic}.so wayland-shell-integration/libxdg-shell.so \
         wayland-decoration-client/libbradient.so imageformats/libqsvg.so iconengines/libqsvgicon.so \
-        platforminputcontexts/libcomposeplatforminputcontextplugin.so; do
+        platformthemes/libqxdgdesktopportal.so platforminputcontexts/libcomposeplatforminputcontextplugin.so; do
         install -D "$environment/$(setting qt_plugins)/$plugin" "$tree/plugins/$plugin"
     done
     printf '[Paths]\nPrefix = ..\nPlugins = plugins\n' >"$tree/bin/qt.conf"
@@ -61,7 +61,7 @@ add_libraries() {
 mkdir -p "$tree/bin" "$share"
 cp "$build"/bin/{spillway,spillway-worker,libspillway-capture.so} "$tree/bin"
 cp -r "$root/samples" "$share"
-cp -r "$root"/{README.md,CHANGELOG.md,LICENSE,docs,scripts/install.sh} "$tree"
+cp -r "$root"/{README.md,CHANGELOG.md,CONTRIBUTING.md,LICENSE,docs,scripts/install.sh} "$tree"
 install -D -m 644 "$resources/SpillwayConfig.cmake" -t "$tree/share/cmake/Spillway"
 if [[ ${3:-} == --with-tests ]]; then
     cp "$build/bin/spillway-gpu-tests" "$tree/bin"

@@ -228,6 +228,15 @@ void define_program(CLI::App& app, Arguments& arguments) {
     chart.add_option("MORE_RESULTS", arguments.chart.overlays, "Other runs, to draw on the same chart")->type_name("");
     chart.add_option("-o,--output", arguments.chart.output, "The picture")->required()->type_name("FILE.{png,svg,pdf}");
     add_axes(chart, arguments.chart);
+    for (const auto& [name, size] :
+         {std::pair{"--width", &arguments.chart.width}, {"--height", &arguments.chart.height}})
+        chart.add_option(name, *size, "The picture's size")
+            ->type_name("INCHES")
+            ->check(CLI::Range(2.0, 20.0).description(""));
+    chart.add_option("--font-size", arguments.chart.font_size, "The size of its text")
+        ->type_name("POINTS")
+        ->check(CLI::Range(5.0, 32.0).description(""));
+    chart.add_flag("--no-title", arguments.chart.omits_title, "Leave out the title and the verdict");
 }
 
 Parameter parameter_of(const CLI::Option& option) {

@@ -26,6 +26,10 @@ struct ChartArguments {
     bool importance = false;
     std::string parameters;  // two names, for a heat map
     std::vector<std::string> overlays;
+    std::optional<double> width;  // in inches, as the height is
+    std::optional<double> height;
+    std::optional<double> font_size;  // in points
+    bool omits_title = false;
 };
 
 struct SweepArguments {

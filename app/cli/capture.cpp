@@ -122,9 +122,9 @@ Result<int> replay(const Arguments& arguments, const Context& context) {
     timing.cache = replay.cache;
 
     for (const std::string& remark : outcome.remarks) tell(remark);
-    const bool is_sound = outcome.status == Status::ok;
+    const bool has_passed = outcome.status == Status::ok;
     ReplayedCapture replayed{summary_of(recorded, path)};
-    if (is_sound) replayed = {replayed.summary, summarize(outcome.samples_ms), outcome.reproduction};
+    if (has_passed) replayed = {replayed.summary, summarize(outcome.samples_ms), outcome.reproduction};
     if (arguments.json)
         print(json_text({{"format", json_format},
                          {"device", gpu.name},
@@ -136,10 +136,10 @@ Result<int> replay(const Arguments& arguments, const Context& context) {
                            {"timer", timer_names[outcome.timer]},
                            {"floor_ms", or_null(outcome.timer_floor_ms)}}},
                          {"capture", replay_json(replayed)}}));
-    else if (is_sound)
+    else if (has_passed)
         print(fmt("{}: {}, L2 {}\n{}\n", recorded.kernel(), gpu.name, cache_names[timing.cache],
                   trim(describe(replayed) + " " + replay_warning(replayed))));
-    if (is_sound) return exit_done;
+    if (has_passed) return exit_done;
     return fail(ErrorKind::failed, outcome.cause);
 }
 

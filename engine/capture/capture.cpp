@@ -11,13 +11,13 @@ namespace {
 
 constexpr std::uint64_t max_captured_bytes = std::uint64_t{1} << 40U;
 
-bool is_sound(const ArrayShape& shape) {
+bool is_valid(const ArrayShape& shape) {
     const double elements = static_cast<double>(shape.width) * std::max(static_cast<double>(shape.height), 1.0) *
                             std::max(static_cast<double>(shape.depth), 1.0);
     return shape.channels <= 4 && elements <= max_captured_bytes && shape.bytes() > 0;
 }
 
-bool is_sound(const Capture& capture, std::size_t index) {
+bool is_valid(const Capture& capture, std::size_t index) {
     constexpr std::uint64_t address_space = std::uint64_t{1} << 57U;
     const CapturedMemory& memory = capture.memory[index];
     const auto& changed = memory.changed_blocks;
@@ -34,16 +34,16 @@ bool is_sound(const Capture& capture, std::size_t index) {
         (memory.kind != MemoryKind::device || pool->bytes > max_captured_bytes || pool->address >= address_space ||
          !pool->holds(memory.address) || !pool->holds(memory.address + memory.bytes - 1)))
         return false;
-    if (memory.kind == MemoryKind::array) return is_sound(memory.shape) && memory.shape.bytes() == memory.bytes;
+    if (memory.kind == MemoryKind::array) return is_valid(memory.shape) && memory.shape.bytes() == memory.bytes;
     return memory.is_mapped() ? memory.address != 0 : !memory.symbol.empty();
 }
 
-bool is_sound(const Capture& capture, const CapturedTexture& object) {
+bool is_valid(const Capture& capture, const CapturedTexture& object) {
     constexpr std::uint64_t most_handles = 1U << 20U;
     if (object.memory >= capture.memory.size() || object.handle == 0 || object.handle > most_handles) return false;
     const CapturedMemory& memory = capture.memory[object.memory];
     if (object.texture.storage == TextureStorage::array) return memory.kind == MemoryKind::array;
-    return memory.is_mapped() && object.offset < memory.bytes && is_sound(object.texture.shape);
+    return memory.is_mapped() && object.offset < memory.bytes && is_valid(object.texture.shape);
 }
 
 bool overlaps(const std::vector<CapturedMemory>& all) {
@@ -88,11 +88,11 @@ Result<> check_capture(const Capture& capture) {
     if (capture.memory.size() > max_captured_allocations)
         return bad_input(fmt("It has more than the limit of {} allocations.", format_number(max_captured_allocations)));
     for (std::size_t i = 0; i < capture.memory.size(); ++i)
-        if (!is_sound(capture, i)) return bad_input(fmt("Its allocation {} is not valid.", i));
+        if (!is_valid(capture, i)) return bad_input(fmt("Its allocation {} is not valid.", i));
     if (capture.in_program && capture.in_program->siblings.size() > max_recorded_launches)
         return bad_input("It names too many other launches.");
     if (overlaps(capture.memory)) return bad_input("Its allocations overlap.");
-    if (!std::ranges::all_of(capture.textures, [&](const CapturedTexture& each) { return is_sound(capture, each); }))
+    if (!std::ranges::all_of(capture.textures, [&](const CapturedTexture& each) { return is_valid(capture, each); }))
         return bad_input("One of its texture objects is not valid.");
     return {};
 }

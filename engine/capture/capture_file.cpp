@@ -189,7 +189,7 @@ Result<CaptureReader> CaptureReader::open(std::unique_ptr<std::istream> input, c
     if (block.bytes.empty() || format == 0) return reader.damaged("A checksum does not match.");
     auto capture = parse_capture_json<Capture>(block.bytes);
     if (!capture) return reader.damaged(capture.error().message);
-    if (const auto sound = check_capture(*capture); !sound) return reader.damaged(sound.error().message);
+    if (const auto valid = check_capture(*capture); !valid) return reader.damaged(valid.error().message);
     reader.capture_ = std::move(*capture);
     return reader;
 }

@@ -137,9 +137,9 @@ private:
             const auto* start =
                 std::ranges::find_if(shared_with_nvcc, [&](auto name) { return word.starts_with(name); });
             if (start != shared_with_nvcc.end()) {
-                const bool is_apart = word == *start && i + 1 < words.size();
+                const bool has_different_output = word == *start && i + 1 < words.size();
                 SPILLWAY_TRY(read_item(*compiler_flag(*start == shared_with_nvcc.back() ? "I" : flag_name(*start)),
-                                       is_apart ? words[++i] : std::string(after(word, *start))));
+                                       has_different_output ? words[++i] : std::string(after(word, *start))));
             } else if (word.starts_with('@')) {
                 SPILLWAY_LET(more, words_in_file(path_of(word.substr(1))));
                 SPILLWAY_TRY(read_host(more));

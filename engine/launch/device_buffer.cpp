@@ -45,7 +45,7 @@ Result<DeviceBuffer> DeviceBuffer::create(Buffer spec, std::uint64_t seed) {
     if (!spec.expected.empty()) {
         SPILLWAY_LET(wanted, DeviceMemory::allocate(bytes, "the expected " + spec.name));
         SPILLWAY_TRY(upload(wanted.address(), spec.expected));
-        buffer.wanted_ = std::move(wanted);
+        buffer.expected_output_ = std::move(wanted);
         buffer.has_expected_file_ = true;
     }
     spec.fill.bytes = std::string();
@@ -124,9 +124,9 @@ Result<> DeviceBuffer::keep_as_input() {
     return copy(input(), address_, spec_.bytes());
 }
 
-Result<> DeviceBuffer::keep_as_wanted() {
+Result<> DeviceBuffer::keep_as_expected_output() {
     SPILLWAY_LET(wanted, duplicate("the reference's"));
-    (second_ ? second_->wanted : wanted_) = std::move(wanted);
+    (second_ ? second_->expected_output : expected_output_) = std::move(wanted);
     return {};
 }
 

@@ -25,12 +25,16 @@ public:
     [[nodiscard]] std::string parameter(std::uint64_t offset) const;
     [[nodiscard]] CUdeviceptr input() const { return (second_ && second_->input ? second_->input : input_).address(); }
     /// 0 until it is known.
-    [[nodiscard]] CUdeviceptr wanted() const { return (second_ ? second_->wanted : wanted_).address(); }
+    [[nodiscard]] CUdeviceptr expected_output() const {
+        return (second_ ? second_->expected_output : expected_output_).address();
+    }
     /// The input, if the reference left that alone.
-    [[nodiscard]] CUdeviceptr wanted_or_input() const { return wanted() != 0 ? wanted() : input(); }
+    [[nodiscard]] CUdeviceptr expected_output_or_input() const {
+        return expected_output() != 0 ? expected_output() : input();
+    }
     [[nodiscard]] bool has_expected_file() const { return has_expected_file_ && !second_; }
     /// What the reference leaves on the first set of data.
-    [[nodiscard]] CUdeviceptr first_output() const { return (wanted_ ? wanted_ : input_).address(); }
+    [[nodiscard]] CUdeviceptr first_output() const { return (expected_output_ ? expected_output_ : input_).address(); }
     /// Where its pointers or its tensor map are, if the kernel is given those in memory.
     [[nodiscard]] AddressRange table() const { return {table_.address(), table_bytes_}; }
 
@@ -38,10 +42,10 @@ public:
     [[nodiscard]] Result<> attach(const Module& module);
     [[nodiscard]] Result<> restore() const;
     [[nodiscard]] Result<> keep_as_input();
-    [[nodiscard]] Result<> keep_as_wanted();
-    /// Takes back `keep_as_wanted` and any change of the input since: what was wanted is the input.
-    void forget_wanted() { input_ = std::move(wanted_); }
-    /// Until `use_first_data`, the input is this one, or still the first if it is null, and nothing is wanted yet.
+    [[nodiscard]] Result<> keep_as_expected_output();
+    /// Takes back `keep_as_expected_output` and any change of the input since: the expected output becomes the input.
+    void forget_expected_output() { input_ = std::move(expected_output_); }
+    /// Until `use_first_data`, the input is this one, or still the first if it is null, and no output is expected yet.
     void use_second_data(DeviceMemory input) { second_ = {std::move(input), {}}; }
     void use_first_data() { second_.reset(); }
     /// See `set_element_type`.
@@ -61,13 +65,13 @@ private:
 
     struct SecondData {
         DeviceMemory input;
-        DeviceMemory wanted;
+        DeviceMemory expected_output;
     };
 
     Buffer spec_;
     DeviceMemory guarded_;
     DeviceMemory input_;
-    DeviceMemory wanted_;
+    DeviceMemory expected_output_;
     std::optional<SecondData> second_;
     CUdeviceptr address_ = 0;
     bool has_expected_file_ = false;

@@ -29,7 +29,7 @@ Result<std::string> OutputCheck::find_mismatch(const SupportModule& support, con
         const bool is_known = has_reference_ || buffer->has_expected_file();
         if (!is_known || !compares(*buffer)) continue;
         const Buffer& spec = buffer->spec();
-        const CUdeviceptr want = buffer->wanted_or_input();
+        const CUdeviceptr want = buffer->expected_output_or_input();
         const Leniency leniency = leniencies_.contains(buffer) ? leniencies_.at(buffer) : Leniency{};
         const char* whose = buffer->has_expected_file() ? "the expected file"
                             : is_on_first_data_
@@ -57,14 +57,14 @@ Result<bool> OutputCheck::has_same_pairs(const SupportModule& support, Pair buff
                                          CUdeviceptr second) {
     const auto& [one, other] = buffers;
     SPILLWAY_LET(got, support.checksum(one->spec(), first, other->spec(), second));
-    SPILLWAY_LET(expected,
-                 support.checksum(one->spec(), one->wanted_or_input(), other->spec(), other->wanted_or_input()));
+    SPILLWAY_LET(expected, support.checksum(one->spec(), one->expected_output_or_input(), other->spec(),
+                                            other->expected_output_or_input()));
     return got == expected;
 }
 
 OutputCoverage OutputCheck::coverage(const Buffers& buffers, const Buffers& written) const {
     const auto is_compared_output = [&](const DeviceBuffer* buffer) {
-        return buffer->wanted() != 0 && compares(*buffer);
+        return buffer->expected_output() != 0 && compares(*buffer);
     };
     OutputCoverage coverage{std::ranges::any_of(buffers, is_compared_output), {unstable_.begin(), unstable_.end()}};
     const bool is_capture =
@@ -82,12 +82,12 @@ Result<std::vector<std::string>> OutputCheck::adopt(const SupportModule& support
     if (written.empty())
         remarks.emplace_back("The reference launch wrote nothing: every buffer is as it was before the launch.");
     for (DeviceBuffer* buffer : written)
-        if (!buffer->has_expected_file()) SPILLWAY_TRY(buffer->keep_as_wanted());
+        if (!buffer->has_expected_file()) SPILLWAY_TRY(buffer->keep_as_expected_output());
     SPILLWAY_TRY(again());
     for (const DeviceBuffer* buffer : written) {
         const Buffer& spec = buffer->spec();
-        SPILLWAY_LET(tally, support.compare(spec, buffer->address(), buffer->wanted(), {tolerance}));
-        SPILLWAY_LET(same, support.identical(buffer->address(), buffer->wanted(), spec.bytes()));
+        SPILLWAY_LET(tally, support.compare(spec, buffer->address(), buffer->expected_output(), {tolerance}));
+        SPILLWAY_LET(same, support.identical(buffer->address(), buffer->expected_output(), spec.bytes()));
         if (tally.nans > 0)
             remarks.push_back(
                 fmt("The reference launch leaves {} in '{}'.", count_of(tally.nans, "NaN", "NaNs"), spec.name));

@@ -16,7 +16,7 @@ namespace spillway {
 [[nodiscard]] Result<Tally> compare_contents(const SupportModule& support, const DeviceBuffer& buffer, CUdeviceptr got,
                                              CUdeviceptr want, Tolerance tolerance);
 
-/// Holds launches to the output of the first sound one, or to expected files.
+/// Holds launches to the output of the first one that passed, or to expected files.
 class OutputCheck {
 public:
     using Buffers = std::vector<DeviceBuffer*>;

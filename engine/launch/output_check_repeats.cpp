@@ -19,7 +19,8 @@ Result<std::map<DeviceBuffer*, Outputs>> inexact_outputs(const SupportModule& su
         SPILLWAY_TRY(launch());
         for (DeviceBuffer* buffer : buffers) {
             if (!buffer->spec().checked) continue;
-            SPILLWAY_LET(same, support.identical(buffer->address(), buffer->wanted_or_input(), buffer->spec().bytes()));
+            SPILLWAY_LET(
+                same, support.identical(buffer->address(), buffer->expected_output_or_input(), buffer->spec().bytes()));
             if (same) continue;
             SPILLWAY_LET(output, buffer->duplicate("a replay's"));
             found[buffer].push_back(std::move(output));
@@ -46,7 +47,7 @@ std::string how_it_is_compared(const Buffer& spec, Tolerance tolerance) {
 Result<std::optional<Leniency>> OutputCheck::find_leniency(const SupportModule& support, DeviceBuffer& buffer,
                                                            const Outputs& outputs, std::optional<double> tolerance,
                                                            bool varies) {
-    const CUdeviceptr want = buffer.wanted_or_input();
+    const CUdeviceptr want = buffer.expected_output_or_input();
     const Scalar own = buffer.spec().runs.front().scalar;
     const bool is_typed = !buffer.spec().captured || buffer.spec().captured->is_typed || is_floating(own);
     const auto are_within = [&](Scalar scalar, Tolerance allowed) -> Result<bool> {
@@ -133,7 +134,7 @@ Result<OutputCheck::Reproduced> OutputCheck::reproduce(const SupportModule& supp
             unstable_.insert(spec.name);
             note(Reproduction::partial, cause + " not checked.");
         } else {
-            const CUdeviceptr want = buffer->wanted_or_input();
+            const CUdeviceptr want = buffer->expected_output_or_input();
             SPILLWAY_LET(tally, compare_contents(support, *buffer, buffer->address(), want, {tolerance}));
             SPILLWAY_LET(difference, describe_difference(*buffer, want, "it", tally));
             return bad_input(

@@ -89,7 +89,7 @@ Result<std::vector<DeviceBuffer>> Replay::make_buffers(std::vector<Buffer> specs
         const auto& place = buffer.spec().captured;
         if (support == nullptr || !place || capture.memory[place->memory].changed_blocks.empty()) continue;
         SPILLWAY_LET(same, support->identical(buffer.address(), buffer.input(), buffer.spec().bytes()));
-        if (!same) SPILLWAY_TRY(buffer.keep_as_wanted());
+        if (!same) SPILLWAY_TRY(buffer.keep_as_expected_output());
     }
     SPILLWAY_TRY(make_textures(first_buffers));
     SPILLWAY_TRY(wait_for_gpu(60));  // the module goes now, and its variables with it

@@ -56,13 +56,13 @@ Result<std::string> Session::find_poor_output(const DataSet& data, const OutputC
     for (const DeviceBuffer& buffer : buffers_) {
         const Buffer& spec = buffer.spec();
         if (!check_.compares(buffer)) continue;
-        if (buffer.wanted() == 0) {
+        if (buffer.expected_output() == 0) {
             if (expected.contains(&buffer)) return fmt("it does not write '{}'", spec.name);
             continue;
         }
         // One NaN equals another, so too many of them would hide a difference.
         SPILLWAY_LET(before, count_not_finite(support_, spec, buffer.first_output()));
-        SPILLWAY_LET(now, count_not_finite(support_, spec, buffer.wanted()));
+        SPILLWAY_LET(now, count_not_finite(support_, spec, buffer.expected_output()));
         if (now > before + (spec.count * numbers_in(spec.runs) / 10))
             return fmt("it fills '{}' with NaNs or infinities", spec.name);
     }
@@ -73,7 +73,7 @@ Result<Session::SecondData> Session::use_second_data(const DataTrial& trial) {
     use_first_data();
     OutputCheck::Buffers written_first;
     for (DeviceBuffer& buffer : buffers_)
-        if (buffer.wanted() != 0) written_first.push_back(&buffer);
+        if (buffer.expected_output() != 0) written_first.push_back(&buffer);
     SPILLWAY_LET(kernel, load_with(*reference_, trial.data.arguments));
     SPILLWAY_LET(varied, vary_buffers(trial.data));
     SecondData second{trial.data, check_, {.varied = std::move(varied)}};
@@ -81,7 +81,7 @@ Result<Session::SecondData> Session::use_second_data(const DataTrial& trial) {
     const auto launch = [&] { return launch_without_leftovers(kernel, trial.timeout_seconds); };
     SPILLWAY_TRY(launch());
     SPILLWAY_LET(changed, written());
-    for (DeviceBuffer* buffer : changed) SPILLWAY_TRY(buffer->keep_as_wanted());
+    for (DeviceBuffer* buffer : changed) SPILLWAY_TRY(buffer->keep_as_expected_output());
     for (const OutputCheck::Buffers& list : {changed, written_first})
         for (const DeviceBuffer* buffer : list)
             if (check_.compares(*buffer)) second.outcome.written.push_back(buffer - buffers_.data());

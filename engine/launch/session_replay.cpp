@@ -19,7 +19,7 @@ Result<> Session::start_replay(Replay replay, Preparation preparation) {
                          "In the captured cubin, which may use memory that a capture does not hold: " + error.message};
         });
     };
-    if (preparation.looks_for_outputs && std::ranges::none_of(buffers_, &DeviceBuffer::wanted)) {
+    if (preparation.looks_for_outputs && std::ranges::none_of(buffers_, &DeviceBuffer::expected_output)) {
         const auto start = Clock::now();
         SPILLWAY_TRY(launch());
         SPILLWAY_TRY(clear_outputs(kernel, 1 + (10 * Seconds(Clock::now() - start).count())));
@@ -52,7 +52,7 @@ Result<> Session::clear_outputs(Loaded& kernel, double timeout_seconds) {
 Result<bool> Session::clear_output(DeviceBuffer& buffer, Loaded& kernel, double timeout_seconds) {
     const std::uint64_t bytes = buffer.spec().bytes();
     SPILLWAY_TRY(restore_all());
-    SPILLWAY_TRY(buffer.keep_as_wanted());
+    SPILLWAY_TRY(buffer.keep_as_expected_output());
     SPILLWAY_TRY(check(driver().cuMemsetD8(buffer.address(), 0, bytes), "Clearing a buffer"));
     SPILLWAY_TRY(buffer.copy_array(ArrayCopy::into_array));
     SPILLWAY_TRY(kernel.enqueue());
@@ -60,15 +60,15 @@ Result<bool> Session::clear_output(DeviceBuffer& buffer, Loaded& kernel, double 
     SPILLWAY_TRY(finish_launch());
     SPILLWAY_TRY(support_.clear_where(buffer.input(), buffer.address(), bytes));
 
-    SPILLWAY_LET(is_unwritten, support_.identical(buffer.input(), buffer.wanted(), bytes));
+    SPILLWAY_LET(is_unwritten, support_.identical(buffer.input(), buffer.expected_output(), bytes));
     bool is_output = !is_unwritten;
     if (is_output) SPILLWAY_TRY(launch_on_fresh_inputs(kernel, timeout_seconds));
     for (const DeviceBuffer* each : is_output ? writable() : OutputCheck::Buffers()) {
-        SPILLWAY_LET(same, support_.identical(each->address(), each->wanted_or_input(), each->spec().bytes()));
+        SPILLWAY_LET(same, support_.identical(each->address(), each->expected_output_or_input(), each->spec().bytes()));
         is_output &= same;
     }
     if (is_output) cleared_.insert(&buffer);
-    if (!is_output) buffer.forget_wanted();
+    if (!is_output) buffer.forget_expected_output();
     return is_output;
 }
 

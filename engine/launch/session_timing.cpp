@@ -80,14 +80,14 @@ Result<std::vector<double>> Session::sample(Loaded& kernel, const OutputCheck::B
     auto start = Clock::now();
     const auto is_wanted = [&] { return rule.wants_more(samples.size(), Clock::now() - start); };
     while (is_wanted()) {
-        const std::size_t sound = samples.size();
+        const std::size_t kept = samples.size();
         const auto batch_end = deadline_in(batch_length);
         do {
             SPILLWAY_LET(milliseconds, time_again(kernel, written, trial.timing));
             if (samples.empty() && milliseconds < short_launch_ms) start = Clock::now();  // CUPTI may just have started
             samples.push_back(milliseconds);
         } while (is_wanted() && Clock::now() < batch_end);
-        if (must_retake()) samples.resize(sound);
+        if (must_retake()) samples.resize(kept);
     }
     return samples;
 }
@@ -131,8 +131,8 @@ Result<RoundTimes> Session::run(const Round& round) {
     std::ranges::iota(order, std::size_t{0});
     static std::minstd_rand random;  // NOLINT(bugprone-random-generator-seed): any order will do
     while (std::ranges::any_of(members_, lacks_some)) {
-        std::vector<std::size_t> sound(members_.size());
-        std::ranges::transform(members_, sound.begin(), [](const Candidate& each) { return each.samples_ms.size(); });
+        std::vector<std::size_t> kept(members_.size());
+        std::ranges::transform(members_, kept.begin(), [](const Candidate& each) { return each.samples_ms.size(); });
         const auto batch_end = deadline_in(batch_length);
         do {
             std::ranges::shuffle(order, random);
@@ -140,7 +140,7 @@ Result<RoundTimes> Session::run(const Round& round) {
                 if (lacks_some(members_[i])) SPILLWAY_TRY(take_turn(members_[i], round.timing, changed));
         } while (std::ranges::any_of(members_, lacks_some) && Clock::now() < batch_end);
         if (!must_retake()) continue;
-        for (std::size_t i = 0; i < sound.size(); ++i) members_[i].samples_ms.resize(sound[i]);
+        for (std::size_t i = 0; i < kept.size(); ++i) members_[i].samples_ms.resize(kept[i]);
     }
     SPILLWAY_TRY(finish_launch());
     has_looked_for_others_ = false;

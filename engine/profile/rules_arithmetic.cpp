@@ -45,9 +45,13 @@ std::set<std::string> names_of_double(const Source& source) {
 /// Whether the line assigns to a variable whose nearest declaration above it is of a double.
 bool assigns_to_double(const Survey& survey, const Line& line, const std::set<std::string>& doubles) {
     constexpr int reach = 100;
-    const auto is_type = [&](const Token& token) { return token.text == "float" || doubles.contains(std::string(token.text)); };
+    const auto is_type = [&](const Token& token) {
+        return token.text == "float" || doubles.contains(std::string(token.text));
+    };
     for (const auto& [name, sign] : std::views::pairwise(line.text)) {
-        if (name.kind != TokenKind::word || !std::set<std::string_view>{"=", "+=", "-=", "*=", "/="}.contains(sign.text)) continue;
+        if (name.kind != TokenKind::word ||
+            !std::set<std::string_view>{"=", "+=", "-=", "*=", "/="}.contains(sign.text))
+            continue;
         const std::optional<bool> is_double = [&]() -> std::optional<bool> {
             for (Location above = line.location; above.line() > std::max(0, line.location.line() - reach);
                  --(above.header.empty() ? above.source_line : above.header_line))
@@ -219,7 +223,8 @@ void check_arithmetic(const Survey& survey, Findings& findings) {
                 finding->weight = heat * share;
                 findings.push_back(std::move(*finding));
             };
-            if (auto found = accidental_double(line, is_for_floats, doubles); found && !assigns_to_double(survey, line, doubles))
+            if (auto found = accidental_double(line, is_for_floats, doubles);
+                found && !assigns_to_double(survey, line, doubles))
                 add(found, 0.8);
             if (heat < least_heat) continue;
             add(common_value(line), 0.4);

@@ -28,6 +28,7 @@ void add_steps(Gauge& gauge, const std::vector<Step>& curve, int BlockDemand::* 
                std::string (*format)(double)) {
     if (curve.empty()) return;
     const int own = now.demand.*part;
+    const char* unit = part == &BlockDemand::registers ? " registers" : "";
     const int blocks = now.occupancy.blocks_per_sm;
     const Step* better = nullptr;
     const Step* last_free = nullptr;
@@ -42,10 +43,10 @@ void add_steps(Gauge& gauge, const std::vector<Step>& curve, int BlockDemand::* 
             gauge.steps.push_back(step.demand.*part / end);
     if (better != nullptr) {
         const int more = better->occupancy.blocks_per_sm - blocks;
-        gauge.hint =
-            fmt("at {}, {}", format(better->demand.*part), more == 1 ? "one more block" : fmt("{} more blocks", more));
+        gauge.hint = fmt("{}{} would fit {} per SM", format(better->demand.*part), unit,
+                         more == 1 ? "one more block" : fmt("{} more blocks", more));
     } else if (last_free != nullptr) {
-        gauge.hint = fmt("up to {} costs no occupancy", format(last_free->demand.*part));
+        gauge.hint = fmt("Up to {}{} would keep this occupancy", format(last_free->demand.*part), unit);
     }
 }
 
@@ -54,10 +55,10 @@ void describe_local_memory(Gauge& gauge, const Resources& used) {
     gauge.is_alarming = used.spills() || used.unbounded_stack;
     gauge.fill = frame.stack_bytes / std::max(1.0, frame.stack_bytes + (4.0 * used.registers));
     if (frame.spills() || !frame.has_known_spills())
-        gauge.hint = fmt("spills: {} stored, {} loaded", format_spill(frame.spill_store_bytes),
+        gauge.hint = fmt("Spills: {} stored, {} loaded", format_spill(frame.spill_store_bytes),
                          format_spill(frame.spill_load_bytes));
     else
-        gauge.hint = "no spills";
+        gauge.hint = "No spills";
     if (!used.unbounded_stack) return;
     gauge.value = "unbounded";
     gauge.change.clear();
@@ -103,8 +104,8 @@ std::array<Gauge, 4> gauges_of(const Inspection& now, const Inspection& before) 
     for (int blocks = 1; own.occupancy.blocks_per_sm > 0 && blocks * occupancy.fill / own.occupancy.blocks_per_sm < 1;
          ++blocks)
         occupancy.steps.push_back(blocks * occupancy.fill / own.occupancy.blocks_per_sm);
-    occupancy.hint = fmt("{} threads{}, limited by {}", own.demand.threads, now.block_is_guessed ? " (a guess)" : "",
-                         describe(own.occupancy.limiters));
+    occupancy.hint = fmt("{} threads{} per block, limited by {}", own.demand.threads,
+                         now.block_is_guessed ? " (a guess)" : "", describe(own.occupancy.limiters));
     occupancy.about += fmt(" Here {} blocks, or {} warps.", own.occupancy.blocks_per_sm, own.occupancy.warps_per_sm);
     occupancy.is_alarming = own.occupancy.blocks_per_sm == 0;
     return gauges;

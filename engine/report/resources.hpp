@@ -12,7 +12,7 @@ struct Gauge {
     std::string about;
     std::string value = "\u2014";
     std::string change;         // since the build before: "+6"
-    std::string hint;           // "at 80, one more block"
+    std::string hint;           // "80 registers would fit one more block per SM"
     double fill = 0;            // of its bar, from 0 to 1
     std::vector<double> steps;  // the places on the bar at which the occupancy changes
     bool got_worse = false;

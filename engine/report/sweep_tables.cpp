@@ -8,6 +8,7 @@
 #include "engine/report/point_details.hpp"
 #include "engine/results/point_columns.hpp"
 #include "engine/results/resource_columns.hpp"
+#include "engine/sweep/parameters.hpp"
 
 namespace spillway {
 namespace {
@@ -27,6 +28,41 @@ Columns<Point> progress_columns(const Results& results, const Point* best) {
              }}};
 }
 
+/// In place of the column "variant": one for each parameter that has several values, but for those that have their own.
+Columns<Point> with_parameter_columns(const Results& results, Columns<Point> columns) {
+    Columns<Point> parameters;
+    for (const auto& varied : varied_parameters(results)) {
+        if (varied.name == "cap" || varied.name == "variant" || block_axis_index(varied.name)) continue;
+        parameters.push_back(
+            {.heading = Column{varied.name, "", "", varied.name}, .cell_of = [name = varied.name](const Point& point) {
+                 const std::vector all = parameters_of(point.configuration);
+                 const auto own = std::ranges::find(all, name, &AxisChoice::axis);
+                 return own == all.end() ? Cell{} : Cell{escape_controls(own->value), number_in(own->value)};
+             }});
+    }
+    if (parameters.empty()) return columns;
+    const auto variant = std::ranges::find_if(
+        columns, [](const auto& column) { return column.heading && column.heading->name == "variant"; });
+    variant->cell_of = [](const Point& point) {
+        return Cell{program_label({.variant = point.configuration.variant, .edit = point.configuration.edit})};
+    };
+    columns.insert(std::next(variant), parameters.begin(), parameters.end());
+    return columns;
+}
+
+/// A note that several points share is left to their tool tips, unless it says that a check is missing.
+Columns<Point> own_notes_columns(const Results& results) {
+    std::map<std::string, int> counts;
+    for (const Point& point : results.points)
+        for (const std::string& note : point.notes) ++counts[note];
+    return {{.heading = Column{"notes"}, .cell_of = [counts = std::move(counts)](const Point& point) {
+                 std::vector<std::string> parts{point.cause};
+                 for (const std::string& note : point.notes)
+                     if ((counts.at(note) == 1 && !point.same_as) || !point.not_checked.empty()) parts.push_back(note);
+                 return Cell{std::string(trim(replace_all(join(parts, " "), "\n", " ")))};
+             }}};
+}
+
 std::string what_it_sets(const Experiment& experiment, const std::string& variant) {
     std::vector<std::string> parts;
     for (const auto& [key, setting] : settings_of_variant(experiment, variant).value_or(Settings{}))
@@ -41,16 +77,20 @@ Table points_table(const Results& results, PointsLayout layout) {
     const Point* best = best_of(results);
     const bool spills_to_shared = std::ranges::any_of(
         results.points, [](const Point& point) { return point.configuration.edit.spills_to_shared; });
-    const auto build = joined({configuration_columns(), register_columns()});
+    const bool is_for_window = layout == PointsLayout::window;
+    const auto build =
+        joined({is_for_window ? with_parameter_columns(results, configuration_columns()) : configuration_columns(),
+                register_columns()});
     const auto memory = joined({local_memory_columns(), spills_to_shared ? static_shared_columns() : Columns<Point>()});
     const auto occupancy = joined({theoretical_occupancy_columns(), hardware_columns()});
     const auto rate = rate_columns(rate_of(results), best);
-    Table table = table_of(layout == PointsLayout::resources_first
-                               ? joined({build, memory, occupancy, timing_columns(), weighted_columns(), rate,
-                                         status_columns(), notes_columns()})
-                               : joined({build, occupancy, rate, timing_columns(), weighted_columns(),
-                                         progress_columns(results, best), memory, notes_columns()}),
-                           results.points);
+    Table table = table_of(
+        layout == PointsLayout::resources_first
+            ? joined({build, memory, occupancy, timing_columns(), weighted_columns(), rate, status_columns(),
+                      notes_columns()})
+            : joined({build, occupancy, rate, timing_columns(), weighted_columns(), progress_columns(results, best),
+                      memory, is_for_window ? own_notes_columns(results) : notes_columns()}),
+        results.points);
     for (const auto& [row, point] : std::views::zip(table.rows, results.points)) {
         row.about = point_details(point);
         row.is_bold = &point == best;

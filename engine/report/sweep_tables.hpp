@@ -11,6 +11,7 @@ namespace spillway {
 enum class PointsLayout {
     resources_first,  // in the order of ptxas's report
     times_first,      // for a narrow view; the status names the fastest
+    window,           // the same, with a column for each varied parameter, and without the notes that many points share
 };
 
 [[nodiscard]] Table points_table(const Results& results, PointsLayout layout);

@@ -123,7 +123,7 @@ Measure deciding_measure(const Results& results) {
 
 bool is_contender(const Point& point) {
     return point.status == Status::ok && point.times && !point.same_as && point.configuration.padding_bytes == 0 &&
-           !point.is_apart;
+           !point.has_different_output;
 }
 
 namespace {

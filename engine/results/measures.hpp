@@ -56,7 +56,7 @@ inline constexpr auto measure_names = make_names<Measure>({{Measure::gflops, "gf
 /// The rate, unless that is GFLOP/s and the variants do different amounts of arithmetic: then time.
 [[nodiscard]] Measure deciding_measure(const Results& results);
 
-/// Whether it is sound, has its own time and no unused shared memory, and computes what the first variant does.
+/// Whether it may be chosen as fastest: it passed, has its own time and no padding, and has the first variant's output.
 [[nodiscard]] bool is_contender(const Point& point);
 
 /// The contender that is best by the deciding measure, whatever checks it has yet to pass.

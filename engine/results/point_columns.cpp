@@ -55,7 +55,7 @@ Columns<Point> all_columns() {
          {{"kernel", [](const Point& point) { return text_or_null(point.kernel); }},
           {"block", nullable(&Point::block)},
           {"overrides_attribute", &Point::overrides_attribute},
-          {"apart", &Point::is_apart},
+          {"apart", &Point::has_different_output},
           {"tried_after_s", nullable(&Point::tried_after_s)}},
          of_part(&Point::resources, resource_columns(Digits::plain, FrameScope::with_callees)),
          of_part(&Point::occupancy, occupancy_columns()),

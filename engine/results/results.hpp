@@ -47,8 +47,8 @@ struct Point {
     std::optional<Times> times;
     std::optional<std::vector<LocalUse>> local_uses;  // none unless the sweep mapped them
     std::optional<CountedWork> counted;
-    bool flops_are_counted = false;  // those of `work`, since none are declared
-    bool is_apart = false;           // it computes something else than the first variant
+    bool flops_are_counted = false;     // those of `work`, since none are declared
+    bool has_different_output = false;  // it computes something else than the first variant
     std::optional<HardwareCounts> hardware;
     bool overrides_attribute = false;            // its cap was put over __launch_bounds__ or __maxnreg__
     StoredHash code_hash;                        // equal for builds that run alike

@@ -166,7 +166,7 @@ Point read_point(const Json& object, std::size_t point_count) {
                     return CountedWork{counted.at("flops"), counted.at("global_bytes")};
                 }),
                 .flops_are_counted = maybe<bool>(object, "flops_are_counted").value_or(false),
-                .is_apart = maybe<bool>(object, "apart").value_or(false),
+                .has_different_output = maybe<bool>(object, "apart").value_or(false),
                 .code_hash = {maybe<std::string>(object, "code_hash").value_or("")},
                 .tried_after_s = maybe<double>(object, "tried_after_s")};
     if (const auto profile = maybe<Json>(object, "profile"))

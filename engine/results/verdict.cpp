@@ -62,7 +62,7 @@ std::optional<std::size_t> padded_point_beating(const Results& results, Measure 
     std::optional<std::size_t> fastest;
     for (std::size_t i = 0; i < results.points.size(); ++i) {
         const Point& point = results.points[i];
-        if (point.configuration.padding_bytes > 0 && !point.is_apart && point.occupancy &&
+        if (point.configuration.padding_bytes > 0 && !point.has_different_output && point.occupancy &&
             are_comparable(deciding, point, rival) && is_faster(point, rival) &&
             (!fastest || point.times->median_ms < results.points[*fastest].times->median_ms))
             fastest = i;
@@ -129,7 +129,7 @@ std::string padding_sentence(const Results& results, const Verdict& verdict) {
 std::string leave_it(const Results& results, const Verdict& verdict) {
     const Point& default_point = *results.default_point;
     const bool tried_more = std::ranges::any_of(results.points, [&](const Point& point) {
-        return is_timed(point) && !point.is_apart && point.occupancy && default_point.occupancy &&
+        return is_timed(point) && !point.has_different_output && point.occupancy && default_point.occupancy &&
                point.occupancy->fraction > default_point.occupancy->fraction;
     });
     const Point& best = results.points[verdict.best];
@@ -138,9 +138,9 @@ std::string leave_it(const Results& results, const Verdict& verdict) {
     return fmt(
         "{} {}beats its {}{}{}{}.",
         verdict.faster_with_padding ? "Leave the code as it is: no build" : "Leave it as it is: nothing",
-        results.points[*leading_point(results)].is_withheld     ? "that has passed every check "
-        : std::ranges::any_of(results.points, &Point::is_apart) ? "that does the same work "
-                                                                : "",
+        results.points[*leading_point(results)].is_withheld                 ? "that has passed every check "
+        : std::ranges::any_of(results.points, &Point::has_different_output) ? "that does the same work "
+                                                                            : "",
         speed_of(results, default_point),
         default_point.occupancy ? fmt(" at {} occupancy", format_percent(default_point.occupancy->fraction)) : "",
         is_itself ? ties_clause(results, verdict)
@@ -148,16 +148,34 @@ std::string leave_it(const Results& results, const Verdict& verdict) {
         tried_more ? "; more occupancy did not help" : "");
 }
 
-/// What the compiler's figures alone say of the first series's caps. Empty if there are not two of them.
-std::string verdict_on_resources(const Results& results) {
+/// The first series's points that compiled, from the lowest cap up.
+std::vector<const Point*> points_by_cap(const Results& results) {
     std::vector<const Point*> points;
     for (const Point& point : results.points)
         if (point.resources && point.occupancy && point.resources->spill_bytes() &&
             point.configuration.padding_bytes == 0 &&
             (points.empty() || point.configuration.series() == points.front()->configuration.series()))
             points.push_back(&point);
-    if (points.size() < 2) return {};
     std::ranges::sort(points, {}, [](const Point* point) { return cap_rank(point->configuration.cap); });
+    return points;
+}
+
+/// "a cap of 112", "'hoisted'".
+std::string change_in(const Results& results, const Point& point) {
+    const Configuration& own = point.configuration;
+    const Configuration before = results.default_point ? results.default_point->configuration : Configuration{};
+    if (own.series() != before.series()) return name_of(point);
+    return own.cap ? fmt("a cap of {}", *own.cap) : "no cap";
+}
+
+std::string brief_gain(double gain) {
+    return gain >= 1 ? fmt("{:.2f}\u00D7 as fast", gain + 1) : fmt("{:.1f}% faster", 100 * gain);
+}
+
+/// What the compiler's figures alone say of the first series's caps. Empty if there are not two of them.
+std::string verdict_on_resources(const Results& results) {
+    const std::vector points = points_by_cap(results);
+    if (points.size() < 2) return {};
     const auto is_clean = [](const Point* point) { return !point->resources->spills(); };
     const auto clean = std::ranges::find_if(points, is_clean);
     const std::string series = series_label(points.front()->configuration);
@@ -178,9 +196,9 @@ std::string verdict_on_resources(const Results& results) {
     std::vector<std::string> costs;
     costs.reserve(steps.size());
     for (const auto& [fraction, point] : steps)
-        costs.push_back(fmt("{} for {} (cap {})", format_spill(point->resources->spill_bytes()),
+        costs.push_back(fmt("{} for {} (cap {})", format_spill(point->resources->total_frame().spill_store_bytes),
                             format_percent(fraction), to_string(point->configuration.cap)));
-    return text + (costs.empty() ? " " : fmt(" More occupancy costs spill stores and loads: {}. ", join(costs, ", ")));
+    return text + (costs.empty() ? " " : fmt(" More occupancy costs spill stores: {}. ", join(costs, ", ")));
 }
 
 std::string why_no_verdict(const Results& results) {
@@ -237,15 +255,48 @@ std::optional<Verdict> verdict_on(const Results& results) {
     return verdict;
 }
 
+std::optional<std::size_t> lowest_cap_without_spills(const Results& results) {
+    const std::vector points = points_by_cap(results);
+    const auto clean = std::ranges::find_if(points, [](const Point* point) { return !point->resources->spills(); });
+    if (points.size() < 2 || clean == points.end()) return std::nullopt;
+    return *clean - results.points.data();
+}
+
+std::string headline_of(const Results& results) {
+    const auto verdict = verdict_on(results);
+    if (!verdict) {
+        const auto clean = results.why_not_launched.empty() ? std::nullopt : lowest_cap_without_spills(results);
+        if (!clean) return {};
+        const Cap cap = results.points[*clean].configuration.cap;
+        return cap ? fmt("Not timed. The lowest cap with no spills is {}", *cap)
+                   : "Not timed. Every cap that was tried spills";
+    }
+    const Point& best = results.points[verdict->best];
+    if (verdict->leave_as_it_is && verdict->faster_with_padding) {
+        const Point& padded = results.points[*verdict->faster_with_padding];
+        return fmt("{} with {} of shared memory padding",
+                   brief_gain(gain_of(*padded.times, *results.default_point->times).estimate),
+                   format_bytes(padded.configuration.padding_bytes));
+    }
+    if (verdict->leave_as_it_is) return fmt("Leave it as it is, at {}", speed_of(results, *results.default_point));
+    if (!verdict->gain) return fmt("Fastest: {}, at {}", name_of(best), speed_of(results, best));
+    return fmt("{} with {}", brief_gain(verdict->gain->estimate), change_in(results, best));
+}
+
+std::vector<std::string> doubts_about(const Results& results) {
+    const auto best = best_point(results);
+    std::vector<std::string> sentences = caveats_of(results, best ? &results.points[*best] : nullptr);
+    if (best && results.is_search() && results.points.size() < results.space->allowed)
+        sentences.insert(sentences.begin(), fmt("That is the best found in {} of {} points; there may be better.",
+                                                format_number(static_cast<double>(results.points.size())),
+                                                format_number(static_cast<double>(results.space->allowed))));
+    return sentences;
+}
+
 std::string summary_of(const Results& results) {
     const auto verdict = verdict_on(results);
     std::string caveat;
-    if (verdict && results.is_search() && results.points.size() < results.space->allowed)
-        caveat = fmt(" That is the best found in {} of {} points; there may be better.",
-                     format_number(static_cast<double>(results.points.size())),
-                     format_number(static_cast<double>(results.space->allowed)));
-    for (const std::string& sentence : caveats_of(results, verdict ? &results.points[verdict->best] : nullptr))
-        caveat += " " + sentence;
+    for (const std::string& sentence : doubts_about(results)) caveat += " " + sentence;
     if (!verdict) return why_no_verdict(results) + caveat;
     if (verdict->leave_as_it_is) return leave_it(results, *verdict) + padding_sentence(results, *verdict) + caveat;
     const Point& best = results.points[verdict->best];
@@ -313,7 +364,7 @@ std::string basis_of(const Results& results) {
                                                    : "FLOP are counted once, for all the caps.");
     if (deciding_measure(results) != rate_of(results))
         sentences.emplace_back("The variants do different amounts of arithmetic, so time decides which is fastest.");
-    if (std::ranges::any_of(results.points, &Point::is_apart))
+    if (std::ranges::any_of(results.points, &Point::has_different_output))
         sentences.emplace_back("Variants that compute something else are not compared.");
     return join(sentences, " ");
 }

@@ -32,8 +32,16 @@ struct Verdict {
     std::optional<std::size_t> faster_with_padding;  // the fastest padded point, if it beats every build
 };
 
-/// None without a sound, timed point.
+/// None unless a point was timed and passed its checks.
 [[nodiscard]] std::optional<Verdict> verdict_on(const Results& results);
+
+/// The point to recommend where nothing was timed. None unless several caps were compiled, and one does not spill.
+[[nodiscard]] std::optional<std::size_t> lowest_cap_without_spills(const Results& results);
+
+/// One number and one action: "4.4% faster with a cap of 112". Empty if there is nothing to recommend.
+[[nodiscard]] std::string headline_of(const Results& results);
+/// What must be said beside the headline, such as that a faster point was not checked. The summary ends with these.
+[[nodiscard]] std::vector<std::string> doubts_about(const Results& results);
 
 /// The verdict in words, or why there is none.
 [[nodiscard]] std::string summary_of(const Results& results);

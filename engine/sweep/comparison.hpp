@@ -41,7 +41,7 @@ struct TimedBuild {
                                                           const Job& second, const Gpu& gpu,
                                                           const std::stop_token& stop);
 
-/// Times one cap and variant of the job, whatever the experiment file would sweep. It fails unless the launch is sound.
+/// Times one cap and variant of the job, whatever the experiment file would sweep. It fails unless the launch passes.
 [[nodiscard]] Result<Results> measure_build(CompilePool& pool, Launcher& launcher, const Job& job,
                                             const Configuration& configuration, const Gpu& gpu,
                                             const std::stop_token& stop);

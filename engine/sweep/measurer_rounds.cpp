@@ -17,15 +17,15 @@ Result<> Measurer::interleave(std::span<const Entry> entries) {
     std::vector<Candidate> candidates;
     for (const Entry& entry : entries) {
         const Point& point = results_.point(entry.index);
-        const bool is_sound = point.status == Status::ok;
-        if (!point.times || point.same_as || (!is_sound && !request_.is_thorough)) continue;
+        const bool has_passed = point.status == Status::ok;
+        if (!point.times || point.same_as || (!has_passed && !request_.is_thorough)) continue;
         if (entry.series->plan()->timing.samples) continue;  // the file has asked for so many
         const double rate = measure == Measure::time ? 0 : value_of(point, measure).value_or(0);
         sampled.push_back(entry);
         // One that cannot be named must not keep those that can out of the rounds.
         candidates.push_back(
             {*point.times, rate > 0 ? rate * point.times->median_ms : 1,
-             is_sound && point.configuration.padding_bytes == 0 && (may_be_named(point) || !has_choice),
+             has_passed && point.configuration.padding_bytes == 0 && (may_be_named(point) || !has_choice),
              entry.index == results_.default_index()});
     }
     if (sampled.empty()) return {};

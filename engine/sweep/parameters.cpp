@@ -8,7 +8,8 @@
 namespace spillway {
 
 std::optional<double> cost_of(const Point& point) {
-    if (point.status != Status::ok || !point.times || point.is_apart || point.configuration.padding_bytes > 0)
+    if (point.status != Status::ok || !point.times || point.has_different_output ||
+        point.configuration.padding_bytes > 0)
         return std::nullopt;
     const Work& work = point.work;
     return point.times->median_ms /

@@ -6,7 +6,7 @@
 /// What results say of the parameters that were varied.
 namespace spillway {
 
-/// The time of a sound point, for a unit of its declared bytes or items if that is what is compared.
+/// The time of a point that passed, for a unit of its declared bytes or items if that is what is compared.
 [[nodiscard]] std::optional<double> cost_of(const Point& point);
 
 /// Those that have several values among the points, with numbers in rising order.

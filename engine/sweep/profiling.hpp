@@ -24,14 +24,14 @@ namespace spillway {
 [[nodiscard]] Result<> add_ceilings(CompilePool& pool, Launcher& launcher, Results& results, const Gpu& gpu,
                                     const std::stop_token& stop);
 
-/// Launches each sound point once more, under Nsight Compute, for its achieved occupancy and DRAM traffic.
+/// Launches each point that passed once more, under Nsight Compute, for its achieved occupancy and DRAM traffic.
 [[nodiscard]] Result<> add_hardware_counts(CompilePool& pool, const std::vector<std::string>& launch_worker,
                                            Results& results, const Gpu& gpu, const std::stop_token& stop);
 
 inline constexpr std::size_t max_profiled_points = 40;
 
-/// Samples the source as written and each sound point that has no padding, or the fastest of them if they are more than
-/// that limit.
+/// Samples the source as written and each point that passed and has no padding, or the fastest of them if they are more
+/// than that limit.
 [[nodiscard]] Result<> add_time_profiles(CompilePool& pool, Launcher& launcher, Results& results, const Gpu& gpu,
                                          const std::stop_token& stop);
 

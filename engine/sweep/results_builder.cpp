@@ -13,7 +13,7 @@ namespace spillway {
 namespace {
 
 /// Whether the experiment file says that it need not compute what the first does.
-bool is_apart(const Series& series, const Series& first) {
+bool has_different_output(const Series& series, const Series& first) {
     const auto is_checked = [](const Series& each) { return each.plan() == nullptr || each.plan()->checks_variants; };
     const bool is_same_variant = series.configuration.variant == first.configuration.variant &&
                                  series.configuration.defines == first.configuration.defines;
@@ -23,9 +23,9 @@ bool is_apart(const Series& series, const Series& first) {
 }  // namespace
 
 Results describe_sweep(const Job& job, const SweepPlan& sweep_plan) {
-    const auto sound =
+    const auto usable =
         std::ranges::find_if(sweep_plan.series, [](const Series& series) { return series.kernel != nullptr; });
-    const Series& first = sound == sweep_plan.series.end() ? sweep_plan.series.front() : *sound;
+    const Series& first = usable == sweep_plan.series.end() ? sweep_plan.series.front() : *usable;
     Results results{.kernel = first.kernel != nullptr ? unique_name(*first.default_build, *first.kernel) : job.kernel,
                     .source = job.source,
                     .experiment = job.experiment.text,
@@ -60,7 +60,7 @@ Point pending_point(const Configuration& configuration, const Series& series, co
     Point point{configuration};
     if (series.kernel != nullptr) point.kernel = unique_name(*series.default_build, *series.kernel);
     if (series.plan() != nullptr) point.work = series.plan()->work;
-    point.is_apart = is_apart(series, sweep_plan.series.front());
+    point.has_different_output = has_different_output(series, sweep_plan.series.front());
     if (series.planning && series.planning->config) point.block = threads_in(series.planning->config->block);
     return point;
 }

@@ -258,7 +258,7 @@ private:
     /// All the points give the same output, so one count serves them all.
     void count_work(const Series& series) {
         const auto count = WorkCounter(pool_.toolchain(), {&series}, stop_).count(launcher_, series);
-        if (!count || std::ranges::any_of(points(), &Point::is_apart)) return;
+        if (!count || std::ranges::any_of(points(), &Point::has_different_output)) return;
         std::vector<std::size_t> all(points().size());
         std::ranges::iota(all, std::size_t{0});
         results_.change_unseen([&](Results& results) { record_count(results, all, *count); });

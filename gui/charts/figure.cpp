@@ -101,7 +101,7 @@ double Figure::add_legend(const ChartData& data, double top, double right) {
         texts_.push_back({shown, style_.font, key ? style_.colours.text : style_.colours.faint_text, place});
     }
     if (std::ranges::any_of(data.panels, &Panel::merges_marks)) {
-        const QString text = "points merged";
+        const QString text = "points on one mark";
         count_legend_ = {text, style_.font, style_.colours.text,
                          next_place(text, count_size(2, style_).width() + count_gap)};
     }

@@ -58,8 +58,8 @@ ChartData heat_chart(const Results& results, Measure measure) {
 
 HeatCell heat_cell(const Results& results, std::size_t point, std::optional<std::size_t> best, Measure measure) {
     const Point& shown = results.points[point];
-    const bool is_sound = shown.status == Status::ok || shown.status == Status::not_launched;
-    HeatCell cell{mark_for(results, point, best), is_sound ? value_of(shown, measure) : std::nullopt};
+    const bool has_value = shown.status == Status::ok || shown.status == Status::not_launched;
+    HeatCell cell{mark_for(results, point, best), has_value ? value_of(shown, measure) : std::nullopt};
     cell.mark.label = cell_text(shown, cell.shade);
     return cell;
 }
@@ -74,17 +74,16 @@ ChartData shaded_chart(const Results& results, HeatMap map, Measure measure, std
         if (cell.shade)
             cell.shade = most <= 0 ? 0 : measure == Measure::time ? least / *cell.shade : *cell.shade / most;
 
-    ChartData data{
-        .title = fmt("{}: {} by {}", subject_of(results), in_sentence(measure), by),
-        .footer = provenance(results),
-        .note = results.why_not_launched,
-        .legend = {{{},
-                    fmt("{}; a stronger colour is {}{}{}", axis_title(measure),
-                        measure == Measure::time ? "less" : "more", has_times(results) ? "; boxed: the verdict's" : "",
-                        std::ranges::any_of(map.cells, [](const HeatCell& cell) { return cell.mark.spills; })
-                            ? "; *: spills"
-                            : "")}},
-        .heat_map = std::move(map)};
+    ChartData data{.title = fmt("{}: {} by {}", subject_of(results), in_sentence(measure), by),
+                   .footer = provenance(results),
+                   .legend = {{{},
+                               fmt("{}; a stronger colour is {}{}{}", axis_title(measure),
+                                   measure == Measure::time ? "less" : "more",
+                                   has_times(results) ? "; the fastest has a frame" : "",
+                                   std::ranges::any_of(map.cells, [](const HeatCell& cell) { return cell.mark.spills; })
+                                       ? "; *: spills"
+                                       : "")}},
+                   .heat_map = std::move(map)};
     return data;
 }
 

@@ -63,8 +63,8 @@ std::vector<LegendEntry> legend_for(const SeriesNames& series, const std::vector
     if (has(&Mark::is_best)) entries.push_back({Mark{.is_best = true}, "fastest"});
     if (has(&Mark::is_as_written)) entries.push_back({Mark{.is_as_written = true}, "as written"});
     if (has([](const Mark& mark) { return to_integer(mark.label).has_value(); }))
-        entries.push_back({{}, fmt("numbers: {}", numbers)});
-    if (has(&Mark::is_padded)) entries.push_back({{}, "small: same code, shared memory padding (so less L1)"});
+        entries.push_back({{}, fmt("labels are {}", numbers)});
+    if (has(&Mark::is_padded)) entries.push_back({{}, "small marks: with shared memory padding"});
     return entries;
 }
 

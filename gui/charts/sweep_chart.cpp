@@ -69,7 +69,8 @@ std::string mark_label(const Results& results, const Point& point, const Mark& m
 Panel make_panel(const Results& results, const SeriesNames& series, Measure x, Measure y, bool labelled,
                  double no_cap_at) {
     Panel panel{axis_for(x), axis_for(y)};
-    const auto best = best_point(results);
+    const bool is_timed = has_times(results) || results.gpu;
+    const auto best = is_timed ? best_point(results) : lowest_cap_without_spills(results);
     const bool has_caps = varies(results, &Configuration::cap);
     for (std::size_t i = 0; i < results.points.size(); ++i) {
         const Point& point = results.points[i];
@@ -88,7 +89,7 @@ Panel make_panel(const Results& results, const SeriesNames& series, Measure x, M
         mark.y = *at_y;
         mark.x_spread = spread_of(point, x);
         mark.y_spread = spread_of(point, y);
-        if (labelled && !mark.is_padded) mark.label = mark_label(results, point, mark, has_caps);
+        if ((labelled || mark.is_best) && !mark.is_padded) mark.label = mark_label(results, point, mark, has_caps);
         panel.marks.push_back(std::move(mark));
     }
     add_curves(panel, results, series.names.size(), y);
@@ -146,6 +147,14 @@ std::string subjects_of(const std::vector<const Results*>& runs) {
     return join(subjects, ", ");
 }
 
+/// "256 threads per block", if all the points have that.
+std::string common_block(const Results& results) {
+    std::set<int> blocks;
+    for (const Point& point : results.points)
+        if (point.block) blocks.insert(*point.block);
+    return blocks.size() == 1 ? fmt("{} threads per block", *blocks.begin()) : "";
+}
+
 ChartData chart_of_kind(const Results& results, const Axes& axes) {
     std::vector<const Results*> runs{&results};
     for (const auto& other : axes.overlays)
@@ -178,12 +187,14 @@ ChartData chart_of_kind(const Results& results, const Axes& axes) {
     }
     ChartData data{.title = fmt("{}: {} against {}", subjects_of(runs),
                                 is_one_panel ? in_sentence(ys[0]) : "registers, spills and occupancy", in_sentence(x)),
-                   .footer = provenance(results),
-                   .note = is_one_panel ? "" : results.why_not_launched};
+                   .footer = provenance(results)};
     for (const Measure y : ys)
         data.panels.push_back(make_panel(results, series, x, y, is_one_panel, place_for_no_cap(runs)));
     if (runs.size() > 1) add_overlays(data, runs, series, x, ys);
     data.legend = legend_for(series, data.panels, "caps");
+    if (const auto best = std::ranges::find(data.legend, "fastest", &LegendEntry::text);
+        !has_times && best != data.legend.end())
+        best->text = "lowest cap with no spills";
     return data;
 }
 
@@ -193,7 +204,8 @@ ChartData chart_data(const Results& results, const Axes& axes) {
     ChartData data = chart_of_kind(results, axes);
     if (const std::string basis = basis_of(results); !basis.empty())
         data.footer += ". " + basis.substr(0, basis.size() - 1);
-    if (const std::string size = problem_size(results); !size.empty()) data.footer.insert(0, size + " \u00B7 ");
+    for (const std::string& part : {axes.overlays.empty() ? common_block(results) : "", problem_size(results)})
+        if (!part.empty()) data.footer.insert(0, part + " \u00B7 ");
     data.verdict = before(summary_of(results), "No times");
     return data;
 }
@@ -205,7 +217,7 @@ void add_ghost(ChartData& data, const ChartData& earlier) {
         for (const Curve& curve : earlier.panels[i].curves)
             if (curve.stroke != Stroke::faint)
                 data.panels[i].curves.push_back({.stroke = Stroke::ghost, .points = curve.points});
-    data.legend.push_back({{}, "dotted: the sweep before"});
+    data.legend.push_back({{}, "dotted: the previous sweep"});
 }
 
 }  // namespace spillway::gui

@@ -18,7 +18,8 @@ constexpr auto icon_files = make_names<Icon>(
      {Icon::expand, "expand"},   {Icon::export_file, "export"},  {Icon::home, "home"},   {Icon::measure, "measure"},
      {Icon::note, "note"},       {Icon::open, "open"},           {Icon::paste, "paste"}, {Icon::pin, "pin"},
      {Icon::profile, "profile"}, {Icon::project, "project"},     {Icon::run, "run"},     {Icon::search, "search"},
-     {Icon::stop, "stop"},       {Icon::tune, "tune"},           {Icon::view, "view"},   {Icon::warning, "warning"}});
+     {Icon::sidebar, "sidebar"}, {Icon::stop, "stop"},           {Icon::tune, "tune"},   {Icon::view, "view"},
+     {Icon::warning, "warning"}});
 
 QColor colour_of(Icon which) {
     return which == Icon::error ? colours().error : which == Icon::warning ? colours().warning : colours().text;

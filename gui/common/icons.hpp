@@ -25,6 +25,7 @@ enum class Icon {
     project,
     run,
     search,
+    sidebar,
     stop,
     tune,
     view,

@@ -12,78 +12,32 @@
 namespace spillway::gui {
 namespace {
 
+/// As WCAG defines it.
+double luminance_of(const QColor& colour) {
+    const auto linear = [](double part) {
+        return part <= 0.04045 ? part / 12.92 : std::pow((part + 0.055) / 1.055, 2.4);
+    };
+    return (0.2126 * linear(colour.redF())) + (0.7152 * linear(colour.greenF())) + (0.0722 * linear(colour.blueF()));
+}
+
 QPalette palette_for(bool dark) {
     const Colours scheme = colours_for(dark);
-    QPalette palette(dark ? QColor(0x454A51) : QColor(0xF4F4F5), dark ? QColor(0x363A40) : QColor(0xEFF0F1));
-    for (const auto role : {QPalette::Text, QPalette::WindowText, QPalette::ButtonText, QPalette::ToolTipText}) {
+    QPalette palette(dark ? QColor(0x31353C) : QColor(Qt::white), dark ? QColor(0x25282D) : QColor(0xF3F4F6));
+    for (const auto role : {QPalette::Text, QPalette::WindowText, QPalette::ButtonText, QPalette::ToolTipText,
+                            QPalette::HighlightedText}) {
         palette.setColor(role, scheme.text);
         palette.setColor(QPalette::Disabled, role, with_alpha(scheme.text, 110));
     }
     palette.setColor(QPalette::Base, scheme.background);
-    palette.setColor(QPalette::AlternateBase, dark ? QColor(0x272A2E) : QColor(0xF6F7F8));
+    palette.setColor(QPalette::AlternateBase, dark ? QColor(0x212429) : QColor(0xF8F9FA));
     palette.setColor(QPalette::ToolTipBase, scheme.background);
-    palette.setColor(QPalette::PlaceholderText, with_alpha(scheme.text, 120));
-    palette.setColor(QPalette::Highlight, dark ? QColor(0x2F5F8F) : QColor(0x2C72B8));
-    palette.setColor(QPalette::HighlightedText, Qt::white);
+    palette.setColor(QPalette::PlaceholderText, scheme.faint_text);
+    palette.setColor(QPalette::Highlight, dark ? QColor(0x2B4A68) : QColor(0xC8E0F5));
     palette.setColor(QPalette::Link, scheme.accent);
     return palette;
 }
 
-class Style : public QProxyStyle {
-public:
-    Style() : QProxyStyle("Fusion") {}
-
-    void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
-                       const QWidget* widget) const override {
-        if (element == PE_IndicatorTabClose) return draw_cross(*option, *painter);
-        QProxyStyle::drawPrimitive(element, option, painter, widget);
-        if (colours().is_dark && (element == PE_PanelMenu || element == PE_IndicatorCheckBox)) {
-            painter->save();
-            painter->setPen(colours().faint_text.darker(125));
-            painter->setBrush(Qt::NoBrush);
-            painter->drawRect(QRectF(option->rect).adjusted(0.5, 0.5, -0.5, -0.5));
-            painter->restore();
-        }
-    }
-
-    void drawControl(ControlElement element, const QStyleOption* option, QPainter* painter,
-                     const QWidget* widget) const override {
-        const QRect box = option->rect;
-        if (const auto* item = qstyleoption_cast<const QStyleOptionMenuItem*>(option);
-            element == CE_MenuItem && item != nullptr && item->menuItemType == QStyleOptionMenuItem::Separator)
-            return painter->fillRect(box.left() + 5, box.center().y(), box.width() - 10, 1,
-                                     with_alpha(colours().text, 45));
-        QProxyStyle::drawControl(element, option, painter, widget);
-        if (const auto* tab = qstyleoption_cast<const QStyleOptionTab*>(option);
-            element == CE_TabBarTabShape && tab != nullptr && tab->state.testFlag(State_Selected))
-            painter->fillRect(box.left() + 1, tab->shape == QTabBar::RoundedSouth ? box.bottom() - 1 : box.top(),
-                              box.width() - 2, 2, colours().accent);
-    }
-
-    int styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,
-                  QStyleHintReturn* answer) const override {
-        return hint == SH_DialogButtonBox_ButtonsHaveIcons ? 0 : QProxyStyle::styleHint(hint, option, widget, answer);
-    }
-
-private:
-    /// Fusion's is a red button, on every tab.
-    static void draw_cross(const QStyleOption& option, QPainter& painter) {
-        const bool is_hovered = option.state.testFlag(State_Raised);
-        const QPointF centre = QRectF(option.rect).center();
-        painter.save();
-        painter.setRenderHint(QPainter::Antialiasing);
-        if (is_hovered) painter.fillRect(option.rect.adjusted(2, 2, -2, -2), with_alpha(colours().text, 40));
-        painter.setPen(QPen(is_hovered ? colours().text : colours().faint_text, 1.4));
-        for (const QPointF arm : {QPointF(3.5, 3.5), QPointF(3.5, -3.5)}) painter.drawLine(centre - arm, centre + arm);
-        painter.restore();
-    }
-};
-
 }  // namespace
-
-void apply_style() {
-    QApplication::setStyle(new Style);
-}
 
 void apply_theme(Theme theme) {
     const bool system_is_dark = QGuiApplication::styleHints()->colorScheme() == Qt::ColorScheme::Dark;
@@ -103,13 +57,23 @@ QColor Colours::bar_part(std::size_t index) const {
     return series(from_series[index % from_series.size()]);
 }
 
-QColor Colours::tint(int source_line) const {
-    return QColor::fromHsv(source_line * 137 % 360, 200, 230, is_dark ? 26 : 24);  // neighbours are far apart in hue
+QColor Colours::readable(QColor colour) const {
+    while (contrast_of(colour, selected_line) < least_contrast)
+        colour = QColor::fromHslF(colour.hslHueF(), colour.hslSaturationF(),
+                                  std::clamp(colour.lightnessF() + (is_dark ? 0.02F : -0.02F), 0.0F, 1.0F));
+    return colour;
+}
+
+double contrast_of(const QColor& a, const QColor& b) {
+    const auto [darker, lighter] = std::minmax({luminance_of(a), luminance_of(b)});
+    return (lighter + 0.05) / (darker + 0.05);
 }
 
 Colours colours_for(bool dark) {
-    if (dark) return {true, 0x1F2226, 0xDDE0E4, 0x969CA4, 0x383C42, 0x56B4E9, 0xFF7B72, 0xF0A54A, 0x56D364};
-    return {false, 0xFFFFFF, 0x1F2328, 0x646B73, 0xE2E5E9, 0x0072B2, 0xC62828, 0xA85400, 0x1A7F37};
+    if (dark)
+        return {true,     0x1B1E22, 0xDFE2E6, 0xA0A7B0, 0x363B42, 0x56B4E9,
+                0xFF857C, 0xF0A54A, 0x56D364, 0x223649, 0x1F2A35};
+    return {false, 0xFFFFFF, 0x1F2328, 0x5A616A, 0xDFE2E6, 0x0068A5, 0xBE2020, 0x9C4D00, 0x14722F, 0xDCECF9, 0xEEF6FC};
 }
 
 Colours colours() {

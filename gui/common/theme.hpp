@@ -19,8 +19,6 @@ inline constexpr int large = 16;
 enum class TextSize { body, lead, heading, title };
 [[nodiscard]] QFont text_font(TextSize size);
 
-/// Fusion, with edges that can be seen in the dark too.
-void apply_style();
 void apply_theme(Theme theme);
 
 /// The colours that mean something, for a light or a dark background.
@@ -34,14 +32,20 @@ struct Colours {
     QColor error;
     QColor warning;  // also local memory
     QColor good;
+    QColor selected_line;  // the background of a source line and its instructions
+    QColor related_line;   // that of the lines which they were inlined into
 
     /// Told apart with the common colour blindnesses too.
     [[nodiscard]] QColor series(std::size_t index) const;
     /// Of a bar that is split by stall reason.
     [[nodiscard]] QColor bar_part(std::size_t index) const;
-    /// The background that a source line shares with its instructions.
-    [[nodiscard]] QColor tint(int source_line) const;
+    /// The colour, made lighter or darker if text in it would be hard to read on a selected line.
+    [[nodiscard]] QColor readable(QColor colour) const;
 };
+
+/// WCAG's level AA, for text.
+inline constexpr double least_contrast = 4.5;
+[[nodiscard]] double contrast_of(const QColor& a, const QColor& b);
 
 [[nodiscard]] Colours colours_for(bool dark);
 /// Those of the application's present palette.

@@ -100,6 +100,12 @@ void CodeEditor::put_cursor(int line, int column) {
     setTextCursor(cursor);
 }
 
+void CodeEditor::start_at(int line) {
+    constexpr int lines_above = 2;
+    put_cursor(line);
+    verticalScrollBar()->setValue(line - 1 - lines_above);
+}
+
 void CodeEditor::reveal(int line) {
     QScrollBar& bar = *verticalScrollBar();
     if (line - 1 < bar.value() || line > bar.value() + bar.pageStep()) bar.setValue(line - 1 - (bar.pageStep() / 2));
@@ -200,15 +206,12 @@ void CodeEditor::paintEvent(QPaintEvent* event) {
         QPainter painter(viewport());
         const Colours scheme = colours();
         for_visible_lines([&](int line, const QRectF& box) {
-            if (marks_.with_code.contains(line)) painter.fillRect(box, scheme.tint(line));
-            if (std::ranges::contains(linked_lines_, line)) {
-                painter.fillRect(box, with_alpha(scheme.accent, line == linked_lines_.front() ? 70 : 35));
-                painter.fillRect(QRectF(0, box.top(), 3, box.height()), scheme.accent);
-            }
-            if (line != current_line()) return;
-            painter.fillRect(box, with_alpha(scheme.text, 12));
-            painter.setPen(with_alpha(scheme.text, 50));
-            painter.drawRect(box.adjusted(-1, 0, 1, -1));
+            if (line == current_line())
+                painter.fillRect(box,
+                                 marks_.with_code.contains(line) ? scheme.selected_line : palette().window().color());
+            if (!std::ranges::contains(linked_lines_, line)) return;
+            painter.fillRect(box, line == linked_lines_.front() ? scheme.selected_line : scheme.related_line);
+            painter.fillRect(QRectF(0, box.top(), 3, box.height()), scheme.accent);
         });
     }
     QPlainTextEdit::paintEvent(event);
@@ -227,6 +230,9 @@ void CodeEditor::paint_gutter() {
                 paint_figure(painter, figures->at(line), QRectF(left, row.top(), width - 1, row.height()));
             left += width;
         }
+        if (marks_.with_code.contains(line))
+            painter.fillRect(QRectF(gutter_->width() - 2, row.top() + 1, 2, row.height() - 2),
+                             with_alpha(scheme.accent, 130));
         painter.setFont(font());
         painter.setPen(line == current_line() ? scheme.text : scheme.faint_text);
         painter.drawText(box, Qt::AlignRight | Qt::AlignVCenter, QString::number(line));
@@ -255,7 +261,7 @@ void CodeEditor::paint_figure(QPainter& painter, const GutterCell& cell, const Q
     small.setBold(cell.is_alarming);
     painter.setFont(small);
     painter.setPen(scheme.text);
-    painter.drawText(box.adjusted(0, 0, -2, 0), Qt::AlignRight | Qt::AlignVCenter, qs(cell.text));
+    painter.drawText(box.adjusted(0, 0, -3, 0), Qt::AlignRight | Qt::AlignVCenter, qs(cell.text));
 }
 
 int CodeEditor::figures_width() const {

@@ -28,6 +28,8 @@ public:
     void go_to(int line, int column = 1);
     /// The same, but the focus stays where it is.
     void put_cursor(int line, int column = 1);
+    /// Puts the cursor there, and scrolls the line to near the top.
+    void start_at(int line);
     /// Scrolls to the line if it is out of view, and leaves the cursor where it is.
     void reveal(int line);
     /// Around a change of the whole text: the cursor stays with its line's words, and that line where it is on screen.

@@ -54,7 +54,7 @@ protected:
         if (!format.hasTextColor(theme())) return;
         QTextCharFormat style;
         const bool is_comment = format.textStyle() == ksh::Theme::Comment;  // the dark theme's are hard to read
-        style.setForeground(is_comment ? colours().faint_text : format.textColor(theme()));
+        style.setForeground(is_comment ? colours().faint_text : colours().readable(format.textColor(theme())));
         ranges_.append({offset, length, style});
     }
 

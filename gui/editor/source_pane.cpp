@@ -5,12 +5,13 @@
 #include <algorithm>
 
 #include "engine/base/text.hpp"
+#include "engine/source/forum_post.hpp"
 #include "engine/source/repairs.hpp"
-#include "engine/syntax/python_source.hpp"
 #include "gui/common/icons.hpp"
 #include "gui/common/qt_text.hpp"
 #include "gui/common/widgets.hpp"
 #include "gui/editor/disk_bar.hpp"
+#include "gui/editor/remedy_bar.hpp"
 
 namespace spillway::gui {
 SourcePane::SourcePane(Workbench& bench, Document& document)
@@ -20,22 +21,23 @@ SourcePane::SourcePane(Workbench& bench, Document& document)
       editor_(new CodeEditor(document.source_text(), Language::cuda)),
       find_bar_(new FindBar(*editor_)),
       problems_(new QListWidget),
-      repair_(button("Repair the pasted text", this, [this] { repair(); })) {
+      remedies_(new RemedyBar(bench, document)) {
     editor_->setObjectName("source");
     editor_->setAccessibleName("CUDA source");
-    editor_->setPlaceholderText("Type or paste a CUDA kernel, or drop a file here.");
+    editor_->setPlaceholderText("Type a CUDA kernel, paste a forum post, or drop a file here.");
     problems_->setObjectName("problems");
     problems_->setAccessibleName("Compiler messages");
     problems_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     problems_->setWordWrap(true);
     problems_->setIconSize({fontMetrics().height(), fontMetrics().height()});
-    column(this, {new DiskBar(document), editor_, find_bar_, problems_, repair_})->setStretchFactor(editor_, 1);
+    column(this, {new DiskBar(document), editor_, find_bar_, problems_, remedies_})->setStretchFactor(editor_, 1);
     for (const auto chosen : {&QListWidget::itemClicked, &QListWidget::itemActivated})
         connect(problems_, chosen, this, [this](QListWidgetItem* item) { go_to_problem(problems_->row(item)); });
     connect(&document, &Document::opened, this, [this] { editor_->put_cursor(1); });
     connect(&document, &Document::line_wanted, this, [this](int line) {
         if (line > 0) editor_->put_cursor(line);
     });
+    connect(&document, &Document::definition_wanted, editor_, &CodeEditor::start_at);
     connect(&document, &Document::about_to_reload, editor_, &CodeEditor::remember_place);
     connect(&document, &Document::reloaded, editor_, &CodeEditor::return_to_place);
     connect(editor_, &CodeEditor::cursorPositionChanged, this,
@@ -52,7 +54,7 @@ Result<> SourcePane::go_to_include() {
 }
 
 void SourcePane::repair() {
-    replace_text(*editor_->document(), repaired(document_.text()));
+    replace_text(*editor_->document(), repaired(only_code(document_.text())));
 }
 
 void SourcePane::show_marks() {
@@ -121,8 +123,7 @@ void SourcePane::list_problems() {
     editor_->set_diagnostics(in_editor);
     problems_->setFixedHeight(std::min(height + 2, 7 * fontMetrics().height()));
     problems_->setVisible(!listed_.empty());
-    const bool has_failed = listed_for_ && !listed_for_->succeeded;
-    repair_->setVisible(has_failed && !is_python(document_.path()) && !find_repairs(document_.source().text).empty());
+    remedies_->offer_for(listed_, listed_for_ && !listed_for_->succeeded);
 }
 
 void SourcePane::go_to_problem(int row) {

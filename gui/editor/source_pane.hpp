@@ -5,9 +5,10 @@
 #include "gui/session/workbench.hpp"
 
 class QListWidget;
-class QAbstractButton;
 
 namespace spillway::gui {
+
+class RemedyBar;
 
 /// The editor of the source or of one of its headers, with the find bar and the compiler's messages under it.
 class SourcePane : public QWidget {
@@ -22,7 +23,7 @@ public:
     void go_to_next_problem();
     /// That of the cursor's line.
     [[nodiscard]] Result<> go_to_include();
-    /// Mends curly quotes and the like, in one step.
+    /// Deletes prose, and mends curly quotes and the like, in one step.
     void repair();
 
 private:
@@ -40,7 +41,7 @@ private:
     CodeEditor* editor_;
     FindBar* find_bar_;
     QListWidget* problems_;
-    QAbstractButton* repair_;
+    RemedyBar* remedies_;
     LineMarks marks_;
     std::vector<std::shared_ptr<const void>> marked_;  // what they were asked for
     JobRunner marker_{this};                           // a long listing takes too long for the GUI thread

@@ -54,7 +54,7 @@ std::string ListingModel::loop_summary(int row) const {
 
 QVariant ListingModel::headerData(int section, Qt::Orientation orientation, int role) const {
     constexpr auto headings = std::to_array<std::pair<const char*, const char*>>(
-        {{"Line", "Of the source"},
+        {{"Line", "The source line"},
          {"Addr", "The instruction's address"},
          {"Time", "Its share of the samples, split by stall reason"},
          {"Live", "Live registers"},

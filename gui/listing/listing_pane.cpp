@@ -14,7 +14,7 @@
 
 namespace spillway::gui {
 
-ListingPane::ListingPane(Workbench& bench, SourceTabs& sources)
+ListingPane::ListingPane(Workbench& bench, SourcePanes& sources)
     : bench_(bench),
       sources_(sources),
       tabs_(new QTabBar),
@@ -67,8 +67,8 @@ ListingPane::ListingPane(Workbench& bench, SourceTabs& sources)
             [this] { tabs_->setTabText(diff_tab, bench_.comparer.is_pinned() ? "Diff \u25CF" : "Diff"); });
 
     connect(tabs_, &QTabBar::currentChanged, this, [this](int tab) { show_tab(static_cast<Tab>(tab)); });
-    connect(&sources, &SourceTabs::cursor_moved, this, &ListingPane::follow_cursor);
-    connect(&sources, &SourceTabs::file_changed, this, [this] {
+    connect(&sources, &SourcePanes::cursor_moved, this, &ListingPane::follow_cursor);
+    connect(&sources, &SourcePanes::file_changed, this, [this] {
         for (ListingView* view : {sass_, ptx_})
             view->set_file({sources_.current().file(), bench_.document.path().filename()});
     });

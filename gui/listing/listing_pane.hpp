@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gui/editor/code_editor.hpp"
-#include "gui/editor/source_tabs.hpp"
+#include "gui/editor/source_panes.hpp"
 #include "gui/listing/compare_page.hpp"
 #include "gui/listing/listing_view.hpp"
 #include "gui/session/workbench.hpp"
@@ -18,7 +18,7 @@ class ListingPane : public QWidget {
 public:
     enum Tab { sass_tab, ptx_tab, both_tab, diff_tab };
 
-    ListingPane(Workbench& bench, SourceTabs& sources);
+    ListingPane(Workbench& bench, SourcePanes& sources);
 
     [[nodiscard]] ListingView& sass() const { return *sass_; }
     [[nodiscard]] ComparePage& comparison() const { return *compare_; }
@@ -40,7 +40,7 @@ private:
     void follow_listing(const ListingView& from, const Link& link);
 
     Workbench& bench_;
-    SourceTabs& sources_;
+    SourcePanes& sources_;
     QTabBar* tabs_;
     QLabel* caption_;
     QLabel* stale_;

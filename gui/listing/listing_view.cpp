@@ -40,12 +40,9 @@ public:
         painter->setClipRect(option.rect);
         painter->fillRect(option.rect, scheme.background);  // over the style's own selection colour
         painter->setOpacity(view_.is_stale_ ? 0.65 : 1);
-        if (const int number = view_.model_->file().line_of(line); number > 0)
-            painter->fillRect(option.rect, scheme.tint(number));
-        if (link != Linked::no)
-            painter->fillRect(option.rect, with_alpha(scheme.accent, link == Linked::by_instruction ? 60 : 28));
-        if (option.state.testFlag(QStyle::State_Selected))
-            painter->fillRect(option.rect, with_alpha(scheme.accent, 35));
+        if (link != Linked::no) painter->fillRect(option.rect, scheme.related_line);
+        if (link == Linked::by_instruction || option.state.testFlag(QStyle::State_Selected))
+            painter->fillRect(option.rect, scheme.selected_line);
         if (link != Linked::no && index.column() == ListingModel::source_column)
             painter->fillRect(
                 QRect(option.rect.topLeft(), QSize(link == Linked::by_instruction ? 6 : 3, option.rect.height())),
@@ -131,12 +128,12 @@ public:
 protected:
     void paintEvent(QPaintEvent* event) override {
         QScrollBar::paintEvent(event);
-        const int groove = height() - (2 * width());
+        const int groove = height() - 2;
         if (std::exchange(groove_, groove) != groove) find_marks();
         const Colours scheme = colours();
         QPainter painter(this);
-        for (const int y : local_) painter.fillRect(width() - 5, width() + y, 4, 2, scheme.warning);
-        for (const int y : linked_) painter.fillRect(1, width() + y, 4, 2, scheme.accent);
+        for (const int y : local_) painter.fillRect(width() - 5, y, 4, 2, scheme.warning);
+        for (const int y : linked_) painter.fillRect(1, y, 4, 2, scheme.accent);
     }
 
 private:

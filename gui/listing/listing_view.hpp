@@ -9,7 +9,7 @@
 
 namespace spillway::gui {
 
-/// PTX or SASS, tinted like the source. Its scroll bar marks the linked lines and the local loads and stores.
+/// PTX or SASS. Its scroll bar marks the linked lines and the local loads and stores.
 class ListingView : public QTableView {
     Q_OBJECT
 public:

@@ -6,7 +6,7 @@
 
 namespace spillway::gui {
 
-QWidget* make_sampled_listing(Workbench& bench, SourceTabs& sources, QAbstractButton* profile) {
+QWidget* make_sampled_listing(Workbench& bench, SourcePanes& sources, QAbstractButton* profile) {
     auto* view = new ListingView(Language::sass);
     view->setObjectName("instructions");
     view->setAccessibleName("Time by instruction");
@@ -37,8 +37,8 @@ QWidget* make_sampled_listing(Workbench& bench, SourceTabs& sources, QAbstractBu
                })
         .after(&bench.live, &LiveBuild::changed)
         .after(&bench.profiler, &Profiler::changed)
-        .after(&sources, &SourceTabs::file_changed);
-    QObject::connect(&sources, &SourceTabs::cursor_moved, view, follow_cursor);
+        .after(&sources, &SourcePanes::file_changed);
+    QObject::connect(&sources, &SourcePanes::cursor_moved, view, follow_cursor);
     QObject::connect(view, &ListingView::picked, view, [view, &bench, &sources](const Link& link, std::size_t row) {
         view->set_link(link);
         bench.focus.pick_row(row);

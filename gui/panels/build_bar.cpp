@@ -12,6 +12,7 @@
 #include "engine/base/text.hpp"
 #include "engine/device/gpu_models.hpp"
 #include "engine/source/kernel_name.hpp"
+#include "gui/common/flat_style.hpp"
 #include "gui/common/qt_text.hpp"
 #include "gui/common/theme.hpp"
 #include "gui/common/widgets.hpp"
@@ -104,6 +105,7 @@ BuildBar::BuildBar(Workbench& bench, const ToolBarActions& actions)
     QFont bold = font();
     bold.setBold(true);
     widgetForAction(actions.optimize)->setFont(bold);
+    mark_as_primary(*widgetForAction(actions.optimize));
     // The lists give way in a narrow window, so that the rest stays in view.
     for (QComboBox* list : {variants_, gpus}) list->setMinimumWidth(6 * fontMetrics().height());
     kernels_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);

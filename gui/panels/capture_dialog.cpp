@@ -12,6 +12,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/syntax/python_source.hpp"
+#include "engine/system/shell.hpp"
 #include "gui/common/qt_text.hpp"
 #include "gui/common/theme.hpp"
 #include "gui/common/widgets.hpp"
@@ -76,6 +77,12 @@ CaptureDialog::CaptureDialog(OpenFiles& files, Capturer& capturer, QWidget* pare
     connect(&capturer_, &Capturer::recorded, this, &QDialog::accept);
     refresh();
     command_->setFocus();
+}
+
+void CaptureDialog::offer_script(const fs::path& script) {
+    own_main_->setChecked(false);
+    command_->setText(qs("python3 " + shell_quoted(script.string())));
+    folder_->setText(qs(script.parent_path().string()));
 }
 
 void CaptureDialog::run_or_stop() {

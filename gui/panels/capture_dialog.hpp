@@ -19,6 +19,9 @@ class CaptureDialog : public QDialog {
 public:
     CaptureDialog(OpenFiles& files, Capturer& capturer, QWidget* parent);
 
+    /// Fills in the command that runs it.
+    void offer_script(const fs::path& script);
+
 private:
     void run_or_stop();
     void refresh();

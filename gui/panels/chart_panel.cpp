@@ -21,11 +21,12 @@ namespace {
 
 QString why_empty(const Axes& axes) {
     if (axes.kind == ChartKind::roofline) return "A roofline needs launches of a kernel that does floating-point work.";
-    if (axes.kind == ChartKind::importance) return "That takes ten timed points or more.";
+    if (axes.kind == ChartKind::importance) return "This chart needs at least ten timed points.";
     for (const auto& measure : {axes.x, axes.y})
         if (measure == Measure::achieved_occupancy || measure == Measure::dram)
-            return "That comes from Nsight Compute: see the Run menu.";
-    return "No point has a value on both axes. A rate needs a launch, and its amount under [work].";
+            return "This figure comes from Nsight Compute. Add its counters from the Run menu.";
+    return "No point has a value on both axes. A rate needs a timed launch, and the work per launch from the Launch "
+           "panel.";
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ QString span(const std::string& text, const QColor& colour, const QString& style
 
 }  // namespace
 
-/// A line with the figure, and under it a bar and the hint.
+/// A line with the figure and a bar, and under it the hint.
 class GaugeBar::View : public QLabel {
 public:
     explicit View(const Gauge& gauge) {
@@ -46,15 +46,16 @@ protected:
         QLabel::paintEvent(event);
         QPainter painter(this);
         const int line = fontMetrics().height();
-        const int room = width() - fontMetrics().horizontalAdvance(qs(gauge_.hint)) - space::medium - space::tight;
-        const QRectF bar(0, height() - (line / 2.0) - 3, std::clamp(room, 2 * line, width() / 3 + (2 * line)), 6);
+        const double left = std::max(0.55 * width(), sizeHint().width() + 0.0);
+        const QRectF bar(left, ((height() - line) / 2.0) - 2, std::max(0.0, width() - left - space::large), 5);
         painter.fillRect(bar, with_alpha(colours().text, 35));
         painter.fillRect(QRectF(bar.topLeft(), QSizeF(bar.width() * std::min(gauge_.fill, 1.0), bar.height())),
                          colour_);
         for (double last = 0; const double step : gauge_.steps)
             if (bar.width() * (step - std::exchange(last, step)) > 3)
-                painter.fillRect(QRectF(bar.width() * step, bar.top(), 1.5, bar.height()), palette().window());
-        const QRectF text(bar.right() + space::medium, height() - line, width() - bar.right() - space::medium, line);
+                painter.fillRect(QRectF(bar.left() + (bar.width() * step), bar.top(), 1.5, bar.height()),
+                                 palette().window());
+        const QRectF text(0, height() - line, width(), line);
         painter.setPen(colours().faint_text);
         painter.drawText(text,
                          fontMetrics().elidedText(qs(gauge_.hint), Qt::ElideRight, static_cast<int>(text.width())));
@@ -83,7 +84,7 @@ void GaugeBar::refresh() {
     const bool is_pinned = comparer_.is_pinned();
     const auto gauges = gauges_of(live_.shown(), is_pinned ? comparer_.pinned() : live_.previous());
     for (const auto& [view, gauge] : std::views::zip(views_, gauges))
-        view->show_gauge(gauge, !live_.why_stale().empty(), is_pinned ? "the pinned build" : "the build before");
+        view->show_gauge(gauge, !live_.why_stale().empty(), is_pinned ? "the pinned build" : "the previous build");
     show_text(*remarks_, qs(remarks_on(live_.shown())), colours().warning);
 }
 

@@ -31,7 +31,7 @@ std::vector<Entry> entries_of(const Workbench& bench) {
                                gpu.index, is_in_use && gpu.index == bench.live.choices().gpu});
     };
     add_gpus(tools.local_gpus(), std::nullopt,
-             tools.remote() || tools.knows_gpus() ? "No GPU found: timing is off" : "Looking for a GPU\u2026");
+             tools.remote() || tools.knows_gpus() ? "No GPU: compile only" : "Looking for a GPU\u2026");
     std::vector<Remote> remotes = tools.saved_remotes().value_or(std::vector<Remote>());
     if (tools.remote() && !std::ranges::contains(remotes, *tools.remote())) remotes.push_back(*tools.remote());
     for (const Remote& remote : remotes) {
@@ -72,7 +72,7 @@ void edit_remotes(Workbench& bench, QWidget* parent) {
 }  // namespace
 
 QComboBox* gpu_chooser(Workbench& bench) {
-    QComboBox* box = combo_box("gpu", "The GPU that launches go to");
+    QComboBox* box = combo_box("gpu", "The GPU that runs the kernels");
     const auto refresh = [box, &bench] {
         box->clear();
         for (const Entry& entry : entries_of(bench)) {
@@ -82,7 +82,7 @@ QComboBox* gpu_chooser(Workbench& bench) {
         box->addItem("Remote GPUs\u2026");
         box->view()->setMinimumWidth(box->view()->sizeHintForColumn(0) + 30);
         const auto& gpus = bench.tools.machine().gpus;
-        box->setToolTip(tool_tip(gpus ? "The GPU that launches go to" : gpus.error().message));
+        box->setToolTip(tool_tip(gpus ? "The GPU that runs the kernels" : gpus.error().message));
     };
     QObject::connect(box, &QComboBox::activated, box, [box, &bench, refresh](int index) {
         if (const auto entries = entries_of(bench); index < std::ssize(entries))

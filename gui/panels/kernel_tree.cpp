@@ -118,7 +118,8 @@ void KernelTree::show_rows() {
 }
 
 void KernelTree::fit_names() {
-    setColumnWidth(0, std::max(viewport()->width() - header()->length() + columnWidth(0), 14 * fontMetrics().height()));
+    setColumnWidth(0, std::max(viewport()->width() - header()->length() + columnWidth(0),
+                               std::min(14 * fontMetrics().height(), viewport()->width() * 3 / 5)));
 }
 
 void KernelTree::resizeEvent(QResizeEvent* event) {

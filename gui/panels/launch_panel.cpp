@@ -1,7 +1,7 @@
 #include "gui/panels/launch_panel.hpp"
 
 #include <QApplication>
-#include <QFormLayout>
+#include <QBoxLayout>
 #include <QScrollArea>
 #include <QStackedWidget>
 #include <QTabBar>
@@ -16,40 +16,17 @@
 #include "gui/editor/code_editor.hpp"
 
 namespace spillway::gui {
-namespace {
-
-constexpr auto tables = std::to_array<std::string_view>({"kernel", "capture", "values", "launch", "args", "variables",
-                                                         "work", "timing", "check", "setup", "reference", "compile"});
-
-std::string_view table_of(const Field& field) {
-    return before(field.key, ".");
-}
-
-QLabel* heading(std::string_view table) {
-    auto* label = new QLabel("[" + qs(table) + "]");
-    QFont font;
-    font.setBold(true);
-    label->setFont(font);
-    label->setContentsMargins(0, 4, 0, 0);
-    return label;
-}
-
-}  // namespace
 
 LaunchPanel::LaunchPanel(Workbench& bench)
     : bench_(bench),
       tabs_(new QTabBar),
       pages_(new QStackedWidget),
-      form_(new QFormLayout),
+      form_(new FieldForm([this](const Edit& edit) { report(bench_.edit_field(edit)); })),
       new_value_(line_edit("new value", "add a value: name = 1024")),
       keep_(button("Keep guesses", this, [this] { keep_guesses(); })),
       problem_(plain_label("launch problem")) {
-    form_->setContentsMargins(6, 0, 6, 4);
-    form_->setVerticalSpacing(2);
-    auto* fields = new QWidget;
-    fields->setLayout(form_);
     auto* page = new QWidget;
-    column(page, {fields, row({new_value_})})->addStretch();
+    column(page, {form_, row({new_value_})})->addStretch();
     auto* scroller = new QScrollArea;
     scroller->setWidget(page);
     scroller->setWidgetResizable(true);
@@ -110,41 +87,9 @@ void LaunchPanel::refresh() {
     if (awaits_fields && shown.kernel != nullptr) return;
 
     std::vector<Field> fields = bench_.fields();
-    std::ranges::stable_sort(fields, {}, [](const Field& field) { return std::ranges::find(tables, table_of(field)); });
-    if (!std::ranges::equal(fields, shown_, {}, &Field::key, &Field::key)) {
-        arrange(fields);
-        shown_.clear();
-    }
-    for (std::size_t i = 0; i < fields.size(); ++i)
-        if (shown_.empty() || shown_[i] != fields[i]) rows_.at(fields[i].key)->show_field(fields[i]);
+    std::erase_if(fields, is_compile_option);
     keep_->setVisible(std::ranges::any_of(fields, &Field::guessed));
-    shown_ = std::move(fields);
-}
-
-void LaunchPanel::arrange(const std::vector<Field>& fields) {
-    const QWidget* focused = QApplication::focusWidget();
-    const std::string focused_key = isAncestorOf(focused) ? focused->objectName().toStdString() : "";
-    rows_.clear();
-    while (form_->rowCount() > 0) form_->removeRow(0);
-    std::string_view table;
-    QList<QWidget*> order;
-    for (const Field& field : fields) {
-        if (std::exchange(table, table_of(field)) != table_of(field)) form_->addRow(heading(table));
-        auto* editor = rows_[field.key] =
-            new FieldRow(field, [this](const Field& edited, const std::string& text) { commit(edited, text); });
-        auto* name = new QLabel(fontMetrics().elidedText(qs(after(field.key, ".")), Qt::ElideMiddle, 120));
-        name->setTextFormat(Qt::PlainText);
-        form_->addRow(name, editor);
-        order << editor->focusProxy();
-    }
-    // New widgets would come last of the whole window.
-    for (QWidget* editor : order | std::views::reverse) setTabOrder(new_value_, editor);
-    if (!order.isEmpty()) setTabOrder(order.back(), new_value_);
-    if (rows_.contains(focused_key)) rows_[focused_key]->setFocus();
-}
-
-void LaunchPanel::commit(const Field& field, const std::string& text) {
-    report(bench_.edit_field({field.key, items_typed(field, text), field.is_list}));
+    form_->show_fields(std::move(fields));
 }
 
 void LaunchPanel::add_value() {

@@ -1,16 +1,15 @@
 #pragma once
 
-#include "gui/panels/field_row.hpp"
+#include "gui/panels/field_form.hpp"
 #include "gui/session/workbench.hpp"
 
 class QAbstractButton;
-class QFormLayout;
 class QStackedWidget;
 class QTabBar;
 
 namespace spillway::gui {
 
-/// The experiment file, as a form or as text.
+/// The launch as a form, or the whole experiment file as text.
 class LaunchPanel : public QWidget {
 public:
     explicit LaunchPanel(Workbench& bench);
@@ -23,21 +22,17 @@ public:
 
 private:
     void refresh();
-    void arrange(const std::vector<Field>& fields);
-    void commit(const Field& field, const std::string& text);
     void add_value();
     void report(const Result<>& outcome);
 
     Workbench& bench_;
     QTabBar* tabs_;
     QStackedWidget* pages_;
-    QFormLayout* form_;
+    FieldForm* form_;
     QLineEdit* new_value_;
     QAbstractButton* keep_;
     QLabel* problem_;
     std::string edit_problem_;
-    std::vector<Field> shown_;
-    std::map<std::string, FieldRow*> rows_;
 };
 
 }  // namespace spillway::gui

@@ -13,7 +13,8 @@ LaunchTimeline::LaunchTimeline() {
     setObjectName("timeline");
     setAccessibleName("Timeline of the launches");
     setToolTip(
-        "When each kernel ran, without the time that recording took. A pale bar is launches with gaps between them.");
+        "When each kernel ran, without the time that recording took. A pale bar stands for several launches with idle "
+        "time between them.");
 }
 
 int LaunchTimeline::lane_height() const {

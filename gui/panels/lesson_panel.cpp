@@ -64,7 +64,7 @@ void LessonPanel::refresh() {
     if (sample && !text) {
         text = qs(sample->lesson);
         text->insert(text->indexOf("\n\n"),
-                     "\n\n*These figures are the recorded ones: the sweep that is shown lacks some.*");
+                     "\n\n*These figures are the recorded ones: the sweep that is shown lacks some of these builds.*");
     }
     if (std::exchange(markdown_, text.value_or("")) != text.value_or("")) show_markdown();
 }

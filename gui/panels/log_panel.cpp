@@ -12,7 +12,7 @@ LogPanel::LogPanel(Workbench& bench) : bench_(bench) {
     setObjectName("log");
     setAccessibleName("Log");
     setReadOnly(true);
-    setPlaceholderText("What sweeps guessed, what failed, and what kernels printed.");
+    setPlaceholderText("Guessed launch sizes, errors and the kernels' printf output appear here.");
     setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
     setFont(code_font());
     setMaximumBlockCount(5000);

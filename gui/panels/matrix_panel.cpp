@@ -82,7 +82,7 @@ QWidget* make_matrix_panel(Workbench& bench, const std::function<void()>& compar
         const Inspection& shown = bench.live.shown();
         const std::string block = shown.config ? fmt("Blocks of {} threads. ", to_string(shown.config->block)) : "";
         show_text(*note,
-                  qs(shown.kernel == nullptr ? "There is no kernel to look at yet."
+                  qs(shown.kernel == nullptr ? "The table appears once a kernel has compiled."
                                              : block + "Select two cells to compare their code."),
                   colours().text);
         fill_matrix(*table, bench.matrix);

@@ -9,6 +9,7 @@
 #include "engine/report/optimization_report.hpp"
 #include "gui/charts/candidates_chart.hpp"
 #include "gui/charts/chart_view.hpp"
+#include "gui/common/flat_style.hpp"
 #include "gui/common/qt_text.hpp"
 #include "gui/common/theme.hpp"
 #include "gui/common/widgets.hpp"
@@ -32,6 +33,7 @@ OptimizePanel::OptimizePanel(Workbench& bench)
     review_->setObjectName("review patch");
     review_->setCheckable(true);
     apply_->setObjectName("apply patch");
+    mark_as_primary(*apply_);
     apply_->setToolTip("Write the ticked edits into the editor. Undo takes them back.");
     close_->setToolTip("Go back to the chart of the sweep");
     for (QWidget* page : std::initializer_list<QWidget*>{chart_, new ReviewPanel(bench), rejected_})

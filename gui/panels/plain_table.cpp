@@ -152,7 +152,21 @@ void PlainTable::show_data(Table contents) {
     if (contents == model_->contents) return;
     const QScopedValueRollback following(is_following_, true);
     model_->reset(std::move(contents));
+    sort_as_at_first();
     fit_columns();
+}
+
+void PlainTable::sort_as_at_first() {
+    if (first_order_.empty() || horizontalHeader()->sortIndicatorSection() != first_sorted_column_ ||
+        horizontalHeader()->sortIndicatorOrder() != Qt::AscendingOrder)
+        return;
+    const Table& table = model_->contents;
+    first_sorted_column_ = -1;
+    for (const std::string& name : first_order_ | std::views::reverse)
+        for (const auto& [index, column] : std::views::enumerate(table.columns))
+            if (column.name == name && !table.is_empty(index)) first_sorted_column_ = static_cast<int>(index);
+    if (horizontalHeader()->sortIndicatorSection() != first_sorted_column_)
+        sortByColumn(first_sorted_column_, Qt::AscendingOrder);
 }
 
 /// Measuring a cell is slow, so of the first rows only the bold ones and those with the longest texts are measured.

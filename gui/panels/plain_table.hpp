@@ -21,6 +21,8 @@ public:
     explicit PlainTable(const QString& name);
 
     void show_data(Table contents);
+    /// Until the user sorts it, the rows rise by the first of these columns that has values.
+    void sort_at_first_by(std::vector<std::string> columns) { first_order_ = std::move(columns); }
     /// Selects a row without saying that it was picked.
     void select(std::optional<std::size_t> row);
     [[nodiscard]] std::size_t row_of(const QModelIndex& index) const;
@@ -42,11 +44,14 @@ protected:
 private:
     class Model;
 
+    void sort_as_at_first();
     void fit_columns();
     [[nodiscard]] int width_of_cells(int column) const;
 
     Model* model_;
     QSortFilterProxyModel* sorted_;
+    std::vector<std::string> first_order_;
+    int first_sorted_column_ = -1;
     bool is_following_ = false;
 };
 

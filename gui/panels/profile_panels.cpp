@@ -47,15 +47,15 @@ QString as_html(const std::vector<Finding>& findings) {
 
 std::string about_findings(const Workbench& bench) {
     const Profiler& profiler = bench.profiler;
-    if (bench.live.shown().kernel == nullptr) return "There is no kernel to look at yet.";
+    if (bench.live.shown().kernel == nullptr) return "The table appears once a kernel has compiled.";
     if (!profiler.is_current()) return "Looking\u2026";
     const std::string found =
         profiler.findings().empty() ? "No findings" : count_of(profiler.findings().size(), "finding", "findings");
     if (profiler.time())
         return found + (profiler.findings().size() > 1 ? ", ordered by the time that a fix could save." : ".");
     if (profiler.counts() != nullptr) return found + ", after an instrumented launch.";
-    return found + (bench.live.gpu() ? " so far. Conflicts, divergence and waits need a profile."
-                                     : " so far. Conflicts, divergence and waits need a GPU.");
+    return found + (bench.live.gpu() ? " so far. Profile the build to find bank conflicts, divergence and stalls."
+                                     : " so far. Finding bank conflicts, divergence and stalls needs a GPU.");
 }
 
 /// Why a panel has no profile to show.
@@ -181,7 +181,7 @@ QWidget* make_stalls_panel(Workbench& bench) {
 
 QWidget* make_difference_panel(Workbench& bench) {
     auto* panel = new TablePanel("time difference");
-    QComboBox* view = combo_box("difference by", "What the difference is divided by");
+    QComboBox* view = combo_box("difference by", "Break the difference down by line or by stall reason");
     view->addItems({"By line", "By stall reason"});
     panel->add_controls(row({view, nullptr}));
     QAbstractButton* pin = with_icon(button("Pin this build", panel, [&bench] { bench.comparer.pin(); }), Icon::pin);

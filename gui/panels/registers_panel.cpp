@@ -33,8 +33,8 @@ RegistersPanel::RegistersPanel(Workbench& bench)
             bench_.focus.go_to(goal);
         });
     };
-    column(this, {row({go("The peak", RegisterFocus::Goal::peak), go("Next barrier", RegisterFocus::Goal::next_barrier),
-                       nullptr, register_}),
+    column(this, {row({go("Go to the peak", RegisterFocus::Goal::peak),
+                       go("Next barrier", RegisterFocus::Goal::next_barrier), nullptr, register_}),
                   note_, table_})
         ->setStretchFactor(table_, 1);
     connect(register_, &QSpinBox::valueChanged, this,

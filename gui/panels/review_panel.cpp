@@ -70,7 +70,7 @@ void ReviewPanel::refresh() {
     if (std::exchange(listed_, optimizer.result()) != optimizer.result()) list_edits();
     std::vector notes = assumptions_of(*optimizer.kernel());
     if (std::ranges::contains(optimizer.chosen(), false))
-        notes.insert(notes.begin(), "Only the whole patch was checked and confirmed, and these edits alone were not.");
+        notes.insert(notes.begin(), "Only the whole patch was checked. This selection of its edits was not.");
     show_text(*about_, qs(join(notes, " ")), colours().warning);
     show_patch();
 }

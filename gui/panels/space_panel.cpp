@@ -12,7 +12,7 @@ namespace spillway::gui {
 SpacePanel::SpacePanel(Workbench& bench)
     : bench_(bench),
       caps_(line_edit("caps", "automatic, or 32,64,none, or 24:128:8")),
-      blocks_(line_edit("blocks", "the launch's, or 128,256, or 16x16")),
+      blocks_(line_edit("blocks", "as launched, or 128,256, or 16x16")),
       vary_(line_edit("vary", "TILE=16,32; UNROLL=1,4")),
       where_(line_edit("where", "TILE % block_x == 0")),
       budget_(line_edit("budget", "all points, or 100, or 30s")),
@@ -52,8 +52,8 @@ SpacePanel::SpacePanel(Workbench& bench)
 
 void SpacePanel::connect_boxes() {
     caps_->setToolTip("The caps to try: auto, a list such as 32,64,none, or a range such as 24:128:8");
-    blocks_->setToolTip("Block sizes to try: 64,128,256 or 32:512:32 or 16x16,32x8. With caps too, they are crossed.");
-    vary_->setToolTip("Defines to vary, each value a series: TILE=16,32; UNROLL=1,4");
+    blocks_->setToolTip("Block sizes to try: 64,128,256 or 32:512:32 or 16x16,32x8. Each is tried with each cap.");
+    vary_->setToolTip("Macros to vary. Each value gets its own line on the chart: TILE=16,32; UNROLL=1,4");
     where_->setToolTip("Restrictions, with semicolons between: block_x * block_y <= 1024; TILE % block_x == 0");
     budget_->setToolTip("Search a large space, and stop after this many points or this long: 100, 30s, 5min");
     for (QLineEdit* edit : {caps_, blocks_, vary_, where_, budget_}) {
@@ -88,8 +88,8 @@ void SpacePanel::connect_boxes() {
 void SpacePanel::fill_options() {
     Sweeper& sweeper = bench_.sweeper;
     add_switch(
-        *options_, "&Thorough: measure all points alike", [&sweeper] { return sweeper.is_thorough(); },
-        [&sweeper](bool on) { sweeper.set_thorough(on); });
+        *options_, "&Thorough: time slow points as precisely as fast ones",
+        [&sweeper] { return sweeper.is_thorough(); }, [&sweeper](bool on) { sweeper.set_thorough(on); });
     add_switch(
         *options_, "&Repeat after each edit", [&sweeper] { return sweeper.repeats(); },
         [&sweeper](bool on) { sweeper.set_repeats(on); });

@@ -5,6 +5,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/listing/control.hpp"
+#include "engine/listing/profiled_lines.hpp"
 #include "engine/report/code_tables.hpp"
 #include "engine/report/scheduling.hpp"
 #include "engine/report/sweep_tables.hpp"
@@ -25,7 +26,10 @@ SpillMap spill_map_of(const Workbench& bench) {
     const Configuration& configuration = bench.live.shown_configuration();
     const bool is_current = results && !bench.store.is_sweeping() && bench.changed_since(*results).empty();
     auto columns = is_current ? spill_columns(*results, configuration) : std::vector<SpillColumn>();
-    if (shown.sass) columns.push_back({configuration.cap, local_uses(*shown.sass)});
+    if (shown.sass)
+        columns.push_back({configuration.cap, shown.build->compiler == Compiler::ptxas
+                                                  ? local_uses(with_profiled_lines(*shown.sass, *shown.build))
+                                                  : local_uses(*shown.sass)});
     return spill_map(std::move(columns));
 }
 
@@ -35,8 +39,8 @@ std::string about_spills(const Workbench& bench, const SpillMap& map) {
     const std::string own = !shown.sass    ? ""
                             : uses.empty() ? "This build uses no local memory. "
                                            : "This build: l" + uses.substr(1) + " ";
-    if (map.columns.size() > 1) return own + (map.rows.empty() ? "No cap of the sweep makes it spill." : "");
-    return own + (bench.store.is_sweeping() ? "The other caps come at the end of the sweep."
+    if (map.columns.size() > 1) return own + (map.rows.empty() ? "It does not spill at any cap that was swept." : "");
+    return own + (bench.store.is_sweeping() ? "The other caps appear when the sweep ends."
                                             : "A sweep shows the cap at which each line first spills.");
 }
 
@@ -72,11 +76,12 @@ void follow_results(
 
 QWidget* make_points_panel(Workbench& bench) {
     auto* panel = new TablePanel("points");
+    panel->table().sort_at_first_by({"weighted ms", "ms"});
     ResultsStore& store = bench.store;
     const auto select = [panel, &store] { panel->table().select(store.selection()); };
     follow_results(
         panel, bench, "Each point of a sweep gets a row here.",
-        [](const Results& results) { return points_table(results, PointsLayout::times_first); }, select);
+        [](const Results& results) { return points_table(results, PointsLayout::window); }, select);
     QObject::connect(&store, &ResultsStore::selection_changed, panel, select);
     QObject::connect(&panel->table(), &PlainTable::picked, &store, &ResultsStore::pick);
     QObject::connect(&panel->table(), &PlainTable::second_picked, panel,

@@ -9,6 +9,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/report/capture_text.hpp"
+#include "gui/common/flat_style.hpp"
 #include "gui/common/qt_text.hpp"
 #include "gui/common/theme.hpp"
 #include "gui/common/widgets.hpp"
@@ -33,17 +34,22 @@ std::string warnings_about(const Results& results, const std::string& what_chang
 
 VerdictBar::VerdictBar(Workbench& bench)
     : bench_(bench),
+      headline_(plain_label("headline")),
       summary_(plain_label("summary")),
       warning_(plain_label("warning")),
       measured_(plain_label("offer")),
       apply_(with_icon(button("Apply", this, [this] { apply(); }), Icon::apply)),
       copy_(with_icon(button("Copy flags", this, [this] { copy_flags(); }), Icon::copy)),
-      recommendation_(row({measured_, apply_, copy_})),
+      unfold_(with_icon(button("Details", this, [this] { refresh(); }), Icon::collapse)),
+      top_(row({headline_, apply_, copy_, unfold_})),
       restore_(row({button("Show the earlier times", this, [this] { bench_.store.restore_times(); }), nullptr})) {
-    recommendation_->layout()->setContentsMargins(0, 0, space::small, space::tight);
-    static_cast<QBoxLayout*>(recommendation_->layout())->setStretch(0, 1);
-    column(this, {summary_, recommendation_, restore_, warning_});
-    summary_->setFont(text_font(TextSize::lead));
+    top_->layout()->setContentsMargins(0, space::tight, space::small, space::tight);
+    static_cast<QBoxLayout*>(top_->layout())->setStretch(0, 1);
+    column(this, {top_, summary_, measured_, restore_, warning_});
+    headline_->setFont(text_font(TextSize::heading));
+    mark_as_primary(*apply_);
+    unfold_->setCheckable(true);
+    unfold_->setToolTip("Show the interval, the ties and the reason");
     connect(&bench.store, &ResultsStore::changed, this, &VerdictBar::refresh);
     connect(&bench.jobs, &GpuJobs::changed, this, &VerdictBar::refresh);
     connect(&bench.applier, &Applier::changed, this, &VerdictBar::refresh);
@@ -63,38 +69,55 @@ void VerdictBar::copy_flags() {
         QApplication::clipboard()->setText(qs(recommendation->flags));
 }
 
-void VerdictBar::show_summary(const std::shared_ptr<const Results>& results) {
+void VerdictBar::summarize(const std::shared_ptr<const Results>& results) {
     summarizing_.start(results ? results->points.size() : 0, [this, results] {
-        const std::string text =
-            results ? join({summary_of(*results), occupancy_alone(*results), against_the_capture(*results)}, " ") : "";
-        return [this, text] { show_text(*summary_, qs(text).simplified(), colours().text); };
+        Words words;
+        if (results)
+            words = {headline_of(*results),
+                     join({summary_of(*results), occupancy_alone(*results), against_the_capture(*results)}, " "),
+                     join(doubts_about(*results), " ")};
+        return [this, words] {
+            words_ = words;
+            show_words();
+        };
     });
 }
 
 void VerdictBar::refresh() {
     const ResultsStore& store = bench_.store;
-    const Results* results = store.is_sweeping() ? nullptr : store.results().get();
-    show_summary(results != nullptr ? store.results() : nullptr);
+    summarize(store.is_sweeping() ? nullptr : store.results());
     restore_->setVisible(store.can_restore_times() && !bench_.jobs.is_busy());
+    show_words();
+}
+
+void VerdictBar::show_words() {
+    const bool has_headline = !words_.headline.empty();
+    const bool is_unfolded = unfold_->isChecked() || !has_headline;
+    top_->setVisible(has_headline);
+    show_text(*headline_, qs(words_.headline), colours().text);
+    show_text(*summary_, is_unfolded ? qs(words_.details).simplified() : "", colours().text);
+    unfold_->setIcon(icon(is_unfolded ? Icon::expand : Icon::collapse));
+
     const Recommendation* recommendation = bench_.applier.recommendation();
     const std::string action = bench_.applier.action();
-    recommendation_->setVisible(recommendation != nullptr &&
-                                !(action + recommendation->flags + describe(*recommendation)).empty());
-    if (recommendation != nullptr) {
-        const std::string measured = describe(*recommendation);
-        show_text(*measured_,
-                  qs(!measured.empty()               ? measured
-                     : recommendation->flags.empty() ? action + "?"
-                                                     : "To keep it: " + recommendation->flags),
-                  colours().text);
-        apply_->setVisible(!action.empty());
-        apply_->setToolTip(tool_tip(action + ". Undo takes it back."));
-        copy_->setVisible(!recommendation->flags.empty());
-        copy_->setToolTip(tool_tip(recommendation->flags));
-    }
+    const std::string flags = recommendation != nullptr ? recommendation->flags : "";
+    const std::string measured = recommendation != nullptr ? describe(*recommendation) : "";
+    // What Apply would write has its own measured gain, which may differ from the headline's.
+    show_text(*measured_,
+              qs(!measured.empty() ? measured
+                 : !is_unfolded    ? ""
+                 : !flags.empty()  ? "To build it this way, use " + flags
+                                   : action),
+              colours().faint_text);
+    apply_->setVisible(!action.empty());
+    apply_->setToolTip(tool_tip(action + ". Undo takes it back."));
+    copy_->setVisible(!flags.empty());
+    copy_->setToolTip(tool_tip(flags));
+
     if (!bench_.jobs.problem().empty()) return show_text(*warning_, qs(bench_.jobs.problem()), colours().error);
-    show_text(*warning_, results != nullptr ? qs(warnings_about(*results, bench_.changed_since(*results))) : "",
-              colours().warning);
+    const Results* results = bench_.store.is_sweeping() ? nullptr : bench_.store.results().get();
+    const std::string warnings = results != nullptr ? warnings_about(*results, bench_.changed_since(*results)) : "";
+    show_text(*warning_, qs(trim((is_unfolded ? "" : words_.doubts) + " " + warnings)), colours().warning);
 }
 
 }  // namespace spillway::gui

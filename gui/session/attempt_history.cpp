@@ -133,7 +133,8 @@ Result<> AttemptHistory::go_back_to(std::size_t index) {
     if (job &&
         differ(results->headers, hashes_of(job->source, local_headers(job->source, job->options.include_folders))))
         return bad_input(
-            "The source is as it was then, but a header is not: an attempt keeps only a header's unsaved text.");
+            "The source is restored, but a header has changed on disk since this attempt. Restore that header "
+            "yourself.");
     return {};
 }
 

@@ -93,6 +93,8 @@ signals:
     void reloaded();
     /// Asks the editor to put its cursor there.
     void line_wanted(int line);
+    /// Asks it to show that line near its top as well.
+    void definition_wanted(int line);
 
 private:
     void reset(const fs::path& path, const fs::path& origin, bool has_file, const TextFile& source,

@@ -41,7 +41,7 @@ void FileJobs::launch(GpuJobKind kind, Task task) {
 
 void FileJobs::launch_with_latest(GpuJobKind kind, std::function<Task()> make) {
     const auto gpu = live_.gpu();
-    if (!gpu) return set_problem(doing(kind) + " takes a launch, and there is no GPU.");
+    if (!gpu) return set_problem(doing(kind) + " needs a GPU, and none was found.");
     if (!tools_.pool()) return report(tools_.pool().error());
     add(kind, [this, make = std::move(make), gpu = *gpu, pool = *tools_.pool()]() -> GpuJob::Work {
         return [this, task = make(), gpu, pool](const GpuTurn& turn) -> GpuJob::Finish {

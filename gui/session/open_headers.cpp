@@ -15,6 +15,7 @@ Document& OpenHeaders::announce(Document& header) {
     connect(&header, &Document::source_edited, this, &OpenHeaders::source_edited);
     connect(&header, &Document::state_changed, this, &OpenHeaders::state_changed);
     emit opened(&header);
+    emit state_changed();
     return header;
 }
 
@@ -28,9 +29,18 @@ void OpenHeaders::restore(const fs::path& path, const Draft& draft) {
 }
 
 void OpenHeaders::close(Document& header) {
-    if (header.is_modified()) return;
+    const bool was_modified = header.is_modified();
+    if (front_ == &header) bring_forward(nullptr);
     emit about_to_close(&header);
     headers_.remove_if([&](const Document& each) { return &each == &header; });
+    if (was_modified) emit source_edited();
+    emit state_changed();
+}
+
+void OpenHeaders::bring_forward(Document* header) {
+    if (std::exchange(front_, header) == header) return;
+    emit front_changed();
+    emit state_changed();
 }
 
 std::vector<Document*> OpenHeaders::modified() {

@@ -103,7 +103,7 @@ void Profiler::add_to_results(GpuJobKind kind, const Addition& addition) {
     jobs_.launch_with_latest(kind, [this, addition]() -> FileJobs::Task {
         return [this, addition, old = store_.results()](CompilePool& pool, const Gpu& gpu,
                                                         const GpuTurn& turn) -> Result<GpuJob::Finish> {
-            if (!old) return bad_input("There are no points to add to. Sweep first.");
+            if (!old) return bad_input("There are no points yet. Sweep first.");
             Results results = *old;
             SPILLWAY_TRY(addition(pool, results, gpu, turn));
             return [this, made = std::make_shared<const Results>(std::move(results))] { store_.amend(made); };

@@ -28,6 +28,7 @@ Workbench::Workbench(Tools& shared) : tools(shared) {
         const auto recorded = document.sample() ? recorded_results(*document.sample(), "results") : cancelled();
         store.replace(recorded ? std::make_shared<const Results>(*recorded) : nullptr);
         sweeper.set_axes({});
+        is_newly_opened_ = !document.is_blank();
     });
     QObject::connect(&store, &ResultsStore::replaced, &jobs, [this] {
         jobs.abandon();
@@ -63,12 +64,25 @@ Result<> Workbench::go_to_include(const Document& from, std::string_view line) {
     std::ranges::copy(options.system_folders, std::back_inserter(folders));
     if (tools.pool()) std::ranges::copy((*tools.pool())->toolchain().include_folders, std::back_inserter(folders));
     const auto file = resolve_include(trim(line), from.path().parent_path(), folders);
-    if (!file)
-        return bad_input(
-            "That file is in none of the include folders. Add its folder to compile.include, under Launch.");
+    if (!file) return bad_input("That file is in none of the include folders. Add its folder in the Compile panel.");
     SPILLWAY_LET(header, headers.open(real_path(*file)));
     emit header->line_wanted(header->line());
     return {};
+}
+
+Result<> Workbench::add_include_folder(fs::path folder, const fs::path& header) {
+    // For "lib/a.h", people pick the folder that holds a.h as often as the one above it.
+    while (!is_file(folder / header) && folder != folder.parent_path() && header.has_parent_path())
+        folder = folder.parent_path();
+    if (!is_file(folder / header))
+        return bad_input(fmt("That folder does not hold {}. Choose the one that does.", header.string()));
+    SPILLWAY_LET(experiment, document.experiment());
+    Edit edit{.key = "compile.include", .is_list = true};
+    if (const auto known = experiment.settings.find(edit.key); known != experiment.settings.end())
+        edit.items = known->second.items;
+    edit.items.push_back(document.has_file() ? folder.lexically_proximate(real_path(document.path()).parent_path())
+                                             : folder);
+    return document.edit_experiment({edit});
 }
 
 void Workbench::pick_kernel(const std::string& name) {
@@ -93,7 +107,13 @@ void Workbench::follow_kernel() {
     const Location location = kernel->location;
     if (std::exchange(kernels_header_, location.header) != location.header && !location.header.empty())
         std::ignore = headers.open(location.header);
-    if (std::exchange(wants_definition_, false) && live.matches_editor()) go_to(location);
+    // A file that was just opened starts at its kernel, unless the user has already gone somewhere in it.
+    const bool is_untouched = std::exchange(is_newly_opened_, false) && document.line() <= 1 && !document.is_modified();
+    if (!(std::exchange(wants_definition_, false) || is_untouched) || !live.matches_editor() || !location.is_known())
+        return;
+    go_to(location);
+    if (const auto file = location.header.empty() ? &document : headers.open(location.header))
+        emit(*file)->definition_wanted(location.line());
 }
 
 Result<> Workbench::open(const fs::path& path) {

@@ -29,6 +29,8 @@ struct Workbench {
     void go_to(const Location& location);
     /// Opens the file that a line of `from` includes.
     [[nodiscard]] Result<> go_to_include(const Document& from, std::string_view line);
+    /// Writes the folder in which an `#include` finds this header into the experiment file.
+    [[nodiscard]] Result<> add_include_folder(fs::path folder, const fs::path& header);
     /// Chooses a kernel, and goes to its definition once it has compiled.
     void pick_kernel(const std::string& name);
 
@@ -78,6 +80,7 @@ private:
     void follow_kernel();
 
     bool wants_definition_ = false;
+    bool is_newly_opened_ = false;
     std::string kernels_header_;  // that was last opened for the shown kernel
     std::weak_ptr<const Results> opened_results_;
 };

@@ -5,6 +5,7 @@
 
 #include <malloc.h>
 
+#include "gui/common/flat_style.hpp"
 #include "gui/common/theme.hpp"
 #include "gui/window/main_window.hpp"
 
@@ -30,9 +31,16 @@ Application::Application(Screen screen) {
     // QSettings would take a relative one, which the specification has ignored.
     if (qgetenv("XDG_CONFIG_HOME").indexOf('/') != 0) qunsetenv("XDG_CONFIG_HOME");
 
-    static int argc = 1;
+    // The portal gives the desktop's own file dialog, and says whether the desktop is dark.
+    static int argc = 0;
+    argc = screen == Screen::display && environment_variable("DBUS_SESSION_BUS_ADDRESS") &&
+                   !environment_variable("QT_QPA_PLATFORMTHEME")
+               ? 3
+               : 1;
     static char name[] = "spillway";
-    static char* argv[] = {name, nullptr};
+    static char option[] = "-platformtheme";
+    static char theme[] = "xdgdesktopportal";
+    static char* argv[] = {name, option, theme, nullptr};
     load_resources();
     QApplication::setOrganizationName("spillway");
     QApplication::setApplicationName("spillway");

@@ -21,9 +21,9 @@
 #include "gui/common/qt_text.hpp"
 #include "gui/common/widgets.hpp"
 #include "gui/panels/capture_dialog.hpp"
+#include "gui/panels/export_dialog.hpp"
 #include "gui/panels/stored_captures_dialog.hpp"
 #include "gui/report/html_report.hpp"
-#include "gui/window/browser_window.hpp"
 
 namespace spillway::gui {
 namespace {
@@ -113,6 +113,15 @@ void FileCommands::close(Workbench& closing) {
     files_.close(closing);
 }
 
+void FileCommands::close_header(Workbench& owner, Document& header) {
+    if (header.is_modified()) {
+        const int answer = ask(window_, fmt("Save the changes to {}?", header.name()),
+                               QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
+        if (answer == QMessageBox::Cancel || (answer == QMessageBox::Save && !save(header))) return;
+    }
+    owner.headers.close(header);
+}
+
 void FileCommands::start_new() {
     if (report(files_.start_new(), {})) emit file_shown();
 }
@@ -141,19 +150,15 @@ void FileCommands::ask_and_open_folder() {
     if (!path.isEmpty()) open({to_path(path)});
 }
 
-void FileCommands::browse(const fs::path& path) {
-    for (BrowserWindow* known : window_.findChildren<BrowserWindow*>()) {
-        if (!known->isVisible() || !is_same_file(known->browser().path(), path)) continue;
-        known->browser().load();
-        known->raise();
-        return known->activateWindow();
-    }
-    (new BrowserWindow(files_, real_path(path), &window_))->show();
-}
-
 void FileCommands::capture() {
     finish_typing();
     (new CaptureDialog(files_, capturer_, &window_))->open();
+}
+
+void FileCommands::capture_script(const fs::path& script) {
+    auto* dialog = new CaptureDialog(files_, capturer_, &window_);
+    dialog->offer_script(script);
+    dialog->open();
 }
 
 void FileCommands::show_stored_captures() {
@@ -167,7 +172,7 @@ bool FileCommands::open(const std::vector<fs::path>& paths, std::vector<std::str
     bool is_all_open = true;
     for (const fs::path& path : paths) {
         if (is_project(path)) {
-            browse(path);
+            emit project_wanted(real_path(path));
             remember(path);
             continue;
         }
@@ -264,14 +269,17 @@ fs::path FileCommands::export_name(const char* ending) const {
 }
 
 void FileCommands::export_chart(const Axes& axes) {
+    const ChartData data = chart_data(*bench().store.results(), axes);
+    ExportDialog dialog(data, &window_);
+    if (dialog.exec() != QDialog::Accepted) return;
     const fs::path path = ask_where_to_export("Export the chart", export_name(""),
                                               {"PNG picture (*.png)", "SVG drawing (*.svg)", "PDF document (*.pdf)"});
-    if (!path.empty())
-        report(gui::export_chart(chart_data(*bench().store.results(), axes), path), "Wrote " + qs(path.native()));
+    if (!path.empty()) report(gui::export_chart(data, dialog.picture_layout(), path), "Wrote " + qs(path.native()));
 }
 
 void FileCommands::copy_chart(const Axes& axes) {
-    QApplication::clipboard()->setImage(chart_image(chart_data(*bench().store.results(), axes)));
+    const ChartData data = chart_data(*bench().store.results(), axes);
+    QApplication::clipboard()->setImage(chart_image(data, usual_layout(data)));
     emit done("Copied the chart");
 }
 

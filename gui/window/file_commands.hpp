@@ -19,12 +19,14 @@ public:
     [[nodiscard]] bool may_quit();
     void close(Workbench& closing);
 
+    void close_header(Workbench& owner, Document& header);
     void start_new();
     /// A new file with the clipboard's text.
     void paste_as_new();
     void ask_and_open();
     void ask_and_open_folder();
     void capture();
+    void capture_script(const fs::path& script);
     void show_stored_captures();
     [[nodiscard]] Capturer& capturer() { return capturer_; }
     /// False if one did not open. The reasons are shown together, after any `problems` from before.
@@ -52,12 +54,11 @@ signals:
     void done(const QString& message);
     /// The current file is what the user asked for.
     void file_shown();
+    void project_wanted(const std::filesystem::path& path);
 
 private:
     using Writer = std::function<void(const Results&, const std::vector<Review>&)>;
 
-    /// Opens a kernel browser, or reloads the one that shows it.
-    void browse(const fs::path& path);
     /// Gathers the findings on the results in the background, and then writes.
     void write_reviewed(const Writer& write);
     [[nodiscard]] Workbench& bench() const { return files_.current(); }

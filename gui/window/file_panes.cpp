@@ -7,12 +7,13 @@
 #include "gui/common/qt_text.hpp"
 #include "gui/common/widgets.hpp"
 #include "gui/editor/source_pane.hpp"
-#include "gui/editor/source_tabs.hpp"
+#include "gui/editor/source_panes.hpp"
 #include "gui/listing/listing_pane.hpp"
 #include "gui/listing/sampled_listing.hpp"
 #include "gui/panels/attempts_panel.hpp"
 #include "gui/panels/buffers_dialog.hpp"
 #include "gui/panels/chart_panel.hpp"
+#include "gui/panels/compile_panel.hpp"
 #include "gui/panels/gauge_bar.hpp"
 #include "gui/panels/gpu_chooser.hpp"
 #include "gui/panels/launch_panel.hpp"
@@ -34,7 +35,7 @@ FilePanes::FilePanes(Workbench& bench, Surroundings around)
       around_(std::move(around)),
       tool_bar_(new BuildBar(bench, around_.actions)),
       gpus_(gui::gpu_menu(bench, tool_bar_)),
-      sources_(new SourceTabs(bench)),
+      sources_(new SourcePanes(bench)),
       listing_(new ListingPane(bench, *sources_)) {
     tool_bar_->setParent(&around_.window);
     tool_bar_->hide();
@@ -64,6 +65,7 @@ void FilePanes::add_panels() {
     const auto add = [this](PanelId id, QWidget* panel) { add_page(around_.workspaces.pages(id), panel); };
     auto* lesson = new LessonPanel(bench_);
     add(PanelId::launch, launch_ = new LaunchPanel(bench_));
+    add(PanelId::compile, make_compile_panel(bench_));
     add(PanelId::space, space_ = new SpacePanel(bench_));
     add(PanelId::lesson, lesson);
     add(PanelId::log, log_ = new LogPanel(bench_));

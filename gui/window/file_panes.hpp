@@ -21,7 +21,7 @@ class ListingPane;
 class LogPanel;
 class OccupancyPanel;
 class SourcePane;
-class SourceTabs;
+class SourcePanes;
 
 /// What the window shares among its files.
 struct Surroundings {
@@ -44,7 +44,7 @@ public:
     void start_sweep();
     void set_code_font(const QFont& font);
 
-    [[nodiscard]] SourceTabs& sources() const { return *sources_; }
+    [[nodiscard]] SourcePanes& sources() const { return *sources_; }
     /// The one in front.
     [[nodiscard]] SourcePane& source() const;
     [[nodiscard]] ListingPane& listing() const { return *listing_; }
@@ -71,7 +71,7 @@ private:
     Surroundings around_;
     BuildBar* tool_bar_;
     QMenu* gpus_;
-    SourceTabs* sources_;
+    SourcePanes* sources_;
     ListingPane* listing_;
     ChartPanel* chart_ = nullptr;
     LaunchPanel* launch_ = nullptr;

@@ -6,7 +6,8 @@
 
 namespace spillway::gui {
 
-/// A tab for each open file, marked while it is unsaved, is being swept, or waits for an answer.
+/// A tab for each open file, followed by one for each of its open headers. It is marked while it is unsaved, is being
+/// swept, or waits for an answer.
 class FileTabs : public QTabBar {
 public:
     FileTabs(OpenFiles& files, FileCommands& commands);
@@ -15,9 +16,18 @@ protected:
     void mouseReleaseEvent(QMouseEvent* event) override;
 
 private:
+    struct Tab {
+        Workbench* bench = nullptr;
+        Document* header = nullptr;  // null for the source
+        bool operator==(const Tab&) const = default;
+    };
+
     void refresh();
+    void label(int index);
+    void follow_move(int from, int to);
 
     OpenFiles& files_;
+    std::vector<Tab> tabs_;
     bool is_refreshing_ = false;
 };
 

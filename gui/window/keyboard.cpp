@@ -36,7 +36,7 @@ void explain_focus() {
     } else if (const auto* chart = qobject_cast<ChartView*>(focused)) {
         text = chart->about_selection();
     }
-    QToolTip::showText(place, text.isEmpty() ? "There are no details for this." : text, focused);
+    QToolTip::showText(place, text.isEmpty() ? "This item has no further explanation." : text, focused);
 }
 
 }  // namespace spillway::gui

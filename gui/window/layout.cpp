@@ -12,8 +12,9 @@ namespace spillway::gui {
 namespace {
 
 constexpr auto all_panels = std::to_array<PanelEntry>({{PanelId::launch, {}, "&Launch", "Alt+3"},
+                                                       {PanelId::compile, {}, "Compile"},
                                                        {PanelId::space, {}, "Sp&ace"},
-                                                       {PanelId::lesson, {}, "L&esson", "Alt+4"},
+                                                       {PanelId::lesson, {}, "L&esson", "Alt+4", true},
                                                        {PanelId::log, {}, "Lo&g", "Alt+0"},
                                                        {PanelId::listing, Workspace::code, "Listing", "Alt+2", true},
                                                        {PanelId::variables, Workspace::code, "Varia&bles"},

@@ -15,6 +15,7 @@ inline constexpr auto workspace_names =
 
 enum class PanelId {
     launch,
+    compile,
     space,
     lesson,
     log,
@@ -39,10 +40,10 @@ enum class PanelId {
 
 struct PanelEntry {
     PanelId id;
-    std::optional<Workspace> workspace;  // none for those under the editor
+    std::optional<Workspace> workspace;  // none for those under the editor, and for the lesson in the sidebar
     const char* text;                    // with its mnemonic
     const char* keys = "";
-    bool is_main = false;  // it fills the top of its workspace, and has no tab
+    bool is_main = false;  // it has a place of its own, and no tab
 
     /// Also what settings call it.
     [[nodiscard]] QString title() const { return QString(text).remove('&'); }
@@ -67,7 +68,7 @@ struct WorkspaceLayout {
 struct WindowLayout {
     Workspace workspace = Workspace::code;
     std::array<WorkspaceLayout, 3> of{{{0.45, {PanelId::launch, 0.45, true}, {PanelId::registers, 0.3}},
-                                       {0.37, {PanelId::space, 0.36}, {PanelId::points, 0.3}},
+                                       {0.42, {PanelId::space, 0.25}, {PanelId::points, 0.3}},
                                        {0.42, {PanelId::launch, 0.45, true}, {PanelId::findings, 0.42}}}};
 
     [[nodiscard]] WorkspaceLayout& in(Workspace which) { return of.at(std::to_underlying(which)); }

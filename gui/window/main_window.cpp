@@ -16,12 +16,13 @@
 #include "gui/common/theme.hpp"
 #include "gui/common/widgets.hpp"
 #include "gui/editor/source_pane.hpp"
-#include "gui/editor/source_tabs.hpp"
+#include "gui/editor/source_panes.hpp"
 #include "gui/panels/capture_dialog.hpp"
-#include "gui/panels/program_sidebar.hpp"
+#include "gui/panels/project_list.hpp"
 #include "gui/session/session_keeper.hpp"
-#include "gui/window/browser_window.hpp"
 #include "gui/window/file_tabs.hpp"
+#include "gui/window/project_page.hpp"
+#include "gui/window/sidebar.hpp"
 #include "gui/window/start_page.hpp"
 
 namespace spillway::gui {
@@ -39,6 +40,14 @@ std::vector<fs::path> files_in(const QMimeData& dropped) {
 
 }  // namespace
 
+struct MainWindow::OpenProject {
+    OpenProject(OpenFiles& files, const fs::path& path) : browser(files, path) {}
+
+    ProjectBrowser browser;
+    ProjectList list{browser};
+    ProjectPage page{browser};
+};
+
 MainWindow::MainWindow(Setup setup)
     : files_(std::move(setup)),
       message_(plain_label("notice")),
@@ -46,7 +55,8 @@ MainWindow::MainWindow(Setup setup)
       workspaces_(new Workspaces(new FileTabs(files_, commands_))),
       start_page_(new StartPage(files_, commands_)),
       pages_(new QStackedWidget),
-      sidebar_(new ProgramSidebar(commands_.capturer())),
+      sidebar_(new Sidebar(files_, commands_.capturer(), workspaces_->pages(PanelId::lesson))),
+      beside_(new QSplitter),
       export_menu_(new QMenu("&Export", this)),
       queue_status_(new QueueStatus(files_.tools().gpu_queue())),
       format_(new QLabel) {
@@ -56,12 +66,15 @@ MainWindow::MainWindow(Setup setup)
     pages_->addWidget(workspaces_);
     pages_->addWidget(start_page_);
     setCentralWidget(new QWidget);
-    auto* beside = new QSplitter;
-    beside->addWidget(sidebar_);
-    beside->addWidget(pages_);
-    beside->setStretchFactor(1, 1);
-    beside->setChildrenCollapsible(false);
-    column(centralWidget(), {notice_, beside})->setStretchFactor(beside, 1);
+    beside_->addWidget(sidebar_);
+    beside_->addWidget(pages_);
+    beside_->setStretchFactor(1, 1);
+    beside_->setChildrenCollapsible(false);
+    sidebar_->hide();
+    auto* rule = new QFrame;
+    rule->setFrameShape(QFrame::HLine);
+    rule->setFixedHeight(1);
+    column(centralWidget(), {notice_, &workspaces_->gauges(), rule, beside_})->setStretchFactor(beside_, 1);
     on_palette_change(*notice_, [this] { show_text(*message_, message_->text(), colours().error); });
     statusBar()->addPermanentWidget(queue_status_);
     statusBar()->addPermanentWidget(format_);
@@ -77,7 +90,25 @@ MainWindow::MainWindow(Setup setup)
     connect(&commands_, &FileCommands::file_shown, this, &MainWindow::show_opened_file);
     connect(&commands_.capturer(), &Capturer::opened, &commands_, &FileCommands::done);
     connect(&commands_.capturer(), &Capturer::opened, this, [this] { workspaces_->show_workspace(Workspace::tune); });
-    connect(workspaces_, &Workspaces::workspace_shown, this, &MainWindow::leave_start_page);
+    connect(workspaces_, &Workspaces::workspace_shown, this, &MainWindow::show_workspaces);
+    connect(workspaces_, &Workspaces::lesson_wanted, this, [this] {
+        wants_sidebar_.reset();
+        sidebar_->show_lesson();
+        fit_sidebar();
+    });
+    connect(&commands_, &FileCommands::project_wanted, this, &MainWindow::open_project);
+    connect(&commands_.capturer(), &Capturer::recorded, this, [this] {
+        wants_sidebar_.reset();
+        fit_sidebar();
+    });
+    connect(sidebar_, &Sidebar::contents_changed, this, &MainWindow::fit_sidebar);
+    connect(sidebar_, &Sidebar::file_picked, this, &MainWindow::show_workspaces);
+    connect(sidebar_, &Sidebar::project_page_wanted, this, [this] { show_page(&project_->page); });
+    connect(sidebar_, &Sidebar::project_closed, this, &MainWindow::close_project);
+    connect(sidebar_, &Sidebar::attempt_picked, this, [this](std::size_t attempt) {
+        bench().attempts.show(attempt);
+        show_workspaces();
+    });
     connect(QGuiApplication::styleHints(), &QStyleHints::colorSchemeChanged, this, [this] { set_theme(theme_); });
 
     add_file_menu();
@@ -99,7 +130,7 @@ MainWindow::MainWindow(Setup setup)
 MainWindow::~MainWindow() {
     // The widgets read the files, which as a member would otherwise go before them.
     keeper_.reset();
-    qDeleteAll(findChildren<BrowserWindow*>());
+    project_.reset();
     files_.blockSignals(true);
     qDeleteAll(findChildren<CaptureDialog*>());
     delete queue_status_;
@@ -112,11 +143,10 @@ void MainWindow::add_panes(Workbench* bench) {
         std::make_unique<FilePanes>(*bench, Surroundings{*this, *workspaces_, export_menu_, tool_bar_actions_});
     connect(made.get(), &FilePanes::failed, &commands_, &FileCommands::failed);
     connect(made.get(), &FilePanes::optimization_report_wanted, &commands_, &FileCommands::export_optimization_report);
-    connect(&made->sources(), &SourceTabs::zoom_asked, this, [this](int steps) { set_zoom(zoom_ + steps); });
+    connect(&made->sources(), &SourcePanes::zoom_asked, this, [this](int steps) { set_zoom(zoom_ + steps); });
     connect(&bench->document, &Document::opened, this, [this] {
-        workspaces_->offer_lesson(this->bench().document.sample().has_value());
         if (!this->bench().document.is_blank())
-            QMetaObject::invokeMethod(this, &MainWindow::leave_start_page, Qt::QueuedConnection);
+            QMetaObject::invokeMethod(this, &MainWindow::show_workspaces, Qt::QueuedConnection);
     });
     connect(&bench->document, &Document::reloaded, this, [this, &document = bench->document] {
         if (!document.is_modified())
@@ -130,8 +160,7 @@ void MainWindow::show_panes() {
     const bool is_among_tabs =
         focused != nullptr && focused->objectName() == "files" && QGuiApplication::mouseButtons() == Qt::NoButton;
     panes().show();
-    if (start_page_->isVisible()) workspaces_->show_workspace(Workspace::code);
-    workspaces_->offer_lesson(bench().document.sample().has_value());
+    if (pages_->currentWidget() != workspaces_) workspaces_->show_workspace(Workspace::code);
     if (!is_among_tabs) panes().source().editor().setFocus();
 }
 
@@ -140,7 +169,7 @@ void MainWindow::begin(const std::vector<fs::path>& paths) {
     connect(keeper_.get(), &SessionKeeper::failed, &commands_, &FileCommands::failed);
     const SessionKeeper::Return back = keeper_->start();
     if (!paths.empty()) commands_.open(paths, back.problems);
-    if (files_.count() == 1 && bench().document.is_blank()) show_start_page();
+    if (files_.count() == 1 && bench().document.is_blank() && !project_) show_start_page();
     if (paths.empty() && !back.problems.empty()) emit commands_.failed(qs(join(back.problems, "\n")));
     if (back.unsaved > 0)
         statusBar()->showMessage(qs(fmt("Restored the unsaved text of {}.", count_of(back.unsaved, "file", "files"))));
@@ -148,24 +177,72 @@ void MainWindow::begin(const std::vector<fs::path>& paths) {
 
 void MainWindow::show_start_page() {
     start_page_->refresh(panes().gpu_menu());
-    pages_->setCurrentWidget(start_page_);
-    panes().tool_bar().hide();
-    format_->hide();
+    show_page(start_page_);
     focus_into(*start_page_->findChild<QAbstractButton*>("start: Paste"));
 }
 
-void MainWindow::leave_start_page() {
-    if (pages_->currentWidget() != start_page_) return;
-    pages_->setCurrentWidget(workspaces_);
-    panes().tool_bar().show();
-    format_->show();
+void MainWindow::show_page(QWidget* page) {
+    const bool changes_width = project_ && (page == &project_->page) != (pages_->currentWidget() == &project_->page);
+    pages_->setCurrentWidget(page);
+    for (QWidget* part : std::initializer_list<QWidget*>{&panes().tool_bar(), &workspaces_->gauges(), format_})
+        part->setVisible(page == workspaces_);
+    if (changes_width) sidebar_->hide();  // it takes its width as it is shown
+    sidebar_->set_for_editor(page == workspaces_);
+}
+
+void MainWindow::show_workspaces() {
+    if (pages_->currentWidget() == workspaces_) return;
+    show_page(workspaces_);
     panes().source().editor().setFocus();
+}
+
+/// Beside the project's page it is wide, for all the columns of the kernels.
+void MainWindow::fit_sidebar() {
+    const bool is_wide = project_ && pages_->currentWidget() == &project_->page;
+    const bool was_hidden = sidebar_->isHidden();
+    sidebar_->setVisible(is_wide || wants_sidebar_.value_or(sidebar_->is_needed()));
+    const int own = is_wide ? width() * 11 / 20 : std::max(width() / 5, 20 * fontMetrics().height());
+    if (was_hidden) beside_->setSizes({own, width() - own});
+}
+
+void MainWindow::open_project(const fs::path& path) {
+    if (!project_ || !is_same_file(project_->browser.path(), path)) {
+        if (project_) show_page(workspaces_);
+        project_ = std::make_unique<OpenProject>(files_, path);
+        pages_->addWidget(&project_->page);
+        sidebar_->show_project(printable(path.filename().native()), project_->list);
+        connect(&project_->page, &ProjectPage::editor_wanted, this, &MainWindow::open_selected_kernel);
+        connect(&project_->page, &ProjectPage::capture_wanted, this, [this, path] { commands_.capture_script(path); });
+        connect(&project_->list, &ProjectList::kernel_activated, this, &MainWindow::open_selected_kernel);
+        connect(&project_->list, &ProjectList::kernel_clicked, this, [this] {
+            if (pages_->currentWidget() != &project_->page) open_selected_kernel();
+        });
+    }
+    project_->browser.load();
+    show_page(&project_->page);
+}
+
+const ProjectBrowser* MainWindow::project() const {
+    return project_ ? &project_->browser : nullptr;
+}
+
+void MainWindow::close_project() {
+    if (pages_->currentWidget() == &project_->page) bench().document.is_blank() ? show_start_page() : show_workspaces();
+    project_.reset();
+    sidebar_->close_project();
+}
+
+void MainWindow::open_selected_kernel() {
+    const auto* file = project_->browser.selected().file;
+    if (file == nullptr || file->is_binary) return show_page(&project_->page);
+    if (const auto opened = project_->browser.open_in_editor(); !opened) return show_notice(qs(opened.error().message));
+    workspaces_->show_workspace(pages_->currentWidget() == workspaces_ ? workspaces_->current() : Workspace::code);
 }
 
 /// What has results opens on its chart, and a new kernel from the start page on its listing.
 void MainWindow::show_opened_file() {
     if (bench().store.results() && !bench().own_results()) return workspaces_->show_workspace(Workspace::tune);
-    workspaces_->show_workspace(start_page_->isVisible() ? Workspace::code : workspaces_->current());
+    workspaces_->show_workspace(pages_->currentWidget() == workspaces_ ? workspaces_->current() : Workspace::code);
 }
 
 void MainWindow::show_notice(const QString& message) {
@@ -200,7 +277,7 @@ void MainWindow::changeEvent(QEvent* event) {
 void MainWindow::keyPressEvent(QKeyEvent* event) {
     if (event->key() != Qt::Key_Escape) return QMainWindow::keyPressEvent(event);
     notice_->hide();
-    leave_start_page();
+    show_workspaces();
     panes().source().editor().setFocus();
 }
 

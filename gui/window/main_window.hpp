@@ -12,7 +12,9 @@ class QLabel;
 
 namespace spillway::gui {
 
+class ProjectBrowser;
 class SessionKeeper;
+class Sidebar;
 class StartPage;
 
 /// Arranges the open files' panes and panels, and keeps their places. Its menus are in main_window_menus.cpp.
@@ -31,6 +33,8 @@ public:
     [[nodiscard]] Workbench& bench() const { return files_.current(); }
 
     [[nodiscard]] Workspaces& workspaces() const { return *workspaces_; }
+    /// Null if none is open.
+    [[nodiscard]] const ProjectBrowser* project() const;
 
 protected:
     void closeEvent(QCloseEvent* event) override;
@@ -44,7 +48,13 @@ private:
     [[nodiscard]] FilePanes& panes() const { return *panes_.at(&bench()); }
     void add_panes(Workbench* bench);
     void show_panes();
-    void leave_start_page();
+    /// Shows the start page, the project's page or the workspaces, with the parts of the window that go with it.
+    void show_page(QWidget* page);
+    void show_workspaces();
+    void fit_sidebar();
+    void open_project(const fs::path& path);
+    void close_project();
+    void open_selected_kernel();
     void show_opened_file();
     void show_notice(const QString& message);
     void restore_settings();
@@ -74,13 +84,17 @@ private:
     Workspaces* workspaces_;
     StartPage* start_page_;
     QStackedWidget* pages_;
-    QWidget* sidebar_;
+    Sidebar* sidebar_;
+    QSplitter* beside_;
     QMenu* export_menu_;
     ToolBarActions tool_bar_actions_;
     QueueStatus* queue_status_;
     QLabel* format_;
     std::map<const Workbench*, std::unique_ptr<FilePanes>> panes_;
     std::unique_ptr<SessionKeeper> keeper_;
+    struct OpenProject;
+    std::unique_ptr<OpenProject> project_;
+    std::optional<bool> wants_sidebar_;  // none until the user shows or hides it
     int zoom_ = 0;
     Theme theme_ = Theme::system;
 };

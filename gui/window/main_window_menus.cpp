@@ -27,6 +27,7 @@
 #include "gui/window/keyboard.hpp"
 #include "gui/window/main_window.hpp"
 #include "gui/window/manual.hpp"
+#include "gui/window/sidebar.hpp"
 
 namespace spillway::gui {
 namespace {
@@ -98,7 +99,10 @@ void MainWindow::add_file_menu() {
           add(menu, "&Keep my changes", {"Ctrl+Shift+R"}, [this] { panes().source().document().keep_mine(); })})
         enable_while(choice, [this] { return !panes().source().document().conflict().empty(); });
     menu.addSeparator();
-    add(menu, "&Close", {"Ctrl+W"}, [this] { commands_.close(bench()); });
+    add(menu, "&Close", {"Ctrl+W"}, [this] {
+        Document* header = bench().headers.front();
+        header != nullptr ? commands_.close_header(bench(), *header) : commands_.close(bench());
+    });
     add(menu, "&Quit", {"Ctrl+Q"}, [this] { close(); });
     for (const auto& [action, picture] : {std::pair{start, Icon::home}, {ask, Icon::open}, {capture, Icon::capture}}) {
         action->setIcon(icon(picture));
@@ -191,9 +195,12 @@ void MainWindow::add_view_menu() {
     QMenu& menu = *menuBar()->addMenu("&View");
     add(menu, "&Find a command\u2026", {"Ctrl+Shift+P"}, [this] { (new CommandPalette(*menuBar(), this))->open(); });
     add_workspace_entries(*menu.addMenu("Wor&kspace"));
-    add_switch(
-        menu, "T&he program's kernels", [this] { return sidebar_->isVisible(); },
-        [this](bool on) { sidebar_->setVisible(on); });
+    QAction* sidebar = add(menu, "S&how or hide the sidebar", {"Ctrl+\\"}, [this] {
+        wants_sidebar_ = sidebar_->isHidden();
+        fit_sidebar();
+    });
+    sidebar->setIcon(icon(Icon::sidebar));
+    tool_bar_actions_.files.prepend(sidebar);
     menu.addSeparator();
     const auto add_tab = [&](const char* text, const char* keys, ListingPane::Tab tab) {
         add(menu, text, {keys}, [this, tab] {
@@ -220,20 +227,20 @@ void MainWindow::add_view_menu() {
     menu.addSeparator();
     add_current(menu, [this] { return panes().chart().axes_menu(); });
     QMenu& zoom = *menu.addMenu("&Zoom the chart");
-    add(zoom, "&Closer\t+", {}, [this] { panes().chart().findChild<ChartView*>()->zoom(1); });
-    add(zoom, "&Further\t-", {}, [this] { panes().chart().findChild<ChartView*>()->zoom(-1); });
-    add(zoom, "&All of it\t0", {}, [this] { panes().chart().findChild<ChartView*>()->reset_zoom(); });
+    add(zoom, "Zoom &in\t+", {}, [this] { panes().chart().findChild<ChartView*>()->zoom(1); });
+    add(zoom, "Zoom &out\t-", {}, [this] { panes().chart().findChild<ChartView*>()->zoom(-1); });
+    add(zoom, "&Reset zoom\t0", {}, [this] { panes().chart().findChild<ChartView*>()->reset_zoom(); });
     menu.addSeparator();
-    add(menu, "Zoom &in", {}, [this] { set_zoom(zoom_ + 1); })->setShortcuts({{"Ctrl++"}, {"Ctrl+="}});
-    add(menu, "Zoom &out", QKeySequence::ZoomOut, [this] { set_zoom(zoom_ - 1); });
-    add(menu, "&Normal size", {"Ctrl+0"}, [this] { set_zoom(0); });
+    add(menu, "Make the code b&igger", {}, [this] { set_zoom(zoom_ + 1); })->setShortcuts({{"Ctrl++"}, {"Ctrl+="}});
+    add(menu, "Make the c&ode smaller", QKeySequence::ZoomOut, [this] { set_zoom(zoom_ - 1); });
+    add(menu, "Show the code at its &normal size", {"Ctrl+0"}, [this] { set_zoom(0); });
     add_choices<Theme>(
         *menu.addMenu("&Theme"), {{Theme::system, "As the &system"}, {Theme::light, "&Light"}, {Theme::dark, "&Dark"}},
         [this] { return theme_; }, [this](Theme theme) { set_theme(theme); });
     menu.addSeparator();
     add_panel_entries(*menu.addMenu("P&anels"));
-    add(menu, "&Widen the editor", {"Alt+Shift+Right"}, [this] { workspaces_->widen_editor(0.05); });
-    add(menu, "Narrow the editor a &little", {"Alt+Shift+Left"}, [this] { workspaces_->widen_editor(-0.05); });
+    add(menu, "Make the editor &wider", {"Alt+Shift+Right"}, [this] { workspaces_->widen_editor(0.05); });
+    add(menu, "Make the editor &less wide", {"Alt+Shift+Left"}, [this] { workspaces_->widen_editor(-0.05); });
     add(menu, "Dis&miss the message\tEsc", {}, [this] { notice_->hide(); });
     add(menu, "&Reset the layout", {}, [this] { workspaces_->arrange({workspaces_->current()}); });
 }
@@ -254,13 +261,17 @@ void MainWindow::add_go_menu() {
     });
     menu.addSeparator();
     const auto step_focus = [this](int direction) {
-        focus_next_of(QList<QWidget*>{&panes().tool_bar(), &panes().source()} + workspaces_->front_panels(), direction);
+        QList<QWidget*> parts = QList<QWidget*>{&panes().tool_bar(), &panes().source()} + workspaces_->front_panels();
+        if (sidebar_->isVisible()) parts << sidebar_;
+        focus_next_of(
+            pages_->currentWidget() == workspaces_ ? parts : QList<QWidget*>{sidebar_, pages_->currentWidget()},
+            direction);
     };
     add(menu, "&Next pane", {"F2"}, [step_focus] { step_focus(1); });
     add(menu, "&Previous pane", {"Shift+F2"}, [step_focus] { step_focus(-1); });
     add(menu, "The &editor", {"Alt+1"}, [this] {
         activateWindow();
-        leave_start_page();
+        show_workspaces();
         panes().source().editor().setFocus();
     });
     add(menu, "The in&cluded file", {"F12"}, [this] {

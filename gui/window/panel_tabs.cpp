@@ -35,11 +35,6 @@ void PanelTabs::bring_forward(QWidget* panel) {
     set_folded(false);
 }
 
-void PanelTabs::set_offered(QWidget* panel, bool is_offered) {
-    if (!is_offered && current() == panel) tabs_->setCurrentIndex(0);
-    tabs_->setTabVisible(pages_->indexOf(panel), is_offered);
-}
-
 void PanelTabs::set_folded(bool is_folded) {
     const bool was_folded = this->is_folded();
     pages_->setVisible(!is_folded);

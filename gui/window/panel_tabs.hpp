@@ -16,7 +16,6 @@ public:
     void add(const QString& title, QWidget* panel);
     /// Unfolds them too.
     void bring_forward(QWidget* panel);
-    void set_offered(QWidget* panel, bool is_offered);
     [[nodiscard]] QWidget* current() const { return pages_->currentWidget(); }
     [[nodiscard]] bool is_folded() const { return pages_->isHidden(); }
     void set_folded(bool is_folded);

@@ -7,6 +7,8 @@
 #include <QToolButton>
 
 #include "engine/compile/python_packages.hpp"
+#include "gui/charts/sweep_chart.hpp"
+#include "gui/charts/thumbnail.hpp"
 #include "gui/common/qt_text.hpp"
 #include "gui/common/theme.hpp"
 
@@ -44,19 +46,38 @@ public:
         setCursor(Qt::PointingHandCursor);
         setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Preferred);
         auto* layout = new QVBoxLayout(this);
-        layout->setContentsMargins(space::large, space::medium, space::large, space::medium);
+        layout->setContentsMargins(chart_width + (2 * space::large), space::medium, space::medium, space::medium);
         layout->setSpacing(space::tight);
         QLabel* title = start_label(qs(sample.title));
         title->setForegroundRole(QPalette::Link);
-        layout->addWidget(start_label(qs(sample.question), TextSize::lead));
+        layout->addWidget(start_label(qs(sample.question)));
         layout->addWidget(title);
+        reader_.start([this, sample](const std::stop_token&, const JobRunner::Post& post) {
+            if (const auto results = recorded_results(sample, "results"))
+                post([this, panels = chart_data(*results, {.x = Measure::occupancy}).panels] {
+                    panels_ = panels;
+                    update();
+                });
+        });
     }
 
 protected:
-    void paintEvent(QPaintEvent*) override { paint_card(*this, hasFocus() || underMouse()); }
+    void paintEvent(QPaintEvent*) override {
+        paint_card(*this, hasFocus() || underMouse());
+        QPainter painter(this);
+        if (!panels_.empty())
+            draw_thumbnail(painter, QRectF(space::large, space::medium, chart_width, height() - (2 * space::medium)),
+                           panels_.front());
+    }
     void keyPressEvent(QKeyEvent* event) override {
         event->key() == Qt::Key_Return ? click() : QAbstractButton::keyPressEvent(event);
     }
+
+private:
+    static constexpr int chart_width = 84;
+
+    std::vector<Panel> panels_;
+    JobRunner reader_{this};
 };
 
 }  // namespace
@@ -64,6 +85,7 @@ protected:
 StartPage::StartPage(OpenFiles& files, FileCommands& commands)
     : files_(files),
       commands_(commands),
+      samples_(new QGridLayout),
       recent_(new QListWidget),
       no_recent_(start_label("Files that you open are listed here. You can also drop any file on this window.")),
       gpu_(start_label({})),
@@ -91,14 +113,15 @@ StartPage::StartPage(OpenFiles& files, FileCommands& commands)
     grid->setHorizontalSpacing(space::large);
     grid->setVerticalSpacing(space::medium);
     grid->addLayout(head, 0, 0, 1, 3);
-    grid->addWidget(start_label("What do your kernel's registers cost, and what would make it faster?", TextSize::lead),
-                    1, 0, 1, 3);
+    grid->addWidget(
+        start_label("See what the compiler made of a CUDA kernel, and find what makes it faster.", TextSize::lead), 1,
+        0, 1, 3);
     grid->addLayout(make_ways_in(), 2, 0, 1, 3);
     grid->addWidget(start_label("Recent", TextSize::heading), 3, 0);
     grid->addWidget(recent_, 4, 0);
     grid->addWidget(no_recent_, 4, 0);
     grid->addWidget(start_label("Samples, with results recorded on a GPU", TextSize::heading), 3, 1, 1, 2);
-    grid->addLayout(make_samples(), 4, 1, 1, 2);
+    grid->addLayout(samples_, 4, 1, 1, 2);
     for (int part = 0; part < 3; ++part) grid->setColumnStretch(part, 1);
 
     auto* page = new QWidget;
@@ -147,7 +170,7 @@ QLayout* StartPage::make_ways_in() {
         layout->addLayout(buttons);
         ways->addWidget(card, 1);
     };
-    add_way("A kernel", "CUDA source or PTX, compiled as you type. It needs no host code.",
+    add_way("A kernel", "CUDA source, PTX or a forum post, compiled as you type. It needs no host code.",
             {{"Paste", Icon::paste, &FileCommands::paste_as_new},
              {"Open a kernel\u2026", Icon::open, &FileCommands::ask_and_open}});
     add_way("A project or a binary", "Every kernel of a folder, a compile_commands.json or a library.",
@@ -158,21 +181,20 @@ QLayout* StartPage::make_ways_in() {
     return ways;
 }
 
-QLayout* StartPage::make_samples() {
-    auto* grid = new QGridLayout;
-    grid->setHorizontalSpacing(space::large);
-    grid->setVerticalSpacing(space::medium);
+void StartPage::add_samples() {
+    samples_->setHorizontalSpacing(space::large);
+    samples_->setVerticalSpacing(space::medium);
     for (int place = 0; const Sample& sample : installed_samples()) {
         auto* card = new SampleCard(sample);
         connect(card, &QAbstractButton::clicked, this, [this, path = sample.source] { commands_.open({path}); });
-        grid->addWidget(card, place / 2, place % 2);
-        grid->setColumnStretch(place++ % 2, 1);
+        samples_->addWidget(card, place / 2, place % 2);
+        samples_->setColumnStretch(place++ % 2, 1);
     }
-    return grid;
 }
 
 void StartPage::refresh(QMenu* gpus) {
     static_cast<QToolButton*>(choose_gpu_)->setMenu(gpus);
+    if (samples_->count() == 0) add_samples();  // only now, as they read their results
     recent_->clear();
     for (const QString& path : FileCommands::recent_files()) {
         auto* item = new QListWidgetItem(QFileInfo(path).fileName() + "  \u00B7  " + QFileInfo(path).path(), recent_);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QGridLayout>
 #include <QListWidget>
 #include <QScrollArea>
 
@@ -18,11 +19,12 @@ public:
 
 private:
     [[nodiscard]] QLayout* make_ways_in();
-    [[nodiscard]] QLayout* make_samples();
+    void add_samples();
     void show_gpu();
 
     OpenFiles& files_;
     FileCommands& commands_;
+    QGridLayout* samples_;
     QListWidget* recent_;
     QLabel* no_recent_;
     QLabel* gpu_;

@@ -28,7 +28,7 @@ Workspaces::Workspaces(QWidget* file_tabs)
     left_ = make_side(editor, {});
     follow_splitter(left_.splitter, [this]() -> double& { return layout_.in(current()).left.share; }, 1);
     for (const PanelEntry& entry : panel_entries()) {
-        if (!entry.is_main) continue;
+        if (!entry.is_main || !entry.workspace) continue;
         right_pages_->addWidget(rights_.emplace_back(make_side(pages_[entry.id], entry.workspace)).splitter);
         follow_splitter(rights_.back().splitter, [this]() -> double& { return layout_.in(current()).right.share; }, 1);
     }
@@ -36,8 +36,7 @@ Workspaces::Workspaces(QWidget* file_tabs)
     halves_->addWidget(left_.splitter);
     halves_->addWidget(right_pages_);
     follow_splitter(halves_, [this]() -> double& { return layout_.in(current()).editor_share; }, 0);
-    column(this, {gauges_, halves_})->setStretchFactor(halves_, 1);
-    left_.tabs->set_offered(pages_[PanelId::lesson], false);
+    column(this, {halves_});
     apply_layout();
 }
 
@@ -83,8 +82,7 @@ void Workspaces::apply_layout() {
     const WorkspaceLayout own = layout_.in(current());
     right_pages_->setCurrentWidget(right().splitter);
     for (const auto& [side, tabs] : {std::pair{left_, own.left}, {right(), own.right}}) {
-        side.tabs->bring_forward(
-            pages_.at(tabs.front == PanelId::lesson && !before_lesson_ ? PanelId::launch : tabs.front));
+        side.tabs->bring_forward(pages_.at(tabs.front));
         side.tabs->set_folded(tabs.is_folded);
         set_share(*side.splitter, 1 - tabs.share);
     }
@@ -103,19 +101,9 @@ void Workspaces::show_workspace(Workspace workspace) {
 void Workspaces::bring_forward(PanelId id) {
     const PanelEntry& entry = panel_entry(id);
     show_workspace(entry.workspace.value_or(current()));
-    if (entry.is_main || (id == PanelId::lesson && !before_lesson_)) return;
+    if (id == PanelId::lesson) emit lesson_wanted();
+    if (entry.is_main) return;
     (entry.workspace ? right() : left_).tabs->bring_forward(pages_.at(id));
-}
-
-void Workspaces::offer_lesson(bool has_lesson) {
-    if (has_lesson == before_lesson_.has_value()) return;
-    layout_ = arrangement();
-    before_lesson_.reset();
-    if (has_lesson)
-        for (auto&& [each, kept] : std::views::zip(layout_.of, before_lesson_.emplace()))
-            kept = std::exchange(each.left, {PanelId::lesson, 0.55});
-    left_.tabs->set_offered(pages_.at(PanelId::lesson), has_lesson);
-    apply_layout();
 }
 
 void Workspaces::fold_focused_panel() {
@@ -130,17 +118,12 @@ void Workspaces::widen_editor(double share) {
 
 WindowLayout Workspaces::arrangement() {
     note_tabs();
-    WindowLayout layout = layout_;
-    if (before_lesson_)
-        for (auto&& [each, kept] : std::views::zip(layout.of, *before_lesson_)) each.left = kept;
-    return layout;
+    return layout_;
 }
 
 void Workspaces::arrange(const WindowLayout& layout) {
-    const bool has_lesson = std::exchange(before_lesson_, std::nullopt).has_value();
     layout_ = layout;
     apply_layout();
-    offer_lesson(has_lesson);
     emit workspace_shown();
 }
 

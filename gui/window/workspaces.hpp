@@ -8,8 +8,8 @@
 
 namespace spillway::gui {
 
-/// The gauges, the editor and its panels, and beside them one of the three workspaces. Each place has a page for each
-/// open file.
+/// The editor and its panels, and beside them one of the three workspaces. Each place has a page for each open file.
+/// The window places the pages of the gauges and of the lesson.
 class Workspaces : public QWidget {
     Q_OBJECT
 
@@ -26,8 +26,6 @@ public:
     void show_workspace(Workspace workspace);
     /// Goes to the panel's workspace too.
     void bring_forward(PanelId id);
-    /// A lesson is in front in every workspace, until another panel is chosen there.
-    void offer_lesson(bool has_lesson);
     void fold_focused_panel();
     void widen_editor(double share);
 
@@ -37,6 +35,7 @@ public:
 signals:
     /// Also where the one that was asked for was the current one already.
     void workspace_shown();
+    void lesson_wanted();
 
 private:
     /// Something above some tabs.
@@ -59,7 +58,6 @@ private:
     Side left_;
     std::vector<Side> rights_;
     WindowLayout layout_;
-    std::optional<std::array<TabsLayout, 3>> before_lesson_;  // of the editor's side
 };
 
 }  // namespace spillway::gui

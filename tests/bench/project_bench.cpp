@@ -7,7 +7,8 @@
 
 #include <sys/resource.h>
 
-#include "gui/window/browser_window.hpp"
+#include "gui/session/project_browser.hpp"
+#include "gui/window/main_window.hpp"
 #include "tests/bench/bench.hpp"
 #include "tests/bench/stall_meter.hpp"
 
@@ -28,14 +29,13 @@ double median_of_five(const std::function<double(int)>& measure) {
 }
 
 void bench_browser(const fs::path& library) {
-    gui::OpenFiles files({});
-    QWidget parent;
-    parent.resize(1400, 900);
-    auto* window = new gui::BrowserWindow(files, library, &parent);
+    auto* window = new gui::MainWindow({});
+    window->resize(1400, 900);
     window->show();
+    window->open(library);
     QTest::qWait(100);
     const StallMeter stalls;
-    gui::ProjectBrowser& browser = window->browser();
+    const gui::ProjectBrowser& browser = *window->project();
     if (!QTest::qWaitFor([&] { return browser.rows() != nullptr; }, 300'000))
         throw std::runtime_error(browser.problem());
     auto& tree = *window->findChild<QTreeView*>("kernels");

@@ -94,7 +94,7 @@ TEST(Verdict, LeavesTheSourceAloneUnlessSomethingBeatsIt) {
     EXPECT_FALSE(recommendation_for(results_of({timed({96}, 9.95)})));
 
     Point other_work = timed({.variant = "less"}, 1);
-    other_work.is_apart = true;
+    other_work.has_different_output = true;
     EXPECT_TRUE(verdict_on(results_of({other_work, timed({}, 10)}))->leave_as_it_is);
 }
 

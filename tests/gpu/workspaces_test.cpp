@@ -41,7 +41,7 @@ TEST_F(NewUser, GoesFromTheStartPageToAVerdictOnAProgramsHottestKernelInFourClic
     QTest::keyClicks(&find<QLineEdit>("capture command"), gui::qs((scratch / "matmul").native()));
     QTest::mouseClick(&find<QAbstractButton>("run program"), Qt::LeftButton);
     wait_until([this] {
-        return find<QWidget>("program sidebar").isVisible() &&
+        return find<QWidget>("program list").isVisible() &&
                find<QTableView>("program's kernels").model()->rowCount() == 2;
     });
     click_row("program's kernels", 0);

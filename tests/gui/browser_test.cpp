@@ -41,7 +41,7 @@ TEST_F(Browsing, ABinarysKernelsAreGroupedSortedFilteredAndDisassembled) {
     wait_until([&] { return !sass.listing().empty(); });
     EXPECT_TRUE(std::ranges::contains(sass.listing(), LocalCause::spill, &ListingLine::cause));
     EXPECT_FALSE(find<QAbstractButton>("open in editor").isEnabled());
-    screenshot("browser", &find<QWidget>("browser"));
+    screenshot("project");
 
     find<QCheckBox>("group instances").click();
     tree().header()->setSortIndicator(0, Qt::DescendingOrder);
@@ -50,6 +50,41 @@ TEST_F(Browsing, ABinarysKernelsAreGroupedSortedFilteredAndDisassembled) {
     wait_for_names({"tile<9400>", "tile<128>"});
     find<gui::ChartView>("kernels chart").step(1);
     wait_until([&] { return names().size() == 1; });
+}
+
+TEST_F(Browsing, OneWindowLeadsFromAProjectToEachKernelsSourceAndSass) {
+    start();
+    scratch.write("project/a.cu",
+                  std::string(80, '\n') + "__global__ void first(float* p) { *p *= 3; }" + std::string(80, '\n'));
+    scratch.write("project/b.cu", "__global__ void second(int* p) { atomicAdd(p, 1); }");
+    window->begin({scratch / "project"});
+    wait_for_names({"first", "second"});
+    EXPECT_EQ(tree().window(), window.get());
+    EXPECT_TRUE(tree().isVisible());
+    click(0);
+    QTest::keyClick(&tree(), Qt::Key_Return);
+    wait_for_build();
+    wait_until([this] { return editor().current_line() == 81; });
+    EXPECT_TRUE(editor().viewport()->rect().contains(editor().cursorRect()));
+    EXPECT_TRUE(find<gui::ListingView>("SASS").isVisible());
+    EXPECT_THAT(to_text(find<gui::ListingView>("SASS").listing()), HasSubstr("FMUL"));
+    click(1);
+    wait_for_build();
+    EXPECT_THAT(to_text(find<gui::ListingView>("SASS").listing()), HasSubstr("RED"));
+    screenshot("project-editor");
+    find<QWidget>("sidebar").findChild<QAbstractButton*>("Close")->click();
+    EXPECT_FALSE(find<QWidget>("sidebar").isVisible());
+}
+
+TEST_F(Browsing, ATritonScriptIsOfferedForCaptureAndNotRun) {
+    start();
+    const fs::path script = scratch.write("k.py", "import triton\n@triton.jit\ndef k(p): pass\n");
+    ASSERT_TRUE(window->open(script));
+    wait_until([this] { return !label("project problem").empty(); });
+    find<QAbstractButton>("Capture the script\u2026").click();
+    EXPECT_THAT(find<QLineEdit>("capture command").text().toStdString(),
+                AllOf(HasSubstr("python3 "), HasSubstr("k.py")));
+    EXPECT_EQ(find<QAbstractButton>("run program").text(), "&Run");
 }
 
 TEST_F(Browsing, AFoldersKernelOpensInTheEditor) {

@@ -18,7 +18,7 @@ protected:
         trigger("Capture a program");
         type_into("capture command", gui::qs(program.native()) + " 'two words'");
         wait_until([this] {
-            return find<QWidget>("program sidebar").isVisible() &&
+            return find<QWidget>("program list").isVisible() &&
                    find<QTableView>("program's kernels").model()->rowCount() == 2;
         });
         EXPECT_THAT(column("program's kernels", "Kernel"), ElementsAre("relax", "tiny"));

@@ -102,10 +102,11 @@ TEST_F(ChartMarks, ThatCoincideAreCountedListedAndPickedInTurn) {
 
 TEST_F(ChartMarks, AreAtTheirValuesInExportsAndTheReport) {
     const Results results = crowded_results();
-    must(gui::export_chart(gui::chart_data(results), scratch / "chart.svg"));
+    must(gui::export_chart(gui::chart_data(results), gui::usual_layout(gui::chart_data(results)),
+                           scratch / "chart.svg"));
     for (const std::string& drawing : {scratch.read("chart.svg"), gui::html_report(results, {})}) {
         EXPECT_THAT(columns_of_marks(drawing), testing::SizeIs(2));
-        EXPECT_THAT(drawing, AllOf(HasSubstr(">5<"), HasSubstr("points merged")));
+        EXPECT_THAT(drawing, AllOf(HasSubstr(">5<"), HasSubstr("points on one mark")));
     }
 }
 
@@ -152,7 +153,7 @@ TEST_F(ChartMarks, OfTenThousandPointsAreAllInAGroupAndCanBePicked) {
 TEST_F(ChartMarks, OfTheRooflineAreLabelledWithRegisters) {
     const Results results = must(read_results(sgemm_path().parent_path() / "results.json"));
     EXPECT_THAT(gui::chart_data(results, {.kind = gui::ChartKind::roofline}).legend,
-                Contains(testing::Field(&gui::LegendEntry::text, "numbers: registers")));
+                Contains(testing::Field(&gui::LegendEntry::text, "labels are registers")));
 }
 
 TEST(MarkGroups, HoldEachMarkOnceNearTheirFirstAndNeverCoincide) {

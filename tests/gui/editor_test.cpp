@@ -8,7 +8,7 @@
 
 #include "gui/common/qt_text.hpp"
 #include "gui/editor/source_pane.hpp"
-#include "gui/editor/source_tabs.hpp"
+#include "gui/editor/source_panes.hpp"
 #include "tests/support/window.hpp"
 
 namespace spillway::test {
@@ -165,14 +165,14 @@ TEST_F(Editor, ZoomThemeAndLayoutOutliveTheWindow) {
     press(Qt::Key_Equal, Qt::ControlModifier);
     trigger("Dark");
     trigger("Show Attempts");
-    trigger("Widen the editor");
+    trigger("Make the editor wider");
     ASSERT_TRUE(window->close());
     gui::apply_theme(gui::Theme::light);
     start();
     EXPECT_EQ(editor().font().pointSizeF(), size + 1);
     EXPECT_TRUE(gui::colours().is_dark);
     EXPECT_TRUE(find<QWidget>("attempts note").isVisible());
-    EXPECT_NEAR(editor().width() / static_cast<double>(window->width()), 0.42, 0.01);
+    EXPECT_NEAR(editor().width() / static_cast<double>(window->width()), 0.47, 0.01);
 }
 
 TEST_F(Editor, SettingsWithWorkspacesStillApply) {
@@ -210,7 +210,7 @@ TEST_F(Editor, GoesToAnIncludedFile) {
     EXPECT_THAT(label("notice"), HasSubstr("none of the include folders"));
     editor().go_to(1);
     press(Qt::Key_F12);
-    EXPECT_EQ(find<gui::SourceTabs>({}).current().document().name(), "sizes.cuh");
+    EXPECT_EQ(find<gui::SourcePanes>({}).current().document().name(), "sizes.cuh");
 }
 
 TEST_F(Editor, TheFirstReleasesSettingsStillApply) {

@@ -36,7 +36,7 @@ protected:
 };
 
 TEST_F(Headers, PickingAKernelOpensItsHeaderAtItsDefinition) {
-    const auto& tabs = find<QTabBar>("headers");
+    const auto& tabs = find<QTabBar>("files");
     EXPECT_EQ(tabs.tabText(tabs.currentIndex()), "outer.cuh");
     EXPECT_THAT(front().textCursor().block().text().toStdString(), HasSubstr("__global__ void outer("));
     screenshot("header");

@@ -115,7 +115,7 @@ TEST_F(Keyboard, TheFocusReachesEveryPaneAndComesBack) {
 TEST_F(Keyboard, TheManualOpensAndEveryLinkInItLeadsToAPage) {
     press(Qt::Key_F1, Qt::ShiftModifier);
     auto& pages = find<QTextBrowser>("manual");
-    EXPECT_THAT(pages.toPlainText().toStdString(), testing::StartsWith("Find the best register cap"));
+    EXPECT_THAT(pages.toPlainText().toStdString(), testing::StartsWith("Tutorial: find the best register cap"));
     screenshot("manual", pages.window());
     find<QAbstractButton>("&Contents").click();
     EXPECT_THAT(pages.toPlainText().toStdString(), HasSubstr("Licence"));

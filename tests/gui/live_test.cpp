@@ -30,16 +30,16 @@ TEST_F(Live, CountsAndListingsFollowTheCapAndTheArchitecture) {
     EXPECT_EQ(label("Registers"), "Registers 102");
     EXPECT_EQ(label("Shared memory"), "Shared memory 8 KiB");
     EXPECT_EQ(label("Occupancy"), "Occupancy 25%");
-    EXPECT_EQ(hint("Occupancy"), "256 threads, limited by registers");
-    EXPECT_EQ(hint("Registers"), "at 80, one more block");
-    EXPECT_EQ(hint("Shared memory"), "up to 113 KiB costs no occupancy");
+    EXPECT_EQ(hint("Occupancy"), "256 threads per block, limited by registers");
+    EXPECT_EQ(hint("Registers"), "80 registers would fit one more block per SM");
+    EXPECT_EQ(hint("Shared memory"), "Up to 113 KiB would keep this occupancy");
     EXPECT_THAT(listing("SASS"), Not(HasSubstr("STL")));
 
     find<QSpinBox>("cap").setValue(80);
     wait_for_build();
     EXPECT_EQ(label("Registers"), "Registers 80 \u221222");
     EXPECT_EQ(label("Local memory"), "Local memory 104 B +104 B");
-    EXPECT_EQ(hint("Local memory"), "spills: 424 B stored, 372 B loaded");
+    EXPECT_EQ(hint("Local memory"), "Spills: 424 B stored, 372 B loaded");
     EXPECT_THAT(label("Occupancy"), HasSubstr("37.5% +12.5%"));
     EXPECT_THAT(listing("SASS"), HasSubstr("STL"));
     trigger("Next local load or store");
@@ -135,15 +135,18 @@ TEST_F(Live, AChangedHeaderRecompiles) {
 TEST_F(Live, NvccIsRememberedForLaterEdits) {
     open_text("#include <vector>\n__global__ void k() {}\n");
     EXPECT_THAT(label("build"), HasSubstr("nvcc 13"));
+    editor().put_cursor(1);
     QTest::keyClicks(&editor(), "//");
     wait_for_build();
     EXPECT_THAT(label("build"), HasSubstr("nvcc 13"));
+    trigger("Show Compile");
     pick("compile.compiler", "nvrtc");
     EXPECT_THAT(label("build"), HasSubstr("NVRTC 13"));
 }
 
 TEST_F(Live, AnEditThatBringsInNvccShowsNoChangeAcrossCompilers) {
     open_text("\n__global__ void k() { __shared__ volatile int s[sizeof(long)]; s[threadIdx.x] = 1; }");
+    editor().put_cursor(1);
     editor().insertPlainText("#include <vector>\n#define long short");
     wait_for_build();
     EXPECT_EQ(label("Shared memory"), "Shared memory 8 B");
@@ -207,7 +210,7 @@ TEST_F(Live, TheLaunchFormEditsTheFileInPlace) {
     screenshot("form");
     type_into("new value", "thread = 32");
     wait_for_build();
-    EXPECT_THAT(hint("Occupancy"), HasSubstr("32 threads, limited by blocks"));
+    EXPECT_THAT(hint("Occupancy"), HasSubstr("32 threads per block, limited by blocks"));
 
     find<QAbstractButton>("Keep guesses").click();
     wait_for_build();

@@ -52,7 +52,7 @@ TEST_F(OptimizeButton, LeadsToAPatchWhoseTickedEditsAreAppliedAsOneStep) {
     edits.topLevelItem(0)->setCheckState(0, Qt::Unchecked);
     wait_for_widgets();
     EXPECT_LT(must(bench().optimizer.patch()).size(), whole.size());
-    EXPECT_THAT(label("review note"), HasSubstr("these edits alone were not"));
+    EXPECT_THAT(label("review note"), HasSubstr("This selection of its edits was not"));
     edits.topLevelItem(0)->setCheckState(0, Qt::Checked);
 
     QTest::mouseClick(&find<QAbstractButton>("apply patch"), Qt::LeftButton);

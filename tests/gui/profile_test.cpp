@@ -100,7 +100,7 @@ TEST_F(Profiling, TwoPointsSayWhyOneIsFaster) {
                       {5, points.rowViewportPosition(points.model()->rowCount() / 2) + 5});
     trigger("Show Why");
     wait_until([this] { return label("time difference note").contains("warps spend 1 ms longer"); });
-    EXPECT_THAT(column("time difference", "Change, ms"), ElementsAre("+2.000"));
+    EXPECT_THAT(column("time difference", "Change, ms"), ElementsAre("-2.000"));  // the first row is the faster
 }
 
 TEST_F(Profiling, TheRooflineMeasuresItsRoofsAndSaysWhichBytes) {

@@ -77,7 +77,7 @@ TEST_P(Lessons, ComeWithCurrentResultsAndEveryLinkWorksWithoutALaunch) {
     EXPECT_GE(levels.size(), 4U);
     EXPECT_THAT(statuses_of(results), testing::Each(Status::ok));
     EXPECT_THAT(provenance(results), AllOf(testing::StartsWith("Recorded on NVIDIA"), HasSubstr("NVRTC 13.0")));
-    EXPECT_EQ(label("warning"), "");
+    EXPECT_THAT(label("warning"), testing::AnyOf("", HasSubstr("the best found in 120")));
     auto& lesson = find<QTextBrowser>("lesson");
     EXPECT_TRUE(lesson.isVisible());
     EXPECT_EQ(lesson.horizontalScrollBar()->maximum(), 0);

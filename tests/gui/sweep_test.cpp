@@ -3,6 +3,7 @@
 #include <QClipboard>
 #include <QComboBox>
 #include <QHeaderView>
+#include <QLabel>
 #include <QLineEdit>
 #include <QPlainTextEdit>
 #include <QProgressBar>
@@ -94,6 +95,7 @@ TEST_F(Sweeping, TheVariantsPanelComparesBuildsOfOneCompiler) {
 TEST_F(Sweeping, AFlagKeepsItsCommasInTheLaunchForm) {
     start_with(false);
     open_text(mode_kernel, "args.mode = 0");
+    trigger("Show Compile");
     type_into("compile.flags", "--diag-suppress=177,550, --fmad=false");
     wait_for_build();
     EXPECT_THAT(bench().live.shown().build->options.flags, ElementsAre("--diag-suppress=177,550", "--fmad=false"));
@@ -102,6 +104,9 @@ TEST_F(Sweeping, AFlagKeepsItsCommasInTheLaunchForm) {
 TEST_F(Sweeping, RecordedResultsOpenAndOneSelectionRunsThroughEverything) {
     open_recorded();
     EXPECT_THAT(source(), HasSubstr("void sgemm("));
+    wait_for_widgets();
+    EXPECT_EQ(label("headline"), "4.4% faster with a cap of 112");
+    EXPECT_FALSE(find<QLabel>("summary").isVisible());
     EXPECT_THAT(label("summary"),
                 HasSubstr("Fastest: cap 112, at 36,367 GFLOP/s, 4.4% faster than the source as written"));
     EXPECT_THAT(label("Registers"), HasSubstr("110"));
@@ -112,9 +117,8 @@ TEST_F(Sweeping, RecordedResultsOpenAndOneSelectionRunsThroughEverything) {
     QTest::mouseClick(chart().viewport(), Qt::LeftButton, {}, place_of("64"));
     wait_for_build();
     EXPECT_THAT(hint("Local memory"), HasSubstr("1,492 B stored"));
-    EXPECT_EQ(table().currentIndex().row(), 4);
+    EXPECT_EQ(table().currentIndex().row(), 5);
 
-    table().sortByColumn(8, Qt::DescendingOrder);
     EXPECT_THAT(column("Cap"), ElementsAre("112", "128", "none", "96", "80", "64", "48", "40", "32", "24"));
     click_row("points", 1);
     wait_until([this] { return label("Registers").contains("114"); });
@@ -184,7 +188,7 @@ TEST_F(Sweeping, EverythingCanBeExported) {
     EXPECT_THAT(scratch.read("table.csv"), HasSubstr("sgemm,,112,256,110,"));
     EXPECT_THAT(lost_in(scratch.read("again.json"), must(read_file(test_file("fixtures/results-1.json")))), IsEmpty());
     trigger("Chart to the clipboard");
-    EXPECT_EQ(QApplication::clipboard()->image().size(), QSize(2160, 1530));
+    EXPECT_EQ(QApplication::clipboard()->image().size(), QSize(2160, 1512));
 }
 
 TEST_F(Sweeping, TheFileMenuWritesAReportAndAForumPost) {
@@ -202,7 +206,8 @@ TEST_F(Sweeping, TheFileMenuWritesAReportAndAForumPost) {
 TEST_F(Sweeping, TheUsersTextStaysTextInAnSvg) {
     Results results = must(read_results(test_file("fixtures/results-1.json")));
     results.kernel = "k<a&b>\x01</text><script/>";
-    must(gui::export_chart(gui::chart_data(results), scratch / "chart.svg"));
+    must(gui::export_chart(gui::chart_data(results), gui::usual_layout(gui::chart_data(results)),
+                           scratch / "chart.svg"));
     QXmlStreamReader xml(QByteArray::fromStdString(scratch.read("chart.svg")));
     QString text;
     while (!xml.atEnd())
@@ -227,7 +232,8 @@ TEST_F(Sweeping, TheWindowWorksOnWhileAKernelHangsAndCancelKeepsThePoints) {
 
     trigger("Sweep");
     wait_until([this] { return !bench().jobs.is_busy(); });
-    EXPECT_THAT(column("Status"), ElementsAre("fastest", "fault", "mismatch", "not launched", "not launched"));
+    EXPECT_THAT(column("Status"),
+                testing::UnorderedElementsAre("fastest", "fault", "mismatch", "not launched", "not launched"));
     EXPECT_THAT(label("warning"), AllOf(HasSubstr("did not finish"), HasSubstr("2 points failed")));
     EXPECT_THAT(find<QPlainTextEdit>("log").toPlainText().toStdString(),
                 AllOf(HasSubstr("hello from the kernel"), HasSubstr("an illegal access")));

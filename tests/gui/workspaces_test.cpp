@@ -148,6 +148,11 @@ TEST_P(Screens, HaveRoomForEveryWorkspaceEmptyAndFull) {
     EXPECT_GE(editor().height() / editor().fontMetrics().height(), 25);
     ASSERT_TRUE(window->open(sample_path("row-in-registers")));
     wait_for_build();
+    for (const char* workspace : {"Code", "Tune", "Profile"}) {
+        trigger(workspace);
+        wait_for_widgets();
+        EXPECT_GE(editor().viewport()->height() / editor().fontMetrics().height(), 22) << workspace;
+    }
     for (const gui::PanelEntry& entry : gui::panel_entries()) {
         trigger("Show " + entry.title());
         expect_nothing_clipped(QString("%1-%2").arg(window->width()).arg(entry.title()));

@@ -68,6 +68,10 @@ void WindowTest::reveal(const QWidget& widget) const {
 
 std::string WindowTest::label(const QString& name) const {
     const auto& found = show<QLabel>(name);
+    if (auto& details = find<QAbstractButton>("Details"); name == "summary" && !details.isChecked()) {
+        details.click();
+        wait_for_widgets();
+    }
     if (!found.isVisible()) return {};
     return (found.textFormat() == Qt::RichText
                 ? QTextDocumentFragment::fromHtml(found.text()).toPlainText().simplified()
@@ -141,7 +145,12 @@ void WindowTest::answer(std::vector<QMessageBox::StandardButton> buttons) const 
 }
 
 void WindowTest::answer_with_file(const fs::path& path) const {
-    answer_dialog([path](QWidget& dialog) {
+    answer_dialog([this, path](QWidget& dialog) {
+        if (dialog.objectName() == "export chart") {
+            screenshot("export", &dialog);
+            static_cast<QDialog&>(dialog).accept();
+            return answer_with_file(path);
+        }
         dialog.findChild<QLineEdit*>("fileNameEdit")->setText(gui::qs(path.native()));
         static_cast<QDialog&>(dialog).accept();
     });

@@ -1,4 +1,4 @@
-#include "gui/panels/program_sidebar.hpp"
+#include "gui/panels/program_list.hpp"
 
 #include <QFileDialog>
 #include <QShortcut>
@@ -13,26 +13,22 @@
 
 namespace spillway::gui {
 
-ProgramSidebar::ProgramSidebar(Capturer& capturer)
+ProgramList::ProgramList(Capturer& capturer)
     : capturer_(capturer),
-      title_(plain_label("program")),
       kernels_(new PlainTable("program's kernels")),
       timeline_(new LaunchTimeline),
       details_(plain_label("kernel details")),
       status_(plain_label("program status")),
       problem_(plain_label("program problem")),
       choose_(button("Choose its source\u2026", this, [this] { ask_for_source(); })) {
-    setObjectName("program sidebar");
+    setObjectName("program list");
     choose_->setObjectName("choose source");
-    QWidget* heading = row({title_, button("Hide", this, [this] { hide(); })});
-    static_cast<QBoxLayout*>(heading->layout())->setStretch(0, 1);
-    QVBoxLayout* layout = column(this, {heading, kernels_, details_, timeline_, status_, problem_, choose_});
+    QVBoxLayout* layout = column(this, {kernels_, details_, timeline_, status_, problem_, choose_});
     layout->setStretchFactor(kernels_, 1);
     layout->setSpacing(space::medium);
-    layout->setContentsMargins(space::small, 0, 0, space::small);
-    setMinimumWidth(12 * fontMetrics().height());
+    layout->setContentsMargins(0, 0, 0, space::small);
 
-    connect(kernels_, &PlainTable::clicked, this, &ProgramSidebar::open_row);
+    connect(kernels_, &PlainTable::clicked, this, &ProgramList::open_row);
     new QShortcut(Qt::Key_Return, kernels_, this, [this] { open_row(kernels_->currentIndex()); }, Qt::WidgetShortcut);
     connect(kernels_, &PlainTable::picked, this, [this](std::size_t row) {
         picked_ = row;
@@ -40,25 +36,23 @@ ProgramSidebar::ProgramSidebar(Capturer& capturer)
     });
     connect(&capturer_, &Capturer::recorded, this, [this] {
         picked_.reset();
-        show();
-        kernels_->setFocus();
+        QMetaObject::invokeMethod(kernels_, qOverload<>(&QWidget::setFocus), Qt::QueuedConnection);  // once it is shown
     });
     keep_fresh(*this, [this] { refresh(); }).after(&capturer_, &Capturer::changed);
-    hide();
 }
 
-void ProgramSidebar::open_row(const QModelIndex& index) {
+void ProgramList::open_row(const QModelIndex& index) {
     if (index.isValid() && kernels_->row_of(index) < capturer_.survey().report.kernels.size())
         capturer_.open_kernel(kernels_->row_of(index));
 }
 
-void ProgramSidebar::ask_for_source() {
+void ProgramList::ask_for_source() {
     const QString file = QFileDialog::getOpenFileName(this, "Choose the kernel's source", {},
                                                       "CUDA sources (*.cu *.cuh);;All files (*)");
     if (!file.isEmpty()) capturer_.use_source(to_path(file));
 }
 
-void ProgramSidebar::refresh() {
+void ProgramList::refresh() {
     const ProgramSurvey& survey = capturer_.survey();
     const std::string unplaced = capturer_.kernel_without_source();
     const Table table = brief_kernels_table(survey);
@@ -68,7 +62,6 @@ void ProgramSidebar::refresh() {
         kernels_->select(picked_);
     }
     timeline_->show_kernels(survey.report.kernels);
-    show_text(*title_, table.rows.empty() ? "Kernels" : qs("Kernels of " + capturer_.program_name()), colours().text);
     show_text(*details_,
               table.rows.empty() ? "Capture a program to see its kernels here."
               : picked_          ? shortened(qs(after(table.rows[*picked_].about, "\n")))

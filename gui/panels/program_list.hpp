@@ -13,9 +13,9 @@ class LaunchTimeline;
 class PlainTable;
 
 /// The captured program's kernels by time. A click on one opens its source with its captures.
-class ProgramSidebar : public QWidget {
+class ProgramList : public QWidget {
 public:
-    explicit ProgramSidebar(Capturer& capturer);
+    explicit ProgramList(Capturer& capturer);
 
 private:
     void open_row(const QModelIndex& index);
@@ -23,7 +23,6 @@ private:
     void refresh();
 
     Capturer& capturer_;
-    QLabel* title_;
     PlainTable* kernels_;
     LaunchTimeline* timeline_;
     QLabel* details_;

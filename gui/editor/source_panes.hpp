@@ -5,15 +5,14 @@
 #include "gui/editor/source_pane.hpp"
 
 class QStackedWidget;
-class QTabBar;
 
 namespace spillway::gui {
 
-/// The source's editor and those of its open headers, with a tab for each once there are several.
-class SourceTabs : public QWidget {
+/// The source's editor and those of its open headers, of which one is shown.
+class SourcePanes : public QWidget {
     Q_OBJECT
 public:
-    explicit SourceTabs(Workbench& bench);
+    explicit SourcePanes(Workbench& bench);
 
     [[nodiscard]] SourcePane& current() const;
     /// The line of the cursor.
@@ -31,12 +30,11 @@ private:
     [[nodiscard]] SourcePane& pane_at(int index) const;
     [[nodiscard]] int index_of(const Document& document) const;
     void add(Document& document);
-    void bring_forward(int index);
-    void show_names();
+    void show_front();
 
     Workbench& bench_;
-    QTabBar* tabs_;
     QStackedWidget* pages_;
+    bool is_following_link_ = false;
 };
 
 }  // namespace spillway::gui
