@@ -102,7 +102,7 @@ private:
     /// The same, where nothing is launched: a GPU is looked for only to learn its architecture.
     [[nodiscard]] Result<Job> load_job_to_compile(const SourceRequest& source, std::optional<int> block,
                                                   const std::stop_token& stop);
-    [[nodiscard]] Result<Project> load_source_to_check(const SourceRequest& source, const CheckRequest& request,
+    [[nodiscard]] Result<Project> load_source_to_check(const SourceRequest& typed, const CheckRequest& request,
                                                        const Requirements& wanted, std::optional<int> block,
                                                        const std::stop_token& stop);
     [[nodiscard]] Result<Project> load_many_to_check(const std::vector<std::string>& files, const SourceRequest& source,

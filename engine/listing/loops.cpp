@@ -38,7 +38,7 @@ std::optional<int> shortest_round(const Listing& sass, const Edges& next, const 
         const ListingLine& line = sass[row];
         if (line.address && !line.control) return std::nullopt;
         if (!cycles_to.contains(row)) continue;
-        const int cycles = cycles_to[row] + line.control.transform(issue_cycles_of).value_or(0);
+        const int cycles = cycles_to[row] + (line.control ? issue_cycles_of(*line.control) : 0);
         for (const std::size_t to : next[row]) {
             if (to == rows.front()) least = std::min(least.value_or(cycles), cycles);
             if (to <= row) continue;

@@ -227,7 +227,8 @@ void check_arithmetic(const Survey& survey, Findings& findings) {
                 found && !assigns_to_double(survey, line, doubles))
                 add(found, 0.8);
             if (heat < least_heat) continue;
-            add(common_value(line), 0.4);
+            // Inside a library function, the user cannot move one instruction to the host.
+            if (!costly_function(line)) add(common_value(line), 0.4);
             add(costly_math(survey, line), 0.5);
         }
     }

@@ -268,8 +268,10 @@ std::string headline_of(const Results& results) {
         const auto clean = results.why_not_launched.empty() ? std::nullopt : lowest_cap_without_spills(results);
         if (!clean) return {};
         const Cap cap = results.points[*clean].configuration.cap;
-        return cap ? fmt("Not timed. The lowest cap with no spills is {}", *cap)
-                   : "Not timed. Every cap that was tried spills";
+        const std::string series = series_label(results.points[*clean].configuration);
+        const std::string subject = series.empty() ? "The kernel" : "'" + series + "'";
+        return cap ? fmt("Not timed. {} has no spills down to a cap of {}", subject, *cap)
+                   : fmt("Not timed. {} spills at every cap that was tried", subject);
     }
     const Point& best = results.points[verdict->best];
     if (verdict->leave_as_it_is && verdict->faster_with_padding) {

@@ -46,6 +46,25 @@ bool is_preprocessor_line(std::string_view line) {
            std::ranges::any_of(names, [&](std::string_view name) { return trim(line.substr(1)).starts_with(name); });
 }
 
+/// How long the line is without a remark such as "<-- this is slow" after its last statement.
+std::size_t length_without_remark(std::string_view line) {
+    const std::vector tokens = tokenize(line);
+    for (const auto& [index, token] : std::views::enumerate(tokens)) {
+        const Tokens rest = Tokens(tokens).subspan(index + 1);
+        if (rest.empty() || !std::string_view(";{}").contains(token.text)) continue;
+        const std::size_t length = token.text.data() + 1 - line.data();
+        const std::string_view remark = trim(line.substr(length));
+        const bool is_words =
+            std::ranges::none_of(rest,
+                                 [](const Token& each) { return std::string_view(";{}=").contains(each.text); }) &&
+            rest.front().text != "/" && (reads_as_sentence(rest) || (remark.starts_with('(') && remark.ends_with(')')));
+        if (remark.starts_with("<-") || remark.starts_with("<==") ||
+            (is_words && !reads_as_sentence(Tokens(tokens).first(index))))
+            return length;
+    }
+    return line.size();
+}
+
 enum class PostLine { code, sentence, other };
 
 /// Follows brackets, comments and continued lines from one line to the next.
@@ -70,12 +89,17 @@ public:
         return kind;
     }
 
+    [[nodiscard]] bool is_in_brackets() const { return depth_ > 0 && !is_in_comment_ && !continues_; }
+
 private:
     [[nodiscard]] PostLine kind_of(std::string_view line, Tokens tokens, std::string_view next) const {
         const std::string_view first = tokens.front().text;
         const std::string_view last = tokens.back().text;
         const bool ends_as_code = last == ";" || last == "{" || last == "}";
-        if (reads_as_sentence(tokens) && (depth_ == 0 || !ends_as_code)) return PostLine::sentence;
+        if (first == "/" || first == "*") return PostLine::code;  // a comment with a damaged mark
+        if (depth_ == 0 && reads_as_sentence(tokens)) return PostLine::sentence;
+        if (line.find_first_of(";{}()[]=\"") == std::string_view::npos && reads_as_sentence(tokens))
+            return PostLine::other;
         if (replace_all(line, "\u2026", ".").find_first_not_of(". ") == std::string::npos && !next.starts_with(')'))
             return PostLine::other;  // it stands for code that was left out
         if (depth_ > 0) return PostLine::code;
@@ -125,7 +149,9 @@ bool blank_code_tags(std::span<char> line) {
         // "table[code]" is an array's element.
         if (at == std::string::npos || (!tag.contains('/') && at > 0 && lower[at - 1] != ' ' && lower[at - 1] != ':'))
             continue;
-        std::ranges::fill(line.subspan(at, tag.size()), ' ');
+        // What stands outside the tag on its line is prose.
+        const std::size_t reopened = std::min(lower.find("[code", at + 1), line.size());
+        std::ranges::fill(tag.contains('/') ? line.subspan(at, reopened - at) : line.first(at + tag.size()), ' ');
         has_tag = true;
     }
     return has_tag;
@@ -145,6 +171,8 @@ Post read_post(std::string_view text) {
     PostReader reader;
     for (std::size_t i = 0; i < lines.size(); ++i) {
         const auto& [number, line] = lines[i];
+        if (reader.is_in_brackets())
+            std::ranges::fill(line.subspan(length_without_remark(std::string_view(line))), ' ');
         const PostLine kind = reader.read(trim(std::string_view(line)),
                                           i + 1 < lines.size() ? trim(std::string_view(lines[i + 1].second)) : "");
         if (kind == PostLine::sentence) note_prose(number);
@@ -168,9 +196,11 @@ std::string only_code(std::string_view text) {
     const Post post = read_post(text);
     if (post.first_prose_line == 0) return post.code;
     std::string code;
-    for (const std::string_view line : split(post.code, '\n')) {
+    const std::vector lines = split(post.code, '\n');
+    const std::vector originals = split(text, '\n');
+    for (const auto& [line, original] : std::views::zip(lines, originals)) {
         if (!trim(line).empty())
-            code += fmt("{}\n", line.substr(0, line.find_last_not_of(' ') + 1));
+            code += fmt("{}{}\n", original.substr(0, original.find_first_not_of(" \t")), trim(line));
         else if (!code.empty() && !code.ends_with("\n\n"))
             code += '\n';
     }

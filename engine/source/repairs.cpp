@@ -42,6 +42,10 @@ bool starts_a_type(std::string_view word) {
 /// The CUDA keyword that `tokens[i]` was before Markdown took its underscores for emphasis.
 std::optional<std::string> lost_keyword(Tokens tokens, std::size_t i) {
     std::string_view word = tokens[i].text;
+    constexpr std::array<std::string_view, 3> barriers{"syncthreads", "syncwarp", "threadfence"};
+    if (std::ranges::contains(barriers, word) && i > 0 && i + 1 < tokens.size() && tokens[i + 1].text == "(" &&
+        std::string_view(";{})").contains(tokens[i - 1].text))
+        return fmt("__{}", word);
     if (word.size() > 2 && word.starts_with('_') && word.ends_with('_')) word = word.substr(1, word.size() - 2);
     constexpr std::array<std::string_view, 5> specifiers{"global", "device", "host", "shared", "constant"};
     if (!std::ranges::contains(specifiers, word) || i + 1 == tokens.size()) return std::nullopt;

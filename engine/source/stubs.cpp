@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <set>
 
 #include "engine/base/text.hpp"
@@ -41,6 +42,15 @@ public:
         return names;
     }
 
+    /// The vector type in "float3 v = name(...)"; empty if there is no such use.
+    [[nodiscard]] std::string_view vector_result() const {
+        for (const std::size_t i : places_)
+            if (const auto type = at(i - 3);
+                at(i - 1) == "=" && is_word(i - 3) && std::string_view("234").contains(type.back()))
+                return type;
+        return {};
+    }
+
     [[nodiscard]] bool is_cast_to() const {
         return std::ranges::any_of(places_, [&](std::size_t i) {
             return at(i - 1) == "(" &&
@@ -70,9 +80,13 @@ private:
     std::vector<std::size_t> places_;
 };
 
-std::set<std::string_view> members_used(Tokens tokens, const std::set<std::string_view>& variables) {
-    std::set<std::string_view> members;
+/// With a type for each: a pointer if it is indexed, and an integer if it is in an index.
+std::map<std::string_view, std::string_view> members_used(Tokens tokens, const std::set<std::string_view>& variables) {
+    std::map<std::string_view, std::string_view> members;
+    int index_depth = 0;
     for (std::size_t i = 0; i < tokens.size(); ++i) {
+        if (tokens[i].text == "[") ++index_depth;
+        if (tokens[i].text == "]") --index_depth;
         if (!variables.contains(tokens[i].text)) continue;
         std::size_t next = i + 1;
         while (next < tokens.size() && tokens[next].text == "[") next = matching_bracket(tokens, next) + 1;
@@ -80,14 +94,19 @@ std::set<std::string_view> members_used(Tokens tokens, const std::set<std::strin
             ++next;
         else if (next >= tokens.size() || (tokens[next].text != "." && tokens[next].text != "->"))
             continue;
-        if (next + 1 < tokens.size()) members.insert(tokens[next + 1].text);
+        if (next + 2 >= tokens.size()) continue;
+        std::string_view& type = members.try_emplace(tokens[next + 1].text, "float").first->second;
+        if (tokens[next + 2].text == "[")
+            type = "float*";
+        else if (index_depth > 0 && type == "float")
+            type = "int";
     }
     return members;
 }
 
 std::string type_stub(Tokens tokens, const std::string& name, const std::set<std::string_view>& variables) {
     std::string members;
-    for (const std::string_view member : members_used(tokens, variables)) members += fmt("float {}; ", member);
+    for (const auto& [member, type] : members_used(tokens, variables)) members += fmt("{} {}; ", type, member);
     if (!members.empty()) return fmt("struct {} {{ {}}};", name, members);
     const std::string lower = lower_case(name);
     for (const auto& [part, type] : {std::pair{"uchar", "unsigned char"},
@@ -109,6 +128,9 @@ std::string stub_definition(Tokens tokens, const std::string& name, const NameUs
     if (const auto variables = uses.variables(); !variables.empty() || uses.is_cast_to())
         return type_stub(tokens, name, variables);
     // A constant result would let the compiler drop the code that uses it.
+    if (const auto type = uses.vector_result(); !type.empty() && uses.is_followed_by("("))
+        return fmt("template <class... A> __device__ {0} {1}(A...) {{ {0} r{{}}; r.x = r.y = clock(); return r; }}",
+                   type, name);
     if (uses.is_followed_by("("))
         return fmt("template <class... A> __device__ int {}(A...) {{ return clock(); }}", name);
     if (uses.is_followed_by("[")) return fmt("__device__ float {}[1024];", name);

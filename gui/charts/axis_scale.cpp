@@ -62,7 +62,7 @@ std::vector<Tick> ticks_for(const Axis& axis, Interval range, int most) {
     const bool is_logarithmic = axis.ticks == Ticks::logarithmic;
     const auto& none = axis.no_cap_at;
     double last = std::min(range.high, axis.ticks == Ticks::percent ? 100 : range.high);
-    if (none) last = std::min(last, *none - step);
+    if (none) last = std::min(last, *none - std::max(step, 1.2 * (range.high - range.low) / std::max(most, 2)));
 
     if (is_logarithmic && range.high - range.low < 2.5) return ticks_within_decades(range);
 

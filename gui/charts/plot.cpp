@@ -58,7 +58,7 @@ void Plot::add_axes_and_lines(const QSizeF& size) {
     const double em = style_.font.pixelSize();
     // Caps and block sizes have three digits or so.
     const int most_across = panel_.x.ticks == Ticks::powers_of_two
-                                ? std::clamp(static_cast<int>((size.width() / em - 5) / 2.2), 3, 12)
+                                ? std::clamp(static_cast<int>((size.width() / em - 5) / 2.2), 6, 12)
                                 : std::max(size.width() > 16 * em ? 5 : 3, static_cast<int>(size.width() / em / 5) - 1);
     auto* x = make_axis(panel_.x, ranges_.x, most_across, style_);
     auto* y = make_axis(panel_.y, ranges_.y, std::max(3, static_cast<int>(size.height() / em / 2.4) - 1), style_);

@@ -44,10 +44,12 @@ ExportDialog::ExportDialog(ChartData chart, QWidget* parent)
     preview_->setAlignment(Qt::AlignCenter);
     preview_->setWordWrap(true);
     QComboBox* uses = combo_box("picture use", "Sets the size and the font size");
-    const std::vector<std::pair<QString, PictureLayout>> layouts{{"A web page or a post", usual_layout(data_)},
-                                                                 {"One column of a paper", {{3.5, 2.75}, 7, false}},
-                                                                 {"Both columns of a paper", {{7, 3}, 8, false}},
-                                                                 {"A slide", {{13.33, 7.5}, 16}}};
+    std::vector<std::pair<QString, PictureLayout>> layouts{{"A web page or a post", usual_layout(data_)},
+                                                           {"One column of a paper", {{3.5, 2.75}, 7, false}},
+                                                           {"Both columns of a paper", {{7, 3}, 8, false}},
+                                                           {"A slide", {{13.33, 7.5}, 16}}};
+    std::erase_if(layouts, [this](const auto& entry) { return !check_layout(data_, entry.second); });
+    uses->setPlaceholderText("A size of your own");
     for (const QString& name : std::views::keys(layouts)) uses->addItem(name);
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
     save_ = buttons->addButton("&Save\u2026", QDialogButtonBox::AcceptRole);
@@ -62,11 +64,14 @@ ExportDialog::ExportDialog(ChartData chart, QWidget* parent)
     grid->addWidget(preview_, 0, 1);
     grid->addWidget(buttons, 1, 0, 1, 2);
 
+    uses->setCurrentIndex(0);
     set_layout(layouts.front().second);
-    connect(uses, &QComboBox::currentIndexChanged, this,
-            [this, layouts](int index) { set_layout(layouts.at(index).second); });
+    connect(uses, &QComboBox::activated, this, [this, layouts](int index) { set_layout(layouts.at(index).second); });
     for (const QDoubleSpinBox* box : {width_, height_, font_size_})
-        connect(box, &QDoubleSpinBox::valueChanged, this, &ExportDialog::show_preview);
+        connect(box, &QDoubleSpinBox::valueChanged, this, [this, uses] {
+            uses->setCurrentIndex(-1);
+            show_preview();
+        });
     connect(title_, &QCheckBox::clicked, this, &ExportDialog::show_preview);
     connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);

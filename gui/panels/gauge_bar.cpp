@@ -46,7 +46,7 @@ protected:
         QLabel::paintEvent(event);
         QPainter painter(this);
         const int line = fontMetrics().height();
-        const double left = std::max(0.55 * width(), sizeHint().width() + 0.0);
+        const double left = std::max(0.55 * width(), sizeHint().width() + (1.0 * space::medium));
         const QRectF bar(left, ((height() - line) / 2.0) - 2, std::max(0.0, width() - left - space::large), 5);
         painter.fillRect(bar, with_alpha(colours().text, 35));
         painter.fillRect(QRectF(bar.topLeft(), QSizeF(bar.width() * std::min(gauge_.fill, 1.0), bar.height())),

@@ -105,6 +105,9 @@ KernelTree::KernelTree(ProjectBrowser& browser) : browser_(browser), model_(new 
         wanted.is_reversed = direction == Qt::DescendingOrder;
         browser_.arrange(wanted);
     });
+    connect(&browser, &ProjectBrowser::selection_changed, this, [this] {
+        if (browser_.selected().kernel == nullptr) clearSelection();
+    });
     connect(&browser, &ProjectBrowser::rows_changed, this, &KernelTree::show_rows);
 }
 

@@ -25,6 +25,9 @@ std::string matrix_cell(const Inspection& seen) {
 void fill_matrix(QTableWidget& table, const MatrixBuilds& matrix) {
     table.setRowCount(static_cast<int>(matrix.archs().size()));
     table.setColumnCount(static_cast<int>(matrix.toolkits().size()));
+    for (int column = 0; const auto& toolkit : matrix.toolkits())  // until a build tells its version
+        table.setHorizontalHeaderItem(column++,
+                                      new QTableWidgetItem(printable(toolkit->toolchain().root.filename().native())));
     for (int row = 0; row < table.rowCount(); ++row) {
         const Arch& arch = matrix.archs()[row];
         const auto models = gpu_models(arch.capability);

@@ -47,7 +47,7 @@ QString as_html(const std::vector<Finding>& findings) {
 
 std::string about_findings(const Workbench& bench) {
     const Profiler& profiler = bench.profiler;
-    if (bench.live.shown().kernel == nullptr) return "The table appears once a kernel has compiled.";
+    if (bench.live.shown().kernel == nullptr) return "Findings appear once a kernel has compiled.";
     if (!profiler.is_current()) return "Looking\u2026";
     const std::string found =
         profiler.findings().empty() ? "No findings" : count_of(profiler.findings().size(), "finding", "findings");

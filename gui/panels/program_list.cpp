@@ -26,7 +26,7 @@ ProgramList::ProgramList(Capturer& capturer)
     QVBoxLayout* layout = column(this, {kernels_, details_, timeline_, status_, problem_, choose_});
     layout->setStretchFactor(kernels_, 1);
     layout->setSpacing(space::medium);
-    layout->setContentsMargins(0, 0, 0, space::small);
+    layout->setContentsMargins(space::small, 0, space::small, space::small);
 
     connect(kernels_, &PlainTable::clicked, this, &ProgramList::open_row);
     new QShortcut(Qt::Key_Return, kernels_, this, [this] { open_row(kernels_->currentIndex()); }, Qt::WidgetShortcut);

@@ -32,7 +32,7 @@ std::string files_left_out(const Project& project) {
     constexpr std::size_t most = 3;
     std::vector<std::string> lines;
     for (const NotJudged& each : project.not_judged())
-        if (const auto line = fmt("{} is not judged. {}",
+        if (const auto line = fmt("{} has no reliable figures. {}",
                                   each.kernel.empty() ? each.file.filename().string() : each.kernel, each.reason);
             lines.empty() || line != lines.back())
             lines.push_back(line);
@@ -45,7 +45,14 @@ std::string files_left_out(const Project& project) {
 
 }  // namespace
 
-ProjectBrowser::ProjectBrowser(OpenFiles& files, fs::path path) : files_(files), path_(std::move(path)) {}
+ProjectBrowser::ProjectBrowser(OpenFiles& files, fs::path path) : files_(files), path_(std::move(path)) {
+    // The selected kernel would otherwise seem to be the one that the editor shows.
+    const auto follow_editor = [this] {
+        if (selected_.file != nullptr && !is_same_file(selected_.file->file, files_.current().document.path()))
+            select({});
+    };
+    connect(&files, &OpenFiles::current_changed, this, follow_editor, Qt::QueuedConnection);
+}
 
 void ProjectBrowser::load() {
     const auto& pool = files_.tools().pool();

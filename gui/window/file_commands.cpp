@@ -249,6 +249,7 @@ bool FileCommands::save_to(Document& document, const fs::path& path) {
     }
     if (!report(document.save_as(path), "Saved " + qs(path.native()))) return false;
     if (&document == &bench().document) remember(path);
+    emit saved();
     return true;
 }
 

@@ -54,6 +54,7 @@ signals:
     void done(const QString& message);
     /// The current file is what the user asked for.
     void file_shown();
+    void saved();
     void project_wanted(const std::filesystem::path& path);
 
 private:

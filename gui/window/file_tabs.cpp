@@ -1,5 +1,6 @@
 #include "gui/window/file_tabs.hpp"
 
+#include <QGuiApplication>
 #include <QMouseEvent>
 #include <QScopedValueRollback>
 
@@ -27,6 +28,7 @@ FileTabs::FileTabs(OpenFiles& files, FileCommands& commands) : files_(files) {
         const Tab tab = tabs_.at(index);
         tab.header != nullptr ? commands.close_header(*tab.bench, *tab.header) : commands.close(*tab.bench);
     });
+    connect(&files, &OpenFiles::about_to_close, this, [this] { is_dragging_ = false; });
     connect(&files, &OpenFiles::changed, this, &FileTabs::refresh);
     refresh();
 }
@@ -35,12 +37,14 @@ void FileTabs::follow_move(int from, int to) {
     const Tab moved = tabs_.at(from);
     tabs_.erase(tabs_.begin() + from);
     tabs_.insert(tabs_.begin() + to, moved);
+    is_dragging_ = QGuiApplication::mouseButtons().testFlag(Qt::LeftButton);
     if (moved.header != nullptr) return refresh();
     files_.move(files_.index_of(*moved.bench),
                 static_cast<int>(std::ranges::count(tabs_ | std::views::take(to), nullptr, &Tab::header)));
 }
 
 void FileTabs::refresh() {
+    if (is_dragging_) return;
     const QScopedValueRollback refreshing(is_refreshing_, true);
     tabs_.clear();
     for (int index = 0; index < files_.count(); ++index) {
@@ -60,6 +64,11 @@ void FileTabs::label(int index) {
     const Document& document = header != nullptr ? *header : bench->document;
     QString text =
         shortened(printable(header != nullptr ? header->name() : files_.title_of(*bench)), 40).replace("&", "&&");
+    const auto has_same_name = [&](const Tab& other) {
+        return other.header != nullptr && other.header->name() == document.name();
+    };
+    if (header != nullptr && std::ranges::count_if(tabs_, has_same_name) > 1)
+        text += " in " + printable(bench->document.name()).replace("&", "&&");
     std::string about = document.origin().empty() ? document.name() : document.origin().string();
     const auto mark = [&](bool applies, const char* sign, const std::string& meaning) {
         if (!applies) return;
@@ -80,6 +89,7 @@ void FileTabs::mouseReleaseEvent(QMouseEvent* event) {
     if (const int index = tabAt(event->pos()); event->button() == Qt::MiddleButton && index >= 0)
         return emit tabCloseRequested(index);
     QTabBar::mouseReleaseEvent(event);
+    if (std::exchange(is_dragging_, false)) refresh();  // each header goes back beside its source
 }
 
 }  // namespace spillway::gui

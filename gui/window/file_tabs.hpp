@@ -28,6 +28,7 @@ private:
 
     OpenFiles& files_;
     std::vector<Tab> tabs_;
+    bool is_dragging_ = false;
     bool is_refreshing_ = false;
 };
 

@@ -68,7 +68,7 @@ struct WorkspaceLayout {
 struct WindowLayout {
     Workspace workspace = Workspace::code;
     std::array<WorkspaceLayout, 3> of{{{0.45, {PanelId::launch, 0.45, true}, {PanelId::registers, 0.3}},
-                                       {0.42, {PanelId::space, 0.25}, {PanelId::points, 0.3}},
+                                       {0.42, {PanelId::space, 0.37, true}, {PanelId::points, 0.3}},
                                        {0.42, {PanelId::launch, 0.45, true}, {PanelId::findings, 0.42}}}};
 
     [[nodiscard]] WorkspaceLayout& in(Workspace which) { return of.at(std::to_underlying(which)); }

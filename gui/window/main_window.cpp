@@ -103,7 +103,7 @@ MainWindow::MainWindow(Setup setup)
     });
     connect(sidebar_, &Sidebar::contents_changed, this, &MainWindow::fit_sidebar);
     connect(sidebar_, &Sidebar::file_picked, this, &MainWindow::show_workspaces);
-    connect(sidebar_, &Sidebar::project_page_wanted, this, [this] { show_page(&project_->page); });
+    connect(sidebar_, &Sidebar::project_page_wanted, this, [this] { open_project(project_->browser.path()); });
     connect(sidebar_, &Sidebar::project_closed, this, &MainWindow::close_project);
     connect(sidebar_, &Sidebar::attempt_picked, this, [this](std::size_t attempt) {
         bench().attempts.show(attempt);
@@ -211,6 +211,7 @@ void MainWindow::open_project(const fs::path& path) {
         project_ = std::make_unique<OpenProject>(files_, path);
         pages_->addWidget(&project_->page);
         sidebar_->show_project(printable(path.filename().native()), project_->list);
+        connect(&commands_, &FileCommands::saved, &project_->browser, &ProjectBrowser::load);
         connect(&project_->page, &ProjectPage::editor_wanted, this, &MainWindow::open_selected_kernel);
         connect(&project_->page, &ProjectPage::capture_wanted, this, [this, path] { commands_.capture_script(path); });
         connect(&project_->list, &ProjectList::kernel_activated, this, &MainWindow::open_selected_kernel);

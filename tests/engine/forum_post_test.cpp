@@ -33,7 +33,22 @@ k(float* p,
               code);
 }
 
+TEST(ForumPost, AStatementOutlivesTheRemarkOrTheTagBesideIt) {
+    EXPECT_EQ(repaired(only_code(R"(It looks like this: [code]__global__ void k(float* a) {
+    a[0] += 1;   <-- this costs two registers; why?
+    a[1] *= 2;  (this is where it goes wrong)
+    syncthreads();
+}[/code] The results are as follows:
+1) neither: 6 regs
+)")),
+              "__global__ void k(float* a) {\n    a[0] += 1;\n    a[1] *= 2;\n    __syncthreads();\n}\n");
+}
+
 TEST(ForumPost, NoSourceIsTakenForOne) {
+    EXPECT_EQ(
+        first_prose_line(
+            "/ a comment that lost a slash\nvoid f() {\n printf(the quote was left out\");\n if a and b or not c\n}"),
+        0);
     for (const auto& entry : fs::recursive_directory_iterator(test_file("")))
         if (entry.path().extension() == ".cu" || entry.path().extension() == ".cuh") {
             EXPECT_EQ(first_prose_line(must(read_file(entry.path()))), 0) << entry.path();
@@ -50,6 +65,11 @@ RC_GTEST_PROP(ForumPost, BlankingKeepsEveryOffset, ()) {
     for (const auto& [now, was] : std::views::zip(blanked, text)) RC_ASSERT(now == was || (now == ' ' && was != '\n'));
 }
 
+TEST(Stubs, MembersAndResultsFitTheirUse) {
+    const std::string text = "__global__ void k(Field f, float* p) { float3 g = gradient(f); *p = f.ex[f.n] * g.x; }";
+    EXPECT_TRUE(build_of(with_stubs(text, stubs_for(text, {"Field", "gradient"}))).succeeded);
+}
+
 TEST(Stubs, EachUnknownNameGetsOneOfItsKind) {
     const std::string text = R"(__global__ void k(Particle* all, real step) {
     __shared__ real near[TILE][TILE];
@@ -59,6 +79,7 @@ TEST(Stubs, EachUnknownNameGetsOneOfItsKind) {
 __device__ float later() { return 1; })";
     const auto stubs = stubs_for(text, {"Particle", "real", "TILE", "weights", "count", "pull", "later"});
     std::vector<std::string> definitions;
+    definitions.reserve(stubs.size());
     for (const Stub& stub : stubs) definitions.emplace_back(before(stub.definition, "  // STUB"));
     EXPECT_THAT(definitions,
                 testing::UnorderedElementsAre("struct Particle { float mass; float speed; };", "typedef float real;",

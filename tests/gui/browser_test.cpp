@@ -72,6 +72,9 @@ TEST_F(Browsing, OneWindowLeadsFromAProjectToEachKernelsSourceAndSass) {
     wait_for_build();
     EXPECT_THAT(to_text(find<gui::ListingView>("SASS").listing()), HasSubstr("RED"));
     screenshot("project-editor");
+    editor().insertPlainText("__global__ void third() {}\n");
+    trigger("Save");
+    wait_until([this] { return names().size() == 3; });
     find<QWidget>("sidebar").findChild<QAbstractButton*>("Close")->click();
     EXPECT_FALSE(find<QWidget>("sidebar").isVisible());
 }
@@ -94,7 +97,7 @@ TEST_F(Browsing, AFoldersKernelOpensInTheEditor) {
     scratch.write("project/scale.ptx", must(read_file(case_file("binaries/scale.ptx"))));
     ASSERT_TRUE(window->open(scratch / "project"));
     wait_for_names({"scale"});
-    EXPECT_THAT(label("project problem"), HasSubstr("broken.cu is not judged"));
+    EXPECT_THAT(label("project problem"), HasSubstr("broken.cu has no reliable figures"));
     click(0);
     find<QAbstractButton>("open in editor").click();
     wait_for_build();

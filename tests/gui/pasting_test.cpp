@@ -39,8 +39,8 @@ Thanks!
     QApplication::clipboard()->setText(gui::qs(post));
     trigger("New from the clipboard");
     accept_remedy("Keep only the code");
-    EXPECT_THAT(source(), AllOf(testing::StartsWith("         __global__ void merge("),
-                                HasSubstr("__shared__ key_type"), Not(HasSubstr("Thanks"))));
+    EXPECT_THAT(source(), AllOf(testing::StartsWith("__global__ void merge("), HasSubstr("__shared__ key_type"),
+                                Not(HasSubstr("Thanks"))));
     accept_remedy("Add stubs");
     wait_until([this] { return bench().live.shown().kernel != nullptr; });
     wait_for_build();

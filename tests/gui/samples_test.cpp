@@ -149,5 +149,15 @@ TEST_F(Samples, ACardOpensACopy) {
     EXPECT_EQ(must(read_file(experiment_path(sample_path("inlining")))), installed);
 }
 
+TEST(RecordedFindings, BackEveryLessonThatSpeaksOfABankConflictOrDivergence) {
+    for (const auto& [sample, variant, kind] :
+         {std::tuple{"row-in-registers", "read again", FindingKind::bank_conflicts},
+          {"sgemm", "", FindingKind::bank_conflicts},
+          {"field-update", "careless", FindingKind::divergence}})
+        EXPECT_THAT(gui::recorded_findings(sample_path(sample), variant),
+                    Contains(testing::Field(&Finding::kind, kind)))
+            << sample;
+}
+
 }  // namespace
 }  // namespace spillway::test
