@@ -187,7 +187,8 @@ __device__ double rewritten_float(double value, int how, double typical, u64 ran
     if (how == scale) return 0.75 * value;
     if (how == negate) return value == 0 ? value : -fabs(value);
     if (how == displace) return !is_finite ? typical : fabs(value) > typical / 2 ? value / 2 : value + typical;
-    if (how == randomize && (value == 0 || !is_finite)) return unit;
+    // A tiny constant, as a memset leaves in floats, would vanish beside the other numbers that the kernel adds to it.
+    if (how == randomize && (fabs(value) < 1e-5 || !is_finite)) return unit;
     return value * (1 + unit) * (how == spread && random % 8 == 0 ? -0.5 : 0.5);
 }
 

@@ -45,9 +45,7 @@ Result<DeviceMemory> varied_input(const SupportModule& support, const DeviceBuff
                 spec.captured && spec.captured->offset % 8 == 0 &&
                 (!spec.captured->is_typed || run.scalar == Scalar::u64 || run.scalar == Scalar::i64);
             const double mean = survey.magnitude / static_cast<double>(count);
-            // Values of the size that a memset leaves in floats would vanish beside any constant of the kernel.
-            const bool has_usable_size = std::isnormal(mean) && (!is_floating(run.scalar) || mean > 1e-20);
-            SPILLWAY_TRY(support.rewrite(spec, run, *how, next.address(), from, has_usable_size ? mean : 1, seed,
+            SPILLWAY_TRY(support.rewrite(spec, run, *how, next.address(), from, std::isnormal(mean) ? mean : 1, seed,
                                          may_hold_pointers ? pointers : AddressRange{}));
         }
         SPILLWAY_LET(is_same, support.identical(next.address(), from, spec.bytes()));

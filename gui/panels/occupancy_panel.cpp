@@ -46,7 +46,7 @@ OccupancyPanel::OccupancyPanel(const LiveBuild& live)
       curves_(new ChartView("occupancy curves")) {
     for (const int capability : known_capabilities())
         capability_->addItem(qs(fmt("{}.{}", capability / 10, capability % 10)), capability);
-    curves_->setMinimumHeight(13 * fontMetrics().height());
+    setMinimumHeight(curves_->minimumHeight() + (6 * fontMetrics().height()));  // the answer takes several lines
     follows_->setToolTip("Take the numbers from the build that is shown");
     column(this, {row({capability_, registers_, threads_, shared_, follows_, nullptr}), answer_, curves_})
         ->setStretchFactor(curves_, 1);

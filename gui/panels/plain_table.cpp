@@ -6,6 +6,7 @@
 #include <QMouseEvent>
 #include <QPainter>
 #include <QScopedValueRollback>
+#include <QScrollBar>
 #include <QSortFilterProxyModel>
 #include <QStyledItemDelegate>
 #include <algorithm>
@@ -214,6 +215,14 @@ std::size_t PlainTable::row_of(const QModelIndex& index) const {
 
 const Table& PlainTable::contents() const {
     return model_->contents;
+}
+
+/// A row that was selected before the table had its height would otherwise hide those above it.
+void PlainTable::resizeEvent(QResizeEvent* event) {
+    QTableView::resizeEvent(event);
+    if (event->size().height() <= event->oldSize().height() || !selectionModel()->hasSelection()) return;
+    verticalScrollBar()->setValue(
+        std::min(verticalScrollBar()->value(), currentIndex().row() + 1 - (viewport()->height() / rowHeight(0))));
 }
 
 void PlainTable::mousePressEvent(QMouseEvent* event) {
