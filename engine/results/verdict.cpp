@@ -269,9 +269,9 @@ std::string headline_of(const Results& results) {
         if (!clean) return {};
         const Cap cap = results.points[*clean].configuration.cap;
         const std::string series = series_label(results.points[*clean].configuration);
-        const std::string subject = series.empty() ? "The kernel" : "'" + series + "'";
-        return cap ? fmt("Not timed. {} has no spills down to a cap of {}", subject, *cap)
-                   : fmt("Not timed. {} spills at every cap that was tried", subject);
+        const std::string subject = series.empty() ? "" : fmt(" for '{}'", series);
+        return cap ? fmt("Not timed. The lowest cap with no spills{} is {}", subject, *cap)
+                   : fmt("Not timed. Every cap that was tried{} spills", subject);
     }
     const Point& best = results.points[verdict->best];
     if (verdict->leave_as_it_is && verdict->faster_with_padding) {

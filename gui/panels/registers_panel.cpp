@@ -64,11 +64,11 @@ void RegistersPanel::show_live_values(std::size_t row) {
     const int live = shown.pressure->at(row).count();
     const int peak = shown.pressure->at(peak_row(*shown.pressure).value_or(row)).count();
     const std::string place = line.origin ? fmt(" ({})", describe(line.location())) : "";
-    show_text(*note_,
-              qs(fmt("{} live at {}{}{}. They hold the values of these lines:",
-                     count_of(live, "register is", "registers are"), opcode_of(line.text), place,
-                     live == peak ? ", the peak" : fmt("; the peak is {}", peak))),
-              colours().text);
+    show_text(
+        *note_,
+        qs(fmt("{} live at {}{}{}. The values come from these lines:", count_of(live, "register is", "registers are"),
+               opcode_of(line.text), place, live == peak ? ", the peak" : fmt("; the peak is {}", peak))),
+        colours().text);
     const std::vector values = live_values(*shown.sass, *shown.pressure, row);
     for (const LiveValues& each : values) lines_.push_back(each.location);
     table_->show_data(live_values_table(values, shown.job.source));

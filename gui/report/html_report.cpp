@@ -87,6 +87,7 @@ std::vector<ChartData> report_charts(const Results& results) {
     if (results.ceilings && !charts.front().heat_map)
         charts.push_back(chart_data(results, {.kind = ChartKind::roofline}));
     std::erase_if(charts, [](const ChartData& chart) { return chart.is_empty(); });
+    for (ChartData& chart : charts) chart.verdict.clear();  // the page starts with it
     return charts;
 }
 
