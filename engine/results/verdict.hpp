@@ -46,7 +46,7 @@ struct Verdict {
 /// The verdict in words, or why there is none.
 [[nodiscard]] std::string summary_of(const Results& results);
 
-/// What the points with unused shared memory say of the best point's series, or else of the first that has any.
+/// What the points with shared memory padding say of the best point's series, or else of the first that has any.
 [[nodiscard]] std::string occupancy_alone(const Results& results);
 
 /// What a reader must know to judge the rates: that FLOP were counted, that time decides, or that some variants are

@@ -29,7 +29,7 @@ Rewrites occupancy_padding_rewrites(const KernelSyntax& kernel, const ObservedLa
         for (const LaunchSite& site : kernel.sites)
             edits.push_back(site.shared_bytes ? replace(site.shared_bytes, text)
                                               : insert_after(site.block, ", " + text));
-        rewrite.values.push_back({fmt("{} KiB of unused shared memory", padding / kib), [=](PatchDraft& draft) {
+        rewrite.values.push_back({fmt("{} KiB of shared memory padding", padding / kib), [=](PatchDraft& draft) {
                                       std::ranges::copy(edits, std::back_inserter(draft.edits));
                                       draft.padding_bytes = padding;
                                   }});

@@ -46,7 +46,7 @@ bool has_one_occupancy(const Arch& arch, const Resources& resources, const Launc
     return warps(least) == warps(resources);
 }
 
-/// The project's own build, or else the least constrained, with more and more unused shared memory.
+/// The project's own build, or else the least constrained, with more and more shared memory padding.
 void add_padded(std::vector<Configuration>& points, Cap built_cap, const Arch& arch, Resources resources,
                 const LaunchConfig& config) {
     Configuration configuration = std::ranges::max(

@@ -26,7 +26,7 @@ void add_new(std::vector<T>& list, const std::vector<T>& more) {
 /// The point has its build, unless `kernel` says why not.
 void record_resources(Point& point, const Result<const Kernel*>& kernel, const std::optional<LaunchConfig>& config);
 
-/// Says which other point has the same code, and what unused shared memory does besides.
+/// Says which other point has the same code, and what shared memory padding does besides.
 void note_code(const Results& results, Point& point, const Series& series);
 
 void record_outcome(Results& results, Point& point, const Outcome& outcome);

@@ -17,7 +17,7 @@ struct ChartStyle {
 [[nodiscard]] double marker_radius(const Mark& mark);
 
 /// Shape tells the series; a hollow one spills, a cross had the wrong output, a ring is around the best, and a small
-/// one has unused shared memory.
+/// one has shared memory padding.
 void draw_marker(QPainter& painter, QPointF at, const Mark& mark, const Colours& colours);
 
 /// The number of marks that coincide, on a rounded patch that sets it apart from the numbers of labels.

@@ -178,7 +178,7 @@ TEST_F(Rewriting, LaunchBoundsAreWrittenOnlyWhereTheSourceFixesTheBlock) {
 
 TEST_F(Rewriting, PaddingLowersTheOccupancyAtTheLaunch) {
     read(scaling_program);
-    EXPECT_THAT(patched({"32 KiB of unused shared memory"}), HasSubstr("<<<grid, block, 32768 /* unused"));
+    EXPECT_THAT(patched({"32 KiB of shared memory padding"}), HasSubstr("<<<grid, block, 32768 /* unused"));
     EXPECT_EQ(launch().shared_bytes, 32768);
 }
 
