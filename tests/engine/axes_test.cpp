@@ -153,7 +153,7 @@ TEST_F(Axes, TheSpillMapGivesTheCapAtWhichEachLineGivesWay) {
     EXPECT_EQ(map.rows.back().loop_depth, 0);
     EXPECT_THAT(summary_of(results),
                 testing::StartsWith("The lowest cap with no spills is 112, at 25% occupancy. More occupancy costs "
-                                    "spill stores and loads: 796 B for 37.5% (cap 80). No times"));
+                                    "spill stores: 424 B for 37.5% (cap 80). No times"));
     EXPECT_EQ(problem_size(results), "n = 4096");
     std::map<int, Cap> first;
     std::vector<int> totals(4);

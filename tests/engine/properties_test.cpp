@@ -82,7 +82,7 @@ RC_GTEST_PROP(Property, ThePtxasReportIsReadBack, ()) {
 }
 
 RC_GTEST_PROP(Property, NoCommandLineGivesAFlagThatIsNotAllowed, ()) {
-    const auto words = split(soup({" ",
+    const std::string line = soup({" ",
                                    " ",
                                    " -Xptxas",
                                    " -Xcompiler",
@@ -109,8 +109,8 @@ RC_GTEST_PROP(Property, NoCommandLineGivesAFlagThatIsNotAllowed, ()) {
                                    "]",
                                    "32",
                                    "A",
-                                   "$(x)"}),
-                             ' ');
+                                   "$(x)"});
+    const auto words = split(line, ' ');
     const auto read = read_nvcc_arguments({words.begin(), words.end()}, "/nowhere");
     for (const std::string& flag : read.value_or(NvccArguments{}).options.flags) {
         RC_ASSERT(check_flag(flag).has_value());
