@@ -18,7 +18,11 @@ file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp mcp/*.cpp)
 add_library(commands STATIC ${commands})
 target_include_directories(commands PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(commands PUBLIC spillway_engine PRIVATE CLI11::CLI11)
-target_precompile_headers(commands REUSE_FROM engine_headers)
+if(TARGET engine_headers_O1)  # as optimise_less() below has it
+    target_precompile_headers(commands REUSE_FROM engine_headers_O1)
+else()
+    target_precompile_headers(commands REUSE_FROM engine_headers)
+endif()
 compile_in_batches(commands 11)
 
 add_executable(spillway-window window_main.cpp)
