@@ -48,6 +48,7 @@ void RegistersPanel::refresh() {
     const auto number = bench_.focus.picked_register();
     const QSignalBlocker quiet(register_);
     register_->setValue(number.value_or(-1));
+    tracer_.abandon();
     lines_.clear();
     uses_.clear();
     if (at) return number ? show_register(*number) : show_live_values(*at);
@@ -69,9 +70,17 @@ void RegistersPanel::show_live_values(std::size_t row) {
         qs(fmt("{} live at {}{}{}. The values come from these lines:", count_of(live, "register is", "registers are"),
                opcode_of(line.text), place, live == peak ? ", the peak" : fmt("; the peak is {}", peak))),
         colours().text);
-    const std::vector values = live_values(*shown.sass, *shown.pressure, row);
-    for (const LiveValues& each : values) lines_.push_back(each.location);
-    table_->show_data(live_values_table(values, shown.job.source));
+    const auto show = [this](const std::vector<LiveValues>& values) {
+        for (const LiveValues& each : values) lines_.push_back(each.location);
+        table_->show_data(live_values_table(values, bench_.live.shown().job.source));
+    };
+    constexpr std::size_t most_traced_at_once = 5000;  // more rows would hold up the window
+    if (shown.sass->size() <= most_traced_at_once) return show(live_values(*shown.sass, *shown.pressure, row));
+    table_->show_data({});
+    tracer_.start(
+        [=, sass = shown.sass, pressure = shown.pressure](const std::stop_token&, const JobRunner::Post& post) {
+            post([show, values = live_values(*sass, *pressure, row)] { show(values); });
+        });
 }
 
 void RegistersPanel::show_register(int number) {

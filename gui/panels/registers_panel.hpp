@@ -27,6 +27,7 @@ private:
     PlainTable* table_;
     std::vector<Location> lines_;    // of the table's rows
     std::vector<std::size_t> uses_;  // rows of the listing
+    JobRunner tracer_{this};
 };
 
 }  // namespace spillway::gui
