@@ -27,7 +27,7 @@ CompileOptions script_options(const Source& source) {
     if (build.compiler == PythonCompiler::pycuda) options.compiler = Compiler::nvcc;
     if (build.compiler == PythonCompiler::load_inline)
         options.pre_includes = {"torch/types.h", "cuda.h", "cuda_runtime.h"};
-    // A flag that Spillway refuses to pass on is left out, as it is from a project.
+    // A flag that Spillway refuses to pass on is left out, and a check then does not judge the script.
     for (const std::string& flag : build.flags) std::ignore = add_flag(options, flag, folder);
     return options;
 }

@@ -6,6 +6,7 @@
 #include "engine/base/text.hpp"
 #include "engine/binary/cubin_usage.hpp"
 #include "engine/compile/cubin.hpp"
+#include "engine/compile/nvcc_arguments.hpp"
 #include "engine/experiment/launch_limits.hpp"
 #include "engine/job/arch_guards.hpp"
 #include "engine/job/kernel_occupancy.hpp"
@@ -51,13 +52,23 @@ void note_templates(Sizing& sizing, const Job& job) {
         }
 }
 
+/// For a Python script, which may compile something else than Spillway does.
+void add_script_doubts(Sizing& sizing, const Job& job, const Build& build) {
+    if (!is_python(job.source.path)) return;
+    const auto add = [&](std::string_view reason) {
+        sizing.not_judged.push_back({sizing.file, sizing.options.arch, std::string(reason),
+                                     fmt("Check the code that the script builds, {}", or_exclude)});
+    };
+    for (const Diagnostic& diagnostic : build.diagnostics)
+        if (diagnostic.message.contains(script_doubt_start)) add(after(diagnostic.message, script_doubt_start));
+    for (const std::string& flag : python_build_of(job.source.text).flags)
+        if (CompileOptions ignored; flag != "nvcc" && !add_flag(ignored, flag, job.source.path.parent_path()))
+            add(fmt("The script passes {}, which Spillway does not pass to the compiler.", flag));
+}
+
 void add_kernels(Sizing& sizing, CompilePool& pool, const Job& job, const Build& build,
                  const std::vector<const Kernel*>& kernels, const std::stop_token& stop) {
-    for (const Diagnostic& diagnostic : build.diagnostics)
-        if (diagnostic.message.contains(script_doubt_start))
-            sizing.not_judged.push_back({sizing.file, sizing.options.arch,
-                                         std::string(after(diagnostic.message, script_doubt_start)),
-                                         fmt("Check the code that the script builds, {}", or_exclude)});
+    add_script_doubts(sizing, job, build);
     const Outline outline = outline_of(job.source, job.options.include_folders);
     const KernelUses uses(job.source, job.options.include_folders, outline);
     sizing.launches_of_others = uses.other_files_kernels();

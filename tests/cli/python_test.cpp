@@ -28,6 +28,7 @@ TEST_F(Scripts, PassOnlyIfSpillwayCompilesWhatTheyDo) {
              "RawKernel(" + guarded + ", 'k', options=flags())", "RawKernel(" + guarded + ", 'k', (f'-DN={n}',))",
              "RawKernel(" + guarded + ", 'k', **more)",
              "s = " + guarded + "\nRawKernel(s, 'k')\nRawKernel(s, 'k', ('-DN=200',))", "build(" + guarded + ")",
+             "RawKernel(" + guarded + ", 'k', ('-dlto',))",
              "RawKernel('''#define N 1\n__global__ void a() {}''', 'a')\nRawKernel(" +
                  replace_all(guarded, "N 1", "N 200") + ", 'k')"}) {
         EXPECT_EQ(check(script), 1) << script;
