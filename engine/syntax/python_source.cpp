@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "engine/base/text.hpp"
 #include "engine/source/tokens.hpp"
@@ -40,7 +41,7 @@ bool is_cuda_text(std::string_view text) {
            !text.contains(">>> import") && !text.contains("    >>> ");
 }
 
-std::vector<CudaString> cuda_strings_in(std::string_view script) {
+std::vector<CudaString> cuda_strings_in(std::string_view script, const PythonStatements& statements) {
     const std::string code = python_code_of(script);
     const auto are_joined = [&](const PythonString& a, const PythonString& b) {
         const auto between = std::string_view(code).substr(a.stop(), b.start - a.stop());
@@ -48,8 +49,7 @@ std::vector<CudaString> cuda_strings_in(std::string_view script) {
                (between.contains('+') || !between.ends_with('\n'));
     };
     std::vector<CudaString> found;
-    const PythonStatements statements(script);
-    const std::vector literals = strings_in_python(script);
+    const std::vector literals = statements.strings_in(statements.code());
     for (const auto joined : literals | std::views::chunk_by(are_joined)) {
         std::string text;
         for (const PythonString& literal : joined) text += text_in_quotes(script, literal);
@@ -122,8 +122,7 @@ std::string field_text(const std::string& expression, bool sees_names, const Pyt
 }
 
 /// Fills in each string's offsets.
-LaidOut lay_out(std::string_view script, std::vector<CudaString>& strings) {
-    const PythonStatements statements(script);
+LaidOut lay_out(std::string_view script, const PythonStatements& statements, std::vector<CudaString>& strings) {
     LaidOut laid_out;
     std::string& compiled = laid_out.text;
     std::map<std::pair<std::string, bool>, std::string> fields;
@@ -209,16 +208,17 @@ bool is_python(const fs::path& path) {
 }
 
 bool has_cuda_strings(std::string_view script) {
-    return script.contains("__global__") && !cuda_strings_in(script).empty();
+    return script.contains("__global__") && !cuda_strings_in(script, PythonStatements(script)).empty();
 }
 
 std::string compiled_text(const fs::path& path, std::string_view stored) {
     if (!is_script(path, stored)) return std::string(stored);
-    std::vector strings = cuda_strings_in(stored);
-    auto [compiled, unknown_fields] = lay_out(stored, strings);
+    const PythonStatements statements(stored);
+    std::vector strings = cuda_strings_in(stored, statements);
+    auto [compiled, unknown_fields] = lay_out(stored, statements, strings);
     std::set<std::size_t> starts;
     for (const CudaString& string : strings) starts.insert(string.literal.start);
-    auto [build, calls, doubts] = script_build_of(stored, PythonStatements(stored), starts);
+    auto [build, calls, doubts] = script_build_of(stored, statements, starts);
     if (const std::string macro = calls > 1 ? leaking_macro(compiled, strings) : ""; !macro.empty())
         doubts.insert(
             fmt("The macro {} of one string reaches another, since Spillway compiles them as one file.", macro));
@@ -236,8 +236,9 @@ std::string compiled_text(const fs::path& path, std::string_view stored) {
 Result<std::vector<SourceEdit>> stored_edits(const fs::path& path, std::string_view stored,
                                              std::vector<SourceEdit> edits) {
     if (!is_script(path, stored)) return edits;
-    std::vector strings = cuda_strings_in(stored);
-    const std::string wanted = with_edits(lay_out(stored, strings).text, edits);
+    const PythonStatements statements(stored);
+    std::vector strings = cuda_strings_in(stored, statements);
+    const std::string wanted = with_edits(lay_out(stored, statements, strings).text, edits);
     for (SourceEdit& edit : edits) {
         const auto string = std::ranges::find_if(strings, [&](const CudaString& each) {
             return each.compiled_begin <= edit.begin && edit.end < each.compiled_begin + each.offsets.size();
@@ -261,8 +262,9 @@ Result<std::vector<SourceEdit>> stored_edits(const fs::path& path, std::string_v
     }
     // An edit can join with the quotes or backslashes beside it.
     const std::string script = with_edits(stored, edits);
-    strings = cuda_strings_in(script);
-    if (replace_all(lay_out(script, strings).text, "\n", "") != replace_all(wanted, "\n", ""))
+    const PythonStatements edited(script);
+    strings = cuda_strings_in(script, edited);
+    if (replace_all(lay_out(script, edited, strings).text, "\n", "") != replace_all(wanted, "\n", ""))
         return bad_input(
             fmt("The change cannot be written into {}, as Python would read it otherwise. Make it by hand.",
                 path.filename().string()));
